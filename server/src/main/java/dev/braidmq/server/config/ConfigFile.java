@@ -1,0 +1,101 @@
+package dev.braidmq.server.config;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
+
+/** Reads a TOML file of top-level keys. No error quotes a line of the file, since it may hold a password. */
+final class ConfigFile {
+    private static final int MAX_BYTES = 1 << 20;
+
+    private final Path file;
+
+    ConfigFile(Path file) {
+        this.file = file;
+    }
+
+    Source read() {
+        Source source = new Source(file + ": ", Setting::key);
+        for (Map.Entry<String, JsonNode> entry : parse(decode(bytes())).properties()) {
+            JsonNode value = entry.getValue();
+            if (value.isObject()) {
+                throw error("'" + entry.getKey() + "' is a table, and settings have none; write each at the top"
+                        + " level, as in amqp-port = 5672");
+            }
+            Setting setting = source.find(entry.getKey());
+            if (value.isArray()) {
+                throw error(setting.key() + " is a list; give one value");
+            }
+            if (setting.isText() && !value.isTextual()) {
+                throw error(setting.key() + " takes text; put its value in quotes");
+            }
+            // The parser drops a fraction's zeros, so 10.000 would pass for 10.
+            if (value.isFloatingPointNumber()) {
+                throw error(setting.key() + " is a decimal number; give a whole one, or quote it with a unit");
+            }
+            source.put(setting, value.asText());
+        }
+        return source;
+    }
+
+    private byte[] bytes() {
+        String wayOut = "; point --config or " + Environment.CONFIG + " at a readable TOML file";
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw error("the file is larger than 1 MiB" + wayOut);
+            }
+            return bytes;
+        } catch (NoSuchFileException e) {
+            throw error("no such file" + wayOut);
+        } catch (AccessDeniedException e) {
+            throw error("permission denied" + wayOut);
+        } catch (IOException e) {
+            throw error("cannot be read (" + e.getMessage() + ")" + wayOut);
+        }
+    }
+
+    /** Takes what editors on Windows write too: a byte order mark, and UTF-16 when it has one. */
+    private String decode(byte[] bytes) {
+        ByteBuffer buffer = ByteBuffer.wrap(bytes);
+        boolean wide = bytes.length >= 2 && (buffer.getChar(0) == 0xFEFF || buffer.getChar(0) == 0xFFFE);
+        String notUtf8 = "the file is not UTF-8 text; save it as UTF-8";
+        try {
+            String text = (wide ? UTF_16 : UTF_8).newDecoder().decode(buffer).toString();
+            if (text.indexOf(0) >= 0) {
+                throw error(notUtf8);
+            }
+            return text.replaceFirst("^\\x{FEFF}", "").replaceAll("\r\n?", "\n");
+        } catch (CharacterCodingException e) {
+            throw error(notUtf8);
+        }
+    }
+
+    private JsonNode parse(String text) {
+        try {
+            return new TomlMapper().readTree(text);
+        } catch (JsonProcessingException e) {
+            JsonLocation at = e.getLocation();
+            String where = at == null ? "the file" : "line " + at.getLineNr();
+            throw error(where + " is not valid TOML (" + e.getOriginalMessage()
+                    + "); write each key once, as key = \"value\"");
+        }
+    }
+
+    private SettingsException error(String message) {
+        return new SettingsException(file + ": " + message);
+    }
+}

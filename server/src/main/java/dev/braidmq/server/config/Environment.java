@@ -1,0 +1,36 @@
+package dev.braidmq.server.config;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Reads the {@code BRAID_*} variables. An empty one counts as unset, which is what Compose files and charts mean. */
+final class Environment {
+    static final String CONFIG = Setting.VARIABLE_PREFIX + "CONFIG";
+
+    private static final Pattern SERVICE_LINK =
+            Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT_\\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)");
+    private static final Pattern SERVICE_URL = Pattern.compile("(tcp|udp|sctp)://.*");
+
+    private Environment() {}
+
+    static Source read(Map<String, String> variables) {
+        Source source = new Source("variable ", Setting::variable);
+        new TreeMap<>(variables).forEach((name, text) -> {
+            boolean ours = name.startsWith(Setting.VARIABLE_PREFIX) && !isFromKubernetes(name, text);
+            if (ours && !name.equals(CONFIG) && !text.isEmpty()) {
+                source.put(source.find(name), text);
+            }
+        });
+        return source;
+    }
+
+    /**
+     * Kubernetes describes each service in variables named after it. A service called braid-amqp even yields
+     * {@code BRAID_AMQP_PORT=tcp://10.0.0.1:5672}, which only the value tells from our own setting.
+     */
+    private static boolean isFromKubernetes(String name, String text) {
+        return SERVICE_LINK.matcher(name).matches()
+                || (name.endsWith("_PORT") && SERVICE_URL.matcher(text).matches());
+    }
+}

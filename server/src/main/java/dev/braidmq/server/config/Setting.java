@@ -1,0 +1,101 @@
+package dev.braidmq.server.config;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every setting. A constant's name gives its flag, its variable and its TOML key, and its arguments give the default,
+ * the parser and the help, so a new setting is one more constant.
+ */
+public enum Setting {
+    DATA_DIR(Format.PATH, "./braid-data", "The folder that holds all data. It is made if missing."),
+    BIND(Format.ADDRESS, "127.0.0.1", "The address that every listener binds; 0.0.0.0 for all."),
+    AMQP_PORT(Format.PORT, "5672", "The AMQP port."),
+    AMQPS_PORT(Format.PORT, "5671", "The port of AMQP over TLS, served when --tls-cert is set."),
+    HTTP_PORT(Format.PORT, "15672", "The port of the HTTP API and the health checks."),
+    DURABILITY(Format.DURABILITY, "sync", "sync answers after fdatasync; async after the write, syncing each second."),
+    DISK_FREE_MIN(Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space."),
+    DEFAULT_USER(Format.NAME, null, "The first administrator of a new data folder, in place of guest."),
+    DEFAULT_PASS(Format.PASSWORD, null, "That administrator's password."),
+    ALLOW_ANONYMOUS(Format.SWITCH, "false", "Serve guest and clients without credentials from any address."),
+    TLS_CERT(Format.PATH, null, "The PEM file with the server's certificate chain."),
+    TLS_KEY(Format.PATH, null, "The PEM file with that certificate's private key."),
+    TLS_CLIENT_CA(Format.PATH, null, "A PEM file of authorities; TLS clients must show a certificate from one."),
+    MAX_MESSAGE_SIZE(Format.SIZE, "16MiB", 1, 512L << 20, "The largest message body."),
+    MAX_TABLE_DEPTH(Format.COUNT, "32", 1, 256, "How deeply AMQP tables and arrays may nest."),
+    MAX_CONNECTIONS(Format.COUNT, "10000", 1, Integer.MAX_VALUE, "The most client connections open at once."),
+    MAX_CHANNELS(Format.COUNT, "2047", 1, 65535, "The most channels on one AMQP connection."),
+    HANDSHAKE_TIMEOUT(Format.DURATION, "10s", 1, Format.MAX_MILLIS, "How long a client may take to log in."),
+    MAX_LOGIN_BYTES(Format.SIZE, "16KiB", 1, 512L << 20, "How much a client may send before it has logged in."),
+    CONSUMER_TIMEOUT(
+            Format.DURATION, "30m", 0, Format.MAX_MILLIS, "How long a delivery may await its ack; 0 is no limit.");
+
+    static final String VARIABLE_PREFIX = "BRAID_";
+
+    private final Format format;
+    private final @Nullable String defaultText;
+    private final long min;
+    private final long max;
+    private final String help;
+
+    Setting(Format format, @Nullable String defaultText, String help) {
+        this(format, defaultText, 0, Long.MAX_VALUE, help);
+    }
+
+    /** The bounds are inclusive, and in bytes for a size and milliseconds for a duration. */
+    Setting(Format format, @Nullable String defaultText, long min, long max, String help) {
+        this.format = format;
+        this.defaultText = defaultText;
+        this.min = min;
+        this.max = max;
+        this.help = help;
+    }
+
+    /** The TOML key, such as {@code data-dir}. */
+    public String key() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    public String flag() {
+        return "--" + key();
+    }
+
+    public String variable() {
+        return VARIABLE_PREFIX + name();
+    }
+
+    /** What stands for the value in the help, such as {@code PORT}. */
+    public String placeholder() {
+        return format == Format.DURABILITY ? "sync|async" : format.name();
+    }
+
+    /** Whether the flag alone, with no value, means true. */
+    public boolean isSwitch() {
+        return format == Format.SWITCH;
+    }
+
+    /** The default as a user would type it, or null for a setting that is unset by default. */
+    public @Nullable String defaultText() {
+        return defaultText;
+    }
+
+    public String help() {
+        return help;
+    }
+
+    /** Whether the value is free text, which a number in its place would not give back as it was typed. */
+    boolean isText() {
+        return format.isText();
+    }
+
+    /** @param origin where the text came from, as the error should name it */
+    Object parse(String text, String origin) {
+        Object value = format.parse(isText() ? text : text.strip(), min, max);
+        if (value == null) {
+            String given = text.isEmpty() ? "the value is empty" : "'" + text + "' is not valid";
+            String cause = format == Format.PASSWORD ? "the value is not valid" : given;
+            throw new SettingsException(origin + ": " + cause + "; give " + format.expected(min, max));
+        }
+        return value;
+    }
+}

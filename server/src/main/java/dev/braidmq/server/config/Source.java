@@ -1,0 +1,50 @@
+package dev.braidmq.server.config;
+
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** The values that one place gives: the flags, the environment or a file. */
+final class Source {
+    private final String place;
+    private final Function<Setting, String> naming;
+    private final Map<Setting, Object> values = new EnumMap<>(Setting.class);
+
+    /**
+     * @param place what an error puts before a name, such as {@code "variable "}
+     * @param naming how this place spells a setting
+     */
+    Source(String place, Function<Setting, String> naming) {
+        this.place = place;
+        this.naming = naming;
+    }
+
+    Setting find(String name) {
+        for (Setting setting : Setting.values()) {
+            if (naming.apply(setting).equals(name)) {
+                return setting;
+            }
+        }
+        List<String> names = Arrays.stream(Setting.values()).map(naming).toList();
+        throw new SettingsException(place + name + " is not a setting; "
+                + Spelling.advice(name, names, "remove it, or see braid serve --help"));
+    }
+
+    void put(Setting setting, String text) {
+        values.put(setting, setting.parse(text, origin(setting)));
+    }
+
+    String origin(Setting setting) {
+        return place + spell(setting);
+    }
+
+    String spell(Setting setting) {
+        return naming.apply(setting);
+    }
+
+    Map<Setting, Object> values() {
+        return values;
+    }
+}
