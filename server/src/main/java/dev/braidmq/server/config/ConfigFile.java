@@ -16,10 +16,12 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Reads a TOML file of top-level keys. No error quotes a line of the file, since it may hold a password. */
 final class ConfigFile {
     private static final int MAX_BYTES = 1 << 20;
+    private static final Pattern LOOKALIKE = Pattern.compile("[\\xA0\\x{202F}‘’“”]");
 
     private final Path file;
 
@@ -89,10 +91,20 @@ final class ConfigFile {
             return new TomlMapper().readTree(text);
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
-            String where = at == null ? "the file" : "line " + at.getLineNr();
-            throw error(where + " is not valid TOML (" + e.getOriginalMessage()
-                    + "); write each key once, as key = \"value\"");
+            throw error(explain(e.getOriginalMessage(), at == null ? 1 : Math.max(1, at.getLineNr()), text));
         }
+    }
+
+    private static String explain(String cause, int lineNumber, String text) {
+        // The parser has read on by the time it notices this one.
+        if (cause.equals("Duplicate key")) {
+            return "a key is set twice, at or before line " + lineNumber + "; keep one";
+        }
+        String line = text.lines().skip(lineNumber - 1).findFirst().orElse("");
+        String wayOut = LOOKALIKE.matcher(line).find()
+                ? "it holds a no-break space or a curly quote, so retype it with plain ones"
+                : "write key = value, with text in quotes";
+        return "line " + lineNumber + " is not valid TOML (" + cause + "); " + wayOut;
     }
 
     private SettingsException error(String message) {

@@ -92,8 +92,8 @@ public enum Setting {
     Object parse(String text, String origin) {
         Object value = format.parse(isText() ? text : text.strip(), min, max);
         if (value == null) {
-            String given = text.isEmpty() ? "the value is empty" : "'" + text + "' is not valid";
-            String cause = format == Format.PASSWORD ? "the value is not valid" : given;
+            String shown = format == Format.PASSWORD ? "the value" : "'" + text + "'";
+            String cause = text.isEmpty() ? "the value is empty" : shown + " is not valid";
             throw new SettingsException(origin + ": " + cause + "; give " + format.expected(min, max));
         }
         return value;
