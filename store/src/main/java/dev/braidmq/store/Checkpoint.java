@@ -1,0 +1,129 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.disk.DiskFile;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.format.FileAppender;
+import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.Recordable;
+import dev.braidmq.store.index.Page;
+import dev.braidmq.store.index.SequenceImage;
+import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.LogPosition;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+
+/**
+ * The whole state at one position in the log. Nothing changes it, so any thread may read it.
+ *
+ * <pre>
+ *  0  file header, whose number is the checkpoint's
+ * 32  fields: address, next sequence number, epoch, checksum of the batch before;
+ *             count of pins, each an address and a size;
+ *             count of sequences, each a {@link SequenceImage};
+ *             count of records, each a type and its bytes
+ *     u32 CRC32C of the fields
+ * </pre>
+ */
+record Checkpoint(long number, LogPosition position, List<BlobRef> pins, List<SequenceImage> sequences) {
+    /** A record of the state machine as it was read, not yet decoded. */
+    record Encoded(int type, ByteBuffer fields) {}
+
+    record Loaded(Checkpoint checkpoint, List<Encoded> records) {}
+
+    String fileName() {
+        return FileKind.CHECKPOINT.fileName(number);
+    }
+
+    Checkpoint withSequences(List<SequenceImage> images) {
+        return new Checkpoint(number, position, pins, images);
+    }
+
+    /** Returns how many bytes of each index file are in use. */
+    Map<Long, Long> indexFileUse() {
+        Map<Long, Long> use = new TreeMap<>();
+        for (SequenceImage sequence : sequences) {
+            for (Page page : sequence.pages()) {
+                if (page instanceof Page.Stored stored) {
+                    use.merge(stored.fileNumber(), (long) stored.sizeBytes(), Long::sum);
+                }
+            }
+        }
+        return use;
+    }
+
+    /** Writes a checkpoint whose pages are all stored, with the records that rebuild the state machine. */
+    void write(Folder folder, List<? extends Recordable> records) throws IOException {
+        folder.write(fileName(), FileKind.CHECKPOINT, number, file -> {
+            Output out = new Output(file);
+            out.fields.number(position.address()).number(position.nextSequence());
+            out.fields.number(position.epoch()).number(Integer.toUnsignedLong(position.previousCrc()));
+            out.fields.number(pins.size());
+            pins.forEach(pin -> out.fields.number(pin.address()).number(pin.sizeBytes()));
+            out.fields.number(sequences.size());
+            for (SequenceImage sequence : sequences) {
+                sequence.writeTo(out.fields);
+                out.drain();
+            }
+            out.fields.number(records.size());
+            FieldWriter one = new FieldWriter();
+            for (Recordable record : records) {
+                record.writeTo(one.reset());
+                out.fields.number(record.type()).bytes(one.written());
+                out.drain();
+            }
+            out.finish();
+        });
+    }
+
+    static Loaded read(Folder folder, String name) throws IOException {
+        try (DiskFile file = folder.disk().openToRead(name)) {
+            long number = folder.readHeader(file, name, FileKind.CHECKPOINT);
+            ByteBuffer bytes = file.read(FileHeader.BYTES, Math.toIntExact(file.sizeBytes() - FileHeader.BYTES));
+            int end = bytes.limit() - Integer.BYTES;
+            if (end < 0 || bytes.getInt(end) != FileHeader.checksum(bytes.slice(0, end))) {
+                throw folder.damage(name, "it fails its checksum");
+            }
+            if (number != FileKind.number(name)) {
+                throw folder.damage(name, "its header says that it is checkpoint " + number);
+            }
+            FieldReader in = new FieldReader(bytes, 0, end);
+            Checkpoint checkpoint = new Checkpoint(
+                    number,
+                    new LogPosition(in.number(), in.number(), in.integer(), (int) in.number()),
+                    in.list(pin -> new BlobRef(pin.number(), pin.integer())),
+                    in.list(SequenceImage::read));
+            return new Loaded(checkpoint, in.list(record -> new Encoded(record.integer(), record.view())));
+        } catch (IllegalArgumentException e) {
+            throw folder.damage(name, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static final class Output {
+        final FieldWriter fields = new FieldWriter();
+        private final CRC32C crc = new CRC32C();
+        private final FileAppender file;
+
+        Output(DiskFile file) {
+            this.file = new FileAppender(file, FileHeader.BYTES);
+        }
+
+        void drain() throws IOException {
+            crc.update(fields.written());
+            file.append(fields.written());
+            fields.reset();
+        }
+
+        void finish() throws IOException {
+            drain();
+            file.append(ByteBuffer.allocate(Integer.BYTES).putInt(0, (int) crc.getValue()));
+            file.flush();
+        }
+    }
+}

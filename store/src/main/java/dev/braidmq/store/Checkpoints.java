@@ -1,0 +1,106 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.Recordable;
+import dev.braidmq.store.index.IndexWriter;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes checkpoints and keeps the last two, with the index files that they need. Owned by the maintenance thread. */
+final class Checkpoints {
+    /** Small index files are merged once there are more than this many. */
+    private static final int MAX_SMALL_FILES = 16;
+
+    /** What is remembered of a checkpoint on disk. */
+    record Kept(String fileName, long address, Set<Long> indexFiles) {
+        static Kept of(Checkpoint checkpoint) {
+            return new Kept(
+                    checkpoint.fileName(),
+                    checkpoint.position().address(),
+                    checkpoint.indexFileUse().keySet());
+        }
+    }
+
+    /**
+     * The result of a checkpoint.
+     *
+     * @param older the checkpoint before it, which is now the oldest that recovery may need
+     * @param retiredFiles whether pages left index files, which only a later checkpoint can delete
+     */
+    record Written(
+            List<IndexWriter.Written> pages, @Nullable Kept older, long sizeBytes, boolean retiredFiles) {}
+
+    private final Folder folder;
+    private final StoreOptions options;
+    private final Problems problems;
+    private final Set<Long> damagedIndexFiles = new HashSet<>();
+    private @Nullable Kept newest;
+
+    Checkpoints(Folder folder, StoreOptions options, Problems problems, @Nullable Kept newest) {
+        this.folder = folder;
+        this.options = options;
+        this.problems = problems;
+        this.newest = newest;
+    }
+
+    /** Writes a checkpoint at a durable position, then deletes what is needed neither by it, the one before, nor a mark. */
+    Written write(Checkpoint frozen, List<? extends Recordable> records, Set<Long> indexFilesBeingMarked)
+            throws IOException {
+        Set<Long> retired = filesToRetire(frozen);
+        IndexWriter.Result index = new IndexWriter(folder, frozen.number(), retired::contains, problems::report)
+                .write(folder, frozen.sequences());
+        Checkpoint checkpoint = frozen.withSequences(index.images());
+        checkpoint.write(folder, records);
+
+        Kept older = newest;
+        Kept written = Kept.of(checkpoint);
+        newest = written;
+        // Only a damaged page stays in a retired file. Trying it again would never end.
+        retired.stream().filter(written.indexFiles::contains).forEach(damagedIndexFiles::add);
+        Set<Long> needed = new HashSet<>(indexFilesBeingMarked);
+        needed.addAll(written.indexFiles);
+        needed.addAll(older == null ? Set.of() : older.indexFiles);
+        List<String> names = folder.disk().list();
+        for (String name : FileKind.CHECKPOINT.among(names)) {
+            if (!name.equals(written.fileName) && (older == null || !name.equals(older.fileName))) {
+                folder.disk().delete(name);
+            }
+        }
+        for (String name : FileKind.INDEX.among(names)) {
+            if (!needed.contains(FileKind.number(name))) {
+                folder.disk().delete(name);
+            }
+        }
+        return new Written(index.written(), older, folder.disk().sizeBytes(written.fileName), !retired.isEmpty());
+    }
+
+    /** Picks index files that are mostly dead, or small and many, up to a bound on the bytes to copy. */
+    private Set<Long> filesToRetire(Checkpoint frozen) throws IOException {
+        Map<Long, Long> use = frozen.indexFileUse();
+        use.keySet().removeAll(damagedIndexFiles);
+        long smallBytes = options.segmentBytes() / 16;
+        boolean mergeSmall =
+                use.values().stream().filter(bytes -> bytes < smallBytes).count() > MAX_SMALL_FILES;
+        Set<String> present = new HashSet<>(folder.disk().list());
+        Set<Long> retired = new HashSet<>();
+        long budgetBytes = options.segmentBytes() / 2;
+        for (Map.Entry<Long, Long> file : use.entrySet()) {
+            String name = FileKind.INDEX.fileName(file.getKey());
+            long liveBytes = file.getValue();
+            if (budgetBytes > 0
+                    && present.contains(name)
+                    && ((mergeSmall && liveBytes < smallBytes)
+                            || 2 * liveBytes < folder.disk().sizeBytes(name) - FileHeader.BYTES)) {
+                retired.add(file.getKey());
+                budgetBytes -= liveBytes;
+            }
+        }
+        return retired;
+    }
+}

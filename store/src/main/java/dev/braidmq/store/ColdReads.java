@@ -1,0 +1,144 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.index.IndexReader;
+import dev.braidmq.store.index.Page;
+import dev.braidmq.store.log.Blob;
+import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.LogFiles;
+import dev.braidmq.store.log.LogReader;
+import dev.braidmq.store.log.LogTail;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Brings blobs and index pages from the disk into two bounded caches. Owned by the engine thread. */
+final class ColdReads {
+    /** Few enough that what they load cannot push one another's results out of the caches. */
+    private static final int MAX_LOADS = 4;
+
+    /** What could not be read: a {@link BlobRef} or a {@link Page}. */
+    record Failure(Object item, IOException cause) {}
+
+    private final Folder folder;
+    private final LogFiles files;
+    private final LogTail tail;
+    private final StoreThreads threads;
+    private final Problems problems;
+    private final int maxWindowBytes;
+    private final BoundedCache<Long, Blob> blobs;
+    private final BoundedCache<Page, Page.Resident> pages;
+
+    /** At most two for each reader. Each runs on the read thread and returns what to do on the engine thread. */
+    private final ArrayDeque<Supplier<Runnable>> waiting = new ArrayDeque<>();
+
+    private int running;
+
+    ColdReads(
+            Folder folder,
+            LogFiles files,
+            LogTail tail,
+            StoreOptions options,
+            StoreThreads threads,
+            Problems problems) {
+        this.folder = folder;
+        this.files = files;
+        this.tail = tail;
+        this.threads = threads;
+        this.problems = problems;
+        this.maxWindowBytes = options.cacheBytes() / (4 * MAX_LOADS);
+        this.blobs = new BoundedCache<>(options.cacheBytes(), Blob::sizeBytes);
+        this.pages = new BoundedCache<>(options.cacheBytes(), Page::sizeBytes);
+    }
+
+    /** Returns how much one load should ask for at most. */
+    int maxWindowBytes() {
+        return maxWindowBytes;
+    }
+
+    boolean isHot(BlobRef ref) {
+        return tail.holds(ref.address());
+    }
+
+    @Nullable
+    Blob peek(BlobRef ref) {
+        return isHot(ref) ? tail.blob(ref.address()) : blobs.get(ref.address());
+    }
+
+    Page.@Nullable Resident peek(Page page) {
+        return page instanceof Page.Resident resident ? resident : pages.get(page);
+    }
+
+    /** Loads blobs that have left the tail, in order, up to the first that fails. */
+    void load(List<BlobRef> refs, Consumer<@Nullable Failure> then) {
+        submit(() -> {
+            List<Blob> loaded = new ArrayList<>(refs.size());
+            Failure failure = readInto(loaded, refs);
+            return () -> {
+                for (int i = 0; i < loaded.size(); i++) {
+                    blobs.put(refs.get(i).address(), loaded.get(i));
+                }
+                then.accept(failure);
+            };
+        });
+    }
+
+    void load(Page page, Consumer<@Nullable Failure> then) {
+        submit(() -> {
+            try (IndexReader reader = new IndexReader(folder)) {
+                Page.Resident loaded = reader.read(page);
+                return () -> {
+                    pages.put(page, loaded);
+                    then.accept(null);
+                };
+            } catch (IOException e) {
+                return () -> then.accept(new Failure(page, e));
+            }
+        });
+    }
+
+    /**
+     * Throws a load's failure if it was for an item that is still wanted. Any other was for something that was
+     * released, and perhaps reclaimed, while the load waited.
+     */
+    void throwIfFor(Object wanted, @Nullable Failure failure) throws IOException {
+        if (failure != null && failure.item.equals(wanted)) {
+            problems.report(failure.cause);
+            throw failure.cause;
+        }
+    }
+
+    private @Nullable Failure readInto(List<Blob> loaded, List<BlobRef> refs) {
+        try (LogReader reader = files.openReader()) {
+            while (loaded.size() < refs.size()) {
+                loaded.add(reader.read(refs, loaded.size()));
+            }
+            return null;
+        } catch (IOException e) {
+            return new Failure(refs.get(Math.min(loaded.size(), refs.size() - 1)), e);
+        }
+    }
+
+    private void submit(Supplier<Runnable> load) {
+        waiting.add(load);
+        startLoads();
+    }
+
+    private void startLoads() {
+        for (; running < MAX_LOADS && !waiting.isEmpty(); running++) {
+            Supplier<Runnable> load = waiting.remove();
+            threads.reads().execute(() -> {
+                Runnable then = load.get();
+                threads.engine().execute(() -> {
+                    running--;
+                    then.run();
+                    startLoads();
+                });
+            });
+        }
+    }
+}

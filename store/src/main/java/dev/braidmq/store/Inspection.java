@@ -1,0 +1,169 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.DamageHandler;
+import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.IndexReader;
+import dev.braidmq.store.index.IndexWriter;
+import dev.braidmq.store.index.OffsetSet;
+import dev.braidmq.store.index.Page;
+import dev.braidmq.store.index.Sequence;
+import dev.braidmq.store.index.SequenceImage;
+import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.LogAudit;
+import dev.braidmq.store.log.LogReader;
+import dev.braidmq.store.log.Packs;
+import dev.braidmq.store.log.SegmentWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Reads all of a stopped broker's folder, without changing it, and can copy what is sound to another. */
+public final class Inspection {
+    private static final int MAX_SURVIVORS_IN_MEMORY = 1_000_000;
+
+    /** Hears what is wrong. */
+    public interface Findings {
+        void damaged(DamageException damage);
+
+        /** Entries of a sequence cannot be read, and are left out of any copy. */
+        void lost(long sequenceId, OffsetSet offsets);
+    }
+
+    private final Folder folder;
+    private final Index index;
+    private final StateMachine machine;
+    private final Findings findings;
+    private final Recovery recovered;
+
+    /** Brings an empty index and state up to date with the folder, passing over what is damaged. */
+    public Inspection(Disk disk, Index index, StateMachine machine, Findings findings) throws IOException {
+        this.folder = identify(disk, findings);
+        this.index = index;
+        this.machine = machine;
+        this.findings = findings;
+        this.recovered = new Recovery(folder, index, machine, findings::damaged);
+    }
+
+    /** Verifies every file and every kept entry, and releases the entries that cannot be read. */
+    public void verify() throws IOException {
+        for (String name : FileKind.CHECKPOINT.among(folder.disk().list())) {
+            try {
+                Checkpoint.read(folder, name);
+            } catch (DamageException e) {
+                findings.damaged(e);
+            }
+        }
+        Checkpoints.Kept checkpoint = recovered.checkpoint();
+        LogAudit.verifyBelow(
+                checkpoint == null ? 0 : checkpoint.address(), folder, recovered.files(), findings::damaged);
+        try (IndexReader pages = new IndexReader(folder);
+                LogReader log = recovered.files().openReader()) {
+            for (SequenceImage image : index.freeze(Long.MAX_VALUE)) {
+                verify(image, pages, log);
+            }
+        }
+    }
+
+    /**
+     * Writes what {@link #verify} found sound to an empty disk, at the same addresses. The identity file comes last,
+     * so that no broker opens a copy that was cut short.
+     */
+    public void copyTo(Disk disk) throws IOException {
+        Folder target = new Folder(disk, folder.id());
+        Checkpoint checkpoint = new Checkpoint(1, recovered.end(), List.of(), index.freeze(Long.MAX_VALUE));
+        copyBlobs(checkpoint, target);
+        IndexWriter.Result written = new IndexWriter(folder, checkpoint.number(), file -> true, DamageHandler.stop())
+                .write(target, checkpoint.sequences());
+        SegmentWriter.createSegment(target, recovered.end().address());
+        checkpoint.withSequences(written.images()).write(target, machine.snapshot());
+        Folder.create(disk, folder.id());
+    }
+
+    private static Folder identify(Disk disk, Findings findings) throws IOException {
+        try {
+            return Folder.open(disk);
+        } catch (DamageException unidentified) {
+            findings.damaged(unidentified);
+            for (FileKind kind : List.of(FileKind.CHECKPOINT, FileKind.SEGMENT)) {
+                for (String name : kind.among(disk.list())) {
+                    try {
+                        return Folder.identifiedBy(disk, name, kind);
+                    } catch (DamageException e) {
+                        findings.damaged(e);
+                    }
+                }
+            }
+            throw unidentified;
+        }
+    }
+
+    private void verify(SequenceImage image, IndexReader pages, LogReader log) throws IOException {
+        OffsetSet lost = new OffsetSet();
+        long soundBytes = 0;
+        for (Page page : image.pagesAndTail()) {
+            try {
+                soundBytes += verify(pages.read(page), image.released(), log, lost);
+            } catch (DamageException e) {
+                findings.damaged(e);
+                lost.add(page.firstOffset(), page.endOffset());
+            }
+        }
+        lost.removeAll(image.released());
+        Sequence sequence = Objects.requireNonNull(index.find(image.id()));
+        sequence.release(lost, sequence.bodyBytes() - soundBytes);
+        if (!lost.isEmpty()) {
+            findings.lost(image.id(), lost);
+        }
+    }
+
+    /** Returns the total body size of the page's sound entries, and adds the others to {@code lost}. */
+    private long verify(Page.Resident page, OffsetSet released, LogReader log, OffsetSet lost) throws IOException {
+        List<Long> offsets = new ArrayList<>();
+        for (long at = released.nextAbsent(page.firstOffset());
+                at < page.endOffset();
+                at = released.nextAbsent(at + 1)) {
+            offsets.add(at);
+        }
+        List<Entry> entries = offsets.stream().map(page::entry).toList();
+        List<BlobRef> blobs = entries.stream().map(Entry::blob).toList();
+        long soundBytes = 0;
+        for (int i = 0; i < blobs.size(); i++) {
+            try {
+                List<BlobRef> links = log.read(blobs, i).links();
+                for (int link = 0; link < links.size(); link++) {
+                    log.read(links, link);
+                }
+                soundBytes += entries.get(i).bodyBytes();
+            } catch (DamageException e) {
+                findings.damaged(e);
+                lost.add(offsets.get(i));
+            }
+        }
+        return soundBytes;
+    }
+
+    private void copyBlobs(Checkpoint checkpoint, Folder target) throws IOException {
+        long end = recovered.end().address();
+        Census census = new Census(recovered.files().all(), end, Long.MAX_VALUE);
+        new LiveBlobs(folder, recovered.files(), checkpoint, census::count).visit(Long.MAX_VALUE);
+        List<Census.Tally> live =
+                census.tallies().stream().filter(tally -> tally.references > 0).toList();
+        for (int from = 0, to = 0; from < live.size(); from = to) {
+            for (long room = MAX_SURVIVORS_IN_MEMORY; to < live.size() && room > 0; to++) {
+                room -= live.get(to).references;
+                live.get(to).wantSurvivors();
+            }
+            new LiveBlobs(folder, recovered.files(), checkpoint, census::collect).visit(Long.MAX_VALUE);
+            for (Census.Tally tally : live.subList(from, to)) {
+                long toAddress = Math.min(tally.toAddress, end);
+                Packs.write(target, tally.file.fromAddress(), toAddress, recovered.files(), tally.takeSurvivors());
+            }
+        }
+    }
+}

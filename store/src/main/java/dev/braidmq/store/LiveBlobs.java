@@ -1,0 +1,73 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.IndexReader;
+import dev.braidmq.store.index.Page;
+import dev.braidmq.store.index.SequenceImage;
+import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.LogFiles;
+import dev.braidmq.store.log.LogReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Visits every blob that a checkpoint keeps alive, once for each reference to it, in slices of bounded work. */
+final class LiveBlobs {
+    /** What it costs to read a blob for its links, or to fetch a page, against visiting one entry. */
+    private static final int READ_COST = 20;
+
+    private final Folder folder;
+    private final LogFiles files;
+    private final Consumer<BlobRef> visitor;
+    private final Iterator<SequenceImage> sequences;
+    private @Nullable SequenceImage sequence;
+    private Iterator<Page> pages = Collections.emptyIterator();
+
+    LiveBlobs(Folder folder, LogFiles files, Checkpoint checkpoint, Consumer<BlobRef> visitor) {
+        this.folder = folder;
+        this.files = files;
+        this.visitor = visitor;
+        this.sequences = checkpoint.sequences().iterator();
+        checkpoint.pins().forEach(visitor);
+    }
+
+    /** Visits about so many entries, and returns whether any are left. */
+    boolean visit(long entries) throws IOException {
+        try (IndexReader index = new IndexReader(folder);
+                LogReader log = files.openReader()) {
+            for (long work = 0; work < entries; ) {
+                if (sequence != null && pages.hasNext()) {
+                    work += READ_COST + visit(sequence, index.read(pages.next()), log);
+                } else if (sequences.hasNext()) {
+                    sequence = sequences.next();
+                    pages = sequence.pagesAndTail().iterator();
+                } else {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    private long visit(SequenceImage owner, Page.Resident page, LogReader log) throws IOException {
+        List<BlobRef> linking = new ArrayList<>();
+        for (long offset = owner.released().nextAbsent(page.firstOffset());
+                offset < page.endOffset();
+                offset = owner.released().nextAbsent(offset + 1)) {
+            Entry entry = page.entry(offset);
+            visitor.accept(entry.blob());
+            if (entry.hasLinks()) {
+                linking.add(entry.blob());
+            }
+        }
+        for (int i = 0; i < linking.size(); i++) {
+            log.read(linking, i).links().forEach(visitor);
+        }
+        return page.count() + (long) READ_COST * linking.size();
+    }
+}

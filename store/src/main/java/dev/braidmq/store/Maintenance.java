@@ -1,0 +1,274 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.disk.DiskFullException;
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.Recordable;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.log.LogFiles;
+import dev.braidmq.store.log.LogPosition;
+import dev.braidmq.store.log.Spares;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides what the maintenance thread does next: a checkpoint before a spare, and a spare before reclamation. Owned by
+ * the engine thread, and counts time in ticks. One job runs at a time, and reports back here.
+ */
+final class Maintenance {
+    private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+    private static final int TICKS_PER_SECOND = 1000 / Store.TICK_MILLIS;
+    private static final int CHECKPOINT_TICKS = 10 * TICKS_PER_SECOND;
+
+    /** The surplus spare is written slowly, so that a fast-growing backlog appends instead of writing everything twice. */
+    private static final int SURPLUS_SPARE_TICKS = 5 * TICKS_PER_SECOND;
+
+    /** A slice of marking takes about 10 ms, so a rest of this many ticks for each keeps it near 5% of a core. */
+    private static final int REST_TICKS_PER_SLICE = 2;
+
+    /** Runs on the maintenance thread, and returns what to do on the engine thread afterwards. */
+    private interface Job {
+        Runnable run() throws IOException;
+    }
+
+    private record Frozen(Checkpoint checkpoint, List<? extends Recordable> records) {}
+
+    private final Folder folder;
+    private final LogFiles files;
+    private final Spares spares;
+    private final FreeSpace space;
+    private final Index index;
+    private final StoreOptions options;
+    private final StoreThreads threads;
+    private final Problems problems;
+    private final Checkpoints checkpoints;
+    private final Runnable onProgress;
+    private final Consumer<Throwable> onFailure;
+
+    private long tick;
+    private boolean busy;
+    private boolean stopping;
+    private long retryAtTick;
+
+    private long nextNumber;
+    private @Nullable Frozen waiting;
+    private boolean checkpointing;
+    private long newestAddress;
+    private long frozenAtTick;
+    private long residentAfterCheckpoint;
+    private long checkpointSizeBytes;
+    private boolean indexFilesAwaitDeletion;
+    private Checkpoints.@Nullable Kept older;
+
+    private long surplusSpareAtTick = SURPLUS_SPARE_TICKS;
+    private boolean passWanted;
+    private long passAtTick;
+    private long sweepAtTick;
+    private int markSlices;
+    private @Nullable Reclamation pass;
+    private Set<Long> indexFilesBeingMarked = Set.of();
+
+    Maintenance(
+            Recovery recovered,
+            Spares spares,
+            FreeSpace space,
+            StoreOptions options,
+            StoreThreads threads,
+            Problems problems,
+            Runnable onProgress,
+            Consumer<Throwable> onFailure) {
+        this.folder = recovered.folder();
+        this.files = recovered.files();
+        this.index = recovered.index();
+        this.spares = spares;
+        this.space = space;
+        this.options = options;
+        this.threads = threads;
+        this.problems = problems;
+        this.onProgress = onProgress;
+        this.onFailure = onFailure;
+        Checkpoints.Kept newest = recovered.checkpoint();
+        this.checkpoints = new Checkpoints(folder, options, problems, newest);
+        this.newestAddress = newest == null ? 0 : newest.address();
+        this.nextNumber = recovered.nextFileNumber();
+    }
+
+    void tick() {
+        tick++;
+    }
+
+    /** From now on only a last checkpoint is written. */
+    void stop() {
+        stopping = true;
+    }
+
+    boolean isIdle() {
+        return !busy && !checkpointing;
+    }
+
+    /** Whether entries are piling up in memory faster than checkpoints write them. */
+    boolean isBehind() {
+        return index.residentEntries() - residentAfterCheckpoint > 3L * options.tailEntries();
+    }
+
+    /** Whether to take a checkpoint now, given the address after the last record. */
+    boolean wantsCheckpoint(long changedAddress) {
+        if (checkpointing || tick < retryAtTick) {
+            return false;
+        }
+        if (stopping) {
+            return newestAddress < changedAddress;
+        }
+        // A large state is written less often, so that checkpoints stay a small part of all that is written.
+        long intervalBytes = Math.max(options.checkpointBytes(), 8 * checkpointSizeBytes);
+        if (changedAddress - newestAddress >= intervalBytes
+                || index.residentEntries() - residentAfterCheckpoint > options.tailEntries()) {
+            return true;
+        }
+        // Space comes back only once both checkpoints have seen a change, so an idle store takes two more.
+        boolean stale = older == null || older.address() < changedAddress || indexFilesAwaitDeletion;
+        return stale && tick - frozenAtTick >= (space.isLow() ? TICKS_PER_SECOND : CHECKPOINT_TICKS);
+    }
+
+    /** Freezes the state, which must be that at the position. It is written once the position is durable. */
+    void beginCheckpoint(LogPosition position, StateMachine machine) {
+        Checkpoint checkpoint =
+                new Checkpoint(nextNumber++, position, index.pinned(), index.freeze(options.tailEntries()));
+        waiting = new Frozen(checkpoint, machine.snapshot());
+        checkpointing = true;
+        frozenAtTick = tick;
+    }
+
+    /** Starts the next job, if there is one and none is running. */
+    void advance(long durableAddress) {
+        if (busy) {
+            return;
+        }
+        if (waiting != null && waiting.checkpoint.position().address() <= durableAddress) {
+            writeCheckpoint(waiting);
+        } else if (stopping || tick < retryAtTick) {
+            return;
+        } else if (wantsSpare()) {
+            surplusSpareAtTick = tick + SURPLUS_SPARE_TICKS;
+            submit(() -> {
+                spares.create();
+                return () -> {};
+            });
+        } else if (pass != null) {
+            if (tick >= sweepAtTick) {
+                stepPass(pass);
+            }
+        } else if (passWanted && older != null && (tick >= passAtTick || space.isLow())) {
+            beginPass(older);
+        }
+    }
+
+    private boolean wantsSpare() {
+        if (spares.count() < Spares.RESERVE) {
+            return space.hasRoomFor(2L * options.segmentBytes());
+        }
+        return spares.count() == Spares.RESERVE
+                && tick >= surplusSpareAtTick
+                && space.hasRoomFor(options.freeMinBytes() + 2L * options.segmentBytes());
+    }
+
+    private void writeCheckpoint(Frozen frozen) {
+        waiting = null;
+        Set<Long> marked = indexFilesBeingMarked;
+        submit(() -> {
+            Checkpoints.Written written = checkpoints.write(frozen.checkpoint, frozen.records, marked);
+            long tailEntries = frozen.checkpoint.sequences().stream()
+                    .mapToLong(image -> image.tail() == null ? 0 : image.tail().count())
+                    .sum();
+            return () -> {
+                index.install(written.pages());
+                checkpointing = false;
+                newestAddress = frozen.checkpoint.position().address();
+                residentAfterCheckpoint = tailEntries;
+                checkpointSizeBytes = written.sizeBytes();
+                indexFilesAwaitDeletion = written.retiredFiles() || !marked.isEmpty();
+                older = written.older();
+                passWanted = true;
+            };
+        });
+    }
+
+    private void beginPass(Checkpoints.Kept from) {
+        passWanted = false;
+        markSlices = 0;
+        submit(() -> {
+            Checkpoint checkpoint = Checkpoint.read(folder, from.fileName()).checkpoint();
+            Reclamation begun = new Reclamation(folder, files, spares, options, problems, checkpoint);
+            return () -> {
+                pass = begun;
+                indexFilesBeingMarked = from.indexFiles();
+            };
+        });
+    }
+
+    private void stepPass(Reclamation running) {
+        boolean spaceIsLow = space.isLow();
+        submit(() -> {
+            Reclamation.Next next = running.step(spaceIsLow);
+            return () -> {
+                switch (next) {
+                    case MARK -> markSlices++;
+                    case SWEEP -> {
+                        indexFilesBeingMarked = Set.of();
+                        sweepAtTick = tick + 1;
+                    }
+                    case DONE, ANOTHER_PASS -> {
+                        passWanted |= next == Reclamation.Next.ANOTHER_PASS;
+                        endPass();
+                    }
+                }
+            };
+        });
+    }
+
+    private void endPass() {
+        pass = null;
+        indexFilesBeingMarked = Set.of();
+        passAtTick = tick + (long) REST_TICKS_PER_SLICE * Math.max(0, markSlices - 1);
+    }
+
+    private void submit(Job job) {
+        busy = true;
+        threads.maintenance().execute(() -> {
+            try {
+                Runnable then = attempt(job);
+                threads.engine().execute(() -> {
+                    busy = false;
+                    then.run();
+                    onProgress.run();
+                });
+            } catch (IOException | RuntimeException e) {
+                threads.engine().execute(() -> onFailure.accept(e));
+            }
+        });
+    }
+
+    /** A full disk or damage ends the job, which has then changed nothing. Any other error is fatal. */
+    private Runnable attempt(Job job) throws IOException {
+        try {
+            return job.run();
+        } catch (DiskFullException e) {
+            LOG.warn("{}; trying again shortly", e.getMessage());
+            spares.sacrifice();
+            return () -> {
+                retryAtTick = tick + TICKS_PER_SECOND;
+                checkpointing = waiting != null;
+                passWanted = true;
+                endPass();
+            };
+        } catch (DamageException e) {
+            problems.report(e);
+            return this::endPass;
+        }
+    }
+}

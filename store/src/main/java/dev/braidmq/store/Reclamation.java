@@ -1,0 +1,177 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.LogFile;
+import dev.braidmq.store.log.LogFiles;
+import dev.braidmq.store.log.Packs;
+import dev.braidmq.store.log.Spares;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One pass that gives space back, taken in short steps on the maintenance thread.
+ *
+ * <p>It marks from the older of the two checkpoints and touches only the log below that one. Whatever is alive later
+ * was either alive then or logged afterwards, so the result holds however long the pass takes.
+ */
+final class Reclamation {
+    private static final int FILES_DELETED_PER_STEP = 8;
+    private static final int MAX_FILES_PER_PACK = 64;
+
+    /** What a pass needs next. */
+    enum Next {
+        /** More marking, which only reads and can go on at once. */
+        MARK,
+        /** More deleting or rewriting, which competes with the log for the disk and should be paced. */
+        SWEEP,
+        DONE,
+        /** Done, but there was more to rewrite than one pass takes on. */
+        ANOTHER_PASS
+    }
+
+    private enum Phase {
+        START,
+        COUNT,
+        COLLECT,
+        SWEEP
+    }
+
+    private final Folder folder;
+    private final LogFiles files;
+    private final Spares spares;
+    private final StoreOptions options;
+    private final Problems problems;
+    private final Checkpoint checkpoint;
+    private final Census census;
+    private final ArrayDeque<LogFile> dead = new ArrayDeque<>();
+    private final ArrayDeque<List<Census.Tally>> groups = new ArrayDeque<>();
+    private Phase phase = Phase.START;
+    private @Nullable LiveBlobs walk;
+    private boolean workLeftOver;
+
+    Reclamation(
+            Folder folder,
+            LogFiles files,
+            Spares spares,
+            StoreOptions options,
+            Problems problems,
+            Checkpoint checkpoint) {
+        this.folder = folder;
+        this.files = files;
+        this.spares = spares;
+        this.options = options;
+        this.problems = problems;
+        this.checkpoint = checkpoint;
+        this.census =
+                new Census(files.all(), Long.MAX_VALUE, checkpoint.position().address());
+    }
+
+    /** Takes a step. Damage met while marking ends the pass, as nothing is then known to be dead. */
+    Next step(boolean spaceIsLow) throws IOException {
+        if (phase == Phase.START) {
+            if (census.tallies().isEmpty()) {
+                return Next.DONE;
+            }
+            walk = new LiveBlobs(folder, files, checkpoint, census::count);
+            phase = Phase.COUNT;
+        }
+        if (walk != null && walk.visit(options.tailEntries())) {
+            return Next.MARK;
+        }
+        if (phase == Phase.COUNT) {
+            plan();
+            walk = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect);
+            phase = Phase.COLLECT;
+            return Next.MARK;
+        }
+        walk = null;
+        phase = Phase.SWEEP;
+        if (!dead.isEmpty()) {
+            deleteSome(spaceIsLow);
+        } else if (!groups.isEmpty()) {
+            rewrite(groups.remove(), spaceIsLow);
+        }
+        if (dead.isEmpty() && groups.isEmpty()) {
+            return workLeftOver ? Next.ANOTHER_PASS : Next.DONE;
+        }
+        return Next.SWEEP;
+    }
+
+    /** Finds the dead files, and the runs of mostly dead or small neighbours that each make one pack. */
+    private void plan() throws IOException {
+        long survivorsLeft = 2L * options.tailEntries();
+        List<Census.Tally> run = new ArrayList<>();
+        long runBytes = 0;
+        boolean runIsSparse = false;
+        for (Census.Tally tally : census.tallies()) {
+            if (tally.references == 0) {
+                dead.add(tally.file);
+                continue;
+            }
+            long sizeBytes = folder.disk().sizeBytes(tally.file.name());
+            boolean sparse = 2 * tally.packedBytes <= sizeBytes;
+            boolean candidate = sparse || tally.packedBytes < options.segmentBytes() / 8;
+            if (!candidate
+                    || runBytes + tally.packedBytes > options.segmentBytes() / 2
+                    || run.size() == MAX_FILES_PER_PACK) {
+                survivorsLeft = schedule(run, runIsSparse, survivorsLeft);
+                run = new ArrayList<>();
+                runBytes = 0;
+                runIsSparse = false;
+            }
+            if (candidate) {
+                run.add(tally);
+                runBytes += tally.packedBytes;
+                runIsSparse |= sparse;
+            }
+        }
+        schedule(run, runIsSparse, survivorsLeft);
+    }
+
+    private long schedule(List<Census.Tally> run, boolean sparse, long survivorsLeft) {
+        if (!sparse && run.size() < 2) {
+            return survivorsLeft;
+        }
+        if (survivorsLeft <= 0) {
+            workLeftOver = true;
+            return survivorsLeft;
+        }
+        groups.add(run);
+        run.forEach(Census.Tally::wantSurvivors);
+        return survivorsLeft - run.stream().mapToLong(tally -> tally.references).sum();
+    }
+
+    private void deleteSome(boolean spaceIsLow) throws IOException {
+        for (int i = 0; i < FILES_DELETED_PER_STEP && !dead.isEmpty(); i++) {
+            LogFile file = dead.remove();
+            files.replace(List.of(file), null);
+            spares.recycle(file, spaceIsLow);
+        }
+    }
+
+    private void rewrite(List<Census.Tally> group, boolean spaceIsLow) throws IOException {
+        List<BlobRef> survivors = new ArrayList<>();
+        group.forEach(tally -> survivors.addAll(tally.takeSurvivors()));
+        List<LogFile> old = group.stream().map(tally -> tally.file).toList();
+        LogFile pack;
+        try {
+            pack = Packs.write(
+                    folder, old.get(0).fromAddress(), group.get(group.size() - 1).toAddress, files, survivors);
+        } catch (DamageException e) {
+            problems.report(e);
+            workLeftOver = false;
+            return;
+        }
+        files.replace(old, pack);
+        for (LogFile file : old) {
+            if (!file.equals(pack)) {
+                spares.recycle(file, spaceIsLow);
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.DamageHandler;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.log.LogFiles;
+import dev.braidmq.store.log.LogPosition;
+import dev.braidmq.store.log.LogReplay;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Rebuilds the state from the newest sound checkpoint and the log after it. Reading comes first and writes nothing,
+ * so a folder that is refused is left as it was found.
+ */
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    private final Folder folder;
+    private final Index index;
+    private final LogFiles files;
+    private final List<String> names;
+    private final Map<String, DamageException> skippedCheckpoints = new LinkedHashMap<>();
+    private final Checkpoints.@Nullable Kept checkpoint;
+    private final LogReplay replay;
+    private final LogPosition end;
+
+    Recovery(Folder folder, Index index, StateMachine machine, DamageHandler onDamage) throws IOException {
+        this.folder = folder;
+        this.index = index;
+        this.files = new LogFiles(folder);
+        this.names = folder.disk().list();
+        Checkpoint.Loaded loaded = newestSoundCheckpoint(folder, names, skippedCheckpoints);
+        if (loaded != null) {
+            restore(loaded, index, machine, folder, onDamage);
+        }
+        this.checkpoint = loaded == null ? null : Checkpoints.Kept.of(loaded.checkpoint());
+        LogPosition start =
+                loaded == null ? LogPosition.START : loaded.checkpoint().position();
+        this.replay = new LogReplay(folder, files, start, machine, onDamage);
+        this.end = replay.run();
+    }
+
+    /** Clears away what the crash left, and makes all that was read durable before anything is built on it. */
+    void repair() throws IOException {
+        folder.disk().syncFolder();
+        for (Map.Entry<String, DamageException> skipped : skippedCheckpoints.entrySet()) {
+            LOG.warn(
+                    "{}; the log made up for it and nothing is lost",
+                    skipped.getValue().getMessage());
+            folder.disk().delete(skipped.getKey());
+        }
+        folder.deleteTemporaryFiles();
+        files.deleteSuperseded();
+        folder.disk().syncFolder();
+        replay.cutTail();
+    }
+
+    Folder folder() {
+        return folder;
+    }
+
+    Index index() {
+        return index;
+    }
+
+    LogFiles files() {
+        return files;
+    }
+
+    Checkpoints.@Nullable Kept checkpoint() {
+        return checkpoint;
+    }
+
+    LogPosition end() {
+        return end;
+    }
+
+    /** Returns a number that no checkpoint or index file has had. */
+    long nextFileNumber() {
+        return Stream.concat(FileKind.CHECKPOINT.among(names).stream(), FileKind.INDEX.among(names).stream())
+                        .mapToLong(FileKind::number)
+                        .max()
+                        .orElse(0)
+                + 1;
+    }
+
+    private static Checkpoint.@Nullable Loaded newestSoundCheckpoint(
+            Folder folder, List<String> names, Map<String, DamageException> skipped) throws IOException {
+        List<String> candidates = FileKind.CHECKPOINT.among(names);
+        for (int i = candidates.size() - 1; i >= 0; i--) {
+            try {
+                return Checkpoint.read(folder, candidates.get(i));
+            } catch (DamageException e) {
+                skipped.put(candidates.get(i), e);
+            }
+        }
+        return null;
+    }
+
+    private static void restore(
+            Checkpoint.Loaded loaded, Index index, StateMachine machine, Folder folder, DamageHandler onDamage)
+            throws DamageException {
+        loaded.checkpoint().sequences().forEach(index::restore);
+        loaded.checkpoint().pins().forEach(index::pin);
+        for (Checkpoint.Encoded record : loaded.records()) {
+            try {
+                machine.apply(record.type(), new FieldReader(record.fields()));
+            } catch (IllegalArgumentException e) {
+                onDamage.handle(
+                        folder.damage(loaded.checkpoint().fileName(), "a record cannot be applied: " + e.getMessage()));
+            }
+        }
+    }
+}

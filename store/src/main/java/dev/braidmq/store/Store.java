@@ -1,0 +1,262 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.format.DamageHandler;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.Recordable;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.Sequence;
+import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Journal;
+import dev.braidmq.store.log.LocalJournal;
+import dev.braidmq.store.log.LogTail;
+import dev.braidmq.store.log.SegmentWriter;
+import dev.braidmq.store.log.Spares;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A running data folder. Owned by the engine thread, and none of its methods blocks but {@link #open} and {@link
+ * #close}.
+ *
+ * <p>What is appended between two calls that can close a batch commits atomically. Those calls are {@link #boundary},
+ * {@link #flush}, {@link #tick} and the store's own tasks on the engine thread.
+ */
+public final class Store implements Closeable {
+    /** How often {@link #tick} is to be called. */
+    public static final int TICK_MILLIS = 100;
+
+    private static final int ASYNC_SYNC_TICKS = 1000 / TICK_MILLIS;
+
+    /** What the store tells its user, on the engine thread. */
+    public interface Listener {
+        /** A batch is about to close: append whatever has been held back to be coalesced. */
+        void batchClosing();
+
+        /** The committed address, the pressure or the free space may have changed. */
+        void progressed();
+
+        /** A write or a sync failed. Nothing more will commit, and the process must stop. */
+        void failed(Throwable cause);
+    }
+
+    private final StoreOptions options;
+    private final StateMachine machine;
+    private final Listener listener;
+    private final Problems problems = new Problems();
+    private final LogTail tail;
+    private final Journal journal;
+    private final FreeSpace space;
+    private final ColdReads coldReads;
+    private final Maintenance maintenance;
+
+    private long committedAddress;
+    private long durableAddress;
+    private long changedAddress;
+    private long sealedAddress;
+    private long changedAtLastTick;
+    private long ticks;
+    private boolean failed;
+    private @Nullable CompletableFuture<Void> stopped;
+
+    private Store(
+            Recovery recovered, StoreOptions options, StoreThreads threads, StateMachine machine, Listener listener)
+            throws IOException {
+        Folder folder = recovered.folder();
+        long end = recovered.end().address();
+        Spares spares = new Spares(folder, options.segmentBytes());
+        this.options = options;
+        this.machine = machine;
+        this.listener = listener;
+        this.committedAddress = end;
+        this.durableAddress = end;
+        this.changedAddress = end;
+        this.tail = new LogTail(folder.id(), recovered.end().inNextEpoch(), options.chunkBytes(), options.hotBytes());
+        this.space = new FreeSpace(folder.disk(), spares, options, threads);
+        this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems);
+        this.maintenance =
+                new Maintenance(recovered, spares, space, options, threads, problems, this::advance, this::fail);
+        SegmentWriter writer = new SegmentWriter(folder, recovered.files(), spares, options.segmentBytes(), end);
+        this.journal =
+                new LocalJournal(writer, options.syncEachCommit(), threads.sync(), threads.engine(), new Commits());
+    }
+
+    /** Opens a data folder, or makes one of an empty disk, and brings an empty index and state up to date with it. */
+    public static Store open(
+            Disk disk,
+            StoreOptions options,
+            StoreThreads threads,
+            RandomGenerator random,
+            Index index,
+            StateMachine machine,
+            Listener listener)
+            throws IOException {
+        Folder folder = Folder.holdsData(disk) ? Folder.open(disk) : Folder.create(disk, random.nextLong());
+        Recovery recovered = new Recovery(folder, index, machine, DamageHandler.stop());
+        recovered.repair();
+        return new Store(recovered, options, threads, machine, listener);
+    }
+
+    public void append(Recordable record) {
+        tail.add(record);
+    }
+
+    /** Appends a blob whose payload is {@code head} and then what remains in {@code rest}. */
+    public BlobRef appendBlob(List<BlobRef> links, FieldWriter head, ByteBuffer rest) {
+        return tail.addBlob(links, head, rest);
+    }
+
+    /** Marks a point between commands, where a batch that has grown large is closed. */
+    public void boundary() {
+        if (tail.openBytes() >= options.batchBytes()) {
+            flush();
+        }
+    }
+
+    /** Closes the open batch, and returns the address at whose commit all that was appended so far is committed. */
+    public long flush() {
+        if (failed) {
+            return Long.MAX_VALUE;
+        }
+        listener.batchClosing();
+        if (tail.openBytes() > 0) {
+            closeBatch();
+            changedAddress = tail.endAddress();
+        }
+        return changedAddress;
+    }
+
+    public long committedAddress() {
+        return committedAddress;
+    }
+
+    public Pressure pressure() {
+        long leadBytes = tail.endAddress() - committedAddress;
+        if (failed || leadBytes >= options.maxLeadBytes() || !journal.hasRoom()) {
+            return Pressure.EVERYONE;
+        }
+        return leadBytes >= options.publisherLeadBytes() || maintenance.isBehind()
+                ? Pressure.PUBLISHERS
+                : Pressure.NONE;
+    }
+
+    /** Whether the disk is below its watermark, so that no new message may be taken until it is not. */
+    public boolean isLowOnSpace() {
+        return space.isLow();
+    }
+
+    /** Returns what an operator should know: too little space, and the damage found so far. */
+    public List<String> problems() {
+        List<String> all = new ArrayList<>(problems.list());
+        String lowSpace = space.problem();
+        if (lowSpace != null) {
+            all.add(0, lowSpace);
+        }
+        return all;
+    }
+
+    /** Returns a reader of a sequence, which runs {@code onLoaded} when something that it lacked has arrived. */
+    public SequenceReader reader(Sequence sequence, Runnable onLoaded) {
+        return new SequenceReader(sequence, coldReads, onLoaded);
+    }
+
+    /** Returns a reader of single blobs, which runs {@code onLoaded} when something that it lacked has arrived. */
+    public BlobReader blobReader(Runnable onLoaded) {
+        return new BlobReader(coldReads, onLoaded);
+    }
+
+    /** Does what depends on time. */
+    public void tick() {
+        if (failed) {
+            return;
+        }
+        if (++ticks % ASYNC_SYNC_TICKS == 0 && durableAddress < tail.closed().address()) {
+            journal.sync();
+        }
+        if (flush() == changedAtLastTick) {
+            seal();
+        }
+        changedAtLastTick = changedAddress;
+        maintenance.tick();
+        space.poll(this::advance, this::fail);
+    }
+
+    /** Syncs and seals the log and writes a checkpoint. Nothing may be appended from now on. */
+    public CompletableFuture<Void> stop() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        stopped = done;
+        maintenance.stop();
+        flush();
+        journal.sync();
+        return done;
+    }
+
+    /** Gives up: the open batch, which may hold half a command, never commits, and nor does any later one. */
+    public void fail(Throwable cause) {
+        if (!failed) {
+            failed = true;
+            listener.failed(cause);
+        }
+    }
+
+    /** Closes the files. The store's threads must have ended. */
+    @Override
+    public void close() throws IOException {
+        journal.close();
+    }
+
+    private void closeBatch() {
+        journal.append(tail.closeBatch(durableAddress));
+    }
+
+    /** Vouches for the last batch once it is durable, so that damage to it can never pass for a torn write. */
+    private void seal() {
+        if (sealedAddress < changedAddress && durableAddress >= changedAddress && journal.hasRoom()) {
+            sealedAddress = changedAddress;
+            closeBatch();
+        }
+    }
+
+    private void advance() {
+        if (failed) {
+            return;
+        }
+        if (stopped != null) {
+            seal();
+        }
+        if (maintenance.wantsCheckpoint(changedAddress)) {
+            flush();
+            maintenance.beginCheckpoint(tail.closed(), machine);
+            journal.sync();
+        }
+        maintenance.advance(durableAddress);
+        if (stopped != null && durableAddress < tail.endAddress()) {
+            journal.sync();
+        } else if (stopped != null && maintenance.isIdle()) {
+            stopped.complete(null);
+        }
+        listener.progressed();
+    }
+
+    private final class Commits implements Journal.Listener {
+        @Override
+        public void advanced(long committed, long durable) {
+            committedAddress = committed;
+            durableAddress = durable;
+            tail.trim(committed);
+            advance();
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            fail(cause);
+        }
+    }
+}

@@ -1,0 +1,13 @@
+package dev.braidmq.store;
+
+import java.util.concurrent.Executor;
+
+/**
+ * Where a store's work runs. Each executor must run its tasks one at a time, in order.
+ *
+ * @param engine the thread that calls the store, and never blocks
+ * @param sync writes and syncs the log
+ * @param reads reads what is no longer in memory
+ * @param maintenance writes checkpoints and reclaims space
+ */
+public record StoreThreads(Executor engine, Executor sync, Executor reads, Executor maintenance) {}

@@ -1,0 +1,204 @@
+package dev.braidmq.store.disk;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A folder of the real file system, locked against other brokers for as long as it is open. */
+public final class FileSystemDisk implements Disk {
+    /** The JDK copies a heap buffer through a direct one of the same size, and keeps that for the thread's life. */
+    private static final int MAX_TRANSFER_BYTES = 1 << 20;
+
+    private final Path folder;
+    private final FileStore fileSystem;
+    private final FolderLock lock;
+
+    private FileSystemDisk(Path folder, boolean toWrite) throws IOException {
+        this.folder = folder;
+        this.fileSystem = Files.getFileStore(folder);
+        this.lock = FolderLock.acquire(folder, toWrite);
+    }
+
+    /** Opens a folder, making it if need be. */
+    public static FileSystemDisk toWrite(Path folder) throws IOException {
+        createDurably(folder.toAbsolutePath().normalize());
+        return new FileSystemDisk(folder, true);
+    }
+
+    /** Opens a folder that the caller will only read, which may be on read-only media. */
+    public static FileSystemDisk toRead(Path folder) throws IOException {
+        return new FileSystemDisk(folder, false);
+    }
+
+    private static void createDurably(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        if (parent != null && !Files.isDirectory(folder)) {
+            createDurably(parent);
+            Files.createDirectories(folder);
+            sync(parent);
+        }
+    }
+
+    private static void sync(Path folder) throws IOException {
+        try (FileChannel channel = FileChannel.open(folder, READ)) {
+            channel.force(true);
+        } catch (IOException e) {
+            throw new IOException("cannot sync " + folder + ": " + e.getMessage(), e);
+        }
+    }
+
+    @Override
+    public DiskFile create(String name) throws IOException {
+        try {
+            return new OpenFile(name, FileChannel.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE));
+        } catch (IOException e) {
+            throw isOutOfSpace(e) ? new DiskFullException(describe(name), e) : e;
+        }
+    }
+
+    @Override
+    public DiskFile open(String name) throws IOException {
+        return new OpenFile(name, FileChannel.open(folder.resolve(name), READ, WRITE));
+    }
+
+    @Override
+    public DiskFile openToRead(String name) throws IOException {
+        return new OpenFile(name, FileChannel.open(folder.resolve(name), READ));
+    }
+
+    @Override
+    public List<String> list() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString()).sorted().toList();
+        }
+    }
+
+    @Override
+    public long sizeBytes(String name) throws IOException {
+        return Files.size(folder.resolve(name));
+    }
+
+    @Override
+    public void rename(String from, String to) throws IOException {
+        Files.move(folder.resolve(from), folder.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(String name) throws IOException {
+        Files.deleteIfExists(folder.resolve(name));
+    }
+
+    @Override
+    public void syncFolder() throws IOException {
+        sync(folder);
+    }
+
+    @Override
+    public boolean isShared(String name) throws IOException {
+        return !folder.getFileSystem().supportedFileAttributeViews().contains("unix")
+                || (Integer) Files.getAttribute(folder.resolve(name), "unix:nlink") > 1;
+    }
+
+    @Override
+    public long freeBytes() throws IOException {
+        return fileSystem.getUsableSpace();
+    }
+
+    @Override
+    public String describe(String name) {
+        return folder.resolve(name).toString();
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+
+    /** Java gives no errno, and the message may be translated, so the free space is the second witness. */
+    private boolean isOutOfSpace(IOException error) throws IOException {
+        String message = String.valueOf(error.getMessage());
+        return message.contains("No space left") || message.contains("quota exceeded") || freeBytes() == 0;
+    }
+
+    private final class OpenFile implements DiskFile {
+        private final String name;
+        private final FileChannel channel;
+
+        OpenFile(String name, FileChannel channel) {
+            this.name = name;
+            this.channel = channel;
+        }
+
+        @Override
+        public void read(ByteBuffer into, long position) throws IOException {
+            try {
+                for (long at = position; into.hasRemaining(); ) {
+                    int count = channel.read(nextPart(into), at);
+                    if (count < 0) {
+                        return;
+                    }
+                    into.position(into.position() + count);
+                    at += count;
+                }
+            } catch (IOException e) {
+                throw failed("read", e);
+            }
+        }
+
+        @Override
+        public void write(ByteBuffer from, long position) throws IOException {
+            try {
+                for (long at = position; from.hasRemaining(); ) {
+                    int count = channel.write(nextPart(from), at);
+                    from.position(from.position() + count);
+                    at += count;
+                }
+            } catch (IOException e) {
+                throw isOutOfSpace(e) ? new DiskFullException(describe(name), e) : failed("write", e);
+            }
+        }
+
+        private static ByteBuffer nextPart(ByteBuffer buffer) {
+            return buffer.slice(buffer.position(), Math.min(buffer.remaining(), MAX_TRANSFER_BYTES));
+        }
+
+        @Override
+        public void sync() throws IOException {
+            try {
+                channel.force(false);
+            } catch (IOException e) {
+                throw failed("sync", e);
+            }
+        }
+
+        @Override
+        public void truncate(long sizeBytes) throws IOException {
+            channel.truncate(sizeBytes);
+        }
+
+        @Override
+        public long sizeBytes() throws IOException {
+            return channel.size();
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
+        }
+
+        private IOException failed(String action, IOException cause) {
+            return new IOException("cannot " + action + " " + describe(name) + ": " + cause.getMessage(), cause);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.braidmq.store.format;
+
+import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.disk.DiskFile;
+import dev.braidmq.store.disk.DiskFullException;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * A disk together with the id that its files carry. The id keeps one broker's files from passing for another's, and
+ * salts the batch checksums so that no message body can pass for a batch.
+ */
+public record Folder(Disk disk, long id) {
+    private static final String TEMPORARY_SUFFIX = ".braid-tmp";
+
+    /** Writes what follows a new file's header. */
+    public interface Content {
+        void writeTo(DiskFile file) throws IOException;
+    }
+
+    /** Whether any file of a broker is there. */
+    public static boolean holdsData(Disk disk) throws IOException {
+        List<String> names = disk.list();
+        for (FileKind kind : FileKind.values()) {
+            // Only the identity file can be empty without loss, and only while it is alone.
+            for (String name : kind.among(names)) {
+                if (kind != FileKind.IDENTITY || disk.sizeBytes(name) > 0) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Makes a disk a data folder. */
+    public static Folder create(Disk disk, long id) throws IOException {
+        Folder folder = new Folder(disk, id);
+        folder.write(FileKind.IDENTITY.fileName(), FileKind.IDENTITY, 0, file -> {});
+        return folder;
+    }
+
+    /** Opens a data folder by its identity file. */
+    public static Folder open(Disk disk) throws IOException {
+        String name = FileKind.IDENTITY.fileName();
+        if (!disk.list().contains(name)) {
+            throw new DamageException(disk.describe(name), "the file is missing");
+        }
+        return identifiedBy(disk, name, FileKind.IDENTITY);
+    }
+
+    /** Opens a data folder by the header of any of its files. */
+    public static Folder identifiedBy(Disk disk, String name, FileKind kind) throws IOException {
+        try (DiskFile file = disk.openToRead(name)) {
+            return new Folder(
+                    disk, FileHeader.read(file, disk.describe(name), kind).folderId());
+        }
+    }
+
+    /** Checks that a file is of a kind and of this folder, and returns the number in its header. */
+    public long readHeader(DiskFile file, String name, FileKind kind) throws IOException {
+        FileHeader header = FileHeader.read(file, disk.describe(name), kind);
+        if (header.folderId() != id) {
+            throw damage(name, "it belongs to another data folder");
+        }
+        return header.number();
+    }
+
+    /** Writes a file so that after a power cut it is either whole or absent. */
+    public void write(String name, FileKind kind, long number, Content content) throws IOException {
+        String temporary = name + TEMPORARY_SUFFIX;
+        try (DiskFile file = disk.create(temporary)) {
+            file.write(new FileHeader(kind, id, number).encode(), 0);
+            content.writeTo(file);
+            file.sync();
+        } catch (DiskFullException | DamageException e) {
+            disk.delete(temporary);
+            throw e;
+        }
+        disk.rename(temporary, name);
+        disk.syncFolder();
+    }
+
+    /** Deletes what an interrupted {@link #write} left. */
+    public void deleteTemporaryFiles() throws IOException {
+        for (String name : disk.list()) {
+            if (name.endsWith(TEMPORARY_SUFFIX)) {
+                disk.delete(name);
+            }
+        }
+    }
+
+    public DamageException damage(String name, String problem) {
+        return new DamageException(disk.describe(name), problem);
+    }
+
+    public DamageException damage(String name, long address, String problem) {
+        return new DamageException(disk.describe(name), address, problem);
+    }
+}

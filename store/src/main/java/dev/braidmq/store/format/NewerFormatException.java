@@ -1,0 +1,11 @@
+package dev.braidmq.store.format;
+
+import java.io.IOException;
+
+/** A file was written by a later release, whose format this one cannot read. */
+public final class NewerFormatException extends IOException {
+    NewerFormatException(String file, int version) {
+        super(file + " has format version " + Integer.toUnsignedString(version)
+                + ", which is newer than this release's " + FileHeader.VERSION);
+    }
+}

@@ -1,0 +1,110 @@
+package dev.braidmq.store.index;
+
+import dev.braidmq.store.log.BlobRef;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that keeps blobs alive: all sequences, and the pins on blobs that are in none. Owned by the engine thread. */
+public final class Index {
+    /** A shorter tail takes less memory than the reference to a stored page would. */
+    private static final int MIN_ENTRIES_TO_SEAL = 4;
+
+    /** Hears that offsets were never appended, because the records that appended them are lost. */
+    public interface GapListener {
+        void skipped(long sequenceId, long from, long to);
+    }
+
+    private final Map<Long, Sequence> sequences = new LinkedHashMap<>();
+    private final Map<BlobRef, Integer> pins = new LinkedHashMap<>();
+    private final GapListener onGap;
+    private long residentEntries;
+
+    /** Makes an index that takes a gap for a fault in the record that reveals it. */
+    public Index() {
+        this((id, from, to) -> {
+            throw new IllegalArgumentException("sequence " + id + " ends at offset " + from + ", short of " + to);
+        });
+    }
+
+    public Index(GapListener onGap) {
+        this.onGap = onGap;
+    }
+
+    public @Nullable Sequence find(long id) {
+        return sequences.get(id);
+    }
+
+    /** Returns the sequence with an id, which starts empty if there was none. */
+    public Sequence open(long id) {
+        return sequences.computeIfAbsent(id, absent -> new Sequence(this, SequenceImage.empty(id)));
+    }
+
+    public void delete(Sequence sequence) {
+        if (sequences.remove(sequence.id(), sequence)) {
+            residentEntries -= sequence.residentEntries();
+        }
+    }
+
+    /** Keeps a blob, but not those that it links to, until as many unpins. */
+    public void pin(BlobRef blob) {
+        pins.merge(blob, 1, Integer::sum);
+    }
+
+    public void unpin(BlobRef blob) {
+        pins.computeIfPresent(blob, (pinned, count) -> count > 1 ? count - 1 : null);
+    }
+
+    public void unpinAll() {
+        pins.clear();
+    }
+
+    public List<BlobRef> pinned() {
+        return List.copyOf(pins.keySet());
+    }
+
+    /** Returns the number of entries that are held in memory because no index file has them. */
+    public long residentEntries() {
+        return residentEntries;
+    }
+
+    /** Takes an image of every sequence, first turning tails into pages if together they hold more than a limit. */
+    public List<SequenceImage> freeze(long maxTailEntries) {
+        long tailEntries = 0;
+        for (Sequence sequence : sequences.values()) {
+            tailEntries += sequence.tailCount();
+        }
+        List<SequenceImage> images = new ArrayList<>(sequences.size());
+        for (Sequence sequence : sequences.values()) {
+            if (tailEntries > maxTailEntries && sequence.tailCount() >= MIN_ENTRIES_TO_SEAL) {
+                sequence.sealTail();
+            }
+            images.add(sequence.freeze());
+        }
+        return images;
+    }
+
+    public void restore(SequenceImage image) {
+        sequences.put(image.id(), new Sequence(this, image));
+    }
+
+    /** Lets sequences use the pages that a checkpoint wrote, and drop their copies in memory. */
+    public void install(List<IndexWriter.Written> pages) {
+        for (IndexWriter.Written written : pages) {
+            Sequence sequence = sequences.get(written.sequenceId());
+            if (sequence != null) {
+                sequence.install(written.page());
+            }
+        }
+    }
+
+    void addResidentEntries(long count) {
+        residentEntries += count;
+    }
+
+    void skipped(long sequenceId, long from, long to) {
+        onGap.skipped(sequenceId, from, to);
+    }
+}

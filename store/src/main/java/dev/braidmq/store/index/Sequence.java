@@ -1,0 +1,233 @@
+package dev.braidmq.store.index;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An append-only index into the log. Offsets count from 0 and are never reused. An entry keeps its blob alive until
+ * it is released, and a page is dropped once all its entries are.
+ *
+ * <p>Owned by the engine thread. Entries are written once and arrays are never reused, so a checkpoint can share them.
+ */
+public final class Sequence {
+    private static final long[] NO_WORDS = {};
+
+    private final long id;
+    private final Index index;
+    private final ArrayList<Page> pages = new ArrayList<>(0);
+    private final OffsetSet released;
+    private long[] tail = NO_WORDS;
+    private int tailCount;
+    private long endOffset;
+    private long bodyBytes;
+
+    Sequence(Index index, SequenceImage image) {
+        this.index = index;
+        this.id = image.id();
+        this.released = image.released().copy();
+        this.endOffset = image.endOffset();
+        this.bodyBytes = image.bodyBytes();
+        this.pages.addAll(image.pages());
+        if (image.tail() != null) {
+            tail = image.tail().copyOfWords();
+            tailCount = image.tail().count();
+        }
+        index.addResidentEntries(residentEntries());
+    }
+
+    public long id() {
+        return id;
+    }
+
+    /** Returns the offset that the next entry will get. */
+    public long endOffset() {
+        return endOffset;
+    }
+
+    /** Returns the number of entries that have not been released. */
+    public long size() {
+        return endOffset - released.size();
+    }
+
+    /** Returns the total body size of the entries that have not been released. */
+    public long bodyBytes() {
+        return bodyBytes;
+    }
+
+    /** Returns the first offset at or after the given one that has not been released. */
+    public long nextKept(long offset) {
+        return released.nextAbsent(offset);
+    }
+
+    /** Returns the time of the newest entry that is still in a page, or 0. */
+    public long lastTimeMillis() {
+        if (tailCount > 0) {
+            return tailPage().lastTimeMillis();
+        }
+        return pages.isEmpty() ? 0 : pages.get(pages.size() - 1).lastTimeMillis();
+    }
+
+    public OffsetSet copyOfReleased() {
+        return released.copy();
+    }
+
+    /** Appends an entry. Its offset lies beyond the end only when salvaging a log with a hole in it. */
+    public void append(long offset, Entry entry) {
+        if (offset < endOffset) {
+            throw new IllegalArgumentException("sequence " + id + " already has offset " + offset);
+        }
+        skipTo(offset);
+        if (tailCount * Entry.WORDS == tail.length) {
+            tail = Arrays.copyOf(tail, Math.min(Math.max(2, 2 * tailCount), Page.MAX_ENTRIES) * Entry.WORDS);
+        }
+        entry.pack(tail, tailCount++);
+        endOffset++;
+        bodyBytes += entry.bodyBytes();
+        index.addResidentEntries(1);
+        if (tailCount == Page.MAX_ENTRIES) {
+            sealTail();
+        }
+    }
+
+    /** Gives up entries, whose bodies have the given total size. */
+    public void release(OffsetSet offsets, long releasedBodyBytes) {
+        if (!offsets.isEmpty()) {
+            skipTo(offsets.to(offsets.rangeCount() - 1));
+        }
+        released.addAll(offsets);
+        bodyBytes -= releasedBodyBytes;
+        for (int range = 0; range < offsets.rangeCount() && !pages.isEmpty(); range++) {
+            dropReleasedPages(offsets.from(range), offsets.to(range));
+        }
+        if (released.containsAll(tailOffset(), endOffset)) {
+            index.addResidentEntries(-tailCount);
+            clearTail();
+        }
+    }
+
+    /** Returns the entry at a kept offset if it is in the tail, without making a page for it. */
+    public @Nullable Entry tailEntry(long offset) {
+        return offset >= tailOffset() ? Entry.unpack(tail, (int) (offset - tailOffset())) : null;
+    }
+
+    /** Returns the page that holds a kept offset. */
+    public Page pageOf(long offset) {
+        return offset >= tailOffset() ? tailPage() : pages.get(firstPageEndingAfter(offset));
+    }
+
+    /** Returns the first page with an entry of the given time or later, or null if there is none. */
+    public @Nullable Page pageReaching(long timeMillis) {
+        int low = 0;
+        for (int high = pages.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (pages.get(middle).lastTimeMillis() < timeMillis) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        if (low < pages.size()) {
+            return pages.get(low);
+        }
+        return tailCount > 0 && tailPage().lastTimeMillis() >= timeMillis ? tailPage() : null;
+    }
+
+    int tailCount() {
+        return tailCount;
+    }
+
+    long residentEntries() {
+        long count = tailCount;
+        for (Page page : pages) {
+            count += page instanceof Page.Resident ? page.count() : 0;
+        }
+        return count;
+    }
+
+    void sealTail() {
+        if (tailCount > 0) {
+            pages.add(tailPage());
+            clearTail();
+        }
+    }
+
+    SequenceImage freeze() {
+        return new SequenceImage(
+                id, endOffset, bodyBytes, released.copy(), List.copyOf(pages), tailCount > 0 ? tailPage() : null);
+    }
+
+    /** Takes a page that a checkpoint wrote in place of the pages that it covers. */
+    void install(Page.Stored page) {
+        int at = firstPageEndingAfter(page.firstOffset());
+        int end = at;
+        while (end < pages.size() && pages.get(end).firstOffset() < page.endOffset()) {
+            forget(pages.get(end++));
+        }
+        if (end > at) {
+            pages.set(at, page);
+            pages.subList(at + 1, end).clear();
+        }
+    }
+
+    private void skipTo(long offset) {
+        if (offset > endOffset) {
+            sealTail();
+            index.skipped(id, endOffset, offset);
+            released.add(endOffset, offset);
+            endOffset = offset;
+        }
+    }
+
+    private void dropReleasedPages(long from, long to) {
+        int kept = firstPageEndingAfter(from);
+        int at = kept;
+        for (; at < pages.size() && pages.get(at).firstOffset() < to; at++) {
+            Page page = pages.get(at);
+            if (released.containsAll(page.firstOffset(), page.endOffset())) {
+                forget(page);
+            } else {
+                pages.set(kept++, page);
+            }
+        }
+        if (kept < at) {
+            pages.subList(kept, at).clear();
+            if (pages.isEmpty()) {
+                pages.trimToSize();
+            }
+        }
+    }
+
+    private void forget(Page page) {
+        if (page instanceof Page.Resident) {
+            index.addResidentEntries(-page.count());
+        }
+    }
+
+    private int firstPageEndingAfter(long offset) {
+        int low = 0;
+        for (int high = pages.size(); low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (pages.get(middle).endOffset() <= offset) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+
+    private long tailOffset() {
+        return endOffset - tailCount;
+    }
+
+    private Page.Resident tailPage() {
+        return new Page.Resident(tailOffset(), tailCount, tail);
+    }
+
+    private void clearTail() {
+        tail = NO_WORDS;
+        tailCount = 0;
+    }
+}

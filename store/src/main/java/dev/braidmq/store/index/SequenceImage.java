@@ -1,0 +1,58 @@
+package dev.braidmq.store.index;
+
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A sequence at one moment. Nothing changes it, so any thread may read it. */
+public record SequenceImage(
+        long id, long endOffset, long bodyBytes, OffsetSet released, List<Page> pages, Page.@Nullable Resident tail) {
+
+    static SequenceImage empty(long id) {
+        return new SequenceImage(id, 0, 0, new OffsetSet(), List.of(), null);
+    }
+
+    public List<Page> pagesAndTail() {
+        List<Page> all = new ArrayList<>(pages);
+        if (tail != null) {
+            all.add(tail);
+        }
+        return all;
+    }
+
+    SequenceImage withPages(List<Page> newPages) {
+        return new SequenceImage(id, endOffset, bodyBytes, released, newPages, tail);
+    }
+
+    /** Writes an image whose pages are all stored. The tail goes with it. */
+    public void writeTo(FieldWriter out) {
+        out.number(id).number(endOffset).number(bodyBytes);
+        released.writeTo(out);
+        out.number(pages.size());
+        for (Page page : pages) {
+            Page.Stored stored = (Page.Stored) page;
+            out.number(stored.firstOffset()).number(stored.count()).number(stored.lastTimeMillis());
+            out.number(stored.fileNumber()).number(stored.position()).number(Integer.toUnsignedLong(stored.crc()));
+        }
+        out.flag(tail != null);
+        if (tail != null) {
+            out.number(tail.firstOffset()).bytes(tail.encode());
+        }
+    }
+
+    public static SequenceImage read(FieldReader in) {
+        return new SequenceImage(
+                in.number(),
+                in.number(),
+                in.number(),
+                OffsetSet.read(in),
+                in.list(SequenceImage::readPage),
+                in.flag() ? Page.Resident.decode(in.number(), in.view()) : null);
+    }
+
+    private static Page readPage(FieldReader in) {
+        return new Page.Stored(in.number(), in.integer(), in.number(), in.number(), in.number(), (int) in.number());
+    }
+}

@@ -1,0 +1,81 @@
+package dev.braidmq.store.log;
+
+import dev.braidmq.store.format.FileHeader;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The start of a batch. Records follow it; a batch without any is a seal.
+ *
+ * <pre>
+ *  0  u32  marker, to find batches again beyond damage
+ *  4  u32  CRC32C of the folder id (u64), the batch's address (u64) and bytes 8 to 40
+ *  8  u32  size of the whole batch
+ * 12  u32  CRC32C of the records
+ * 16  u64  sequence number
+ * 24  u64  durable address: everything below it had been synced when this batch was made
+ * 32  u32  epoch
+ * 36  u32  bytes 4 to 8 of the batch before
+ * </pre>
+ *
+ * The checksum covers the address, so what a recycled file held before never validates.
+ */
+record BatchHeader(LogPosition position, int sizeBytes, int recordsCrc, long durableAddress) {
+    static final int BYTES = 40;
+    static final int MAX_BATCH_BYTES = 1 << 30;
+
+    private static final int MARKER = 0xB7A1_D0C5;
+
+    void write(ByteBuffer target, int start, long folderId) {
+        ByteBuffer covered = covered(folderId);
+        target.putInt(start, MARKER).putInt(start + 4, FileHeader.checksum(covered));
+        target.put(start + 8, covered, 2 * Long.BYTES, BYTES - 8);
+    }
+
+    /** Returns the header at an index, or null if none was written there for that address. */
+    static @Nullable BatchHeader read(ByteBuffer bytes, int start, long folderId, long address) {
+        if (bytes.limit() - start < BYTES || bytes.getInt(start) != MARKER) {
+            return null;
+        }
+        LogPosition position =
+                new LogPosition(address, bytes.getLong(start + 16), bytes.getInt(start + 32), bytes.getInt(start + 36));
+        BatchHeader header =
+                new BatchHeader(position, bytes.getInt(start + 8), bytes.getInt(start + 12), bytes.getLong(start + 24));
+        boolean sound = header.sizeBytes >= BYTES
+                && header.sizeBytes <= MAX_BATCH_BYTES
+                && bytes.getInt(start + 4) == FileHeader.checksum(header.covered(folderId));
+        return sound ? header : null;
+    }
+
+    long address() {
+        return position.address();
+    }
+
+    /** Returns the position after this batch. */
+    LogPosition next(long folderId) {
+        return new LogPosition(
+                address() + sizeBytes,
+                position.nextSequence() + 1,
+                position.epoch(),
+                FileHeader.checksum(covered(folderId)));
+    }
+
+    boolean continues(LogPosition before) {
+        return position.nextSequence() == before.nextSequence()
+                && position.previousCrc() == before.previousCrc()
+                && position.epoch() >= before.epoch();
+    }
+
+    private ByteBuffer covered(long folderId) {
+        return ByteBuffer.allocate(2 * Long.BYTES + BYTES - 8)
+                .putLong(folderId)
+                .putLong(address())
+                .putInt(sizeBytes)
+                .putInt(recordsCrc)
+                .putLong(position.nextSequence())
+                .putLong(durableAddress)
+                .putInt(position.epoch())
+                .putInt(position.previousCrc())
+                .flip();
+    }
+}

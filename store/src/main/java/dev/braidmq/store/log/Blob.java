@@ -1,0 +1,99 @@
+package dev.braidmq.store.log;
+
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/**
+ * A record that is never applied, only read by its address. It has a checksum of its own so that it can be read
+ * without its batch. The blobs that it links to are kept for as long as it is; their own links are not followed.
+ *
+ * <pre>
+ *  0  u8   255, the record type of a blob
+ *  1  u24  size of the whole record
+ *  4  u32  CRC32C of the address (u64), bytes 0 to 4, and all from byte 8
+ *  8  u16  number of links
+ * 10       for each link: u64 address, u32 size
+ *          payload
+ * </pre>
+ */
+public final class Blob {
+    static final int TYPE = 255;
+
+    private static final int FIXED_BYTES = 10;
+    private static final int LINK_BYTES = 12;
+
+    private final ByteBuffer buffer;
+    private final int start;
+
+    Blob(ByteBuffer buffer, int start) {
+        this.buffer = buffer;
+        this.start = start;
+    }
+
+    static int sizeOf(List<BlobRef> links, FieldWriter fields, ByteBuffer rest) {
+        return FIXED_BYTES + links.size() * LINK_BYTES + fields.sizeBytes() + rest.remaining();
+    }
+
+    /** Writes a blob whose payload is {@code fields} and then {@code rest}. */
+    static void write(
+            ByteBuffer target, int start, long address, List<BlobRef> links, FieldWriter fields, ByteBuffer rest) {
+        int size = sizeOf(links, fields, rest);
+        target.putInt(start, RecordHead.of(TYPE, size)).putShort(start + 8, (short) links.size());
+        int at = start + FIXED_BYTES;
+        for (int i = 0; i < links.size(); i++, at += LINK_BYTES) {
+            target.putLong(at, links.get(i).address())
+                    .putInt(at + 8, links.get(i).sizeBytes());
+        }
+        fields.copyTo(target, at);
+        target.put(at + fields.sizeBytes(), rest, rest.position(), rest.remaining());
+        target.putInt(start + 4, checksum(target, start, size, address));
+    }
+
+    /** Whether the whole of a buffer is the blob that was written at an address. */
+    static boolean isSound(ByteBuffer bytes, long address) {
+        int size = bytes.limit();
+        return size >= FIXED_BYTES
+                && bytes.getInt(0) == RecordHead.of(TYPE, size)
+                && FIXED_BYTES + bytes.getChar(8) * LINK_BYTES <= size
+                && bytes.getInt(4) == checksum(bytes, 0, size, address);
+    }
+
+    private static int checksum(ByteBuffer bytes, int start, int size, long address) {
+        CRC32C crc = new CRC32C();
+        crc.update(ByteBuffer.allocate(12)
+                .putLong(address)
+                .putInt(bytes.getInt(start))
+                .array());
+        crc.update(bytes.slice(start + 8, size - 8));
+        return (int) crc.getValue();
+    }
+
+    public int sizeBytes() {
+        return RecordHead.sizeBytes(buffer.getInt(start));
+    }
+
+    public List<BlobRef> links() {
+        int count = buffer.getChar(start + 8);
+        if (count == 0) {
+            return List.of();
+        }
+        List<BlobRef> links = new ArrayList<>(count);
+        for (int at = start + FIXED_BYTES; links.size() < count; at += LINK_BYTES) {
+            links.add(new BlobRef(buffer.getLong(at), buffer.getInt(at + 8)));
+        }
+        return links;
+    }
+
+    public FieldReader payload() {
+        return new FieldReader(
+                buffer, start + FIXED_BYTES + buffer.getChar(start + 8) * LINK_BYTES, start + sizeBytes());
+    }
+
+    ByteBuffer bytes() {
+        return buffer.slice(start, sizeBytes());
+    }
+}

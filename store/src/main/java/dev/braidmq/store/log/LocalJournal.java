@@ -1,0 +1,109 @@
+package dev.braidmq.store.log;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/**
+ * Commits by writing to the local log. Group commit has no timer: each round on the sync thread takes whatever was
+ * appended during the round before. After a failure no round runs again, since a retried sync can report success for
+ * bytes that the kernel has dropped.
+ */
+public final class LocalJournal implements Journal {
+    private final SegmentWriter writer;
+    private final boolean syncEachCommit;
+    private final Executor syncThread;
+    private final Executor engineThread;
+    private final Listener listener;
+
+    private final Object lock = new Object();
+    private List<Batch> waiting = new ArrayList<>();
+    private boolean syncWanted;
+    private boolean roundScheduled;
+
+    /** Touched by the sync thread alone. */
+    private long durable;
+
+    public LocalJournal(
+            SegmentWriter writer,
+            boolean syncEachCommit,
+            Executor syncThread,
+            Executor engineThread,
+            Listener listener) {
+        this.writer = writer;
+        this.syncEachCommit = syncEachCommit;
+        this.syncThread = syncThread;
+        this.engineThread = engineThread;
+        this.listener = listener;
+        this.durable = writer.endAddress();
+    }
+
+    @Override
+    public void append(Batch batch) {
+        synchronized (lock) {
+            waiting.add(batch);
+            scheduleRound();
+        }
+    }
+
+    @Override
+    public void sync() {
+        synchronized (lock) {
+            syncWanted = true;
+            scheduleRound();
+        }
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return writer.hasRoom();
+    }
+
+    /** Closes the open segment. The sync thread must have ended. */
+    @Override
+    public void close() throws IOException {
+        writer.close();
+    }
+
+    private void scheduleRound() {
+        if (!roundScheduled) {
+            roundScheduled = true;
+            syncThread.execute(this::round);
+        }
+    }
+
+    private void round() {
+        List<Batch> group;
+        boolean sync;
+        synchronized (lock) {
+            group = waiting;
+            waiting = new ArrayList<>();
+            sync = syncEachCommit || syncWanted;
+            syncWanted = false;
+        }
+        try {
+            commit(group, sync);
+        } catch (IOException | RuntimeException e) {
+            engineThread.execute(() -> listener.failed(e));
+            return;
+        }
+        synchronized (lock) {
+            roundScheduled = false;
+            if (syncWanted || !waiting.isEmpty()) {
+                scheduleRound();
+            }
+        }
+    }
+
+    private void commit(List<Batch> group, boolean sync) throws IOException {
+        writer.write(group);
+        long committed = writer.endAddress();
+        if (sync && durable < committed) {
+            writer.sync();
+            durable = committed;
+        }
+        long nowDurable = durable;
+        engineThread.execute(() -> listener.advanced(committed, nowDurable));
+    }
+}

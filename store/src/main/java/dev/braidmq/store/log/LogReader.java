@@ -1,0 +1,118 @@
+package dev.braidmq.store.log;
+
+import dev.braidmq.store.disk.DiskFile;
+import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.locks.Lock;
+import org.jspecify.annotations.Nullable;
+
+/** Reads committed blobs from disk and verifies them. It blocks, so the engine thread never uses one. */
+public final class LogReader implements Closeable {
+    /** Reading through a gap this small is cheaper than another call. */
+    private static final int MAX_GAP_BYTES = 8 << 10;
+
+    private static final int MAX_WINDOW_BYTES = 256 << 10;
+
+    private record OpenFile(
+            LogFile file, DiskFile handle, @Nullable PackTable table) {}
+
+    private final Folder folder;
+    private final LogFiles files;
+    private final Lock held;
+    private @Nullable OpenFile open;
+    private ByteBuffer window = ByteBuffer.allocate(0);
+    private long windowPosition;
+
+    LogReader(Folder folder, LogFiles files, Lock held) {
+        this.folder = folder;
+        this.files = files;
+        this.held = held;
+    }
+
+    public Blob read(BlobRef ref) throws IOException {
+        return read(List.of(ref), 0);
+    }
+
+    /** Reads one of several blobs that the caller will read in order, fetching its close followers with it. */
+    public Blob read(List<BlobRef> refs, int index) throws IOException {
+        long address = refs.get(index).address();
+        int size = refs.get(index).sizeBytes();
+        OpenFile source = fileHolding(address);
+        long position = source.table == null ? source.file.positionOf(address) : source.table.positionOf(address);
+        if (position < 0) {
+            throw folder.damage(source.file.name(), address, "the message is missing");
+        }
+        if (position < windowPosition || position + size > windowPosition + window.limit()) {
+            fillWindow(source.handle, position, spanFrom(refs, index));
+        }
+        int start = (int) (position - windowPosition);
+        int available = Math.min(size, window.limit() - start);
+        ByteBuffer bytes = ByteBuffer.allocate(available).put(0, window, start, available);
+        if (!Blob.isSound(bytes, address)) {
+            String problem = available < size ? "the file ends within a message" : "a message fails its checksum";
+            throw folder.damage(source.file.name(), address, problem);
+        }
+        return new Blob(bytes, 0);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try {
+            closeFile();
+        } finally {
+            held.unlock();
+        }
+    }
+
+    private static int spanFrom(List<BlobRef> refs, int index) {
+        long start = refs.get(index).address();
+        long end = start + refs.get(index).sizeBytes();
+        for (BlobRef next : refs.subList(index + 1, refs.size())) {
+            long nextEnd = next.address() + next.sizeBytes();
+            if (next.address() < end || next.address() - end > MAX_GAP_BYTES || nextEnd - start > MAX_WINDOW_BYTES) {
+                break;
+            }
+            end = nextEnd;
+        }
+        return (int) (end - start);
+    }
+
+    private void fillWindow(DiskFile handle, long position, int sizeBytes) throws IOException {
+        ByteBuffer buffer = window.capacity() >= sizeBytes ? window : ByteBuffer.allocate(sizeBytes);
+        window = ByteBuffer.allocate(0);
+        handle.read(buffer.clear().limit(sizeBytes), position);
+        window = buffer.flip();
+        windowPosition = position;
+    }
+
+    private OpenFile fileHolding(long address) throws IOException {
+        LogFile file = files.holding(address);
+        if (file == null) {
+            throw folder.damage(FileKind.SEGMENT.fileName(0), address, "no log file holds the address");
+        }
+        if (open == null || !open.file.equals(file)) {
+            closeFile();
+            DiskFile handle = folder.disk().openToRead(file.name());
+            try {
+                open = new OpenFile(file, handle, file.isPack() ? PackTable.open(folder, file, handle) : null);
+            } catch (IOException e) {
+                handle.close();
+                throw e;
+            }
+        }
+        return open;
+    }
+
+    private void closeFile() throws IOException {
+        OpenFile closing = open;
+        open = null;
+        window.limit(0);
+        if (closing != null) {
+            closing.handle.close();
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.braidmq.store.log;
+
+import dev.braidmq.store.disk.DiskFile;
+import dev.braidmq.store.disk.DiskFullException;
+import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * Appends batches to the newest segment and starts the next when it is full. Owned by the sync thread.
+ *
+ * <p>A segment is synced before its successor gets its name, and has a synced header before it gets its own. So only
+ * the newest can have a torn tail.
+ */
+public final class SegmentWriter implements Closeable {
+    private final Folder folder;
+    private final LogFiles files;
+    private final Spares spares;
+    private final int segmentBytes;
+    private LogFile segment;
+    private DiskFile file;
+    private long endAddress;
+
+    /** Continues the newest segment, which must end at the address. */
+    public SegmentWriter(Folder folder, LogFiles files, Spares spares, int segmentBytes, long endAddress)
+            throws IOException {
+        this.folder = folder;
+        this.files = files;
+        this.spares = spares;
+        this.segmentBytes = segmentBytes;
+        this.endAddress = endAddress;
+        this.segment = files.newest();
+        this.file = folder.disk().open(segment.name());
+    }
+
+    /** Writes a segment that holds nothing yet. */
+    public static LogFile createSegment(Folder folder, long address) throws IOException {
+        LogFile segment = LogFile.segment(address);
+        folder.write(segment.name(), FileKind.SEGMENT, address, file -> {});
+        return segment;
+    }
+
+    long endAddress() {
+        return endAddress;
+    }
+
+    /** Any thread may ask. */
+    boolean hasRoom() {
+        return !spares.areExhausted();
+    }
+
+    void write(List<Batch> batches) throws IOException {
+        for (int from = 0; from < batches.size(); ) {
+            if (!fits(batches.get(from)) && endAddress > segment.fromAddress()) {
+                roll();
+            }
+            int to = from + 1;
+            while (to < batches.size() && fits(batches.get(to))) {
+                to++;
+            }
+            try {
+                writeRun(batches.subList(from, to));
+                from = to;
+            } catch (DiskFullException full) {
+                file.truncate(segment.positionOf(endAddress));
+                file.sync();
+                rollToReserve(full);
+            }
+        }
+    }
+
+    void sync() throws IOException {
+        file.sync();
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+
+    private boolean fits(Batch batch) {
+        return segment.positionOf(batch.endAddress()) <= segmentBytes;
+    }
+
+    /** Writes batches with one call for each buffer that they lie in. */
+    @SuppressWarnings("ReferenceEquality")
+    private void writeRun(List<Batch> batches) throws IOException {
+        long position = segment.positionOf(endAddress);
+        Batch.Span first = batches.get(0).spans().get(0);
+        Batch.Span run = new Batch.Span(first.buffer(), first.start(), first.start());
+        for (Batch batch : batches) {
+            for (Batch.Span span : batch.spans()) {
+                if (span.buffer() == run.buffer()) {
+                    run = new Batch.Span(run.buffer(), run.start(), span.end());
+                } else {
+                    file.write(run.bytes(), position);
+                    position += run.end() - run.start();
+                    run = span;
+                }
+            }
+        }
+        file.write(run.bytes(), position);
+        endAddress = batches.get(batches.size() - 1).endAddress();
+    }
+
+    private void roll() throws IOException {
+        file.sync();
+        String spare = spares.takeSurplus();
+        try {
+            switchTo(spare == null ? createSegment(folder, endAddress) : adopt(spare));
+        } catch (DiskFullException full) {
+            rollToReserve(full);
+        }
+    }
+
+    /** Moves on to space that was set aside before the engine decided anything. */
+    private void rollToReserve(DiskFullException full) throws IOException {
+        String spare = spares.takeReserve();
+        if (spare == null) {
+            throw full;
+        }
+        switchTo(adopt(spare));
+    }
+
+    private LogFile adopt(String spare) throws IOException {
+        LogFile next = LogFile.segment(endAddress);
+        try (DiskFile adopted = folder.disk().open(spare)) {
+            adopted.write(new FileHeader(FileKind.SEGMENT, folder.id(), endAddress).encode(), 0);
+            adopted.sync();
+        }
+        folder.disk().rename(spare, next.name());
+        folder.disk().syncFolder();
+        return next;
+    }
+
+    private void switchTo(LogFile next) throws IOException {
+        file.close();
+        file = folder.disk().open(next.name());
+        segment = next;
+        files.add(next);
+    }
+}
