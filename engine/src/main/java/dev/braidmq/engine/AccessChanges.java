@@ -1,0 +1,158 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+
+/** Changes to vhosts, users and permissions. */
+final class AccessChanges {
+    private AccessChanges() {}
+
+    record VhostAdded(String name) implements Change {
+        static VhostAdded read(FieldReader in, State state) {
+            return new VhostAdded(Fields.readText(in));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, name);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            state.vhosts.put(name, new Vhost(name));
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.VHOST_ADDED;
+        }
+    }
+
+    record VhostDeleted(Vhost vhost) implements Change {
+        static VhostDeleted read(FieldReader in, State state) {
+            return new VhostDeleted(state.vhost(Fields.readText(in)));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            vhost.destinations().forEach(state::delete);
+            vhost.permissions.clear();
+            state.vhosts.remove(vhost.name);
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.VHOST_DELETED;
+        }
+    }
+
+    record UserSet(User user) implements Change {
+        static UserSet read(FieldReader in, State state) {
+            String name = Fields.readText(in);
+            PasswordHash password = in.flag() ? PasswordHash.imported(Fields.readText(in), Fields.readText(in)) : null;
+            return new UserSet(new User(name, password, Fields.readTexts(in)));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, user.name());
+            PasswordHash password = user.password();
+            out.flag(password != null);
+            if (password != null) {
+                Fields.writeText(out, password.algorithm().label());
+                Fields.writeText(out, password.base64());
+            }
+            Fields.writeTexts(out, user.tags());
+        }
+
+        @Override
+        public void applyTo(State state) {
+            state.users.put(user.name(), user);
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.USER_SET;
+        }
+    }
+
+    record UserDeleted(String name) implements Change {
+        static UserDeleted read(FieldReader in, State state) {
+            return new UserDeleted(Fields.readText(in));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, name);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            state.users.remove(name);
+            state.vhosts.values().forEach(vhost -> vhost.permissions.remove(name));
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.USER_DELETED;
+        }
+    }
+
+    record Granted(Vhost vhost, String user, Permission permission) implements Change {
+        static Granted read(FieldReader in, State state) {
+            return new Granted(
+                    state.vhost(Fields.readText(in)),
+                    Fields.readText(in),
+                    Permission.of(Fields.readText(in), Fields.readText(in), Fields.readText(in)));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name);
+            Fields.writeText(out, user);
+            Fields.writeText(out, permission.configure().source());
+            Fields.writeText(out, permission.write().source());
+            Fields.writeText(out, permission.read().source());
+        }
+
+        @Override
+        public void applyTo(State state) {
+            vhost.permissions.put(user, permission);
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.GRANTED;
+        }
+    }
+
+    record Revoked(Vhost vhost, String user) implements Change {
+        static Revoked read(FieldReader in, State state) {
+            return new Revoked(state.vhost(Fields.readText(in)), Fields.readText(in));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name);
+            Fields.writeText(out, user);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            vhost.permissions.remove(user);
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.REVOKED;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.message.Text;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Manages vhosts, users, permissions and policies. The caller has checked that whoever asks may do so. What it takes
+ * away, it takes from open sessions too. Each method that adds returns whether the thing is new.
+ */
+public final class Administration {
+    private static final int MAX_NAME_BYTES = 255;
+
+    private final Core core;
+
+    Administration(Core core) {
+        this.core = core;
+    }
+
+    public List<String> vhosts() {
+        return List.copyOf(core.state.vhosts.keySet());
+    }
+
+    public boolean addVhost(String name) {
+        requireName("vhost", name);
+        if (core.state.vhosts.containsKey(name)) {
+            return false;
+        }
+        record(new AccessChanges.VhostAdded(name));
+        Exchanges.declareStandard(core, core.state.vhost(name));
+        return true;
+    }
+
+    public void deleteVhost(String name) {
+        Vhost vhost = vhost(name);
+        List<Mailbox> mailboxes = vhost.mailboxes();
+        changeAccess(new AccessChanges.VhostDeleted(vhost));
+        for (Mailbox mailbox : mailboxes) {
+            if (mailbox.feed != null) {
+                mailbox.feed.close();
+            }
+        }
+    }
+
+    public List<User> users() {
+        return List.copyOf(core.state.users.values());
+    }
+
+    public User user(String name) {
+        User user = core.state.users.get(name);
+        if (user == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "no user '" + name + "'");
+        }
+        return user;
+    }
+
+    public boolean setUser(User user) {
+        requireName("user", user.name());
+        boolean isNew = !core.state.users.containsKey(user.name());
+        changeAccess(new AccessChanges.UserSet(user));
+        return isNew;
+    }
+
+    public void deleteUser(String name) {
+        changeAccess(new AccessChanges.UserDeleted(user(name).name()));
+    }
+
+    /** Returns a vhost's permissions by user name. */
+    public Map<String, Permission> permissions(String vhost) {
+        return new TreeMap<>(vhost(vhost).permissions);
+    }
+
+    public boolean grant(String vhostName, String userName, Permission permission) {
+        Vhost vhost = vhost(vhostName);
+        boolean isNew = !vhost.permissions.containsKey(user(userName).name());
+        changeAccess(new AccessChanges.Granted(vhost, userName, permission));
+        return isNew;
+    }
+
+    public void revoke(String vhostName, String userName) {
+        Vhost vhost = vhost(vhostName);
+        if (!vhost.permissions.containsKey(userName)) {
+            throw new Refusal(
+                    Refusal.Kind.NOT_FOUND, "user '" + userName + "' has no permissions in vhost '" + vhostName + "'");
+        }
+        changeAccess(new AccessChanges.Revoked(vhost, userName));
+    }
+
+    public List<Policy> policies(String vhost) {
+        return List.copyOf(vhost(vhost).policies.values());
+    }
+
+    public boolean setPolicy(String vhostName, Policy policy) {
+        Vhost vhost = vhost(vhostName);
+        requireName("policy", policy.name());
+        Setting.validate(policy.definition());
+        boolean isNew = !vhost.policies.containsKey(policy.name());
+        changePolicies(vhost, new TopologyChanges.PolicySet(vhost, policy));
+        return isNew;
+    }
+
+    public void deletePolicy(String vhostName, String name) {
+        Vhost vhost = vhost(vhostName);
+        if (!vhost.policies.containsKey(name)) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "no policy '" + name + "' in vhost '" + vhostName + "'");
+        }
+        changePolicies(vhost, new TopologyChanges.PolicyDeleted(vhost, name));
+    }
+
+    private Vhost vhost(String name) {
+        Vhost vhost = core.state.vhosts.get(name);
+        if (vhost == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "vhost " + name + " not found");
+        }
+        return vhost;
+    }
+
+    private static void requireName(String kind, String name) {
+        if (name.isEmpty() || Text.encode(name).length > MAX_NAME_BYTES) {
+            throw Refusal.precondition("a " + kind + "'s name must have 1 to " + MAX_NAME_BYTES + " bytes");
+        }
+    }
+
+    private void changeAccess(Change change) {
+        record(change);
+        core.accessVersion++;
+        List.copyOf(core.sessions).forEach(Session::reviewAccess);
+    }
+
+    private void changePolicies(Vhost vhost, Change change) {
+        record(change);
+        vhost.mailboxes().forEach(core::review);
+    }
+
+    private void record(Change change) {
+        if (core.stopping) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, Session.SHUTDOWN);
+        }
+        core.record(change);
+    }
+}

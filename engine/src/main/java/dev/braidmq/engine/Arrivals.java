@@ -1,0 +1,108 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.QueueSettings.Overflow;
+import dev.braidmq.engine.message.Death;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.store.index.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a routed message where it goes, whether a client, a timer or a queue sent it. Its body is logged once. */
+final class Arrivals {
+    private final Core core;
+    private boolean turningAway;
+
+    Arrivals(Core core) {
+        this.core = core;
+    }
+
+    /**
+     * Sends a message along its routes, and returns false if a full queue turned it away.
+     *
+     * @param logged the message's entry, if it is in the log already
+     */
+    boolean send(Message message, @Nullable Entry logged, Routes routes) {
+        Envelope envelope = message.envelope();
+        List<MessageChanges.Place> places = new ArrayList<>(routes.mailboxes.size());
+        List<Queue> full = new ArrayList<>(0);
+        for (int i = 0; i < routes.mailboxes.size(); i++) {
+            Mailbox mailbox = routes.mailboxes.get(i);
+            if (mailbox.deleted) {
+                continue;
+            }
+            if (mailbox instanceof Queue queue && turnsAway(queue, message)) {
+                full.add(queue);
+            } else {
+                int lane = mailbox.laneFor(envelope);
+                places.add(new MessageChanges.Place(mailbox, lane, mailbox.endOffset(lane)));
+            }
+        }
+        Entry entry = logged;
+        if (entry == null && !(places.isEmpty() && routes.delaying.isEmpty())) {
+            entry = core.blobs.append(message);
+        }
+        if (entry != null) {
+            append(entry, envelope, places);
+            for (Exchange exchange : routes.delaying) {
+                long dueMillis = core.nowMillis + routes.delayMillis;
+                core.timerFeed.set(entry.moved(core.nowMillis, dueMillis, exchange.id), Timers.LEVELS);
+            }
+        }
+        for (ReplyAddress reply : routes.replies) {
+            reply.deliver(message);
+        }
+        if (!full.isEmpty()) {
+            deadLetterTurnedAway(message, entry, full);
+        }
+        return full.isEmpty();
+    }
+
+    /** Sends a message that a queue has given up to that queue's dead-letter exchange. */
+    void deadLetter(Queue queue, Message message, Death.Reason reason) {
+        String exchange = queue.settings.deadLetterExchange();
+        if (exchange == null) {
+            return;
+        }
+        Envelope envelope = DeadLetters.envelopeFor(message.envelope(), queue, exchange, reason, core.nowMillis);
+        Routes routes = core.router.route(queue.vhost, exchange, core.routable(envelope), true);
+        routes.mailboxes.removeIf(mailbox -> DeadLetters.wouldCycle(envelope, mailbox.name));
+        send(message.withEnvelope(envelope), null, routes);
+    }
+
+    private static boolean turnsAway(Queue queue, Message message) {
+        return queue.settings.overflow() != Overflow.DROP_HEAD && queue.exceedsLimits(1, message.bodyBytes());
+    }
+
+    private void append(Entry entry, Envelope envelope, List<MessageChanges.Place> places) {
+        if (places.isEmpty()) {
+            return;
+        }
+        long deadlineMillis = envelope.ttlMillis() == Envelope.NO_TTL ? 0 : core.nowMillis + envelope.ttlMillis();
+        core.record(new MessageChanges.Appended(entry.moved(core.nowMillis, deadlineMillis, 0), places));
+        for (int i = 0; i < places.size(); i++) {
+            core.review(places.get(i).mailbox());
+        }
+    }
+
+    /** A message that has just been turned away and dead-lettered is dropped if that happens again, which bounds it. */
+    private void deadLetterTurnedAway(Message message, @Nullable Entry logged, List<Queue> full) {
+        if (turningAway) {
+            return;
+        }
+        turningAway = true;
+        try {
+            Entry entry = logged;
+            for (Queue queue : full) {
+                if (queue.settings.overflow() == Overflow.REJECT_PUBLISH_DLX) {
+                    if (entry == null && message.parts().isEmpty()) {
+                        entry = core.blobs.append(message);
+                    }
+                    deadLetter(queue, entry == null ? message : message.loggedAs(entry), Death.Reason.MAXLEN);
+                }
+            }
+        } finally {
+            turningAway = false;
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.store.BlobReader;
+import dev.braidmq.store.log.Blob;
+import dev.braidmq.store.log.BlobRef;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A body read from the log a part at a time, as fast as a client takes it. The parts stay pinned until it is closed,
+ * since the message may be acknowledged, purged or deleted meanwhile.
+ */
+public final class BodyStream implements AutoCloseable {
+    private final Core core;
+    private final List<BlobRef> parts;
+    private final BlobReader reader;
+    private int next;
+    private boolean closed;
+
+    BodyStream(Core core, List<BlobRef> parts, Runnable onLoaded) {
+        this.core = core;
+        this.parts = parts;
+        this.reader = core.store.blobReader(onLoaded);
+        parts.forEach(core.state.index::pin);
+    }
+
+    public boolean hasNext() {
+        return next < parts.size();
+    }
+
+    /** Returns the next part, valid until the current task ends, or null until the stream's callback has run. */
+    public @Nullable ByteBuffer next() throws IOException {
+        Blob blob = reader.read(parts, next);
+        if (blob == null) {
+            return null;
+        }
+        next++;
+        return MessageBlobs.bodyOf(blob);
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            parts.forEach(core.state.index::unpin);
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.store.format.FieldReader;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.stream.Collectors;
+
+/** Every type of record, with its number in the log. A number keeps its meaning for good. */
+@SuppressWarnings("ImmutableEnumChecker")
+enum ChangeType {
+    EPOCH_STARTED(1, BrokerChanges.EpochStarted::read),
+    IDS_USED(2, BrokerChanges.IdsUsed::read),
+    PINNED(3, BrokerChanges.Pinned::read),
+    UNPINNED(4, BrokerChanges.Unpinned::read),
+
+    VHOST_ADDED(10, AccessChanges.VhostAdded::read),
+    VHOST_DELETED(11, AccessChanges.VhostDeleted::read),
+    USER_SET(12, AccessChanges.UserSet::read),
+    USER_DELETED(13, AccessChanges.UserDeleted::read),
+    GRANTED(14, AccessChanges.Granted::read),
+    REVOKED(15, AccessChanges.Revoked::read),
+
+    EXCHANGE_DECLARED(20, TopologyChanges.ExchangeDeclared::read),
+    MAILBOX_DECLARED(21, TopologyChanges.MailboxDeclared::read),
+    DELETED(22, TopologyChanges.Deleted::read),
+    BOUND(23, TopologyChanges.Bound::read),
+    UNBOUND(24, TopologyChanges.Unbound::read),
+    POLICY_SET(25, TopologyChanges.PolicySet::read),
+    POLICY_DELETED(26, TopologyChanges.PolicyDeleted::read),
+
+    APPENDED(30, MessageChanges.Appended::read),
+    TRIMMED(31, MessageChanges.Trimmed::read),
+
+    ADVANCED(40, CursorChanges.Advanced::read),
+    RETURNED(41, CursorChanges.Returned::read),
+    REJECTED(42, CursorChanges.Rejected::read),
+    BURIED(43, CursorChanges.Buried::read),
+    CURSOR_RESTORED(44, CursorChanges.Restored::read),
+
+    BUCKET_ADDED(50, TimerChanges.BucketAdded::read),
+    TIMER_SET(51, TimerChanges.TimerSet::read),
+    TIMER_TAKEN(52, TimerChanges.TimerTaken::read),
+    DELAYS_COUNTED(53, TimerChanges.DelaysCounted::read);
+
+    private static final Map<Integer, ChangeType> BY_NUMBER =
+            Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(type -> type.number, type -> type));
+
+    final int number;
+    private final BiFunction<FieldReader, State, Change> reader;
+
+    ChangeType(int number, BiFunction<FieldReader, State, Change> reader) {
+        this.number = number;
+        this.reader = reader;
+    }
+
+    static ChangeType of(int number) {
+        ChangeType type = BY_NUMBER.get(number);
+        if (type == null) {
+            throw new IllegalArgumentException("unknown record type " + number);
+        }
+        return type;
+    }
+
+    Change read(FieldReader in, State state) {
+        return reader.apply(in, state);
+    }
+}

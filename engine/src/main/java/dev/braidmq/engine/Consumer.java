@@ -1,0 +1,19 @@
+package dev.braidmq.engine;
+
+/** A protocol's end of a subscription. The engine calls it in the middle of its own work, so it only queues output. */
+public interface Consumer {
+    /** Whether the client's connection can take more. After saying no, call {@link Leases#resume} when it can. */
+    boolean hasRoom();
+
+    /** Takes a message, whose tag names it to {@link Leases#settle}. A reply has no tag, and gets 0. */
+    void deliver(Delivery delivery, long tag);
+
+    /** The subscription is over because its queue has gone or, for a get, has nothing ready. */
+    void ended();
+
+    /** The subscription is over because it is no longer allowed. */
+    void refused(Refusal refusal);
+
+    /** The subscription is over because its next message cannot be read. The reason names the file and address. */
+    void failed(String reason);
+}

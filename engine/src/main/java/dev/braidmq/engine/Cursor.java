@@ -1,0 +1,204 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.OffsetSet;
+import dev.braidmq.store.index.Sequence;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue's progress through one of its sequences.
+ *
+ * <p>What it has settled, it releases, so the sequence's released set is its durable record of that. Leases are
+ * volatile: they only take offsets out of the ready ones, and after a restart everything unsettled is ready again.
+ */
+final class Cursor {
+    final Queue queue;
+    final int lane;
+    final Sequence sequence;
+
+    // Durable. Only changes alter these.
+
+    /** Anything below may have been seen by a consumer. */
+    private long deliveredTo;
+
+    private boolean hasDeadlines;
+
+    /** How often each unsettled message has come back, where the queue counts that. */
+    private @Nullable TreeMap<Long, Integer> returns;
+
+    /** Rejected by a consumer, and yet to be dead-lettered. */
+    private @Nullable OffsetSet rejected;
+
+    private long rejectedBytes;
+
+    // Volatile.
+
+    /** Everything that is not ready: settled, leased, rejected, or finished and about to be settled. */
+    private OffsetSet taken;
+
+    private long readyBytes;
+
+    /** What the open batch will say of this cursor when it closes. */
+    @Nullable
+    Progress progress;
+
+    @Nullable
+    SequenceReader reader;
+
+    Cursor(Queue queue, int lane, Sequence sequence) {
+        this.queue = queue;
+        this.lane = lane;
+        this.sequence = sequence;
+        this.taken = sequence.copyOfReleased();
+        this.readyBytes = sequence.bodyBytes();
+    }
+
+    long readyCount() {
+        return sequence.endOffset() - taken.size();
+    }
+
+    long readyBytes() {
+        return readyBytes;
+    }
+
+    /** Returns the oldest ready offset, or the end. */
+    long head() {
+        return taken.nextAbsent(0);
+    }
+
+    OffsetSet ready() {
+        return taken.absentBelow(sequence.endOffset());
+    }
+
+    boolean wasDelivered(long offset) {
+        return offset < deliveredTo || (progress != null && offset < progress.deliveredTo);
+    }
+
+    /** Returns how often a message has come back. A crash forgets its leases, but not that there was one. */
+    int returnCount(long offset) {
+        Integer counted = returns == null ? null : returns.get(offset);
+        return counted != null ? counted : wasDelivered(offset) ? 1 : 0;
+    }
+
+    /** Whether the head has to be looked at for its age or its delivery count. */
+    boolean headMayDie() {
+        return readyCount() > 0
+                && (hasDeadlines
+                        || queue.settings.ttlMillis() != QueueSettings.NONE
+                        || returnCount(head()) > queue.settings.deliveryLimit());
+    }
+
+    /** Returns the oldest offset that awaits dead-lettering, or -1. */
+    long firstRejected() {
+        return rejected == null ? -1 : rejected.from(0);
+    }
+
+    /** Takes a ready message. */
+    void take(long offset, int bodyBytes) {
+        taken.add(offset);
+        readyBytes -= bodyBytes;
+    }
+
+    void takeAllReady() {
+        taken.add(0, sequence.endOffset());
+        readyBytes = 0;
+    }
+
+    /** Makes a leased message ready again, in its old place. */
+    void putBack(long offset, int bodyBytes) {
+        taken.remove(offset);
+        readyBytes += bodyBytes;
+    }
+
+    /** Forgets all leases. */
+    void resetVolatileState() {
+        taken = sequence.copyOfReleased();
+        if (rejected != null) {
+            // Salvage may have released what was rejected.
+            rejected.removeAll(taken);
+            taken.addAll(rejected);
+            forgetRejectedIfEmpty();
+        }
+        readyBytes = sequence.bodyBytes() - rejectedBytes;
+    }
+
+    void append(long offset, Entry entry) {
+        sequence.append(offset, entry);
+        hasDeadlines |= entry.deadlineMillis() != 0;
+        readyBytes += entry.bodyBytes();
+    }
+
+    void delivered(long toOffset) {
+        deliveredTo = Math.max(deliveredTo, toOffset);
+    }
+
+    void returned(long offset, int count) {
+        if (returns == null) {
+            returns = new TreeMap<>();
+        }
+        returns.put(offset, count);
+    }
+
+    void rejected(OffsetSet offsets, long bodyBytes) {
+        if (rejected == null) {
+            rejected = new OffsetSet();
+        }
+        rejected.addAll(offsets);
+        rejectedBytes += bodyBytes;
+        forgetRejectedIfEmpty();
+    }
+
+    void buried(long offset, int bodyBytes) {
+        if (rejected != null && rejected.contains(offset)) {
+            rejected.remove(offset);
+            rejectedBytes -= bodyBytes;
+            forgetRejectedIfEmpty();
+        }
+        settled(OffsetSet.of(offset, offset + 1), bodyBytes);
+    }
+
+    void settled(OffsetSet offsets, long bodyBytes) {
+        sequence.release(offsets, bodyBytes);
+        hasDeadlines &= sequence.size() > 0;
+        if (returns != null) {
+            for (int range = 0; range < offsets.rangeCount(); range++) {
+                returns.subMap(offsets.from(range), offsets.to(range)).clear();
+            }
+            returns = returns.isEmpty() ? null : returns;
+        }
+    }
+
+    void restore(CursorChanges.Restored state) {
+        delivered(state.deliveredTo());
+        hasDeadlines = state.hasDeadlines();
+        state.returns().forEach(this::returned);
+        rejected(state.rejected(), state.rejectedBytes());
+    }
+
+    CursorChanges.Restored snapshot() {
+        return new CursorChanges.Restored(
+                this,
+                deliveredTo,
+                hasDeadlines,
+                returns == null ? Map.of() : new TreeMap<>(returns),
+                rejected == null ? new OffsetSet() : rejected.copy(),
+                rejectedBytes);
+    }
+
+    private void forgetRejectedIfEmpty() {
+        if (rejected != null && rejected.isEmpty()) {
+            rejected = null;
+            rejectedBytes = 0;
+        }
+    }
+
+    /** Deliveries and acknowledgements that one batch coalesces into one record. */
+    static final class Progress {
+        final OffsetSet settled = new OffsetSet();
+        long settledBytes;
+        long deliveredTo;
+    }
+}

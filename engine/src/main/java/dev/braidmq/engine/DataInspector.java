@@ -1,0 +1,97 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.store.Inspection;
+import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.OffsetSet;
+import dev.braidmq.store.index.Sequence;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Checks a stopped broker's data, says in its users' terms what is lost, and can copy the rest. */
+public final class DataInspector {
+    private static final int MAX_DAMAGE_LINES = 1000;
+
+    /** Receives each finding as one line that is safe to print. */
+    public interface Report {
+        void line(String text);
+    }
+
+    private final Report report;
+    private final Set<String> damageReported = new HashSet<>();
+    private final Map<Long, OffsetSet> lostBySequence = new TreeMap<>();
+    private final State state = new State(new Index((id, from, to) -> lostOf(id).add(from, to)));
+    private final Inspection inspection;
+    private long damageLeftOut;
+
+    /** Reads and verifies everything, reporting as it goes. */
+    public DataInspector(Disk disk, Report report) throws IOException {
+        this.report = report;
+        this.inspection = new Inspection(disk, state.index, state, new Findings());
+        inspection.verify();
+        if (damageLeftOut > 0) {
+            report.line("damage: " + damageLeftOut + " more findings are left out");
+        }
+        lostBySequence.forEach(this::reportLoss);
+    }
+
+    public boolean isSound() {
+        return damageReported.isEmpty() && lostBySequence.isEmpty();
+    }
+
+    /** Returns how many messages can be read, counting one for each queue, topic or timer that holds it. */
+    public long soundMessages() {
+        long count = 0;
+        for (Vhost vhost : state.vhosts.values()) {
+            for (Mailbox mailbox : vhost.mailboxes()) {
+                count += mailbox.sequences().stream().mapToLong(Sequence::size).sum();
+            }
+        }
+        return count
+                + state.timers.buckets().stream()
+                        .mapToLong(bucket -> bucket.sequence().size())
+                        .sum();
+    }
+
+    /** Makes an empty disk a data folder with all that is sound. */
+    public void copyTo(Disk disk) throws IOException {
+        inspection.copyTo(disk);
+    }
+
+    private OffsetSet lostOf(long sequenceId) {
+        return lostBySequence.computeIfAbsent(sequenceId, id -> new OffsetSet());
+    }
+
+    private void reportLoss(long sequenceId, OffsetSet offsets) {
+        long lane = sequenceId & ((1 << Mailbox.LANE_BITS) - 1);
+        String owner = "the delayed messages, or a queue since deleted";
+        if (state.find(sequenceId >> Mailbox.LANE_BITS) instanceof Mailbox mailbox) {
+            owner = mailbox.describe()
+                    + (lane == 0 ? "" : (mailbox instanceof Topic ? ", partition " : ", priority ") + lane);
+        }
+        String count = offsets.size() + (offsets.size() == 1 ? " message" : " messages");
+        report.line(Text.printable("lost: " + count + " of " + owner + ", at offsets " + offsets));
+    }
+
+    private final class Findings implements Inspection.Findings {
+        @Override
+        public void damaged(DamageException damage) {
+            String line = "damage: " + damage.getMessage();
+            if (damageReported.size() == MAX_DAMAGE_LINES) {
+                damageLeftOut++;
+            } else if (damageReported.add(line)) {
+                report.line(Text.printable(line));
+            }
+        }
+
+        @Override
+        public void lost(long sequenceId, OffsetSet offsets) {
+            lostOf(sequenceId).addAll(offsets);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.braidmq.engine;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Something in a vhost that a binding can lead to. Records name it by its id, which is never used again. */
+abstract sealed class Destination permits Exchange, Mailbox {
+    final long id;
+    final Vhost vhost;
+    final String name;
+
+    /** Set when it is deleted, for whoever still holds it. */
+    boolean deleted;
+
+    /** The router's mark, so that one message reaches it once. */
+    long visit;
+
+    private @Nullable Set<Binding> incoming;
+
+    Destination(long id, Vhost vhost, String name) {
+        this.id = id;
+        this.vhost = vhost;
+        this.name = name;
+    }
+
+    /** Returns it as error messages name it. */
+    abstract String describe();
+
+    abstract boolean survivesRestart();
+
+    abstract void applyPolicy(@Nullable Policy policy);
+
+    List<Binding> incoming() {
+        return incoming == null ? List.of() : List.copyOf(incoming);
+    }
+
+    void addIncoming(Binding binding) {
+        if (incoming == null) {
+            incoming = new LinkedHashSet<>(2);
+        }
+        incoming.add(binding);
+    }
+
+    void removeIncoming(Binding binding) {
+        if (incoming != null) {
+            incoming.remove(binding);
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.store.Pressure;
+import dev.braidmq.store.Store;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The broker without its sockets. Only the engine thread calls it, apart from the constructor and {@link #close}.
+ *
+ * <p>The engine runs ahead of the disk, so nothing that it returns is safe yet. Before a protocol reveals a result it
+ * calls {@link #flush} and waits until {@link #committedAddress} has reached what that returned.
+ */
+public final class Engine implements Closeable {
+    /** What the engine tells its host, on the engine thread. */
+    public interface Listener {
+        /** The committed address, the pressure or the free space may have changed. */
+        void progressed();
+
+        /** Nothing more will commit, and the process must stop. */
+        void failed(Throwable cause);
+    }
+
+    private final Core core;
+    private final EngineLoop loop;
+    private final Listener listener;
+    private final Logins logins;
+    private final Administration administration;
+    private final Runnable turn = this::takeTurn;
+    private boolean turnRequested;
+    private long wakeUpMillis = Chore.NO_ALARM;
+
+    /** Recovers the data folder. It blocks, so call it before the engine thread has any other work. */
+    public Engine(EngineOptions options, Environment environment, Listener listener) throws IOException {
+        this.loop = environment.loop();
+        this.listener = listener;
+        this.core = new Core(options, environment, this::requestTurn, new StoreEvents());
+        this.logins = new Logins(core);
+        this.administration = new Administration(core);
+    }
+
+    /** Begins a new epoch. It comes before any other call. */
+    public void start() {
+        core.readClock();
+        core.record(new BrokerChanges.EpochStarted());
+        if (core.state.isNew()) {
+            User first = core.options.firstUser().get();
+            administration.addVhost(Vhost.DEFAULT);
+            administration.setUser(first);
+            administration.grant(Vhost.DEFAULT, first.name(), Permission.ALL);
+        }
+        core.state.vhosts.values().forEach(vhost -> vhost.mailboxes().forEach(core::review));
+        core.agenda.wake(core.timerFeed);
+        loop.schedule(Store.TICK_MILLIS, this::tick);
+    }
+
+    public Logins logins() {
+        return logins;
+    }
+
+    public Administration administration() {
+        return administration;
+    }
+
+    /** Opens a session for someone who has logged in, or refuses. */
+    public Session openSession(Principal principal, String vhost, Session.Listener sessionListener) {
+        return Session.open(core, principal, vhost, sessionListener);
+    }
+
+    /** Returns the size above which a body must come through {@link #upload}. */
+    public int maxWholeBodyBytes() {
+        return core.options.partBytes();
+    }
+
+    /** Starts to receive a body. Nothing is allocated until its bytes come. */
+    public Upload upload(int bodyBytes) {
+        return new Upload(core, bodyBytes);
+    }
+
+    /** Starts to read the body of a message that does not have it at hand. */
+    public BodyStream openBody(Message message, Runnable onLoaded) {
+        return new BodyStream(core, message.parts(), onLoaded);
+    }
+
+    /** Returns a name that nobody can guess. */
+    public String randomName(String prefix) {
+        return randomName(core, prefix);
+    }
+
+    static String randomName(Core core, String prefix) {
+        byte[] bytes = new byte[16];
+        core.environment.random().nextBytes(bytes);
+        return prefix + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+    }
+
+    /** Makes the deliveries that are due, and returns the address at whose commit all that was done so far is safe. */
+    public long flush() {
+        core.readClock();
+        core.runChores();
+        return core.store.flush();
+    }
+
+    public long committedAddress() {
+        return core.store.committedAddress();
+    }
+
+    /** Whether publishers must wait a moment for the disk to catch up. */
+    public boolean isCongested() {
+        return core.store.pressure() != Pressure.NONE;
+    }
+
+    /** Whether every command must wait for the disk to catch up. */
+    public boolean isStalled() {
+        return core.store.pressure() == Pressure.EVERYONE;
+    }
+
+    /** Whether publishers must wait until space is freed, which may be long. */
+    public boolean isLowOnSpace() {
+        return core.store.isLowOnSpace();
+    }
+
+    /** Returns what an operator should know. It is empty when all is well. */
+    public List<String> problems() {
+        return core.store.problems();
+    }
+
+    /** Ends every session, makes all that was done durable, and writes a checkpoint. */
+    public CompletableFuture<Void> stop() {
+        core.stopping = true;
+        List.copyOf(core.sessions).forEach(session -> session.terminate(Session.SHUTDOWN));
+        return core.store.stop();
+    }
+
+    /** Closes the files. The engine's threads must have ended. */
+    @Override
+    public void close() throws IOException {
+        core.store.close();
+    }
+
+    private void requestTurn() {
+        if (!turnRequested) {
+            turnRequested = true;
+            loop.execute(turn);
+        }
+    }
+
+    /** Runs after the input that came together has all been handled, so that it shares a batch. */
+    private void takeTurn() {
+        flush();
+        turnRequested = false;
+        long dueMillis = core.agenda.nextDueMillis();
+        if (dueMillis < wakeUpMillis && dueMillis - core.nowMillis <= Store.TICK_MILLIS && !core.stopping) {
+            wakeUpMillis = dueMillis;
+            loop.schedule(Math.max(0, dueMillis - core.nowMillis), () -> {
+                if (wakeUpMillis == dueMillis) {
+                    wakeUpMillis = Chore.NO_ALARM;
+                    wakeDue();
+                }
+            });
+        }
+    }
+
+    /** Alarms are on the wall clock, which can jump, so no sleep is longer than a tick. */
+    private void tick() {
+        if (!core.stopping) {
+            loop.schedule(Store.TICK_MILLIS, this::tick);
+            core.store.tick();
+            wakeDue();
+        }
+    }
+
+    private void wakeDue() {
+        core.readClock();
+        core.agenda.wakeDue(core.nowMillis);
+        requestTurn();
+    }
+
+    private final class StoreEvents implements Store.Listener {
+        @Override
+        public void batchClosing() {
+            core.recordProgress();
+        }
+
+        @Override
+        public void progressed() {
+            // Chores go first, or busy publishers would always take the room that has just been made.
+            if (!isStalled()) {
+                core.agenda.wakeBlocked();
+                core.readClock();
+                core.runChores();
+            }
+            listener.progressed();
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            core.stopping = true;
+            listener.failed(cause);
+        }
+    }
+}

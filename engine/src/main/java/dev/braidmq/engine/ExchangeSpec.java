@@ -1,0 +1,14 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.routing.ExchangeType;
+import java.util.Map;
+
+/**
+ * An exchange as it is declared.
+ *
+ * @param autoDelete whether it goes with its last binding
+ * @param internal whether only other exchanges may send to it
+ */
+public record ExchangeSpec(
+        ExchangeType type, boolean durable, boolean autoDelete, boolean internal, Map<String, Value> arguments) {}

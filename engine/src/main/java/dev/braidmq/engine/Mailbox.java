@@ -1,0 +1,71 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Sequence;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A destination that holds messages, in numbered lanes: a queue's priorities or a topic's partitions. Each lane is a
+ * sequence, whose id is the mailbox's followed by 16 bits for the lane. Durable state, but for the last two fields.
+ */
+abstract sealed class Mailbox extends Destination permits Queue, Topic {
+    static final int LANE_BITS = 16;
+
+    final QueueSpec spec;
+    final QueueType type;
+    QueueSettings settings;
+
+    /** The session that an exclusive queue belongs to. */
+    @Nullable
+    Session owner;
+
+    /** Its consumers and housekeeping, made when first needed. */
+    @Nullable
+    Feed feed;
+
+    Mailbox(long id, Vhost vhost, String name, QueueSpec spec) {
+        super(id, vhost, name);
+        this.spec = spec;
+        this.type = spec.type();
+        this.settings = QueueSettings.of(spec, null);
+    }
+
+    abstract int laneFor(Envelope envelope);
+
+    abstract long endOffset(int lane);
+
+    abstract void append(int lane, long offset, Entry entry);
+
+    abstract List<Sequence> sequences();
+
+    /** Returns how many messages a new consumer could get. */
+    abstract long messageCount();
+
+    /** Whether anything may have to be removed without a consumer asking. */
+    abstract boolean needsHousekeeping();
+
+    long sequenceId(int lane) {
+        return id << LANE_BITS | lane;
+    }
+
+    int consumerCount() {
+        return feed == null ? 0 : feed.subscriptions.size();
+    }
+
+    @Override
+    String describe() {
+        return vhost.describeQueue(name);
+    }
+
+    @Override
+    boolean survivesRestart() {
+        return spec.durable() && !spec.exclusive();
+    }
+
+    @Override
+    void applyPolicy(@Nullable Policy policy) {
+        settings = QueueSettings.of(spec, policy);
+    }
+}

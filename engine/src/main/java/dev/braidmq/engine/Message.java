@@ -1,0 +1,64 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.log.BlobRef;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An envelope and a body. The buffers may be views of a socket's input or of the log, so a message is valid only
+ * during the call that it is passed to.
+ */
+public final class Message {
+    private final Envelope envelope;
+    private final int bodyBytes;
+    private final @Nullable ByteBuffer body;
+    private final List<BlobRef> parts;
+
+    /** Makes a message whose body the given blobs hold, unless there are none. */
+    Message(Envelope envelope, int bodyBytes, @Nullable ByteBuffer body, List<BlobRef> parts) {
+        this.envelope = envelope;
+        this.bodyBytes = bodyBytes;
+        this.body = body;
+        this.parts = parts;
+    }
+
+    /** Makes a message of a body that is at hand whole and no larger than {@link Engine#maxWholeBodyBytes}. */
+    public static Message of(Envelope envelope, ByteBuffer body) {
+        return new Message(envelope, body.remaining(), body, List.of());
+    }
+
+    public Envelope envelope() {
+        return envelope;
+    }
+
+    public int bodyBytes() {
+        return bodyBytes;
+    }
+
+    /** Returns the body, or null if it has to be read piece by piece with {@link Engine#openBody}. */
+    public @Nullable ByteBuffer body() {
+        return body;
+    }
+
+    /** Returns the blobs that hold the body, or none if it has not been logged yet. */
+    List<BlobRef> parts() {
+        return parts;
+    }
+
+    /** Returns this message, knowing that its body is in the log now that it has the given entry. */
+    Message loggedAs(Entry entry) {
+        return parts.isEmpty() ? new Message(envelope, bodyBytes, body, List.of(entry.blob())) : this;
+    }
+
+    /** Returns a logged message that outlives the current call, for as long as its blobs are kept. */
+    Message detached() {
+        return new Message(envelope.detached(), bodyBytes, null, parts);
+    }
+
+    Message withEnvelope(Envelope other) {
+        return new Message(other, bodyBytes, body, parts);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Death;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.Store;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.log.Blob;
+import dev.braidmq.store.log.BlobRef;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * How blobs hold messages. A body is written once: in its message's blob, or in parts ahead of it if it is large.
+ * Every later envelope for it only links to the blobs that hold it.
+ *
+ * <pre>
+ * part     flag 0; then bytes of the body to the end
+ * message  flag 1; exchange and routing key (text); copy keys and blind keys (texts); dialect; properties (bytes);
+ *          persistent (flag); priority; time to live plus 1; a count of deaths and each of them;
+ *          then the body to the end, which is empty if the blob has links
+ * death    queue (text); reason; count; time; exchange (text); routing keys (texts); time to live plus 1; first (flag)
+ * </pre>
+ */
+final class MessageBlobs {
+    private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).asReadOnlyBuffer();
+
+    private final Store store;
+    private final FieldWriter fields = new FieldWriter();
+
+    MessageBlobs(Store store) {
+        this.store = store;
+    }
+
+    BlobRef appendPart(ByteBuffer bytes) {
+        return store.appendBlob(List.of(), fields.reset().flag(false), bytes);
+    }
+
+    /** Logs a message, and returns an entry for it that has no times yet. */
+    Entry append(Message message) {
+        write(fields.reset().flag(true), message.envelope());
+        ByteBuffer body = message.body();
+        boolean linked = !message.parts().isEmpty();
+        BlobRef blob = store.appendBlob(message.parts(), fields, linked || body == null ? NO_BYTES : body);
+        return new Entry(blob, linked, message.bodyBytes(), 0, 0, 0);
+    }
+
+    static Message read(Entry entry, SequenceReader.Item item) {
+        FieldReader in = item.blob().payload();
+        if (!in.flag()) {
+            throw new IllegalArgumentException(
+                    "the blob at address " + entry.blob().address() + " is no message");
+        }
+        Envelope envelope = readEnvelope(in);
+        if (!entry.hasLinks()) {
+            return new Message(envelope, entry.bodyBytes(), in.rest(), List.of(entry.blob()));
+        }
+        ByteBuffer body = item.linked() == null ? null : bodyOf(item.linked());
+        return new Message(envelope, entry.bodyBytes(), body, item.blob().links());
+    }
+
+    /** Returns the bytes of a body that a blob of either kind holds. */
+    static ByteBuffer bodyOf(Blob blob) {
+        FieldReader in = blob.payload();
+        if (in.flag()) {
+            readEnvelope(in);
+        }
+        return in.rest();
+    }
+
+    private static void write(FieldWriter out, Envelope envelope) {
+        Fields.writeText(out, envelope.exchange());
+        Fields.writeText(out, envelope.routingKey());
+        Fields.writeTexts(out, envelope.copyKeys());
+        Fields.writeTexts(out, envelope.blindKeys());
+        out.number(envelope.dialect()).bytes(envelope.properties());
+        out.flag(envelope.persistent()).number(envelope.priority()).number(envelope.ttlMillis() + 1);
+        out.number(envelope.deaths().size());
+        for (Death death : envelope.deaths()) {
+            write(out, death);
+        }
+    }
+
+    private static Envelope readEnvelope(FieldReader in) {
+        return new Envelope(
+                Fields.readText(in),
+                Fields.readText(in),
+                Fields.readTexts(in),
+                Fields.readTexts(in),
+                in.integer(),
+                in.view(),
+                in.flag(),
+                in.integer(),
+                in.number() - 1,
+                in.list(MessageBlobs::readDeath));
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private static void write(FieldWriter out, Death death) {
+        Fields.writeText(out, death.queue());
+        out.number(death.reason().ordinal()).number(death.count()).number(death.timeMillis());
+        Fields.writeText(out, death.exchange());
+        Fields.writeTexts(out, death.routingKeys());
+        out.number(death.ttlMillis() + 1).flag(death.first());
+    }
+
+    private static Death readDeath(FieldReader in) {
+        return new Death(
+                Fields.readText(in),
+                Fields.readChoice(in, Death.Reason.values()),
+                in.number(),
+                in.number(),
+                Fields.readText(in),
+                Fields.readTexts(in),
+                in.number() - 1,
+                in.flag());
+    }
+}

@@ -1,0 +1,262 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Death.Reason;
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.index.Entry;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works at the head of a queue, one message a step: dead-letters what was rejected, serves consumers, drops what is
+ * over a limit or too old, and answers gets, in that order of preference. A step that needs the disk ends the run,
+ * and the reader wakes it again.
+ */
+final class QueueFeed extends Feed {
+    private final Queue queue;
+    private final ConsumerLine line = new ConsumerLine();
+    private final ArrayDeque<Subscription> gets = new ArrayDeque<>(0);
+
+    /** The one consumer that is served, where the queue has a single active one. */
+    private @Nullable Subscription chosen;
+
+    QueueFeed(Core core, Queue queue) {
+        super(core);
+        this.queue = queue;
+    }
+
+    @Override
+    void add(Subscription subscription) {
+        usedMillis = core.nowMillis;
+        if (subscription.isGet) {
+            gets.add(subscription);
+            core.agenda.wake(this);
+            return;
+        }
+        if (subscription.options.exclusive() && queue.settings.singleActiveConsumer()) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, queue.describe() + " in exclusive use");
+        }
+        requireNoExclusiveConflict(subscription);
+        subscriptions.add(subscription);
+        if (chosen == null) {
+            chosen = subscription;
+        }
+        resume(subscription);
+    }
+
+    @Override
+    void remove(Subscription subscription) {
+        if (subscription.isGet) {
+            gets.remove(subscription);
+            return;
+        }
+        subscriptions.remove(subscription);
+        line.leave(subscription);
+        if (queue.deleted || core.stopping) {
+            return;
+        }
+        if (subscriptions.isEmpty()) {
+            chosen = null;
+            usedMillis = core.environment.clock().millis();
+            if (queue.spec.autoDelete()) {
+                core.delete(queue);
+            }
+            core.review(queue);
+        } else if (queue.settings.singleActiveConsumer() && subscription.equals(chosen)) {
+            chooseSuccessor();
+        }
+    }
+
+    @Override
+    void resume(Subscription subscription) {
+        if (!subscription.isGet && (!queue.settings.singleActiveConsumer() || subscription.equals(chosen))) {
+            line.join(subscription);
+            core.agenda.wake(this);
+        }
+    }
+
+    @Override
+    List<Subscription> everyone() {
+        List<Subscription> all = super.everyone();
+        all.addAll(gets);
+        return all;
+    }
+
+    @Override
+    void run() {
+        try {
+            for (int steps = 0; !queue.deleted && core.beginStep(this, false) && step(); steps++) {
+                if (steps == SLICE) {
+                    core.agenda.postpone(this);
+                    break;
+                }
+            }
+        } catch (IOException e) {
+            everyone().forEach(subscription -> fail(subscription, e));
+        }
+        expireIfUnused();
+    }
+
+    /** The longest waiting, or in a quorum queue the longest waiting of the highest priority. */
+    private void chooseSuccessor() {
+        Subscription best = subscriptions.iterator().next();
+        if (queue.type == QueueType.QUORUM) {
+            for (Subscription waiting : subscriptions) {
+                best = waiting.priority > best.priority ? waiting : best;
+            }
+        }
+        chosen = best;
+        resume(best);
+    }
+
+    /** Does one thing, and returns whether there may be another to do now. */
+    private boolean step() throws IOException {
+        for (int i = 0; i < queue.cursors.size(); i++) {
+            Cursor cursor = queue.cursors.get(i);
+            if (cursor.firstRejected() >= 0) {
+                return buryRejected(cursor);
+            }
+        }
+        Cursor top = queue.firstReady();
+        if (top == null) {
+            return answerEmpty();
+        }
+        Subscription next = line.first();
+        if (next != null) {
+            return serve(next, top);
+        }
+        if (queue.settings.overflow() == QueueSettings.Overflow.DROP_HEAD && queue.exceedsLimits(0, 0)) {
+            Entry entry = readerOf(top).entry(top.head());
+            return entry != null && dropHead(top, entry, Reason.MAXLEN);
+        }
+        for (Cursor cursor : queue.cursors) {
+            if (cursor.headMayDie()) {
+                Entry entry = readerOf(cursor).entry(cursor.head());
+                if (entry == null) {
+                    return false;
+                }
+                Reason reason = causeOfDeath(cursor, entry, core.nowMillis);
+                if (reason != null) {
+                    return dropHead(cursor, entry, reason);
+                }
+                core.agenda.wakeAt(this, expiryOf(entry));
+            }
+        }
+        return !gets.isEmpty() && serve(gets.element(), top);
+    }
+
+    private boolean answerEmpty() {
+        Subscription get = gets.peek();
+        if (get != null) {
+            get.cancel();
+            get.consumer.ended();
+        }
+        return get != null;
+    }
+
+    private boolean serve(Subscription subscription, Cursor cursor) throws IOException {
+        long offset = cursor.head();
+        Entry entry = readerOf(cursor).entry(offset);
+        if (entry == null) {
+            return false;
+        }
+        // A message in its very last millisecond still goes to a consumer that is ready for it.
+        Reason reason = causeOfDeath(cursor, entry, core.nowMillis - 1);
+        if (reason != null) {
+            return dropHead(cursor, entry, reason);
+        }
+        Message message = read(cursor, offset, entry);
+        if (message == null) {
+            return false;
+        }
+        boolean redelivered = cursor.wasDelivered(offset);
+        int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset) : 0;
+        cursor.take(offset, entry.bodyBytes());
+        Cursor.Progress progress = core.progressOf(cursor);
+        progress.deliveredTo = Math.max(progress.deliveredTo, offset + 1);
+        if (subscription.options.autoAck()) {
+            core.settle(cursor, offset, entry.bodyBytes());
+        }
+        if (subscription.isGet) {
+            subscription.cancel();
+        } else {
+            line.rotate();
+        }
+        boolean waits = message.envelope().persistent() || queue.type != QueueType.CLASSIC;
+        Delivery delivery = new Delivery(message, redelivered, returnCount, waits, null, queue.messageCount());
+        subscription.leases.deliver(subscription, delivery, cursor, offset);
+        return true;
+    }
+
+    private @Nullable Reason causeOfDeath(Cursor cursor, Entry head, long atMillis) {
+        if (queue.countsDeliveries() && cursor.returnCount(cursor.head()) > queue.settings.deliveryLimit()) {
+            return Reason.DELIVERY_LIMIT;
+        }
+        return expiryOf(head) <= atMillis ? Reason.EXPIRED : null;
+    }
+
+    private long expiryOf(Entry entry) {
+        long ttlMillis = queue.settings.ttlMillis();
+        return Math.min(
+                entry.deadlineMillis() == 0 ? NO_ALARM : entry.deadlineMillis(),
+                ttlMillis == QueueSettings.NONE ? NO_ALARM : entry.timeMillis() + ttlMillis);
+    }
+
+    /** The dead letter and the settlement share a batch, so a crash neither loses nor doubles the message. */
+    private boolean dropHead(Cursor cursor, Entry entry, Reason reason) throws IOException {
+        long offset = cursor.head();
+        if (!deadLetter(cursor, offset, entry, reason)) {
+            return false;
+        }
+        cursor.take(offset, entry.bodyBytes());
+        core.settle(cursor, offset, entry.bodyBytes());
+        return true;
+    }
+
+    private boolean buryRejected(Cursor cursor) throws IOException {
+        long offset = cursor.firstRejected();
+        Entry entry = readerOf(cursor).entry(offset);
+        if (entry == null || !deadLetter(cursor, offset, entry, Reason.REJECTED)) {
+            return false;
+        }
+        core.record(new CursorChanges.Buried(cursor, offset, entry.bodyBytes()));
+        return true;
+    }
+
+    /** Returns false, having done nothing, if it must wait for the disk. */
+    private boolean deadLetter(Cursor cursor, long offset, Entry entry, Reason reason) throws IOException {
+        if (queue.settings.deadLetterExchange() == null) {
+            return true;
+        }
+        Message message = core.beginStep(this, true) ? read(cursor, offset, entry) : null;
+        if (message != null) {
+            core.arrivals.deadLetter(queue, message, reason);
+        }
+        return message != null;
+    }
+
+    private @Nullable Message read(Cursor cursor, long offset, Entry entry) throws IOException {
+        SequenceReader.Item item = readerOf(cursor).item(offset, entry);
+        return item == null ? null : MessageBlobs.read(entry, item);
+    }
+
+    private SequenceReader readerOf(Cursor cursor) {
+        if (cursor.reader == null) {
+            cursor.reader = core.store.reader(cursor.sequence, () -> core.agenda.wake(this));
+        }
+        return cursor.reader;
+    }
+
+    private void expireIfUnused() {
+        long expiresMillis = queue.settings.expiresMillis();
+        if (expiresMillis == QueueSettings.NONE || queue.deleted || !subscriptions.isEmpty()) {
+            return;
+        }
+        if (core.nowMillis < usedMillis + expiresMillis) {
+            core.agenda.wakeAt(this, usedMillis + expiresMillis);
+        } else if (core.beginStep(this, false)) {
+            core.delete(queue);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.message.Value;
+import org.jspecify.annotations.Nullable;
+
+/** A session's commands on queues, and on topics as AMQP sees them: queues of the type stream. */
+public final class Queues {
+    private final Session session;
+
+    Queues(Session session) {
+        this.session = session;
+    }
+
+    /** Makes a queue, or checks that the one there is was declared alike. With an empty name it gets a new one. */
+    public QueueStatus declare(String requestedName, QueueSpec spec) {
+        Core core = session.core;
+        core.readClock();
+        String name = requestedName.isEmpty() ? Engine.randomName(core, "amq.gen-") : requestedName;
+        if (requestedName.startsWith(Exchanges.RESERVED_PREFIX)) {
+            throw Exchanges.reserved("queue", name);
+        }
+        session.requireOnQueue(Right.CONFIGURE, name);
+        Mailbox existing = find(name);
+        if (existing != null) {
+            requireSame(spec, existing);
+            return statusOf(existing);
+        }
+        validate(name, spec, requestedName.isEmpty());
+        long id = core.state.nextId();
+        core.record(new TopologyChanges.MailboxDeclared(id, session.vhost, name, spec));
+        Mailbox mailbox = core.state.require(id, Mailbox.class);
+        if (spec.exclusive()) {
+            session.own(mailbox);
+        }
+        core.review(mailbox);
+        return new QueueStatus(name, 0, 0);
+    }
+
+    /** Refuses unless the queue exists. A reply address counts as a queue with one consumer. */
+    public QueueStatus check(String name) {
+        session.core.readClock();
+        return session.vhost.replyAddresses.containsKey(name) ? new QueueStatus(name, 0, 1) : statusOf(require(name));
+    }
+
+    /** Drops the ready messages, and returns how many there were. */
+    public long purge(String name) {
+        session.requireOnQueue(Right.READ, name);
+        if (!(require(name) instanceof Queue queue)) {
+            throw unsupportedOnStream("queue.purge", require(name));
+        }
+        long count = queue.messageCount();
+        for (Cursor cursor : queue.cursors) {
+            if (cursor.readyCount() > 0) {
+                Cursor.Progress progress = session.core.progressOf(cursor);
+                progress.settled.addAll(cursor.ready());
+                progress.settledBytes += cursor.readyBytes();
+                cursor.takeAllReady();
+            }
+        }
+        session.core.review(queue);
+        return count;
+    }
+
+    /** Deletes a queue if there is one, and returns how many ready messages went with it. */
+    public long delete(String name, boolean ifUnused, boolean ifEmpty) {
+        session.requireOnQueue(Right.CONFIGURE, name);
+        Mailbox mailbox = find(name);
+        if (mailbox == null) {
+            return 0;
+        }
+        long count = mailbox.messageCount();
+        if (ifEmpty && count > 0) {
+            throw Refusal.precondition(mailbox.describe() + " not empty");
+        }
+        if (ifUnused && mailbox.consumerCount() > 0) {
+            throw Refusal.precondition(mailbox.describe() + " in use");
+        }
+        session.core.delete(mailbox);
+        return count;
+    }
+
+    static Refusal unsupportedOnStream(String what, Mailbox stream) {
+        return new Refusal(Refusal.Kind.UNSUPPORTED, what + " not supported by stream queues " + stream.describe());
+    }
+
+    Mailbox require(String name) {
+        Mailbox mailbox = find(name);
+        if (mailbox == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "no " + session.vhost.describeQueue(name));
+        }
+        return mailbox;
+    }
+
+    /** Returns a queue or topic, and refuses if it is another session's. */
+    @Nullable
+    Mailbox find(String name) {
+        Mailbox mailbox = session.vhost.mailbox(name);
+        if (mailbox != null && mailbox.owner != null && !mailbox.owner.equals(session)) {
+            throw locked(mailbox);
+        }
+        return mailbox;
+    }
+
+    /** Counts after whatever is due has been delivered or dropped. Being asked about is a use of the queue. */
+    private QueueStatus statusOf(Mailbox mailbox) {
+        Core core = session.core;
+        if (mailbox.feed != null) {
+            mailbox.feed.usedMillis = core.nowMillis;
+        }
+        core.review(mailbox);
+        core.runChores();
+        return new QueueStatus(mailbox.name, mailbox.messageCount(), mailbox.consumerCount());
+    }
+
+    private void validate(String name, QueueSpec spec, boolean serverNamed) {
+        String subject = session.vhost.describeQueue(name);
+        if (spec.type() != QueueType.CLASSIC) {
+            requireUnset(spec.exclusive(), "exclusive-owner", subject);
+            requireUnset(spec.autoDelete(), "auto-delete", subject);
+            requireUnset(!spec.durable(), "non-durable", subject);
+            if (serverNamed) {
+                throw Refusal.precondition("Cannot declare a queue of type " + spec.type() + " without a name");
+            }
+        }
+        Setting.validate(spec, subject);
+        Value deadLetterExchange = Setting.DEAD_LETTER_EXCHANGE.in(spec.arguments());
+        if (deadLetterExchange != null) {
+            session.requireOnQueue(Right.READ, name);
+            session.requireOnExchange(Right.WRITE, deadLetterExchange.show());
+        }
+    }
+
+    private static void requireUnset(boolean isSet, String property, String subject) {
+        if (isSet) {
+            throw Refusal.precondition("invalid property '" + property + "' for " + subject);
+        }
+    }
+
+    private static void requireSame(QueueSpec received, Mailbox existing) {
+        QueueSpec current = existing.spec;
+        String subject = existing.describe();
+        if (received.exclusive() != current.exclusive()) {
+            throw locked(existing);
+        }
+        // An exclusive queue never survives a restart, whatever it was declared as.
+        if (!current.exclusive()) {
+            Refusal.requireSame("durable", subject, received.durable(), current.durable());
+        }
+        Refusal.requireSame("auto_delete", subject, received.autoDelete(), current.autoDelete());
+        Refusal.requireSame(QueueType.ARGUMENT, subject, received.type(), existing.type);
+        Setting.requireSame(received.arguments(), current.arguments(), subject);
+    }
+
+    private static Refusal locked(Mailbox mailbox) {
+        return new Refusal(
+                Refusal.Kind.LOCKED,
+                "cannot obtain exclusive access to locked " + mailbox.describe()
+                        + ". It belongs to another connection, or was declared with another exclusive flag");
+    }
+}

@@ -1,0 +1,34 @@
+package dev.braidmq.engine;
+
+/**
+ * A name on the default exchange that hands messages straight to one consumer. Nothing is stored, so a reply is lost
+ * if the consumer has gone or has no room for it.
+ */
+public final class ReplyAddress implements AutoCloseable {
+    private final Vhost vhost;
+    private final String name;
+    private final Consumer consumer;
+
+    ReplyAddress(Vhost vhost, String name, Consumer consumer) {
+        this.vhost = vhost;
+        this.name = name;
+        this.consumer = consumer;
+        vhost.replyAddresses.put(name, this);
+    }
+
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public void close() {
+        vhost.replyAddresses.remove(name);
+    }
+
+    void deliver(Message message) {
+        if (equals(vhost.replyAddresses.get(name)) && consumer.hasRoom()) {
+            // Like any delivery it waits unless it is transient, as it may reveal what was done before it.
+            consumer.deliver(new Delivery(message, false, 0, message.envelope().persistent(), null, 0), 0);
+        }
+    }
+}

@@ -1,0 +1,174 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.access.User;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One client's stay in one vhost. Everything that a client does goes through it, and is checked against its rights. */
+public final class Session {
+    static final String SHUTDOWN = "broker forced connection closure with reason 'shutdown'";
+
+    /** Hears that the engine is ending a session. */
+    public interface Listener {
+        /** The client must be told and sent away. The session closes when this returns. */
+        void terminated(String reason);
+    }
+
+    final Core core;
+    final Vhost vhost;
+    final Set<Leases> leases = new LinkedHashSet<>();
+
+    /** What this session's open transactions hold in memory. */
+    long stagedBytes;
+
+    private final Principal principal;
+    private final Listener listener;
+    private final Exchanges exchanges = new Exchanges(this);
+    private final Queues queues = new Queues(this);
+    private final Publisher publisher = new Publisher(this);
+    private final Set<Mailbox> owned = new LinkedHashSet<>();
+
+    private Session(Core core, Principal principal, Vhost vhost, Listener listener) {
+        this.core = core;
+        this.principal = principal;
+        this.vhost = vhost;
+        this.listener = listener;
+    }
+
+    static Session open(Core core, Principal principal, String vhostName, Listener listener) {
+        Vhost vhost = core.state.vhosts.get(vhostName);
+        if (vhost == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "vhost " + vhostName + " not found");
+        }
+        Session session = new Session(core, principal, vhost, listener);
+        if (core.stopping || session.permission() == null) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, core.stopping ? SHUTDOWN : session.vhostRefusal());
+        }
+        core.sessions.add(session);
+        return session;
+    }
+
+    static boolean hasTag(Core core, Principal principal, String tag) {
+        User user = principal.isAnonymous() ? null : core.state.users.get(principal.name());
+        return user != null && user.tags().contains(tag);
+    }
+
+    public Exchanges exchanges() {
+        return exchanges;
+    }
+
+    public Queues queues() {
+        return queues;
+    }
+
+    public Publisher publisher() {
+        return publisher;
+    }
+
+    /** Opens a set of consumers that number their deliveries together. The callback says why one has timed out. */
+    public Leases openLeases(Leases.Listener onTimeout) {
+        Leases opened = new Leases(this, onTimeout);
+        leases.add(opened);
+        return opened;
+    }
+
+    /** Begins a transaction over publishes, and over the given leases. */
+    public Transaction openTransaction(Leases over) {
+        return new Transaction(this, over);
+    }
+
+    /** Opens an address that messages can be sent to without being stored. */
+    public ReplyAddress openReplyAddress(String prefix, Consumer consumer) {
+        return new ReplyAddress(vhost, Engine.randomName(core, prefix), consumer);
+    }
+
+    /** Refuses a message that claims to be from another user, unless this one may impersonate. */
+    public void requireSender(String claimedName) {
+        if (!claimedName.equals(principal.name()) && !hasTag(core, principal, User.IMPERSONATOR)) {
+            throw Refusal.precondition("user_id property set to '" + claimedName + "' but authenticated user was '"
+                    + principal.name() + "'");
+        }
+    }
+
+    /** Returns what its consumers hold, and deletes its exclusive queues. */
+    public void close() {
+        if (core.sessions.remove(this)) {
+            List.copyOf(leases).forEach(Leases::close);
+            for (Mailbox mailbox : List.copyOf(owned)) {
+                if (!mailbox.deleted && !core.stopping) {
+                    core.delete(mailbox);
+                }
+            }
+        }
+    }
+
+    void own(Mailbox mailbox) {
+        mailbox.owner = this;
+        owned.add(mailbox);
+    }
+
+    void disown(Mailbox mailbox) {
+        owned.remove(mailbox);
+    }
+
+    void terminate(String reason) {
+        if (core.sessions.contains(this)) {
+            listener.terminated(reason);
+            close();
+        }
+    }
+
+    /** Ends the session, or some of its consumers, if what allowed them has been taken away. */
+    void reviewAccess() {
+        if (!vhost.equals(core.state.vhosts.get(vhost.name))) {
+            terminate("vhost '" + vhost.name + "' is deleted");
+        } else if (!principal.isAnonymous() && !core.state.users.containsKey(principal.name())) {
+            terminate("user '" + principal.name() + "' is deleted");
+        } else if (permission() == null) {
+            terminate(vhostRefusal());
+        } else {
+            List.copyOf(leases).forEach(Leases::reviewAccess);
+        }
+    }
+
+    void requireOnQueue(Right right, String name) {
+        if (!may(right, name)) {
+            throw refused(right, vhost.describeQueue(name));
+        }
+    }
+
+    void requireOnExchange(Right right, String name) {
+        String checked = name.isEmpty() ? "amq.default" : name;
+        if (!may(right, checked)) {
+            throw refused(right, vhost.describeExchange(checked));
+        }
+    }
+
+    private boolean may(Right right, String name) {
+        Permission permission = permission();
+        return permission != null && permission.grants(right, name);
+    }
+
+    private @Nullable Permission permission() {
+        if (principal.isAnonymous()) {
+            return vhost.name.equals(Vhost.DEFAULT) ? Permission.ALL : null;
+        }
+        return vhost.permissions.get(principal.name());
+    }
+
+    private Refusal refused(Right right, String subject) {
+        return new Refusal(
+                Refusal.Kind.ACCESS_REFUSED,
+                right.name().toLowerCase(Locale.ROOT) + " access to " + subject + " refused for user '"
+                        + principal.name() + "'");
+    }
+
+    private String vhostRefusal() {
+        return "access to vhost '" + vhost.name + "' refused for user '" + principal.name() + "'";
+    }
+}

@@ -1,0 +1,138 @@
+package dev.braidmq.engine;
+
+import static dev.braidmq.engine.QueueType.CLASSIC;
+import static dev.braidmq.engine.QueueType.QUORUM;
+import static dev.braidmq.engine.QueueType.STREAM;
+
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.message.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What can be set on a queue or topic: as the argument {@code x-KEY}, and for most also as the policy key {@code KEY}. */
+@SuppressWarnings("ImmutableEnumChecker")
+enum Setting {
+    MESSAGE_TTL("message-ttl", whole(0, Durations.MAX_MILLIS), CLASSIC, QUORUM),
+    EXPIRES("expires", whole(1, Durations.MAX_MILLIS), CLASSIC, QUORUM),
+    MAX_LENGTH("max-length", whole(0, Long.MAX_VALUE), CLASSIC, QUORUM),
+    MAX_LENGTH_BYTES("max-length-bytes", whole(0, Long.MAX_VALUE), CLASSIC, QUORUM, STREAM),
+    OVERFLOW("overflow", oneOf("drop-head", "reject-publish", "reject-publish-dlx"), CLASSIC, QUORUM),
+    DEAD_LETTER_EXCHANGE("dead-letter-exchange", shortText(), CLASSIC, QUORUM),
+    DEAD_LETTER_ROUTING_KEY("dead-letter-routing-key", shortText(), CLASSIC, QUORUM),
+    DELIVERY_LIMIT("delivery-limit", whole(Long.MIN_VALUE, Long.MAX_VALUE), QUORUM),
+    CONSUMER_TIMEOUT("consumer-timeout", whole(0, Durations.MAX_MILLIS), CLASSIC, QUORUM, STREAM),
+    MAX_AGE("max-age", new Rule("an age such as 7D, in Y, M, D, h, m or s", Durations::isAge), STREAM),
+    MAX_PRIORITY("max-priority", whole(0, 255), CLASSIC),
+    SINGLE_ACTIVE_CONSUMER(
+            "single-active-consumer", new Rule("a boolean", Value.Flag.class::isInstance), CLASSIC, QUORUM),
+    PARTITIONS("partitions", whole(1, 1024), STREAM);
+
+    private record Rule(String expected, Predicate<Value> accepts) {}
+
+    private final String key;
+    private final String argument;
+    private final Rule rule;
+    private final List<QueueType> types;
+
+    Setting(String key, Rule rule, QueueType... types) {
+        this.key = key;
+        this.argument = "x-" + key;
+        this.rule = rule;
+        this.types = List.of(types);
+    }
+
+    private static Rule whole(long min, long max) {
+        String range = min == Long.MIN_VALUE ? "" : " from " + min + (max == Long.MAX_VALUE ? "" : " to " + max);
+        return new Rule(
+                "a whole number" + range,
+                value -> value instanceof Value.Whole whole && whole.value() >= min && whole.value() <= max);
+    }
+
+    private static Rule oneOf(String... choices) {
+        return new Rule(
+                "one of " + String.join(", ", choices),
+                value -> value instanceof Value.Chars chars && List.of(choices).contains(chars.value()));
+    }
+
+    private static Rule shortText() {
+        return new Rule(
+                "a string of at most 255 bytes",
+                value -> value instanceof Value.Chars chars && Text.encode(chars.value()).length <= 255);
+    }
+
+    /** Refuses the arguments of a new queue unless each that is known is valid for its type. */
+    static void validate(QueueSpec spec, String subject) {
+        for (Setting setting : values()) {
+            Value value = setting.in(spec.arguments());
+            if (value != null && !setting.types.contains(spec.type())) {
+                throw Refusal.precondition(
+                        "invalid arg '" + setting.argument + "' for " + subject + " of queue type " + spec.type());
+            }
+            setting.check(value, "arg '" + setting.argument + "' for " + subject);
+        }
+        if (DEAD_LETTER_ROUTING_KEY.in(spec.arguments()) != null && DEAD_LETTER_EXCHANGE.in(spec.arguments()) == null) {
+            throw Refusal.precondition(
+                    "invalid arg 'x-dead-letter-routing-key' for " + subject + ": routing_key_but_no_dlx_defined");
+        }
+    }
+
+    /** Refuses a policy's definition unless each key that is known is valid. */
+    static void validate(Map<String, Value> definition) {
+        for (Setting setting : values()) {
+            Value value = definition.get(setting.key);
+            if (value != null && !setting.canChange()) {
+                throw Refusal.precondition(
+                        "a policy cannot set '" + setting.key + "'; declare the queue with " + setting.argument);
+            }
+            setting.check(value, "policy key '" + setting.key + "'");
+        }
+        shortName(definition.get(Exchange.ALTERNATE), "policy key '" + Exchange.ALTERNATE + "'");
+    }
+
+    /** Refuses a value, if there is one, that cannot be the name of an exchange. */
+    static void shortName(@Nullable Value value, String what) {
+        DEAD_LETTER_EXCHANGE.check(value, what);
+    }
+
+    /** Refuses a redeclaration in which any known argument differs. */
+    static void requireSame(Map<String, Value> received, Map<String, Value> current, String subject) {
+        for (Setting setting : values()) {
+            requireSame(setting.argument, received, current, subject);
+        }
+    }
+
+    static void requireSame(String argument, Map<String, Value> received, Map<String, Value> current, String subject) {
+        if (!Objects.equals(received.get(argument), current.get(argument))) {
+            throw Refusal.inequivalent(argument, subject, quote(received.get(argument)), quote(current.get(argument)));
+        }
+    }
+
+    private static String quote(@Nullable Value value) {
+        return value == null ? "none" : "'" + value.show() + "'";
+    }
+
+    void check(@Nullable Value value, String what) {
+        if (value != null && !rule.accepts.test(value)) {
+            throw Refusal.precondition(
+                    "invalid " + what + ": expected " + rule.expected + " but got '" + value.show() + "'");
+        }
+    }
+
+    @Nullable
+    Value in(Map<String, Value> arguments) {
+        return arguments.get(argument);
+    }
+
+    /** Returns what a policy sets this to for a queue of a type. */
+    @Nullable
+    Value in(@Nullable Policy policy, QueueType type) {
+        return policy != null && types.contains(type) ? policy.definition().get(key) : null;
+    }
+
+    private boolean canChange() {
+        return this != MAX_PRIORITY && this != SINGLE_ACTIVE_CONSUMER && this != PARTITIONS;
+    }
+}

@@ -1,0 +1,146 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.User;
+import dev.braidmq.store.StateMachine;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.index.Index;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** All durable state. Only a {@link Change} alters it, by the same code when live and in recovery. */
+final class State implements StateMachine {
+    final Index index;
+    final Timers timers;
+    final Map<String, Vhost> vhosts = new TreeMap<>();
+    final Map<String, User> users = new TreeMap<>();
+
+    private final Map<Long, Destination> destinations = new HashMap<>();
+    private long lastId;
+
+    State(Index index) {
+        this.index = index;
+        this.timers = new Timers(index);
+    }
+
+    @Override
+    public void apply(int type, FieldReader fields) {
+        try {
+            ChangeType.of(type).read(fields, this).applyTo(this);
+        } catch (Refusal invalid) {
+            throw new IllegalArgumentException(invalid.text(), invalid);
+        }
+    }
+
+    @Override
+    public List<Change> snapshot() {
+        List<Change> changes = new ArrayList<>();
+        changes.add(new BrokerChanges.IdsUsed(lastId));
+        users.values().forEach(user -> changes.add(new AccessChanges.UserSet(user)));
+        for (Vhost vhost : vhosts.values()) {
+            changes.add(new AccessChanges.VhostAdded(vhost.name));
+            vhost.permissions.forEach((user, granted) -> changes.add(new AccessChanges.Granted(vhost, user, granted)));
+            vhost.policies.values().forEach(policy -> changes.add(new TopologyChanges.PolicySet(vhost, policy)));
+            snapshotTopology(vhost, changes);
+        }
+        timers.buckets().forEach(bucket -> changes.add(new TimerChanges.BucketAdded(bucket.id(), bucket.slot())));
+        return changes;
+    }
+
+    private static void snapshotTopology(Vhost vhost, List<Change> changes) {
+        for (Mailbox mailbox : vhost.mailboxes()) {
+            changes.add(new TopologyChanges.MailboxDeclared(mailbox.id, vhost, mailbox.name, mailbox.spec));
+            if (mailbox instanceof Queue queue) {
+                queue.cursors.forEach(cursor -> changes.add(cursor.snapshot()));
+            }
+        }
+        for (Exchange exchange : vhost.exchanges.values()) {
+            changes.add(new TopologyChanges.ExchangeDeclared(exchange.id, vhost, exchange.name, exchange.spec));
+            if (exchange.delayedCount > 0) {
+                changes.add(new TimerChanges.DelaysCounted(exchange, exchange.delayedCount));
+            }
+        }
+        for (Exchange exchange : vhost.exchanges.values()) {
+            exchange.bindings.forEach(binding -> changes.add(new TopologyChanges.Bound(binding)));
+        }
+    }
+
+    /** Whether nothing was ever declared, not even the default vhost's exchanges. */
+    boolean isNew() {
+        return lastId == 0;
+    }
+
+    long nextId() {
+        return lastId + 1;
+    }
+
+    void useId(long id) {
+        lastId = Math.max(lastId, id);
+    }
+
+    Vhost vhost(String name) {
+        Vhost vhost = vhosts.get(name);
+        if (vhost == null) {
+            throw new IllegalArgumentException("there is no vhost '" + name + "'");
+        }
+        return vhost;
+    }
+
+    @Nullable
+    Destination find(long id) {
+        return destinations.get(id);
+    }
+
+    <D extends Destination> D require(long id, Class<D> kind) {
+        Destination destination = destinations.get(id);
+        if (!kind.isInstance(destination)) {
+            throw new IllegalArgumentException("no queue, topic or exchange of the right kind has the id " + id);
+        }
+        return kind.cast(destination);
+    }
+
+    void add(Destination destination) {
+        useId(destination.id);
+        destinations.put(destination.id, destination);
+        destination.vhost.add(destination);
+    }
+
+    /** Removes a binding, and with it an auto-delete exchange that has no other. */
+    void unbind(Binding binding) {
+        Exchange source = binding.source();
+        source.unbind(binding);
+        if (source.spec.autoDelete() && source.bindings.isEmpty()) {
+            delete(source);
+        }
+    }
+
+    /** Deletes a destination with its bindings, and every auto-delete exchange that this leaves without any. */
+    void delete(Destination first) {
+        ArrayDeque<Destination> doomed = new ArrayDeque<>(List.of(first));
+        while (!doomed.isEmpty()) {
+            Destination destination = doomed.remove();
+            if (destination.deleted) {
+                continue;
+            }
+            destination.deleted = true;
+            destinations.remove(destination.id);
+            destination.vhost.remove(destination);
+            if (destination instanceof Exchange exchange) {
+                List.copyOf(exchange.bindings).forEach(exchange::unbind);
+            } else if (destination instanceof Mailbox mailbox) {
+                mailbox.sequences().forEach(index::delete);
+            }
+            for (Binding binding : destination.incoming()) {
+                Exchange source = binding.source();
+                source.unbind(binding);
+                if (source.spec.autoDelete() && source.bindings.isEmpty()) {
+                    doomed.add(source);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.index.Entry;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sets, moves and fires the durable {@link Timers}. A timer leaves its bucket in the batch that acts on it. */
+final class TimerFeed extends Chore {
+    private static final Logger LOG = LoggerFactory.getLogger(TimerFeed.class);
+    private static final long RETRY_MILLIS = 10_000;
+
+    private final Core core;
+
+    /** By bucket id, for the buckets that are being worked on. */
+    private final Map<Long, SequenceReader> readers = new HashMap<>();
+
+    TimerFeed(Core core) {
+        this.core = core;
+    }
+
+    /** Sets a timer, in a bucket below a level, for an entry's deadline. */
+    void set(Entry entry, int belowLevel) {
+        Timers timers = core.state.timers;
+        Timers.Slot slot = timers.slotFor(entry.deadlineMillis(), core.nowMillis, belowLevel);
+        if (timers.find(slot) == null) {
+            core.record(new TimerChanges.BucketAdded(core.state.nextId(), slot));
+            core.agenda.wakeAt(this, slot.actionMillis());
+        }
+        Timers.Bucket bucket = Objects.requireNonNull(timers.find(slot));
+        core.record(new TimerChanges.TimerSet(bucket, bucket.sequence().endOffset(), entry));
+    }
+
+    @Override
+    void run() {
+        Timers timers = core.state.timers;
+        try {
+            for (int steps = 0; steps < SLICE; steps++) {
+                Timers.Bucket bucket = timers.mostUrgent(core.nowMillis);
+                if (bucket == null) {
+                    core.agenda.wakeAt(this, timers.nextActionMillis());
+                    return;
+                }
+                if (!core.beginStep(this, true) || !takeFirst(bucket)) {
+                    return;
+                }
+            }
+            core.agenda.postpone(this);
+        } catch (IOException e) {
+            // The store has reported it. A timer is never skipped, so later ones wait behind it.
+            LOG.debug("Timers wait at one that cannot be read", e);
+            core.agenda.wakeAt(this, core.nowMillis + RETRY_MILLIS);
+        }
+    }
+
+    /** Returns false, having done nothing, if it must wait for the disk. */
+    private boolean takeFirst(Timers.Bucket bucket) throws IOException {
+        SequenceReader reader = readers.computeIfAbsent(
+                bucket.id(), id -> core.store.reader(bucket.sequence(), () -> core.agenda.wake(this)));
+        long offset = bucket.sequence().nextKept(0);
+        Entry entry = reader.entry(offset);
+        if (entry == null) {
+            return false;
+        }
+        // The timers of a deleted exchange go with it.
+        if (core.state.find(entry.tag()) instanceof Exchange exchange) {
+            if (bucket.slot().level() > 0) {
+                set(entry, bucket.slot().level());
+            } else if (!fire(exchange, entry, reader.item(offset, entry))) {
+                return false;
+            }
+        }
+        core.record(new TimerChanges.TimerTaken(bucket, offset, entry.bodyBytes(), entry.tag()));
+        if (bucket.sequence().size() == 0) {
+            readers.remove(bucket.id());
+        }
+        return true;
+    }
+
+    private boolean fire(Exchange exchange, Entry entry, SequenceReader.@Nullable Item item) {
+        if (item != null) {
+            Message message = MessageBlobs.read(entry, item);
+            Routes routes = core.router.route(exchange.vhost, exchange.name, core.routable(message.envelope()), false);
+            core.arrivals.send(message, entry, routes);
+        }
+        return item != null;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Value;
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Sequence;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer's place in a topic. It reads each partition in order and takes them in turn. Volatile. */
+final class TopicReader extends Chore {
+    private static final String OFFSET = "x-stream-offset";
+    private static final String PARTITION = "x-stream-partition";
+    private static final long UNKNOWN = -1;
+
+    private final class Place {
+        final int lane;
+        final Sequence partition;
+        final SequenceReader reader;
+
+        /** The next offset, or unknown while that of {@link #fromMillis} is being looked up. */
+        long offset = UNKNOWN;
+
+        Place(int lane) {
+            this.lane = lane;
+            this.partition = topic.partition(lane);
+            this.reader = core.store.reader(partition, () -> core.agenda.wake(TopicReader.this));
+        }
+    }
+
+    private final Core core;
+    private final Topic topic;
+    private final Subscription subscription;
+    private final List<Place> places = new ArrayList<>();
+    private long fromMillis;
+    private int turn;
+
+    /** Refuses a subscription whose arguments name no place to start. */
+    TopicReader(Core core, Topic topic, Subscription subscription) {
+        this.core = core;
+        this.topic = topic;
+        this.subscription = subscription;
+        Value partition = subscription.options.arguments().get(PARTITION);
+        for (int lane = 0; lane < topic.settings.partitions(); lane++) {
+            if (partition == null || partition.equals(new Value.Whole(lane))) {
+                places.add(new Place(lane));
+            }
+        }
+        if (places.isEmpty()) {
+            throw invalid(PARTITION, "expected a number below " + topic.settings.partitions());
+        }
+        start(subscription.options.arguments().get(OFFSET));
+    }
+
+    private void start(@Nullable Value from) {
+        String word = from == null ? "next" : from instanceof Value.Chars chars ? chars.value() : "";
+        if (from instanceof Value.Whole whole && whole.value() >= 0) {
+            if (places.size() > 1) {
+                throw invalid(OFFSET, "each partition has its own offsets; choose one with " + PARTITION);
+            }
+            places.get(0).offset =
+                    Math.min(whole.value(), places.get(0).partition.endOffset());
+        } else if (from instanceof Value.Time time) {
+            fromMillis = Math.max(0, Math.min(time.epochSeconds(), Long.MAX_VALUE / 1000)) * 1000;
+        } else if (from != null && Durations.isAge(from)) {
+            fromMillis = core.nowMillis - Durations.ageMillis(from);
+        } else if (word.equals("first")) {
+            places.forEach(place -> place.offset = 0);
+        } else if (word.equals("last")) {
+            places.forEach(place -> place.offset = Math.max(0, place.partition.endOffset() - 1));
+        } else if (word.equals("next")) {
+            places.forEach(place -> place.offset = place.partition.endOffset());
+        } else {
+            throw invalid(OFFSET, "expected first, last, next, an offset, a timestamp or an age such as 1h");
+        }
+    }
+
+    @Override
+    void run() {
+        try {
+            int idle = 0;
+            for (int sent = 0; idle < places.size() && subscription.active && subscription.hasCredit(); ) {
+                if (sent == SLICE) {
+                    core.agenda.postpone(this);
+                    return;
+                }
+                turn = (turn + 1) % places.size();
+                if (deliverNext(places.get(turn))) {
+                    sent++;
+                    idle = 0;
+                } else {
+                    idle++;
+                }
+            }
+        } catch (IOException e) {
+            Feed.fail(subscription, e);
+        }
+    }
+
+    /** A reader that retention has overtaken goes on from the oldest message that is left. */
+    private boolean deliverNext(Place place) throws IOException {
+        if (place.offset == UNKNOWN) {
+            place.offset = place.reader.offsetAt(fromMillis);
+        }
+        long offset = place.partition.nextKept(place.offset);
+        Entry entry = offset == UNKNOWN || offset >= place.partition.endOffset() ? null : place.reader.entry(offset);
+        SequenceReader.Item item = entry == null ? null : place.reader.item(offset, entry);
+        if (entry == null || item == null) {
+            return false;
+        }
+        place.offset = offset + 1;
+        Delivery.Position position = new Delivery.Position(place.lane, topic.settings.partitions(), offset);
+        Delivery delivery = new Delivery(MessageBlobs.read(entry, item), false, 0, true, position, 0);
+        subscription.leases.deliver(subscription, delivery, null, offset);
+        return true;
+    }
+
+    private Refusal invalid(String argument, String problem) {
+        return Refusal.precondition("invalid arg '" + argument + "' for " + topic.describe() + ": " + problem);
+    }
+}

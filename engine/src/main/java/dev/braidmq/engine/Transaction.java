@@ -1,0 +1,124 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.log.BlobRef;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Publishes and verdicts that take effect together, in one batch. Each message is routed and logged as it comes, and
+ * pinned; the commit only adds the small records that make the messages visible.
+ */
+public final class Transaction {
+    /** What the open transactions of one session may hold in memory. It also bounds the batch of a commit. */
+    private static final int MAX_STAGED_BYTES = 16 << 20;
+
+    private static final int MESSAGE_COST_BYTES = 256;
+    private static final int ROUTE_COST_BYTES = 32;
+
+    /** Hears, during a commit, of a message that no binding matched. */
+    public interface Returns {
+        void unrouted(Message message);
+    }
+
+    private record Staged(Message message, Entry entry, Routes routes) {
+        /** Pinning does not follow links, so the parts of a large body are pinned one by one. */
+        List<BlobRef> blobs() {
+            List<BlobRef> blobs = new ArrayList<>(entry.hasLinks() ? message.parts() : List.of());
+            blobs.add(entry.blob());
+            return blobs;
+        }
+    }
+
+    private record Judged(List<Lease> leases, Verdict verdict) {}
+
+    private final Session session;
+    private final Core core;
+    private final Leases leases;
+    private List<Staged> staged = new ArrayList<>();
+    private List<Judged> judged = new ArrayList<>();
+    private long stagedBytes;
+
+    Transaction(Session session, Leases leases) {
+        this.session = session;
+        this.core = session.core;
+        this.leases = leases;
+    }
+
+    /** Stages a message. If it is mandatory and goes nowhere, the commit returns it. */
+    public void publish(Message message, boolean mandatory) {
+        core.beginCommand();
+        Routes routes = session.publisher().route(message);
+        if (routes.size() == 0 && !mandatory) {
+            return;
+        }
+        long cost = costOf(message.envelope())
+                + (long) ROUTE_COST_BYTES * (routes.size() + message.parts().size());
+        if (session.stagedBytes + cost > MAX_STAGED_BYTES) {
+            throw Refusal.precondition("transaction too large: the uncommitted messages of a connection may take "
+                    + MAX_STAGED_BYTES + " bytes without their bodies; commit more often");
+        }
+        session.stagedBytes += cost;
+        stagedBytes += cost;
+        Entry entry = core.blobs.append(message);
+        Staged added = new Staged(message.loggedAs(entry).detached(), entry, routes);
+        added.blobs().forEach(blob -> core.record(new BrokerChanges.Pinned(blob)));
+        staged.add(added);
+    }
+
+    /** Notes a verdict, as {@link Leases#settle} would pass it. */
+    public void settle(long tag, boolean andEarlier, Verdict verdict) {
+        List<Lease> taken = leases.take(tag, andEarlier);
+        if (!taken.isEmpty()) {
+            judged.add(new Judged(taken, verdict));
+        }
+    }
+
+    public boolean hasPublishes() {
+        return !staged.isEmpty();
+    }
+
+    /** Commits, and returns false if a full queue turned a message away. Everything else has then still happened. */
+    public boolean commit(Returns returns) {
+        core.beginCommand();
+        boolean allTaken = true;
+        for (Staged one : staged) {
+            if (one.routes.size() == 0) {
+                returns.unrouted(one.message);
+            } else {
+                allTaken &= core.arrivals.send(one.message, one.entry, one.routes);
+            }
+        }
+        judged.forEach(one -> leases.pass(one.leases, one.verdict));
+        clear();
+        core.runChores();
+        return allTaken;
+    }
+
+    /** Forgets the publishes, and leaves the deliveries unacknowledged. Call it before dropping a transaction. */
+    public void rollback() {
+        judged.forEach(one -> leases.restore(one.leases));
+        clear();
+    }
+
+    private void clear() {
+        if (!core.stopping) {
+            staged.forEach(one -> one.blobs().forEach(blob -> core.record(new BrokerChanges.Unpinned(blob))));
+        }
+        staged = new ArrayList<>();
+        judged = new ArrayList<>();
+        session.stagedBytes -= stagedBytes;
+        stagedBytes = 0;
+    }
+
+    private static long costOf(Envelope envelope) {
+        long cost = MESSAGE_COST_BYTES + (long) envelope.properties().remaining();
+        for (List<String> keys : List.of(envelope.copyKeys(), envelope.blindKeys())) {
+            cost += keys.stream()
+                    .mapToLong(key -> 2L * ROUTE_COST_BYTES + key.length())
+                    .sum();
+        }
+        return cost + envelope.routingKey().length();
+    }
+}

@@ -1,0 +1,10 @@
+package dev.braidmq.engine;
+
+/** What a consumer says of a message that it holds. A topic keeps its messages whatever is said. */
+public enum Verdict {
+    ACKNOWLEDGE,
+    /** Put it back where it was. */
+    REQUEUE,
+    /** Dead-letter it, or drop it if its queue has nowhere to send it. */
+    REJECT
+}

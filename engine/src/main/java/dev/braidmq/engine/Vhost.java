@@ -1,0 +1,89 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.Permission;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A namespace of exchanges, queues and topics, with its own policies and permissions. Durable state, but for replies. */
+final class Vhost {
+    static final String DEFAULT = "/";
+
+    final String name;
+    final Map<String, Exchange> exchanges = new LinkedHashMap<>();
+    final Map<String, Queue> queues = new LinkedHashMap<>();
+    final Map<String, Topic> topics = new LinkedHashMap<>();
+    final Map<String, Policy> policies = new TreeMap<>();
+
+    /** By user name. */
+    final Map<String, Permission> permissions = new TreeMap<>();
+
+    final Map<String, ReplyAddress> replyAddresses = new HashMap<>();
+
+    Vhost(String name) {
+        this.name = name;
+    }
+
+    /** Returns the queue of a name, or else the topic. */
+    @Nullable
+    Mailbox mailbox(String mailboxName) {
+        Queue queue = queues.get(mailboxName);
+        return queue != null ? queue : topics.get(mailboxName);
+    }
+
+    List<Mailbox> mailboxes() {
+        List<Mailbox> all = new ArrayList<>(queues.values());
+        all.addAll(topics.values());
+        return all;
+    }
+
+    List<Destination> destinations() {
+        List<Destination> all = new ArrayList<>(exchanges.values());
+        all.addAll(mailboxes());
+        return all;
+    }
+
+    void add(Destination destination) {
+        if (destination instanceof Exchange exchange) {
+            exchanges.put(exchange.name, exchange);
+        } else if (destination instanceof Queue queue) {
+            queues.put(queue.name, queue);
+        } else if (destination instanceof Topic topic) {
+            topics.put(topic.name, topic);
+        }
+        applyPolicyTo(destination);
+    }
+
+    void remove(Destination destination) {
+        exchanges.remove(destination.name, destination);
+        queues.remove(destination.name, destination);
+        topics.remove(destination.name, destination);
+    }
+
+    void applyPolicies() {
+        destinations().forEach(this::applyPolicyTo);
+    }
+
+    String describeQueue(String queueName) {
+        return "queue '" + queueName + "' in vhost '" + name + "'";
+    }
+
+    String describeExchange(String exchangeName) {
+        return "exchange '" + exchangeName + "' in vhost '" + name + "'";
+    }
+
+    /** Of policies with the same priority, the first by name wins. */
+    private void applyPolicyTo(Destination destination) {
+        Policy best = null;
+        for (Policy policy : policies.values()) {
+            if ((best == null || policy.priority() > best.priority()) && policy.appliesTo(destination)) {
+                best = policy;
+            }
+        }
+        destination.applyPolicy(best);
+    }
+}

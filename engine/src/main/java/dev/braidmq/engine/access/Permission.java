@@ -1,0 +1,26 @@
+package dev.braidmq.engine.access;
+
+/** What one user may do in one vhost: a pattern of names for each right. An empty pattern grants nothing. */
+public record Permission(NamePattern configure, NamePattern write, NamePattern read) {
+    public static final Permission ALL = of(".*", ".*", ".*");
+
+    public enum Right {
+        CONFIGURE,
+        WRITE,
+        READ
+    }
+
+    /** Throws IllegalArgumentException for a pattern that is not one. */
+    public static Permission of(String configure, String write, String read) {
+        return new Permission(NamePattern.of(configure), NamePattern.of(write), NamePattern.of(read));
+    }
+
+    public boolean grants(Right right, String name) {
+        NamePattern pattern = switch (right) {
+            case CONFIGURE -> configure;
+            case WRITE -> write;
+            case READ -> read;
+        };
+        return !pattern.source().isEmpty() && pattern.matches(name);
+    }
+}

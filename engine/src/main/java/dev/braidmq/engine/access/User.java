@@ -1,0 +1,16 @@
+package dev.braidmq.engine.access;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Someone who can log in, unless they have no password. */
+public record User(String name, @Nullable PasswordHash password, List<String> tags) {
+    public static final String GUEST = "guest";
+    public static final String ADMINISTRATOR = "administrator";
+
+    /** May use the HTTP API to read and change policies. */
+    public static final String POLICYMAKER = "policymaker";
+
+    /** May send messages that carry another user's id. */
+    public static final String IMPERSONATOR = "impersonator";
+}

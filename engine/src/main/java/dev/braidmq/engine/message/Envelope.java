@@ -1,0 +1,38 @@
+package dev.braidmq.engine.message;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * All of a message but its body.
+ *
+ * @param copyKeys further routing keys, which a death history names
+ * @param blindKeys further routing keys, which no receiver learns
+ * @param dialect which protocol's encoding {@code properties} is in
+ * @param properties the origin's own bytes, so that its protocol gets them back exactly
+ * @param ttlMillis how long the message may wait in a queue, or {@link #NO_TTL}
+ * @param deaths why it was dead-lettered, newest first
+ */
+public record Envelope(
+        String exchange,
+        String routingKey,
+        List<String> copyKeys,
+        List<String> blindKeys,
+        int dialect,
+        ByteBuffer properties,
+        boolean persistent,
+        int priority,
+        long ttlMillis,
+        List<Death> deaths) {
+
+    public static final long NO_TTL = -1;
+
+    /** Returns an envelope that owns its properties, and so outlives the buffer that this one may view. */
+    public Envelope detached() {
+        ByteBuffer copy = ByteBuffer.allocate(properties.remaining())
+                .put(properties.duplicate())
+                .flip();
+        return new Envelope(
+                exchange, routingKey, copyKeys, blindKeys, dialect, copy, persistent, priority, ttlMillis, deaths);
+    }
+}

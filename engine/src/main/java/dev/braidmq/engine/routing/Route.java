@@ -1,0 +1,13 @@
+package dev.braidmq.engine.routing;
+
+import dev.braidmq.engine.message.Value;
+import java.util.Map;
+
+/** A binding, as far as matching needs to know it. */
+public interface Route {
+    String key();
+
+    Map<String, Value> arguments();
+
+    String destinationName();
+}
