@@ -25,7 +25,7 @@ record QueueSettings(
     static final long NONE = Long.MAX_VALUE;
 
     private static final long QUORUM_DELIVERY_LIMIT = 20;
-    private static final long DEFAULT_RETENTION_MILLIS = Duration.ofHours(72).toMillis();
+    private static final long DEFAULT_RETENTION_MILLIS = Duration.ofDays(3).toMillis();
 
     /** Most queues set nothing, and share this. */
     private static final QueueSettings PLAIN =
