@@ -80,13 +80,18 @@ public final class Administration {
         return isNew;
     }
 
-    public void revoke(String vhostName, String userName) {
-        Vhost vhost = vhost(vhostName);
-        if (!vhost.permissions.containsKey(userName)) {
+    public Permission permission(String vhost, String user) {
+        Permission permission = vhost(vhost).permissions.get(user);
+        if (permission == null) {
             throw new Refusal(
-                    Refusal.Kind.NOT_FOUND, "user '" + userName + "' has no permissions in vhost '" + vhostName + "'");
+                    Refusal.Kind.NOT_FOUND, "user '" + user + "' has no permissions in vhost '" + vhost + "'");
         }
-        changeAccess(new AccessChanges.Revoked(vhost, userName));
+        return permission;
+    }
+
+    public void revoke(String vhost, String user) {
+        permission(vhost, user);
+        changeAccess(new AccessChanges.Revoked(vhost(vhost), user));
     }
 
     public List<Policy> policies(String vhost) {
@@ -102,12 +107,19 @@ public final class Administration {
         return isNew;
     }
 
+    public Policy policy(String vhost, String name) {
+        Policy policy = vhost(vhost).policies.get(name);
+        if (policy == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "no policy '" + name + "' in vhost '" + vhost + "'");
+        }
+        return policy;
+    }
+
     public void deletePolicy(String vhostName, String name) {
         Vhost vhost = vhost(vhostName);
-        if (!vhost.policies.containsKey(name)) {
-            throw new Refusal(Refusal.Kind.NOT_FOUND, "no policy '" + name + "' in vhost '" + vhostName + "'");
-        }
-        changePolicies(vhost, new TopologyChanges.PolicyDeleted(vhost, name));
+        changePolicies(
+                vhost,
+                new TopologyChanges.PolicyDeleted(vhost, policy(vhostName, name).name()));
     }
 
     private Vhost vhost(String name) {

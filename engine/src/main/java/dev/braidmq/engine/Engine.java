@@ -136,6 +136,11 @@ public final class Engine implements Closeable {
         return core.store.stop();
     }
 
+    /** Gives up after an error that may have left a command half done. What is not yet in a closed batch is lost. */
+    public void abandon(Throwable cause) {
+        core.store.fail(cause);
+    }
+
     /** Closes the files. The engine's threads must have ended. */
     @Override
     public void close() throws IOException {

@@ -75,10 +75,6 @@ public final class Transaction {
         }
     }
 
-    public boolean hasPublishes() {
-        return !staged.isEmpty();
-    }
-
     /** Commits, and returns false if a full queue turned a message away. Everything else has then still happened. */
     public boolean commit(Returns returns) {
         core.beginCommand();

@@ -8,9 +8,6 @@ public record User(String name, @Nullable PasswordHash password, List<String> ta
     public static final String GUEST = "guest";
     public static final String ADMINISTRATOR = "administrator";
 
-    /** May use the HTTP API to read and change policies. */
-    public static final String POLICYMAKER = "policymaker";
-
     /** May send messages that carry another user's id. */
     public static final String IMPERSONATOR = "impersonator";
 }

@@ -1,0 +1,92 @@
+package dev.braidmq.net;
+
+import io.netty.channel.EventLoop;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Lets output leave once what it reveals is committed. Owned by the engine thread.
+ *
+ * <p>Output gathers for one turn of the loop. The turn then closes the log's batch and stamps all of it with that
+ * batch's end, so there is no bookkeeping for each message, and each socket is flushed once.
+ */
+public final class CommitGate {
+    private static final long OUTPUT_TOTAL_BYTES = 48 << 20;
+    private static final int OUTPUT_SHARE_BYTES = 1 << 20;
+
+    private record Callback(long address, Runnable task) {}
+
+    final MemoryBudget outputBudget = new MemoryBudget(OUTPUT_TOTAL_BYTES, OUTPUT_SHARE_BYTES);
+
+    private final EventLoop loop;
+    private final CommitLog log;
+    private final Runnable turn = this::endTurn;
+    private final ArrayDeque<Runnable> progressWaiters = new ArrayDeque<>();
+    private final ArrayDeque<Callback> callbacks = new ArrayDeque<>();
+    private final ArrayDeque<Outbox> holding = new ArrayDeque<>();
+    private List<Outbox> written = new ArrayList<>();
+    private boolean turnRequested;
+
+    public CommitGate(Network network, CommitLog log) {
+        this.loop = network.loop();
+        this.log = log;
+    }
+
+    /** Runs a task once all that was done so far is committed. */
+    public void afterCommit(Runnable task) {
+        callbacks.add(new Callback(log.flush(), task));
+        runCallbacks();
+    }
+
+    /** Hears that the log has made progress. */
+    public void progressed() {
+        long committed = log.committedAddress();
+        for (int count = holding.size(); count > 0; count--) {
+            holding.remove().committed(committed);
+        }
+        runCallbacks();
+        for (int count = progressWaiters.size(); count > 0; count--) {
+            progressWaiters.remove().run();
+        }
+    }
+
+    /** Runs a task once, at the next progress. Tasks run in the order that they were added. */
+    void onProgress(Runnable task) {
+        progressWaiters.add(task);
+    }
+
+    long committedAddress() {
+        return log.committedAddress();
+    }
+
+    /** Notes an outbox that was first written to in this turn. */
+    void wrote(Outbox outbox) {
+        written.add(outbox);
+        if (!turnRequested) {
+            turnRequested = true;
+            loop.execute(turn);
+        }
+    }
+
+    /** Notes an outbox whose next piece awaits a commit. */
+    void hold(Outbox outbox) {
+        holding.add(outbox);
+    }
+
+    private void endTurn() {
+        long address = log.flush();
+        List<Outbox> outboxes = written;
+        written = new ArrayList<>();
+        turnRequested = false;
+        // All are stamped before any is sent: sending can close a connection, and so change what the log holds.
+        outboxes.forEach(outbox -> outbox.stamp(address));
+        outboxes.forEach(Outbox::send);
+    }
+
+    private void runCallbacks() {
+        while (!callbacks.isEmpty() && callbacks.element().address <= log.committedAddress()) {
+            callbacks.remove().task.run();
+        }
+    }
+}

@@ -1,0 +1,9 @@
+package dev.braidmq.net;
+
+/** The log, as far as holding output needs to know it. */
+public interface CommitLog {
+    /** Returns the address at whose commit all that was done so far is safe to reveal. */
+    long flush();
+
+    long committedAddress();
+}

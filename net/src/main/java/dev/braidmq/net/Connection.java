@@ -1,0 +1,269 @@
+package dev.braidmq.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.DecoderException;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's socket, for a protocol to extend. It gathers input, stops reading while anything says to wait, and
+ * closes without losing the last words. Owned by the engine thread.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close or timer leaves nothing to do.
+public abstract class Connection {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    /** How long a client gets to take the last output and hang up. */
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(30);
+
+    /** Why input is not being read. */
+    public enum Pause {
+        /** The disk is behind. It ends by itself. */
+        DISK,
+        /** The client is not taking its replies. It ends by itself. */
+        OUTPUT,
+        /** The request at hand awaits an answer from another thread. */
+        ANSWER,
+        /** The protocol is holding as much input as it may. */
+        HOLDING
+    }
+
+    private final Channel channel;
+    private final CommitGate gate;
+    private final Outbox outbox;
+    private final InetSocketAddress remote;
+    private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
+    private ByteBuf input = Unpooled.EMPTY_BUFFER;
+    private boolean decoding;
+    private boolean heardSinceAsked;
+    private boolean socketClosed;
+    private boolean ended;
+    private @Nullable Future<?> closeTimer;
+
+    @SuppressWarnings("this-escape") // The outbox only keeps the reference.
+    protected Connection(Channel channel, CommitGate gate) {
+        this.channel = channel;
+        this.gate = gate;
+        this.remote = (InetSocketAddress) channel.remoteAddress();
+        this.outbox = new Outbox(channel, gate, new OutboxEvents());
+    }
+
+    /** The connection is ready for use. */
+    protected abstract void opened();
+
+    /**
+     * Handles one unit of input and returns true, or returns false and consumes nothing if there is no whole one or
+     * it must wait. The protocol bounds how large a unit it will wait for.
+     */
+    protected abstract boolean decode(ByteBuf in);
+
+    /** The turn's output is about to be stamped: add whatever has been held back to be coalesced. */
+    protected abstract void turnEnding();
+
+    /** The outbox, which had no room, may have some now. */
+    protected abstract void roomMade();
+
+    /** Something has gone wrong on the broker's side. Tell the client and close. */
+    protected abstract void failed(Exception cause);
+
+    /** No more input will come. Let go of everything. It is called once. */
+    protected abstract void ended();
+
+    public final Outbox outbox() {
+        return outbox;
+    }
+
+    public final boolean isFromLoopback() {
+        return remote.getAddress().isLoopbackAddress();
+    }
+
+    /** Returns the client's address, for logs. */
+    public final String peer() {
+        return Network.show(remote);
+    }
+
+    public final void pause(Pause reason) {
+        if (pauses.add(reason)) {
+            channel.config().setAutoRead(false);
+        }
+    }
+
+    /** Ends a pause. Input is handled in a task of its own, so any callback may call this. */
+    public final void resume(Pause reason) {
+        if (pauses.remove(reason)) {
+            channel.eventLoop().execute(this::readOn);
+        }
+    }
+
+    /** Stops reading until the log has made progress. */
+    protected final void waitForDisk() {
+        pause(Pause.DISK);
+        gate.onProgress(() -> {
+            pauses.remove(Pause.DISK);
+            readOn();
+        });
+    }
+
+    /** Runs a task once, when the log next makes progress or the free space has been looked at. */
+    protected final void onProgress(Runnable task) {
+        gate.onProgress(task);
+    }
+
+    /** Puts input that the protocol has held back in front of the rest, and takes over the buffer. */
+    protected final void unread(ByteBuf earlier) {
+        input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), earlier, input);
+        channel.eventLoop().execute(this::readOn);
+    }
+
+    /** Whether the client has sent anything since this was last asked, or the broker would not have listened. */
+    protected final boolean wasHeard() {
+        boolean heard = heardSinceAsked || (!pauses.isEmpty() && !pauses.contains(Pause.OUTPUT));
+        heardSinceAsked = false;
+        return heard;
+    }
+
+    protected final Future<?> after(Duration delay, Runnable task) {
+        return channel.eventLoop().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+    }
+
+    /**
+     * Sends what is in the outbox and then closes. Input is read and dropped meanwhile, since closing a socket that
+     * has unread input resets it, and the client might never see why.
+     */
+    protected final void closeAfterOutput() {
+        if (!ended) {
+            end();
+            channel.config().setAutoRead(true);
+            closeTimer = socketClosed ? null : after(CLOSE_TIMEOUT, this::closeNow);
+            finishIfDrained();
+        }
+    }
+
+    protected final void closeNow() {
+        end();
+        channel.close();
+    }
+
+    /** Starts to serve the socket. */
+    final void attach() {
+        channel.pipeline().addLast(new SocketEvents());
+        opened();
+    }
+
+    private void end() {
+        if (!ended) {
+            ended = true;
+            ended();
+        }
+    }
+
+    private void finishIfDrained() {
+        if (ended && !socketClosed && outbox.isEmpty()) {
+            ((DuplexChannel) channel).shutdownOutput();
+        }
+    }
+
+    private void readOn() {
+        if (decoding) {
+            return;
+        }
+        decoding = true;
+        try {
+            while (!ended && pauses.isEmpty() && input.isReadable() && decode(input)) {
+                if (outbox.isOverfull() && !socketClosed) {
+                    pause(Pause.OUTPUT);
+                }
+            }
+        } catch (RuntimeException e) {
+            failed(e);
+        } finally {
+            decoding = false;
+        }
+        // What a client sent before hanging up is still handled, if only the disk is in the way.
+        if (socketClosed && !pauses.equals(EnumSet.of(Pause.DISK))) {
+            end();
+        }
+        if (ended || !input.isReadable()) {
+            input.release();
+            input = Unpooled.EMPTY_BUFFER;
+        } else if (input.readerIndex() > 0 && pauses.isEmpty()) {
+            // Part of a unit is left. Copying it out lets go of the large buffer that it was read into.
+            ByteBuf rest = channel.alloc().ioBuffer(input.readableBytes()).writeBytes(input);
+            input.release();
+            input = rest;
+        }
+        if (pauses.isEmpty() && !socketClosed) {
+            channel.config().setAutoRead(true);
+        }
+    }
+
+    private final class SocketEvents extends ChannelInboundHandlerAdapter {
+        @Override
+        public void channelRead(ChannelHandlerContext context, Object bytes) {
+            heardSinceAsked = true;
+            input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), input, (ByteBuf) bytes);
+            readOn();
+        }
+
+        @Override
+        public void channelInactive(ChannelHandlerContext context) {
+            socketClosed = true;
+            if (closeTimer != null) {
+                closeTimer.cancel(false);
+            }
+            outbox.close();
+            pauses.remove(Pause.OUTPUT);
+            readOn();
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (cause instanceof DecoderException) {
+                LOG.warn("{} failed to speak TLS: {}", peer(), Tls.explain(cause));
+            } else if (cause instanceof IOException) {
+                LOG.debug("Lost the connection from {}", peer(), cause);
+            } else {
+                LOG.error("Closing the connection from {}", peer(), cause);
+            }
+            channel.close();
+        }
+    }
+
+    private final class OutboxEvents implements Outbox.Owner {
+        @Override
+        public void turnEnding() {
+            Connection.this.turnEnding();
+        }
+
+        @Override
+        public void outputDrained() {
+            if (ended) {
+                finishIfDrained();
+                return;
+            }
+            if (!outbox.isOverfull()) {
+                resume(Pause.OUTPUT);
+            }
+            roomMade();
+        }
+
+        @Override
+        public void sourceFailed(IOException cause) {
+            failed(cause);
+        }
+    }
+}

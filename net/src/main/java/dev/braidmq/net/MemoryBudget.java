@@ -1,0 +1,28 @@
+package dev.braidmq.net;
+
+/**
+ * Bounds one kind of buffer over all connections. Each may have a generous share until the total is reached, and then
+ * only a small one: enough to make progress, so that clients that hoard cannot stop the others.
+ */
+public final class MemoryBudget {
+    private static final int TIGHT_SHARE_BYTES = 16 << 10;
+
+    private final long totalBytes;
+    private final int shareBytes;
+    private long usedBytes;
+
+    public MemoryBudget(long totalBytes, int shareBytes) {
+        this.totalBytes = totalBytes;
+        this.shareBytes = shareBytes;
+    }
+
+    /** Notes that a connection has taken so many more bytes or, if negative, fewer. */
+    public void add(long bytes) {
+        usedBytes += bytes;
+    }
+
+    /** Returns how much one connection may hold now. */
+    public int shareBytes() {
+        return usedBytes < totalBytes ? shareBytes : TIGHT_SHARE_BYTES;
+    }
+}

@@ -1,0 +1,109 @@
+package dev.braidmq.net;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.NetUtil;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The engine thread and the sockets that it owns. Its methods block, so they are for other threads to call. */
+public final class Network implements AutoCloseable {
+    private final boolean epoll = Epoll.isAvailable();
+    private final EventLoopGroup group;
+    private final EventLoop loop;
+    private final ChannelGroup listeners;
+    private final ChannelGroup connections;
+
+    public Network(ThreadFactory engineThread) {
+        this.group = new MultiThreadIoEventLoopGroup(
+                1, engineThread, epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+        this.loop = group.next();
+        this.listeners = new DefaultChannelGroup(loop);
+        this.connections = new DefaultChannelGroup(loop);
+    }
+
+    /** Returns an address as a client would be given it. */
+    public static String show(InetSocketAddress address) {
+        return NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
+    }
+
+    public EventLoop loop() {
+        return loop;
+    }
+
+    /** Starts a listener, and returns the address that it got. */
+    public InetSocketAddress listen(
+            InetSocketAddress address, @Nullable Tls tls, ConnectionLimit limit, Protocol protocol) throws IOException {
+        ChannelFuture bound = new ServerBootstrap()
+                .group(group)
+                .channelFactory(() -> epoll ? new EpollServerSocketChannel() : new NioServerSocketChannel())
+                .option(ChannelOption.SO_REUSEADDR, true)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        accept(channel, tls, limit, protocol);
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(bound.cause().getMessage(), bound.cause());
+        }
+        listeners.add(bound.channel());
+        int port = ((InetSocketAddress) bound.channel().localAddress()).getPort();
+        return new InetSocketAddress(address.getAddress(), port);
+    }
+
+    public void stopListening() {
+        listeners.close().awaitUninterruptibly();
+    }
+
+    /** Gives clients that have been told to go some time to hang up. */
+    public void awaitConnectionsClosed(Duration timeout) {
+        connections.newCloseFuture().awaitUninterruptibly(timeout.toMillis());
+    }
+
+    /** Closes every socket, dropping whatever output is still held. */
+    public void closeConnections() {
+        connections.close().awaitUninterruptibly();
+    }
+
+    /** Ends the thread. */
+    @Override
+    public void close() {
+        group.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void accept(Channel channel, @Nullable Tls tls, ConnectionLimit limit, Protocol protocol) {
+        ConnectionLimit.Admission admission = limit.admit(channel);
+        if (admission == ConnectionLimit.Admission.DROP || channel.remoteAddress() == null) {
+            channel.close();
+            return;
+        }
+        connections.add(channel);
+        if (tls != null) {
+            channel.pipeline().addLast(tls.newHandler(channel));
+        }
+        protocol.accept(channel, admission == ConnectionLimit.Admission.REFUSE);
+    }
+}

@@ -1,0 +1,295 @@
+package dev.braidmq.net;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Iterator;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's output, in order, each piece waiting for the commit that it reveals. Owned by the engine thread. */
+public final class Outbox {
+    private static final int FIRST_BUFFER_BYTES = 256;
+    private static final int MAX_BUFFER_BYTES = 64 << 10;
+    private static final long UNSTAMPED = Long.MAX_VALUE;
+
+    /** Output that is too large to hold, and is produced as the socket takes it. */
+    public interface Source {
+        boolean hasNext();
+
+        /** Returns more whole frames, or null until the source has called {@link Outbox#send}. */
+        @Nullable
+        ByteBuf next(ByteBufAllocator allocator) throws IOException;
+
+        void close();
+    }
+
+    /** What an outbox needs of its connection. */
+    interface Owner {
+        /** Adds whatever has been held back to be coalesced. */
+        void turnEnding();
+
+        /** Some output has gone to the socket. */
+        void outputDrained();
+
+        void sourceFailed(IOException cause);
+    }
+
+    private static final class Piece {
+        final @Nullable ByteBuf bytes;
+        final @Nullable Source source;
+        final long sizeBytes;
+        long address = UNSTAMPED;
+
+        Piece(@Nullable ByteBuf bytes, @Nullable Source source, long sizeBytes) {
+            this.bytes = bytes;
+            this.source = source;
+            this.sizeBytes = sizeBytes;
+        }
+    }
+
+    private final Channel channel;
+    private final CommitGate gate;
+    private final Owner owner;
+    private final ArrayDeque<Piece> pieces = new ArrayDeque<>(2);
+    private @Nullable ByteBuf open;
+    private boolean inTurn;
+    private boolean turnWaits;
+    private boolean held;
+    private boolean sending;
+    private boolean closed;
+
+    /** The memory taken by pieces, here or in the socket's queue. */
+    private long memoryBytes;
+
+    private long socketBytes;
+    private long sourceBytes;
+    private boolean drainWanted;
+    private boolean drainScheduled;
+    private boolean sentSinceAsked;
+
+    Outbox(Channel channel, CommitGate gate, Owner owner) {
+        this.channel = channel;
+        this.gate = gate;
+        this.owner = owner;
+    }
+
+    /** Returns a buffer with room for so many bytes. The caller writes whole frames to it, and no more than that. */
+    public ByteBuf buffer(int sizeBytes) {
+        joinTurn();
+        if (open == null || open.writableBytes() < sizeBytes) {
+            int next = open == null ? FIRST_BUFFER_BYTES : Math.min(MAX_BUFFER_BYTES, 4 * open.capacity());
+            closeBuffer();
+            open = channel.alloc().ioBuffer(Math.max(next, sizeBytes));
+            account(open.capacity());
+        }
+        return open;
+    }
+
+    /** Adds a source that will produce about so many bytes. The outbox closes it. */
+    public void stream(Source source, long sizeBytes) {
+        joinTurn();
+        closeBuffer();
+        sourceBytes += sizeBytes;
+        pieces.add(new Piece(null, source, sizeBytes));
+    }
+
+    /** Makes this turn's output wait until all that has been done by the end of the turn is committed. */
+    public void awaitCommit() {
+        joinTurn();
+        turnWaits = true;
+    }
+
+    /** Sends whole frames that reveal nothing, such as a heartbeat, ahead of whatever is waiting. */
+    public void sendAhead(ByteBuf frames) {
+        account(frames.capacity());
+        write(frames);
+        channel.flush();
+    }
+
+    /** Whether more deliveries may be added. After saying no, it tells the connection when it has drained. */
+    public boolean hasRoom() {
+        return isBelow(memoryBytes + sourceBytes, gate.outputBudget.shareBytes());
+    }
+
+    /** Whether even replies are piling up, so that the client's requests should not be read. */
+    public boolean isOverfull() {
+        return !isBelow(memoryBytes, 4L * gate.outputBudget.shareBytes() + 4L * MAX_BUFFER_BYTES);
+    }
+
+    /** Whether anything has been given to the socket since this was last asked, or is still there. */
+    public boolean wasActive() {
+        boolean active = sentSinceAsked || socketBytes > 0;
+        sentSinceAsked = false;
+        return active;
+    }
+
+    /** Gives the socket all that may leave. */
+    public void send() {
+        if (sending) {
+            return;
+        }
+        sending = true;
+        try {
+            sendCommitted();
+        } catch (IOException e) {
+            dropPieces();
+            owner.sourceFailed(e);
+        } finally {
+            sending = false;
+        }
+        channel.flush();
+    }
+
+    boolean isEmpty() {
+        return isBelow(inTurn ? 1 : memoryBytes + pieces.size(), 1);
+    }
+
+    void stamp(long address) {
+        if (!closed) {
+            owner.turnEnding();
+        }
+        closeBuffer();
+        for (Iterator<Piece> newest = pieces.descendingIterator(); newest.hasNext(); ) {
+            Piece piece = newest.next();
+            if (piece.address != UNSTAMPED) {
+                break;
+            }
+            piece.address = turnWaits ? address : 0;
+        }
+        inTurn = false;
+        turnWaits = false;
+        if (closed) {
+            dropPieces();
+        }
+        scheduleDrained();
+    }
+
+    void committed(long address) {
+        Piece first = pieces.peek();
+        held = first != null && first.address > address && first.address != UNSTAMPED;
+        if (held) {
+            gate.hold(this);
+        } else {
+            send();
+        }
+    }
+
+    /** Drops all output, now and from now on. */
+    void close() {
+        closed = true;
+        dropPieces();
+    }
+
+    private void sendCommitted() throws IOException {
+        for (Piece piece = pieces.peek(); piece != null && piece.address != UNSTAMPED; piece = pieces.peek()) {
+            if (piece.address > gate.committedAddress()) {
+                if (!held) {
+                    held = true;
+                    gate.hold(this);
+                }
+                return;
+            }
+            if (piece.source != null && !pump(piece.source)) {
+                return;
+            }
+            pieces.remove();
+            if (piece.bytes != null) {
+                write(piece.bytes);
+            } else {
+                release(piece);
+            }
+        }
+    }
+
+    /** Returns whether the source has ended. */
+    private boolean pump(Source source) throws IOException {
+        while (source.hasNext() && isBelow(socketBytes, gate.outputBudget.shareBytes() / 2)) {
+            ByteBuf frames = source.next(channel.alloc());
+            if (frames == null) {
+                break;
+            }
+            account(frames.capacity());
+            write(frames);
+        }
+        return !source.hasNext();
+    }
+
+    /** A failed write closes the channel, which is how the connection hears of it. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void write(ByteBuf bytes) {
+        int capacity = bytes.capacity();
+        socketBytes += capacity;
+        sentSinceAsked = true;
+        channel.write(bytes).addListener(result -> {
+            socketBytes -= capacity;
+            account(-capacity);
+            if (result.isSuccess()) {
+                scheduleDrained();
+            } else {
+                channel.close();
+            }
+        });
+    }
+
+    private boolean isBelow(long bytes, long limit) {
+        drainWanted |= bytes >= limit;
+        return bytes < limit;
+    }
+
+    /** Goes through the loop's timer, so that a fast reader cannot keep other sockets from being polled. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void scheduleDrained() {
+        if (drainWanted && !drainScheduled && !closed) {
+            drainScheduled = true;
+            channel.eventLoop().schedule(this::drained, 0, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private void drained() {
+        drainScheduled = false;
+        drainWanted = false;
+        if (!closed) {
+            send();
+            owner.outputDrained();
+        }
+    }
+
+    private void joinTurn() {
+        if (!inTurn) {
+            inTurn = true;
+            gate.wrote(this);
+        }
+    }
+
+    private void closeBuffer() {
+        if (open != null) {
+            pieces.add(new Piece(open, null, open.capacity()));
+            open = null;
+        }
+    }
+
+    private void dropPieces() {
+        closeBuffer();
+        for (Piece piece = pieces.poll(); piece != null; piece = pieces.poll()) {
+            release(piece);
+        }
+    }
+
+    private void release(Piece piece) {
+        if (piece.bytes != null) {
+            piece.bytes.release();
+            account(-piece.sizeBytes);
+        } else if (piece.source != null) {
+            piece.source.close();
+            sourceBytes -= piece.sizeBytes;
+        }
+    }
+
+    private void account(long bytes) {
+        memoryBytes += bytes;
+        gate.outputBudget.add(bytes);
+    }
+}

@@ -1,0 +1,330 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.amqp.wire.AmqpException;
+import dev.braidmq.amqp.wire.Frames;
+import dev.braidmq.amqp.wire.Methods;
+import dev.braidmq.amqp.wire.ReplyCode;
+import dev.braidmq.amqp.wire.WireReader;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.Session;
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.net.Connection;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client's connection: it cuts the input into frames, decides when each may be handled, and opens and closes. */
+final class AmqpConnection extends Connection implements Session.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(AmqpConnection.class);
+    private static final Duration CLOSE_OK_TIMEOUT = Duration.ofSeconds(30);
+
+    /** Heartbeats are checked twice an interval, and a client may be silent for two intervals. */
+    private static final int MAX_SILENT_CHECKS = 4;
+
+    private enum Phase {
+        AWAITING_HEADER,
+        HANDSHAKE,
+        OPEN,
+        /** The broker has sent {@code connection.close}, and ignores all but the answer. */
+        CLOSING
+    }
+
+    final Output output;
+
+    private final AmqpProtocol protocol;
+    private final Engine engine;
+    private final Handshake handshake;
+    private Phase phase = Phase.AWAITING_HEADER;
+    private @Nullable Channels channels;
+    private @Nullable HeldFrames held;
+    private @Nullable Future<?> deadline;
+    private @Nullable Future<?> heartbeat;
+    private long bytesBeforeLogin = Long.BYTES;
+    private int methodAtHand;
+    private int silentChecks;
+
+    AmqpConnection(AmqpProtocol protocol, Channel channel, boolean overLimit) {
+        super(channel, protocol.gate);
+        this.protocol = protocol;
+        this.engine = protocol.engine;
+        this.output = new Output(engine, outbox());
+        this.handshake = new Handshake(this, protocol, overLimit);
+    }
+
+    @Override
+    protected void opened() {
+        setDeadline(protocol.options.handshakeTimeout(), () -> {
+            LOG.debug("{} did not finish its handshake in time", peer());
+            if (phase == Phase.HANDSHAKE) {
+                abort(new AmqpException(
+                        ReplyCode.NOT_ALLOWED, "the handshake took longer than --handshake-timeout", Methods.NONE));
+            }
+            setDeadline(phase == Phase.CLOSING ? Duration.ofSeconds(1) : Duration.ZERO, this::closeNow);
+        });
+    }
+
+    void opened(Session session) {
+        cancel(deadline);
+        channels = new Channels(this, protocol, handshake, session);
+        phase = Phase.OPEN;
+    }
+
+    @Override
+    protected boolean decode(ByteBuf in) {
+        if (phase == Phase.AWAITING_HEADER) {
+            return readProtocolHeader(in);
+        }
+        int frameBytes = wholeFrameBytes(in);
+        if (frameBytes == 0) {
+            return false;
+        }
+        int start = in.readerIndex();
+        int type = in.getUnsignedByte(start);
+        int channel = in.getUnsignedShort(start + 1);
+        boolean hasMethod = type == Frames.METHOD && frameBytes >= Frames.OVERHEAD_BYTES + Integer.BYTES;
+        int method = hasMethod ? in.getInt(start + Frames.HEAD_BYTES) : Methods.NONE;
+        if (phase == Phase.OPEN && channels != null) {
+            if (mustHold(channels, type, channel, method)) {
+                return hold(in, frameBytes, type, channel, method);
+            }
+            if (mustWaitForDisk(type, method)) {
+                waitForDisk();
+                return false;
+            }
+        }
+        in.skipBytes(frameBytes);
+        bytesBeforeLogin += frameBytes;
+        methodAtHand = method;
+        try {
+            int maxDepth = protocol.options.maxTableDepth();
+            handle(type, channel, new WireReader(in, start + Frames.HEAD_BYTES, start + frameBytes - 1, maxDepth));
+        } catch (AmqpException error) {
+            closeWith(error);
+        }
+        return true;
+    }
+
+    @Override
+    protected void turnEnding() {
+        if (channels != null) {
+            channels.sendConfirms();
+        }
+    }
+
+    @Override
+    protected void roomMade() {
+        if (channels != null) {
+            channels.resumeConsumers();
+        }
+    }
+
+    /** A body that failed half sent leaves the client expecting the rest, so there is no waiting for its answer. */
+    @Override
+    protected void failed(Exception cause) {
+        String text = "the broker could not handle this; its log says why";
+        if (cause instanceof IOException) {
+            text = String.valueOf(cause.getMessage());
+        } else {
+            LOG.error("Closing the connection from {}", peer(), cause);
+        }
+        abort(new AmqpException(ReplyCode.INTERNAL_ERROR, text, Methods.NONE));
+    }
+
+    @Override
+    protected void ended() {
+        cancel(deadline);
+        cancel(heartbeat);
+        release();
+    }
+
+    @Override
+    public void terminated(String reason) {
+        closeWith(new AmqpException(ReplyCode.CONNECTION_FORCED, reason, Methods.NONE));
+    }
+
+    /** Tells the client why its connection is over, and waits for it to agree. */
+    void closeWith(AmqpException error) {
+        if (phase == Phase.CLOSING) {
+            return;
+        }
+        if (error.code() != ReplyCode.CONNECTION_FORCED) {
+            LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error.text()));
+        }
+        release();
+        output.close(0, Methods.CONNECTION_CLOSE, error, methodAtHand);
+        if (handshake.hasLoggedIn()) {
+            setDeadline(CLOSE_OK_TIMEOUT, this::closeNow);
+        }
+    }
+
+    void startHeartbeats(int intervalSeconds) {
+        if (intervalSeconds > 0) {
+            heartbeat = after(Duration.ofMillis(500L * intervalSeconds), () -> beat(intervalSeconds));
+        }
+    }
+
+    private void beat(int intervalSeconds) {
+        silentChecks = wasHeard() ? 0 : silentChecks + 1;
+        if (silentChecks >= MAX_SILENT_CHECKS) {
+            LOG.warn("Closing the connection from {}: it missed two heartbeats of {} s", peer(), intervalSeconds);
+            closeNow();
+            return;
+        }
+        startHeartbeats(intervalSeconds);
+        if (!outbox().wasActive()) {
+            output.heartbeat();
+        }
+    }
+
+    private boolean readProtocolHeader(ByteBuf in) {
+        if (in.readableBytes() < Long.BYTES) {
+            return false;
+        }
+        if (in.readLong() == Frames.PROTOCOL_HEADER) {
+            phase = Phase.HANDSHAKE;
+            handshake.start();
+        } else {
+            outbox().buffer(Long.BYTES).writeLong(Frames.PROTOCOL_HEADER);
+            closeAfterOutput();
+        }
+        return true;
+    }
+
+    /** Returns the size of the next frame if all of it is there and it is sound, and otherwise 0. */
+    private int wholeFrameBytes(ByteBuf in) {
+        if (in.readableBytes() < Frames.HEAD_BYTES) {
+            return 0;
+        }
+        long payloadBytes = in.getUnsignedInt(in.readerIndex() + 3);
+        long frameBytes = payloadBytes + Frames.OVERHEAD_BYTES;
+        if (!handshake.hasLoggedIn() && bytesBeforeLogin + frameBytes > protocol.options.maxLoginBytes()) {
+            return malformed("more than " + protocol.options.maxLoginBytes() + " bytes came before the login");
+        }
+        // Like RabbitMQ, allow for clients that take the limit to be on the payload.
+        if (payloadBytes > handshake.frameBytes()) {
+            return malformed("a frame of " + frameBytes + " bytes is larger than frame_max " + handshake.frameBytes());
+        }
+        if (in.readableBytes() < frameBytes) {
+            return 0;
+        }
+        boolean ends = in.getUnsignedByte(in.readerIndex() + (int) frameBytes - 1) == Frames.END;
+        return ends ? (int) frameBytes : malformed("a frame lacks its end marker");
+    }
+
+    private int malformed(String problem) {
+        abort(new AmqpException(ReplyCode.FRAME_ERROR, problem, Methods.NONE));
+        return 0;
+    }
+
+    /** Closes without waiting for an answer, since no further frame can be trusted. */
+    private void abort(AmqpException error) {
+        closeWith(error);
+        closeAfterOutput();
+    }
+
+    private boolean mustWaitForDisk(int type, int method) {
+        return engine.isCongested()
+                && type != Frames.HEARTBEAT
+                && (HeldFrames.isPublishing(type, method) || method == Methods.TX_COMMIT || engine.isStalled());
+    }
+
+    private boolean mustHold(Channels open, int type, int channel, int method) {
+        return held == null
+                ? HeldFrames.isPublishing(type, method) && engine.isLowOnSpace()
+                : held.mustHold(type, channel, method, open.isTransactional(channel));
+    }
+
+    private boolean hold(ByteBuf in, int frameBytes, int type, int channel, int method) {
+        if (held == null) {
+            held = new HeldFrames(protocol.heldBudget);
+            onProgress(this::unblockIfRoom);
+            if (handshake.hearsBlocks()) {
+                output.send(0, Methods.CONNECTION_BLOCKED, out -> out.shortString("low on disk"));
+            }
+        }
+        if (held.isFull()) {
+            pause(Pause.HOLDING);
+            return false;
+        }
+        held.hold(in, frameBytes, type, channel, method);
+        return true;
+    }
+
+    private void unblockIfRoom() {
+        if (held != null && engine.isLowOnSpace()) {
+            onProgress(this::unblockIfRoom);
+        } else if (held != null) {
+            unread(held.take());
+            held = null;
+            resume(Pause.HOLDING);
+            if (handshake.hearsBlocks()) {
+                output.send(0, Methods.CONNECTION_UNBLOCKED, out -> {});
+            }
+        }
+    }
+
+    private void handle(int type, int channel, WireReader in) {
+        if (type == Frames.METHOD && channel == 0) {
+            handleOwn(in.integer(), in);
+        } else if (phase == Phase.CLOSING || (type == Frames.HEARTBEAT && channel == 0)) {
+            return;
+        } else if (type != Frames.METHOD && type != Frames.HEADER && type != Frames.BODY) {
+            throw new AmqpException(ReplyCode.FRAME_ERROR, "unknown frame of type " + type + " on channel " + channel);
+        } else if (channels == null || channel == 0) {
+            throw new AmqpException(ReplyCode.UNEXPECTED_FRAME, "unexpected frame on channel " + channel);
+        } else {
+            channels.handle(type, channel, in, held != null && held.holdsAnyOf(channel));
+        }
+    }
+
+    private void handleOwn(int method, WireReader in) {
+        if (method == Methods.CONNECTION_CLOSE) {
+            release();
+            output.reply(0, Methods.CONNECTION_CLOSE_OK);
+            closeAfterOutput();
+        } else if (phase == Phase.CLOSING) {
+            if (method == Methods.CONNECTION_CLOSE_OK) {
+                closeNow();
+            }
+        } else if (phase == Phase.HANDSHAKE) {
+            handshake.handle(method, in);
+        } else if (method == Methods.CONNECTION_UPDATE_SECRET) {
+            throw new AmqpException(ReplyCode.NOT_IMPLEMENTED, "connection.update-secret");
+        } else {
+            throw new AmqpException(ReplyCode.CHANNEL_ERROR, "unexpected " + Methods.show(method) + " on channel 0");
+        }
+    }
+
+    /** Gives back all that the client holds. What it has published is still confirmed. */
+    private void release() {
+        phase = Phase.CLOSING;
+        handshake.abandon();
+        Channels closing = channels;
+        channels = null;
+        if (closing != null) {
+            closing.close();
+        }
+        if (held != null) {
+            held.take().release();
+            held = null;
+        }
+        resume(Pause.HOLDING);
+        resume(Pause.ANSWER);
+    }
+
+    private void setDeadline(Duration delay, Runnable task) {
+        cancel(deadline);
+        deadline = after(delay, task);
+    }
+
+    private static void cancel(@Nullable Future<?> timer) {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.amqp.wire.Properties;
+import dev.braidmq.amqp.wire.Property;
+import dev.braidmq.engine.message.Dialect;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Value;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Lets the engine read AMQP's properties. */
+public final class AmqpDialect implements Dialect {
+    static final int ID = 1;
+
+    @Override
+    public int id() {
+        return ID;
+    }
+
+    @Override
+    public Map<String, Value> headers(Envelope envelope) {
+        Map<String, Value> headers = Properties.stored(envelope.properties()).headers();
+        if (envelope.deaths().isEmpty()) {
+            return headers;
+        }
+        Map<String, Value> all = new LinkedHashMap<>(headers);
+        OutgoingProperties.addDeaths(envelope.deaths(), all);
+        return all;
+    }
+
+    @Override
+    public @Nullable Value property(Envelope envelope, String name) {
+        Properties properties = Properties.stored(envelope.properties());
+        Property property = switch (name) {
+            case "message_id" -> Property.MESSAGE_ID;
+            case "correlation_id" -> Property.CORRELATION_ID;
+            default -> Property.TIMESTAMP;
+        };
+        if (!properties.has(property)) {
+            return null;
+        }
+        return property == Property.TIMESTAMP
+                ? new Value.Time(properties.read(property).longInt())
+                : new Value.Chars(properties.read(property).shortString());
+    }
+}

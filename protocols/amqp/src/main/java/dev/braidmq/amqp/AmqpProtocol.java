@@ -1,0 +1,31 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.engine.Engine;
+import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.MemoryBudget;
+import dev.braidmq.net.Protocol;
+import io.netty.channel.Channel;
+
+/** Serves AMQP 0-9-1, and holds what its connections share. */
+public final class AmqpProtocol implements Protocol {
+    private static final long HELD_TOTAL_BYTES = 32 << 20;
+    private static final int HELD_SHARE_BYTES = 4 << 20;
+
+    final Engine engine;
+    final CommitGate gate;
+    final AmqpOptions options;
+
+    /** For the publishes of clients that are blocked. */
+    final MemoryBudget heldBudget = new MemoryBudget(HELD_TOTAL_BYTES, HELD_SHARE_BYTES);
+
+    public AmqpProtocol(Engine engine, CommitGate gate, AmqpOptions options) {
+        this.engine = engine;
+        this.gate = gate;
+        this.options = options;
+    }
+
+    @Override
+    public void accept(Channel channel, boolean overLimit) {
+        Protocol.serve(new AmqpConnection(this, channel, overLimit));
+    }
+}

@@ -1,0 +1,117 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.amqp.wire.AmqpException;
+import dev.braidmq.amqp.wire.Frames;
+import dev.braidmq.amqp.wire.Methods;
+import dev.braidmq.amqp.wire.ReplyCode;
+import dev.braidmq.amqp.wire.WireReader;
+import dev.braidmq.engine.Session;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The channels of an open connection, and what they share. */
+final class Channels {
+    /** What the half-received messages of all channels may take in memory. Clients rarely have more than one. */
+    private static final int MAX_ASSEMBLING_BYTES = 4 << 20;
+
+    final AmqpConnection connection;
+    final AmqpProtocol protocol;
+    final Handshake agreed;
+    final Session session;
+
+    private final IntObjectMap<AmqpChannel> byNumber = new IntObjectHashMap<>();
+    private final List<Publishing> owingConfirms = new ArrayList<>();
+    private final ArrayDeque<Consuming> awaitingRoom = new ArrayDeque<>();
+    private long assemblingBytes;
+
+    Channels(AmqpConnection connection, AmqpProtocol protocol, Handshake agreed, Session session) {
+        this.connection = connection;
+        this.protocol = protocol;
+        this.agreed = agreed;
+        this.session = session;
+    }
+
+    /**
+     * Handles a frame for a channel.
+     *
+     * @param overtaking whether it is passing held frames, and so may come in the middle of a message
+     */
+    void handle(int type, int number, WireReader in, boolean overtaking) {
+        int method = type == Frames.METHOD ? in.integer() : Methods.NONE;
+        AmqpChannel channel = byNumber.get(number);
+        if (channel != null) {
+            channel.handle(type, method, in, overtaking);
+        } else if (method == Methods.CHANNEL_OPEN) {
+            open(number);
+        } else if (method != Methods.CHANNEL_CLOSE_OK) {
+            throw new AmqpException(ReplyCode.CHANNEL_ERROR, "expected 'channel.open'");
+        }
+    }
+
+    boolean isTransactional(int number) {
+        AmqpChannel channel = byNumber.get(number);
+        return channel != null && channel.transaction != null;
+    }
+
+    void forget(AmqpChannel channel) {
+        byNumber.remove(channel.number);
+        awaitingRoom.remove(channel.consuming);
+    }
+
+    /** Notes a channel that has confirms to send at the end of the turn. */
+    void oweConfirms(Publishing publishing) {
+        owingConfirms.add(publishing);
+        connection.outbox().awaitCommit();
+    }
+
+    void sendConfirms() {
+        owingConfirms.forEach(Publishing::sendConfirms);
+        owingConfirms.clear();
+    }
+
+    /** Notes a channel whose consumers found the outbox full. */
+    void awaitRoom(Consuming consuming) {
+        awaitingRoom.add(consuming);
+    }
+
+    /** The channel that was first to find the outbox full had just filled it, so it now goes last. */
+    void resumeConsumers() {
+        if (!awaitingRoom.isEmpty() && connection.outbox().hasRoom()) {
+            awaitingRoom.add(awaitingRoom.remove());
+            for (int count = awaitingRoom.size(); count > 0; count--) {
+                awaitingRoom.remove().resume();
+            }
+        }
+    }
+
+    /** Notes that half-received messages take so many more bytes or, if negative, fewer. */
+    void addAssembling(int bytes) {
+        assemblingBytes += bytes;
+        if (bytes > 0 && assemblingBytes > MAX_ASSEMBLING_BYTES) {
+            throw new AmqpException(
+                    ReplyCode.RESOURCE_ERROR,
+                    "unfinished messages take more than " + MAX_ASSEMBLING_BYTES + " bytes; finish one before the next",
+                    Methods.BASIC_PUBLISH);
+        }
+    }
+
+    void close() {
+        List.copyOf(byNumber.values()).forEach(AmqpChannel::release);
+        session.close();
+    }
+
+    private void open(int number) {
+        if (byNumber.size() >= agreed.maxChannels()) {
+            throw new AmqpException(
+                    ReplyCode.NOT_ALLOWED,
+                    "number of channels opened (" + byNumber.size() + ") has reached the negotiated channel_max ("
+                            + agreed.maxChannels() + ")",
+                    Methods.NONE);
+        }
+        byNumber.put(number, new AmqpChannel(this, number));
+        connection.output.send(number, Methods.CHANNEL_OPEN_OK, out -> out.longString(""));
+    }
+}

@@ -1,0 +1,66 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.amqp.wire.Frames;
+import dev.braidmq.amqp.wire.Methods;
+import dev.braidmq.net.MemoryBudget;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.BitSet;
+
+/**
+ * The frames of a publisher that is blocked. It may be a consumer too, whose acknowledgements are what frees the disk,
+ * so its socket is still read, up to a bound, and only what must stay behind its publishes is held with them.
+ */
+final class HeldFrames {
+    private final MemoryBudget budget;
+    private final ByteBuf frames = Unpooled.buffer();
+    private final BitSet channelsHeld = new BitSet();
+
+    /** Channels on which something other than a publish is held, which nothing may overtake. */
+    private final BitSet channelsInOrder = new BitSet();
+
+    HeldFrames(MemoryBudget budget) {
+        this.budget = budget;
+    }
+
+    static boolean isPublishing(int type, int method) {
+        return type == Frames.HEADER || type == Frames.BODY || method == Methods.BASIC_PUBLISH;
+    }
+
+    static boolean isVerdict(int method) {
+        return method == Methods.BASIC_ACK || method == Methods.BASIC_NACK || method == Methods.BASIC_REJECT;
+    }
+
+    /** Whether a frame has to wait. A verdict in a transaction does, as it belongs with what is before it. */
+    boolean mustHold(int type, int channel, int method, boolean inTransaction) {
+        if (isPublishing(type, method) || method == Methods.CONNECTION_CLOSE) {
+            return true;
+        }
+        boolean overtakes = isVerdict(method) && !inTransaction && !channelsInOrder.get(channel);
+        return channelsHeld.get(channel) && type != Frames.HEARTBEAT && !overtakes;
+    }
+
+    boolean holdsAnyOf(int channel) {
+        return channelsHeld.get(channel);
+    }
+
+    boolean isFull() {
+        return frames.readableBytes() >= budget.shareBytes();
+    }
+
+    /** Takes the next so many bytes of input, which are one frame. */
+    void hold(ByteBuf in, int sizeBytes, int type, int channel, int method) {
+        frames.writeBytes(in, sizeBytes);
+        budget.add(sizeBytes);
+        channelsHeld.set(channel);
+        if (!isPublishing(type, method)) {
+            channelsInOrder.set(channel);
+        }
+    }
+
+    /** Gives up the frames, to be read again or released. */
+    ByteBuf take() {
+        budget.add(-frames.readableBytes());
+        return frames;
+    }
+}

@@ -1,0 +1,120 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.amqp.wire.AmqpException;
+import dev.braidmq.amqp.wire.Methods;
+import dev.braidmq.amqp.wire.ReplyCode;
+import dev.braidmq.amqp.wire.WireWriter;
+import dev.braidmq.engine.Consumer;
+import dev.braidmq.engine.Delivery;
+import dev.braidmq.engine.Message;
+import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.message.Text;
+import java.nio.ByteBuffer;
+
+/** The three ways in which a channel receives messages from the engine. */
+final class Receivers {
+    private Receivers() {}
+
+    private abstract static class Receiver implements Consumer {
+        final AmqpChannel channel;
+        private final int request;
+
+        Receiver(AmqpChannel channel, int request) {
+            this.channel = channel;
+            this.request = request;
+        }
+
+        @Override
+        public boolean hasRoom() {
+            return channel.consuming.hasRoom();
+        }
+
+        @Override
+        public void refused(Refusal refusal) {
+            channel.closeWith(AmqpException.of(refusal), request);
+        }
+
+        /** Only the channel closes, so that one damaged queue leaves the client's others alone. */
+        @Override
+        public void failed(String reason) {
+            channel.closeWith(new AmqpException(ReplyCode.INTERNAL_ERROR, reason), request);
+        }
+
+        WireWriter begin(int method, Delivery delivery, ByteBuffer properties) {
+            if (delivery.waitsForCommit()) {
+                channel.owner.connection.outbox().awaitCommit();
+            }
+            return channel.output.beginContent(channel.number, method, delivery.message(), properties);
+        }
+
+        static WireWriter describe(WireWriter out, Delivery delivery, long tag) {
+            Message message = delivery.message();
+            return out.longInt(tag)
+                    .flag(delivery.redelivered())
+                    .shortString(message.envelope().exchange())
+                    .shortString(message.envelope().routingKey());
+        }
+    }
+
+    /** A consumer of a queue or stream. */
+    static class Push extends Receiver {
+        private final String consumerTag;
+        private final byte[] encodedTag;
+
+        Push(AmqpChannel channel, String consumerTag) {
+            super(channel, Methods.BASIC_CONSUME);
+            this.consumerTag = consumerTag;
+            this.encodedTag = Text.encode(consumerTag);
+        }
+
+        @Override
+        public void deliver(Delivery delivery, long tag) {
+            ByteBuffer properties = OutgoingProperties.of(delivery);
+            WireWriter out = begin(Methods.BASIC_DELIVER, delivery, properties).shortString(encodedTag);
+            channel.output.endContent(describe(out, delivery, tag), channel.number, delivery.message(), properties);
+        }
+
+        @Override
+        public void ended() {
+            channel.consuming.consumerEnded(consumerTag);
+        }
+    }
+
+    /** The consumer of direct reply-to. A reply that finds no room is lost, so it is allowed more than others. */
+    static final class Reply extends Push {
+        Reply(AmqpChannel channel, String consumerTag) {
+            super(channel, consumerTag);
+        }
+
+        @Override
+        public boolean hasRoom() {
+            return !channel.owner.connection.outbox().isOverfull();
+        }
+
+        @Override
+        public void deliver(Delivery delivery, long tag) {
+            super.deliver(delivery, channel.leases.nextTag());
+        }
+    }
+
+    /** One {@code basic.get}. */
+    static final class Get extends Receiver {
+        Get(AmqpChannel channel) {
+            super(channel, Methods.BASIC_GET);
+        }
+
+        @Override
+        public void deliver(Delivery delivery, long tag) {
+            ByteBuffer properties = OutgoingProperties.of(delivery);
+            WireWriter out = describe(begin(Methods.BASIC_GET_OK, delivery, properties), delivery, tag);
+            channel.output.endContent(out.count(delivery.stillReady()), channel.number, delivery.message(), properties);
+            channel.consuming.getAnswered();
+        }
+
+        @Override
+        public void ended() {
+            channel.reply(false, Methods.BASIC_GET_EMPTY, out -> out.shortString(""));
+            channel.consuming.getAnswered();
+        }
+    }
+}

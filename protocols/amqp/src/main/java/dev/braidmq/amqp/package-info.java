@@ -1,0 +1,5 @@
+/** AMQP 0-9-1 as RabbitMQ speaks it: the state of connections and channels. Owned by the engine thread. */
+@NullMarked
+package dev.braidmq.amqp;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.braidmq.amqp.wire;
+
+import dev.braidmq.engine.Refusal;
+
+/** A client's mistake, which closes its channel or its connection as the code says. */
+public final class AmqpException extends RuntimeException {
+    private static final int METHOD_AT_HAND = -1;
+
+    private final ReplyCode code;
+    private final int method;
+
+    /** Blames the method that is being handled. */
+    public AmqpException(ReplyCode code, String explanation) {
+        this(code, explanation, METHOD_AT_HAND);
+    }
+
+    public AmqpException(ReplyCode code, String explanation, int method) {
+        super(code + " - " + explanation, null, false, false);
+        this.code = code;
+        this.method = method;
+    }
+
+    public static AmqpException of(Refusal refusal) {
+        ReplyCode code = switch (refusal.kind()) {
+            case NOT_FOUND -> ReplyCode.NOT_FOUND;
+            case ACCESS_REFUSED -> ReplyCode.ACCESS_REFUSED;
+            case LOCKED -> ReplyCode.RESOURCE_LOCKED;
+            case PRECONDITION_FAILED -> ReplyCode.PRECONDITION_FAILED;
+            case UNSUPPORTED -> ReplyCode.NOT_IMPLEMENTED;
+        };
+        return new AmqpException(code, refusal.text());
+    }
+
+    public ReplyCode code() {
+        return code;
+    }
+
+    public String text() {
+        return String.valueOf(getMessage());
+    }
+
+    public int blamedMethod(int methodAtHand) {
+        return method == METHOD_AT_HAND ? methodAtHand : method;
+    }
+}

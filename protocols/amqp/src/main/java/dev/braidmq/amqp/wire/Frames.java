@@ -1,0 +1,33 @@
+package dev.braidmq.amqp.wire;
+
+/**
+ * The framing.
+ *
+ * <pre>
+ * 0  u8   type
+ * 1  u16  channel
+ * 3  u32  size of the payload
+ * 7       payload, then the byte 0xCE
+ *
+ * method  u16 class, u16 method, arguments
+ * header  u16 class, u16 0, u64 size of the body, properties
+ * </pre>
+ */
+public final class Frames {
+    public static final int METHOD = 1;
+    public static final int HEADER = 2;
+    public static final int BODY = 3;
+    public static final int HEARTBEAT = 8;
+
+    public static final int HEAD_BYTES = 7;
+    public static final int OVERHEAD_BYTES = HEAD_BYTES + 1;
+    public static final int END = 0xCE;
+
+    public static final int MIN_FRAME_BYTES = 4096;
+    public static final int MAX_FRAME_BYTES = 128 << 10;
+
+    /** "AMQP", 0, 0, 9, 1. */
+    public static final long PROTOCOL_HEADER = 0x414D_5150_0000_0901L;
+
+    private Frames() {}
+}

@@ -1,0 +1,211 @@
+package dev.braidmq.server;
+
+import dev.braidmq.amqp.AmqpDialect;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.EngineOptions;
+import dev.braidmq.engine.Environment;
+import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.CommitLog;
+import dev.braidmq.net.Network;
+import dev.braidmq.server.config.Settings;
+import dev.braidmq.store.StoreOptions;
+import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.disk.FileSystemDisk;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A running broker: the one place where the modules are wired together. Any thread but the engine's may call it. */
+public final class Broker implements AutoCloseable {
+    /** How long clients get to take their last confirms and hang up. */
+    private static final Duration FAREWELL = Duration.ofSeconds(1);
+
+    private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    private final CompletableFuture<Void> stopped = new CompletableFuture<>();
+    private final SecureRandom random = new SecureRandom();
+    private final Workers workers = new Workers(this::fail);
+    private final Network network = new Network(workers.threads("engine"));
+    private final NettyLoop loop = new NettyLoop(network.loop(), this::fail);
+    private final CommitGate gate = new CommitGate(network, new Log());
+    private @Nullable Disk disk;
+    private volatile @Nullable Engine engine;
+    private Map<String, InetSocketAddress> addresses = Map.of();
+    private volatile boolean ready;
+
+    private Broker() {}
+
+    /** Starts a broker, and returns once every listener serves. */
+    public static Broker start(Settings settings) throws StartupException {
+        return start(settings, InstantSource.system());
+    }
+
+    /** Starts a broker whose expiries, delays, retention and acknowledgement timeouts follow a clock. */
+    public static Broker start(Settings settings, InstantSource clock) throws StartupException {
+        Broker broker = new Broker();
+        try {
+            broker.open(settings, clock);
+            return broker;
+        } catch (StartupException | RuntimeException e) {
+            broker.close();
+            throw e;
+        }
+    }
+
+    /** Returns the addresses of the listeners that are on, by name: amqp, amqps and http. */
+    public Map<String, InetSocketAddress> addresses() {
+        return addresses;
+    }
+
+    /** Completes once the broker has stopped; exceptionally if that was for a fatal error, such as a failed sync. */
+    public CompletableFuture<Void> stopped() {
+        return stopped.copy();
+    }
+
+    /** Sends clients away, makes everything durable, and ends every thread. */
+    @Override
+    public synchronized void close() {
+        if (stopped.isDone()) {
+            return;
+        }
+        ready = false;
+        network.stopListening();
+        Engine running = engine;
+        if (running != null && !failure.isDone()) {
+            awaitUnlessFailed(running::stop);
+        }
+        if (!failure.isDone()) {
+            network.awaitConnectionsClosed(FAREWELL);
+        }
+        network.closeConnections();
+        workers.close();
+        network.close();
+        close(running);
+        close(disk);
+        if (failure.isDone()) {
+            stopped.completeExceptionally(failure.join());
+        } else {
+            stopped.complete(null);
+        }
+    }
+
+    private synchronized void open(Settings settings, InstantSource clock) throws StartupException {
+        Listeners listeners = new Listeners(settings, network, workers.single("tls"));
+        Engine recovered;
+        try {
+            disk = FileSystemDisk.toWrite(settings.dataDir());
+            recovered = new Engine(engineOptions(settings), environment(disk, clock), new EngineEvents());
+        } catch (IOException e) {
+            throw DataFolder.cannotWrite(settings.dataDir(), "--data-dir", e);
+        }
+        engine = recovered;
+        awaitUnlessFailed(() -> {
+            CompletableFuture<Void> committed = new CompletableFuture<>();
+            recovered.start();
+            gate.afterCommit(() -> committed.complete(null));
+            return committed;
+        });
+        if (failure.isDone()) {
+            Throwable cause = failure.join();
+            throw cause instanceof IOException e
+                    ? DataFolder.cannotWrite(settings.dataDir(), "--data-dir", e)
+                    : new StartupException("the broker failed to start: " + cause + "; please report this", cause);
+        }
+        addresses = listeners.open(recovered, gate, () -> ready);
+        ready = true;
+    }
+
+    private Environment environment(Disk opened, InstantSource clock) {
+        return new Environment(
+                opened,
+                loop,
+                workers.single("sync"),
+                workers.single("reads"),
+                workers.single("maintenance"),
+                workers.single("passwords"),
+                clock,
+                random);
+    }
+
+    private EngineOptions engineOptions(Settings settings) {
+        return new EngineOptions(
+                StoreOptions.of(settings.syncEachCommit(), settings.diskFreeMinBytes()),
+                List.of(new AmqpDialect()),
+                () -> firstUser(settings),
+                settings.allowAnonymous(),
+                settings.consumerTimeout().toMillis(),
+                EngineOptions.DEFAULT_PART_BYTES);
+    }
+
+    /** It runs before any listener opens, so the slow hash holds up nobody. */
+    private User firstUser(Settings settings) {
+        String name = settings.defaultUser();
+        String password = settings.defaultPass();
+        List<String> tags = List.of(User.ADMINISTRATOR);
+        return name == null || password == null
+                ? new User(User.GUEST, PasswordHash.quick(User.GUEST, random), tags)
+                : new User(name, PasswordHash.of(password, random), tags);
+    }
+
+    /** Starts something on the engine thread, and waits until it is done or the broker has failed. */
+    private void awaitUnlessFailed(Supplier<CompletableFuture<Void>> work) {
+        CompletableFuture<CompletableFuture<Void>> started = new CompletableFuture<>();
+        loop.execute(() -> started.complete(work.get()));
+        CompletableFuture.anyOf(started.thenCompose(done -> done), failure).join();
+    }
+
+    /** Any thread may call it. Nothing commits from here on, and the broker closes itself. */
+    private void fail(Throwable cause) {
+        if (failure.complete(cause) && !stopped.isDone()) {
+            Engine running = engine;
+            if (running != null && network.loop().inEventLoop()) {
+                running.abandon(cause);
+            }
+            new Thread(this::close, "braid-close").start();
+        }
+    }
+
+    private void close(@Nullable Closeable resource) {
+        try {
+            if (resource != null) {
+                resource.close();
+            }
+        } catch (IOException e) {
+            failure.complete(e);
+        }
+    }
+
+    private final class Log implements CommitLog {
+        @Override
+        public long flush() {
+            return Objects.requireNonNull(engine).flush();
+        }
+
+        @Override
+        public long committedAddress() {
+            return Objects.requireNonNull(engine).committedAddress();
+        }
+    }
+
+    private final class EngineEvents implements Engine.Listener {
+        @Override
+        public void progressed() {
+            gate.progressed();
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            fail(cause);
+        }
+    }
+}

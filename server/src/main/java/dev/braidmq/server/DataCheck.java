@@ -1,0 +1,77 @@
+package dev.braidmq.server;
+
+import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.disk.FileSystemDisk;
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.Folder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the data of a stopped broker without changing it. Each finding is one line; true means that all is sound. */
+public final class DataCheck {
+    private DataCheck() {}
+
+    public static boolean verify(Path dataDir, Consumer<String> report) throws StartupException {
+        return check(dataDir, null, report);
+    }
+
+    /** Also copies what is sound to a folder that is new or empty. */
+    public static boolean salvage(Path dataDir, Path newDir, Consumer<String> report) throws StartupException {
+        if (Files.exists(newDir) && Files.exists(dataDir) && isSame(dataDir, newDir)) {
+            throw notEmpty(newDir);
+        }
+        try (Disk target = FileSystemDisk.toWrite(newDir)) {
+            if (!List.of("lock", "lost+found").containsAll(target.list())) {
+                throw notEmpty(newDir);
+            }
+            return check(dataDir, target, report);
+        } catch (IOException e) {
+            throw DataFolder.cannotWrite(newDir, "--salvage", e);
+        }
+    }
+
+    private static boolean check(Path dataDir, @Nullable Disk target, Consumer<String> report) throws StartupException {
+        if (!Files.isDirectory(dataDir)) {
+            throw new StartupException(dataDir + " is not a folder; give a broker's data folder", null);
+        }
+        try (Disk disk = FileSystemDisk.toRead(dataDir)) {
+            if (!Folder.holdsData(disk)) {
+                throw new StartupException(dataDir + " holds no broker's data; give a broker's data folder", null);
+            }
+            DataInspector inspector = new DataInspector(disk, report::accept);
+            String sound = inspector.soundMessages() + (inspector.soundMessages() == 1 ? " message" : " messages");
+            if (target != null) {
+                inspector.copyTo(target);
+                report.accept(Text.printable("copied: " + sound + " and the topology, to " + target.describe("")));
+            } else {
+                report.accept("readable: " + sound);
+            }
+            return inspector.isSound();
+        } catch (DamageException e) {
+            if (target != null) {
+                throw new StartupException(e.getMessage() + "; nothing could be salvaged, so restore a backup", e);
+            }
+            return false;
+        } catch (IOException e) {
+            throw DataFolder.cannotRead(dataDir, e);
+        }
+    }
+
+    private static boolean isSame(Path one, Path other) throws StartupException {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException e) {
+            throw DataFolder.cannotRead(one, e);
+        }
+    }
+
+    private static StartupException notEmpty(Path folder) {
+        return new StartupException(folder + " is not empty; pass --salvage with a new folder", null);
+    }
+}

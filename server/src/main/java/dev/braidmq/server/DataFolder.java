@@ -1,0 +1,62 @@
+package dev.braidmq.server;
+
+import dev.braidmq.store.disk.DiskFullException;
+import dev.braidmq.store.disk.FolderLockedException;
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.NewerFormatException;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** Says what to do about each way in which a data folder can fail to open. */
+final class DataFolder {
+    private DataFolder() {}
+
+    /** Explains a failure to open a folder for writing. The flag is the one that names another folder. */
+    static StartupException cannotWrite(Path folder, String flag, IOException cause) {
+        String wayOut = "; fix that or pass " + flag + " with another folder";
+        if (cause instanceof FolderLockedException) {
+            return new StartupException(
+                    cause.getMessage() + "; stop it or pass " + flag + " with another folder", cause);
+        }
+        if (cause instanceof DamageException) {
+            return new StartupException(
+                    cause.getMessage() + "; restore a backup or run braid check " + folder + " --salvage NEWDIR",
+                    cause);
+        }
+        if (cause instanceof DiskFullException) {
+            return new StartupException(cause.getMessage() + "; free some space and start again", cause);
+        }
+        return orNewerFormat("data folder " + folder + " is not writable (" + reason(cause) + ")" + wayOut, cause);
+    }
+
+    static StartupException cannotRead(Path folder, IOException cause) {
+        if (cause instanceof FolderLockedException) {
+            return new StartupException(cause.getMessage() + "; stop it first", cause);
+        }
+        return orNewerFormat("cannot check " + folder + " (" + reason(cause) + "); fix that and try again", cause);
+    }
+
+    private static StartupException orNewerFormat(String otherwise, IOException cause) {
+        boolean newer = cause instanceof NewerFormatException;
+        return new StartupException(
+                newer ? cause.getMessage() + "; use the release that wrote it, or a later one" : otherwise, cause);
+    }
+
+    /** The JDK leaves the reason out of the messages of its commonest errors. */
+    private static String reason(IOException cause) {
+        if (cause instanceof FileSystemException error && error.getReason() == null) {
+            if (error instanceof AccessDeniedException) {
+                return error.getFile() + ": permission denied";
+            } else if (error instanceof FileAlreadyExistsException) {
+                return error.getFile() + " is not a folder";
+            } else if (error instanceof NoSuchFileException) {
+                return error.getFile() + ": no such file or folder";
+            }
+        }
+        return String.valueOf(cause.getMessage());
+    }
+}

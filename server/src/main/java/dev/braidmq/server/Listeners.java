@@ -1,0 +1,91 @@
+package dev.braidmq.server;
+
+import dev.braidmq.admin.HttpProtocol;
+import dev.braidmq.amqp.AmqpOptions;
+import dev.braidmq.amqp.AmqpProtocol;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.ConnectionLimit;
+import dev.braidmq.net.Network;
+import dev.braidmq.net.Protocol;
+import dev.braidmq.net.Tls;
+import dev.braidmq.server.config.Settings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the ports that the settings ask for. */
+final class Listeners {
+    /** HTTP has a limit of its own, so that health checks get through when the other is reached. */
+    private static final int MAX_HTTP_CONNECTIONS = 256;
+
+    private final Settings settings;
+    private final Network network;
+    private final @Nullable Tls tls;
+    private final Map<String, InetSocketAddress> addresses = new LinkedHashMap<>();
+
+    /** Reads the TLS files, so that a mistake in them shows before the data folder is touched. */
+    Listeners(Settings settings, Network network, Executor tlsHandshakes) throws StartupException {
+        this.settings = settings;
+        this.network = network;
+        Path certificate = settings.tlsCert();
+        Path key = settings.tlsKey();
+        try {
+            this.tls = certificate == null || key == null
+                    ? null
+                    : new Tls(certificate, key, settings.tlsClientCa(), tlsHandshakes);
+        } catch (IOException e) {
+            throw new StartupException("cannot set up TLS: " + e.getMessage(), e);
+        }
+    }
+
+    /** Starts every listener, and returns their addresses by name. */
+    Map<String, InetSocketAddress> open(Engine engine, CommitGate gate, BooleanSupplier isReady)
+            throws StartupException {
+        ConnectionLimit clients = new ConnectionLimit(settings.maxConnections());
+        AmqpProtocol amqp = new AmqpProtocol(
+                engine,
+                gate,
+                new AmqpOptions(
+                        settings.maxMessageBytes(),
+                        settings.maxTableDepth(),
+                        settings.maxChannels(),
+                        settings.handshakeTimeout(),
+                        settings.maxLoginBytes()));
+        listen("amqp", settings.amqpPort(), null, clients, amqp);
+        if (tls != null) {
+            listen("amqps", settings.amqpsPort(), tls, clients, amqp);
+        }
+        HttpProtocol http = new HttpProtocol(engine, gate, isReady, settings.handshakeTimeout());
+        listen("http", settings.httpPort(), null, new ConnectionLimit(MAX_HTTP_CONNECTIONS), http);
+        return Collections.unmodifiableMap(addresses);
+    }
+
+    private void listen(String name, OptionalInt port, @Nullable Tls secured, ConnectionLimit limit, Protocol protocol)
+            throws StartupException {
+        if (port.isEmpty()) {
+            return;
+        }
+        InetSocketAddress address = new InetSocketAddress(settings.bind(), port.getAsInt());
+        try {
+            addresses.put(name, network.listen(address, secured, limit, protocol));
+        } catch (IOException e) {
+            String reason = String.valueOf(e.getMessage());
+            String otherPort = "pass --" + name + "-port N or --" + name + "-port off";
+            if (reason.contains("in use")) {
+                throw new StartupException("port " + address.getPort() + " is in use; " + otherPort, e);
+            }
+            throw new StartupException(
+                    "cannot listen on " + Network.show(address) + " (" + reason + "); pass --bind with an address of"
+                            + " this machine, or " + otherPort,
+                    e);
+        }
+    }
+}
