@@ -1,0 +1,49 @@
+package dev.braidmq.cli;
+
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
+import ch.qos.logback.classic.spi.StackTraceElementProxy;
+import ch.qos.logback.core.LayoutBase;
+import dev.braidmq.server.config.Printable;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** One line for each event, with any stack trace indented below it. Messages are escaped, an exception's included. */
+final class LogLayout extends LayoutBase<ILoggingEvent> {
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
+            .withZone(ZoneOffset.UTC);
+
+    @Override
+    public String doLayout(ILoggingEvent event) {
+        String logger = event.getLoggerName();
+        StringBuilder out = new StringBuilder(String.format(
+                "%s %-5s %s: %s\n",
+                TIME.format(event.getInstant()),
+                event.getLevel(),
+                logger.substring(logger.lastIndexOf('.') + 1),
+                Printable.escape(String.valueOf(event.getFormattedMessage()))));
+        if (event.getThrowableProxy() != null) {
+            appendTrace(out, "", event.getThrowableProxy());
+        }
+        return out.toString();
+    }
+
+    private static void appendTrace(StringBuilder out, String relation, IThrowableProxy thrown) {
+        out.append("  ").append(relation).append(thrown.getClassName());
+        if (thrown.getMessage() != null) {
+            out.append(": ").append(Printable.escape(thrown.getMessage()));
+        }
+        out.append('\n');
+        StackTraceElementProxy[] frames = thrown.getStackTraceElementProxyArray();
+        for (int i = 0; i < frames.length - thrown.getCommonFrames(); i++) {
+            out.append("    ").append(frames[i]).append('\n');
+        }
+        for (IThrowableProxy suppressed : thrown.getSuppressed()) {
+            appendTrace(out, "Suppressed: ", suppressed);
+        }
+        if (thrown.getCause() != null) {
+            appendTrace(out, "Caused by: ", thrown.getCause());
+        }
+    }
+}

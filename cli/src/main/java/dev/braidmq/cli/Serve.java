@@ -1,0 +1,119 @@
+package dev.braidmq.cli;
+
+import dev.braidmq.server.Broker;
+import dev.braidmq.server.StartupException;
+import dev.braidmq.server.config.Setting;
+import dev.braidmq.server.config.Settings;
+import java.io.PrintWriter;
+import java.net.Inet6Address;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Stack;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IModelTransformer;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Runs the broker until a signal or a fatal error stops it. */
+@Command(
+        name = "serve",
+        description = "Run the broker until SIGTERM or Ctrl-C.",
+        modelTransformer = Serve.SettingFlags.class,
+        abbreviateSynopsis = true,
+        footer = {
+            "",
+            "A PORT may be 0 (any free port) or off. A SIZE is like 64KiB or 2GB, a DURATION like 10s or 1h30m.",
+            "Each flag is also a variable (BRAID_DATA_DIR) and a key in the TOML file (data-dir).",
+            "A flag beats a variable, which beats the file."
+        })
+final class Serve implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // Picocli sets it.
+    private CommandSpec spec;
+
+    @Option(names = "--config", paramLabel = "PATH", description = "A TOML file of settings.")
+    private @Nullable Path config;
+
+    @Override
+    public Integer call() throws StartupException {
+        Settings settings = Settings.load(flags(), System.getenv(), config);
+        CompletableFuture<Object> signal = StopSignals.first();
+        Broker broker = Broker.start(settings);
+        try (broker) {
+            announce(broker.addresses());
+            CompletableFuture.anyOf(signal, broker.stopped())
+                    .exceptionally(reportedBelow -> "")
+                    .join();
+        }
+        try {
+            broker.stopped().join();
+            return ExitCode.OK;
+        } catch (CompletionException e) {
+            Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+            String why = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+            return Braid.fail(spec.commandLine(), "stopped by a fatal error: " + why, ExitCode.SOFTWARE);
+        }
+    }
+
+    private Map<Setting, String> flags() {
+        Map<Setting, String> flags = new EnumMap<>(Setting.class);
+        for (Setting setting : Setting.values()) {
+            String text = spec.findOption(setting.flag()).getValue();
+            if (text != null) {
+                flags.put(setting, text);
+            }
+        }
+        return flags;
+    }
+
+    private void announce(Map<String, InetSocketAddress> addresses) {
+        PrintWriter out = spec.commandLine().getOut();
+        addresses.forEach((listener, address) -> {
+            String host = address.getAddress().getHostAddress();
+            String shown = address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host;
+            out.println(String.format("%-5s ", listener) + shown + ":" + address.getPort());
+        });
+        out.println("Braid is ready");
+    }
+
+    /** Adds a flag for each setting. Its value stays text, for {@link Settings} to check like any other source's. */
+    static final class SettingFlags implements IModelTransformer {
+        @Override
+        public CommandSpec transform(CommandSpec command) {
+            for (Setting setting : Setting.values()) {
+                String shownDefault = setting.defaultText() == null ? "" : " Default: " + setting.defaultText();
+                OptionSpec.Builder option = OptionSpec.builder(setting.flag())
+                        .type(String.class)
+                        .preprocessor(SettingFlags::takeAttached)
+                        .paramLabel(setting.placeholder())
+                        .description(setting.help() + shownDefault);
+                if (setting.isSwitch()) {
+                    option.arity("0..1").fallbackValue("true").paramLabel("false");
+                }
+                command.addOption(option.build());
+            }
+            return command;
+        }
+
+        /** Picocli refuses a value that starts like a flag, as a password may, even after an equals sign. */
+        private static boolean takeAttached(
+                Stack<String> args, CommandSpec command, ArgSpec option, Map<String, Object> info) {
+            boolean attached = "=".equals(info.get("separator")) && !args.isEmpty();
+            if (attached) {
+                option.setValue(args.pop());
+            }
+            return attached;
+        }
+    }
+}

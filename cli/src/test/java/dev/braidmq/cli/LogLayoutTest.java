@@ -1,0 +1,41 @@
+package dev.braidmq.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.LoggingEvent;
+import java.io.IOException;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class LogLayoutTest {
+    private static final String QUEUE = "zoë\n\033[2J";
+
+    @Test
+    void aClientsTextCannotForgeALine() {
+        assertThat(format(null)).isEqualTo("1970-01-01T00:00:00.000Z WARN  Queues: no queue zoë\\n\\u001b[2J\n");
+    }
+
+    @Test
+    void theMessagesOfExceptionsAreEscapedToo() {
+        Exception thrown = new IllegalStateException(QUEUE, new IOException(QUEUE));
+        thrown.addSuppressed(new ArithmeticException(QUEUE));
+
+        String text = format(thrown);
+
+        assertThat(text)
+                .doesNotContain("\033")
+                .contains("Caused by: java.io.IOException: zoë\\n", "Suppressed: java.lang.ArithmeticException: zoë\\n")
+                .contains("at " + getClass().getName());
+        assertThat(text.lines().skip(1)).allMatch(line -> line.startsWith("  "));
+    }
+
+    private static String format(Throwable thrown) {
+        Logger logger = new LoggerContext().getLogger("dev.braidmq.Queues");
+        LoggingEvent event = new LoggingEvent("", logger, Level.WARN, "no queue {}", thrown, new Object[] {QUEUE});
+        event.setInstant(Instant.EPOCH);
+        return new LogLayout().doLayout(event);
+    }
+}
