@@ -18,6 +18,7 @@
     <module>admin</module>
     <module>server</module>
     <module>cli</module>
+    <module>bench</module>
   </modules>
 
   <properties>

@@ -1,0 +1,22 @@
+package dev.braidmq.bench;
+
+import java.nio.ByteBuffer;
+import java.util.Random;
+
+/** Bodies of 1 kB that start with a number. The rest is random, so that no disk can compress it. */
+final class Bodies {
+    static final int BYTES = 1000;
+
+    private final byte[] body = new byte[BYTES];
+    private final byte[] noise = new byte[1 << 20];
+
+    Bodies() {
+        new Random(1).nextBytes(noise);
+    }
+
+    /** The array is used again by the next call. */
+    byte[] numbered(long number) {
+        System.arraycopy(noise, (int) (number * BYTES % (noise.length - BYTES)), body, 0, BYTES);
+        return ByteBuffer.wrap(body).putLong(number).array();
+    }
+}

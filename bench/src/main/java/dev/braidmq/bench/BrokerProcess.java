@@ -1,0 +1,154 @@
+package dev.braidmq.bench;
+
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+
+/** A running Braid or RabbitMQ, and what Linux knows about it. Closing it is a kill -9. */
+final class BrokerProcess implements AutoCloseable {
+    static final String SMALL_HEAP = "-Xmx256m";
+    private static final Duration START_LIMIT = Duration.ofMinutes(3);
+
+    private final ConnectionFactory factory = new ConnectionFactory();
+    private final Folder folder;
+    private final Process process;
+
+    private BrokerProcess(ProcessBuilder builder, Folder folder, int port) throws IOException, InterruptedException {
+        this.folder = folder;
+        factory.setHost("127.0.0.1");
+        factory.setPort(port);
+        factory.setAutomaticRecoveryEnabled(false);
+        process = builder.redirectErrorStream(true)
+                .redirectOutput(folder.output().toFile())
+                .start();
+        awaitLogin();
+    }
+
+    /** @param javaOptions put before the caller's own {@code JAVA_OPTS}, which can so add a profiler */
+    static BrokerProcess braid(Folder folder, String javaOptions) throws IOException, InterruptedException {
+        int port = freePorts()[0];
+        ProcessBuilder builder = new ProcessBuilder(
+                Workspace.ROOT.resolve("bin/braid").toString(),
+                "serve",
+                "--data-dir=" + folder.data(),
+                "--bind=127.0.0.1",
+                "--amqp-port=" + port,
+                "--http-port=0",
+                "--durability=sync");
+        builder.environment().merge("JAVA_OPTS", javaOptions, (callers, ours) -> ours + " " + callers);
+        return new BrokerProcess(builder, folder, port);
+    }
+
+    static BrokerProcess rabbitMq(Folder folder, Path installDir) throws IOException, InterruptedException {
+        int[] ports = freePorts();
+        ProcessBuilder builder = new ProcessBuilder(
+                Workspace.ROOT.resolve("bench/start-rabbitmq").toString(),
+                installDir.toString(),
+                folder.data().toString(),
+                String.valueOf(ports[0]),
+                String.valueOf(ports[1]),
+                String.valueOf(ports[2]));
+        return new BrokerProcess(builder, folder, ports[0]);
+    }
+
+    Connection connect() throws IOException, TimeoutException {
+        return factory.newConnection();
+    }
+
+    String uri() {
+        return "amqp://127.0.0.1:" + factory.getPort();
+    }
+
+    /** User and system time of the broker and all its helper processes. */
+    long cpuNanos() {
+        return family().stream()
+                .flatMap(member -> member.info().totalCpuDuration().stream())
+                .mapToLong(Duration::toNanos)
+                .sum();
+    }
+
+    long peakRssBytes() throws IOException {
+        return status("VmHWM:") * 1024;
+    }
+
+    long threads() throws IOException {
+        return status("Threads:");
+    }
+
+    long openFiles() throws IOException {
+        try (Stream<Path> descriptors = Files.list(proc("fd"))) {
+            return descriptors.count();
+        }
+    }
+
+    /** Fails with the broker's own output if it had already died, since that explains whatever a client saw. */
+    @Override
+    public void close() throws IOException {
+        boolean died = !process.isAlive();
+        killAll(family());
+        if (died) {
+            throw new IOException("the broker exited with " + process.exitValue() + ":\n" + output());
+        }
+    }
+
+    static void killAll(List<ProcessHandle> processes) {
+        processes.forEach(ProcessHandle::destroyForcibly);
+        // Only a child can be waited for: in a container, nothing may reap the others.
+        processes.stream()
+                .filter(member -> ProcessHandle.current().children().anyMatch(member::equals))
+                .forEach(child -> child.onExit().join());
+    }
+
+    private List<ProcessHandle> family() {
+        return Stream.concat(Stream.of(process.toHandle()), process.descendants())
+                .toList();
+    }
+
+    private void awaitLogin() throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + START_LIMIT.toNanos();
+        while (true) {
+            try {
+                connect().close();
+                return;
+            } catch (IOException | TimeoutException e) {
+                if (!process.isAlive() || System.nanoTime() > deadline) {
+                    throw new IOException("the broker did not start:\n" + output(), e);
+                }
+                Thread.sleep(20);
+            }
+        }
+    }
+
+    private String output() throws IOException {
+        return Files.readString(folder.output());
+    }
+
+    private long status(String field) throws IOException {
+        return Files.readAllLines(proc("status")).stream()
+                .filter(line -> line.startsWith(field))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private Path proc(String entry) {
+        return Path.of("/proc", String.valueOf(process.pid()), entry);
+    }
+
+    private static int[] freePorts() throws IOException {
+        InetAddress loopback = InetAddress.getLoopbackAddress();
+        try (ServerSocket a = new ServerSocket(0, 1, loopback);
+                ServerSocket b = new ServerSocket(0, 1, loopback);
+                ServerSocket c = new ServerSocket(0, 1, loopback)) {
+            return new int[] {a.getLocalPort(), b.getLocalPort(), c.getLocalPort()};
+        }
+    }
+}

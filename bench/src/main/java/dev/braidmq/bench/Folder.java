@@ -1,0 +1,72 @@
+package dev.braidmq.bench;
+
+import java.io.IOException;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** One broker's data and output, removed on close. A running broker may delete a file while it is being listed. */
+record Folder(Path path) implements AutoCloseable {
+    Path data() {
+        return path.resolve("data");
+    }
+
+    Path output() {
+        return path.resolve("output.log");
+    }
+
+    long dataBytes() throws IOException {
+        return dataFileSizes().values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    Map<Path, Long> dataFileSizes() throws IOException {
+        Map<Path, Long> sizes = new HashMap<>();
+        Files.walkFileTree(data(), new SimpleFileVisitor<>() {
+            @Override
+            public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
+                sizes.put(file, attributes.size());
+                return FileVisitResult.CONTINUE;
+            }
+
+            @Override
+            public FileVisitResult visitFileFailed(Path file, IOException e) throws IOException {
+                if (e instanceof NoSuchFileException) {
+                    return FileVisitResult.CONTINUE;
+                }
+                throw e;
+            }
+        });
+        return sizes;
+    }
+
+    /** Syncs each file first, since the kernel drops only clean pages. */
+    void evictFromPageCache() throws IOException, InterruptedException {
+        String script = "sync \"$1\" && dd if=\"$1\" iflag=nocache count=0 status=none";
+        for (Path file : dataFileSizes().keySet()) {
+            Process evict = new ProcessBuilder("sh", "-c", script, "sh", file.toString())
+                    .inheritIO()
+                    .start();
+            if (evict.waitFor() != 0 && Files.exists(file)) {
+                throw new IOException("cannot evict " + file + " from the page cache; this needs GNU dd");
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (Files.exists(path)) {
+            try (Stream<Path> files = Files.walk(path)) {
+                for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                    Files.deleteIfExists(file);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.braidmq.bench;
+
+import java.util.Locale;
+
+/** Prints each figure beside its target, and remembers whether any was missed. */
+final class Report {
+    private boolean missed;
+
+    void atMost(String what, double figure, double target, String unit) {
+        judge(what, figure, "<=", target, unit, figure <= target);
+    }
+
+    void under(String what, double figure, double target, String unit) {
+        judge(what, figure, "<", target, unit, figure < target);
+    }
+
+    void atLeast(String what, double figure, double target, String unit) {
+        judge(what, figure, ">=", target, unit, figure >= target);
+    }
+
+    void exactly(String what, long figure, long target) {
+        judge(what, (double) figure, "=", (double) target, "", figure == target);
+    }
+
+    /** The memory target of every benchmark that runs Braid on its small heap. */
+    void peakRss(String when, long bytes) {
+        atMost("peak RSS " + when, bytes / 1e6, 400, "MB");
+    }
+
+    /** A figure that has no target. */
+    void note(String what, double figure, String unit) {
+        System.out.printf("%-58s %14s%n", what, amount(figure, unit));
+    }
+
+    int exitCode() {
+        return missed ? 1 : 0;
+    }
+
+    private void judge(String what, double figure, String relation, double target, String unit, boolean met) {
+        missed |= !met;
+        System.out.printf(
+                "%-58s %14s   target %-14s %s%n",
+                what, amount(figure, unit), relation + " " + amount(target, unit), met ? "met" : "MISSED");
+    }
+
+    private static String amount(double value, String unit) {
+        boolean whole = Math.abs(value) >= 1000 || value == Math.rint(value);
+        return ((whole ? String.format(Locale.ROOT, "%,.0f", value) : String.format(Locale.ROOT, "%.2f", value)) + " "
+                        + unit)
+                .strip();
+    }
+}

@@ -1,0 +1,34 @@
+package dev.braidmq.bench;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.stream.DoubleStream;
+
+/** Order statistics of at least one measurement. */
+final class Samples {
+    private final double[] sorted;
+
+    Samples(DoubleStream values) {
+        sorted = values.toArray();
+        if (sorted.length == 0) {
+            throw new IllegalStateException("nothing was measured; run for longer, or with a larger count");
+        }
+        Arrays.sort(sorted);
+    }
+
+    double median() {
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    double p99() {
+        return sorted[(int) Math.ceil(sorted.length * 0.99) - 1];
+    }
+
+    double max() {
+        return sorted[sorted.length - 1];
+    }
+
+    String spread() {
+        return String.format(Locale.ROOT, "%.2f to %.2f", sorted[0], max());
+    }
+}
