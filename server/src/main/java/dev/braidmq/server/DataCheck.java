@@ -26,10 +26,12 @@ public final class DataCheck {
         if (Files.exists(newDir) && Files.exists(dataDir) && isSame(dataDir, newDir)) {
             throw notEmpty(newDir);
         }
+        // Before the folder is opened, since that leaves a lock file in it.
+        String[] present = newDir.toFile().list();
+        if (present != null && !List.of("lock", "lost+found").containsAll(List.of(present))) {
+            throw notEmpty(newDir);
+        }
         try (Disk target = FileSystemDisk.toWrite(newDir)) {
-            if (!List.of("lock", "lost+found").containsAll(target.list())) {
-                throw notEmpty(newDir);
-            }
             return check(dataDir, target, report);
         } catch (IOException e) {
             throw DataFolder.cannotWrite(newDir, "--salvage", e);
