@@ -15,7 +15,7 @@ class LogLayoutTest {
 
     @Test
     void aClientsTextCannotForgeALine() {
-        assertThat(format(null)).isEqualTo("1970-01-01T00:00:00.000Z WARN  Queues: no queue zoë\\n\\u001b[2J\n");
+        assertThat(format(null)).isEqualTo("1970-01-01T00:00:00.000Z WARN  Queues: no queue zoë\\u000a\\u001b[2J\n");
     }
 
     @Test
@@ -27,7 +27,9 @@ class LogLayoutTest {
 
         assertThat(text)
                 .doesNotContain("\033")
-                .contains("Caused by: java.io.IOException: zoë\\n", "Suppressed: java.lang.ArithmeticException: zoë\\n")
+                .contains(
+                        "Caused by: java.io.IOException: zoë\\u000a",
+                        "Suppressed: java.lang.ArithmeticException: zoë\\u000a")
                 .contains("at " + getClass().getName());
         assertThat(text.lines().skip(1)).allMatch(line -> line.startsWith("  "));
     }

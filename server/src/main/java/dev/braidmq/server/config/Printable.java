@@ -1,34 +1,13 @@
 package dev.braidmq.server.config;
 
-/** Keeps text that others wrote from steering a terminal or forging a line of the log. */
+import dev.braidmq.engine.message.Text;
+
+/** The engine's escaping of text that others wrote, for the modules above the server, which do not see the engine. */
 public final class Printable {
     private Printable() {}
 
-    /** Writes line breaks, other control characters and invisible formatting characters as Java escapes. */
+    /** Spells out each character that could steer a terminal or forge a line of the log. */
     public static String escape(String text) {
-        StringBuilder out = new StringBuilder(text.length());
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            switch (c) {
-                case '\n' -> out.append("\\n");
-                case '\r' -> out.append("\\r");
-                case '\t' -> out.append("\\t");
-                default -> {
-                    if (isInvisible(c)) {
-                        out.append(String.format("\\u%04x", (int) c));
-                    } else {
-                        out.append(c);
-                    }
-                }
-            }
-        }
-        return out.toString();
-    }
-
-    private static boolean isInvisible(char c) {
-        return switch (Character.getType(c)) {
-            case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
-            default -> false;
-        };
+        return Text.printable(text);
     }
 }

@@ -108,7 +108,7 @@ class SettingsTest {
     @Test
     void controlCharactersInAMistakeAreEscaped() {
         assertThatThrownBy(() -> Settings.of(Map.of("durability", "a\n\033[2Jb")))
-                .hasMessageContaining("'a\\n\\u001b[2Jb'");
+                .hasMessageContaining("'a\\u000a\\u001b[2Jb'");
     }
 
     @ParameterizedTest
