@@ -1,0 +1,107 @@
+package dev.braidmq.cli;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleNameContaining;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.fields;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.nio.channels.NetworkChannel;
+import java.nio.channels.Selector;
+import java.util.concurrent.ConcurrentMap;
+import org.junit.jupiter.api.Test;
+
+/** The rules between modules. It lives here because only this module sees all the others. */
+class ArchitectureTest {
+    private static final String STORE = "dev.braidmq.store..";
+    private static final String ENGINE = "dev.braidmq.engine..";
+    private static final String NET = "dev.braidmq.net..";
+    private static final String[] PROTOCOLS = {"dev.braidmq.amqp.."};
+    private static final String ADMIN = "dev.braidmq.admin..";
+
+    private static final JavaClasses BRAID = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages("dev.braidmq");
+
+    /** Among other things, this keeps the protocols and the HTTP API away from the store. */
+    @Test
+    void arrowsPointDownOnly() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .ensureAllClassesAreContainedInArchitecture()
+                .layer("store")
+                .definedBy(STORE)
+                .layer("engine")
+                .definedBy(ENGINE)
+                .layer("net")
+                .definedBy(NET)
+                .layer("protocols")
+                .definedBy(PROTOCOLS)
+                .layer("admin")
+                .definedBy(ADMIN)
+                .layer("server")
+                .definedBy("dev.braidmq.server..")
+                .layer("cli")
+                .definedBy("dev.braidmq.cli..")
+                .whereLayer("store")
+                .mayOnlyBeAccessedByLayers("engine", "server")
+                .whereLayer("engine")
+                .mayOnlyBeAccessedByLayers("net", "protocols", "admin", "server")
+                .whereLayer("net")
+                .mayOnlyBeAccessedByLayers("protocols", "admin", "server")
+                .whereLayer("protocols")
+                .mayOnlyBeAccessedByLayers("server")
+                .whereLayer("admin")
+                .mayOnlyBeAccessedByLayers("server")
+                .whereLayer("server")
+                .mayOnlyBeAccessedByLayers("cli")
+                .whereLayer("cli")
+                .mayNotBeAccessedByAnyLayer()
+                .check(BRAID);
+    }
+
+    @Test
+    void protocolsKnowNothingOfEachOther() {
+        slices().matching("dev.braidmq.(*)..")
+                .that(describe("are protocols", slice -> slice.stream().anyMatch(resideInAnyPackage(PROTOCOLS))))
+                .should()
+                .notDependOnEachOther()
+                .check(BRAID);
+    }
+
+    @Test
+    void theEngineAndTheStoreKnowNothingOfSockets() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(ENGINE, STORE)
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("io.netty..", "javax.net..", "java.net.http..")
+                        .or(resideInAnyPackage("java.net..").and(simpleNameContaining("Socket")))
+                        .or(assignableTo(NetworkChannel.class))
+                        .or(assignableTo(Selector.class)))
+                .check(BRAID);
+    }
+
+    /** Several brokers can then share a JVM. */
+    @Test
+    void noStaticFieldIsMutable() {
+        fields().that()
+                .areStatic()
+                .and()
+                .doNotHaveModifier(JavaModifier.SYNTHETIC)
+                .should()
+                .beFinal()
+                .andShould()
+                .notHaveRawType(resideInAnyPackage("java.util.concurrent.atomic..")
+                        .or(assignableTo(ConcurrentMap.class))
+                        .or(assignableTo(ThreadLocal.class)))
+                .check(BRAID);
+    }
+}
