@@ -1,6 +1,7 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.Folder;
@@ -252,6 +253,14 @@ public final class Store implements Closeable {
             durableAddress = durable;
             tail.trim(committed);
             advance();
+        }
+
+        /** A running store waits, and a tick tries again. One that is stopping cannot. */
+        @Override
+        public void outOfSpace(DiskFullException cause) {
+            if (stopped != null) {
+                fail(cause);
+            }
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.braidmq.store.log;
 
+import dev.braidmq.store.disk.DiskFullException;
 import java.io.Closeable;
 
 /** Commits batches in the order that they were appended. Only the engine thread calls it. */
@@ -8,6 +9,9 @@ public interface Journal extends Closeable {
     interface Listener {
         /** Everything below {@code committed} may be acknowledged; everything below {@code durable} is synced. */
         void advanced(long committed, long durable);
+
+        /** What is uncommitted found no space, not even in the reserve. The next append or sync tries it again. */
+        void outOfSpace(DiskFullException cause);
 
         /** Nothing more will commit. */
         void failed(Throwable cause);

@@ -1,5 +1,6 @@
 package dev.braidmq.store.log;
 
+import dev.braidmq.store.disk.DiskFullException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,7 +9,8 @@ import java.util.concurrent.Executor;
 /**
  * Commits by writing to the local log. Group commit has no timer: each round on the sync thread takes whatever was
  * appended during the round before. After a failure no round runs again, since a retried sync can report success for
- * bytes that the kernel has dropped.
+ * bytes that the kernel has dropped. A write that found no space is no such failure: it has been cut off again, and
+ * its batches wait.
  */
 public final class LocalJournal implements Journal {
     private final SegmentWriter writer;
@@ -84,6 +86,9 @@ public final class LocalJournal implements Journal {
         }
         try {
             commit(group, sync);
+        } catch (DiskFullException full) {
+            waitForSpace(group, full);
+            return;
         } catch (IOException | RuntimeException e) {
             engineThread.execute(() -> listener.failed(e));
             return;
@@ -94,6 +99,22 @@ public final class LocalJournal implements Journal {
                 scheduleRound();
             }
         }
+    }
+
+    /** The writer has synced all that it could write. */
+    private void waitForSpace(List<Batch> group, DiskFullException full) {
+        long written = writer.endAddress();
+        durable = written;
+        synchronized (lock) {
+            waiting.addAll(
+                    0,
+                    group.stream().filter(batch -> batch.address() >= written).toList());
+            roundScheduled = false;
+        }
+        engineThread.execute(() -> {
+            listener.outOfSpace(full);
+            listener.advanced(written, written);
+        });
     }
 
     private void commit(List<Batch> group, boolean sync) throws IOException {

@@ -52,6 +52,11 @@ public final class SegmentWriter implements Closeable {
         return !spares.areExhausted();
     }
 
+    /**
+     * Writes batches, moving to the reserve if the disk is full.
+     *
+     * @throws DiskFullException if the reserve is used up; the log then ends, synced, at {@link #endAddress}
+     */
     void write(List<Batch> batches) throws IOException {
         for (int from = 0; from < batches.size(); ) {
             if (!fits(batches.get(from)) && endAddress > segment.fromAddress()) {
