@@ -1,0 +1,115 @@
+package dev.braidmq.engine.rig;
+
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.EngineOptions;
+import dev.braidmq.engine.Environment;
+import dev.braidmq.engine.Session;
+import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.store.StoreOptions;
+import dev.braidmq.store.disk.Disk;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+
+/** One life of a broker's process: the real engine and store, on a {@link Scheduler} and a clock that a test moves. */
+public final class Node {
+    /** The time at which tests begin, in 2030. */
+    public static final long START_MILLIS = 1_900_000_000_000L;
+
+    /** What the tests vary of {@link EngineOptions}. */
+    public record Options(StoreOptions store, int partBytes, boolean allowAnonymous) {}
+
+    public final Scheduler scheduler;
+    public final Engine engine;
+
+    private long nowMillis;
+    private Throwable failure;
+    private Consumer<Envelope> onRouted = envelope -> {};
+
+    /** Recovers a disk. The engine is yet to be started. */
+    public Node(Disk disk, Options options, long seed, long startMillis) throws IOException {
+        SplittableRandom random = new SplittableRandom(seed);
+        this.nowMillis = startMillis;
+        this.scheduler = new Scheduler(random);
+        this.engine = new Engine(
+                new EngineOptions(
+                        options.store,
+                        List.of(new LetterDialect(envelope -> onRouted.accept(envelope))),
+                        () -> new User(User.GUEST, PasswordHash.quick(User.GUEST, random), List.of()),
+                        options.allowAnonymous,
+                        0,
+                        options.partBytes),
+                new Environment(
+                        disk,
+                        scheduler,
+                        scheduler.sync,
+                        scheduler.reads,
+                        scheduler.maintenance,
+                        scheduler.passwords,
+                        () -> Instant.ofEpochMilli(nowMillis),
+                        random),
+                new Engine.Listener() {
+                    @Override
+                    public void progressed() {}
+
+                    @Override
+                    public void failed(Throwable cause) {
+                        failure = cause;
+                    }
+                });
+    }
+
+    public long nowMillis() {
+        return nowMillis;
+    }
+
+    /** Returns why the engine gave up, or null. */
+    public Throwable failure() {
+        return failure;
+    }
+
+    /** Sets who hears of each message whose headers an exchange looks at, at the moment that it does. */
+    public void onRouted(Consumer<Envelope> listener) {
+        onRouted = listener;
+    }
+
+    public Session openSession() {
+        return engine.openSession(engine.logins().anonymous(true).orElseThrow(), "/", reason -> {});
+    }
+
+    /** Sets the wall clock ahead. */
+    public void jump(long millis) {
+        nowMillis += millis;
+    }
+
+    /** Lets time pass in which no thread gets to run. */
+    public void pause(long millis) {
+        for (long end = nowMillis + millis; nowMillis < end; ) {
+            nowMillis += scheduler.advance(end - nowMillis);
+        }
+    }
+
+    /** Lets time pass in which every thread keeps up. */
+    public void run(long millis) {
+        scheduler.runUntilIdle();
+        for (long end = nowMillis + millis; nowMillis < end; ) {
+            nowMillis += scheduler.advance(end - nowMillis);
+            scheduler.runUntilIdle();
+        }
+    }
+
+    /** Stops as the server does, and returns whether all went well. */
+    public boolean stop() {
+        CompletableFuture<Void> stopped = engine.stop();
+        scheduler.runUntilIdle();
+        if (!stopped.isDone() && failure == null) {
+            throw new AssertionError("the engine neither stops nor fails");
+        }
+        return failure == null;
+    }
+}

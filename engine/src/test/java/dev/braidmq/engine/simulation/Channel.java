@@ -1,0 +1,41 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.Leases;
+import dev.braidmq.engine.Subscription;
+import dev.braidmq.engine.Transaction;
+import dev.braidmq.engine.Verdict;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeSet;
+
+/** Some consumers, the deliveries that they hold, and a transaction over those. */
+final class Channel {
+    /** Names a delivery within a run. */
+    record Tag(int channel, long tag) {}
+
+    final int number;
+    final Leases leases;
+    final Transaction transaction;
+    final List<Subscription> subscriptions = new ArrayList<>();
+
+    /** The tags on which no verdict has been given. */
+    final TreeSet<Long> held = new TreeSet<>();
+
+    /** The verdicts that the transaction will pass. */
+    final List<Consuming.Settled> judged = new ArrayList<>();
+
+    Channel(Client client) {
+        this.number = client.world.nextNumber();
+        this.leases = client.session.openLeases((tag, timeoutMillis) -> {
+            throw new Violation("a lease timed out, though there is no timeout");
+        });
+        this.transaction = client.session.openTransaction(leases);
+    }
+
+    /** Takes a tag, and perhaps all before it, out of those held. */
+    Consuming.Settled judge(long tag, boolean andEarlier, Verdict verdict) {
+        List<Long> tags = andEarlier ? List.copyOf(held.headSet(tag, true)) : List.of(tag);
+        tags.forEach(held::remove);
+        return new Consuming.Settled(number, tags, verdict);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.Session;
+import dev.braidmq.engine.rig.BodyCheck;
+import dev.braidmq.engine.rig.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** A connection to one life of a broker, as a protocol would hold it. Every event passes through it. */
+final class Client {
+    final Node node;
+    final Engine engine;
+    final Session session;
+    final World world;
+    final List<Channel> channels = new ArrayList<>();
+    final List<Publishing.Unfinished> uploads = new ArrayList<>();
+    final List<BodyCheck> bodies = new ArrayList<>();
+
+    /** Whether the broker is routing for a client just now, rather than of its own accord. */
+    boolean routing;
+
+    private final Consumer<History.Timed> record;
+    private final Consumer<String> onUnreadable;
+
+    /** The broker has started, having lost all that was volatile. */
+    record Started() implements Event {
+        @Override
+        public void applyTo(Model model) {
+            model.restart();
+        }
+    }
+
+    /** Starts a node's engine and connects to it. */
+    Client(Node node, World world, Consumer<History.Timed> record, Consumer<String> onUnreadable) {
+        this.node = node;
+        this.engine = node.engine;
+        this.world = world;
+        this.record = record;
+        this.onUnreadable = onUnreadable;
+        node.onRouted(envelope -> {
+            if (routing) {
+                routing = false;
+            } else {
+                note(envelope.exchange().equals(Topology.DEAD) ? Deaths.of(envelope) : Delays.fired(envelope));
+            }
+        });
+        note(new Started());
+        engine.start();
+        this.session = node.openSession();
+    }
+
+    void note(Event event) {
+        record.accept(new History.Timed(event, node.nowMillis()));
+    }
+
+    void unreadable(String reason) {
+        onUnreadable.accept(reason);
+    }
+
+    boolean mayPublish() {
+        return !engine.isCongested() && !engine.isLowOnSpace();
+    }
+
+    Channel openChannel() {
+        Channel channel = new Channel(this);
+        channels.add(channel);
+        return channel;
+    }
+
+    Channel anyChannel() {
+        return channels.size() < 3 ? openChannel() : world.pick(channels);
+    }
+
+    /** Goes on with the bodies that come in parts. */
+    void readBodies() {
+        List.copyOf(bodies).forEach(BodyCheck::readOn);
+        bodies.removeIf(BodyCheck::isDone);
+    }
+}

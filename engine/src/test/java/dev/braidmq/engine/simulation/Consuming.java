@@ -1,0 +1,129 @@
+package dev.braidmq.engine.simulation;
+
+import static dev.braidmq.engine.simulation.Violation.require;
+
+import dev.braidmq.engine.ConsumeOptions;
+import dev.braidmq.engine.Subscription;
+import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.Letter;
+import java.util.List;
+import java.util.Map;
+
+/** Consuming from queues and getting from them; acknowledging, requeueing and rejecting. */
+final class Consuming {
+    private Consuming() {}
+
+    /** A message left a queue: for good, or under a tag. */
+    record Delivered(String queue, Letter letter, long deaths, boolean redelivered, Channel.Tag tag) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            QueueModel from = model.queue(queue);
+            QueueModel.Copy copy = from.deliver(letter, deaths, redelivered, model.nowMillis);
+            if (tag != null) {
+                model.leases.put(tag, new Model.Held(from, copy));
+            }
+        }
+    }
+
+    record FoundEmpty(String queue) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            if (model.mailboxes.containsKey(queue)) {
+                model.queue(queue).requireCount(0, model.nowMillis);
+            }
+        }
+    }
+
+    record Settled(int channel, List<Long> tags, Verdict verdict) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            for (long tag : tags) {
+                // A topic's deliveries have tags too, but no verdict changes a topic.
+                Model.Held held = model.leases.remove(new Channel.Tag(channel, tag));
+                if (held != null && verdict == Verdict.REQUEUE) {
+                    held.queue().putBack(held.copy());
+                } else if (held != null
+                        && verdict == Verdict.REJECT
+                        && held.queue().plan.deadLetters()) {
+                    held.queue().rejected.add(held.copy());
+                }
+            }
+        }
+    }
+
+    static List<Operation> operations() {
+        return List.of(
+                new Operation(10, Consuming::subscribe),
+                new Operation(40, Consuming::get),
+                new Operation(120, (client, model) -> settle(client)),
+                new Operation(8, (client, model) -> cancel(client)),
+                new Operation(3, (client, model) -> close(client, client.anyChannel())),
+                new Operation(10, (client, model) -> client.readBodies()));
+    }
+
+    static Subscription subscribe(Client client, Channel channel, String queue, int prefetch, boolean autoAck) {
+        ConsumeOptions options = new ConsumeOptions(prefetch, autoAck, false, Map.of());
+        return channel.leases.subscribe(queue, options, receiver(client, channel, queue, autoAck));
+    }
+
+    static Verdict anyVerdict(World world) {
+        return world.oneIn(2) ? Verdict.ACKNOWLEDGE : world.pick(List.of(Verdict.values()));
+    }
+
+    static void close(Client client, Channel channel) {
+        Transactions.rollback(client, channel);
+        client.note(channel.judge(Long.MAX_VALUE, true, Verdict.REQUEUE));
+        channel.leases.close();
+        client.channels.remove(channel);
+    }
+
+    private static void subscribe(Client client, Model model) {
+        Channel channel = client.anyChannel();
+        String queue = Topology.anyQueue(client, model).name();
+        int prefetch = 1 + client.world.random.nextInt(12);
+        channel.subscriptions.add(subscribe(client, channel, queue, prefetch, client.world.oneIn(6)));
+    }
+
+    private static void get(Client client, Model model) {
+        Channel channel = client.anyChannel();
+        String queue = Topology.anyQueue(client, model).name();
+        boolean autoAck = client.world.oneIn(3);
+        channel.leases.get(queue, autoAck, receiver(client, channel, queue, autoAck));
+    }
+
+    private static void settle(Client client) {
+        Channel channel = client.anyChannel();
+        if (!channel.held.isEmpty()) {
+            long tag = client.world.pick(List.copyOf(channel.held));
+            boolean andEarlier = client.world.oneIn(6);
+            Verdict verdict = anyVerdict(client.world);
+            client.note(channel.judge(tag, andEarlier, verdict));
+            channel.leases.settle(tag, andEarlier, verdict);
+        }
+    }
+
+    private static void cancel(Client client) {
+        List<Subscription> subscriptions = client.anyChannel().subscriptions;
+        if (!subscriptions.isEmpty()) {
+            subscriptions.remove(0).cancel();
+        }
+    }
+
+    private static Receiver receiver(Client client, Channel channel, String queue, boolean autoAck) {
+        return new Receiver(
+                client,
+                (delivery, tag) -> {
+                    Envelope envelope = delivery.message().envelope();
+                    Letter letter = Letter.in(envelope);
+                    int times = client.world.deliveries.merge(queue + " " + letter.id(), 1, Integer::sum);
+                    require(times > 1 || !delivery.redelivered(), "%s is flagged, but was never delivered", letter);
+                    Channel.Tag held = autoAck ? null : new Channel.Tag(channel.number, tag);
+                    client.note(new Delivered(queue, letter, Deaths.countOf(envelope), delivery.redelivered(), held));
+                    if (!autoAck) {
+                        channel.held.add(tag);
+                    }
+                },
+                () -> client.note(new FoundEmpty(queue)));
+    }
+}

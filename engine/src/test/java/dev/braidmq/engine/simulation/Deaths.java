@@ -1,0 +1,28 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.message.Death;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.Letter;
+
+/** Dead-lettering, which no client asks for: the engine decides it, and the model checks that it had cause. */
+final class Deaths {
+    private Deaths() {}
+
+    record Died(String queue, Letter letter, long earlierDeaths, Death.Reason reason) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            QueueModel.Copy dead = model.queue(queue).die(letter, earlierDeaths, reason, model.nowMillis);
+            model.queue(Plan.DEAD.name()).takeDeadLetter(dead);
+        }
+    }
+
+    /** Returns the death of a message that is on its way through the dead-letter exchange. */
+    static Event of(Envelope envelope) {
+        Death death = envelope.deaths().get(0);
+        return new Died(death.queue(), Letter.in(envelope), countOf(envelope) - 1, death.reason());
+    }
+
+    static long countOf(Envelope envelope) {
+        return envelope.deaths().stream().mapToLong(Death::count).sum();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.braidmq.engine.simulation;
+
+import static dev.braidmq.engine.simulation.Violation.require;
+
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.Letter;
+import java.util.List;
+
+/** Delayed messages, which fire exactly once, never early, and soon after their time. */
+final class Delays {
+    /** Long enough to reach the fifth level of buckets. */
+    static final long MAX_MILLIS = 1L << 30;
+
+    private static final long MAX_LATE_MILLIS = 50;
+
+    private Delays() {}
+
+    record Fired(Letter letter) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            Long dueMillis = model.timers.remove(letter);
+            require(dueMillis != null, "no such timer is set");
+            require(dueMillis <= model.nowMillis, "the timer is due at %d", dueMillis);
+            model.send(model.route(letter, Topology.LATER, "", false));
+        }
+    }
+
+    record Counted(long count) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            require(count == model.timers.size(), "%d messages should be delayed", model.timers.size());
+        }
+    }
+
+    static List<Operation> operations() {
+        return List.of(
+                new Operation(30, (client, model) -> publish(client)),
+                new Operation(2, (client, model) -> count(client)));
+    }
+
+    static Letter delayIfSentTo(String exchange, Letter letter, World world) {
+        long maxMillis = world.pick(List.of(40L, 3000L, 3000L, 200_000L, MAX_MILLIS));
+        return exchange.equals(Topology.LATER) ? letter.delayedBy(world.random.nextLong(maxMillis)) : letter;
+    }
+
+    static Event fired(Envelope envelope) {
+        return new Fired(Letter.in(envelope));
+    }
+
+    static void count(Client client) {
+        client.note(new Counted(client.session.exchanges().delayedCount(Topology.LATER)));
+    }
+
+    static void requireNoneOverdue(Model model) {
+        model.timers.forEach((letter, dueMillis) ->
+                require(dueMillis + MAX_LATE_MILLIS > model.nowMillis, "%s was due at %d", letter, dueMillis));
+    }
+
+    private static void publish(Client client) {
+        Letter letter = delayIfSentTo(Topology.LATER, client.world.smallLetter(false), client.world);
+        Publishing.publishIfAllowed(client, new Publishing.Post(letter, Topology.LATER, ""));
+    }
+}

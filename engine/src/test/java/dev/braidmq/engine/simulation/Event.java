@@ -1,0 +1,7 @@
+package dev.braidmq.engine.simulation;
+
+/** Something that a client did or saw, or that the engine was seen to decide. Each family of operations has its own. */
+interface Event {
+    /** Changes the model as the event should have changed the broker, or throws {@link Violation} if it cannot be. */
+    void applyTo(Model model);
+}

@@ -1,0 +1,96 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.Publisher.Outcome;
+import dev.braidmq.engine.rig.Letter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** What the broker should hold, in plain collections. It knows of no disk: it is whatever its events add up to. */
+final class Model {
+    /** A message that a consumer holds. */
+    record Held(QueueModel queue, QueueModel.Copy copy) {}
+
+    /** Where a message goes, as that was when it was routed. */
+    record Routes(Letter letter, List<MailboxModel> mailboxes, boolean delayed) {}
+
+    final Map<String, MailboxModel> mailboxes = new TreeMap<>();
+
+    /** The names that each exchange is bound to. */
+    final Map<String, Set<String>> bindings = new TreeMap<>();
+
+    /** When each delayed message is due. */
+    final Map<Letter, Long> timers = new LinkedHashMap<>();
+
+    final Map<Channel.Tag, Held> leases = new HashMap<>();
+
+    /** The messages of open transactions, by channel number. */
+    final Map<Integer, List<Routes>> staged = new HashMap<>();
+
+    long nowMillis;
+
+    /** What the last publish or commit should have answered. */
+    Outcome outcome;
+
+    MailboxModel mailbox(String name) {
+        Violation.require(mailboxes.containsKey(name), "%s should not exist", name);
+        return mailboxes.get(name);
+    }
+
+    QueueModel queue(String name) {
+        return (QueueModel) mailbox(name);
+    }
+
+    Set<String> boundTo(String exchange) {
+        return bindings.computeIfAbsent(exchange, absent -> new TreeSet<>());
+    }
+
+    void delete(String name) {
+        mailbox(name).deleted = true;
+        mailboxes.remove(name);
+        bindings.values().forEach(names -> names.remove(name));
+    }
+
+    Routes route(Letter letter, String exchange, String key, boolean mayDelay) {
+        if (mayDelay && exchange.equals(Topology.LATER) && letter.delayMillis() > 0) {
+            return new Routes(letter, List.of(), true);
+        }
+        List<MailboxModel> reached = new ArrayList<>();
+        for (String name : exchange.isEmpty() ? Set.of(key) : boundTo(exchange)) {
+            if (mailboxes.containsKey(name)) {
+                reached.add(mailboxes.get(name));
+            }
+        }
+        return new Routes(letter, reached, false);
+    }
+
+    Outcome send(Routes routes) {
+        if (routes.delayed) {
+            timers.put(routes.letter, nowMillis + routes.letter.delayMillis());
+            return Outcome.ROUTED;
+        }
+        boolean allTaken = true;
+        for (MailboxModel mailbox : routes.mailboxes) {
+            allTaken &= mailbox.deleted || mailbox.offer(routes.letter, nowMillis);
+        }
+        return routes.mailboxes.isEmpty() ? Outcome.UNROUTED : allTaken ? Outcome.ROUTED : Outcome.REJECTED;
+    }
+
+    /** Forgets all that lives only as long as a process. */
+    void restart() {
+        leases.values().forEach(held -> held.queue.putBack(held.copy));
+        leases.clear();
+        staged.clear();
+        for (MailboxModel mailbox : List.copyOf(mailboxes.values())) {
+            mailbox.restart();
+            if (!mailbox.plan.durable()) {
+                delete(mailbox.plan.name());
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.braidmq.engine.simulation;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+
+/**
+ * Something that a client may do next. It looks at the model to choose what to do it to, and notes its events.
+ *
+ * @param weight how often it is chosen, before each seed scales that in its own way
+ */
+record Operation(int weight, BiConsumer<Client, Model> action) {
+    /** Returns the operations of every family. A new family is one more line here. */
+    static List<Operation> all() {
+        return Stream.of(
+                        Topology.operations(),
+                        Publishing.operations(),
+                        Consuming.operations(),
+                        Transactions.operations(),
+                        Delays.operations(),
+                        Topics.operations())
+                .flatMap(List::stream)
+                .toList();
+    }
+}

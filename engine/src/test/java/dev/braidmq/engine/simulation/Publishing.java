@@ -1,0 +1,109 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.Message;
+import dev.braidmq.engine.Publisher.Outcome;
+import dev.braidmq.engine.Upload;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.Letter;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** Publishing: to one queue or fanned out, with a body that comes whole or in pieces between other commands. */
+final class Publishing {
+    private Publishing() {}
+
+    /** A letter and where it is sent. */
+    record Post(Letter letter, String exchange, String key) {
+        /** Only a letter that goes straight to a queue which dead-letters may expire, so that it is seen to. */
+        static Post random(World world, int bodyBytes) {
+            Plan plan = world.pick(world.plans.subList(1, world.plans.size()));
+            String exchange = world.oneIn(3) ? world.pick(Topology.EXCHANGES) : "";
+            boolean mayExpire = exchange.isEmpty() && plan.deadLetters();
+            Letter letter = bodyBytes < 0 ? world.smallLetter(mayExpire) : world.letter(bodyBytes, mayExpire);
+            return new Post(Delays.delayIfSentTo(exchange, letter, world), exchange, plan.name());
+        }
+
+        static Post randomSmall(World world) {
+            return random(world, -1);
+        }
+
+        Envelope envelope() {
+            return letter.envelope(exchange, key);
+        }
+
+        Message whole() {
+            return Message.of(envelope(), letter.body());
+        }
+
+        Model.Routes routesIn(Model model) {
+            return model.route(letter, exchange, key, true);
+        }
+    }
+
+    /** A large message whose body is still arriving. */
+    record Unfinished(Post post, Upload upload, ByteBuffer rest) {}
+
+    record Published(Post post) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            model.outcome = model.send(post.routesIn(model));
+        }
+    }
+
+    record Answered(Outcome outcome) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            Violation.require(outcome == model.outcome, "the answer should be %s", model.outcome);
+        }
+    }
+
+    static List<Operation> operations() {
+        return List.of(
+                new Operation(200, (client, model) -> publishIfAllowed(client, Post.randomSmall(client.world))),
+                new Operation(10, (client, model) -> beginUpload(client)),
+                new Operation(50, (client, model) -> continueUpload(client)));
+    }
+
+    static void publishIfAllowed(Client client, Post post) {
+        if (client.mayPublish()) {
+            publish(client, post, post.whole());
+        }
+    }
+
+    static void publish(Client client, Post post, Message message) {
+        client.note(new Published(post));
+        client.routing = post.exchange.equals(Topology.LATER);
+        client.note(new Answered(client.session.publisher().publish(message)));
+    }
+
+    private static void beginUpload(Client client) {
+        if (client.uploads.size() < 3) {
+            int partBytes = client.engine.maxWholeBodyBytes();
+            Post post = Post.random(client.world, client.world.random.nextInt(partBytes - 2, 5 * partBytes));
+            client.uploads.add(new Unfinished(post, client.engine.upload(post.letter.bodyBytes()), post.letter.body()));
+        }
+    }
+
+    private static void continueUpload(Client client) {
+        if (client.uploads.isEmpty() || !client.mayPublish()) {
+            return;
+        }
+        World world = client.world;
+        Unfinished large = world.pick(client.uploads);
+        int count = Math.min(large.rest.remaining(), world.random.nextInt(2 * client.engine.maxWholeBodyBytes()));
+        large.upload.append(large.rest.slice(large.rest.position(), count));
+        large.rest.position(large.rest.position() + count);
+        if (!large.rest.hasRemaining()) {
+            Message message = large.upload.toMessage(large.post.envelope());
+            if (world.oneIn(4)) {
+                Transactions.stage(client, client.anyChannel(), large.post, message);
+            } else {
+                publish(client, large.post, message);
+            }
+        }
+        if (!large.rest.hasRemaining() || world.oneIn(30)) {
+            large.upload.close();
+            client.uploads.removeIf(other -> other.post.equals(large.post));
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.braidmq.engine.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * Runs the {@link Simulation}. The properties {@code simulation.seeds} and {@code simulation.first} choose how many
+ * seeds and from which; {@code simulation.seed} runs one, and {@code simulation.events} sets how many of its last
+ * events a failure prints.
+ */
+class SimulationTest {
+    private static final int DEFAULT_SEEDS = 300;
+
+    @Test
+    void keepsItsPromisesThroughEveryFault() {
+        Long only = Long.getLong("simulation.seed");
+        long first = only != null ? only : Long.getLong("simulation.first", 0);
+        long count = only != null ? 1 : Long.getLong("simulation.seeds", DEFAULT_SEEDS);
+        Coverage coverage = new Coverage();
+
+        for (long seed = first; seed < first + count; seed++) {
+            new Simulation(seed, coverage).run();
+        }
+
+        if (count >= DEFAULT_SEEDS) {
+            assertThat(coverage.counts())
+                    .containsKeys("RENAME .seg", "RENAME .idx", "RENAME .ckp", "RENAME .pack", "RENAME .free")
+                    .containsKeys("DELETE .seg", "DELETE .idx", "DELETE .ckp", "DELETE .pack", "DELETE .free")
+                    .containsKeys("READ .seg", "READ .idx", "READ .pack", "interleaving at I/O")
+                    .containsKeys("HALT at .seg", "HALT at .idx", "HALT at .ckp", "HALT at .pack", "HALT at .free")
+                    .containsKeys("HALT in recovery", "ERROR in recovery", "FAILED_SYNC in recovery")
+                    .containsKeys("ERROR at .seg", "FAILED_SYNC at .seg", "FULL_DISK at .seg", "stalled", "clean stop")
+                    .containsKeys("REJECTED", "EXPIRED", "MAXLEN", "DELIVERY_LIMIT", "body in parts")
+                    .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest");
+        }
+    }
+
+    @Test
+    void repeatsASeedExactly() {
+        Coverage first = new Coverage();
+        Coverage second = new Coverage();
+
+        new Simulation(7, first).run();
+        new Simulation(7, second).run();
+
+        assertThat(second.counts()).isEqualTo(first.counts());
+    }
+
+    @ParameterizedTest(name = "of {0}")
+    @CsvSource({
+        "the log, .*\\.seg",
+        "checkpoints, .*\\.ckp.*",
+        "index files, .*\\.idx.*",
+        "packs, .*\\.pack.*",
+        "the folder, ''"
+    })
+    void failsWhenTheSyncIsRemoved(String what, String namePattern) {
+        assertThatThrownBy(() -> {
+                    for (long seed = 0; seed < 100; seed++) {
+                        Simulation simulation = new Simulation(seed, new Coverage());
+                        simulation.disk().ignoreSyncs(name -> name.matches(namePattern));
+                        simulation.run();
+                    }
+                })
+                .hasMessageContaining("-Dsimulation.seed=");
+    }
+}

@@ -1,0 +1,78 @@
+package dev.braidmq.engine.simulation;
+
+import static dev.braidmq.engine.simulation.Violation.require;
+
+import dev.braidmq.engine.rig.Letter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** All that was ever sent to a topic. Retention may lag, but must never run ahead of its rule. */
+final class TopicModel extends MailboxModel {
+    private record Item(Letter letter, long timeMillis) {}
+
+    private final List<Item> items = new ArrayList<>();
+
+    /** The offset that each reader is at, by its number. */
+    private final Map<Integer, Integer> readers = new HashMap<>();
+
+    TopicModel(Plan plan) {
+        super(plan);
+    }
+
+    int endOffset() {
+        return items.size();
+    }
+
+    @Override
+    boolean offer(Letter letter, long nowMillis) {
+        return items.add(new Item(letter, nowMillis));
+    }
+
+    void startReader(int reader, int offset) {
+        readers.put(reader, offset);
+    }
+
+    void read(int reader, Letter letter, long offset, long nowMillis) {
+        int next = readers.get(reader);
+        require(offset >= next && offset < items.size(), "%s should go on from offset %d", plan, next);
+        require(offset == next || offset <= firstRetained(nowMillis), "%s skipped offset %d", plan, next);
+        require(items.get((int) offset).letter.equals(letter), "%s has %s there", plan, items.get((int) offset));
+        readers.put(reader, (int) offset + 1);
+    }
+
+    void requireReadToEnd(int reader, long nowMillis) {
+        int next = Math.max(readers.get(reader), firstRetained(nowMillis));
+        require(next == items.size(), "%s should have delivered offset %d", plan, next);
+    }
+
+    @Override
+    void requireCount(long count, long nowMillis) {
+        int retained = items.size() - firstRetained(nowMillis);
+        require(count >= retained && count <= items.size(), "%s should retain %d", plan, retained);
+    }
+
+    void requireTrimmed(long count, long nowMillis) {
+        int retained = items.size() - firstRetained(nowMillis);
+        require(count == retained, "%s should have been trimmed to %d", plan, retained);
+    }
+
+    @Override
+    void restart() {
+        readers.clear();
+    }
+
+    private int firstRetained(long nowMillis) {
+        long roomBytes = plan.limit("x-max-length-bytes");
+        long cutoffMillis = nowMillis - plan.maxAgeMillis();
+        int first = items.size();
+        for (; first > 0 && items.get(first - 1).timeMillis > cutoffMillis; first--) {
+            roomBytes -= items.get(first - 1).letter.bodyBytes();
+            if (roomBytes < 0) {
+                break;
+            }
+        }
+        return first;
+    }
+}

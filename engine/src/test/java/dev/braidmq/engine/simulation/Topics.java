@@ -1,0 +1,75 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.ConsumeOptions;
+import dev.braidmq.engine.Subscription;
+import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.rig.Letter;
+import java.util.List;
+import java.util.Map;
+
+/** Reading topics from an offset, while retention removes what is old. */
+final class Topics {
+    private Topics() {}
+
+    record Opened(String topic, int reader, int offset) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            ((TopicModel) model.mailbox(topic)).startReader(reader, offset);
+        }
+    }
+
+    record Read(String topic, int reader, Letter letter, long offset) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            ((TopicModel) model.mailbox(topic)).read(reader, letter, offset, model.nowMillis);
+        }
+    }
+
+    record ReachedEnd(String topic, int reader) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            ((TopicModel) model.mailbox(topic)).requireReadToEnd(reader, model.nowMillis);
+        }
+    }
+
+    record Trimmed(String topic, long count) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            ((TopicModel) model.mailbox(topic)).requireTrimmed(count, model.nowMillis);
+        }
+    }
+
+    static List<Operation> operations() {
+        return List.of(new Operation(4, Topics::subscribe));
+    }
+
+    static Subscription subscribe(Client client, Channel channel, Opened start, int prefetch) {
+        client.note(start);
+        Map<String, Value> arguments = Map.of("x-stream-offset", new Value.Whole(start.offset));
+        Receiver receiver = new Receiver(
+                client,
+                (delivery, tag) -> {
+                    Letter letter = Letter.in(delivery.message().envelope());
+                    client.note(new Read(
+                            start.topic,
+                            start.reader,
+                            letter,
+                            delivery.position().offset()));
+                    channel.held.add(tag);
+                },
+                () -> {});
+        return channel.leases.subscribe(start.topic, new ConsumeOptions(prefetch, false, false, arguments), receiver);
+    }
+
+    private static void subscribe(Client client, Model model) {
+        for (MailboxModel mailbox : model.mailboxes.values()) {
+            if (mailbox instanceof TopicModel topic) {
+                World world = client.world;
+                Channel channel = client.anyChannel();
+                Opened start =
+                        new Opened(topic.plan.name(), world.nextNumber(), world.random.nextInt(topic.endOffset() + 1));
+                channel.subscriptions.add(subscribe(client, channel, start, 1 + world.random.nextInt(20)));
+            }
+        }
+    }
+}

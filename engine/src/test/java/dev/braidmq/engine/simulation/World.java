@@ -1,0 +1,62 @@
+package dev.braidmq.engine.simulation;
+
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.Node;
+import dev.braidmq.store.StoreOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** What one seed fixes for a whole run, and what its clients remember across crashes. */
+final class World {
+    final SplittableRandom random;
+    final Node.Options options;
+    final List<Plan> plans = new ArrayList<>(List.of(Plan.DEAD, Plan.DUE));
+    final Coverage coverage;
+
+    /** How often each letter was delivered from each queue, even in events that a crash undid. */
+    final Map<String, Integer> deliveries = new HashMap<>();
+
+    private final int usualBodyBytes;
+    private int lastNumber;
+
+    World(long seed, Coverage coverage) {
+        this.random = new SplittableRandom(seed);
+        this.coverage = coverage;
+        int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
+        StoreOptions store = new StoreOptions(
+                random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
+        this.options = new Node.Options(store, segmentBytes / 16, false);
+        this.usualBodyBytes = options.partBytes() / pick(List.of(1, 1, 2, 8));
+        for (int i = 0; i < 4; i++) {
+            plans.add(Plan.randomQueue("q" + i, random));
+        }
+        plans.add(Plan.randomTopic("topic", random));
+    }
+
+    <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    boolean oneIn(int count) {
+        return random.nextInt(count) == 0;
+    }
+
+    /** Returns a number that nothing else in the run has. */
+    int nextNumber() {
+        return ++lastNumber;
+    }
+
+    /** Returns a letter whose body needs no parts. */
+    Letter smallLetter(boolean mayExpire) {
+        return letter(oneIn(20) ? 0 : random.nextInt(usualBodyBytes + 1), mayExpire);
+    }
+
+    Letter letter(int bodyBytes, boolean mayExpire) {
+        long ttlMillis = mayExpire && oneIn(4) ? random.nextInt(3000) : Envelope.NO_TTL;
+        return new Letter(nextNumber(), bodyBytes, random.nextInt(8), !oneIn(5), ttlMillis, 0);
+    }
+}

@@ -1,0 +1,11 @@
+<configuration>
+  <!-- These tests cause faults by the thousand, and the store logs each. Pass -Dlog=warn to see them. -->
+  <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
+    <encoder>
+      <pattern>%level %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+  <root level="${log:-off}">
+    <appender-ref ref="console"/>
+  </root>
+</configuration>
