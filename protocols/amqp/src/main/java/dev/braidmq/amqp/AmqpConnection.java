@@ -294,7 +294,8 @@ final class AmqpConnection extends Connection implements Session.Listener {
         } else if (phase == Phase.HANDSHAKE) {
             handshake.handle(method, in);
         } else if (method == Methods.CONNECTION_UPDATE_SECRET) {
-            throw new AmqpException(ReplyCode.NOT_IMPLEMENTED, "connection.update-secret");
+            // A password login never expires, so there is nothing to renew. RabbitMQ agrees to it likewise.
+            output.reply(0, Methods.CONNECTION_UPDATE_SECRET_OK);
         } else {
             throw new AmqpException(ReplyCode.CHANNEL_ERROR, "unexpected " + Methods.show(method) + " on channel 0");
         }

@@ -16,6 +16,7 @@ public final class Methods {
     public static final int CONNECTION_BLOCKED = 10 << 16 | 60;
     public static final int CONNECTION_UNBLOCKED = 10 << 16 | 61;
     public static final int CONNECTION_UPDATE_SECRET = 10 << 16 | 70;
+    public static final int CONNECTION_UPDATE_SECRET_OK = 10 << 16 | 71;
 
     public static final int CHANNEL_OPEN = 20 << 16 | 10;
     public static final int CHANNEL_OPEN_OK = 20 << 16 | 11;
