@@ -36,10 +36,13 @@ public record FileHeader(FileKind kind, long folderId, long number) {
         }
         int version = bytes.getInt(8);
         FileHeader header = new FileHeader(kind, bytes.getLong(12), bytes.getLong(20));
-        if (Integer.compareUnsigned(version, VERSION) > 0) {
+        ByteBuffer expected = header.encode();
+        // A checksum that fits this release's version shows that the version itself is what was damaged.
+        if (Integer.compareUnsigned(version, VERSION) > 0
+                && bytes.getInt(CHECKED_BYTES) != expected.getInt(CHECKED_BYTES)) {
             throw new NewerFormatException(description, version);
         }
-        if (!header.encode().equals(bytes)) {
+        if (!expected.equals(bytes)) {
             throw new DamageException(description, "its header fails its checksum");
         }
         return header;
