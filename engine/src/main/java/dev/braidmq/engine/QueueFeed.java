@@ -94,6 +94,7 @@ final class QueueFeed extends Feed {
             }
         } catch (IOException e) {
             everyone().forEach(subscription -> fail(subscription, e));
+            core.agenda.wakeAt(this, core.nowMillis + RETRY_MILLIS);
         }
         expireIfUnused();
     }

@@ -13,7 +13,6 @@ import org.slf4j.LoggerFactory;
 /** Sets, moves and fires the durable {@link Timers}. A timer leaves its bucket in the batch that acts on it. */
 final class TimerFeed extends Chore {
     private static final Logger LOG = LoggerFactory.getLogger(TimerFeed.class);
-    private static final long RETRY_MILLIS = 10_000;
 
     private final Core core;
 

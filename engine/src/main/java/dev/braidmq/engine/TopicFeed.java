@@ -66,6 +66,7 @@ final class TopicFeed extends Feed {
             } catch (IOException e) {
                 // The store has reported it. What cannot be read stays until the topic is deleted or salvaged.
                 LOG.debug("Retention waits at a page that cannot be read", e);
+                core.agenda.wakeAt(this, core.nowMillis + RETRY_MILLIS);
             }
         }
     }
