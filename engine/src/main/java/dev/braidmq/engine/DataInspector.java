@@ -4,6 +4,7 @@ import dev.braidmq.engine.message.Text;
 import dev.braidmq.store.Inspection;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
@@ -33,6 +34,8 @@ public final class DataInspector {
     public DataInspector(Disk disk, Report report) throws IOException {
         this.report = report;
         this.inspection = new Inspection(disk, state.index, state, new Findings());
+        // The timers that turn out to be sound are counted again.
+        state.vhosts.values().forEach(vhost -> vhost.exchanges.values().forEach(exchange -> exchange.delayedCount = 0));
         inspection.verify();
         if (damageLeftOut > 0) {
             report.line("damage: " + damageLeftOut + " more findings are left out");
@@ -92,6 +95,14 @@ public final class DataInspector {
         @Override
         public void lost(long sequenceId, OffsetSet offsets) {
             lostOf(sequenceId).addAll(offsets);
+        }
+
+        @Override
+        public void sound(long sequenceId, Entry entry) {
+            boolean isTimer = state.find(sequenceId >> Mailbox.LANE_BITS) == null;
+            if (isTimer && state.find(entry.tag()) instanceof Exchange exchange) {
+                exchange.delayedCount++;
+            }
         }
     }
 }

@@ -27,12 +27,15 @@ import java.util.Objects;
 public final class Inspection {
     private static final int MAX_SURVIVORS_IN_MEMORY = 1_000_000;
 
-    /** Hears what is wrong. */
+    /** Hears what is wrong, and what is not. */
     public interface Findings {
         void damaged(DamageException damage);
 
         /** Entries of a sequence cannot be read, and are left out of any copy. */
         void lost(long sequenceId, OffsetSet offsets);
+
+        /** An entry can be read, so that whatever is counted from entries can be counted afresh. */
+        void sound(long sequenceId, Entry entry);
     }
 
     private final Folder folder;
@@ -108,7 +111,7 @@ public final class Inspection {
         long soundBytes = 0;
         for (Page page : image.pagesAndTail()) {
             try {
-                soundBytes += verify(pages.read(page), image.released(), log, lost);
+                soundBytes += verify(image, pages.read(page), log, lost);
             } catch (DamageException e) {
                 findings.damaged(e);
                 lost.add(page.firstOffset(), page.endOffset());
@@ -123,7 +126,8 @@ public final class Inspection {
     }
 
     /** Returns the total body size of the page's sound entries, and adds the others to {@code lost}. */
-    private long verify(Page.Resident page, OffsetSet released, LogReader log, OffsetSet lost) throws IOException {
+    private long verify(SequenceImage image, Page.Resident page, LogReader log, OffsetSet lost) throws IOException {
+        OffsetSet released = image.released();
         List<Long> offsets = new ArrayList<>();
         for (long at = released.nextAbsent(page.firstOffset());
                 at < page.endOffset();
@@ -140,6 +144,7 @@ public final class Inspection {
                     log.read(links, link);
                 }
                 soundBytes += entries.get(i).bodyBytes();
+                findings.sound(image.id(), entries.get(i));
             } catch (DamageException e) {
                 findings.damaged(e);
                 lost.add(offsets.get(i));
