@@ -1,0 +1,50 @@
+package dev.braidmq.engine.rig;
+
+import dev.braidmq.engine.Consumer;
+import dev.braidmq.engine.Delivery;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.Refusal;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A consumer that keeps what it is given, and fails the test if a body is wrong. */
+public final class Inbox implements Consumer {
+    /** The ids of the letters, in the order that they came. */
+    public final List<Integer> ids = new ArrayList<>();
+
+    public final List<Long> tags = new ArrayList<>();
+
+    /** Why a message or a part of one could not be read. */
+    public final List<String> failures = new ArrayList<>();
+
+    private final Engine engine;
+
+    public Inbox(Engine engine) {
+        this.engine = engine;
+    }
+
+    @Override
+    public boolean hasRoom() {
+        return true;
+    }
+
+    @Override
+    public void deliver(Delivery delivery, long tag) {
+        ids.add(Letter.in(delivery.message().envelope()).id());
+        tags.add(tag);
+        new BodyCheck(engine, delivery.message(), failures::add).readOn();
+    }
+
+    @Override
+    public void ended() {}
+
+    @Override
+    public void refused(Refusal refusal) {
+        throw refusal;
+    }
+
+    @Override
+    public void failed(String reason) {
+        failures.add(reason);
+    }
+}

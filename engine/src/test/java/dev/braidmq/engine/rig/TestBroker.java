@@ -1,0 +1,164 @@
+package dev.braidmq.engine.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braidmq.engine.ConsumeOptions;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.ExchangeSpec;
+import dev.braidmq.engine.Exchanges;
+import dev.braidmq.engine.Leases;
+import dev.braidmq.engine.Publisher;
+import dev.braidmq.engine.QueueSpec;
+import dev.braidmq.engine.Session;
+import dev.braidmq.engine.Subscription;
+import dev.braidmq.engine.Upload;
+import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.store.StoreOptions;
+import dev.braidmq.store.disk.SimulatedDisk;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** A broker on a simulated disk with one well-behaved client, for tests that follow a script. */
+public final class TestBroker {
+    public static final int SEGMENT_BYTES = 64 << 10;
+    public static final int BODY_BYTES = 500;
+    public static final Node.Options SMALL = options(0, SEGMENT_BYTES, 100);
+
+    /** Long enough for an idle store to take two checkpoints and reclaim what they show to be dead. */
+    public static final long RECLAIM_MILLIS = 40_000;
+
+    public final SimulatedDisk disk;
+
+    private final Node.Options options;
+    private Node node;
+    private Session session;
+    private Leases leases;
+
+    /** Starts a small broker on a new disk. */
+    public TestBroker() throws IOException {
+        this(new SimulatedDisk(1), SMALL);
+    }
+
+    public TestBroker(SimulatedDisk disk, Node.Options options) throws IOException {
+        this.disk = disk;
+        this.options = options;
+        start();
+    }
+
+    public static Node.Options options(long freeMinBytes, int segmentBytes, int tailEntries) {
+        return new Node.Options(new StoreOptions(true, freeMinBytes, segmentBytes, tailEntries), 2048, false);
+    }
+
+    /** Returns the ids in a half-open range. */
+    public static List<Integer> ids(int from, int to) {
+        return IntStream.range(from, to).boxed().toList();
+    }
+
+    public Node node() {
+        return node;
+    }
+
+    public Engine engine() {
+        return node.engine;
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    public Leases leases() {
+        return leases;
+    }
+
+    /** Starts a process, after the one before has ended. */
+    public void start() throws IOException {
+        node = new Node(disk, options, 1, node == null ? Node.START_MILLIS : node.nowMillis());
+        node.engine.start();
+        session = node.openSession();
+        leases = session.openLeases((tag, timeoutMillis) -> {});
+        run(0);
+    }
+
+    public void stop() throws IOException {
+        assertThat(node.stop()).as("stops cleanly").isTrue();
+        node.engine.close();
+    }
+
+    public void cutPowerAndStart() throws IOException {
+        disk.cutPower();
+        start();
+    }
+
+    public void run(long millis) {
+        node.run(millis);
+        assertThat(node.failure()).isNull();
+    }
+
+    /** Waits until all that was done is confirmed. */
+    public void commit() {
+        long address = node.engine.flush();
+        run(0);
+        assertThat(node.engine.committedAddress()).isGreaterThanOrEqualTo(address);
+    }
+
+    public void declare(String queue) {
+        declare(queue, Map.of());
+    }
+
+    public void declare(String queue, Map<String, Value> arguments) {
+        session.queues().declare(queue, new QueueSpec(true, false, false, arguments));
+    }
+
+    /** Declares a delayed exchange, and a queue of the same name that gets all its messages. */
+    public void declareDelayed(String name) {
+        Map<String, Value> arguments = Map.of(ExchangeType.DELAYED_TYPE, new Value.Chars("fanout"));
+        declare(name);
+        session.exchanges().declare(name, new ExchangeSpec(ExchangeType.DELAYED, true, false, false, arguments));
+        session.exchanges().bind(name, Exchanges.Target.QUEUE, name, "", Map.of());
+    }
+
+    public long count(String queue) {
+        return session.queues().check(queue).messages();
+    }
+
+    /** Publishes a letter of any size, first waiting if the engine is congested. */
+    public void publish(String exchange, String key, Letter letter) {
+        if (node.engine.isCongested()) {
+            commit();
+        }
+        try (Upload upload = node.engine.upload(letter.bodyBytes())) {
+            upload.append(letter.body());
+            Publisher.Outcome outcome = session.publisher().publish(upload.toMessage(letter.envelope(exchange, key)));
+            assertThat(outcome).isEqualTo(Publisher.Outcome.ROUTED);
+        }
+    }
+
+    /** Publishes the letters of a half-open range of ids, and waits until they are confirmed. */
+    public void publish(String queue, int fromId, int toId) {
+        for (int id = fromId; id < toId; id++) {
+            publish("", queue, Letter.of(id, BODY_BYTES));
+        }
+        commit();
+    }
+
+    /** Takes all that a queue has ready, and holds it unacknowledged. */
+    public Inbox hold(String queue) {
+        return take(queue, false);
+    }
+
+    /** Takes all that a queue has ready, for good. */
+    public Inbox drain(String queue) {
+        return take(queue, true);
+    }
+
+    private Inbox take(String queue, boolean autoAck) {
+        Inbox inbox = new Inbox(node.engine);
+        Subscription subscription = leases.subscribe(queue, new ConsumeOptions(0, autoAck, false, Map.of()), inbox);
+        run(0);
+        subscription.cancel();
+        return inbox;
+    }
+}

@@ -1,0 +1,64 @@
+package dev.braidmq.engine.scenarios;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.store.disk.SimulatedDisk;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class DelaysTest {
+    private static final long WEEK_MILLIS = Duration.ofDays(7).toMillis();
+
+    private final TestBroker broker = new TestBroker(new SimulatedDisk(1), TestBroker.options(0, 1 << 20, 5000));
+
+    DelaysTest() throws IOException {
+        broker.declareDelayed("later");
+    }
+
+    /** Ten weeks are more milliseconds than 32 bits hold. */
+    @Test
+    void delaysOfWeeksSurviveRestartsAndNoneIsEarly() throws IOException {
+        for (int id = 0; id < 100_000; id++) {
+            broker.publish("later", "", Letter.of(id, 10).delayedBy((1 + id % 10) * WEEK_MILLIS));
+        }
+        broker.commit();
+
+        for (int week = 0; week < 10; week++) {
+            broker.cutPowerAndStart();
+            broker.node()
+                    .jump(Node.START_MILLIS
+                            + (week + 1) * WEEK_MILLIS
+                            - 200
+                            - broker.node().nowMillis());
+            broker.run(199);
+            assertThat(broker.count("later")).isZero();
+
+            broker.run(50);
+            List<Integer> due = IntStream.iterate(week, id -> id < 100_000, id -> id + 10)
+                    .boxed()
+                    .toList();
+            assertThat(broker.drain("later").ids).isEqualTo(due);
+        }
+    }
+
+    @Test
+    void countsDelayedMessagesWithoutReadingAny() throws IOException {
+        for (int id = 0; id < 20_000; id++) {
+            broker.publish("later", "", Letter.of(id, 10).delayedBy(id < 500 ? 1000 : WEEK_MILLIS));
+        }
+        broker.run(2000);
+        broker.stop();
+        broker.start();
+        broker.disk.setHook((step, name) -> {
+            throw new AssertionError(step + " of " + name);
+        });
+
+        assertThat(broker.session().exchanges().delayedCount("later")).isEqualTo(19_500);
+    }
+}

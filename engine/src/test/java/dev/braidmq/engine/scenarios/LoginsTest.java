@@ -1,0 +1,107 @@
+package dev.braidmq.engine.scenarios;
+
+import static dev.braidmq.engine.rig.TestBroker.SMALL;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braidmq.engine.Logins;
+import dev.braidmq.engine.Principal;
+import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.rig.Scheduler;
+import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.store.disk.SimulatedDisk;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+class LoginsTest {
+    private static final PasswordHash SECRET = PasswordHash.of("secret", new SplittableRandom(1));
+
+    private final TestBroker broker = new TestBroker();
+    private final Logins logins = broker.engine().logins();
+    private final Scheduler.Lane passwords = broker.node().scheduler.passwords;
+
+    LoginsTest() throws IOException {
+        setPassword(SECRET);
+    }
+
+    @Test
+    void servesGuestAndAnonymousClientsFromLoopbackOnly() {
+        assertThat(logins.anonymous(true)).isPresent();
+        assertThat(logins.anonymous(false)).isEmpty();
+        assertThat(logins.logIn("guest", "guest", true).join()).isPresent();
+        assertThat(logins.logIn("guest", "guest", false).join()).isEmpty();
+    }
+
+    @Test
+    void servesThemFromAnywhereWhenTheOperatorAllowsIt() throws IOException {
+        Node.Options open = new Node.Options(SMALL.store(), SMALL.partBytes(), true);
+        Logins allowing = new TestBroker(new SimulatedDisk(1), open).engine().logins();
+
+        assertThat(allowing.anonymous(false)).isPresent();
+        assertThat(allowing.logIn("guest", "guest", false).join()).isPresent();
+        assertThat(allowing.logIn("guest", "wrong", false).join()).isEmpty();
+    }
+
+    @Test
+    void checksASlowHashOnceAndOffTheEngineThread() {
+        assertThat(logInSlowly("ann", "secret")).isPresent();
+
+        assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
+                .isPresent();
+        assertThat(passwords.waitingTasks()).isZero();
+        assertThat(logInSlowly("ann", "wrong")).isEmpty();
+    }
+
+    @Test
+    void forgetsACachedPasswordWhenItChanges() {
+        assertThat(logInSlowly("ann", "secret")).isPresent();
+
+        setPassword(PasswordHash.of("other", new SplittableRandom(2)));
+
+        assertThat(logInSlowly("ann", "secret")).isEmpty();
+    }
+
+    @Test
+    void refusesAUserWhoWasDeletedDuringTheCheck() {
+        CompletableFuture<Optional<Principal>> login = logins.logIn("ann", "secret", false);
+
+        broker.engine().administration().deleteUser("ann");
+        broker.run(0);
+
+        assertThat(login).isCompletedWithValue(Optional.empty());
+    }
+
+    @Test
+    void takesAsLongOverAnUnknownUser() {
+        assertThat(logInSlowly("nobody", "secret")).isEmpty();
+    }
+
+    @Test
+    void cachesPasswordsBesideAUserWhoHasNone() {
+        assertThat(logInSlowly("ann", "secret")).isPresent();
+
+        broker.engine().administration().setUser(new User("bob", null, List.of()));
+
+        assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
+                .isPresent();
+        assertThat(logInSlowly("bob", "")).isEmpty();
+    }
+
+    private void setPassword(PasswordHash hash) {
+        broker.engine().administration().setUser(new User("ann", hash, List.of()));
+    }
+
+    private Optional<Principal> logInSlowly(String name, String password) {
+        CompletableFuture<Optional<Principal>> login = logins.logIn(name, password, false);
+        assertThat(login).isNotDone();
+        assertThat(passwords.waitingTasks()).isEqualTo(1);
+        broker.run(0);
+        assertThat(login).isDone();
+        return login.join();
+    }
+}
