@@ -25,8 +25,13 @@ public interface DiskFile extends Closeable {
 
     /** Returns the bytes at a position, which are fewer than asked for where the file ends. */
     default ByteBuffer read(long position, int sizeBytes) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(sizeBytes);
+        ByteBuffer bytes = ByteBuffer.allocate(available(position, sizeBytes));
         read(bytes, position);
         return bytes.flip();
+    }
+
+    /** Returns how many of so many bytes at a position the file has. Ask before allocating for a stored length. */
+    default int available(long position, int sizeBytes) throws IOException {
+        return (int) Math.max(0, Math.min(sizeBytes, sizeBytes() - position));
     }
 }

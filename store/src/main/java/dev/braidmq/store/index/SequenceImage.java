@@ -53,6 +53,11 @@ public record SequenceImage(
     }
 
     private static Page readPage(FieldReader in) {
-        return new Page.Stored(in.number(), in.integer(), in.number(), in.number(), in.number(), (int) in.number());
+        Page.Stored page =
+                new Page.Stored(in.number(), in.integer(), in.number(), in.number(), in.number(), (int) in.number());
+        if (page.count() == 0 || page.count() > Page.MAX_ENTRIES || page.fileNumber() < 0 || page.position() < 0) {
+            throw new IllegalArgumentException("there can be no such page as " + page);
+        }
+        return page;
     }
 }

@@ -43,11 +43,11 @@ public final class LogReader implements Closeable {
         int size = refs.get(index).sizeBytes();
         OpenFile source = fileHolding(address);
         long position = source.table == null ? source.file.positionOf(address) : source.table.positionOf(address);
-        if (position < 0) {
+        if (position < 0 || size < 0) {
             throw folder.damage(source.file.name(), address, "the message is missing");
         }
-        if (position < windowPosition || position + size > windowPosition + window.limit()) {
-            fillWindow(source.handle, position, spanFrom(refs, index));
+        if (position < windowPosition || position - windowPosition > window.limit() - (long) size) {
+            fillWindow(source.handle, position, source.handle.available(position, spanFrom(refs, index)));
         }
         int start = (int) (position - windowPosition);
         int available = Math.min(size, window.limit() - start);
@@ -76,7 +76,7 @@ public final class LogReader implements Closeable {
             if (next.address() < end || next.address() - end > MAX_GAP_BYTES || nextEnd - start > MAX_WINDOW_BYTES) {
                 break;
             }
-            end = nextEnd;
+            end = Math.max(end, nextEnd);
         }
         return (int) (end - start);
     }
