@@ -1,0 +1,120 @@
+package dev.braidmq.fuzz;
+
+import static org.junit.jupiter.api.Assertions.fail;
+
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxy;
+import ch.qos.logback.core.AppenderBase;
+import dev.braidmq.amqp.AmqpOptions;
+import dev.braidmq.amqp.AmqpProtocol;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.ConnectionLimit;
+import dev.braidmq.net.Network;
+import dev.braidmq.store.disk.SimulatedDisk;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.LoggerFactory;
+
+/** One loopback listener, behind which each input gets a new engine. A logged exception counts as a failure. */
+final class Server implements AutoCloseable {
+    private static final AmqpOptions OPTIONS = new AmqpOptions(8192, 8, 2047, Duration.ofMinutes(1), 4096);
+
+    private final Network network = new Network(Thread::new);
+    private final Logger log = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+    private final LogWatch watch = new LogWatch();
+    private final AtomicInteger pendingTasks = new AtomicInteger();
+    private final InetSocketAddress address;
+
+    private volatile AmqpProtocol protocol;
+    private volatile Host host;
+
+    Server() throws IOException {
+        address = network.listen(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                null,
+                new ConnectionLimit(100),
+                (channel, overLimit) -> protocol.accept(channel, overLimit));
+        watch.start();
+        log.addAppender(watch);
+    }
+
+    /** Starts an engine, and returns its disk, which was empty. */
+    SimulatedDisk start(int segmentBytes) throws IOException {
+        SimulatedDisk disk = Disks.holding(Map.of());
+        Host started = new Host(disk, segmentBytes, this::execute);
+        CommitGate gate = new CommitGate(network, started);
+        started.onProgress = gate::progressed;
+        host = started;
+        protocol = new AmqpProtocol(started.engine, gate, OPTIONS);
+        execute(started.engine::start);
+        return disk;
+    }
+
+    Client connect() throws IOException {
+        return new Client(address);
+    }
+
+    /** Moves the clock, and waits for the engine to do what has fallen due. */
+    void advance(long millis) {
+        settle();
+        execute(() -> host.advance(millis));
+        settle();
+    }
+
+    /** Stops the engine, and throws whatever went wrong in it. */
+    void stop() {
+        network.closeConnections();
+        settle();
+        CompletableFuture<Void> stopped =
+                CompletableFuture.completedFuture(host.engine).thenComposeAsync(Engine::stop, this::execute);
+        CompletableFuture.anyOf(stopped, host.failure)
+                .orTimeout(Client.PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
+        settle();
+        if (host.failure.isDone()) {
+            fail("the broker failed", host.failure.join());
+        }
+    }
+
+    @Override
+    public void close() {
+        log.detachAppender(watch);
+        network.close();
+    }
+
+    private void execute(Runnable task) {
+        pendingTasks.incrementAndGet();
+        network.loop().execute(() -> {
+            try {
+                task.run();
+            } finally {
+                pendingTasks.decrementAndGet();
+            }
+        });
+    }
+
+    private void settle() {
+        boolean busy = true;
+        while (busy && !host.failure.isDone()) {
+            busy = CompletableFuture.supplyAsync(() -> pendingTasks.get() > 0, network.loop())
+                    .join();
+        }
+    }
+
+    private final class LogWatch extends AppenderBase<ILoggingEvent> {
+        @Override
+        protected void append(ILoggingEvent event) {
+            if (event.getThrowableProxy() instanceof ThrowableProxy thrown) {
+                host.failed(thrown.getThrowable());
+            }
+        }
+    }
+}
