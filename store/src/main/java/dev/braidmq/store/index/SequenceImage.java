@@ -43,13 +43,33 @@ public record SequenceImage(
     }
 
     public static SequenceImage read(FieldReader in) {
-        return new SequenceImage(
+        SequenceImage image = new SequenceImage(
                 in.number(),
                 in.number(),
                 in.number(),
                 OffsetSet.read(in),
                 in.list(SequenceImage::readPage),
                 in.flag() ? Page.Resident.decode(in.number(), in.view()) : null);
+        if (!image.isConsistent()) {
+            throw new IllegalArgumentException("the pages of sequence " + image.id + " disagree with its offsets");
+        }
+        return image;
+    }
+
+    /** Whether each kept offset is in exactly one page, and nothing lies beyond the end. */
+    private boolean isConsistent() {
+        long at = 0;
+        for (Page page : pagesAndTail()) {
+            if (page.firstOffset() < at
+                    || page.endOffset() < page.firstOffset()
+                    || !released.containsAll(at, page.firstOffset())) {
+                return false;
+            }
+            at = page.endOffset();
+        }
+        return (tail == null ? at <= endOffset : at == endOffset)
+                && released.containsAll(at, endOffset)
+                && (released.isEmpty() || released.to(released.rangeCount() - 1) <= endOffset);
     }
 
     private static Page readPage(FieldReader in) {
