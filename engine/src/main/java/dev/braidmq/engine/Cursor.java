@@ -117,8 +117,9 @@ final class Cursor {
     void resetVolatileState() {
         taken = sequence.copyOfReleased();
         if (rejected != null) {
-            // Salvage may have released what was rejected.
+            // Salvage may have released what was rejected, or lost the record that appended it.
             rejected.removeAll(taken);
+            rejected.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
             taken.addAll(rejected);
             forgetRejectedIfEmpty();
         }

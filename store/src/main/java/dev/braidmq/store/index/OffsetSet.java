@@ -18,6 +18,9 @@ public final class OffsetSet {
     private long size;
 
     public static OffsetSet of(long from, long to) {
+        if (from < 0) {
+            throw new IllegalArgumentException("there can be no offset " + from);
+        }
         OffsetSet set = new OffsetSet();
         set.add(from, to);
         return set;
