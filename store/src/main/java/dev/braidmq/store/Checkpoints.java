@@ -1,5 +1,6 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
@@ -56,7 +57,13 @@ final class Checkpoints {
         IndexWriter.Result index = new IndexWriter(folder, frozen.number(), retired::contains, problems::report)
                 .write(folder, frozen.sequences());
         Checkpoint checkpoint = frozen.withSequences(index.images());
-        checkpoint.write(folder, records);
+        try {
+            checkpoint.write(folder, records);
+        } catch (DiskFullException full) {
+            // Each retry writes its own index file, so one that stayed would take the space that the next needs.
+            folder.disk().delete(FileKind.INDEX.fileName(frozen.number()));
+            throw full;
+        }
 
         Kept older = newest;
         Kept written = Kept.of(checkpoint);

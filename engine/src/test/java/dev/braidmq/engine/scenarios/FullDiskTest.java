@@ -8,8 +8,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.disk.SimulatedDisk;
+import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,6 +111,23 @@ class FullDiskTest {
 
         assertThat(broker.engine().committedAddress()).isGreaterThanOrEqualTo(address);
         assertThat(broker.drain("jobs").ids).isEqualTo(ids(0, 2000));
+    }
+
+    @Test
+    void aCheckpointThatFindsNoSpaceLeavesNothingBehind() throws IOException {
+        TestBroker broker = brokerWithBacklog(0);
+        broker.run(RECLAIM_MILLIS);
+        List<String> indexFiles = FileKind.INDEX.among(disk.names());
+        disk.setHook((step, name) -> {
+            if (step == SimulatedDisk.Step.WRITE && name.contains(".ckp")) {
+                throw new DiskFullException(name, null);
+            }
+        });
+
+        broker.publish("jobs", 2000, 2150);
+        broker.run(30_000);
+
+        assertThat(FileKind.INDEX.among(disk.names())).isEqualTo(indexFiles);
     }
 
     @Test
