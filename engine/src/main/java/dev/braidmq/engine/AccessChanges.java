@@ -22,7 +22,11 @@ final class AccessChanges {
 
         @Override
         public void applyTo(State state) {
-            state.vhosts.put(name, new Vhost(name));
+            Vhost former = state.vhosts.put(name, new Vhost(name));
+            // Only when salvaging a log that has lost the deletion in between.
+            if (former != null) {
+                former.destinations().forEach(state::delete);
+            }
         }
 
         @Override

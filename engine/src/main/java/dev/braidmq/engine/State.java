@@ -69,9 +69,9 @@ final class State implements StateMachine {
         }
     }
 
-    /** Whether nothing was ever declared, not even the default vhost's exchanges. */
+    /** Whether there is no vhost and no user, as in a new folder, or in one salvaged without a checkpoint. */
     boolean isNew() {
-        return lastId == 0;
+        return vhosts.isEmpty() && users.isEmpty();
     }
 
     long nextId() {
@@ -103,7 +103,12 @@ final class State implements StateMachine {
         return kind.cast(destination);
     }
 
+    /** Adds a destination. Its name is taken only when salvaging a log that has lost the deletion in between. */
     void add(Destination destination) {
+        Destination former = destination.vhost.namesakeOf(destination);
+        if (former != null) {
+            delete(former);
+        }
         useId(destination.id);
         destinations.put(destination.id, destination);
         destination.vhost.add(destination);

@@ -47,6 +47,14 @@ final class Vhost {
         return all;
     }
 
+    /** Returns whatever of the same kind has a destination's name. */
+    @Nullable
+    Destination namesakeOf(Destination destination) {
+        Map<String, ? extends Destination> named =
+                destination instanceof Exchange ? exchanges : destination instanceof Queue ? queues : topics;
+        return named.get(destination.name);
+    }
+
     void add(Destination destination) {
         if (destination instanceof Exchange exchange) {
             exchanges.put(exchange.name, exchange);

@@ -28,7 +28,8 @@ final class Simulation {
     /** Longer than the engine waits before it reads again what it could not. */
     private static final long REST_MILLIS = 12_000;
 
-    private static final long RECLAIM_MILLIS = 45_000;
+    /** Reclamation rests in proportion to its slices of marking, of which a shrunken store takes very many. */
+    private static final long MAX_RECLAIM_MILLIS = 300_000;
 
     private final long seed;
     private final World world;
@@ -56,11 +57,20 @@ final class Simulation {
         return disk;
     }
 
+    World world() {
+        return world;
+    }
+
+    /** Runs the lives that end in faults, and leaves the disk as the last of them did. */
+    void runFaultyLives() throws IOException {
+        for (int life = 0; life < LIVES; life++) {
+            live();
+        }
+    }
+
     void run() {
         try {
-            for (int life = 0; life < LIVES; life++) {
-                live();
-            }
+            runFaultyLives();
             finish();
         } catch (IOException | RuntimeException | AssertionError e) {
             String trail = history.lastEvents(Integer.getInteger("simulation.events", 20));
@@ -262,16 +272,23 @@ final class Simulation {
         rest();
         Audit.run(client);
         world.plans.forEach(plan -> Topology.delete(client, history.model(), plan));
-        node.run(RECLAIM_MILLIS);
-        require(node.failure() == null, "the engine failed: %s", node.failure());
-        require(node.engine.problems().isEmpty(), "the broker reports %s", node.engine.problems());
-        List<String> names = disk.names();
-        require(
-                FileKind.PACK.among(names).isEmpty()
-                        && FileKind.INDEX.among(names).isEmpty()
-                        && FileKind.SEGMENT.among(names).size() <= 2
-                        && names.size() <= 13,
-                "an empty broker keeps %s",
-                names);
+        requireSpaceComesBack(node, disk);
+    }
+
+    /** Waits until a disk holds no more than spares, checkpoints and the end of the log. */
+    static void requireSpaceComesBack(Node emptied, SimulatedDisk itsDisk) {
+        for (int waitedMillis = 0; !isBare(itsDisk.names()); waitedMillis += 5000) {
+            require(waitedMillis < MAX_RECLAIM_MILLIS, "an empty broker keeps %s", itsDisk.names());
+            emptied.run(5000);
+            require(emptied.failure() == null, "the engine failed: %s", emptied.failure());
+        }
+        require(emptied.engine.problems().isEmpty(), "the broker reports %s", emptied.engine.problems());
+    }
+
+    private static boolean isBare(List<String> names) {
+        return FileKind.PACK.among(names).isEmpty()
+                && FileKind.INDEX.among(names).isEmpty()
+                && FileKind.SEGMENT.among(names).size() <= 2
+                && names.size() <= 13;
     }
 }
