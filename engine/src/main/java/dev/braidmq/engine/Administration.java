@@ -38,11 +38,7 @@ public final class Administration {
         Vhost vhost = vhost(name);
         List<Mailbox> mailboxes = vhost.mailboxes();
         changeAccess(new AccessChanges.VhostDeleted(vhost));
-        for (Mailbox mailbox : mailboxes) {
-            if (mailbox.feed != null) {
-                mailbox.feed.close();
-            }
-        }
+        mailboxes.forEach(Mailbox::closeFeed);
     }
 
     public List<User> users() {

@@ -45,17 +45,21 @@ final class Arrivals {
         if (entry != null) {
             append(entry, envelope, places);
             for (Exchange exchange : routes.delaying) {
-                long dueMillis = core.nowMillis + routes.delayMillis;
-                core.timerFeed.set(entry.moved(core.nowMillis, dueMillis, exchange.id), Timers.LEVELS);
+                core.timerFeed.delay(entry.moved(core.nowMillis, 0, 0), routes.delayMillis, exchange.id, 0);
             }
         }
         for (ReplyAddress reply : routes.replies) {
-            reply.deliver(message);
+            reply.deliver(message, core.nowMillis);
         }
         if (!full.isEmpty()) {
             deadLetterTurnedAway(message, entry, full);
         }
         return full.isEmpty();
+    }
+
+    /** Appends a logged message to one lane. */
+    void append(Mailbox mailbox, int lane, Entry entry) {
+        record(entry, List.of(new MessageChanges.Place(mailbox, lane, mailbox.endOffset(lane))));
     }
 
     /** Sends a message that a queue has given up to that queue's dead-letter exchange. */
@@ -79,9 +83,18 @@ final class Arrivals {
             return;
         }
         long deadlineMillis = envelope.ttlMillis() == Envelope.NO_TTL ? 0 : core.nowMillis + envelope.ttlMillis();
-        core.record(new MessageChanges.Appended(entry.moved(core.nowMillis, deadlineMillis, 0), places));
+        record(entry.moved(core.nowMillis, deadlineMillis, 0), places);
+    }
+
+    private void record(Entry entry, List<MessageChanges.Place> places) {
+        core.record(new MessageChanges.Appended(entry, places));
         for (int i = 0; i < places.size(); i++) {
-            core.review(places.get(i).mailbox());
+            MessageChanges.Place place = places.get(i);
+            if (place.mailbox() instanceof Topic topic) {
+                ((TopicFeed) core.feedOf(topic)).arrived(place.lane());
+            } else {
+                core.review(place.mailbox());
+            }
         }
     }
 

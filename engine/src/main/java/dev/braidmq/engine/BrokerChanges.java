@@ -24,7 +24,11 @@ final class BrokerChanges {
                 vhost.destinations().stream()
                         .filter(destination -> !destination.survivesRestart())
                         .forEach(state::delete);
-                vhost.queues.values().forEach(queue -> queue.cursors.forEach(Cursor::resetVolatileState));
+                for (Mailbox mailbox : vhost.mailboxes()) {
+                    if (mailbox instanceof Queue queue) {
+                        queue.cursors.forEach(Cursor::resetVolatileState);
+                    }
+                }
             }
             state.timers.buckets().forEach(state.timers::removeIfEmpty);
         }

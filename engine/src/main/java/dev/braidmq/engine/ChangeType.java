@@ -41,7 +41,14 @@ enum ChangeType {
     BUCKET_ADDED(50, TimerChanges.BucketAdded::read),
     TIMER_SET(51, TimerChanges.TimerSet::read),
     TIMER_TAKEN(52, TimerChanges.TimerTaken::read),
-    DELAYS_COUNTED(53, TimerChanges.DelaysCounted::read);
+    DELAYS_COUNTED(53, TimerChanges.DelaysCounted::read),
+
+    TOPIC_MADE(60, TopicChanges.TopicMade::read),
+    CHANNEL_MADE(61, TopicChanges.ChannelMade::read),
+    PAUSED(62, TopicChanges.Paused::read),
+    TOPIC_EMPTIED(63, TopicChanges.TopicEmptied::read),
+    TIMERS_DISOWNED(64, TopicChanges.TimersDisowned::read),
+    HANDED(65, TopicChanges.Handed::read);
 
     private static final Map<Integer, ChangeType> BY_NUMBER =
             Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(type -> type.number, type -> type));

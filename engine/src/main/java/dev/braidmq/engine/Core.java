@@ -144,13 +144,35 @@ final class Core {
         }
     }
 
+    /** Drops the ready messages of a queue. */
+    void purge(Queue queue) {
+        for (Cursor cursor : queue.cursors) {
+            if (cursor.readyCount() > 0) {
+                Cursor.Progress progress = progressOf(cursor);
+                progress.settled.addAll(cursor.ready());
+                progress.settledBytes += cursor.readyBytes();
+                cursor.takeAllReady();
+            }
+        }
+        review(queue);
+    }
+
+    /** Deletes a mailbox with its channels, and an ephemeral topic with its last channel. */
     void delete(Mailbox mailbox) {
+        List<Mailbox> going = new ArrayList<>(List.of(mailbox));
+        if (mailbox instanceof Topic topic) {
+            going.addAll(topic.channels.values());
+        }
         record(new TopologyChanges.Deleted(mailbox));
         if (mailbox.owner != null) {
             mailbox.owner.disown(mailbox);
         }
-        if (mailbox.feed != null) {
-            mailbox.feed.close();
+        going.forEach(Mailbox::closeFeed);
+        if (mailbox instanceof Channel channel) {
+            if (channel.topic.spec.autoDelete() && channel.topic.channels.isEmpty() && !channel.topic.deleted) {
+                delete(channel.topic);
+            }
+            review(channel.topic);
         }
     }
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * <p>What it has settled, it releases, so the sequence's released set is its durable record of that. Leases are
  * volatile: they only take offsets out of the ready ones, and after a restart everything unsettled is ready again.
  */
-final class Cursor {
+sealed class Cursor permits SharedCursor {
     final Queue queue;
     final int lane;
     final Sequence sequence;
@@ -57,7 +57,16 @@ final class Cursor {
     }
 
     long readyCount() {
-        return sequence.endOffset() - taken.size();
+        return Math.max(0, endOffset() - taken.size());
+    }
+
+    /** Returns the offset below which it may read. */
+    long endOffset() {
+        return sequence.endOffset();
+    }
+
+    boolean isUnsettled(long offset) {
+        return sequence.nextKept(offset) == offset;
     }
 
     long readyBytes() {
@@ -70,7 +79,7 @@ final class Cursor {
     }
 
     OffsetSet ready() {
-        return taken.absentBelow(sequence.endOffset());
+        return taken.absentBelow(endOffset());
     }
 
     boolean wasDelivered(long offset) {
@@ -78,9 +87,9 @@ final class Cursor {
     }
 
     /** Returns how often a message has come back. A crash forgets its leases, but not that there was one. */
-    int returnCount(long offset) {
+    int returnCount(long offset, int whenAppended) {
         Integer counted = returns == null ? null : returns.get(offset);
-        return counted != null ? counted : wasDelivered(offset) ? 1 : 0;
+        return counted != null ? counted : whenAppended + (wasDelivered(offset) ? 1 : 0);
     }
 
     /** Whether the head has to be looked at for its age or its delivery count. */
@@ -88,7 +97,7 @@ final class Cursor {
         return readyCount() > 0
                 && (hasDeadlines
                         || queue.settings.ttlMillis() != QueueSettings.NONE
-                        || returnCount(head()) > queue.settings.deliveryLimit());
+                        || returnCount(head(), 0) > queue.settings.deliveryLimit());
     }
 
     /** Returns the oldest offset that awaits dead-lettering, or -1. */
@@ -102,8 +111,12 @@ final class Cursor {
         readyBytes -= bodyBytes;
     }
 
+    void take(OffsetSet offsets) {
+        taken.addAll(offsets);
+    }
+
     void takeAllReady() {
-        taken.add(0, sequence.endOffset());
+        taken.add(0, endOffset());
         readyBytes = 0;
     }
 
@@ -116,6 +129,7 @@ final class Cursor {
     /** Forgets all leases. */
     void resetVolatileState() {
         taken = sequence.copyOfReleased();
+        taken.addAll(ownSettled());
         if (rejected != null) {
             // Salvage may have released what was rejected, or lost the record that appended it.
             rejected.removeAll(taken);
@@ -161,8 +175,17 @@ final class Cursor {
         settled(OffsetSet.of(offset, offset + 1), bodyBytes);
     }
 
-    void settled(OffsetSet offsets, long bodyBytes) {
+    /** Returns what it has settled that its sequence has not released. */
+    OffsetSet ownSettled() {
+        return new OffsetSet();
+    }
+
+    void markSettled(OffsetSet offsets, long bodyBytes) {
         sequence.release(offsets, bodyBytes);
+    }
+
+    void settled(OffsetSet offsets, long bodyBytes) {
+        markSettled(offsets, bodyBytes);
         hasDeadlines &= sequence.size() > 0;
         if (returns != null) {
             for (int range = 0; range < offsets.rangeCount(); range++) {
@@ -174,6 +197,7 @@ final class Cursor {
 
     void restore(CursorChanges.Restored state) {
         delivered(state.deliveredTo());
+        markSettled(state.settled(), 0);
         hasDeadlines = state.hasDeadlines();
         state.returns().forEach(this::returned);
         rejected(state.rejected(), state.rejectedBytes());
@@ -183,6 +207,7 @@ final class Cursor {
         return new CursorChanges.Restored(
                 this,
                 deliveredTo,
+                ownSettled(),
                 hasDeadlines,
                 returns == null ? Map.of() : new TreeMap<>(returns),
                 rejected == null ? new OffsetSet() : rejected.copy(),

@@ -104,6 +104,7 @@ final class CursorChanges {
     record Restored(
             Cursor cursor,
             long deliveredTo,
+            OffsetSet settled,
             boolean hasDeadlines,
             Map<Long, Integer> returns,
             OffsetSet rejected,
@@ -111,12 +112,19 @@ final class CursorChanges {
             implements Change {
         static Restored read(FieldReader in, State state) {
             return new Restored(
-                    readCursor(in, state), in.number(), in.flag(), readReturns(in), OffsetSet.read(in), in.number());
+                    readCursor(in, state),
+                    in.number(),
+                    OffsetSet.read(in),
+                    in.flag(),
+                    readReturns(in),
+                    OffsetSet.read(in),
+                    in.number());
         }
 
         @Override
         public void writeTo(FieldWriter out) {
-            name(out, cursor).number(deliveredTo).flag(hasDeadlines).number(returns.size());
+            settled.writeTo(name(out, cursor).number(deliveredTo));
+            out.flag(hasDeadlines).number(returns.size());
             returns.forEach((offset, count) -> out.number(offset).number(count));
             rejected.writeTo(out);
             out.number(rejectedBytes);

@@ -75,7 +75,9 @@ public final class DataInspector {
         String owner = "the delayed messages, or a queue since deleted";
         if (state.find(sequenceId >> Mailbox.LANE_BITS) instanceof Mailbox mailbox) {
             owner = mailbox.describe()
-                    + (lane == 0 ? "" : (mailbox instanceof Topic ? ", partition " : ", priority ") + lane);
+                    + (lane == 0 || mailbox instanceof Channel
+                            ? ""
+                            : (mailbox instanceof Topic ? ", partition " : ", priority ") + lane);
         }
         String count = offsets.size() + (offsets.size() == 1 ? " message" : " messages");
         report.line(Text.printable("lost: " + count + " of " + owner + ", at offsets " + offsets));

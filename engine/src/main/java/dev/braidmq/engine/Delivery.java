@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message on its way to a consumer, valid only during {@link Consumer#deliver}.
  *
+ * @param timeMillis when it joined its queue or topic
  * @param redelivered whether a consumer may have seen it before
  * @param returnCount how often it has come back, where the queue counts that, and otherwise 0
  * @param waitsForCommit whether it may leave only once all that was done so far is committed
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Delivery(
         Message message,
+        long timeMillis,
         boolean redelivered,
         int returnCount,
         boolean waitsForCommit,

@@ -14,6 +14,9 @@ abstract sealed class Destination permits Exchange, Mailbox {
     /** Set when it is deleted, for whoever still holds it. */
     boolean deleted;
 
+    /** How many messages wait on timers that lead here. */
+    long delayedCount;
+
     /** The router's mark, so that one message reaches it once. */
     long visit;
 

@@ -72,6 +72,19 @@ public final class Engine implements Closeable {
         return Session.open(core, principal, vhost, sessionListener);
     }
 
+    /**
+     * Opens a session for a protocol that has no way to name a vhost: in the default one if the user may use that, and
+     * otherwise in the first by name that they may.
+     */
+    public Session openSession(Principal principal, Session.Listener sessionListener) {
+        List<String> permitted = core.state.vhosts.values().stream()
+                .filter(vhost -> !principal.isAnonymous() && vhost.permissions.containsKey(principal.name()))
+                .map(vhost -> vhost.name)
+                .toList();
+        boolean isDefault = permitted.isEmpty() || permitted.contains(Vhost.DEFAULT);
+        return openSession(principal, isDefault ? Vhost.DEFAULT : permitted.get(0), sessionListener);
+    }
+
     /** Returns the size above which a body must come through {@link #upload}. */
     public int maxWholeBodyBytes() {
         return core.options.partBytes();

@@ -18,9 +18,6 @@ final class Exchange extends Destination {
     @Nullable
     String alternate;
 
-    /** How many messages wait on a timer to be routed from here. */
-    long delayedCount;
-
     Exchange(long id, Vhost vhost, String name, ExchangeSpec spec) {
         super(id, vhost, name);
         this.spec = spec;

@@ -16,6 +16,9 @@ abstract sealed class Feed extends Chore permits QueueFeed, TopicFeed {
     /** When it last had a consumer, a get or a declaration. */
     long usedMillis;
 
+    long requeuedCount;
+    long timedOutCount;
+
     Feed(Core core) {
         this.core = core;
         this.usedMillis = core.nowMillis;

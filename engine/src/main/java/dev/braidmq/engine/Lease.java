@@ -1,13 +1,79 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.store.index.Entry;
 import org.jspecify.annotations.Nullable;
 
-/** A message that a consumer holds. One from a topic has no cursor, and only takes up the consumer's credit. */
-record Lease(
-        long tag,
-        Subscription subscription,
-        @Nullable Cursor cursor,
-        long offset,
-        int bodyBytes,
-        int returnCount,
-        long sinceMillis) {}
+/** A message that a consumer holds. One read straight from a topic has no cursor, and only takes up credit. */
+final class Lease {
+    final long tag;
+    final Subscription subscription;
+    final @Nullable Cursor cursor;
+    final long offset;
+    final Entry entry;
+
+    /** How often the message had come back before this delivery. */
+    final int returnCount;
+
+    final long sinceMillis;
+
+    /** When its time to be held began, which is later than its delivery once it has been renewed. */
+    long renewedMillis;
+
+    Lease(
+            long tag,
+            Subscription subscription,
+            @Nullable Cursor cursor,
+            long offset,
+            Entry entry,
+            int returnCount,
+            long nowMillis) {
+        this.tag = tag;
+        this.subscription = subscription;
+        this.cursor = cursor;
+        this.offset = offset;
+        this.entry = entry;
+        this.returnCount = returnCount;
+        this.sinceMillis = nowMillis;
+        this.renewedMillis = nowMillis;
+    }
+
+    /** Returns how long it may be held, or 0 for ever: the consumer's choice, the queue's or the broker's. */
+    long timeoutMillis() {
+        long queues = subscription.mailbox.settings.consumerTimeoutMillis();
+        if (subscription.leaseMillis > 0) {
+            return subscription.leaseMillis;
+        }
+        return queues != QueueSettings.NONE ? queues : subscription.leases.core.options.leaseTimeoutMillis();
+    }
+
+    /** Makes a verdict take effect on the message. */
+    void pass(Verdict verdict) {
+        if (cursor == null || cursor.queue.deleted) {
+            return;
+        }
+        Core core = subscription.leases.core;
+        Queue queue = cursor.queue;
+        if (verdict == Verdict.REQUEUE) {
+            if (queue.countsDeliveries() && cursor.isUnsettled(offset)) {
+                core.record(new CursorChanges.Returned(cursor, offset, returnCount + 1));
+            }
+            cursor.putBack(offset, entry.bodyBytes());
+            core.review(queue);
+        } else if (verdict == Verdict.REJECT && queue.settings.deadLetterExchange() != null) {
+            core.record(new CursorChanges.Rejected(cursor, offset, entry.bodyBytes()));
+            core.review(queue);
+        } else {
+            core.settle(cursor, offset, entry.bodyBytes());
+        }
+    }
+
+    /** Sets a timer that will bring the message back to its channel. The caller settles it in the same batch. */
+    void setTimer(long delayMillis) {
+        if (cursor != null
+                && cursor.queue instanceof Channel channel
+                && !channel.deleted
+                && cursor.isUnsettled(offset)) {
+            subscription.leases.core.timerFeed.delay(entry, delayMillis, channel.timerId, returnCount + 1);
+        }
+    }
+}

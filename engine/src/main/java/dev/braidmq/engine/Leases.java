@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.store.index.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -20,7 +21,7 @@ public final class Leases {
     /** How often held messages are checked against timeouts, which a policy can change at any time. */
     private static final long TIMEOUT_CHECK_MILLIS = 1000;
 
-    /** Hears that a message has been held too long. The listener is to close the leases. */
+    /** Hears that a message has been held too long. The listener is to give it back, or close the leases. */
     public interface Listener {
         void timedOut(long tag, long timeoutMillis);
     }
@@ -51,6 +52,17 @@ public final class Leases {
         return add(new Subscription(this, readable(queue), consumer, options, false));
     }
 
+    /** Adds a consumer to a topic's channel, making either if need be. Its window is 0 until it is set. */
+    public Subscription subscribe(Topics.Name topic, Topics.Name channel, long leaseMillis, Consumer consumer) {
+        core.readClock();
+        ConsumeOptions options = new ConsumeOptions(0, false, false, Map.of());
+        Subscription subscription =
+                new Subscription(this, session.topics().openToRead(topic, channel), consumer, options, false);
+        subscription.leaseMillis = leaseMillis;
+        add(subscription).setWindow(0);
+        return subscription;
+    }
+
     /** Asks for one message. The answer comes during the call unless the disk is needed for it. */
     public Subscription get(String queue, boolean autoAck, Consumer consumer) {
         Mailbox mailbox = readable(queue);
@@ -66,6 +78,30 @@ public final class Leases {
     /** Passes a verdict on a message, and perhaps on all before it. Tag 0 and earlier means all there are. */
     public void settle(long tag, boolean andEarlier, Verdict verdict) {
         pass(take(tag, andEarlier), verdict);
+    }
+
+    public boolean holds(long tag) {
+        return held.containsKey(tag);
+    }
+
+    /** Gives a message back to its channel, at once or after a delay that survives a restart. */
+    public void defer(long tag, long delayMillis) {
+        core.beginCommand();
+        List<Lease> taken = take(tag, false);
+        core.feedOf(taken.get(0).subscription.mailbox).requeuedCount++;
+        if (delayMillis > 0) {
+            taken.get(0).setTimer(delayMillis);
+        }
+        pass(taken, delayMillis > 0 ? Verdict.ACKNOWLEDGE : Verdict.REQUEUE);
+    }
+
+    /** Starts a message's time to be held again, but never so that it ends more than so long after the delivery. */
+    public void renew(long tag, long maxHeldMillis) {
+        core.readClock();
+        List<Lease> taken = take(tag, false);
+        Lease lease = taken.get(0);
+        lease.renewedMillis = Math.min(core.nowMillis, lease.sinceMillis + maxHeldMillis - lease.timeoutMillis());
+        restore(taken);
     }
 
     /** Limits how many messages all the consumers together may hold; 0 is no limit. */
@@ -106,13 +142,11 @@ public final class Leases {
     }
 
     /** Hands a message over. Unless it is settled as it is sent, the consumer now holds it. */
-    void deliver(Subscription subscription, Delivery delivery, @Nullable Cursor cursor, long offset) {
-        long tag = nextTag();
+    void deliver(Subscription subscription, Delivery delivery, @Nullable Cursor cursor, long offset, Entry entry) {
+        long tag = tagFor(subscription, entry);
         if (!subscription.options.autoAck()) {
-            int bodyBytes = delivery.message().bodyBytes();
-            held.put(
-                    tag,
-                    new Lease(tag, subscription, cursor, offset, bodyBytes, delivery.returnCount(), core.nowMillis));
+
+            held.put(tag, new Lease(tag, subscription, cursor, offset, entry, delivery.returnCount(), core.nowMillis));
             count(subscription, 1);
             core.agenda.wakeAt(timeouts, core.nowMillis + TIMEOUT_CHECK_MILLIS);
         }
@@ -140,51 +174,41 @@ public final class Leases {
 
     /** Takes back leases on which no verdict was passed after all. */
     void restore(List<Lease> leases) {
-        leases.forEach(lease -> held.put(lease.tag(), lease));
+        leases.forEach(lease -> held.put(lease.tag, lease));
     }
 
     void pass(List<Lease> leases, Verdict verdict) {
         boolean wasLimited = !hasCredit();
         for (int i = 0; i < leases.size(); i++) {
             Lease lease = leases.get(i);
-            Cursor cursor = lease.cursor();
-            if (cursor != null && !cursor.queue.deleted) {
-                pass(lease, cursor, verdict);
-            }
-            count(lease.subscription(), -1);
-            lease.subscription().resume();
+            lease.pass(verdict);
+            count(lease.subscription, -1);
+            lease.subscription.resume();
         }
         if (wasLimited) {
             resume();
         }
     }
 
+    /** Acknowledges all that one consumer holds, without its knowing. */
+    void settleAllOf(Subscription subscription) {
+        List<Lease> taken = held.values().stream()
+                .filter(lease -> lease.subscription.equals(subscription))
+                .toList();
+        taken.forEach(lease -> held.remove(lease.tag));
+        pass(taken, Verdict.ACKNOWLEDGE);
+    }
+
     void reviewAccess() {
         for (Subscription subscription : List.copyOf(subscriptions)) {
             try {
-                session.requireOnQueue(Right.READ, subscription.mailbox.name);
+                session.requireOnQueue(Right.READ, subscription.mailbox.guardedName());
             } catch (Refusal refusal) {
                 if (subscription.active) {
                     subscription.cancel();
                     subscription.consumer.refused(refusal);
                 }
             }
-        }
-    }
-
-    private void pass(Lease lease, Cursor cursor, Verdict verdict) {
-        Queue queue = cursor.queue;
-        if (verdict == Verdict.REQUEUE) {
-            if (queue.countsDeliveries()) {
-                core.record(new CursorChanges.Returned(cursor, lease.offset(), lease.returnCount() + 1));
-            }
-            cursor.putBack(lease.offset(), lease.bodyBytes());
-            core.review(queue);
-        } else if (verdict == Verdict.REJECT && queue.settings.deadLetterExchange() != null) {
-            core.record(new CursorChanges.Rejected(cursor, lease.offset(), lease.bodyBytes()));
-            core.review(queue);
-        } else {
-            core.settle(cursor, lease.offset(), lease.bodyBytes());
         }
     }
 
@@ -206,20 +230,40 @@ public final class Leases {
         consumedCount += subscription.isGet ? 0 : change;
     }
 
+    /** A channel's consumers name a message by its address. Were it in the topic twice, the next number is no other's. */
+    private long tagFor(Subscription subscription, Entry entry) {
+        if (!(subscription.mailbox instanceof Channel)) {
+            return nextTag();
+        }
+        long tag = entry.blob().address();
+        while (held.containsKey(tag)) {
+            tag++;
+        }
+        return tag;
+    }
+
     private final class Timeouts extends Chore {
         @Override
         void run() {
+            List<Lease> late = new ArrayList<>();
+            // The check costs more with more to check, so it is then made less often.
+            long nextMillis = core.nowMillis + TIMEOUT_CHECK_MILLIS + heldCount / 16;
             for (Lease lease : held.values()) {
-                long own = lease.subscription().mailbox.settings.consumerTimeoutMillis();
-                long timeoutMillis = own != QueueSettings.NONE ? own : core.options.leaseTimeoutMillis();
-                if (timeoutMillis > 0 && core.nowMillis - lease.sinceMillis() >= timeoutMillis) {
-                    listener.timedOut(lease.tag(), timeoutMillis);
-                    return;
+                long dueMillis = lease.timeoutMillis() == 0 ? NO_ALARM : lease.renewedMillis + lease.timeoutMillis();
+                if (dueMillis <= core.nowMillis) {
+                    late.add(lease);
+                } else {
+                    nextMillis = Math.min(nextMillis, Math.max(dueMillis, core.nowMillis + heldCount / 64));
+                }
+            }
+            for (Lease lease : late) {
+                if (held.containsKey(lease.tag)) {
+                    core.feedOf(lease.subscription.mailbox).timedOutCount++;
+                    listener.timedOut(lease.tag, lease.timeoutMillis());
                 }
             }
             if (heldCount > 0 && session.leases.contains(Leases.this)) {
-                // The check costs more with more to check, so it is then made less often.
-                core.agenda.wakeAt(this, core.nowMillis + TIMEOUT_CHECK_MILLIS + heldCount / 16);
+                core.agenda.wakeAt(this, nextMillis);
             }
         }
     }

@@ -63,6 +63,14 @@ public final class Logins {
         return result;
     }
 
+    /** Checks credentials that are written as {@code user:password}. */
+    public CompletableFuture<Optional<Principal>> logIn(String credentials, boolean fromLoopback) {
+        int colon = credentials.indexOf(':');
+        return colon < 0
+                ? CompletableFuture.completedFuture(Optional.empty())
+                : logIn(credentials.substring(0, colon), credentials.substring(colon + 1), fromLoopback);
+    }
+
     /** Hashes a new password on the password thread. The future completes on the engine thread. */
     public CompletableFuture<PasswordHash> hash(String password) {
         return CompletableFuture.supplyAsync(

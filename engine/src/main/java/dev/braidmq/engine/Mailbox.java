@@ -16,6 +16,7 @@ abstract sealed class Mailbox extends Destination permits Queue, Topic {
     final QueueSpec spec;
     final QueueType type;
     QueueSettings settings;
+    boolean paused;
 
     /** The session that an exclusive queue belongs to. */
     @Nullable
@@ -46,8 +47,24 @@ abstract sealed class Mailbox extends Destination permits Queue, Topic {
     /** Whether anything may have to be removed without a consumer asking. */
     abstract boolean needsHousekeeping();
 
+    void setPaused(boolean value) {
+        paused = value;
+    }
+
+    /** Returns the name that permissions are checked against. */
+    String guardedName() {
+        return name;
+    }
+
     long sequenceId(int lane) {
         return id << LANE_BITS | lane;
+    }
+
+    /** Ends its consumers, as it has been deleted. */
+    void closeFeed() {
+        if (feed != null) {
+            feed.close();
+        }
     }
 
     int consumerCount() {

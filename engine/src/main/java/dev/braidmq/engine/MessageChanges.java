@@ -45,20 +45,21 @@ final class MessageChanges {
         }
     }
 
-    /** Retention removed all of a partition below an offset. */
-    record Trimmed(Topic topic, int partition, long toOffset, long bodyBytes) implements Change {
+    /** Retention removed messages from a partition. */
+    record Trimmed(Topic topic, int partition, OffsetSet offsets, long bodyBytes) implements Change {
         static Trimmed read(FieldReader in, State state) {
-            return new Trimmed(state.require(in.number(), Topic.class), readLane(in), in.number(), in.number());
+            return new Trimmed(state.require(in.number(), Topic.class), readLane(in), OffsetSet.read(in), in.number());
         }
 
         @Override
         public void writeTo(FieldWriter out) {
-            out.number(topic.id).number(partition).number(toOffset).number(bodyBytes);
+            offsets.writeTo(out.number(topic.id).number(partition));
+            out.number(bodyBytes);
         }
 
         @Override
         public void applyTo(State state) {
-            topic.partition(partition).release(OffsetSet.of(0, toOffset), bodyBytes);
+            topic.trim(partition, offsets, bodyBytes);
         }
 
         @Override

@@ -9,7 +9,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A mailbox whose messages each go to one consumer: a sequence and a cursor for each priority in use. */
-final class Queue extends Mailbox {
+sealed class Queue extends Mailbox permits Channel {
     /** A quorum queue has two lanes, and messages of this priority or more take the upper. */
     private static final int QUORUM_HIGH_PRIORITY = 5;
 

@@ -123,7 +123,7 @@ final class QueueFeed extends Feed {
         if (top == null) {
             return answerEmpty();
         }
-        Subscription next = line.first();
+        Subscription next = queue.paused ? null : line.first();
         if (next != null) {
             return serve(next, top);
         }
@@ -172,7 +172,7 @@ final class QueueFeed extends Feed {
             return false;
         }
         boolean redelivered = cursor.wasDelivered(offset);
-        int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset) : 0;
+        int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset, (int) entry.tag()) : 0;
         cursor.take(offset, entry.bodyBytes());
         Cursor.Progress progress = core.progressOf(cursor);
         progress.deliveredTo = Math.max(progress.deliveredTo, offset + 1);
@@ -184,14 +184,15 @@ final class QueueFeed extends Feed {
         } else {
             line.rotate();
         }
-        boolean waits = message.envelope().persistent() || queue.type != QueueType.CLASSIC;
-        Delivery delivery = new Delivery(message, redelivered, returnCount, waits, null, queue.messageCount());
-        subscription.leases.deliver(subscription, delivery, cursor, offset);
+        boolean waits = message.envelope().persistent() || queue.countsDeliveries();
+        Delivery delivery =
+                new Delivery(message, entry.timeMillis(), redelivered, returnCount, waits, null, queue.messageCount());
+        subscription.leases.deliver(subscription, delivery, cursor, offset, entry);
         return true;
     }
 
     private @Nullable Reason causeOfDeath(Cursor cursor, Entry head, long atMillis) {
-        if (queue.countsDeliveries() && cursor.returnCount(cursor.head()) > queue.settings.deliveryLimit()) {
+        if (queue.countsDeliveries() && cursor.returnCount(cursor.head(), 0) > queue.settings.deliveryLimit()) {
             return Reason.DELIVERY_LIMIT;
         }
         return expiryOf(head) <= atMillis ? Reason.EXPIRED : null;

@@ -1,7 +1,6 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Value;
-import java.time.Duration;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,6 @@ record QueueSettings(
     static final long NONE = Long.MAX_VALUE;
 
     private static final long QUORUM_DELIVERY_LIMIT = 20;
-    private static final long DEFAULT_RETENTION_MILLIS = Duration.ofDays(3).toMillis();
 
     /** Most queues set nothing, and share this. */
     private static final QueueSettings PLAIN =
@@ -52,7 +50,7 @@ record QueueSettings(
                 set.text(Setting.DEAD_LETTER_ROUTING_KEY),
                 set.lowest(Setting.DELIVERY_LIMIT, set.type == QueueType.QUORUM ? QUORUM_DELIVERY_LIMIT : NONE),
                 set.lowest(Setting.CONSUMER_TIMEOUT, NONE),
-                set.lowest(Setting.MAX_AGE, DEFAULT_RETENTION_MILLIS, Durations::ageMillis),
+                set.lowest(Setting.MAX_AGE, NONE, Durations::ageMillis),
                 (int) set.lowest(Setting.MAX_PRIORITY, 0),
                 "true".equals(set.text(Setting.SINGLE_ACTIVE_CONSUMER)),
                 (int) set.lowest(Setting.PARTITIONS, 1));

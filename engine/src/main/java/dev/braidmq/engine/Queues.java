@@ -22,7 +22,9 @@ public final class Queues {
         }
         session.requireOnQueue(Right.CONFIGURE, name);
         Mailbox existing = find(name);
-        if (existing != null) {
+        // A topic that another protocol made never keeps an ordinary queue from having its name.
+        boolean yields = existing instanceof Topic topic && topic.madeOnFirstUse && spec.type() != QueueType.STREAM;
+        if (existing != null && !yields) {
             requireSame(spec, existing);
             return statusOf(existing);
         }
@@ -50,15 +52,7 @@ public final class Queues {
             throw unsupportedOnStream("queue.purge", require(name));
         }
         long count = queue.messageCount();
-        for (Cursor cursor : queue.cursors) {
-            if (cursor.readyCount() > 0) {
-                Cursor.Progress progress = session.core.progressOf(cursor);
-                progress.settled.addAll(cursor.ready());
-                progress.settledBytes += cursor.readyBytes();
-                cursor.takeAllReady();
-            }
-        }
-        session.core.review(queue);
+        session.core.purge(queue);
         return count;
     }
 

@@ -25,10 +25,13 @@ public final class ReplyAddress implements AutoCloseable {
         vhost.replyAddresses.remove(name);
     }
 
-    void deliver(Message message) {
+    void deliver(Message message, long nowMillis) {
         if (equals(vhost.replyAddresses.get(name)) && consumer.hasRoom()) {
             // Like any delivery it waits unless it is transient, as it may reveal what was done before it.
-            consumer.deliver(new Delivery(message, false, 0, message.envelope().persistent(), null, 0), 0);
+            consumer.deliver(
+                    new Delivery(
+                            message, nowMillis, false, 0, message.envelope().persistent(), null, 0),
+                    0);
         }
     }
 }

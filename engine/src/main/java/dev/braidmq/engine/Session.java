@@ -30,6 +30,7 @@ public final class Session {
     private final Listener listener;
     private final Exchanges exchanges = new Exchanges(this);
     private final Queues queues = new Queues(this);
+    private final Topics topics = new Topics(this);
     private final Publisher publisher = new Publisher(this);
     private final Set<Mailbox> owned = new LinkedHashSet<>();
 
@@ -58,12 +59,20 @@ public final class Session {
         return user != null && user.tags().contains(tag);
     }
 
+    public String vhostName() {
+        return vhost.name;
+    }
+
     public Exchanges exchanges() {
         return exchanges;
     }
 
     public Queues queues() {
         return queues;
+    }
+
+    public Topics topics() {
+        return topics;
     }
 
     public Publisher publisher() {
@@ -142,6 +151,12 @@ public final class Session {
         }
     }
 
+    void requireOnTopic(Right right, String name) {
+        if (!may(right, name)) {
+            throw refused(right, vhost.describeTopic(name));
+        }
+    }
+
     void requireOnExchange(Right right, String name) {
         String checked = name.isEmpty() ? "amq.default" : name;
         if (!may(right, checked)) {
@@ -149,7 +164,7 @@ public final class Session {
         }
     }
 
-    private boolean may(Right right, String name) {
+    boolean may(Right right, String name) {
         Permission permission = permission();
         return permission != null && permission.grants(right, name);
     }

@@ -5,7 +5,6 @@ import dev.braidmq.store.StateMachine;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.index.Index;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +19,7 @@ final class State implements StateMachine {
     final Map<String, User> users = new TreeMap<>();
 
     private final Map<Long, Destination> destinations = new HashMap<>();
+    private final Map<Long, Channel> channelsByTimerId = new HashMap<>();
     private long lastId;
 
     State(Index index) {
@@ -38,35 +38,7 @@ final class State implements StateMachine {
 
     @Override
     public List<Change> snapshot() {
-        List<Change> changes = new ArrayList<>();
-        changes.add(new BrokerChanges.IdsUsed(lastId));
-        users.values().forEach(user -> changes.add(new AccessChanges.UserSet(user)));
-        for (Vhost vhost : vhosts.values()) {
-            changes.add(new AccessChanges.VhostAdded(vhost.name));
-            vhost.permissions.forEach((user, granted) -> changes.add(new AccessChanges.Granted(vhost, user, granted)));
-            vhost.policies.values().forEach(policy -> changes.add(new TopologyChanges.PolicySet(vhost, policy)));
-            snapshotTopology(vhost, changes);
-        }
-        timers.buckets().forEach(bucket -> changes.add(new TimerChanges.BucketAdded(bucket.id(), bucket.slot())));
-        return changes;
-    }
-
-    private static void snapshotTopology(Vhost vhost, List<Change> changes) {
-        for (Mailbox mailbox : vhost.mailboxes()) {
-            changes.add(new TopologyChanges.MailboxDeclared(mailbox.id, vhost, mailbox.name, mailbox.spec));
-            if (mailbox instanceof Queue queue) {
-                queue.cursors.forEach(cursor -> changes.add(cursor.snapshot()));
-            }
-        }
-        for (Exchange exchange : vhost.exchanges.values()) {
-            changes.add(new TopologyChanges.ExchangeDeclared(exchange.id, vhost, exchange.name, exchange.spec));
-            if (exchange.delayedCount > 0) {
-                changes.add(new TimerChanges.DelaysCounted(exchange, exchange.delayedCount));
-            }
-        }
-        for (Exchange exchange : vhost.exchanges.values()) {
-            exchange.bindings.forEach(binding -> changes.add(new TopologyChanges.Bound(binding)));
-        }
+        return Snapshot.of(this);
     }
 
     /** Whether there is no vhost and no user, as in a new folder, or in one salvaged without a checkpoint. */
@@ -95,6 +67,20 @@ final class State implements StateMachine {
         return destinations.get(id);
     }
 
+    /** Returns where the timers that name an id lead, if anywhere. */
+    @Nullable
+    Destination timerTarget(long id) {
+        Destination target = destinations.get(id);
+        return target == null || target instanceof Channel ? channelsByTimerId.get(id) : target;
+    }
+
+    void setTimerId(Channel channel, long id) {
+        useId(id);
+        channelsByTimerId.remove(channel.timerId);
+        channel.timerId = id;
+        channelsByTimerId.put(id, channel);
+    }
+
     <D extends Destination> D require(long id, Class<D> kind) {
         Destination destination = destinations.get(id);
         if (!kind.isInstance(destination)) {
@@ -111,7 +97,12 @@ final class State implements StateMachine {
         }
         useId(destination.id);
         destinations.put(destination.id, destination);
-        destination.vhost.add(destination);
+        if (destination instanceof Channel channel) {
+            channel.topic.addChannel(channel);
+            setTimerId(channel, channel.id);
+        } else {
+            destination.vhost.add(destination);
+        }
     }
 
     /** Removes a binding, and with it an auto-delete exchange that has no other. */
@@ -123,7 +114,7 @@ final class State implements StateMachine {
         }
     }
 
-    /** Deletes a destination with its bindings, and every auto-delete exchange that this leaves without any. */
+    /** Deletes a destination with its bindings and channels, and every auto-delete exchange that this leaves without any. */
     void delete(Destination first) {
         ArrayDeque<Destination> doomed = new ArrayDeque<>(List.of(first));
         while (!doomed.isEmpty()) {
@@ -138,6 +129,12 @@ final class State implements StateMachine {
                 List.copyOf(exchange.bindings).forEach(exchange::unbind);
             } else if (destination instanceof Mailbox mailbox) {
                 mailbox.sequences().forEach(index::delete);
+            }
+            if (destination instanceof Topic topic) {
+                doomed.addAll(topic.channels.values());
+            } else if (destination instanceof Channel channel) {
+                channel.topic.removeChannel(channel);
+                channelsByTimerId.remove(channel.timerId);
             }
             for (Binding binding : destination.incoming()) {
                 Exchange source = binding.source();

@@ -15,11 +15,16 @@ public final class Subscription {
     /** A get takes one message, and counts against no prefetch. */
     final boolean isGet;
 
+    /** How long it may hold a message, or 0 to leave that to its queue. */
+    long leaseMillis;
+
     int leaseCount;
     boolean active = true;
 
     /** Whether its queue has it in line for the next message. */
     boolean inLine;
+
+    private int window;
 
     Subscription(Leases leases, Mailbox mailbox, Consumer consumer, ConsumeOptions options, boolean isGet) {
         this.leases = leases;
@@ -27,6 +32,7 @@ public final class Subscription {
         this.consumer = consumer;
         this.options = options;
         this.isGet = isGet;
+        this.window = options.prefetch() == 0 ? Integer.MAX_VALUE : options.prefetch();
         Value named = options.arguments().getOrDefault(PRIORITY, new Value.Whole(0));
         if (!(named instanceof Value.Whole whole)) {
             throw Refusal.precondition(
@@ -40,6 +46,16 @@ public final class Subscription {
         return active;
     }
 
+    public int heldCount() {
+        return leaseCount;
+    }
+
+    /** Sets how many messages it may hold. Unlike a prefetch, 0 means none. */
+    public void setWindow(int count) {
+        window = count;
+        resume();
+    }
+
     /** Stops deliveries. What the consumer holds stays leased. */
     public void cancel() {
         if (active) {
@@ -50,8 +66,8 @@ public final class Subscription {
     }
 
     boolean hasCredit() {
-        boolean withinPrefetch = options.prefetch() == 0 || leaseCount < options.prefetch();
-        return (options.autoAck() || (withinPrefetch && leases.hasCredit())) && consumer.hasRoom();
+
+        return (options.autoAck() || (leaseCount < window && leases.hasCredit())) && consumer.hasRoom();
     }
 
     /** Tells its feed that it may have credit again. */

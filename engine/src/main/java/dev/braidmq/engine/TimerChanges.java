@@ -54,21 +54,21 @@ final class TimerChanges {
     }
 
     /** A timer left its bucket, in the batch that routed its message or set it in a finer bucket. */
-    record TimerTaken(Timers.Bucket bucket, long offset, int bodyBytes, long exchangeId) implements Change {
+    record TimerTaken(Timers.Bucket bucket, long offset, int bodyBytes, long tag) implements Change {
         static TimerTaken read(FieldReader in, State state) {
             return new TimerTaken(readBucket(in, state), in.number(), in.integer(), in.number());
         }
 
         @Override
         public void writeTo(FieldWriter out) {
-            writeSlot(out, bucket.slot()).number(offset).number(bodyBytes).number(exchangeId);
+            writeSlot(out, bucket.slot()).number(offset).number(bodyBytes).number(tag);
         }
 
         @Override
         public void applyTo(State state) {
             bucket.sequence().release(OffsetSet.of(offset, offset + 1), bodyBytes);
             state.timers.removeIfEmpty(bucket);
-            count(state, exchangeId, -1);
+            count(state, tag, -1);
         }
 
         @Override
@@ -77,20 +77,20 @@ final class TimerChanges {
         }
     }
 
-    /** In a checkpoint, how many timers are an exchange's. */
-    record DelaysCounted(Exchange exchange, long count) implements Change {
+    /** In a checkpoint, how many timers are a destination's. */
+    record DelaysCounted(Destination target, long count) implements Change {
         static DelaysCounted read(FieldReader in, State state) {
-            return new DelaysCounted(state.require(in.number(), Exchange.class), in.number());
+            return new DelaysCounted(state.require(in.number(), Destination.class), in.number());
         }
 
         @Override
         public void writeTo(FieldWriter out) {
-            out.number(exchange.id).number(count);
+            out.number(target.id).number(count);
         }
 
         @Override
         public void applyTo(State state) {
-            exchange.delayedCount = count;
+            target.delayedCount = count;
         }
 
         @Override
@@ -99,9 +99,10 @@ final class TimerChanges {
         }
     }
 
-    private static void count(State state, long exchangeId, int change) {
-        if (state.find(exchangeId) instanceof Exchange exchange) {
-            exchange.delayedCount += change;
+    private static void count(State state, long tag, int change) {
+        Destination target = state.timerTarget(Timers.targetOf(tag));
+        if (target != null) {
+            target.delayedCount += change;
         }
     }
 

@@ -23,8 +23,14 @@ final class TimerFeed extends Chore {
         this.core = core;
     }
 
+    /** Sends a logged message to an exchange, topic or channel after a delay. */
+    void delay(Entry entry, long delayMillis, long targetId, int returnCount) {
+        long tag = Timers.tagOf(targetId, returnCount);
+        set(entry.moved(entry.timeMillis(), core.nowMillis + delayMillis, tag), Timers.LEVELS);
+    }
+
     /** Sets a timer, in a bucket below a level, for an entry's deadline. */
-    void set(Entry entry, int belowLevel) {
+    private void set(Entry entry, int belowLevel) {
         Timers timers = core.state.timers;
         Timers.Slot slot = timers.slotFor(entry.deadlineMillis(), core.nowMillis, belowLevel);
         if (timers.find(slot) == null) {
@@ -66,13 +72,15 @@ final class TimerFeed extends Chore {
         if (entry == null) {
             return false;
         }
-        // The timers of a deleted exchange go with it.
-        if (core.state.find(entry.tag()) instanceof Exchange exchange) {
-            if (bucket.slot().level() > 0) {
-                set(entry, bucket.slot().level());
-            } else if (!fire(exchange, entry, reader.item(offset, entry))) {
-                return false;
-            }
+        // The timers of whatever has been deleted go with it.
+        Destination target = core.state.timerTarget(Timers.targetOf(entry.tag()));
+        if (target != null && bucket.slot().level() > 0) {
+            set(entry, bucket.slot().level());
+        } else if (target instanceof Channel channel) {
+            Entry back = entry.moved(entry.timeMillis(), 0, Timers.returnCountOf(entry.tag()));
+            core.arrivals.append(channel, Channel.RETRY_LANE, back);
+        } else if (target != null && !fire(target, entry, reader.item(offset, entry))) {
+            return false;
         }
         core.record(new TimerChanges.TimerTaken(bucket, offset, entry.bodyBytes(), entry.tag()));
         if (bucket.sequence().size() == 0) {
@@ -81,12 +89,17 @@ final class TimerFeed extends Chore {
         return true;
     }
 
-    private boolean fire(Exchange exchange, Entry entry, SequenceReader.@Nullable Item item) {
-        if (item != null) {
-            Message message = MessageBlobs.read(entry, item);
-            Routes routes = core.router.route(exchange.vhost, exchange.name, core.routable(message.envelope()), false);
+    private boolean fire(Destination target, Entry entry, SequenceReader.@Nullable Item item) {
+        if (item == null) {
+            return false;
+        }
+        Message message = MessageBlobs.read(entry, item);
+        if (target instanceof Topic topic) {
+            core.arrivals.append(topic, topic.laneFor(message.envelope()), entry.moved(core.nowMillis, 0, 0));
+        } else {
+            Routes routes = core.router.route(target.vhost, target.name, core.routable(message.envelope()), false);
             core.arrivals.send(message, entry, routes);
         }
-        return item != null;
+        return true;
     }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Durable timers, as a hierarchy of buckets that are each a sequence. An entry's deadline is when it is due, and its
- * tag is the id of what it is then routed from. Durable state.
+ * tag says where it then goes. Durable state.
  *
  * <p>A bucket of level 0 spans 16 ms and fires whole once it has ended, so nothing is ever sorted or early. Each
  * level above spans 64 times more, and is dealt out to the levels below one span before it starts. So there are few
@@ -44,6 +44,19 @@ final class Timers {
         while (levels.size() < LEVELS) {
             levels.add(new TreeMap<>());
         }
+    }
+
+    /** Makes a tag of the id of an exchange, topic or channel, and of how often the message has come back there. */
+    static long tagOf(long targetId, int returnCount) {
+        return targetId << Character.SIZE | Math.min(returnCount, Character.MAX_VALUE);
+    }
+
+    static long targetOf(long tag) {
+        return tag >>> Character.SIZE;
+    }
+
+    static int returnCountOf(long tag) {
+        return (char) tag;
     }
 
     private static long spanMillis(int level) {

@@ -2,6 +2,7 @@ package dev.braidmq.engine;
 
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
 import java.io.IOException;
 import java.util.HashMap;
@@ -10,9 +11,11 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Enforces a topic's retention, and wakes its readers when messages arrive. */
+/** Enforces a topic's retention, and wakes its readers and channels when messages arrive. */
 final class TopicFeed extends Feed {
     private static final Logger LOG = LoggerFactory.getLogger(TopicFeed.class);
+
+    private static final long UNFINISHED_CHECK_MILLIS = 5000;
 
     private final Topic topic;
     private final Map<Subscription, TopicReader> readers = new LinkedHashMap<>();
@@ -54,13 +57,27 @@ final class TopicFeed extends Feed {
         }
     }
 
+    /** Hears that a partition has a new message. */
+    void arrived(int lane) {
+        for (TopicReader reader : readers.values()) {
+            core.agenda.wake(reader);
+        }
+        for (Channel channel : topic.channels.values()) {
+            if (channel.consumerCount() > 0) {
+                core.review(channel);
+            }
+        }
+        if (excessBytes(lane) > 0) {
+            core.agenda.wake(this);
+        }
+        core.agenda.wakeAt(this, core.nowMillis + topic.maxAgeMillis());
+    }
+
     @Override
     void run() {
-        if (topic.deleted) {
-            return;
-        }
-        readers.values().forEach(core.agenda::wake);
-        for (int lane = 0; lane < topic.settings.partitions() && core.beginStep(this, false); lane++) {
+        for (int lane = 0;
+                !topic.deleted && lane < topic.settings.partitions() && core.beginStep(this, false);
+                lane++) {
             try {
                 trim(lane);
             } catch (IOException e) {
@@ -72,30 +89,42 @@ final class TopicFeed extends Feed {
     }
 
     /** Each partition gets an equal share of the size limit. */
+    private long excessBytes(int lane) {
+        return topic.partition(lane).bodyBytes() - topic.settings.maxBytes() / topic.settings.partitions();
+    }
+
+    /** Removes the oldest messages while there are too many bytes, and then those that are too old and may go. */
     private void trim(int lane) throws IOException {
         Sequence partition = topic.partition(lane);
-        long excessBytes = partition.bodyBytes() - topic.settings.maxBytes() / topic.settings.partitions();
-        long offset = partition.nextKept(0);
+        OffsetSet trimmed = new OffsetSet();
         long trimmedBytes = 0;
-        int trimmed = 0;
-        for (; offset < partition.endOffset(); offset = partition.nextKept(offset + 1), trimmed++) {
-            if (trimmed == SLICE) {
-                core.agenda.postpone(this);
-                break;
+        for (long from = 0; ; ) {
+            boolean tooLarge = trimmedBytes < excessBytes(lane);
+            long oldest = partition.nextKept(from);
+            long offset = tooLarge || !topic.keepsUnfinished() ? oldest : topic.nextFinished(lane, from);
+            if (offset > oldest) {
+                // Nothing says when a channel finishes an old message, as that would cost every acknowledgement.
+                core.agenda.wakeAt(this, core.nowMillis + UNFINISHED_CHECK_MILLIS);
             }
-            Entry entry = headReader(lane).entry(offset);
+            Entry entry = offset < partition.endOffset() ? headReader(lane).entry(offset) : null;
             if (entry == null) {
                 break;
             }
-            long expiryMillis = entry.timeMillis() + topic.settings.maxAgeMillis();
-            if (expiryMillis > core.nowMillis && trimmedBytes >= excessBytes) {
+            long expiryMillis = entry.timeMillis() + topic.maxAgeMillis();
+            if (expiryMillis > core.nowMillis && !tooLarge) {
                 core.agenda.wakeAt(this, expiryMillis);
                 break;
             }
+            if (trimmed.size() == SLICE) {
+                core.agenda.postpone(this);
+                break;
+            }
+            trimmed.add(offset);
             trimmedBytes += entry.bodyBytes();
+            from = offset + 1;
         }
-        if (trimmed > 0) {
-            core.record(new MessageChanges.Trimmed(topic, lane, offset, trimmedBytes));
+        if (!trimmed.isEmpty()) {
+            core.record(new MessageChanges.Trimmed(topic, lane, trimmed, trimmedBytes));
         }
     }
 

@@ -63,7 +63,7 @@ final class TopologyChanges {
         public void applyTo(State state) {
             state.add(
                     spec.type() == QueueType.STREAM
-                            ? new Topic(id, vhost, name, spec, state.index)
+                            ? new Topic(id, vhost, name, spec, false, state.index)
                             : new Queue(id, vhost, name, spec, state.index));
         }
 

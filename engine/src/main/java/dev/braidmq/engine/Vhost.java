@@ -38,6 +38,7 @@ final class Vhost {
     List<Mailbox> mailboxes() {
         List<Mailbox> all = new ArrayList<>(queues.values());
         all.addAll(topics.values());
+        topics.values().forEach(topic -> all.addAll(topic.channels.values()));
         return all;
     }
 
@@ -78,6 +79,10 @@ final class Vhost {
 
     String describeQueue(String queueName) {
         return "queue '" + queueName + "' in vhost '" + name + "'";
+    }
+
+    String describeTopic(String topicName) {
+        return "topic '" + topicName + "' in vhost '" + name + "'";
     }
 
     String describeExchange(String exchangeName) {

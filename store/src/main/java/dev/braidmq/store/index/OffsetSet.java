@@ -60,6 +60,12 @@ public final class OffsetSet {
         return index % 2 == 1 ? bounds[index] : offset;
     }
 
+    /** Returns the first offset at or above the given one that is in the set, or Long.MAX_VALUE. */
+    public long nextPresent(long offset) {
+        int index = countAtOrBelow(offset);
+        return index % 2 == 1 ? offset : index < length ? bounds[index] : Long.MAX_VALUE;
+    }
+
     /** Returns the offsets below a limit that are not in the set. */
     public OffsetSet absentBelow(long limit) {
         OffsetSet absent = new OffsetSet();

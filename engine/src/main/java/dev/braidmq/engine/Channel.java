@@ -1,0 +1,105 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.Sequence;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue over a topic: its consumers share the topic's messages, of which it holds no copy. It has a cursor over each
+ * partition, and one lane of its own for the messages that come back from being deferred. There, an entry's tag is how
+ * often the message has come back before.
+ */
+final class Channel extends Queue {
+    static final int RETRY_LANE = (1 << LANE_BITS) - 1;
+
+    final Topic topic;
+
+    /** Where each partition stood when the channel was made. */
+    final List<Long> startOffsets;
+
+    /** What its timers name it by. Emptying it takes a new id, which disowns the timers of the old. */
+    long timerId;
+
+    /** How many messages a limit on the topic removed before this channel had finished them. */
+    long lostCount;
+
+    private final List<SharedCursor> shared = new ArrayList<>();
+    private int turn;
+
+    Channel(long id, Topic topic, String name, boolean ephemeral, List<Long> startOffsets, Index index) {
+        super(id, topic.vhost, name, new QueueSpec(!ephemeral, false, ephemeral, Map.of()), index);
+        if (startOffsets.size() != topic.sequences().size()) {
+            throw new IllegalArgumentException("a channel needs an offset for each partition of " + topic.describe());
+        }
+        this.topic = topic;
+        this.startOffsets = startOffsets;
+        this.timerId = id;
+        for (int lane = 0; lane < startOffsets.size(); lane++) {
+            shared.add(new SharedCursor(this, lane, startOffsets.get(lane)));
+            cursors.add(0, shared.get(lane));
+        }
+    }
+
+    SharedCursor sharedCursor(int lane) {
+        return shared.get(lane);
+    }
+
+    /** Returns how many messages the topic has handed to it. */
+    long receivedCount() {
+        return shared.stream()
+                .mapToLong(cursor -> cursor.endOffset() - startOffsets.get(cursor.lane))
+                .sum();
+    }
+
+    @Override
+    Cursor cursor(int lane) {
+        if (lane >= shared.size() && lane != RETRY_LANE) {
+            throw new IllegalArgumentException(describe() + " has no lane " + lane);
+        }
+        return lane == RETRY_LANE ? super.cursor(lane) : shared.get(lane);
+    }
+
+    /** What was deferred has waited longest. The partitions take turns. */
+    @Override
+    @Nullable
+    Cursor firstReady() {
+        if (cursors.get(0).lane == RETRY_LANE && cursors.get(0).readyCount() > 0) {
+            return cursors.get(0);
+        }
+        for (int tried = 0; tried < shared.size(); tried++) {
+            turn = (turn + 1) % shared.size();
+            if (shared.get(turn).readyCount() > 0) {
+                return shared.get(turn);
+            }
+        }
+        return null;
+    }
+
+    @Override
+    boolean countsDeliveries() {
+        return true;
+    }
+
+    @Override
+    List<Sequence> sequences() {
+        return cursors.get(0).lane == RETRY_LANE ? List.of(cursors.get(0).sequence) : List.of();
+    }
+
+    @Override
+    String guardedName() {
+        return topic.name;
+    }
+
+    @Override
+    String describe() {
+        return "channel '" + name + "' of " + topic.describe();
+    }
+
+    @Override
+    void applyPolicy(@Nullable Policy policy) {
+        // Policies govern the topic.
+    }
+}

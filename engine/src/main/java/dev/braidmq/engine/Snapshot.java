@@ -1,0 +1,75 @@
+package dev.braidmq.engine;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Lists the changes that would rebuild a state, each after those that it refers to. */
+final class Snapshot {
+    private final List<Change> changes = new ArrayList<>();
+
+    private Snapshot() {}
+
+    static List<Change> of(State state) {
+        Snapshot snapshot = new Snapshot();
+        List<Change> changes = snapshot.changes;
+        changes.add(new BrokerChanges.IdsUsed(state.nextId() - 1));
+        state.users.values().forEach(user -> changes.add(new AccessChanges.UserSet(user)));
+        state.vhosts.values().forEach(snapshot::addVhost);
+        state.timers.buckets().forEach(bucket -> changes.add(new TimerChanges.BucketAdded(bucket.id(), bucket.slot())));
+        return changes;
+    }
+
+    private void addVhost(Vhost vhost) {
+        changes.add(new AccessChanges.VhostAdded(vhost.name));
+        vhost.permissions.forEach((user, granted) -> changes.add(new AccessChanges.Granted(vhost, user, granted)));
+        vhost.policies.values().forEach(policy -> changes.add(new TopologyChanges.PolicySet(vhost, policy)));
+        for (Queue queue : vhost.queues.values()) {
+            changes.add(new TopologyChanges.MailboxDeclared(queue.id, vhost, queue.name, queue.spec));
+            addProgress(queue);
+        }
+        vhost.topics.values().forEach(this::addTopic);
+        for (Exchange exchange : vhost.exchanges.values()) {
+            changes.add(new TopologyChanges.ExchangeDeclared(exchange.id, vhost, exchange.name, exchange.spec));
+            addDelays(exchange);
+        }
+        for (Exchange exchange : vhost.exchanges.values()) {
+            exchange.bindings.forEach(binding -> changes.add(new TopologyChanges.Bound(binding)));
+        }
+    }
+
+    private void addTopic(Topic topic) {
+        changes.add(
+                topic.madeOnFirstUse
+                        ? new TopicChanges.TopicMade(topic.id, topic.vhost, topic.name, topic.spec.autoDelete())
+                        : new TopologyChanges.MailboxDeclared(topic.id, topic.vhost, topic.name, topic.spec));
+        for (Channel channel : topic.channels.values()) {
+            changes.add(new TopicChanges.ChannelMade(
+                    channel.id,
+                    topic,
+                    channel.name,
+                    channel.spec.autoDelete(),
+                    channel.startOffsets,
+                    channel.lostCount));
+            changes.add(new TopicChanges.TimersDisowned(channel, channel.timerId));
+            addProgress(channel);
+        }
+        addProgress(topic);
+        changes.add(new TopicChanges.Handed(topic, topic.handedTo()));
+    }
+
+    private void addProgress(Mailbox mailbox) {
+        if (mailbox instanceof Queue queue) {
+            queue.cursors.forEach(cursor -> changes.add(cursor.snapshot()));
+        }
+        if (mailbox.paused) {
+            changes.add(new TopicChanges.Paused(mailbox, true));
+        }
+        addDelays(mailbox);
+    }
+
+    private void addDelays(Destination destination) {
+        if (destination.delayedCount > 0) {
+            changes.add(new TimerChanges.DelaysCounted(destination, destination.delayedCount));
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package dev.braidmq.engine;
+
+import dev.braidmq.engine.access.Permission.Right;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A session's commands on topics and their channels, which are made on first use. Rights are checked against the
+ * topic's name: configure to make, delete or pause it or its channels, write to publish, and read to consume or empty.
+ * A consumer needs only read to make its own channel.
+ */
+public final class Topics {
+    /** A topic or a channel, and whether it is to vanish with its last user if it has to be made. */
+    public record Name(String text, boolean ephemeral) {}
+
+    private final Session session;
+    private final Core core;
+
+    Topics(Session session) {
+        this.session = session;
+        this.core = session.core;
+    }
+
+    /** Returns the topics that the user may read or write, by name. */
+    public List<TopicStatus> list() {
+        return session.vhost.topics.values().stream()
+                .filter(this::isVisible)
+                .sorted(Comparator.comparing(topic -> topic.name))
+                .map(TopicStatus::of)
+                .toList();
+    }
+
+    public Optional<TopicStatus> status(String name) {
+        return Optional.ofNullable(session.vhost.topics.get(name))
+                .filter(this::isVisible)
+                .map(TopicStatus::of);
+    }
+
+    /** Begins to publish messages that will arrive together or not at all. */
+    public TopicBatch beginBatch(Name topic) {
+        requireMayPublish(topic);
+        return new TopicBatch(this, core, topic);
+    }
+
+    public void create(Name topic) {
+        session.requireOnTopic(Right.CONFIGURE, topic.text);
+        open(topic);
+    }
+
+    /** Makes a channel of a topic that exists. */
+    public void createChannel(String topic, Name channel) {
+        open(require(Right.CONFIGURE, topic), channel);
+    }
+
+    public void delete(String topic) {
+        core.delete(require(Right.CONFIGURE, topic));
+    }
+
+    public void deleteChannel(String topic, String channel) {
+        core.delete(require(Right.CONFIGURE, topic, channel));
+    }
+
+    /** A paused topic takes messages and hands none to its channels. */
+    public void setPaused(String name, boolean paused) {
+        Topic topic = require(Right.CONFIGURE, name);
+        core.record(new TopicChanges.Paused(topic, paused));
+        topic.channels.values().forEach(core::review);
+    }
+
+    /** A paused channel fills and delivers nothing. */
+    public void setChannelPaused(String topic, String name, boolean paused) {
+        Channel channel = require(Right.CONFIGURE, topic, name);
+        core.record(new TopicChanges.Paused(channel, paused));
+        core.review(channel);
+    }
+
+    /** Drops what the topic has not handed to its channels. */
+    public void empty(String name) {
+        Topic topic = require(Right.READ, name);
+        core.record(new TopicChanges.TopicEmptied(topic));
+        core.review(topic);
+    }
+
+    /** Drops all that a channel has not finished: what is ready, held by its consumers, or deferred by them. */
+    public void emptyChannel(String topic, String name) {
+        Channel channel = require(Right.READ, topic, name);
+        core.feedOf(channel).everyone().forEach(subscription -> subscription.leases.settleAllOf(subscription));
+        core.purge(channel);
+        core.record(new TopicChanges.TimersDisowned(channel, core.state.nextId()));
+    }
+
+    Channel openToRead(Name topic, Name channel) {
+        session.requireOnTopic(Right.READ, topic.text);
+        return open(open(topic), channel);
+    }
+
+    /** The right is checked again, as it may have gone while a batch was arriving. */
+    Topic openToWrite(Name topic) {
+        session.requireOnTopic(Right.WRITE, topic.text);
+        return open(topic);
+    }
+
+    private void requireMayPublish(Name topic) {
+        session.requireOnTopic(Right.WRITE, topic.text);
+        if (!session.vhost.topics.containsKey(topic.text)) {
+            session.requireOnTopic(Right.CONFIGURE, topic.text);
+        }
+    }
+
+    private Topic open(Name name) {
+        Topic topic = session.vhost.topics.get(name.text);
+        if (topic != null) {
+            return topic;
+        }
+        session.requireOnTopic(Right.CONFIGURE, name.text);
+        long id = core.state.nextId();
+        core.record(new TopicChanges.TopicMade(id, session.vhost, name.text, name.ephemeral));
+        return core.state.require(id, Topic.class);
+    }
+
+    private Channel open(Topic topic, Name name) {
+        Channel channel = topic.channels.get(name.text);
+        if (channel != null) {
+            return channel;
+        }
+        long id = core.state.nextId();
+        core.record(new TopicChanges.ChannelMade(id, topic, name.text, name.ephemeral, topic.handedTo(), 0));
+        return core.state.require(id, Channel.class);
+    }
+
+    private boolean isVisible(Topic topic) {
+        return session.may(Right.READ, topic.name) || session.may(Right.WRITE, topic.name);
+    }
+
+    private Topic require(Right right, String name) {
+        session.requireOnTopic(right, name);
+        Topic topic = session.vhost.topics.get(name);
+        if (topic == null) {
+            throw new Refusal(Refusal.Kind.NOT_FOUND, "no " + session.vhost.describeTopic(name));
+        }
+        return topic;
+    }
+
+    private Channel require(Right right, String topic, String name) {
+        Channel channel = require(right, topic).channels.get(name);
+        if (channel == null) {
+            throw new Refusal(
+                    Refusal.Kind.NOT_FOUND, "no channel '" + name + "' of " + session.vhost.describeTopic(topic));
+        }
+        return channel;
+    }
+}
