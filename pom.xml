@@ -15,6 +15,7 @@
     <module>engine</module>
     <module>net</module>
     <module>protocols/amqp</module>
+    <module>protocols/nsq</module>
     <module>admin</module>
     <module>server</module>
     <module>cli</module>
@@ -48,6 +49,11 @@
       <dependency>
         <groupId>dev.braidmq</groupId>
         <artifactId>braid-amqp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.braidmq</groupId>
+        <artifactId>braid-nsq</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

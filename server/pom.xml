@@ -19,6 +19,10 @@
     </dependency>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-nsq</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-admin</artifactId>
     </dependency>
     <dependency>

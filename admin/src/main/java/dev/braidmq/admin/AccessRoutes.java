@@ -27,27 +27,28 @@ final class AccessRoutes {
         this.logins = engine.logins();
     }
 
-    void addTo(Api api) {
-        api.add("GET", "/api/vhosts", request -> Response.ok(vhosts()));
-        api.add("GET", "/api/vhosts/{}", request -> Response.ok(vhost(request.name(0))));
-        api.add("PUT", "/api/vhosts/{}", this::putVhost);
-        api.add("DELETE", "/api/vhosts/{}", request -> {
+    void addTo(Routes routes) {
+        routes.add("GET", "/api/vhosts", request -> Response.ok(vhosts()));
+        routes.add("GET", "/api/vhosts/{}", request -> Response.ok(vhost(request.name(0))));
+        routes.add("PUT", "/api/vhosts/{}", this::putVhost);
+        routes.add("DELETE", "/api/vhosts/{}", request -> {
             administration.deleteVhost(request.name(0));
             return Response.deleted();
         });
 
-        api.add("GET", "/api/users", request -> Response.ok(users()));
-        api.add("GET", "/api/users/{}", request -> Response.ok(describe(administration.user(request.name(0)))));
-        api.addSlow("PUT", "/api/users/{}", this::putUser);
-        api.add("DELETE", "/api/users/{}", request -> {
+        routes.add("GET", "/api/users", request -> Response.ok(users()));
+        routes.add("GET", "/api/users/{}", request -> Response.ok(describe(administration.user(request.name(0)))));
+        routes.addSlow("PUT", "/api/users/{}", this::putUser);
+        routes.add("DELETE", "/api/users/{}", request -> {
             administration.deleteUser(request.name(0));
             return Response.deleted();
         });
 
-        api.add("GET", "/api/permissions", request -> Response.ok(permissions()));
-        api.add("GET", "/api/permissions/{}/{}", request -> Response.ok(permission(request.name(0), request.name(1))));
-        api.add("PUT", "/api/permissions/{}/{}", this::putPermission);
-        api.add("DELETE", "/api/permissions/{}/{}", request -> {
+        routes.add("GET", "/api/permissions", request -> Response.ok(permissions()));
+        routes.add(
+                "GET", "/api/permissions/{}/{}", request -> Response.ok(permission(request.name(0), request.name(1))));
+        routes.add("PUT", "/api/permissions/{}/{}", this::putPermission);
+        routes.add("DELETE", "/api/permissions/{}/{}", request -> {
             administration.revoke(request.name(0), request.name(1));
             return Response.deleted();
         });

@@ -18,9 +18,9 @@ final class HealthRoutes {
         this.isReady = isReady;
     }
 
-    void addTo(Api api) {
-        api.open("/health/ready", request -> report(false));
-        api.open("/health", request -> report(true));
+    void addTo(Routes routes) {
+        routes.open("/health/ready", request -> report(false));
+        routes.open("/health", request -> report(true));
     }
 
     private Response report(boolean problemsFail) {

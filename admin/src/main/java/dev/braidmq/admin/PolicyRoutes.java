@@ -17,16 +17,16 @@ final class PolicyRoutes {
         this.administration = administration;
     }
 
-    void addTo(Api api) {
-        api.add("GET", "/api/policies", request -> list(administration.vhosts()));
-        api.add("GET", "/api/policies/{}", request -> list(request.names()));
-        api.add(
+    void addTo(Routes routes) {
+        routes.add("GET", "/api/policies", request -> list(administration.vhosts()));
+        routes.add("GET", "/api/policies/{}", request -> list(request.names()));
+        routes.add(
                 "GET",
                 "/api/policies/{}/{}",
                 request -> Response.ok(
                         describe(request.name(0), administration.policy(request.name(0), request.name(1)))));
-        api.add("PUT", "/api/policies/{}/{}", this::put);
-        api.add("DELETE", "/api/policies/{}/{}", request -> {
+        routes.add("PUT", "/api/policies/{}/{}", this::put);
+        routes.add("DELETE", "/api/policies/{}/{}", request -> {
             administration.deletePolicy(request.name(0), request.name(1));
             return Response.deleted();
         });

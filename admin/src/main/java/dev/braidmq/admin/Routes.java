@@ -7,25 +7,21 @@ import dev.braidmq.engine.Logins;
 import dev.braidmq.engine.Principal;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.User;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.net.http.HttpCall;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The table of routes. It finds a request's route, checks who is asking, and turns refusals into statuses. */
-final class Api {
-    private static final Logger LOG = LoggerFactory.getLogger(Api.class);
+final class Routes {
+
     private static final String VARIABLE = "{}";
-    private static final String BASIC = "Basic ";
 
     private record Route(
             String method, List<String> path, boolean open, Function<Request, CompletableFuture<Response>> handler) {
@@ -47,7 +43,7 @@ final class Api {
     private final Logins logins;
     private final List<Route> routes = new ArrayList<>();
 
-    Api(Logins logins) {
+    Routes(Logins logins) {
         this.logins = logins;
     }
 
@@ -66,36 +62,32 @@ final class Api {
         routes.add(new Route(method, split(path), false, handler));
     }
 
-    /** Answers a request. The future never fails, and completes on the engine thread. */
-    CompletableFuture<Response> answer(
-            String method, String uri, @Nullable String authorization, byte[] body, boolean fromLoopback) {
-        return completedFuture(uri)
-                .thenCompose(target ->
-                        route(method.equals("HEAD") ? "GET" : method, target, authorization, body, fromLoopback))
-                .exceptionally(Api::responseTo);
+    /** Answers a request. The future completes on the engine thread. */
+    CompletableFuture<Response> answer(HttpCall call) {
+        return completedFuture(call).thenCompose(this::route).exceptionallyCompose(Routes::responseTo);
     }
 
-    private CompletableFuture<Response> route(
-            String method, String uri, @Nullable String authorization, byte[] body, boolean fromLoopback) {
-        List<String> parts = split(uri.split("\\?", 2)[0]).stream()
+    private CompletableFuture<Response> route(HttpCall call) {
+        List<String> parts = split(call.uri().split("\\?", 2)[0]).stream()
                 .map(part -> URLDecoder.decode(part.replace("+", "%2B"), UTF_8))
                 .toList();
         boolean pathExists = false;
         for (Route route : routes) {
             List<String> names = route.match(parts);
             pathExists |= names != null;
-            if (names != null && route.method.equals(method)) {
+            if (names != null && route.method.equals(call.method())) {
                 if (route.open) {
                     return route.handler.apply(new Request("", names, Json.readObject(new byte[0])));
                 }
-                return logIn(authorization, fromLoopback).thenCompose(principal -> {
+                return logIn(call).thenCompose(principal -> {
                     if (principal.isEmpty()) {
                         return completedFuture(Response.error(401, "Login failed"));
                     }
                     if (!logins.hasTag(principal.get(), User.ADMINISTRATOR)) {
                         return completedFuture(Response.error(401, "Not administrator user"));
                     }
-                    return route.handler.apply(new Request(principal.get().name(), names, Json.readObject(body)));
+                    return route.handler.apply(
+                            new Request(principal.get().name(), names, Json.readObject(call.body())));
                 });
             }
         }
@@ -105,25 +97,17 @@ final class Api {
                         : Response.error(404, "no such path"));
     }
 
-    private CompletableFuture<Optional<Principal>> logIn(@Nullable String authorization, boolean fromLoopback) {
-        if (authorization == null || !authorization.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
-            return completedFuture(Optional.empty());
-        }
-        String encoded = authorization.substring(BASIC.length()).strip();
-        if (!encoded.matches("[A-Za-z0-9+/]+={0,2}")) {
-            return completedFuture(Optional.empty());
-        }
-        String[] credentials = Text.decode(Base64.getDecoder().decode(encoded)).split(":", 2);
-        return credentials.length == 2
-                ? logins.logIn(credentials[0], credentials[1], fromLoopback)
-                : completedFuture(Optional.empty());
+    private CompletableFuture<Optional<Principal>> logIn(HttpCall call) {
+        return call.credentials()
+                .map(credentials -> logins.logIn(credentials, call.isFromLoopback()))
+                .orElse(completedFuture(Optional.empty()));
     }
 
     private static List<String> split(String path) {
         return Arrays.stream(path.split("/")).filter(part -> !part.isEmpty()).toList();
     }
 
-    private static Response responseTo(Throwable failure) {
+    private static CompletableFuture<Response> responseTo(Throwable failure) {
         Throwable cause =
                 failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         if (cause instanceof Refusal refusal) {
@@ -132,12 +116,11 @@ final class Api {
                 case ACCESS_REFUSED, LOCKED -> 403;
                 case PRECONDITION_FAILED, UNSUPPORTED -> 400;
             };
-            return Response.error(status, refusal.text());
+            return completedFuture(Response.error(status, refusal.text()));
         }
         if (cause instanceof IllegalArgumentException invalid) {
-            return Response.error(400, String.valueOf(invalid.getMessage()));
+            return completedFuture(Response.error(400, String.valueOf(invalid.getMessage())));
         }
-        LOG.error("An HTTP request failed", cause);
-        return Response.error(500, "the broker could not handle this; its log says why");
+        return CompletableFuture.failedFuture(cause);
     }
 }

@@ -52,7 +52,7 @@ public final class CommitGate {
     }
 
     /** Runs a task once, at the next progress. Tasks run in the order that they were added. */
-    void onProgress(Runnable task) {
+    public void onProgress(Runnable task) {
         progressWaiters.add(task);
     }
 

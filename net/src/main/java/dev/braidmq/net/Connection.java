@@ -71,8 +71,13 @@ public abstract class Connection {
      */
     protected abstract boolean decode(ByteBuf in);
 
+    /** Whether the protocol has input of its own to go on with, as one that decompresses may. */
+    protected boolean hasDecodedInput() {
+        return false;
+    }
+
     /** The turn's output is about to be stamped: add whatever has been held back to be coalesced. */
-    protected abstract void turnEnding();
+    protected void turnEnding() {}
 
     /** The outbox, which had no room, may have some now. */
     protected abstract void roomMade();
@@ -164,6 +169,12 @@ public abstract class Connection {
         opened();
     }
 
+    protected static void cancel(@Nullable Future<?> timer) {
+        if (timer != null) {
+            timer.cancel(false);
+        }
+    }
+
     private void end() {
         if (!ended) {
             ended = true;
@@ -183,7 +194,7 @@ public abstract class Connection {
         }
         decoding = true;
         try {
-            while (!ended && pauses.isEmpty() && input.isReadable() && decode(input)) {
+            while (!ended && pauses.isEmpty() && (input.isReadable() || hasDecodedInput()) && decode(input)) {
                 if (outbox.isOverfull() && !socketClosed) {
                     pause(Pause.OUTPUT);
                 }
@@ -222,9 +233,7 @@ public abstract class Connection {
         @Override
         public void channelInactive(ChannelHandlerContext context) {
             socketClosed = true;
-            if (closeTimer != null) {
-                closeTimer.cancel(false);
-            }
+            cancel(closeTimer);
             outbox.close();
             pauses.remove(Pause.OUTPUT);
             readOn();

@@ -41,6 +41,10 @@ public final class Outbox {
         final @Nullable ByteBuf bytes;
         final @Nullable Source source;
         final long sizeBytes;
+
+        @Nullable
+        Runnable task;
+
         long address = UNSTAMPED;
 
         Piece(@Nullable ByteBuf bytes, @Nullable Source source, long sizeBytes) {
@@ -94,6 +98,15 @@ public final class Outbox {
         closeBuffer();
         sourceBytes += sizeBytes;
         pieces.add(new Piece(null, source, sizeBytes));
+    }
+
+    /** Runs a task between what has been written and what will be, such as putting TLS in the socket's pipeline. */
+    public void then(Runnable task) {
+        joinTurn();
+        closeBuffer();
+        Piece piece = new Piece(null, null, 0);
+        piece.task = task;
+        pieces.add(piece);
     }
 
     /** Makes this turn's output wait until all that has been done by the end of the turn is committed. */
@@ -198,6 +211,9 @@ public final class Outbox {
             pieces.remove();
             if (piece.bytes != null) {
                 write(piece.bytes);
+            } else if (piece.task != null) {
+                channel.flush();
+                piece.task.run();
             } else {
                 release(piece);
             }

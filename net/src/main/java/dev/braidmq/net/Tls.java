@@ -41,7 +41,7 @@ public final class Tls {
     }
 
     /** The protocol's own time limit for logging in covers the handshake too. */
-    SslHandler newHandler(Channel channel) {
+    public SslHandler newHandler(Channel channel) {
         SslHandler handler = context.newHandler(channel.alloc(), handshakes);
         handler.setHandshakeTimeoutMillis(0);
         return handler;

@@ -9,6 +9,7 @@ import dev.braidmq.engine.access.User;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.net.Network;
+import dev.braidmq.nsq.NsqDialect;
 import dev.braidmq.server.config.Settings;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
@@ -62,7 +63,7 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    /** Returns the addresses of the listeners that are on, by name: amqp, amqps and http. */
+    /** Returns the addresses of the listeners that are on, by the names of their port settings without {@code -port}. */
     public Map<String, InetSocketAddress> addresses() {
         return addresses;
     }
@@ -140,7 +141,7 @@ public final class Broker implements AutoCloseable {
     private EngineOptions engineOptions(Settings settings) {
         return new EngineOptions(
                 StoreOptions.of(settings.syncEachCommit(), settings.diskFreeMinBytes()),
-                List.of(new AmqpDialect()),
+                List.of(new AmqpDialect(), new NsqDialect()),
                 () -> firstUser(settings),
                 settings.allowAnonymous(),
                 settings.consumerTimeout().toMillis(),

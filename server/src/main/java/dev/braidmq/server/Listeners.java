@@ -1,6 +1,6 @@
 package dev.braidmq.server;
 
-import dev.braidmq.admin.HttpProtocol;
+import dev.braidmq.admin.AdminService;
 import dev.braidmq.amqp.AmqpOptions;
 import dev.braidmq.amqp.AmqpProtocol;
 import dev.braidmq.engine.Engine;
@@ -9,6 +9,11 @@ import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.net.Tls;
+import dev.braidmq.net.http.HttpProtocol;
+import dev.braidmq.net.http.HttpService;
+import dev.braidmq.nsq.NsqOptions;
+import dev.braidmq.nsq.NsqProtocol;
+import dev.braidmq.server.config.Setting;
 import dev.braidmq.server.config.Settings;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -63,19 +68,47 @@ final class Listeners {
         if (tls != null) {
             listen("amqps", settings.amqpsPort(), tls, clients, amqp);
         }
-        HttpProtocol http = new HttpProtocol(engine, gate, isReady, settings.handshakeTimeout());
-        listen("http", settings.httpPort(), null, new ConnectionLimit(MAX_HTTP_CONNECTIONS), http);
+        openNsq(engine, gate, clients);
+        listenHttp(
+                "http",
+                settings.httpPort(),
+                new ConnectionLimit(MAX_HTTP_CONNECTIONS),
+                new AdminService(engine, isReady),
+                gate);
         return Collections.unmodifiableMap(addresses);
     }
 
-    private void listen(String name, OptionalInt port, @Nullable Tls secured, ConnectionLimit limit, Protocol protocol)
+    private void openNsq(Engine engine, CommitGate gate, ConnectionLimit clients) throws StartupException {
+        NsqOptions options = new NsqOptions(
+                Math.min(settings.nsqMaxMessageBytes(), settings.maxMessageBytes()),
+                settings.handshakeTimeout(),
+                settings.maxLoginBytes(),
+                settings.advertise(),
+                tls);
+        NsqProtocol nsq = new NsqProtocol(engine, gate, options);
+        int tcpPort = listen("nsq", settings.port(Setting.NSQ_PORT), null, clients, nsq);
+        int httpPort =
+                listenHttp("nsq-http", settings.port(Setting.NSQ_HTTP_PORT), clients, nsq.nsqdApi(tcpPort), gate);
+        listenHttp(
+                "nsq-lookup", settings.port(Setting.NSQ_LOOKUP_PORT), clients, nsq.lookupApi(tcpPort, httpPort), gate);
+    }
+
+    private int listenHttp(String name, OptionalInt port, ConnectionLimit limit, HttpService service, CommitGate gate)
+            throws StartupException {
+        return listen(name, port, null, limit, new HttpProtocol(service, gate, settings.handshakeTimeout()));
+    }
+
+    /** Returns the port that the listener got, or 0 if it is off. */
+    private int listen(String name, OptionalInt port, @Nullable Tls secured, ConnectionLimit limit, Protocol protocol)
             throws StartupException {
         if (port.isEmpty()) {
-            return;
+            return 0;
         }
         InetSocketAddress address = new InetSocketAddress(settings.bind(), port.getAsInt());
         try {
-            addresses.put(name, network.listen(address, secured, limit, protocol));
+            InetSocketAddress bound = network.listen(address, secured, limit, protocol);
+            addresses.put(name, bound);
+            return bound.getPort();
         } catch (IOException e) {
             String reason = String.valueOf(e.getMessage());
             String otherPort = "pass --" + name + "-port N or --" + name + "-port off";

@@ -1,22 +1,25 @@
-package dev.braidmq.admin;
+package dev.braidmq.net.http;
 
-import dev.braidmq.net.CommitGate;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.PrematureChannelClosureException;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -24,20 +27,26 @@ import org.slf4j.LoggerFactory;
 
 /** One HTTP connection: a request at a time, each answered once what it changed is committed. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write or close leaves nothing to do.
-final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> {
+final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnection.class);
 
-    private final Api api;
-    private final CommitGate gate;
-    private final Duration requestTimeout;
+    private final HttpProtocol protocol;
+    private final HttpService service;
     private final boolean overLimit;
     private @Nullable Future<?> deadline;
-    private boolean answering;
+    private @Nullable HttpRequest request;
+    private ByteArrayOutputStream body = new ByteArrayOutputStream(0);
+    private long budgetedBytes;
 
-    HttpConnection(Api api, CommitGate gate, Duration requestTimeout, boolean overLimit) {
-        this.api = api;
-        this.gate = gate;
-        this.requestTimeout = requestTimeout;
+    /** Set when the request at hand has failed. Its body is still read, or the client might never see the answer. */
+    private @Nullable HttpAnswer refusal;
+
+    private boolean answering;
+    private boolean readScheduled;
+
+    HttpConnection(HttpProtocol protocol, boolean overLimit) {
+        this.protocol = protocol;
+        this.service = protocol.service;
         this.overLimit = overLimit;
     }
 
@@ -50,31 +59,42 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         stopDeadline();
+        if (!answering) {
+            dropBody();
+        }
     }
 
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
-        if (!answering) {
-            context.executor().execute(() -> readIfIdle(context));
-        }
+        readOn(context);
     }
 
     @Override
-    protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
-        answering = true;
-        stopDeadline();
-        if (request.decoderResult().isFailure()) {
-            send(context, Response.error(400, "the request is not valid HTTP"), false);
-        } else if (overLimit) {
-            send(context, Response.error(503, "there are too many HTTP connections; try again later"), false);
-        } else {
+    protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
+        if (answering) {
+            return;
+        }
+        if (part.decoderResult().isFailure()) {
+            beginAnswer();
+            send(context, service.refusal(400, "the request is not valid HTTP"), false);
+            return;
+        }
+        if (part instanceof HttpRequest head) {
+            request = head;
+            refusal = overLimit ? service.refusal(503, "there are too many connections; try again later") : null;
+        }
+        if (part instanceof HttpContent content && refusal == null) {
+            gather(content.content());
+        }
+        if (part instanceof LastHttpContent && request != null) {
             answer(context, request);
         }
+        readOn(context);
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof IOException || cause instanceof PrematureChannelClosureException) {
+        if (cause instanceof IOException) {
             LOG.debug("Lost an HTTP connection", cause);
         } else {
             LOG.error("Closing an HTTP connection", cause);
@@ -82,58 +102,104 @@ final class HttpConnection extends SimpleChannelInboundHandler<FullHttpRequest> 
         context.close();
     }
 
-    private void answer(ChannelHandlerContext context, FullHttpRequest request) {
-        boolean keepAlive = HttpUtil.isKeepAlive(request);
-        InetSocketAddress remote = (InetSocketAddress) context.channel().remoteAddress();
-        api.answer(
-                        request.method().name(),
-                        request.uri(),
-                        request.headers().get(HttpHeaderNames.AUTHORIZATION),
-                        ByteBufUtil.getBytes(request.content()),
-                        remote.getAddress().isLoopbackAddress())
-                .thenAccept(response -> {
-                    if (response.revealsState()) {
-                        gate.afterCommit(() -> send(context, response, keepAlive));
+    private void gather(ByteBuf bytes) {
+        long size = (long) body.size() + bytes.readableBytes();
+        if (size > service.maxBodyBytes()) {
+            refusal = service.refusal(413, "a body may have at most " + service.maxBodyBytes() + " bytes");
+        } else if (size > protocol.bodyBudget.shareBytes() && bytes.isReadable()) {
+            refusal = service.refusal(503, "too many large bodies are arriving at once; try again");
+        } else {
+            protocol.bodyBudget.add(bytes.readableBytes());
+            budgetedBytes += bytes.readableBytes();
+            body.writeBytes(ByteBufUtil.getBytes(bytes));
+            return;
+        }
+        dropBody();
+    }
+
+    private void answer(ChannelHandlerContext context, HttpRequest head) {
+        beginAnswer();
+        if (refusal != null) {
+            send(context, refusal, false);
+            return;
+        }
+        HttpCall call = new HttpCall(
+                head.method().equals(HttpMethod.HEAD) ? "GET" : head.method().name(),
+                head.uri(),
+                head.headers(),
+                body.toByteArray(),
+                (InetSocketAddress) context.channel().remoteAddress(),
+                (InetSocketAddress) context.channel().localAddress());
+        body = new ByteArrayOutputStream(0);
+        boolean keepAlive = HttpUtil.isKeepAlive(head);
+        CompletableFuture.completedFuture(call)
+                .thenCompose(service::answer)
+                .exceptionally(failure -> {
+                    LOG.error("An HTTP request failed", failure);
+                    return service.refusal(500, "the broker could not handle this; its log says why");
+                })
+                .thenAccept(answer -> {
+                    if (answer.revealsState()) {
+                        protocol.gate.afterCommit(() -> send(context, answer, keepAlive));
                     } else {
-                        send(context, response, keepAlive);
+                        send(context, answer, keepAlive);
                     }
                 });
     }
 
-    private void send(ChannelHandlerContext context, Response answer, boolean keepAlive) {
-        byte[] body = answer.body() == null ? new byte[0] : Json.write(answer.body());
+    private void beginAnswer() {
+        answering = true;
+        request = null;
+        stopDeadline();
+    }
+
+    private void send(ChannelHandlerContext context, HttpAnswer answer, boolean keepAlive) {
+        dropBody();
         FullHttpResponse response = new DefaultFullHttpResponse(
-                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(answer.status()), Unpooled.wrappedBuffer(body));
-        response.headers()
-                .set(HttpHeaderNames.CONTENT_TYPE, "application/json")
-                .set(HttpHeaderNames.CACHE_CONTROL, "no-store")
-                .set("x-content-type-options", "nosniff");
-        if (answer.status() == 401) {
-            response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Basic realm=\"Braid\", charset=\"UTF-8\"");
+                HttpVersion.HTTP_1_1,
+                HttpResponseStatus.valueOf(answer.status()),
+                Unpooled.wrappedBuffer(answer.body()));
+        answer.headers().forEach(response.headers()::set);
+        response.headers().set("cache-control", "no-store").set("x-content-type-options", "nosniff");
+        if (answer.status() == HttpResponseStatus.UNAUTHORIZED.code()) {
+            response.headers().set("www-authenticate", "Basic realm=\"Braid\", charset=\"UTF-8\"");
         }
-        HttpUtil.setContentLength(response, body.length);
+        HttpUtil.setContentLength(response, answer.body().length);
         HttpUtil.setKeepAlive(response, keepAlive);
         startDeadline(context);
         context.writeAndFlush(response).addListener(written -> {
             if (keepAlive && written.isSuccess()) {
                 answering = false;
-                context.executor().execute(() -> readIfIdle(context));
+                readOn(context);
             } else {
                 context.close();
             }
         });
     }
 
-    private void readIfIdle(ChannelHandlerContext context) {
-        if (!answering) {
-            context.read();
+    /** Asks for the next part in a task of its own, so that a run of queued parts does not recurse. */
+    private void readOn(ChannelHandlerContext context) {
+        if (!answering && !readScheduled) {
+            readScheduled = true;
+            context.executor().execute(() -> {
+                readScheduled = false;
+                if (!answering) {
+                    context.read();
+                }
+            });
         }
+    }
+
+    private void dropBody() {
+        protocol.bodyBudget.add(-budgetedBytes);
+        budgetedBytes = 0;
+        body = new ByteArrayOutputStream(0);
     }
 
     private void startDeadline(ChannelHandlerContext context) {
         if (context.channel().isActive()) {
             Runnable close = context::close;
-            deadline = context.executor().schedule(close, requestTimeout.toMillis(), TimeUnit.MILLISECONDS);
+            deadline = context.executor().schedule(close, protocol.requestTimeout.toMillis(), TimeUnit.MILLISECONDS);
         }
     }
 

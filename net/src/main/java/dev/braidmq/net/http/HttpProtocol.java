@@ -1,36 +1,31 @@
-package dev.braidmq.admin;
+package dev.braidmq.net.http;
 
-import dev.braidmq.engine.Engine;
 import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Protocol;
 import io.netty.channel.Channel;
-import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpServerExpectContinueHandler;
 import io.netty.handler.flow.FlowControlHandler;
 import java.time.Duration;
-import java.util.function.BooleanSupplier;
 
 /** Serves HTTP on the engine thread, so a health check that is answered has seen the engine at work. */
 public final class HttpProtocol implements Protocol {
-    private static final int MAX_BODY_BYTES = 64 << 10;
+    private static final long BODIES_TOTAL_BYTES = 32 << 20;
 
-    private final CommitGate gate;
-    private final Duration requestTimeout;
-    private final Api api;
+    final HttpService service;
+    final CommitGate gate;
+    final Duration requestTimeout;
 
-    /**
-     * Makes the protocol.
-     *
-     * @param isReady whether every listener serves
-     * @param requestTimeout how long a connection may take over its next request
-     */
-    public HttpProtocol(Engine engine, CommitGate gate, BooleanSupplier isReady, Duration requestTimeout) {
+    /** For the bodies of requests that are arriving or being answered. */
+    final MemoryBudget bodyBudget;
+
+    /** Makes the protocol. The timeout is how long a connection may take over its next request. */
+    public HttpProtocol(HttpService service, CommitGate gate, Duration requestTimeout) {
+        this.service = service;
         this.gate = gate;
         this.requestTimeout = requestTimeout;
-        this.api = new Api(engine.logins());
-        new HealthRoutes(engine, isReady).addTo(api);
-        new AccessRoutes(engine).addTo(api);
-        new PolicyRoutes(engine.administration()).addTo(api);
+        this.bodyBudget = new MemoryBudget(BODIES_TOTAL_BYTES + service.maxBodyBytes(), service.maxBodyBytes());
     }
 
     @Override
@@ -40,8 +35,8 @@ public final class HttpProtocol implements Protocol {
         channel.pipeline()
                 .addLast(
                         new HttpServerCodec(),
-                        new HttpObjectAggregator(MAX_BODY_BYTES),
                         new FlowControlHandler(),
-                        new HttpConnection(api, gate, requestTimeout, overLimit));
+                        new HttpServerExpectContinueHandler(),
+                        new HttpConnection(this, overLimit));
     }
 }

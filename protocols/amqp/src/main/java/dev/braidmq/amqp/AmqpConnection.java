@@ -322,10 +322,4 @@ final class AmqpConnection extends Connection implements Session.Listener {
         cancel(deadline);
         deadline = after(delay, task);
     }
-
-    private static void cancel(@Nullable Future<?> timer) {
-        if (timer != null) {
-            timer.cancel(false);
-        }
-    }
 }

@@ -21,9 +21,9 @@ final class OutgoingProperties {
         Envelope envelope = delivery.message().envelope();
         Delivery.Position position = delivery.position();
         if (envelope.deaths().isEmpty() && delivery.returnCount() == 0 && position == null) {
-            return envelope.properties();
+            return published(envelope);
         }
-        Properties properties = Properties.stored(envelope.properties());
+        Properties properties = Properties.stored(published(envelope));
         Map<String, Value> added = new LinkedHashMap<>();
         if (!envelope.deaths().isEmpty()) {
             addDeaths(envelope.deaths(), added);
@@ -39,6 +39,11 @@ final class OutgoingProperties {
             }
         }
         return properties.withHeaders(Set.of(), added).bytes();
+    }
+
+    /** A message from another protocol has only the delivery mode, which says that it is persistent. */
+    private static ByteBuffer published(Envelope envelope) {
+        return envelope.dialect() == AmqpDialect.ID ? envelope.properties() : ByteBuffer.wrap(new byte[] {0x10, 0, 2});
     }
 
     static void addDeaths(List<Death> deaths, Map<String, Value> headers) {

@@ -107,6 +107,10 @@ public final class Settings {
         return (String) values.get(Setting.DEFAULT_USER);
     }
 
+    public @Nullable String advertise() {
+        return (String) values.get(Setting.ADVERTISE);
+    }
+
     public @Nullable String defaultPass() {
         return (String) values.get(Setting.DEFAULT_PASS);
     }
@@ -129,6 +133,10 @@ public final class Settings {
 
     public int maxMessageBytes() {
         return getInt(Setting.MAX_MESSAGE_SIZE);
+    }
+
+    public int nsqMaxMessageBytes() {
+        return getInt(Setting.NSQ_MAX_MESSAGE_SIZE);
     }
 
     public int maxTableDepth() {

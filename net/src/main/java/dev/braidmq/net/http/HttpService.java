@@ -1,0 +1,15 @@
+package dev.braidmq.net.http;
+
+import java.util.concurrent.CompletableFuture;
+
+/** What an HTTP port serves. It is called on the engine thread. */
+public interface HttpService {
+    /** Returns the size of the largest body that it takes. */
+    int maxBodyBytes();
+
+    /** Answers a request. The future completes on the engine thread. */
+    CompletableFuture<HttpAnswer> answer(HttpCall call);
+
+    /** Words, in the service's own form, an error that no request got far enough to be answered with. */
+    HttpAnswer refusal(int status, String reason);
+}

@@ -1,0 +1,105 @@
+package dev.braidmq.nsq;
+
+import dev.braidmq.engine.BodyStream;
+import dev.braidmq.engine.Delivery;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.Message;
+import dev.braidmq.net.Outbox;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one connection's frames in its outbox.
+ *
+ * <pre>
+ * frame    i32 size of all that follows, i32 type (0 response, 1 error, 2 message), data
+ * message  i64 time in nanoseconds since 1970, u16 attempts, 16 bytes of id in lower-case hex, body
+ * </pre>
+ */
+final class Frames {
+    private static final int RESPONSE = 0;
+    private static final int ERROR = 1;
+    private static final int MESSAGE = 2;
+    private static final int HEAD_BYTES = 8;
+    private static final int MESSAGE_HEAD_BYTES = 26;
+
+    private final Engine engine;
+    private final Outbox outbox;
+
+    Frames(Engine engine, Outbox outbox) {
+        this.engine = engine;
+        this.outbox = outbox;
+    }
+
+    /** Answers OK, once all that was done before is committed. */
+    void okAfterCommit() {
+        outbox.awaitCommit();
+        response("OK");
+    }
+
+    void response(String text) {
+        write(RESPONSE, text);
+    }
+
+    void error(String text) {
+        write(ERROR, text);
+    }
+
+    void message(Delivery delivery, long id) {
+        Message message = delivery.message();
+        ByteBuffer body = message.body();
+        outbox.awaitCommit();
+        ByteBuf out = outbox.buffer(HEAD_BYTES + MESSAGE_HEAD_BYTES + (body == null ? 0 : body.remaining()))
+                .writeInt(Integer.BYTES + MESSAGE_HEAD_BYTES + message.bodyBytes())
+                .writeInt(MESSAGE)
+                .writeLong(delivery.timeMillis() * 1_000_000)
+                .writeShort(Math.min(delivery.returnCount() + 1, Character.MAX_VALUE))
+                .writeLong(hex((int) (id >>> Integer.SIZE)))
+                .writeLong(hex((int) id));
+        if (body != null) {
+            out.writeBytes(body.duplicate());
+        } else {
+            outbox.stream(new BodyBytes(engine.openBody(message, outbox::send)), message.bodyBytes());
+        }
+    }
+
+    /** Returns eight hex digits, a byte each. */
+    private static long hex(int value) {
+        long digits = 0;
+        for (int shift = Integer.SIZE - 4; shift >= 0; shift -= 4) {
+            int digit = value >>> shift & 0xF;
+            digits = digits << Byte.SIZE | (digit < 10 ? '0' + digit : 'a' + digit - 10);
+        }
+        return digits;
+    }
+
+    private void write(int type, String text) {
+        byte[] data = text.getBytes(StandardCharsets.UTF_8);
+        outbox.buffer(HEAD_BYTES + data.length)
+                .writeInt(Integer.BYTES + data.length)
+                .writeInt(type)
+                .writeBytes(data);
+    }
+
+    private record BodyBytes(BodyStream body) implements Outbox.Source {
+        @Override
+        public boolean hasNext() {
+            return body.hasNext();
+        }
+
+        @Override
+        public @Nullable ByteBuf next(ByteBufAllocator allocator) throws IOException {
+            ByteBuffer part = body.next();
+            return part == null ? null : allocator.ioBuffer(part.remaining()).writeBytes(part);
+        }
+
+        @Override
+        public void close() {
+            body.close();
+        }
+    }
+}

@@ -1,0 +1,32 @@
+package dev.braidmq.nsq;
+
+import dev.braidmq.engine.message.Dialect;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Value;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An NSQ message is a body and nothing else. */
+public final class NsqDialect implements Dialect {
+    private static final int ID = 2;
+
+    static final Envelope ENVELOPE =
+            new Envelope("", "", List.of(), List.of(), ID, ByteBuffer.allocate(0), true, 0, Envelope.NO_TTL, List.of());
+
+    @Override
+    public int id() {
+        return ID;
+    }
+
+    @Override
+    public Map<String, Value> headers(Envelope envelope) {
+        return Map.of();
+    }
+
+    @Override
+    public @Nullable Value property(Envelope envelope, String name) {
+        return null;
+    }
+}

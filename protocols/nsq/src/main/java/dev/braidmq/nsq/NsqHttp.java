@@ -1,0 +1,184 @@
+package dev.braidmq.nsq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.engine.Logins;
+import dev.braidmq.engine.Principal;
+import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Session;
+import dev.braidmq.net.http.HttpAnswer;
+import dev.braidmq.net.http.HttpCall;
+import dev.braidmq.net.http.HttpService;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** What both of NSQ's HTTP APIs share: a table of paths, the check of who is asking, and the form of answers. */
+final class NsqHttp implements HttpService {
+    /** Without this header some clients expect an older envelope, and silently find nothing in the answer. */
+    private static final String VERSION_HEADER = "x-nsq-content-type";
+
+    private static final String VERSION = "nsq; version=1.0";
+
+    /** Ends a request with one of nsqd's codes. */
+    static final class Failure extends RuntimeException {
+        private final int status;
+
+        Failure(int status, String code) {
+            super(code, null, false, false);
+            this.status = status;
+        }
+    }
+
+    private record Route(String method, Function<Query, CompletableFuture<HttpAnswer>> handler) {}
+
+    private final NsqProtocol protocol;
+    private final Map<String, Route> routes = new HashMap<>();
+
+    NsqHttp(NsqProtocol protocol) {
+        this.protocol = protocol;
+        open("/ping", query -> ping());
+    }
+
+    static HttpAnswer json(JsonNode body) {
+        return answer(200, "application/json; charset=utf-8", body.toString(), true);
+    }
+
+    static HttpAnswer text(String body) {
+        return answer(200, "text/plain; charset=utf-8", body, true);
+    }
+
+    /** Adds a path that anyone may read. */
+    void open(String path, Function<Query, HttpAnswer> handler) {
+        routes.put(path, new Route("GET", query -> completedFuture(handler.apply(query))));
+    }
+
+    /** Adds a path that needs a session. */
+    void add(String method, String path, BiFunction<Query, Session, HttpAnswer> handler) {
+        routes.put(
+                path,
+                new Route(
+                        method,
+                        query -> logIn(query.call()).thenCompose(principal -> {
+                            CompletableFuture<HttpAnswer> answer = new CompletableFuture<>();
+                            Principal user = principal.orElseThrow(() -> new Failure(401, "UNAUTHORIZED"));
+                            whenDiskAllows(
+                                    method, answer, () -> inSession(user, session -> handler.apply(query, session)));
+                            return answer;
+                        })));
+    }
+
+    @Override
+    public int maxBodyBytes() {
+        return protocol.options.maxBodyBytes();
+    }
+
+    @Override
+    public CompletableFuture<HttpAnswer> answer(HttpCall call) {
+        return completedFuture(call).thenCompose(this::route).exceptionallyCompose(failure -> {
+            if (failure.getCause() instanceof Failure known) {
+                return completedFuture(error(known.status, String.valueOf(known.getMessage())));
+            }
+            return CompletableFuture.failedFuture(failure);
+        });
+    }
+
+    @Override
+    public HttpAnswer refusal(int status, String reason) {
+        return error(
+                status,
+                switch (status) {
+                    case 400 -> "INVALID_REQUEST";
+                    case 413 -> "BODY_TOO_BIG";
+                    case 503 -> "OVERLOADED";
+                    default -> "INTERNAL_ERROR";
+                });
+    }
+
+    private CompletableFuture<HttpAnswer> route(HttpCall call) {
+        String path;
+        Map<String, List<String>> parameters;
+        try {
+            QueryStringDecoder target = new QueryStringDecoder(call.uri());
+            path = target.path();
+            parameters = target.parameters();
+        } catch (IllegalArgumentException malformed) {
+            throw new Failure(400, "INVALID_REQUEST");
+        }
+        Route route = routes.get(path);
+        if (route == null || !route.method.equals(call.method())) {
+            throw route == null ? new Failure(404, "NOT_FOUND") : new Failure(405, "METHOD_NOT_ALLOWED");
+        }
+        return route.handler.apply(new Query(call, parameters));
+    }
+
+    /** A browser on the broker's host would lend loopback's trust to any page, and such requests name their origin. */
+    private CompletableFuture<Optional<Principal>> logIn(HttpCall call) {
+        Logins logins = protocol.engine.logins();
+        boolean fromLoopback = call.isFromLoopback() && !call.headers().contains("origin");
+        return call.credentials()
+                .map(credentials -> logins.logIn(credentials, fromLoopback))
+                .orElseGet(() -> completedFuture(logins.anonymous(fromLoopback)));
+    }
+
+    /** A change waits while the disk is behind. A disk that is full is for the handler to refuse. */
+    private void whenDiskAllows(String method, CompletableFuture<HttpAnswer> answer, Supplier<HttpAnswer> work) {
+        if (method.equals("POST") && protocol.engine.isCongested() && !protocol.engine.isLowOnSpace()) {
+            protocol.gate.onProgress(() -> whenDiskAllows(method, answer, work));
+            return;
+        }
+        try {
+            if (method.equals("POST") && protocol.engine.isStalled()) {
+                throw new Failure(503, "DISK_FULL");
+            }
+            answer.complete(work.get());
+        } catch (RuntimeException e) {
+            answer.completeExceptionally(e);
+        }
+    }
+
+    private HttpAnswer inSession(Principal user, Function<Session, HttpAnswer> work) {
+        Session session = null;
+        try {
+            session = protocol.engine.openSession(user, reason -> {});
+            return work.apply(session);
+        } catch (Refusal refusal) {
+            throw refusal.kind() == Refusal.Kind.PRECONDITION_FAILED
+                    ? new Failure(413, "BODY_TOO_BIG")
+                    : new Failure(403, "FORBIDDEN");
+        } finally {
+            if (session != null) {
+                session.close();
+            }
+        }
+    }
+
+    private HttpAnswer ping() {
+        List<String> problems = protocol.engine.problems();
+        String body = health(problems);
+        Map<String, String> headers = Map.of("content-type", "text/plain; charset=utf-8");
+        return new HttpAnswer(problems.isEmpty() ? 200 : 500, headers, body.getBytes(UTF_8), false);
+    }
+
+    static String health(List<String> problems) {
+        return problems.isEmpty() ? "OK" : "NOK - " + String.join("; ", problems);
+    }
+
+    private static HttpAnswer error(int status, String code) {
+        String body = Json.object().put("message", code).toString();
+        return answer(status, "application/json; charset=utf-8", body, false);
+    }
+
+    private static HttpAnswer answer(int status, String type, String body, boolean revealsState) {
+        return new HttpAnswer(
+                status, Map.of("content-type", type, VERSION_HEADER, VERSION), body.getBytes(UTF_8), revealsState);
+    }
+}
