@@ -22,11 +22,12 @@ PATIENCE_SECONDS = 90
 
 class Broker:
     def __init__(self, data: Path, free_min: str) -> None:
-        flags = ["--data-dir", str(data), "--disk-free-min", free_min, "--amqp-port", "0", "--http-port", "0"]
+        flags = ["--data-dir", str(data), "--disk-free-min", free_min]
+        flags += [f"--{listener}-port=0" for listener in ("amqp", "nsq", "nsq-http", "nsq-lookup", "http")]
         self.process = subprocess.Popen([str(BRAID), "serve", *flags], stdout=subprocess.PIPE, text=True)
         self.ports: dict[str, int] = {}
         for line in self.process.stdout or ():
-            if not (listener := re.fullmatch(r"(\w+) +127\.0\.0\.1:(\d+)\n", line)):
+            if not (listener := re.fullmatch(r"([\w-]+) +127\.0\.0\.1:(\d+)\n", line)):
                 return
             self.ports[listener[1]] = int(listener[2])
         raise AssertionError("the broker did not start")

@@ -41,6 +41,9 @@ final class BrokerProcess implements AutoCloseable {
                 "--data-dir=" + folder.data(),
                 "--bind=127.0.0.1",
                 "--amqp-port=" + port,
+                "--nsq-port=0",
+                "--nsq-http-port=0",
+                "--nsq-lookup-port=0",
                 "--http-port=0",
                 "--durability=sync");
         builder.environment().merge("JAVA_OPTS", javaOptions, (callers, ours) -> ours + " " + callers);

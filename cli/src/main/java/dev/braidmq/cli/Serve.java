@@ -82,7 +82,7 @@ final class Serve implements Callable<Integer> {
         addresses.forEach((listener, address) -> {
             String host = address.getAddress().getHostAddress();
             String shown = address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host;
-            out.println(String.format("%-5s ", listener) + shown + ":" + address.getPort());
+            out.println(String.format("%-11s ", listener) + shown + ":" + address.getPort());
         });
         out.println("Braid is ready");
     }

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import dev.braidmq.server.config.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +17,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One run of the real launcher. Closing it is a kill -9. */
 final class BraidProcess implements AutoCloseable {
@@ -43,6 +46,11 @@ final class BraidProcess implements AutoCloseable {
                 .start();
     }
 
+    /** Variables that put every listener on a free port. */
+    static final Map<String, String> FREE_PORTS = Stream.of(Setting.values())
+            .filter(setting -> setting.key().endsWith("-port"))
+            .collect(Collectors.toMap(Setting::variable, setting -> "0"));
+
     static BraidProcess run(Path dir, String... arguments) throws IOException {
         return new BraidProcess(LAUNCHER, dir, Map.of(), List.of(arguments));
     }
@@ -51,7 +59,7 @@ final class BraidProcess implements AutoCloseable {
     static BraidProcess serve(Path dir, String... flags) throws IOException {
         List<String> arguments = new ArrayList<>(List.of("serve"));
         arguments.addAll(List.of(flags));
-        return new BraidProcess(LAUNCHER, dir, Map.of("BRAID_AMQP_PORT", "0", "BRAID_HTTP_PORT", "0"), arguments);
+        return new BraidProcess(LAUNCHER, dir, FREE_PORTS, arguments);
     }
 
     BraidProcess awaitReady() throws IOException {

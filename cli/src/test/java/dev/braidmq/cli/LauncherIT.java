@@ -52,8 +52,16 @@ class LauncherIT {
     void becomesTheJvmAndPassesItJavaOpts() throws Exception {
         Map<String, String> options = Map.of("JAVA_OPTS", " -Xmx200m  -Dnote='two words' -Dglob=*\n-XX:+UseG1GC");
 
-        try (BraidProcess broker =
-                launch(options, "serve", "--amqp-port=0", "--http-port=0", "--data-dir", "my data")) {
+        try (BraidProcess broker = launch(
+                options,
+                "serve",
+                "--amqp-port=0",
+                "--nsq-port=0",
+                "--nsq-http-port=0",
+                "--nsq-lookup-port=0",
+                "--http-port=0",
+                "--data-dir",
+                "my data")) {
             ProcessHandle.Info info = broker.awaitReady().handle().info();
 
             assertThat(info.command().orElseThrow()).endsWith("/java");

@@ -73,13 +73,13 @@ class ServeIT {
             assertThat(broker.awaitReady().terminate()).isZero();
 
             assertThat(dir.resolve("from file")).isNotEmptyDirectory();
-            assertThat(broker.out()).contains("amqp").doesNotContain("http");
+            assertThat(broker.out()).contains("amqp").doesNotContainPattern("(?m)^http");
             assertThat(broker.out() + broker.err()).doesNotContain("s3cret");
         }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"--amqp-port", "--http-port"})
+    @ValueSource(strings = {"--amqp-port", "--nsq-port", "--nsq-http-port", "--nsq-lookup-port", "--http-port"})
     void aTakenPortIsNamedWithItsFlag(String flag) throws Exception {
         try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String port = String.valueOf(taken.getLocalPort());

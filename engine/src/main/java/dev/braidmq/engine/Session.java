@@ -30,7 +30,7 @@ public final class Session {
     private final Listener listener;
     private final Exchanges exchanges = new Exchanges(this);
     private final Queues queues = new Queues(this);
-    private final Topics topics = new Topics(this);
+    private final Topics topics;
     private final Publisher publisher = new Publisher(this);
     private final Set<Mailbox> owned = new LinkedHashSet<>();
 
@@ -39,6 +39,7 @@ public final class Session {
         this.principal = principal;
         this.vhost = vhost;
         this.listener = listener;
+        this.topics = new Topics(this);
     }
 
     static Session open(Core core, Principal principal, String vhostName, Listener listener) {

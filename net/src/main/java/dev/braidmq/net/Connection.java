@@ -85,6 +85,11 @@ public abstract class Connection {
     /** Something has gone wrong on the broker's side. Tell the client and close. */
     protected abstract void failed(Exception cause);
 
+    /** The broker is stopping, and has ended every session. */
+    protected void stopping() {
+        closeAfterOutput();
+    }
+
     /** No more input will come. Let go of everything. It is called once. */
     protected abstract void ended();
 
@@ -237,6 +242,13 @@ public abstract class Connection {
             outbox.close();
             pauses.remove(Pause.OUTPUT);
             readOn();
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext context, Object event) {
+            if (event == Network.Event.STOPPING) {
+                stopping();
+            }
         }
 
         @Override

@@ -25,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The engine thread and the sockets that it owns. Its methods block, so they are for other threads to call. */
 public final class Network implements AutoCloseable {
+    /** What a socket's pipeline is told. */
+    public enum Event {
+        STOPPING
+    }
+
     private final boolean epoll = Epoll.isAvailable();
     private final EventLoopGroup group;
     private final EventLoop loop;
@@ -77,8 +82,9 @@ public final class Network implements AutoCloseable {
         listeners.close().awaitUninterruptibly();
     }
 
-    /** Gives clients that have been told to go some time to hang up. */
-    public void awaitConnectionsClosed(Duration timeout) {
+    /** Tells every connection to finish what it is sending and end, and gives the clients some time to hang up. */
+    public void sendClientsAway(Duration timeout) {
+        connections.forEach(channel -> channel.pipeline().fireUserEventTriggered(Event.STOPPING));
         connections.newCloseFuture().awaitUninterruptibly(timeout.toMillis());
     }
 

@@ -86,7 +86,7 @@ public final class Broker implements AutoCloseable {
             awaitUnlessFailed(running::stop);
         }
         if (!failure.isDone()) {
-            network.awaitConnectionsClosed(FAREWELL);
+            network.sendClientsAway(FAREWELL);
         }
         network.closeConnections();
         workers.close();

@@ -1,5 +1,6 @@
 package dev.braidmq.net.http;
 
+import dev.braidmq.net.Network;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -90,6 +91,13 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             answer(context, request);
         }
         readOn(context);
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event == Network.Event.STOPPING && !answering) {
+            context.close();
+        }
     }
 
     @Override

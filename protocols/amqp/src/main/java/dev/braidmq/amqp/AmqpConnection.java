@@ -135,6 +135,14 @@ final class AmqpConnection extends Connection implements Session.Listener {
         abort(new AmqpException(ReplyCode.INTERNAL_ERROR, text, Methods.NONE));
     }
 
+    /** A client that has been sent {@code connection.close} gets to answer it. */
+    @Override
+    protected void stopping() {
+        if (phase != Phase.CLOSING) {
+            closeAfterOutput();
+        }
+    }
+
     @Override
     protected void ended() {
         cancel(deadline);

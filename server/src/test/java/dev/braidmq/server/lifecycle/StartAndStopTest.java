@@ -18,7 +18,8 @@ class StartAndStopTest {
 
     @Test
     void startedBrokerListensOnLoopbackAndIsReady() throws Exception {
-        assertThat(broker.running().addresses().keySet()).containsExactly("amqp", "http");
+        assertThat(broker.running().addresses().keySet())
+                .containsExactly("amqp", "nsq", "nsq-http", "nsq-lookup", "http");
         assertThat(broker.address("amqp").getAddress().isLoopbackAddress()).isTrue();
         assertThat(broker.http().status("/health/ready")).isEqualTo(200);
         assertThat(broker.http().status("/health")).isEqualTo(200);
@@ -26,7 +27,8 @@ class StartAndStopTest {
 
     @Test
     void listenerCanBeOff() throws Exception {
-        assertThat(broker.set("http-port", "off").running().addresses()).containsOnlyKeys("amqp");
+        assertThat(broker.set("http-port", "off").running().addresses())
+                .containsOnlyKeys("amqp", "nsq", "nsq-http", "nsq-lookup");
     }
 
     @Test
