@@ -23,22 +23,14 @@ public final class DataCheck {
 
     /** Also copies what is sound to a folder that is new or empty. */
     public static boolean salvage(Path dataDir, Path newDir, Consumer<String> report) throws StartupException {
-        if (Files.exists(newDir) && Files.exists(dataDir) && isSame(dataDir, newDir)) {
-            throw notEmpty(newDir);
-        }
-        // Before the folder is opened, since that leaves a lock file in it.
         String[] present = newDir.toFile().list();
         if (present != null && !List.of("lock", "lost+found").containsAll(List.of(present))) {
-            throw notEmpty(newDir);
+            throw new StartupException(newDir + " is not empty; pass --salvage with a new folder", null);
         }
-        try (Disk target = FileSystemDisk.toWrite(newDir)) {
-            return check(dataDir, target, report);
-        } catch (IOException e) {
-            throw DataFolder.cannotWrite(newDir, "--salvage", e);
-        }
+        return check(dataDir, newDir, report);
     }
 
-    private static boolean check(Path dataDir, @Nullable Disk target, Consumer<String> report) throws StartupException {
+    private static boolean check(Path dataDir, @Nullable Path target, Consumer<String> report) throws StartupException {
         if (!Files.isDirectory(dataDir)) {
             throw new StartupException(dataDir + " is not a folder; give a broker's data folder", null);
         }
@@ -49,8 +41,8 @@ public final class DataCheck {
             DataInspector inspector = new DataInspector(disk, report::accept);
             String sound = inspector.soundMessages() + (inspector.soundMessages() == 1 ? " message" : " messages");
             if (target != null) {
-                inspector.copyTo(target);
-                report.accept(Text.printable("copied: " + sound + " and the topology, to " + target.describe("")));
+                copy(inspector, target);
+                report.accept(Text.printable("copied: " + sound + " and the topology, to " + target));
             } else {
                 report.accept("readable: " + sound);
             }
@@ -65,15 +57,14 @@ public final class DataCheck {
         }
     }
 
-    private static boolean isSame(Path one, Path other) throws StartupException {
-        try {
-            return Files.isSameFile(one, other);
+    /** The new folder is made only now, so that a check that cannot run leaves nothing behind. */
+    private static void copy(DataInspector inspector, Path newDir) throws StartupException, DamageException {
+        try (Disk disk = FileSystemDisk.toWrite(newDir)) {
+            inspector.copyTo(disk);
+        } catch (DamageException e) {
+            throw e;
         } catch (IOException e) {
-            throw DataFolder.cannotRead(one, e);
+            throw DataFolder.cannotWrite(newDir, "--salvage", e);
         }
-    }
-
-    private static StartupException notEmpty(Path folder) {
-        return new StartupException(folder + " is not empty; pass --salvage with a new folder", null);
     }
 }
