@@ -45,9 +45,9 @@ final class Commands {
         return principal == null;
     }
 
-    /** Whether the next step has to wait for the disk to catch up. */
+    /** Whether the next step has to wait for the disk to catch up. A publish that is bound to fail need not. */
     boolean mustWait() {
-        return engine.isCongested() && (publish != null || engine.isStalled());
+        return publish != null ? engine.isCongested() && !engine.isLowOnSpace() : engine.isStalled();
     }
 
     /** Takes one step, and returns false if it needs more input for the next. */
