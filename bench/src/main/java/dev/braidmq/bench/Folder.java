@@ -51,7 +51,7 @@ record Folder(Path path) implements AutoCloseable {
         String script = "sync \"$1\" && dd if=\"$1\" iflag=nocache count=0 status=none";
         for (Path file : dataFileSizes().keySet()) {
             Process evict = new ProcessBuilder("sh", "-c", script, "sh", file.toString())
-                    .inheritIO()
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
             if (evict.waitFor() != 0 && Files.exists(file)) {
                 throw new IOException("cannot evict " + file + " from the page cache; this needs GNU dd");
