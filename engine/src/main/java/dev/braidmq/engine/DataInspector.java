@@ -35,7 +35,7 @@ public final class DataInspector {
         this.report = report;
         this.inspection = new Inspection(disk, state.index, state, new Findings());
         // The timers that turn out to be sound are counted again.
-        state.vhosts.values().forEach(vhost -> vhost.exchanges.values().forEach(exchange -> exchange.delayedCount = 0));
+        state.vhosts.values().forEach(vhost -> vhost.destinations().forEach(target -> target.delayedCount = 0));
         inspection.verify();
         if (damageLeftOut > 0) {
             report.line("damage: " + damageLeftOut + " more findings are left out");
@@ -102,8 +102,9 @@ public final class DataInspector {
         @Override
         public void sound(long sequenceId, Entry entry) {
             boolean isTimer = state.find(sequenceId >> Mailbox.LANE_BITS) == null;
-            if (isTimer && state.find(entry.tag()) instanceof Exchange exchange) {
-                exchange.delayedCount++;
+            Destination target = isTimer ? state.timerTarget(Timers.targetOf(entry.tag())) : null;
+            if (target != null) {
+                target.delayedCount++;
             }
         }
     }
