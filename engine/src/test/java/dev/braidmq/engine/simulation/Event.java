@@ -4,4 +4,9 @@ package dev.braidmq.engine.simulation;
 interface Event {
     /** Changes the model as the event should have changed the broker, or throws {@link Violation} if it cannot be. */
     void applyTo(Model model);
+
+    /** Whether it has several effects that must survive together, which makes it worth aiming a crash at. */
+    default boolean isCompound() {
+        return false;
+    }
 }

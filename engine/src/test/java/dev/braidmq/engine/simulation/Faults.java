@@ -62,6 +62,11 @@ final class Faults implements SimulatedDisk.Hook {
         arm(kind, world.pick(TARGETS), 25);
     }
 
+    /** Ends the process while the log is taking what has just been done. */
+    void armAtNextWrite() {
+        arm(Kind.HALT, ".seg", 2);
+    }
+
     void disarm() {
         armed = null;
     }

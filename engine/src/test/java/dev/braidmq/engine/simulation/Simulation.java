@@ -148,6 +148,9 @@ final class Simulation {
                         ? died.reason().name()
                         : event.event().getClass().getSimpleName());
         history.add(event);
+        if (event.event().isCompound() && world.oneIn(8)) {
+            faults.armAtNextWrite();
+        }
     }
 
     /** A full disk fails nothing but a stop, which cannot wait for space. */

@@ -30,6 +30,11 @@ final class Transactions {
             model.staged.remove(channel);
             verdicts.forEach(verdict -> verdict.applyTo(model));
         }
+
+        @Override
+        public boolean isCompound() {
+            return !verdicts.isEmpty();
+        }
     }
 
     record RolledBack(int channel) implements Event {
