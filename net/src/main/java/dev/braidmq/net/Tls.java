@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tls {
     private final SslContext context;
     private final Executor handshakes;
+    private final boolean requiresCertificate;
 
     /**
      * Reads PEM files. A failure's message names the file and the way out.
@@ -32,6 +33,11 @@ public final class Tls {
         }
         this.context = builder.build();
         this.handshakes = handshakes;
+        this.requiresCertificate = clientCa != null;
+    }
+
+    public boolean requiresCertificate() {
+        return requiresCertificate;
     }
 
     /** Says why a handshake failed, without the client's bytes, which may hold a password. */

@@ -94,6 +94,9 @@ final class Commands {
         }
         in.readerIndex(end + 1);
         Line line = new Line(in, start, end);
+        if (protocol.options.requiresTls() && !client.identity.tls() && line.command() != Command.IDENTIFY) {
+            throw NsqException.invalid("cannot " + line.command() + " in current state (TLS required)");
+        }
         switch (line.command()) {
             case FIN, REQ, TOUCH, RDY, CLS -> {
                 if (subscriber == null) {

@@ -11,6 +11,7 @@ import io.netty.channel.ChannelHandler;
 import io.netty.handler.codec.compression.JdkZlibEncoder;
 import io.netty.handler.codec.compression.SnappyFrameEncoder;
 import io.netty.handler.codec.compression.ZlibWrapper;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.time.Duration;
@@ -73,7 +74,10 @@ final class NsqConnection extends Connection implements Session.Listener {
                 return readMagic(in);
             }
             if (awaitingTls) {
-                throw NsqException.invalid("plain text came where the TLS handshake was due");
+                if (in.isReadable()) {
+                    throw NsqException.invalid("plain text came where the TLS handshake was due");
+                }
+                return false;
             }
             if (commands.mustWait()) {
                 waitForDisk();
@@ -152,16 +156,21 @@ final class NsqConnection extends Connection implements Session.Listener {
         Tls tls = protocol.options.tls();
         if (identity.tls() && tls != null) {
             awaitingTls = true;
-            upgrade(() -> {
-                awaitingTls = false;
-                channel.pipeline().addFirst(tls.newHandler(channel));
-            });
+            upgrade(() -> startTls(tls));
         }
         if (identity.snappy()) {
             compress(new Decompressor.Snappy(), new SnappyFrameEncoder());
         } else if (identity.deflate()) {
             compress(new Decompressor.Deflate(), new JdkZlibEncoder(ZlibWrapper.NONE, identity.deflateLevel()));
         }
+    }
+
+    /** No input counts until the handshake has passed, or plain text that was read earlier could pass for encrypted. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A handshake that fails closes the socket.
+    private void startTls(Tls tls) {
+        SslHandler handler = tls.newHandler(channel);
+        handler.handshakeFuture().addListener(handshake -> awaitingTls = !handshake.isSuccess());
+        channel.pipeline().addFirst(handler);
     }
 
     private void compress(Decompressor input, ChannelHandler output) {

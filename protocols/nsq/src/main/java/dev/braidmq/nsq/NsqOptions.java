@@ -26,6 +26,11 @@ public record NsqOptions(
     static final int MAX_DELAY_MILLIS = 3_600_000;
     static final int MAX_MESSAGE_TIMEOUT_MILLIS = 900_000;
 
+    /** TLS has no port of its own here, so a client could otherwise avoid the need for a certificate by not asking. */
+    boolean requiresTls() {
+        return tls != null && tls.requiresCertificate();
+    }
+
     /** Returns the size of the largest batch. */
     int maxBodyBytes() {
         return Math.max(5 << 20, maxMessageBytes + 2 * Integer.BYTES);
