@@ -99,13 +99,18 @@ class WireTest extends WithNsq {
     }
 
     @Test
-    void silentSocketIsClosedAndTheConnectionLimitHolds() throws Exception {
-        broker.set("handshake-timeout", "1s").set("max-connections", 2);
+    void socketThatSendsNoMagicIsClosed() throws Exception {
+        broker.set("handshake-timeout", "1s");
+
+        socket().awaitClose();
+    }
+
+    @Test
+    void connectionOverTheLimitIsRefused() throws Exception {
+        broker.set("max-connections", 1);
         var client = subscribe("c", 0);
-        var silent = socket();
 
         assertThat(connect().fatalError()).isEqualTo("E_INVALID");
-        silent.awaitClose();
         client.send("PUB t", "a").ok();
     }
 
