@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 import picocli.CommandLine.Command;
@@ -65,13 +64,7 @@ final class AmqpBench implements Callable<Integer> {
                         ? BrokerProcess.braid(folder, "")
                         : BrokerProcess.rabbitMq(folder, peers.resolve("rabbitmq"))) {
             PerfTest.Result result = perfTest.run(broker);
-            System.out.printf(
-                    Locale.ROOT,
-                    "round %d  %-8s %,9.0f msg/s %8.1f us of broker CPU per message%n",
-                    round,
-                    braid ? "Braid" : "RabbitMQ",
-                    result.messagesPerSecond(),
-                    result.cpuMicrosPerMessage());
+            Report.round(round, braid ? "Braid" : "RabbitMQ", result.messagesPerSecond(), result.cpuMicrosPerMessage());
             return result;
         }
     }

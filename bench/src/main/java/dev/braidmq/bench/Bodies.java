@@ -19,4 +19,9 @@ final class Bodies {
         System.arraycopy(noise, (int) (number * BYTES % (noise.length - BYTES)), body, 0, BYTES);
         return ByteBuffer.wrap(body).putLong(number).array();
     }
+
+    /** Writes the random part of a body of another size. */
+    void putNoise(ByteBuffer out, long number, int length) {
+        out.put(noise, (int) (number * length % (noise.length - length)), length);
+    }
 }

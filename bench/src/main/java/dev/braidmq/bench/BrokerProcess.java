@@ -4,7 +4,9 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,42 +14,46 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
-/** A running Braid or RabbitMQ, and what Linux knows about it. Closing it is a kill -9. */
+/** A running Braid, RabbitMQ or nsqd, and what Linux knows about it. Closing it is a kill -9. */
 final class BrokerProcess implements AutoCloseable {
     static final String SMALL_HEAP = "-Xmx256m";
+    private static final int NO_PORT = 0;
     private static final Duration START_LIMIT = Duration.ofMinutes(3);
 
     private final ConnectionFactory factory = new ConnectionFactory();
     private final Folder folder;
     private final Process process;
+    private final int nsqPort;
 
-    private BrokerProcess(ProcessBuilder builder, Folder folder, int port) throws IOException, InterruptedException {
+    private BrokerProcess(ProcessBuilder builder, Folder folder, int amqpPort, int nsqPort)
+            throws IOException, InterruptedException {
         this.folder = folder;
+        this.nsqPort = nsqPort;
         factory.setHost("127.0.0.1");
-        factory.setPort(port);
+        factory.setPort(amqpPort);
         factory.setAutomaticRecoveryEnabled(false);
         process = builder.redirectErrorStream(true)
                 .redirectOutput(folder.output().toFile())
                 .start();
-        awaitLogin();
+        awaitListeners();
     }
 
     /** @param javaOptions put before the caller's own {@code JAVA_OPTS}, which can so add a profiler */
     static BrokerProcess braid(Folder folder, String javaOptions) throws IOException, InterruptedException {
-        int port = freePorts()[0];
+        int[] ports = freePorts();
         ProcessBuilder builder = new ProcessBuilder(
                 Workspace.ROOT.resolve("bin/braid").toString(),
                 "serve",
                 "--data-dir=" + folder.data(),
                 "--bind=127.0.0.1",
-                "--amqp-port=" + port,
-                "--nsq-port=0",
+                "--amqp-port=" + ports[0],
+                "--nsq-port=" + ports[1],
                 "--nsq-http-port=0",
                 "--nsq-lookup-port=0",
                 "--http-port=0",
                 "--durability=sync");
         builder.environment().merge("JAVA_OPTS", javaOptions, (callers, ours) -> ours + " " + callers);
-        return new BrokerProcess(builder, folder, port);
+        return new BrokerProcess(builder, folder, ports[0], ports[1]);
     }
 
     static BrokerProcess rabbitMq(Folder folder, Path installDir) throws IOException, InterruptedException {
@@ -59,7 +65,21 @@ final class BrokerProcess implements AutoCloseable {
                 String.valueOf(ports[0]),
                 String.valueOf(ports[1]),
                 String.valueOf(ports[2]));
-        return new BrokerProcess(builder, folder, ports[0]);
+        return new BrokerProcess(builder, folder, ports[0], NO_PORT);
+    }
+
+    static BrokerProcess nsqd(Folder folder, Path program) throws IOException, InterruptedException {
+        int[] ports = freePorts();
+        ProcessBuilder builder = new ProcessBuilder(
+                program.toString(),
+                "--data-path=" + Files.createDirectories(folder.data()),
+                "--tcp-address=127.0.0.1:" + ports[0],
+                "--http-address=127.0.0.1:" + ports[1]);
+        return new BrokerProcess(builder, folder, NO_PORT, ports[0]);
+    }
+
+    InetSocketAddress nsqAddress() {
+        return new InetSocketAddress(InetAddress.getLoopbackAddress(), nsqPort);
     }
 
     Connection connect() throws IOException, TimeoutException {
@@ -115,11 +135,16 @@ final class BrokerProcess implements AutoCloseable {
                 .toList();
     }
 
-    private void awaitLogin() throws IOException, InterruptedException {
+    private void awaitListeners() throws IOException, InterruptedException {
         long deadline = System.nanoTime() + START_LIMIT.toNanos();
         while (true) {
             try {
-                connect().close();
+                if (factory.getPort() != NO_PORT) {
+                    connect().close();
+                }
+                if (nsqPort != NO_PORT) {
+                    SocketChannel.open(nsqAddress()).close();
+                }
                 return;
             } catch (IOException | TimeoutException e) {
                 if (!process.isAlive() || System.nanoTime() > deadline) {

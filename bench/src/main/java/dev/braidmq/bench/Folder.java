@@ -10,10 +10,14 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** One broker's data and output, removed on close. A running broker may delete a file while it is being listed. */
 record Folder(Path path) implements AutoCloseable {
+    private static final Pattern SEGMENT = Pattern.compile("log-(\\d+)\\.seg");
+
     Path data() {
         return path.resolve("data");
     }
@@ -24,6 +28,16 @@ record Folder(Path path) implements AutoCloseable {
 
     long dataBytes() throws IOException {
         return dataFileSizes().values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    /** How many bytes Braid had logged when it began its newest segment. File sizes would count spares too. */
+    long newestSegmentAddress() throws IOException {
+        return dataFileSizes().keySet().stream()
+                .map(file -> SEGMENT.matcher(file.getFileName().toString()))
+                .filter(Matcher::matches)
+                .mapToLong(name -> Long.parseLong(name.group(1)))
+                .max()
+                .orElseThrow(() -> new IOException("no log segment in " + data()));
     }
 
     Map<Path, Long> dataFileSizes() throws IOException {

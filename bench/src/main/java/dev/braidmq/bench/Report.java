@@ -6,6 +6,17 @@ import java.util.Locale;
 final class Report {
     private boolean missed;
 
+    /** One run of a comparison. */
+    static void round(int round, String broker, double messagesPerSecond, double cpuMicrosPerMessage) {
+        System.out.printf(
+                Locale.ROOT,
+                "round %d  %-8s %,9.0f msg/s %8.1f us of broker CPU per message%n",
+                round,
+                broker,
+                messagesPerSecond,
+                cpuMicrosPerMessage);
+    }
+
     void atMost(String what, double figure, double target, String unit) {
         judge(what, figure, "<=", target, unit, figure <= target);
     }
