@@ -18,7 +18,7 @@ final class Arrivals {
     }
 
     /**
-     * Sends a message along its routes, and returns false if a full queue turned it away.
+     * Sends a message along its routes, and returns false if a full queue or reply address turned it away.
      *
      * @param logged the message's entry, if it is in the log already
      */
@@ -48,13 +48,14 @@ final class Arrivals {
                 core.timerFeed.delay(entry.moved(core.nowMillis, 0, 0), routes.delayMillis, exchange.id, 0);
             }
         }
+        boolean replied = true;
         for (ReplyAddress reply : routes.replies) {
-            reply.deliver(message, core.nowMillis);
+            replied &= reply.deliver(message, core.nowMillis);
         }
         if (!full.isEmpty()) {
             deadLetterTurnedAway(message, entry, full);
         }
-        return full.isEmpty();
+        return full.isEmpty() && replied;
     }
 
     /** Appends a logged message to one lane. */

@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.store.BlobReader;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
 import java.io.IOException;
@@ -17,6 +18,7 @@ public final class BodyStream implements AutoCloseable {
     private final List<BlobRef> parts;
     private final BlobReader reader;
     private int next;
+    private int positionInPart;
     private boolean closed;
 
     BodyStream(Core core, List<BlobRef> parts, Runnable onLoaded) {
@@ -30,14 +32,26 @@ public final class BodyStream implements AutoCloseable {
         return next < parts.size();
     }
 
-    /** Returns the next part, valid until the current task ends, or null until the stream's callback has run. */
-    public @Nullable ByteBuffer next() throws IOException {
-        Blob blob = reader.read(parts, next);
+    /** Returns up to so many more bytes, valid until the current task ends, or null until the callback has run. */
+    public @Nullable ByteBuffer next(int maxBytes) throws IOException {
+        Blob blob;
+        try {
+            blob = reader.read(parts, next);
+        } catch (DamageException e) {
+            core.blobs.noteDamage(parts.get(next), e);
+            throw e;
+        }
         if (blob == null) {
             return null;
         }
-        next++;
-        return MessageBlobs.bodyOf(blob);
+        ByteBuffer part = MessageBlobs.bodyOf(blob);
+        ByteBuffer bytes = part.slice(positionInPart, Math.min(maxBytes, part.remaining() - positionInPart));
+        positionInPart += bytes.remaining();
+        if (positionInPart == part.remaining()) {
+            positionInPart = 0;
+            next++;
+        }
+        return bytes;
     }
 
     @Override

@@ -21,6 +21,7 @@ final class Core {
     final Store store;
     final MessageBlobs blobs;
     final Agenda agenda;
+    final Totals totals = new Totals();
     final Router router = new Router();
     final Arrivals arrivals = new Arrivals(this);
     final TimerFeed timerFeed = new TimerFeed(this);

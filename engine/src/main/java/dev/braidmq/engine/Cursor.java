@@ -120,9 +120,9 @@ sealed class Cursor permits SharedCursor {
         readyBytes = 0;
     }
 
-    /** Makes a leased message ready again, in its old place. */
-    void putBack(long offset, int bodyBytes) {
-        taken.remove(offset);
+    /** Makes leased messages ready again, in their old places. */
+    void putBack(OffsetSet offsets, long bodyBytes) {
+        taken.removeAll(offsets);
         readyBytes += bodyBytes;
     }
 

@@ -47,17 +47,18 @@ final class Lease {
     }
 
     /** Makes a verdict take effect on the message. */
-    void pass(Verdict verdict) {
-        if (cursor == null || cursor.queue.deleted) {
+    void pass(Verdict verdict, Returns returns) {
+        // A limit on a topic may have removed the message meanwhile.
+        if (cursor == null || cursor.queue.deleted || (verdict != Verdict.ACKNOWLEDGE && !cursor.isUnsettled(offset))) {
             return;
         }
         Core core = subscription.leases.core;
         Queue queue = cursor.queue;
         if (verdict == Verdict.REQUEUE) {
-            if (queue.countsDeliveries() && cursor.isUnsettled(offset)) {
+            if (queue.countsDeliveries()) {
                 core.record(new CursorChanges.Returned(cursor, offset, returnCount + 1));
             }
-            cursor.putBack(offset, entry.bodyBytes());
+            returns.add(cursor, offset, entry.bodyBytes());
             core.review(queue);
         } else if (verdict == Verdict.REJECT && queue.settings.deadLetterExchange() != null) {
             core.record(new CursorChanges.Rejected(cursor, offset, entry.bodyBytes()));

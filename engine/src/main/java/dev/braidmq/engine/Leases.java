@@ -40,6 +40,7 @@ public final class Leases {
 
     private int consumedCount;
     private int sharedPrefetch;
+    private boolean deniedCredit;
 
     Leases(Session session, Listener listener) {
         this.session = session;
@@ -66,8 +67,9 @@ public final class Leases {
     /** Asks for one message. The answer comes during the call unless the disk is needed for it. */
     public Subscription get(String queue, boolean autoAck, Consumer consumer) {
         Mailbox mailbox = readable(queue);
-        if (!autoAck && heldCount >= MAX_HELD) {
-            throw Refusal.precondition("a channel may hold at most " + MAX_HELD + " unacknowledged messages");
+        if (!autoAck && heldCount >= core.totals.leaseShare()) {
+            throw Refusal.precondition(
+                    "a channel may hold at most " + core.totals.leaseShare() + " unacknowledged messages");
         }
         Subscription get =
                 add(new Subscription(this, mailbox, consumer, new ConsumeOptions(0, autoAck, false, Map.of()), true));
@@ -134,7 +136,10 @@ public final class Leases {
     }
 
     boolean hasCredit() {
-        return heldCount < MAX_HELD && (sharedPrefetch == 0 || consumedCount < sharedPrefetch);
+        boolean hasCredit =
+                heldCount < core.totals.leaseShare() && (sharedPrefetch == 0 || consumedCount < sharedPrefetch);
+        deniedCredit |= !hasCredit;
+        return hasCredit;
     }
 
     void forget(Subscription subscription) {
@@ -178,14 +183,20 @@ public final class Leases {
     }
 
     void pass(List<Lease> leases, Verdict verdict) {
-        boolean wasLimited = !hasCredit();
+        Returns returns = new Returns();
         for (int i = 0; i < leases.size(); i++) {
             Lease lease = leases.get(i);
-            lease.pass(verdict);
+            lease.pass(verdict, returns);
             count(lease.subscription, -1);
             lease.subscription.resume();
         }
-        if (wasLimited) {
+        returns.putBack();
+        resumeIfDenied();
+    }
+
+    private void resumeIfDenied() {
+        if (deniedCredit && hasCredit()) {
+            deniedCredit = false;
             resume();
         }
     }
@@ -225,6 +236,7 @@ public final class Leases {
     }
 
     private void count(Subscription subscription, int change) {
+        core.totals.leases += change;
         heldCount += change;
         subscription.leaseCount += change;
         consumedCount += subscription.isGet ? 0 : change;
@@ -263,6 +275,9 @@ public final class Leases {
                 }
             }
             if (heldCount > 0 && session.leases.contains(Leases.this)) {
+                // Nothing else says that other sessions have given back enough for this one to have its full share
+                // again.
+                resumeIfDenied();
                 core.agenda.wakeAt(this, nextMillis);
             }
         }

@@ -2,10 +2,10 @@ package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.User;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -16,18 +16,18 @@ import org.jspecify.annotations.Nullable;
  * hash, in memory only, for as long as the user's stored hash stays the same.
  */
 public final class Logins {
-    private static final int MAX_WAITING = 4096;
 
     private final Core core;
+    private final PasswordChecks checks;
 
-    /** From a stored hash to a quick one of its password. The password thread writes it too. */
-    private final Map<PasswordHash, PasswordHash> verified = new ConcurrentHashMap<>();
+    /** From a stored hash to a quick one of its password. */
+    private final Map<PasswordHash, PasswordHash> verified = new HashMap<>();
 
     private long verifiedVersion;
-    private int waiting;
 
     Logins(Core core) {
         this.core = core;
+        this.checks = new PasswordChecks(core.environment);
     }
 
     /** Lets in a client that has no credentials, if it may. It gets the default vhost, and no administration. */
@@ -45,21 +45,23 @@ public final class Logins {
         }
         forgetReplacedHashes();
         PasswordHash known = storedHash(name);
-        // An unknown user costs as much as a known one, so that the time taken does not tell which there are.
-        PasswordHash stored = known != null ? known : PasswordHash.decoy();
-        if (!stored.isSlow() || wasVerified(stored, password) || waiting >= MAX_WAITING) {
-            boolean matches = stored.isSlow() ? wasVerified(stored, password) : stored.matches(password);
-            return CompletableFuture.completedFuture(outcome(name, stored, matches));
+        if (known != null && !known.isSlow()) {
+            return CompletableFuture.completedFuture(outcome(name, known, known.matches(password)));
+        }
+        if (known != null && wasVerified(known, password)) {
+            return CompletableFuture.completedFuture(outcome(name, known, true));
         }
         CompletableFuture<Optional<Principal>> result = new CompletableFuture<>();
-        waiting++;
-        core.environment.passwords().execute(() -> {
-            boolean matches = !result.isCancelled() && verify(stored, password);
-            core.environment.loop().execute(() -> {
-                waiting--;
-                result.complete(outcome(name, stored, matches));
+        if (known == null) {
+            checks.refuseAsSlowly(() -> result.complete(Optional.empty()));
+        } else {
+            checks.check(known, password, result::isCancelled, matches -> {
+                if (matches && !verified.containsKey(known)) {
+                    verified.put(known, PasswordHash.quick(password, core.environment.random()));
+                }
+                result.complete(outcome(name, known, matches));
             });
-        });
+        }
         return result;
     }
 
@@ -100,16 +102,6 @@ public final class Logins {
     private boolean wasVerified(PasswordHash stored, String password) {
         PasswordHash quick = verified.get(stored);
         return quick != null && quick.matches(password);
-    }
-
-    private boolean verify(PasswordHash stored, String password) {
-        if (!wasVerified(stored, password)) {
-            if (!stored.matches(password)) {
-                return false;
-            }
-            verified.put(stored, PasswordHash.quick(password, core.environment.random()));
-        }
-        return true;
     }
 
     private void forgetReplacedHashes() {

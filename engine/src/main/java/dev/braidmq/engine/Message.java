@@ -43,6 +43,11 @@ public final class Message {
         return body;
     }
 
+    /** Whether {@link Engine#openBody} can read the body, even if it is also at hand. */
+    public boolean isLogged() {
+        return !parts.isEmpty();
+    }
+
     /** Returns the blobs that hold the body, or none if it has not been logged yet. */
     List<BlobRef> parts() {
         return parts;

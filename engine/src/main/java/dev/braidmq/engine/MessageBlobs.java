@@ -4,13 +4,16 @@ import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.Store;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How blobs hold messages. A body is written once: in its message's blob, or in parts ahead of it if it is large.
@@ -30,6 +33,9 @@ final class MessageBlobs {
     private final Store store;
     private final FieldWriter fields = new FieldWriter();
 
+    /** A large body is verified only as it is sent, so what that finds is remembered for the next attempt. */
+    private final Map<BlobRef, DamageException> damagedParts = new HashMap<>();
+
     MessageBlobs(Store store) {
         this.store = store;
     }
@@ -45,6 +51,22 @@ final class MessageBlobs {
         boolean linked = !message.parts().isEmpty();
         BlobRef blob = store.appendBlob(message.parts(), fields, linked || body == null ? NO_BYTES : body);
         return new Entry(blob, linked, message.bodyBytes(), 0, 0, 0);
+    }
+
+    void noteDamage(BlobRef part, DamageException damage) {
+        damagedParts.put(part, damage);
+    }
+
+    /** Reads a message for a consumer, who must not be given one whose body is known to be damaged. */
+    Message readToDeliver(Entry entry, SequenceReader.Item item) throws DamageException {
+        Message message = read(entry, item);
+        for (int i = 0; !damagedParts.isEmpty() && i < message.parts().size(); i++) {
+            DamageException damage = damagedParts.get(message.parts().get(i));
+            if (damage != null) {
+                throw damage;
+            }
+        }
+        return message;
     }
 
     static Message read(Entry entry, SequenceReader.Item item) {

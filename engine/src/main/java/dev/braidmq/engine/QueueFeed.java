@@ -240,7 +240,7 @@ final class QueueFeed extends Feed {
 
     private @Nullable Message read(Cursor cursor, long offset, Entry entry) throws IOException {
         SequenceReader.Item item = readerOf(cursor).item(offset, entry);
-        return item == null ? null : MessageBlobs.read(entry, item);
+        return item == null ? null : core.blobs.readToDeliver(entry, item);
     }
 
     private SequenceReader readerOf(Cursor cursor) {

@@ -2,7 +2,7 @@ package dev.braidmq.engine;
 
 /**
  * A name on the default exchange that hands messages straight to one consumer. Nothing is stored, so a reply is lost
- * if the consumer has gone or has no room for it.
+ * if the consumer has gone, and turned away if it has no room.
  */
 public final class ReplyAddress implements AutoCloseable {
     private final Vhost vhost;
@@ -25,13 +25,19 @@ public final class ReplyAddress implements AutoCloseable {
         vhost.replyAddresses.remove(name);
     }
 
-    void deliver(Message message, long nowMillis) {
-        if (equals(vhost.replyAddresses.get(name)) && consumer.hasRoom()) {
+    /** Returns false if the consumer is there and has no room. */
+    boolean deliver(Message message, long nowMillis) {
+        boolean isOpen = equals(vhost.replyAddresses.get(name));
+        if (isOpen && !consumer.hasRoom()) {
+            return false;
+        }
+        if (isOpen) {
             // Like any delivery it waits unless it is transient, as it may reveal what was done before it.
             consumer.deliver(
                     new Delivery(
                             message, nowMillis, false, 0, message.envelope().persistent(), null, 0),
                     0);
         }
+        return true;
     }
 }

@@ -33,13 +33,6 @@ final class SharedCursor extends Cursor {
     }
 
     @Override
-    void putBack(long offset, int bodyBytes) {
-        if (!settled.contains(offset)) {
-            super.putBack(offset, bodyBytes);
-        }
-    }
-
-    @Override
     OffsetSet ownSettled() {
         return settled.copy();
     }

@@ -113,7 +113,7 @@ final class TopicReader extends Chore {
         place.offset = offset + 1;
         Delivery.Position position = new Delivery.Position(place.lane, topic.settings.partitions(), offset);
         Delivery delivery =
-                new Delivery(MessageBlobs.read(entry, item), entry.timeMillis(), false, 0, true, position, 0);
+                new Delivery(core.blobs.readToDeliver(entry, item), entry.timeMillis(), false, 0, true, position, 0);
         subscription.leases.deliver(subscription, delivery, null, offset, entry);
         return true;
     }

@@ -11,8 +11,6 @@ import java.util.List;
  * pinned; the commit only adds the small records that make the messages visible.
  */
 public final class Transaction {
-    /** What the open transactions of one session may hold in memory. It also bounds the batch of a commit. */
-    private static final int MAX_STAGED_BYTES = 16 << 20;
 
     private static final int MESSAGE_COST_BYTES = 256;
     private static final int ROUTE_COST_BYTES = 32;
@@ -55,10 +53,11 @@ public final class Transaction {
         }
         long cost = costOf(message.envelope())
                 + (long) ROUTE_COST_BYTES * (routes.size() + message.parts().size());
-        if (session.stagedBytes + cost > MAX_STAGED_BYTES) {
+        if (session.stagedBytes + cost > core.totals.stagedShareBytes()) {
             throw Refusal.precondition("transaction too large: the uncommitted messages of a connection may take "
-                    + MAX_STAGED_BYTES + " bytes without their bodies; commit more often");
+                    + core.totals.stagedShareBytes() + " bytes without their bodies; commit more often");
         }
+        core.totals.stagedBytes += cost;
         session.stagedBytes += cost;
         stagedBytes += cost;
         Entry entry = core.blobs.append(message);
@@ -104,6 +103,7 @@ public final class Transaction {
         }
         staged = new ArrayList<>();
         judged = new ArrayList<>();
+        core.totals.stagedBytes -= stagedBytes;
         session.stagedBytes -= stagedBytes;
         stagedBytes = 0;
     }

@@ -11,6 +11,9 @@ import java.util.List;
  * large messages, each holds at most one part in memory.
  */
 public final class Upload implements AutoCloseable {
+    /** However tight memory is, a body is not cut into more. */
+    private static final int MAX_PARTS = 4096;
+
     private final Core core;
     private final int bodyBytes;
     private final int partBytes;
@@ -21,7 +24,8 @@ public final class Upload implements AutoCloseable {
     Upload(Core core, int bodyBytes) {
         this.core = core;
         this.bodyBytes = bodyBytes;
-        this.partBytes = core.options.partBytes();
+        int shareBytes = Math.max(core.totals.uploadShareBytes(), bodyBytes / MAX_PARTS + 1);
+        this.partBytes = Math.min(core.options.partBytes(), shareBytes);
     }
 
     public int missingBytes() {
@@ -71,13 +75,19 @@ public final class Upload implements AutoCloseable {
             parts.forEach(part -> core.record(new BrokerChanges.Unpinned(part)));
         }
         parts.clear();
+        replaceBuffer(ByteBuffer.allocate(0));
     }
 
     private void makeRoom(int count) {
         if (buffer.remaining() < count) {
             int wanted = Math.max(2 * buffer.capacity(), buffer.position() + count);
-            buffer = ByteBuffer.allocate(Math.min(wanted, Math.min(partBytes, bodyBytes)))
-                    .put(buffer.flip());
+            replaceBuffer(ByteBuffer.allocate(Math.min(wanted, Math.min(partBytes, bodyBytes)))
+                    .put(buffer.flip()));
         }
+    }
+
+    private void replaceBuffer(ByteBuffer replacement) {
+        core.totals.uploadBytes += replacement.capacity() - buffer.capacity();
+        buffer = replacement;
     }
 }

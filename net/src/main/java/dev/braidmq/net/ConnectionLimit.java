@@ -4,8 +4,6 @@ import io.netty.channel.Channel;
 
 /** Counts the connections of some listeners against a limit. Owned by the engine thread. */
 public final class ConnectionLimit {
-    /** So many beyond the limit may stay long enough to be told why they are refused. Any more are only closed. */
-    private static final int MAX_BEING_REFUSED = 256;
 
     enum Admission {
         SERVE,
@@ -14,11 +12,15 @@ public final class ConnectionLimit {
     }
 
     private final int max;
+    /** So many beyond the limit may stay long enough to be told why they are refused. Any more are only closed. */
+    private final int maxBeingRefused;
+
     private int served;
     private int beingRefused;
 
     public ConnectionLimit(int max) {
         this.max = max;
+        this.maxBeingRefused = Math.min(256, 8 + max / 8);
     }
 
     /** Decides on a new connection, and counts it until it closes. */
@@ -29,7 +31,7 @@ public final class ConnectionLimit {
             channel.closeFuture().addListener(closed -> served--);
             return Admission.SERVE;
         }
-        if (beingRefused < MAX_BEING_REFUSED) {
+        if (beingRefused < maxBeingRefused) {
             beingRefused++;
             channel.closeFuture().addListener(closed -> beingRefused--);
             return Admission.REFUSE;

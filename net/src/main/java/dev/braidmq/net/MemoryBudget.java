@@ -5,7 +5,7 @@ package dev.braidmq.net;
  * only a small one: enough to make progress, so that clients that hoard cannot stop the others.
  */
 public final class MemoryBudget {
-    private static final int TIGHT_SHARE_BYTES = 16 << 10;
+    private static final int TIGHT_SHARE_BYTES = 8 << 10;
 
     private final long totalBytes;
     private final int shareBytes;
@@ -19,6 +19,11 @@ public final class MemoryBudget {
     /** Notes that a connection has taken so many more bytes or, if negative, fewer. */
     public void add(long bytes) {
         usedBytes += bytes;
+    }
+
+    /** Whether even the small shares have added up to too much, so that nobody may take more. */
+    public boolean isExhausted() {
+        return usedBytes >= 3 * totalBytes;
     }
 
     /** Returns how much one connection may hold now. */

@@ -13,15 +13,18 @@ import org.jspecify.annotations.Nullable;
 public final class Outbox {
     private static final int FIRST_BUFFER_BYTES = 256;
     private static final int MAX_BUFFER_BYTES = 64 << 10;
+    /** The most that one delivery can add beyond the share: a body and properties of 128 KiB each, in a new buffer. */
+    private static final int MAX_DELIVERY_BYTES = 5 * MAX_BUFFER_BYTES;
+
     private static final long UNSTAMPED = Long.MAX_VALUE;
 
     /** Output that is too large to hold, and is produced as the socket takes it. */
     public interface Source {
         boolean hasNext();
 
-        /** Returns more whole frames, or null until the source has called {@link Outbox#send}. */
+        /** Returns about so many more bytes at most, or null until the source has called {@link Outbox#send}. */
         @Nullable
-        ByteBuf next(ByteBufAllocator allocator) throws IOException;
+        ByteBuf next(ByteBufAllocator allocator, int maxBytes) throws IOException;
 
         void close();
     }
@@ -68,10 +71,14 @@ public final class Outbox {
     /** The memory taken by pieces, here or in the socket's queue. */
     private long memoryBytes;
 
+    /** How much of that may be deliveries, which were given room and are no reason to stop reading. */
+    private long grantedBytes;
+
     private long socketBytes;
     private long sourceBytes;
     private boolean drainWanted;
     private boolean drainScheduled;
+    private boolean awaitingBudget;
     private boolean sentSinceAsked;
 
     Outbox(Channel channel, CommitGate gate, Owner owner) {
@@ -84,7 +91,8 @@ public final class Outbox {
     public ByteBuf buffer(int sizeBytes) {
         joinTurn();
         if (open == null || open.writableBytes() < sizeBytes) {
-            int next = open == null ? FIRST_BUFFER_BYTES : Math.min(MAX_BUFFER_BYTES, 4 * open.capacity());
+            int largest = Math.min(MAX_BUFFER_BYTES, gate.outputBudget.shareBytes() / 2);
+            int next = open == null ? FIRST_BUFFER_BYTES : Math.min(largest, 4 * open.capacity());
             closeBuffer();
             open = channel.alloc().ioBuffer(Math.max(next, sizeBytes));
             account(open.capacity());
@@ -124,12 +132,22 @@ public final class Outbox {
 
     /** Whether more deliveries may be added. After saying no, it tells the connection when it has drained. */
     public boolean hasRoom() {
-        return isBelow(memoryBytes + sourceBytes, gate.outputBudget.shareBytes());
+        int shareBytes = gate.outputBudget.shareBytes();
+        boolean hasRoom = isBelow(memoryBytes + sourceBytes, shareBytes) && budgetAllows();
+        if (hasRoom) {
+            grantedBytes = Math.max(grantedBytes, shareBytes + MAX_DELIVERY_BYTES);
+        }
+        return hasRoom;
+    }
+
+    /** Whether a body that could be streamed is small enough, for now, to be copied whole. */
+    public boolean mayHold(int bodyBytes) {
+        return bodyBytes <= gate.outputBudget.shareBytes();
     }
 
     /** Whether even replies are piling up, so that the client's requests should not be read. */
     public boolean isOverfull() {
-        return !isBelow(memoryBytes, 4L * gate.outputBudget.shareBytes() + 4L * MAX_BUFFER_BYTES);
+        return !isBelow(memoryBytes, grantedBytes + 3L * gate.outputBudget.shareBytes());
     }
 
     /** Whether anything has been given to the socket since this was last asked, or is still there. */
@@ -222,8 +240,9 @@ public final class Outbox {
 
     /** Returns whether the source has ended. */
     private boolean pump(Source source) throws IOException {
-        while (source.hasNext() && isBelow(socketBytes, gate.outputBudget.shareBytes() / 2)) {
-            ByteBuf frames = source.next(channel.alloc());
+        int maxBytes = gate.outputBudget.shareBytes() / 2;
+        while (source.hasNext() && isBelow(socketBytes, maxBytes) && budgetAllows()) {
+            ByteBuf frames = source.next(channel.alloc(), maxBytes);
             if (frames == null) {
                 break;
             }
@@ -248,6 +267,20 @@ public final class Outbox {
                 channel.close();
             }
         });
+    }
+
+    /** What other connections give back wakes nobody, so one that has been refused asks again at each progress. */
+    private boolean budgetAllows() {
+        boolean exhausted = gate.outputBudget.isExhausted();
+        if (exhausted && !awaitingBudget) {
+            awaitingBudget = true;
+            gate.onProgress(() -> {
+                awaitingBudget = false;
+                drainWanted = true;
+                scheduleDrained();
+            });
+        }
+        return !exhausted;
     }
 
     private boolean isBelow(long bytes, long limit) {
@@ -306,6 +339,7 @@ public final class Outbox {
 
     private void account(long bytes) {
         memoryBytes += bytes;
+        grantedBytes = memoryBytes == 0 ? 0 : grantedBytes;
         gate.outputBudget.add(bytes);
     }
 }

@@ -1,5 +1,6 @@
 package dev.braidmq.server;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.braidmq.admin.AdminService;
 import dev.braidmq.amqp.AmqpOptions;
 import dev.braidmq.amqp.AmqpProtocol;
@@ -16,6 +17,7 @@ import dev.braidmq.nsq.NsqProtocol;
 import dev.braidmq.server.config.Setting;
 import dev.braidmq.server.config.Settings;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -25,9 +27,14 @@ import java.util.OptionalInt;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Opens the ports that the settings ask for. */
 final class Listeners {
+    private static final Logger LOG = LoggerFactory.getLogger(Listeners.class);
+    private static final int RESERVED_DESCRIPTORS = 96;
+
     /** HTTP has a limit of its own, so that health checks get through when the other is reached. */
     private static final int MAX_HTTP_CONNECTIONS = 256;
 
@@ -54,7 +61,16 @@ final class Listeners {
     /** Starts every listener, and returns their addresses by name. */
     Map<String, InetSocketAddress> open(Engine engine, CommitGate gate, BooleanSupplier isReady)
             throws StartupException {
-        ConnectionLimit clients = new ConnectionLimit(settings.maxConnections());
+        // An eighth more of each limit may be connections that are being refused, and the sum stays below the whole.
+        long descriptors = descriptorsForSockets();
+        int maxClients = (int) Math.min(settings.maxConnections(), descriptors * 3 / 4);
+        int maxHttp = (int) Math.min(MAX_HTTP_CONNECTIONS, descriptors / 16);
+        if (maxClients < settings.maxConnections()) {
+            LOG.warn(
+                    "Serving at most {} connections, for lack of file descriptors; raise ulimit -n for more",
+                    maxClients);
+        }
+        ConnectionLimit clients = new ConnectionLimit(maxClients);
         AmqpProtocol amqp = new AmqpProtocol(
                 engine,
                 gate,
@@ -69,13 +85,16 @@ final class Listeners {
             listen("amqps", settings.amqpsPort(), tls, clients, amqp);
         }
         openNsq(engine, gate, clients);
-        listenHttp(
-                "http",
-                settings.httpPort(),
-                new ConnectionLimit(MAX_HTTP_CONNECTIONS),
-                new AdminService(engine, isReady),
-                gate);
+        listenHttp("http", settings.httpPort(), new ConnectionLimit(maxHttp), new AdminService(engine, isReady), gate);
         return Collections.unmodifiableMap(addresses);
+    }
+
+    /** Clients must never take the descriptors that the store needs, since failing to open a file stops the broker. */
+    private static long descriptorsForSockets() {
+        return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                ? Math.max(
+                        16, unix.getMaxFileDescriptorCount() - unix.getOpenFileDescriptorCount() - RESERVED_DESCRIPTORS)
+                : Integer.MAX_VALUE;
     }
 
     private void openNsq(Engine engine, CommitGate gate, ConnectionLimit clients) throws StartupException {

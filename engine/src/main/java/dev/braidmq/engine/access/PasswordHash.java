@@ -90,13 +90,6 @@ public record PasswordHash(Algorithm algorithm, String base64) {
         return create(Algorithm.SHA256, password, random);
     }
 
-    /** Returns a hash that no password matches, and that takes as long to check as a real one. */
-    public static PasswordHash decoy() {
-        byte[] bytes = new byte[Algorithm.PBKDF2.prefixBytes + Algorithm.PBKDF2.digestBytes];
-        ByteBuffer.wrap(bytes).putInt(ITERATIONS);
-        return new PasswordHash(Algorithm.PBKDF2, Base64.getEncoder().encodeToString(bytes));
-    }
-
     /** Whether {@link #matches} is too slow for the engine thread. */
     public boolean isSlow() {
         return algorithm == Algorithm.PBKDF2;

@@ -11,7 +11,7 @@ public interface Matcher<R extends Route> {
 
     void remove(R route);
 
-    /** Adds the routes that a message takes to a list, perhaps more than once each. */
+    /** Adds the routes that a message takes to a list, each once. */
     void match(Routable message, List<R> matches);
 
     /** Says what is wrong with a binding's key or arguments, if anything is. */

@@ -3,9 +3,10 @@ package dev.braidmq.engine.routing;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Value;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A message being routed. Its headers are decoded at most once, and only if an exchange asks. */
@@ -21,13 +22,14 @@ public final class Routable {
         if (envelope.copyKeys().isEmpty() && envelope.blindKeys().isEmpty()) {
             keys = List.of(envelope.routingKey());
         } else {
-            keys = new ArrayList<>(List.of(envelope.routingKey()));
-            keys.addAll(envelope.copyKeys());
-            keys.addAll(envelope.blindKeys());
+            Set<String> distinct = new LinkedHashSet<>(List.of(envelope.routingKey()));
+            distinct.addAll(envelope.copyKeys());
+            distinct.addAll(envelope.blindKeys());
+            keys = List.copyOf(distinct);
         }
     }
 
-    /** Returns the routing key, then any further ones. */
+    /** Returns the routing key, then any further ones, each once. */
     public List<String> keys() {
         return keys;
     }

@@ -24,6 +24,7 @@ final class TopicMatcher<R extends Route> implements Matcher<R> {
         final Map<String, Node> children = new HashMap<>(2);
         final Set<R> routes = new LinkedHashSet<>(2);
         long reachedInStep;
+        long matchedInStep;
 
         Node(@Nullable Node parent, String word) {
             this.parent = parent;
@@ -50,9 +51,13 @@ final class TopicMatcher<R extends Route> implements Matcher<R> {
 
     @Override
     public void match(Routable message, List<R> matches) {
+        long firstStep = step + 1;
         for (String key : message.keys()) {
             for (Node node : reachedBy(key)) {
-                matches.addAll(node.routes);
+                if (node.matchedInStep < firstStep) {
+                    node.matchedInStep = step;
+                    matches.addAll(node.routes);
+                }
             }
         }
     }

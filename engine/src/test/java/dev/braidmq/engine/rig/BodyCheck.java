@@ -35,7 +35,7 @@ public final class BodyCheck {
     public void readOn() {
         try {
             while (!done) {
-                ByteBuffer part = stream.next();
+                ByteBuffer part = stream.next(1000);
                 if (part == null) {
                     return;
                 }

@@ -78,7 +78,26 @@ class LoginsTest {
 
     @Test
     void takesAsLongOverAnUnknownUser() {
-        assertThat(logInSlowly("nobody", "secret")).isEmpty();
+        assertRefusedAfterAWait("nobody");
+    }
+
+    @Test
+    void letsAUserInWithoutWaitingForAllTheGuessesAtAnother() {
+        broker.engine()
+                .administration()
+                .setUser(new User("bob", PasswordHash.of("his", new SplittableRandom(3)), List.of()));
+        List<CompletableFuture<Optional<Principal>>> guesses = List.of("a", "a", "a", "b", "c").stream()
+                .map(guess -> logins.logIn("bob", guess, false))
+                .toList();
+
+        CompletableFuture<Long> answeredFirst = logins.logIn("ann", "secret", false)
+                .thenApply(principal -> principal.isPresent()
+                        ? guesses.stream().filter(CompletableFuture::isDone).count()
+                        : -1);
+        broker.run(0);
+
+        assertThat(answeredFirst).isCompletedWithValue(3L);
+        assertThat(guesses).allSatisfy(guess -> assertThat(guess).isCompletedWithValue(Optional.empty()));
     }
 
     @Test
@@ -89,7 +108,14 @@ class LoginsTest {
 
         assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
                 .isPresent();
-        assertThat(logInSlowly("bob", "")).isEmpty();
+        assertRefusedAfterAWait("bob");
+    }
+
+    private void assertRefusedAfterAWait(String name) {
+        CompletableFuture<Optional<Principal>> login = logins.logIn(name, "", false);
+        assertThat(login).isNotDone();
+        broker.run(1000);
+        assertThat(login).isCompletedWithValue(Optional.empty());
     }
 
     private void setPassword(PasswordHash hash) {

@@ -244,7 +244,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
     private boolean mustHold(Channels open, int type, int channel, int method) {
         return held == null
                 ? HeldFrames.isPublishing(type, method) && engine.isLowOnSpace()
-                : held.mustHold(type, channel, method, open.isTransactional(channel));
+                : held.mustHold(type, channel, method, open.isConfirming(channel));
     }
 
     private boolean hold(ByteBuf in, int frameBytes, int type, int channel, int method) {

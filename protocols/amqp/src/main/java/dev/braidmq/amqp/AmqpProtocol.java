@@ -8,15 +8,18 @@ import io.netty.channel.Channel;
 
 /** Serves AMQP 0-9-1, and holds what its connections share. */
 public final class AmqpProtocol implements Protocol {
-    private static final long HELD_TOTAL_BYTES = 32 << 20;
-    private static final int HELD_SHARE_BYTES = 4 << 20;
+    private static final long INPUT_TOTAL_BYTES = 32 << 20;
+    private static final int INPUT_SHARE_BYTES = 4 << 20;
 
     final Engine engine;
     final CommitGate gate;
     final AmqpOptions options;
 
     /** For the publishes of clients that are blocked. */
-    final MemoryBudget heldBudget = new MemoryBudget(HELD_TOTAL_BYTES, HELD_SHARE_BYTES);
+    final MemoryBudget heldBudget = new MemoryBudget(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES);
+
+    /** For messages whose last frame has not come. */
+    final MemoryBudget unfinishedBudget = new MemoryBudget(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES);
 
     public AmqpProtocol(Engine engine, CommitGate gate, AmqpOptions options) {
         this.engine = engine;

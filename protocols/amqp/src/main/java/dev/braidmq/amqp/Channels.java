@@ -14,8 +14,6 @@ import java.util.List;
 
 /** The channels of an open connection, and what they share. */
 final class Channels {
-    /** What the half-received messages of all channels may take in memory. Clients rarely have more than one. */
-    private static final int MAX_ASSEMBLING_BYTES = 4 << 20;
 
     final AmqpConnection connection;
     final AmqpProtocol protocol;
@@ -51,9 +49,9 @@ final class Channels {
         }
     }
 
-    boolean isTransactional(int number) {
+    boolean isConfirming(int number) {
         AmqpChannel channel = byNumber.get(number);
-        return channel != null && channel.transaction != null;
+        return channel != null && channel.publishing.isConfirming();
     }
 
     void forget(AmqpChannel channel) {
@@ -87,13 +85,18 @@ final class Channels {
         }
     }
 
-    /** Notes that half-received messages take so many more bytes or, if negative, fewer. */
-    void addAssembling(int bytes) {
-        assemblingBytes += bytes;
-        if (bytes > 0 && assemblingBytes > MAX_ASSEMBLING_BYTES) {
+    /**
+     * Notes a change in the memory that a channel's half-received message takes. One such message is always allowed,
+     * and clients rarely have more.
+     */
+    void resizeUnfinished(int oldBytes, int newBytes) {
+        assemblingBytes += newBytes - oldBytes;
+        protocol.unfinishedBudget.add(newBytes - oldBytes);
+        int shareBytes = protocol.unfinishedBudget.shareBytes();
+        if (newBytes > oldBytes && assemblingBytes > newBytes && assemblingBytes > shareBytes) {
             throw new AmqpException(
                     ReplyCode.RESOURCE_ERROR,
-                    "unfinished messages take more than " + MAX_ASSEMBLING_BYTES + " bytes; finish one before the next",
+                    "unfinished messages take more than " + shareBytes + " bytes; finish one before the next",
                     Methods.BASIC_PUBLISH);
         }
     }

@@ -31,12 +31,15 @@ final class HeldFrames {
         return method == Methods.BASIC_ACK || method == Methods.BASIC_NACK || method == Methods.BASIC_REJECT;
     }
 
-    /** Whether a frame has to wait. A verdict in a transaction does, as it belongs with what is before it. */
-    boolean mustHold(int type, int channel, int method, boolean inTransaction) {
+    /**
+     * Whether a frame has to wait. A verdict passes its own channel's publishes only if those are to be confirmed.
+     * Without confirms, the channel's order is all that keeps a client that forwards a message from losing it.
+     */
+    boolean mustHold(int type, int channel, int method, boolean confirming) {
         if (isPublishing(type, method) || method == Methods.CONNECTION_CLOSE) {
             return true;
         }
-        boolean overtakes = isVerdict(method) && !inTransaction && !channelsInOrder.get(channel);
+        boolean overtakes = isVerdict(method) && confirming && !channelsInOrder.get(channel);
         return channelsHeld.get(channel) && type != Frames.HEARTBEAT && !overtakes;
     }
 

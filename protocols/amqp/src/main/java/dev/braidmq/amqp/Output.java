@@ -27,6 +27,9 @@ final class Output {
     private final Outbox outbox;
     private int frameBytes = Frames.MAX_FRAME_BYTES;
 
+    /** Between the beginning and the end of content: its body, unless that is to be streamed. */
+    private @Nullable ByteBuffer wholeBody;
+
     Output(Engine engine, Outbox outbox) {
         this.engine = engine;
         this.outbox = outbox;
@@ -78,14 +81,16 @@ final class Output {
 
     /** Starts a method that carries a message. Write its arguments, then call {@link #endContent}. */
     WireWriter beginContent(int channel, int method, Message message, ByteBuffer properties) {
-        int bodyBytes = message.body() == null ? 0 : WireWriter.framedBytes(message.bodyBytes(), frameBytes);
+        wholeBody = message.isLogged() && !outbox.mayHold(message.bodyBytes()) ? null : message.body();
+        int bodyBytes = wholeBody == null ? 0 : WireWriter.framedBytes(message.bodyBytes(), frameBytes);
         ByteBuf buffer = outbox.buffer(CONTENT_METHOD_BYTES + properties.remaining() + bodyBytes);
         return new WireWriter(buffer).method(channel, method);
     }
 
     void endContent(WireWriter out, int channel, Message message, ByteBuffer properties) {
         out.end().contentHeader(channel, message.bodyBytes(), properties);
-        ByteBuffer body = message.body();
+        ByteBuffer body = wholeBody;
+        wholeBody = null;
         if (body != null) {
             out.body(channel, body, frameBytes);
         } else if (message.bodyBytes() > 0) {
@@ -114,8 +119,8 @@ final class Output {
         }
 
         @Override
-        public @Nullable ByteBuf next(ByteBufAllocator allocator) throws IOException {
-            ByteBuffer part = body.next();
+        public @Nullable ByteBuf next(ByteBufAllocator allocator, int maxBytes) throws IOException {
+            ByteBuffer part = body.next(maxBytes);
             if (part == null) {
                 return null;
             }

@@ -190,9 +190,9 @@ final class Publishing {
     }
 
     private void setAssembling(int bytes) {
-        int added = bytes - assemblingBytes;
+        int before = assemblingBytes;
         assemblingBytes = bytes;
-        channel.owner.addAssembling(added);
+        channel.owner.resizeUnfinished(before, bytes);
     }
 
     private static AmqpException unexpected(String explanation) {

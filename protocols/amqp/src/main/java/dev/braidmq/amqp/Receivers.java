@@ -80,7 +80,7 @@ final class Receivers {
         }
     }
 
-    /** The consumer of direct reply-to. A reply that finds no room is lost, so it is allowed more than others. */
+    /** The consumer of direct reply-to. A reply that finds no room is refused, so it is allowed more than others. */
     static final class Reply extends Push {
         Reply(AmqpChannel channel, String consumerTag) {
             super(channel, consumerTag);

@@ -51,7 +51,7 @@ final class Frames {
 
     void message(Delivery delivery, long id) {
         Message message = delivery.message();
-        ByteBuffer body = message.body();
+        ByteBuffer body = outbox.mayHold(message.bodyBytes()) ? message.body() : null;
         outbox.awaitCommit();
         ByteBuf out = outbox.buffer(HEAD_BYTES + MESSAGE_HEAD_BYTES + (body == null ? 0 : body.remaining()))
                 .writeInt(Integer.BYTES + MESSAGE_HEAD_BYTES + message.bodyBytes())
@@ -92,8 +92,8 @@ final class Frames {
         }
 
         @Override
-        public @Nullable ByteBuf next(ByteBufAllocator allocator) throws IOException {
-            ByteBuffer part = body.next();
+        public @Nullable ByteBuf next(ByteBufAllocator allocator, int maxBytes) throws IOException {
+            ByteBuffer part = body.next(maxBytes);
             return part == null ? null : allocator.ioBuffer(part.remaining()).writeBytes(part);
         }
 

@@ -53,7 +53,8 @@ class TlsTest {
         client.publish("", "q", PERSISTENT, body);
 
         assertThat(client.get("q").getBody()).isEqualTo(body);
-        assertThat(broker.running().addresses().keySet()).containsExactly("amqp", "amqps", "http");
+        assertThat(broker.running().addresses().keySet())
+                .containsExactly("amqp", "amqps", "nsq", "nsq-http", "nsq-lookup", "http");
     }
 
     @Test

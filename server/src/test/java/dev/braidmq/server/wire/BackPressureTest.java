@@ -101,6 +101,45 @@ class BackPressureTest extends WithClient {
         broker.stop();
     }
 
+    @Test
+    void lowDiskKeepsAnAckBehindItsChannelsUnconfirmedPublish() throws Exception {
+        client.queue("out");
+        client.fill("q", "a");
+        broker.set("disk-free-min", 1L << 60);
+        restart();
+        var forwarder = client.connection().createChannel();
+
+        var got = forwarder.basicGet("q", false);
+        forwarder.basicPublish("", "out", PERSISTENT, got.getBody());
+        forwarder.basicAck(got.getEnvelope().getDeliveryTag(), false);
+        client.sync();
+        broker.set("disk-free-min", 0);
+        restart();
+
+        assertThat(client.count("q") + client.count("out")).isEqualTo(1);
+    }
+
+    @Test
+    void aReplyThatItsClientHasNoRoomForIsNotConfirmed() throws Exception {
+        var requester = broker.rawClient();
+        requester.consume("amq.rabbitmq.reply-to", true);
+        byte[] replyTo = join(new byte[] {2, 0, 21}, bytes("amq.rabbitmq.reply-to"));
+        requester.announce("q", replyTo, 0);
+        client.awaitCount("q", 1);
+        String address = client.get("q").getProperties().getReplyTo();
+
+        int confirmed = 0;
+        while (confirmed < COUNT && client.offer("", address, PERSISTENT, new byte[100_000])) {
+            confirmed++;
+        }
+
+        assertThat(confirmed).isBetween(1, COUNT - 1);
+        for (int i = 0; i < confirmed; i++) {
+            requester.expect(AMQP.Basic.Deliver.class);
+            assertThat(requester.readContent().body().remaining()).isEqualTo(100_000);
+        }
+    }
+
     private void publishBacklog() throws Exception {
         channel.confirmSelect();
         for (int i = 0; i < COUNT; i++) {

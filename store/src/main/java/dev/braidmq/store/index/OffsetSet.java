@@ -10,6 +10,7 @@ import java.util.Arrays;
  */
 public final class OffsetSet {
     private static final long[] NONE = {};
+    private static final int MIN_RANGES_TO_MERGE = 8;
 
     /** The start and end of each range in turn, strictly ascending. An offset is in when an odd number are at or below it. */
     private long[] bounds = NONE;
@@ -87,9 +88,7 @@ public final class OffsetSet {
     }
 
     public void addAll(OffsetSet other) {
-        for (int i = 0; i < other.length; i += 2) {
-            add(other.bounds[i], other.bounds[i + 1]);
-        }
+        paintAll(other, true);
     }
 
     public void remove(long offset) {
@@ -97,9 +96,7 @@ public final class OffsetSet {
     }
 
     public void removeAll(OffsetSet other) {
-        for (int i = 0; i < other.length && length > 0; i += 2) {
-            paint(other.bounds[i], other.bounds[i + 1], false);
-        }
+        paintAll(other, false);
     }
 
     public OffsetSet copy() {
@@ -143,6 +140,31 @@ public final class OffsetSet {
             }
         }
         return text.toString();
+    }
+
+    /** Each range may shift the whole array, so many are merged into a new one in a single pass. */
+    private void paintAll(OffsetSet other, boolean in) {
+        if (other.rangeCount() < MIN_RANGES_TO_MERGE) {
+            for (int i = 0; i < other.length; i += 2) {
+                paint(other.bounds[i], other.bounds[i + 1], in);
+            }
+            return;
+        }
+        long[] merged = new long[length + other.length];
+        int count = 0;
+        size = 0;
+        for (int mine = 0, theirs = 0; mine < length || theirs < other.length; ) {
+            boolean mineIsNext = theirs == other.length || (mine < length && bounds[mine] <= other.bounds[theirs]);
+            long bound = mineIsNext ? bounds[mine++] : other.bounds[theirs];
+            theirs += theirs < other.length && other.bounds[theirs] == bound ? 1 : 0;
+            boolean inFromHere = theirs % 2 == 1 ? in : mine % 2 == 1;
+            if (inFromHere != (count % 2 == 1)) {
+                size += inFromHere ? -bound : bound;
+                merged[count++] = bound;
+            }
+        }
+        bounds = Arrays.copyOf(merged, count);
+        length = count;
     }
 
     /** Puts a range in or out: the bounds within it go, and each end gets a bound unless its neighbour matches. */

@@ -56,6 +56,30 @@ class OffsetSetTest {
         assertThat(bitsOf(OffsetSet.read(new FieldReader(encoded.written())))).isEqualTo(before);
     }
 
+    @Property(seed = "1", tries = 300)
+    void combinesWholeSetsAsBitSetsDo(
+            @ForAll("strokes") List<Stroke> mine, @ForAll("strokes") List<Stroke> theirs, @ForAll boolean in) {
+        OffsetSet set = new OffsetSet();
+        OffsetSet other = new OffsetSet();
+        mine.forEach(stroke -> paint(set, stroke));
+        theirs.forEach(stroke -> paint(other, stroke));
+        BitSet bits = bitsOf(set);
+
+        if (in) {
+            set.addAll(other);
+            bits.or(bitsOf(other));
+        } else {
+            set.removeAll(other);
+            bits.andNot(bitsOf(other));
+        }
+
+        assertThat(bitsOf(set)).isEqualTo(bits);
+        assertThat(set.size()).isEqualTo(bits.cardinality());
+        assertThat(IntStream.range(0, LIMIT))
+                .allMatch(from ->
+                        set.nextPresent(from) == (bits.nextSetBit(from) < 0 ? Long.MAX_VALUE : bits.nextSetBit(from)));
+    }
+
     @Provide
     Arbitrary<List<Stroke>> strokes() {
         Arbitrary<Integer> lengths = Arbitraries.of(0, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 5, 40);

@@ -1,0 +1,40 @@
+package dev.braidmq.server.lifecycle;
+
+import static dev.braidmq.server.fixture.Messages.PERSISTENT;
+import static dev.braidmq.server.fixture.Messages.noise;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braidmq.server.fixture.WithClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DamagedMessageTest extends WithClient {
+    @ParameterizedTest
+    @ValueSource(ints = {10_000, 1_000_000})
+    void stopsItsQueueHoweverOftenConsumersTry(int sizeBytes) throws Exception {
+        client.queue("q", Map.of("x-queue-type", "quorum", "x-delivery-limit", 2));
+        client.publish("", "q", PERSISTENT, noise(sizeBytes));
+        client.fill("q", "behind it");
+        broker.stop();
+        Path segment = broker.dataDir().resolve("log-00000000000000000000.seg");
+        byte[] bytes = Files.readAllBytes(segment);
+        bytes[sizeBytes / 2] ^= 1;
+        Files.write(segment, bytes);
+
+        String refusal = "";
+        for (int attempt = 0; attempt < 5; attempt++) {
+            var consumer = broker.rawClient();
+            consumer.consume("q", false);
+            refusal = consumer.awaitClose();
+            assertThat(refusal).contains("541 INTERNAL_ERROR", "log-00000000000000000000.seg", "address");
+            consumer.close();
+        }
+
+        assertThat(refusal).startsWith("channel");
+        assertThat(broker.client().count("q")).isEqualTo(2);
+        assertThat(broker.http().status("/health")).isEqualTo(503);
+    }
+}
