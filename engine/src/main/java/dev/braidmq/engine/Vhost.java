@@ -51,6 +51,9 @@ final class Vhost {
     /** Returns whatever of the same kind has a destination's name. */
     @Nullable
     Destination namesakeOf(Destination destination) {
+        if (destination instanceof Channel channel) {
+            return channel.topic.channels.get(channel.name);
+        }
         Map<String, ? extends Destination> named =
                 destination instanceof Exchange ? exchanges : destination instanceof Queue ? queues : topics;
         return named.get(destination.name);
