@@ -16,7 +16,7 @@ import java.util.concurrent.TimeoutException;
 
 /** A durable queue behind an exchange, used through the real client. */
 final class Orders {
-    private static final String NAME = "orders";
+    static final String NAME = "orders";
 
     private Orders() {}
 

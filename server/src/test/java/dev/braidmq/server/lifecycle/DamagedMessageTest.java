@@ -2,8 +2,10 @@ package dev.braidmq.server.lifecycle;
 
 import static dev.braidmq.server.fixture.Messages.PERSISTENT;
 import static dev.braidmq.server.fixture.Messages.noise;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.server.fixture.RawClient;
 import dev.braidmq.server.fixture.WithClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,16 +26,23 @@ class DamagedMessageTest extends WithClient {
         bytes[sizeBytes / 2] ^= 1;
         Files.write(segment, bytes);
 
-        String refusal = "";
+        if (sizeBytes > RawClient.DEFAULT_FRAME_MAX) {
+            // A large body is found to be damaged only half way through sending it.
+            var first = broker.rawClient();
+            first.consume("q", false);
+            byte[] sent = first.readToEnd();
+            assertThat(sent.length).isLessThan(sizeBytes / 2);
+            assertThat(new String(sent, ISO_8859_1))
+                    .contains("INTERNAL_ERROR", segment.getFileName().toString());
+        }
         for (int attempt = 0; attempt < 5; attempt++) {
             var consumer = broker.rawClient();
             consumer.consume("q", false);
-            refusal = consumer.awaitClose();
-            assertThat(refusal).contains("541 INTERNAL_ERROR", "log-00000000000000000000.seg", "address");
-            consumer.close();
+            assertThat(consumer.awaitClose())
+                    .startsWith("channel 541")
+                    .contains(segment.getFileName().toString(), "address");
         }
 
-        assertThat(refusal).startsWith("channel");
         assertThat(broker.client().count("q")).isEqualTo(2);
         assertThat(broker.http().status("/health")).isEqualTo(503);
     }
