@@ -27,6 +27,7 @@ final class Audit {
 
     /** Reveals the messages, then the bindings by sending through them, then the timers by letting them all fire. */
     static void run(Client client) {
+        Channels.beginAudit(client);
         Topology.prepare(client);
         drain(client);
         for (String exchange : Topology.EXCHANGES) {
@@ -37,6 +38,7 @@ final class Audit {
         client.node.jump(Delays.MAX_MILLIS);
         client.node.run(200);
         drain(client);
+        Channels.endAudit(client);
     }
 
     /** Checks that the broker, which has been left alone for a while, has nothing left to do. */

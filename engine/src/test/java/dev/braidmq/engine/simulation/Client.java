@@ -16,6 +16,8 @@ final class Client {
     final World world;
     final List<Channel> channels = new ArrayList<>();
     final List<Publishing.Unfinished> uploads = new ArrayList<>();
+    final List<ChannelReader> readers = new ArrayList<>();
+    final List<Channels.Batch> batches = new ArrayList<>();
     final List<BodyCheck> bodies = new ArrayList<>();
 
     /** Whether the broker is routing for a client just now, rather than of its own accord. */
@@ -46,9 +48,10 @@ final class Client {
                 note(envelope.exchange().equals(Topology.DEAD) ? Deaths.of(envelope) : Delays.fired(envelope));
             }
         });
-        note(new Started());
         engine.start();
         this.session = node.openSession();
+        Channels.noteRecovered(this);
+        note(new Started());
     }
 
     void note(Event event) {

@@ -21,6 +21,8 @@ final class Model {
 
     final Map<String, MailboxModel> mailboxes = new TreeMap<>();
 
+    final Map<String, SharedTopicModel> sharedTopics = new TreeMap<>();
+
     /** The names that each exchange is bound to. */
     final Map<String, Set<String>> bindings = new TreeMap<>();
 
@@ -86,6 +88,8 @@ final class Model {
         leases.values().forEach(held -> held.queue.putBack(held.copy));
         leases.clear();
         staged.clear();
+        sharedTopics.keySet().removeIf(SharedTopicModel::isEphemeral);
+        sharedTopics.values().forEach(SharedTopicModel::restart);
         for (MailboxModel mailbox : List.copyOf(mailboxes.values())) {
             mailbox.restart();
             if (!mailbox.plan.durable()) {

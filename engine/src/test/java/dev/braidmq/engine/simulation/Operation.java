@@ -18,7 +18,8 @@ record Operation(int weight, BiConsumer<Client, Model> action) {
                         Consuming.operations(),
                         Transactions.operations(),
                         Delays.operations(),
-                        Topics.operations())
+                        Topics.operations(),
+                        Channels.operations())
                 .flatMap(List::stream)
                 .toList();
     }

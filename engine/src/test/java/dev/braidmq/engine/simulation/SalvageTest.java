@@ -74,6 +74,10 @@ class SalvageTest {
             }
         }
         world.plans.forEach(plan -> broker.session().queues().delete(plan.name(), false, false));
+        broker.session()
+                .topics()
+                .list()
+                .forEach(topic -> broker.session().topics().delete(topic.name()));
         Simulation.requireSpaceComesBack(broker.node(), copy);
     }
 }

@@ -232,6 +232,7 @@ final class Simulation {
             require(client.mayPublish(), "publishers stay blocked: %s", node.engine.problems());
             history.committed(address);
             history.synced();
+            Channels.list(client, true);
             Audit.requireAtRest(client);
         }
     }

@@ -35,7 +35,9 @@ class SimulationTest {
                     .containsKeys("HALT in recovery", "ERROR in recovery", "FAILED_SYNC in recovery")
                     .containsKeys("ERROR at .seg", "FAILED_SYNC at .seg", "FULL_DISK at .seg", "stalled", "clean stop")
                     .containsKeys("REJECTED", "EXPIRED", "MAXLEN", "DELIVERY_LIMIT", "body in parts")
-                    .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest");
+                    .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest")
+                    .containsKeys("BatchPublished", "batch kept", "Finished", "GivenBack", "TimedOut", "Left")
+                    .containsKeys("TopicOrdered", "ChannelOrdered");
         }
     }
 

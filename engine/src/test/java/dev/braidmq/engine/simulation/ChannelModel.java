@@ -1,0 +1,115 @@
+package dev.braidmq.engine.simulation;
+
+import static dev.braidmq.engine.simulation.Violation.require;
+
+import dev.braidmq.engine.TopicStatus.ChannelStatus;
+import dev.braidmq.engine.rig.Letter;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** What a topic's channel has yet to finish. It promises no order. */
+final class ChannelModel {
+    private static final int NOBODY = 0;
+
+    private static final class Copy {
+        int holder = NOBODY;
+        int returns;
+
+        /** When it times out if it is held, and otherwise when it may be delivered. */
+        long dueMillis;
+    }
+
+    final Set<Integer> readers = new HashSet<>();
+    boolean paused;
+
+    private final Map<Letter, Copy> unfinished = new LinkedHashMap<>();
+    private final Map<Integer, Integer> windows = new HashMap<>();
+
+    void receive(Letter letter) {
+        unfinished.put(letter, new Copy());
+    }
+
+    boolean needs(Letter letter) {
+        return unfinished.containsKey(letter);
+    }
+
+    void join(int reader, int window) {
+        readers.add(reader);
+        windows.put(reader, window);
+    }
+
+    void deliver(int reader, Letter letter, int returnCount, long nowMillis, long leaseMillis) {
+        Copy copy = unfinished.get(letter);
+        require(!paused, "the channel is paused");
+        require(copy != null && copy.holder == NOBODY, "the letter is not ready");
+        require(copy.dueMillis <= nowMillis, "the letter is deferred until %d", copy.dueMillis);
+        require(returnCount >= copy.returns, "the letter has come back %d times", copy.returns);
+        require(heldBy(reader) < windows.get(reader), "the window is full");
+        copy.holder = reader;
+        copy.dueMillis = nowMillis + leaseMillis;
+    }
+
+    void finish(Letter letter) {
+        unfinished.remove(letter);
+    }
+
+    /** A message that is ready at once is due at 0. */
+    void giveBack(Letter letter, long dueMillis) {
+        Copy copy = unfinished.get(letter);
+        copy.holder = NOBODY;
+        copy.dueMillis = dueMillis;
+        copy.returns++;
+    }
+
+    void timeOut(Letter letter, long nowMillis) {
+        require(unfinished.get(letter).dueMillis <= nowMillis, "the lease has time left");
+        giveBack(letter, 0);
+    }
+
+    void leave(int reader) {
+        readers.remove(reader);
+        for (Copy copy : unfinished.values()) {
+            if (copy.holder == reader) {
+                copy.holder = NOBODY;
+                copy.dueMillis = 0;
+            }
+        }
+    }
+
+    void empty() {
+        unfinished.clear();
+    }
+
+    /** Whatever is deferred until {@code firedMillis} or before must be ready, and what is due by now may be. */
+    void requireStatus(ChannelStatus status, long topicsTimers, long firedMillis, long nowMillis) {
+        long free = heldBy(NOBODY);
+        require(status.paused() == paused && status.lost() == 0, "paused should be %s, and nothing lost", paused);
+        require(status.leased() == unfinished.size() - free, "%d should be held", unfinished.size() - free);
+        require(status.ready() + status.deferred() - topicsTimers == free, "%d should be ready or deferred", free);
+        require(status.ready() >= dueBy(firedMillis), "at least %d should be ready", dueBy(firedMillis));
+        require(status.ready() <= dueBy(nowMillis), "at most %d should be ready", dueBy(nowMillis));
+    }
+
+    void requireAtRest(long firedMillis) {
+        boolean hasRoom = readers.stream().anyMatch(reader -> heldBy(reader) < windows.get(reader));
+        require(paused || !hasRoom || dueBy(firedMillis) == 0, "a consumer waits while messages are ready");
+        require(
+                unfinished.values().stream().allMatch(copy -> copy.holder == NOBODY || copy.dueMillis > firedMillis),
+                "a lease has not timed out");
+    }
+
+    private long heldBy(int reader) {
+        return unfinished.values().stream()
+                .filter(copy -> copy.holder == reader)
+                .count();
+    }
+
+    private long dueBy(long millis) {
+        return unfinished.values().stream()
+                .filter(copy -> copy.holder == NOBODY && copy.dueMillis <= millis)
+                .count();
+    }
+}

@@ -1,0 +1,107 @@
+package dev.braidmq.engine.simulation;
+
+import static dev.braidmq.engine.simulation.Violation.require;
+
+import dev.braidmq.engine.TopicStatus;
+import dev.braidmq.engine.rig.Letter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A topic that was made on first use. Each channel gets a copy of every letter, which the broker must only seem to do. */
+final class SharedTopicModel {
+    static final long RETENTION_MILLIS = 3_600_000;
+
+    final Map<String, ChannelModel> channels = new TreeMap<>();
+    final Set<Letter> waiting = new LinkedHashSet<>();
+
+    /** One batch at a time is delayed, so that a count tells which of its letters have arrived. */
+    final ArrayDeque<Letter> delayed = new ArrayDeque<>();
+
+    boolean paused;
+
+    private final Map<Letter, Long> arrivalMillis = new LinkedHashMap<>();
+    private long dueMillis;
+
+    static boolean isEphemeral(String name) {
+        return name.endsWith("#ephemeral");
+    }
+
+    int receivedCount() {
+        return arrivalMillis.size();
+    }
+
+    void publish(List<Letter> letters, long delayMillis, long nowMillis) {
+        if (delayMillis > 0) {
+            delayed.addAll(letters);
+            dueMillis = nowMillis + delayMillis;
+        } else {
+            letters.forEach(letter -> receive(letter, nowMillis));
+        }
+    }
+
+    void fireUntil(long received, long nowMillis) {
+        while (receivedCount() < received && !delayed.isEmpty() && dueMillis <= nowMillis) {
+            receive(delayed.remove(), nowMillis);
+        }
+        require(receivedCount() == received, "the topic should have received %d", receivedCount());
+    }
+
+    ChannelModel open(String name) {
+        ChannelModel channel = channels.computeIfAbsent(name, absent -> new ChannelModel());
+        handOver();
+        return channel;
+    }
+
+    void handOver() {
+        if (!paused && !channels.isEmpty()) {
+            channels.values().forEach(channel -> waiting.forEach(channel::receive));
+            waiting.clear();
+        }
+    }
+
+    void restart() {
+        channels.keySet().removeIf(SharedTopicModel::isEphemeral);
+        channels.values().forEach(channel -> List.copyOf(channel.readers).forEach(channel::leave));
+    }
+
+    void requireStatus(TopicStatus status, long firedMillis, long nowMillis) {
+        fireUntil(status.received(), nowMillis);
+        require(delayed.isEmpty() || dueMillis > firedMillis, "a batch was due at %d", dueMillis);
+        require(status.paused() == paused, "paused should be %s", paused);
+        require(status.waiting() == waiting.size(), "%d should be waiting", waiting.size());
+        List<String> names = new ArrayList<>(channels.keySet());
+        require(
+                status.channels().stream()
+                        .map(TopicStatus.ChannelStatus::name)
+                        .toList()
+                        .equals(names),
+                "the channels should be %s",
+                names);
+        status.channels()
+                .forEach(one -> channels.get(one.name()).requireStatus(one, delayed.size(), firedMillis, nowMillis));
+    }
+
+    /** An unfinished message keeps nothing but itself. */
+    void requireAtRest(TopicStatus status, long firedMillis) {
+        long mayKeepBytes = arrivalMillis.keySet().stream()
+                .filter(letter -> arrivalMillis.get(letter) + RETENTION_MILLIS > firedMillis
+                        || waiting.contains(letter)
+                        || channels.values().stream().anyMatch(channel -> channel.needs(letter)))
+                .mapToLong(Letter::bodyBytes)
+                .sum();
+        require(status.retainedBytes() <= mayKeepBytes, "at most %d bytes should be kept", mayKeepBytes);
+        channels.values().forEach(channel -> channel.requireAtRest(firedMillis));
+    }
+
+    private void receive(Letter letter, long nowMillis) {
+        arrivalMillis.put(letter, nowMillis);
+        waiting.add(letter);
+        handOver();
+    }
+}
