@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 public final class BlobReader {
     private final ColdReads coldReads;
     private final Runnable onLoaded;
+    /** Its last windows: one being consumed, one of the bodies that go with that, and one ahead. */
+    private final long[] windowIds = new long[3];
+
+    private int oldest;
     private boolean loading;
     private ColdReads.@Nullable Failure failure;
 
@@ -48,7 +52,9 @@ public final class BlobReader {
 
     void load(List<BlobRef> window) {
         loading = true;
-        coldReads.load(window, result -> {
+        oldest = (oldest + 1) % windowIds.length;
+        coldReads.discard(windowIds[oldest]);
+        windowIds[oldest] = coldReads.load(window, result -> {
             loading = false;
             failure = result;
             onLoaded.run();

@@ -1,8 +1,8 @@
 package dev.braidmq.store;
 
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -11,20 +11,19 @@ import org.jspecify.annotations.Nullable;
  * nothing of what will be wanted again.
  */
 final class BoundedCache<K, V> {
-    /** About what the map, the key and the value's wrappers take. */
-    private static final int OVERHEAD_BYTES = 160;
-
     /** However large they are, enough values stay for one message: its envelope and its body. */
     private static final int MIN_VALUES = 2;
 
     private final Map<K, V> values = new LinkedHashMap<>();
     private final long maxBytes;
     private final ToIntFunction<V> sizeBytes;
+    private final Consumer<V> onRemoval;
     private long totalBytes;
 
-    BoundedCache(long maxBytes, ToIntFunction<V> sizeBytes) {
+    BoundedCache(long maxBytes, ToIntFunction<V> sizeBytes, Consumer<V> onRemoval) {
         this.maxBytes = maxBytes;
         this.sizeBytes = sizeBytes;
+        this.onRemoval = onRemoval;
     }
 
     @Nullable
@@ -33,13 +32,19 @@ final class BoundedCache<K, V> {
     }
 
     void put(K key, V value) {
-        if (values.remove(key) == null) {
-            totalBytes += OVERHEAD_BYTES + sizeBytes.applyAsInt(value);
-        }
+        remove(key);
         values.put(key, value);
-        for (Iterator<V> oldest = values.values().iterator(); totalBytes > maxBytes && values.size() > MIN_VALUES; ) {
-            totalBytes -= OVERHEAD_BYTES + sizeBytes.applyAsInt(oldest.next());
-            oldest.remove();
+        totalBytes += sizeBytes.applyAsInt(value);
+        while (totalBytes > maxBytes && values.size() > MIN_VALUES) {
+            remove(values.keySet().iterator().next());
+        }
+    }
+
+    void remove(K key) {
+        V value = values.remove(key);
+        if (value != null) {
+            totalBytes -= sizeBytes.applyAsInt(value);
+            onRemoval.accept(value);
         }
     }
 }

@@ -11,18 +11,36 @@ import dev.braidmq.store.log.LogTail;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Brings blobs and index pages from the disk into two bounded caches. Owned by the engine thread. */
+/**
+ * Brings blobs and index pages from the disk into two bounded caches. Owned by the engine thread.
+ *
+ * <p>Readers discard what they have passed. A full cache of dead blobs would be copied at every garbage collection.
+ */
 final class ColdReads {
     /** Few enough that what they load cannot push one another's results out of the caches. */
     private static final int MAX_LOADS = 4;
 
+    /** About what a cached blob or page takes besides its bytes. */
+    static final int OVERHEAD_BYTES = 160;
+
     /** What could not be read: a {@link BlobRef} or a {@link Page}. */
     record Failure(Object item, IOException cause) {}
+
+    /** The blobs of one load, which are as many of those asked for as could be read. */
+    private record Window(List<BlobRef> refs, List<Blob> loaded) {
+        int sizeBytes() {
+            return loaded.stream()
+                    .mapToInt(blob -> OVERHEAD_BYTES + blob.sizeBytes())
+                    .sum();
+        }
+    }
 
     private final Folder folder;
     private final LogFiles files;
@@ -30,13 +48,15 @@ final class ColdReads {
     private final StoreThreads threads;
     private final Problems problems;
     private final int maxWindowBytes;
-    private final BoundedCache<Long, Blob> blobs;
+    private final Map<Long, Blob> blobs = new HashMap<>();
+    private final BoundedCache<Long, Window> windows;
     private final BoundedCache<Page, Page.Resident> pages;
 
     /** At most two for each reader. Each runs on the read thread and returns what to do on the engine thread. */
     private final ArrayDeque<Supplier<Runnable>> waiting = new ArrayDeque<>();
 
     private int running;
+    private long lastWindowId;
 
     ColdReads(
             Folder folder,
@@ -51,8 +71,8 @@ final class ColdReads {
         this.threads = threads;
         this.problems = problems;
         this.maxWindowBytes = options.cacheBytes() / (4 * MAX_LOADS);
-        this.blobs = new BoundedCache<>(options.cacheBytes(), Blob::sizeBytes);
-        this.pages = new BoundedCache<>(options.cacheBytes(), Page::sizeBytes);
+        this.windows = new BoundedCache<>(options.cacheBytes(), Window::sizeBytes, this::forget);
+        this.pages = new BoundedCache<>(options.cacheBytes(), page -> OVERHEAD_BYTES + page.sizeBytes(), page -> {});
     }
 
     /** Returns how much one load should ask for at most. */
@@ -73,8 +93,9 @@ final class ColdReads {
         return page instanceof Page.Resident resident ? resident : pages.get(page);
     }
 
-    /** Loads blobs that have left the tail, in order, up to the first that fails. */
-    void load(List<BlobRef> refs, Consumer<@Nullable Failure> then) {
+    /** Loads blobs that have left the tail, in order, up to the first that fails. Returns the window's id. */
+    long load(List<BlobRef> refs, Consumer<@Nullable Failure> then) {
+        long id = ++lastWindowId;
         submit(() -> {
             List<Blob> loaded = new ArrayList<>(refs.size());
             Failure failure = readInto(loaded, refs);
@@ -82,9 +103,19 @@ final class ColdReads {
                 for (int i = 0; i < loaded.size(); i++) {
                     blobs.put(refs.get(i).address(), loaded.get(i));
                 }
+                windows.put(id, new Window(refs, loaded));
                 then.accept(failure);
             };
         });
+        return id;
+    }
+
+    void discard(long windowId) {
+        windows.remove(windowId);
+    }
+
+    void discard(Page page) {
+        pages.remove(page);
     }
 
     void load(Page page, Consumer<@Nullable Failure> then) {
@@ -109,6 +140,13 @@ final class ColdReads {
         if (failure != null && failure.item.equals(wanted)) {
             problems.report(failure.cause);
             throw failure.cause;
+        }
+    }
+
+    /** A blob that a later window has loaded again stays. */
+    private void forget(Window window) {
+        for (int i = 0; i < window.loaded.size(); i++) {
+            blobs.remove(window.refs.get(i).address(), window.loaded.get(i));
         }
     }
 

@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * fast consumer gets long reads and ten thousand slow ones do not thrash.
  */
 public final class SequenceReader {
-    /** Counted for each entry of a window besides its blobs, so that a window of tiny ones is not too long. */
-    private static final int ENTRY_COST_BYTES = 160;
 
     private static final int MIN_WINDOW_BYTES = 2 << 10;
 
@@ -30,6 +28,8 @@ public final class SequenceReader {
     private final ColdReads coldReads;
     private final BlobReader blobs;
     private final Runnable onLoaded;
+    private @Nullable Page lastPage;
+    private @Nullable Page pageBeforeLast;
     private boolean loadingPage;
     private ColdReads.@Nullable Failure pageFailure;
 
@@ -151,7 +151,7 @@ public final class SequenceReader {
             Entry entry = page.entry(offset);
             Blob blob = coldReads.peek(entry.blob());
             BlobRef needed = blob == null ? entry.blob() : soleLink(entry, blob);
-            room -= ENTRY_COST_BYTES + (needed == null ? entry.blob() : needed).sizeBytes();
+            room -= ColdReads.OVERHEAD_BYTES + (needed == null ? entry.blob() : needed).sizeBytes();
             if (room < 0) {
                 break;
             }
@@ -173,6 +173,11 @@ public final class SequenceReader {
         Page.Resident resident = coldReads.peek(page);
         if (resident == null && !loadingPage) {
             loadingPage = true;
+            if (pageBeforeLast != null) {
+                coldReads.discard(pageBeforeLast);
+            }
+            pageBeforeLast = lastPage;
+            lastPage = page;
             coldReads.load(page, failure -> {
                 loadingPage = false;
                 pageFailure = failure;
