@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-nsq</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-store</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

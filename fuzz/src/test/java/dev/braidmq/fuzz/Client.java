@@ -4,8 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import com.code_intelligence.jazzer.api.BugDetectors;
-import com.code_intelligence.jazzer.api.SilentCloseable;
 import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.Properties;
@@ -19,7 +17,6 @@ import io.netty.buffer.Unpooled;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -33,21 +30,15 @@ final class Client implements AutoCloseable {
     private static final int MAX_DEPTH = 32;
 
     private final ByteBuf unsent = Unpooled.buffer();
-    private final Socket socket = new Socket();
+    private final Socket socket;
     private final DataInputStream in;
 
     final WireWriter out = new WireWriter(unsent);
     int bodiesReceived;
     int channelsClosed;
 
-    Client(InetSocketAddress server) throws IOException {
-        try (SilentCloseable allowed = BugDetectors.allowNetworkConnections((host, port) -> port == server.getPort())) {
-            socket.connect(server);
-        }
-        socket.setTcpNoDelay(true);
-        socket.setSoTimeout(PATIENCE_MILLIS);
-        // Sockets that lingered would use up the machine's ports.
-        socket.setSoLinger(true, 0);
+    Client(Socket socket) throws IOException {
+        this.socket = socket;
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     }
 

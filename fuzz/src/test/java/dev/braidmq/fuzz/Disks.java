@@ -1,8 +1,14 @@
 package dev.braidmq.fuzz;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.braidmq.engine.DataInspector;
 import dev.braidmq.store.disk.SimulatedDisk;
+import dev.braidmq.store.format.FileKind;
+import java.io.IOException;
 import java.util.Map;
 import java.util.TreeMap;
+import org.junit.jupiter.api.Assertions;
 
 /** Converts between a disk and its files by name. */
 final class Disks {
@@ -18,5 +24,15 @@ final class Disks {
         Map<String, byte[]> files = new TreeMap<>();
         disk.names().forEach(name -> files.put(name, disk.contents(name)));
         return files;
+    }
+
+    /** The log alone must give what the last checkpoint does, as long as none of it has been reclaimed. */
+    static void assertSound(SimulatedDisk disk) throws IOException {
+        Map<String, byte[]> files = filesOf(disk);
+        long messages = new DataInspector(holding(files), Assertions::fail).soundMessages();
+        if (files.containsKey(FileKind.SEGMENT.fileName(0))) {
+            files.keySet().removeIf(FileKind.CHECKPOINT::matches);
+            assertEquals(messages, new DataInspector(holding(files), Assertions::fail).soundMessages());
+        }
     }
 }

@@ -8,6 +8,7 @@ import dev.braidmq.engine.Environment;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.net.CommitLog;
+import dev.braidmq.nsq.NsqDialect;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
 import java.io.IOException;
@@ -39,7 +40,7 @@ final class Host implements EngineLoop, Engine.Listener, CommitLog {
         Random random = new Random(1);
         EngineOptions options = new EngineOptions(
                 new StoreOptions(true, 0, segmentBytes, TAIL_ENTRIES),
-                List.of(new AmqpDialect()),
+                List.of(new AmqpDialect(), new NsqDialect()),
                 () -> new User(User.GUEST, PasswordHash.quick(User.GUEST, random), List.of(User.ADMINISTRATOR)),
                 false,
                 LEASE_TIMEOUT_MILLIS,

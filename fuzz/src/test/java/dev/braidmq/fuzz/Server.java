@@ -6,21 +6,26 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxy;
 import ch.qos.logback.core.AppenderBase;
+import com.code_intelligence.jazzer.api.BugDetectors;
+import com.code_intelligence.jazzer.api.SilentCloseable;
 import dev.braidmq.amqp.AmqpOptions;
 import dev.braidmq.amqp.AmqpProtocol;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
+import dev.braidmq.net.Protocol;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import org.slf4j.LoggerFactory;
 
 /** One loopback listener, behind which each input gets a new engine. A logged exception counts as a failure. */
@@ -32,11 +37,18 @@ final class Server implements AutoCloseable {
     private final LogWatch watch = new LogWatch();
     private final AtomicInteger pendingTasks = new AtomicInteger();
     private final InetSocketAddress address;
+    private final BiFunction<Engine, CommitGate, Protocol> protocols;
 
-    private volatile AmqpProtocol protocol;
+    private volatile Protocol protocol;
     private volatile Host host;
 
+    /** Serves AMQP. */
     Server() throws IOException {
+        this((engine, gate) -> new AmqpProtocol(engine, gate, OPTIONS));
+    }
+
+    Server(BiFunction<Engine, CommitGate, Protocol> protocols) throws IOException {
+        this.protocols = protocols;
         address = network.listen(
                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                 null,
@@ -53,13 +65,26 @@ final class Server implements AutoCloseable {
         CommitGate gate = new CommitGate(network, started);
         started.onProgress = gate::progressed;
         host = started;
-        protocol = new AmqpProtocol(started.engine, gate, OPTIONS);
+        protocol = protocols.apply(started.engine, gate);
         execute(started.engine::start);
         return disk;
     }
 
     Client connect() throws IOException {
-        return new Client(address);
+        return new Client(dial());
+    }
+
+    Socket dial() throws IOException {
+        Socket socket = new Socket();
+        try (SilentCloseable allowed =
+                BugDetectors.allowNetworkConnections((host, port) -> port == address.getPort())) {
+            socket.connect(address);
+        }
+        socket.setTcpNoDelay(true);
+        socket.setSoTimeout(Client.PATIENCE_MILLIS);
+        // Sockets that lingered would use up the machine's ports.
+        socket.setSoLinger(true, 0);
+        return socket;
     }
 
     /** Moves the clock, and waits for the engine to do what has fallen due. */

@@ -7,14 +7,11 @@ import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Methods;
-import dev.braidmq.engine.DataInspector;
 import dev.braidmq.store.disk.SimulatedDisk;
-import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.BeforeAll;
 
 /** Whatever a client sends, the broker meets no error of its own, serves the next client, and leaves sound data. */
@@ -56,7 +53,7 @@ class SessionFuzzTest {
         } finally {
             server.stop();
         }
-        assertSound(Disks.filesOf(disk));
+        Disks.assertSound(disk);
     }
 
     private static void converse(FuzzedDataProvider data, Client client) throws IOException {
@@ -90,15 +87,6 @@ class SessionFuzzTest {
             Topology.get(client, queue);
             assertTrue(client.roundTrip());
             assertEquals(1, client.bodiesReceived);
-        }
-    }
-
-    /** The log alone must give what the last checkpoint does, as long as none of it has been reclaimed. */
-    private static void assertSound(Map<String, byte[]> files) throws IOException {
-        long messages = new DataInspector(Disks.holding(files), Assertions::fail).soundMessages();
-        if (files.containsKey(FileKind.SEGMENT.fileName(0))) {
-            files.keySet().removeIf(FileKind.CHECKPOINT::matches);
-            assertEquals(messages, new DataInspector(Disks.holding(files), Assertions::fail).soundMessages());
         }
     }
 }
