@@ -135,7 +135,7 @@ public final class Outbox {
         int shareBytes = gate.outputBudget.shareBytes();
         boolean hasRoom = isBelow(memoryBytes + sourceBytes, shareBytes) && budgetAllows();
         if (hasRoom) {
-            grantedBytes = Math.max(grantedBytes, shareBytes + MAX_DELIVERY_BYTES);
+            grant(shareBytes);
         }
         return hasRoom;
     }
@@ -247,9 +247,14 @@ public final class Outbox {
                 break;
             }
             account(frames.capacity());
+            grant(maxBytes);
             write(frames);
         }
         return !source.hasNext();
+    }
+
+    private void grant(int shareBytes) {
+        grantedBytes = Math.max(grantedBytes, shareBytes + MAX_DELIVERY_BYTES);
     }
 
     /** A failed write closes the channel, which is how the connection hears of it. */
