@@ -20,7 +20,12 @@ public final class Spelling {
     private static Optional<String> nearest(String typed, Collection<String> known) {
         return known.stream()
                 .filter(name -> isNear(typed, letters(name)))
-                .min(Comparator.comparingInt(name -> distance(typed, letters(name))));
+                .min(Comparator.comparingInt(name -> remoteness(typed, letters(name))));
+    }
+
+    /** Of the names that hold all that was typed, a shorter one is no likelier, so the first listed wins. */
+    private static int remoteness(String typed, String name) {
+        return Math.min(distance(typed, name), name.contains(typed) ? 3 : Integer.MAX_VALUE);
     }
 
     private static boolean isNear(String typed, String name) {
