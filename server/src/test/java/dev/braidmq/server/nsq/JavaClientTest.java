@@ -23,12 +23,14 @@ import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +44,12 @@ class JavaClientTest extends WithNsq {
 
     @TempDir
     Path folder;
+
+    /** The client's own pool has six threads, which would reorder what the broker sent in order. */
+    @BeforeEach
+    void handleMessagesOneAtATime() {
+        client.setExecutor(Executors.newSingleThreadExecutor());
+    }
 
     @AfterEach
     void stopClient() {
