@@ -7,6 +7,7 @@ import dev.braidmq.store.Pressure;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.StoreThreads;
 import dev.braidmq.store.index.Index;
+import dev.braidmq.store.log.BlobRef;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -62,6 +63,18 @@ final class Core {
             throw e;
         }
         requestTurn.run();
+    }
+
+    /** Keeps a staged blob, which is in no sequence yet. */
+    void pin(BlobRef blob) {
+        record(new BrokerChanges.Pinned(blob));
+    }
+
+    /** Lets go of staged blobs. A stopping engine leaves that to the next epoch. */
+    void unpin(List<BlobRef> blobs) {
+        if (!stopping) {
+            blobs.forEach(blob -> record(new BrokerChanges.Unpinned(blob)));
+        }
     }
 
     /** Starts a command that may log much: it gets a fresh batch if the open one is large, and a fresh time. */

@@ -43,6 +43,11 @@ final class Exchange extends Destination {
         alternate = value == null ? null : value.show();
     }
 
+    /** Whether it is to be deleted, given that it has just lost a binding. */
+    boolean goesForLackOfBindings() {
+        return spec.autoDelete() && bindings.isEmpty();
+    }
+
     void bind(Binding binding) {
         if (bindings.add(binding)) {
             matcher.add(binding);

@@ -109,7 +109,7 @@ final class State implements StateMachine {
     void unbind(Binding binding) {
         Exchange source = binding.source();
         source.unbind(binding);
-        if (source.spec.autoDelete() && source.bindings.isEmpty()) {
+        if (source.goesForLackOfBindings()) {
             delete(source);
         }
     }
@@ -139,7 +139,7 @@ final class State implements StateMachine {
             for (Binding binding : destination.incoming()) {
                 Exchange source = binding.source();
                 source.unbind(binding);
-                if (source.spec.autoDelete() && source.bindings.isEmpty()) {
+                if (source.goesForLackOfBindings()) {
                     doomed.add(source);
                 }
             }

@@ -80,16 +80,14 @@ public final class TopicBatch implements AutoCloseable {
     /** Gives up whatever has not been committed. */
     @Override
     public void close() {
-        if (!core.stopping) {
-            pinned.forEach(blob -> core.record(new BrokerChanges.Unpinned(blob)));
-        }
+        core.unpin(pinned);
         pinned.clear();
         staged.clear();
         keptCount = 0;
     }
 
     private void pin(BlobRef blob) {
-        core.record(new BrokerChanges.Pinned(blob));
+        core.pin(blob);
         pinned.add(blob);
     }
 }

@@ -62,7 +62,7 @@ public final class Transaction {
         stagedBytes += cost;
         Entry entry = core.blobs.append(message);
         Staged added = new Staged(message.loggedAs(entry).detached(), entry, routes);
-        added.blobs().forEach(blob -> core.record(new BrokerChanges.Pinned(blob)));
+        added.blobs().forEach(core::pin);
         staged.add(added);
     }
 
@@ -98,9 +98,7 @@ public final class Transaction {
     }
 
     private void clear() {
-        if (!core.stopping) {
-            staged.forEach(one -> one.blobs().forEach(blob -> core.record(new BrokerChanges.Unpinned(blob))));
-        }
+        staged.forEach(one -> core.unpin(one.blobs()));
         staged = new ArrayList<>();
         judged = new ArrayList<>();
         core.totals.stagedBytes -= stagedBytes;

@@ -51,7 +51,7 @@ public final class Upload implements AutoCloseable {
             if (bodyBytes > partBytes && (buffer.position() == partBytes || missingBytes() == 0)) {
                 core.beginCommand();
                 BlobRef part = core.blobs.appendPart(buffer.flip());
-                core.record(new BrokerChanges.Pinned(part));
+                core.pin(part);
                 parts.add(part);
                 buffer.clear();
             }
@@ -71,9 +71,7 @@ public final class Upload implements AutoCloseable {
     /** Lets go of the parts, once the message has been published or given up. */
     @Override
     public void close() {
-        if (!core.stopping) {
-            parts.forEach(part -> core.record(new BrokerChanges.Unpinned(part)));
-        }
+        core.unpin(parts);
         parts.clear();
         replaceBuffer(ByteBuffer.allocate(0));
     }
