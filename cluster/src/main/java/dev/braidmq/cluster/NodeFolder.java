@@ -85,13 +85,14 @@ final class NodeFolder {
         mark = next;
     }
 
-    /** Makes sure that the store is there and is the mark's. A new cluster's first is made here. */
+    /** Makes sure that the store is there and is the mark's. A new cluster's first is made here. One of an older format is raised before Ratis can take an entry of the current one. */
     void prepareStore(Mark from) throws IOException {
         if (!Folder.holdsData(disk) && from.address() == 0) {
             Folder.create(disk, from.clusterId());
         } else if (!Folder.holdsData(disk) || Folder.open(disk).id() != from.clusterId()) {
             throw unusable("its log is missing or is another cluster's");
         }
+        Folder.open(disk).raiseFormat();
     }
 
     ClusterException unusable(String why) {

@@ -127,7 +127,7 @@ class ChainTest {
 
     private static int applied(ByteBuffer bytes) {
         List<Batch> batches = new ArrayList<>();
-        ReceivedBatches.apply(7, LogPosition.START, bytes, (type, fields) -> {}, batches::add);
+        ReceivedBatches.apply(7, LogPosition.START, bytes, (format, type, fields) -> {}, batches::add);
         return batches.size();
     }
 

@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.NewerRecordException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -73,7 +74,10 @@ enum ChangeType {
     SPREAD_ABANDONED(101, SpreadChanges.Abandoned::read),
     SPREAD_FINISHED(102, SpreadChanges.Finished::read),
     SPREAD_RESERVED(103, SpreadChanges.Reserved::read),
-    BARRIER_SET(104, SpreadChanges.BarrierSet::read);
+    BARRIER_SET(104, SpreadChanges.BarrierSet::read),
+
+    UPGRADE_PENDING(110, UpgradeChanges.Pending::read),
+    UPGRADE_FINISHED(111, UpgradeChanges.Finished::read);
 
     private static final Map<Integer, ChangeType> BY_NUMBER =
             Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(type -> type.number, type -> type));
@@ -89,7 +93,7 @@ enum ChangeType {
     static ChangeType of(int number) {
         ChangeType type = BY_NUMBER.get(number);
         if (type == null) {
-            throw new IllegalArgumentException("unknown record type " + number);
+            throw new NewerRecordException("a record of type " + number);
         }
         return type;
     }

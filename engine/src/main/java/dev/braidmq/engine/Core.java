@@ -19,6 +19,7 @@ final class Core {
     final EngineOptions options;
     final Environment environment;
     final State state = new State(new Index());
+    final Formats formats = new Formats(state);
     final Store store;
     final MessageBlobs blobs;
     final Agenda agenda;
@@ -54,7 +55,7 @@ final class Core {
                 environment.maintenance(),
                 environment.clock());
         this.store = Store.open(
-                environment.disk(), options.store(), threads, environment.random(), state.index, state, listener);
+                environment.disk(), options.store(), threads, environment.random(), state.index, formats, listener);
         this.blobs = new MessageBlobs(store, this::dialectOf);
         this.keys = new KeyspaceHost(this);
     }

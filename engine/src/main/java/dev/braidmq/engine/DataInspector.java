@@ -34,7 +34,7 @@ public final class DataInspector {
     /** Reads and verifies everything, reporting as it goes. */
     public DataInspector(Disk disk, Report report) throws IOException {
         this.report = report;
-        this.inspection = new Inspection(disk, state.index, state, new Findings());
+        this.inspection = new Inspection(disk, state.index, new Formats(state), new Findings());
         // The timers that turn out to be sound are counted again.
         state.vhosts.values().forEach(vhost -> vhost.destinations().forEach(target -> target.delayedCount = 0));
         inspection.verify();

@@ -59,12 +59,14 @@ public final class Engine implements Closeable {
         this.administration = new Administration(core);
         this.catalog = new Catalog(core);
         this.connections = new Connections(core);
+        core.formats.listen(administration, core.store::renewCheckpoints);
     }
 
     /** Begins a new epoch. It comes before any other call, unless the engine has been following. */
     public void start() {
         core.readClock();
         core.record(new BrokerChanges.EpochStarted());
+        core.formats.finishUpgrade(core);
         if (core.state.isNew()) {
             User first = core.options.firstUser().get();
             administration.addVhost(Vhost.DEFAULT);

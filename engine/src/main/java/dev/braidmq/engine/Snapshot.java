@@ -13,6 +13,9 @@ final class Snapshot {
         Snapshot snapshot = new Snapshot();
         List<Change> changes = snapshot.changes;
         changes.add(new BrokerChanges.IdsUsed(state.nextId() - 1));
+        if (state.upgradeFromFormat != 0) {
+            changes.add(new UpgradeChanges.Pending(state.upgradeFromFormat));
+        }
         state.users.values().forEach(user -> changes.add(new AccessChanges.UserSet(user)));
         state.secrets.forEach((user, secret) -> changes.add(new AccessChanges.SecretSet(user, secret)));
         state.vhosts.values().forEach(snapshot::addVhost);

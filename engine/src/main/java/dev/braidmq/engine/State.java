@@ -2,7 +2,6 @@ package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Keyspace;
-import dev.braidmq.store.StateMachine;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.index.Index;
 import java.util.ArrayDeque;
@@ -13,7 +12,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** All durable state. Only a {@link Change} alters it, by the same code when live and in recovery. */
-final class State implements StateMachine {
+final class State {
     final Index index;
     final Timers timers;
     final Keyspace keyspace = new Keyspace();
@@ -24,6 +23,9 @@ final class State implements StateMachine {
     /** What users sign requests with, by name. They are kept apart so that no account of a user can show one. */
     final Map<String, String> secrets = new TreeMap<>();
 
+    /** The older format that the state came from, until its upgrade has been recorded, and otherwise 0. */
+    int upgradeFromFormat;
+
     private final Map<Long, Destination> destinations = new HashMap<>();
     private final Map<Long, Channel> channelsByTimerId = new HashMap<>();
     private long lastId;
@@ -33,18 +35,13 @@ final class State implements StateMachine {
         this.timers = new Timers(index);
     }
 
-    @Override
-    public void apply(int type, FieldReader fields) {
+    /** Applies a stored record of the current format. */
+    void apply(int type, FieldReader fields) {
         try {
             ChangeType.of(type).read(fields, this).applyTo(this);
         } catch (Refusal invalid) {
             throw new IllegalArgumentException(invalid.text(), invalid);
         }
-    }
-
-    @Override
-    public List<Change> snapshot() {
-        return Snapshot.of(this);
     }
 
     /** Whether no client could get in, as in a new folder, or in one that was salvaged without its first batch. */

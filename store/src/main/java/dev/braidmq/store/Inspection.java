@@ -59,6 +59,7 @@ public final class Inspection {
     /** Brings an empty index and state up to date with the folder, passing over what is damaged. */
     public Inspection(Disk disk, Index index, StateMachine machine, Findings findings) throws IOException {
         this.folder = identify(disk, findings);
+        folder.refuseNewerFiles(Integer.MAX_VALUE);
         this.index = index;
         this.machine = machine;
         this.findings = findings;

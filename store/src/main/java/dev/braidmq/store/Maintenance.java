@@ -58,6 +58,7 @@ final class Maintenance {
     private @Nullable Frozen waiting;
     private boolean checkpointing;
     private long newestAddress;
+    private long renewAddress;
     private long frozenAtTick;
     private long residentAfterCheckpoint;
     private long checkpointSizeBytes;
@@ -101,9 +102,14 @@ final class Maintenance {
         tick++;
     }
 
-    /** From now on only a last checkpoint is written. */
+    /** From now on only the last checkpoints are written. */
     void stop() {
         stopping = true;
+    }
+
+    /** Has both kept checkpoints taken at an address or beyond, as soon as the log gets there. */
+    void renewCheckpoints(long address) {
+        renewAddress = address;
     }
 
     boolean isIdle() {
@@ -123,6 +129,9 @@ final class Maintenance {
     boolean wantsCheckpoint(long changedAddress) {
         if (checkpointing || tick < retryAtTick) {
             return false;
+        }
+        if (olderAddress() < renewAddress && renewAddress <= changedAddress) {
+            return true;
         }
         if (stopping) {
             return newestAddress < changedAddress;

@@ -4,6 +4,8 @@ import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.NewerFormatException;
+import dev.braidmq.store.format.NewerRecordException;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.LogPosition;
@@ -24,6 +26,9 @@ import org.slf4j.LoggerFactory;
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
+    /** A later release's files would be among the newest. Looking at all would make a large backlog slow to open. */
+    private static final int HEADERS_READ_OF_EACH_KIND = 32;
+
     private final Folder folder;
     private final Index index;
     private final LogFiles files;
@@ -37,6 +42,7 @@ final class Recovery {
             throws IOException {
         this.folder = folder;
         this.index = index;
+        folder.refuseNewerFiles(HEADERS_READ_OF_EACH_KIND);
         this.files = new LogFiles(folder);
         this.names = folder.disk().list();
         Checkpoint restored = restoreNewestSoundCheckpoint(machine, onDamage);
@@ -46,8 +52,12 @@ final class Recovery {
         this.end = replay.run();
     }
 
-    /** Clears away what the crash left, and makes all that was read durable before anything is built on it. */
+    /**
+     * Clears away what the crash left, and makes all that was read durable before anything is built on it. A folder of
+     * an older format is this release's from the first step on: its other files each say what they hold, and stay.
+     */
     void repair() throws IOException {
+        folder.raiseFormat();
         folder.disk().syncFolder();
         for (Map.Entry<String, DamageException> skipped : skippedCheckpoints.entrySet()) {
             LOG.warn(
@@ -114,16 +124,19 @@ final class Recovery {
             throws IOException {
         head.sequences().forEach(index::restore);
         head.pins().forEach(index::pin);
+        int format = folder.versionOf(head.fileName(), FileKind.CHECKPOINT);
         try {
             reader.readRecords((type, fields) -> {
                 try {
-                    machine.apply(type, fields);
+                    machine.apply(format, type, fields);
                 } catch (IllegalArgumentException e) {
                     onDamage.handle(folder.damage(head.fileName(), "a record cannot be applied: " + e.getMessage()));
                 }
             });
         } catch (DamageException e) {
             onDamage.handle(e);
+        } catch (NewerRecordException e) {
+            throw new NewerFormatException(folder.disk().describe(head.fileName()), e);
         }
     }
 }

@@ -1,11 +1,14 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.format.NewerFormatException;
+import dev.braidmq.store.format.NewerRecordException;
 import dev.braidmq.store.log.Batch;
 import dev.braidmq.store.log.Journal;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.LogTail;
 import dev.braidmq.store.log.ReceivedBatches;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Objects;
@@ -68,7 +71,11 @@ public final class Replica {
         if (held < batches.remaining()) {
             resting = false;
             ByteBuffer news = batches.slice(batches.position() + (int) held, batches.remaining() - (int) held);
-            tail.restartAt(ReceivedBatches.apply(folderId, end(), news, machine, local::append));
+            try {
+                tail.restartAt(ReceivedBatches.apply(folderId, end(), news, machine, local::append));
+            } catch (NewerRecordException e) {
+                throw new UncheckedIOException(new NewerFormatException("the cluster's log", e));
+            }
             store.changed();
         }
         if (endsAtRest) {

@@ -251,6 +251,11 @@ public final class Store implements Closeable {
         return held;
     }
 
+    /** Replaces both checkpoints without delay, so that no start reads what was logged before the batch at hand. */
+    public void renewCheckpoints() {
+        maintenance.renewCheckpoints(tail.closed().address() + 1);
+    }
+
     /** Does what depends on time. */
     public void tick() {
         if (failed) {

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.NewerRecordException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Function;
@@ -49,7 +50,7 @@ enum EditType {
         int number = in.integer();
         EditType type = BY_NUMBER.get(number);
         if (type == null) {
-            throw new IllegalArgumentException("unknown edit " + number);
+            throw new NewerRecordException("a key's edit of type " + number);
         }
         return type.reader.apply(in);
     }

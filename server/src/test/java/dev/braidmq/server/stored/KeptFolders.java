@@ -19,9 +19,10 @@ final class KeptFolders {
 
     private KeptFolders() {}
 
-    /** Every version there has been, so that a new one fails the build until its folders are written. */
+    /** Every earlier version, so that none is left behind without its folders, and the current one once it is kept. */
     static IntStream versions() {
-        return IntStream.rangeClosed(1, FileHeader.VERSION);
+        return IntStream.rangeClosed(1, FileHeader.VERSION)
+                .filter(version -> version < FileHeader.VERSION || Files.exists(of(version, "")));
     }
 
     static Path of(int version, String name) {

@@ -3,6 +3,7 @@ package dev.braidmq.store.format;
 import dev.braidmq.store.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
@@ -16,15 +17,21 @@ import java.util.zip.CRC32C;
  * 28  u32      CRC32C of the bytes before
  * </pre>
  */
-public record FileHeader(FileKind kind, long folderId, long number) {
-    public static final int VERSION = 1;
+public record FileHeader(FileKind kind, int version, long folderId, long number) {
+    /** The format that this release writes. It reads every one up to this. */
+    public static final int VERSION = 2;
+
     public static final int BYTES = 32;
 
     private static final int CHECKED_BYTES = 28;
 
+    public FileHeader(FileKind kind, long folderId, long number) {
+        this(kind, VERSION, folderId, number);
+    }
+
     public ByteBuffer encode() {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES);
-        bytes.putLong(kind.magic()).putInt(VERSION).putLong(folderId).putLong(number);
+        bytes.putLong(kind.magic()).putInt(version).putLong(folderId).putLong(number);
         return bytes.putInt(checksum(bytes.slice(0, CHECKED_BYTES))).flip();
     }
 
@@ -34,18 +41,22 @@ public record FileHeader(FileKind kind, long folderId, long number) {
         if (bytes.remaining() < BYTES || bytes.getLong(0) != kind.magic()) {
             throw new DamageException(description, "its header is missing");
         }
-        int version = bytes.getInt(8);
-        FileHeader header = new FileHeader(kind, bytes.getLong(12), bytes.getLong(20));
-        ByteBuffer expected = header.encode();
-        // A checksum that fits this release's version shows that the version itself is what was damaged.
-        if (Integer.compareUnsigned(version, VERSION) > 0
-                && bytes.getInt(CHECKED_BYTES) != expected.getInt(CHECKED_BYTES)) {
-            throw new NewerFormatException(description, version);
+        FileHeader header = new FileHeader(kind, bytes.getInt(8), bytes.getLong(12), bytes.getLong(20));
+        // A checksum that fits a known version shows that the version itself is what was damaged.
+        if (Integer.compareUnsigned(header.version, VERSION) > 0
+                && !header.fitsAKnownVersion(bytes.getInt(CHECKED_BYTES))) {
+            throw new NewerFormatException(description, header.version);
         }
-        if (!expected.equals(bytes)) {
+        if (header.version == 0 || !header.encode().equals(bytes)) {
             throw new DamageException(description, "its header fails its checksum");
         }
         return header;
+    }
+
+    private boolean fitsAKnownVersion(int checksum) {
+        return IntStream.rangeClosed(1, VERSION)
+                .mapToObj(known -> new FileHeader(kind, known, folderId, number))
+                .anyMatch(header -> header.encode().getInt(CHECKED_BYTES) == checksum);
     }
 
     /** Returns the CRC32C of what remains in a buffer, without consuming it. */

@@ -50,9 +50,38 @@ public record Folder(Disk disk, long id) {
 
     /** Opens a data folder by the header of any of its files. */
     public static Folder identifiedBy(Disk disk, String name, FileKind kind) throws IOException {
-        try (DiskFile file = disk.openToRead(name)) {
-            return new Folder(
-                    disk, FileHeader.read(file, disk.describe(name), kind).folderId());
+        return new Folder(disk, headerOf(disk, name, kind).folderId());
+    }
+
+    /** Returns the format version in a file's header. */
+    public int versionOf(String name, FileKind kind) throws IOException {
+        return headerOf(disk, name, kind).version();
+    }
+
+    /** Whether an earlier release would still open the folder. */
+    public boolean isOfOlderFormat() throws IOException {
+        return versionOf(FileKind.IDENTITY.fileName(), FileKind.IDENTITY) < FileHeader.VERSION;
+    }
+
+    /** Makes earlier releases refuse the folder. It comes before anything of the current format is written there. */
+    public void raiseFormat() throws IOException {
+        if (isOfOlderFormat()) {
+            create(disk, id);
+        }
+    }
+
+    /** Throws if a later release wrote any of the newest so many files of each kind. Damage is left to their readers. */
+    public void refuseNewerFiles(int filesOfEachKind) throws IOException {
+        List<String> names = disk.list();
+        for (FileKind kind : List.of(FileKind.CHECKPOINT, FileKind.SEGMENT, FileKind.PACK, FileKind.INDEX)) {
+            List<String> ofKind = kind.among(names);
+            for (String name : ofKind.subList(Math.max(0, ofKind.size() - filesOfEachKind), ofKind.size())) {
+                try {
+                    headerOf(disk, name, kind);
+                } catch (DamageException notNewer) {
+                    // Whether it matters depends on what is needed from the file.
+                }
+            }
         }
     }
 
@@ -95,5 +124,11 @@ public record Folder(Disk disk, long id) {
 
     public DamageException damage(String name, long address, String problem) {
         return new DamageException(disk.describe(name), address, problem);
+    }
+
+    private static FileHeader headerOf(Disk disk, String name, FileKind kind) throws IOException {
+        try (DiskFile file = disk.openToRead(name)) {
+            return FileHeader.read(file, disk.describe(name), kind);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package dev.braidmq.store.log;
 
 import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.NewerRecordException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -8,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The start of a batch. Records follow it; a batch without any is a seal.
  *
  * <pre>
- *  0  u32  marker, to find batches again beyond damage
- *  4  u32  CRC32C of the folder id (u64), the batch's address (u64) and bytes 8 to 40
+ *  0  u32  marker, to find batches again beyond damage: 0xB7A1D0C4 plus the format version of the records
+ *  4  u32  CRC32C of the folder id (u64), the batch's address (u64) and bytes 8 to 40, plus the version less 1
  *  8  u32  size of the whole batch
  * 12  u32  CRC32C of the records
  * 16  u64  sequence number
@@ -18,32 +19,39 @@ import org.jspecify.annotations.Nullable;
  * 36  u32  bytes 4 to 8 of the batch before
  * </pre>
  *
- * The checksum covers the address, so what a recycled file held before never validates.
+ * The checksum covers the address, so what a recycled file held before never validates. Each batch names its
+ * own format because a cluster's node may be sent batches of an older one at any time after its folder was upgraded.
  */
-record BatchHeader(LogPosition position, int sizeBytes, int recordsCrc, long durableAddress) {
+record BatchHeader(int format, LogPosition position, int sizeBytes, int recordsCrc, long durableAddress) {
     static final int BYTES = 40;
     static final int MAX_BATCH_BYTES = 1 << 30;
 
-    private static final int MARKER = 0xB7A1_D0C5;
+    private static final int MARKER_BASE = 0xB7A1_D0C4;
+    private static final int MAX_FORMAT = 255;
+
+    BatchHeader(LogPosition position, int sizeBytes, int recordsCrc, long durableAddress) {
+        this(FileHeader.VERSION, position, sizeBytes, recordsCrc, durableAddress);
+    }
 
     void write(ByteBuffer target, int start, long folderId) {
         ByteBuffer covered = covered(folderId);
-        target.putInt(start, MARKER).putInt(start + 4, FileHeader.checksum(covered));
+        target.putInt(start, MARKER_BASE + format).putInt(start + 4, checksum(covered));
         target.put(start + 8, covered, 2 * Long.BYTES, BYTES - 8);
     }
 
     /** Returns the header at an index, or null if none was written there for that address. */
     static @Nullable BatchHeader read(ByteBuffer bytes, int start, long folderId, long address) {
-        if (bytes.limit() - start < BYTES || bytes.getInt(start) != MARKER) {
+        int format = bytes.limit() - start < BYTES ? 0 : bytes.getInt(start) - MARKER_BASE;
+        if (format < 1 || format > MAX_FORMAT) {
             return null;
         }
         LogPosition position =
                 new LogPosition(address, bytes.getLong(start + 16), bytes.getInt(start + 32), bytes.getInt(start + 36));
-        BatchHeader header =
-                new BatchHeader(position, bytes.getInt(start + 8), bytes.getInt(start + 12), bytes.getLong(start + 24));
+        BatchHeader header = new BatchHeader(
+                format, position, bytes.getInt(start + 8), bytes.getInt(start + 12), bytes.getLong(start + 24));
         boolean sound = header.sizeBytes >= BYTES
                 && header.sizeBytes <= MAX_BATCH_BYTES
-                && bytes.getInt(start + 4) == FileHeader.checksum(header.covered(folderId));
+                && bytes.getInt(start + 4) == header.checksum(header.covered(folderId));
         return sound ? header : null;
     }
 
@@ -58,16 +66,24 @@ record BatchHeader(LogPosition position, int sizeBytes, int recordsCrc, long dur
     /** Returns the position after this batch. */
     LogPosition next(long folderId) {
         return new LogPosition(
-                address() + sizeBytes,
-                position.nextSequence() + 1,
-                position.epoch(),
-                FileHeader.checksum(covered(folderId)));
+                address() + sizeBytes, position.nextSequence() + 1, position.epoch(), checksum(covered(folderId)));
     }
 
     boolean continues(LogPosition before) {
         return position.nextSequence() == before.nextSequence()
                 && position.previousCrc() == before.previousCrc()
                 && position.epoch() >= before.epoch();
+    }
+
+    /** @throws NewerRecordException if this release cannot read the records */
+    void requireKnownFormat() {
+        if (format > FileHeader.VERSION) {
+            throw new NewerRecordException("a batch of format version " + format);
+        }
+    }
+
+    private int checksum(ByteBuffer covered) {
+        return FileHeader.checksum(covered) + format - 1;
     }
 
     private ByteBuffer covered(long folderId) {

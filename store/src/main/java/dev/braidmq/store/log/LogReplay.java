@@ -4,8 +4,11 @@ import dev.braidmq.store.disk.DiskFile;
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.NewerFormatException;
+import dev.braidmq.store.format.NewerRecordException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,8 @@ public final class LogReplay {
 
     /** Receives each record that is not a blob. */
     public interface Applier {
-        void apply(int type, FieldReader fields);
+        /** Takes a record with the version of its format, which is never newer than this release's. */
+        void apply(int format, int type, FieldReader fields);
     }
 
     private final Folder folder;
@@ -66,13 +70,20 @@ public final class LogReplay {
         }
         while (file != null) {
             LogFile next = files.after(file);
-            replay(file, next);
+            try {
+                replay(file, next);
+            } catch (NewerRecordException e) {
+                throw new NewerFormatException(folder.disk().describe(file.name()), e);
+            }
             file = next;
         }
         return position;
     }
 
-    /** Makes the log end, durably, exactly where {@link #run} ended. */
+    /**
+     * Makes the log end, durably, exactly where {@link #run} ended, in a segment of the current format that no other
+     * folder has a link to.
+     */
     public void cutTail() throws IOException {
         if (files.isEmpty()) {
             files.add(SegmentWriter.createSegment(folder, position.address()));
@@ -87,12 +98,27 @@ public final class LogReplay {
         }
         long start = segment.positionOf(Math.max(vouchedAddress, segment.fromAddress()));
         long end = segment.positionOf(position.address());
+        if (folder.disk().isShared(segment.name())) {
+            replaceWithCopy(segment, end);
+            return;
+        }
         try (DiskFile file = folder.disk().open(segment.name())) {
             file.truncate(end);
             // After a failed sync the kernel serves bytes from its cache that it will never write unless dirtied again.
             file.write(file.read(start, (int) (end - start)), start);
             file.sync();
         }
+        if (folder.versionOf(segment.name(), FileKind.SEGMENT) < FileHeader.VERSION) {
+            files.add(SegmentWriter.createSegment(folder, position.address()));
+        }
+    }
+
+    private void replaceWithCopy(LogFile segment, long end) throws IOException {
+        folder.write(segment.name(), FileKind.SEGMENT, segment.fromAddress(), copy -> {
+            try (DiskFile shared = folder.disk().openToRead(segment.name())) {
+                copy.write(shared.read(FileHeader.BYTES, Math.toIntExact(end - FileHeader.BYTES)), FileHeader.BYTES);
+            }
+        });
     }
 
     private void ignoreEmptyNewestSegment() throws IOException {
@@ -153,6 +179,7 @@ public final class LogReplay {
     }
 
     private void apply(LogFile file, BatchHeader header, ByteBuffer records) throws DamageException {
+        header.requireKnownFormat();
         for (int at = 0; at < records.limit(); ) {
             long address = header.address() + BatchHeader.BYTES + at;
             int head = records.limit() - at < RecordHead.BYTES ? 0 : records.getInt(at);
@@ -163,7 +190,10 @@ public final class LogReplay {
             }
             try {
                 if (RecordHead.type(head) != Blob.TYPE) {
-                    applier.apply(RecordHead.type(head), new FieldReader(records, at + RecordHead.BYTES, at + size));
+                    applier.apply(
+                            header.format(),
+                            RecordHead.type(head),
+                            new FieldReader(records, at + RecordHead.BYTES, at + size));
                 }
             } catch (IllegalArgumentException e) {
                 damaged(file.name(), address, "a record cannot be applied: " + e.getMessage());

@@ -2,6 +2,7 @@ package dev.braidmq.store.log;
 
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.NewerRecordException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;
@@ -14,6 +15,7 @@ public final class ReceivedBatches {
      * Applies all that a buffer holds, passes each batch on, and returns the position after the last.
      *
      * @throws IllegalArgumentException if a batch is unsound or does not continue the log
+     * @throws NewerRecordException if a later release made one
      */
     public static LogPosition apply(
             long folderId, LogPosition from, ByteBuffer bytes, LogReplay.Applier applier, Consumer<Batch> then) {
@@ -27,7 +29,8 @@ public final class ReceivedBatches {
             if (FileHeader.checksum(records) != header.recordsCrc()) {
                 throw new IllegalArgumentException("the batch received for " + position + " fails its checksum");
             }
-            applyRecords(records, applier);
+            header.requireKnownFormat();
+            applyRecords(header.format(), records, applier);
             Batch.Span span = new Batch.Span(bytes, at, at + header.sizeBytes());
             then.accept(new Batch(position.address(), header.sizeBytes(), List.of(span)));
             position = header.next(folderId);
@@ -36,7 +39,7 @@ public final class ReceivedBatches {
         return position;
     }
 
-    private static void applyRecords(ByteBuffer records, LogReplay.Applier applier) {
+    private static void applyRecords(int format, ByteBuffer records, LogReplay.Applier applier) {
         for (int at = 0; at < records.limit(); ) {
             int head = records.getInt(at);
             int size = RecordHead.sizeBytes(head);
@@ -44,7 +47,8 @@ public final class ReceivedBatches {
                 throw new IllegalArgumentException("a received record does not fit its batch");
             }
             if (RecordHead.type(head) != Blob.TYPE) {
-                applier.apply(RecordHead.type(head), new FieldReader(records, at + RecordHead.BYTES, at + size));
+                applier.apply(
+                        format, RecordHead.type(head), new FieldReader(records, at + RecordHead.BYTES, at + size));
             }
             at += size;
         }
