@@ -262,6 +262,21 @@ class HandlerTest extends WithBraid {
     }
 
     @Test
+    void aHandlerThatTakesOneAtATimeHearsFromEveryPartitionInTurn() throws Exception {
+        Braid braid = start();
+        amqp(braid).queueDeclare("work", true, false, false, Map.of("x-queue-type", "stream", "x-partitions", 2));
+        // These keys are in different partitions.
+        send(braid, Destination.topic("work", "a"), "a", "a", "a");
+        send(braid, Destination.topic("work", "b"), "b", "b", "b");
+
+        braid.subscribe(Source.channel("work", "c"), received);
+
+        for (int round = 0; round < 3; round++) {
+            assertThat(List.of(received.next().text(), received.next().text())).containsExactlyInAnyOrder("a", "b");
+        }
+    }
+
+    @Test
     void refusesAListThatIsTakenOrIsNoList() throws Exception {
         Braid braid = start();
         redis(braid).set("text", "a");

@@ -1,7 +1,6 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.store.BlobReader;
-import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
 import java.io.IOException;
@@ -34,13 +33,7 @@ public final class BodyStream implements AutoCloseable {
 
     /** Returns up to so many more bytes, valid until the current task ends, or null until the callback has run. */
     public @Nullable ByteBuffer next(int maxBytes) throws IOException {
-        Blob blob;
-        try {
-            blob = reader.read(parts, next);
-        } catch (DamageException e) {
-            core.blobs.noteDamage(parts.get(next), e);
-            throw e;
-        }
+        Blob blob = core.blobs.readPart(reader, parts, next);
         if (blob == null) {
             return null;
         }

@@ -32,7 +32,10 @@ final class Channel extends Queue {
     /** Where each partition stood when the channel was made. */
     private final List<Long> startOffsets = new ArrayList<>();
 
+    /** The partition that is next to be served, if it has a message. */
     private int turn;
+
+    private boolean servedRetryLast;
 
     Channel(long id, Topic topic, String name, boolean ephemeral, List<Long> startOffsets, Index index) {
         super(id, topic.vhost, name, new QueueSpec(!ephemeral, false, ephemeral, Map.of()), index);
@@ -82,20 +85,27 @@ final class Channel extends Queue {
         return lane == RETRY_LANE ? super.cursor(lane) : shared.get(lane);
     }
 
-    /** What was deferred has waited longest. The partitions take turns. */
+    /** The partitions take turns, and every other message is one that was deferred, so that none of them starves. */
     @Override
     @Nullable
     Cursor firstReady() {
-        if (cursors.get(0).lane == RETRY_LANE && cursors.get(0).readyCount() > 0) {
-            return cursors.get(0);
+        Cursor retries = cursors.get(0).lane == RETRY_LANE && cursors.get(0).readyCount() > 0 ? cursors.get(0) : null;
+        if (retries != null && !servedRetryLast) {
+            return retries;
         }
         for (int tried = 0; tried < shared.size(); tried++) {
-            turn = (turn + 1) % shared.size();
-            if (shared.get(turn).readyCount() > 0) {
-                return shared.get(turn);
+            Cursor partition = shared.get((turn + tried) % shared.size());
+            if (partition.readyCount() > 0) {
+                return partition;
             }
         }
-        return null;
+        return retries;
+    }
+
+    @Override
+    void served(Cursor cursor) {
+        servedRetryLast = cursor.lane == RETRY_LANE;
+        turn = servedRetryLast ? turn : cursor.lane + 1;
     }
 
     @Override

@@ -9,6 +9,6 @@ import java.util.Map;
  * @param prefetch how many messages it may hold unacknowledged, or 0 for as many as its {@link Leases} allow
  * @param autoAck whether a message is settled as it is sent
  * @param exclusive whether it must be its queue's only consumer
- * @param arguments {@code x-priority}, and for a topic {@code x-stream-offset} and {@code x-stream-partition}
+ * @param arguments {@code x-priority} and {@code x-consumer-timeout}, and for a topic those that begin with {@code x-stream-}
  */
 public record ConsumeOptions(int prefetch, boolean autoAck, boolean exclusive, Map<String, Value> arguments) {}

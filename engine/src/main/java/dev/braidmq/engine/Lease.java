@@ -57,7 +57,7 @@ final class Lease {
     /** Returns how long it may be held, or 0 for ever: the consumer's choice, the queue's or the broker's. */
     long timeoutMillis() {
         long queues = subscription.mailbox.settings.consumerTimeoutMillis();
-        if (subscription.leaseMillis > 0) {
+        if (subscription.leaseMillis != QueueSettings.NONE) {
             return subscription.leaseMillis;
         }
         return queues != QueueSettings.NONE ? queues : subscription.leases.core.options.leaseTimeoutMillis();

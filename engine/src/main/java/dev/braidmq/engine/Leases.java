@@ -31,6 +31,10 @@ public final class Leases {
     final Session session;
     final int number;
     final ArrayDeque<Subscription> subscriptions = new ArrayDeque<>(1);
+
+    /** The consumers that found no credit here, or no room in their connection. */
+    private final List<Subscription> denied = new ArrayList<>(0);
+
     private final Listener listener;
     private final HeldLeases held = new HeldLeases();
     private final Chore timeouts = new Timeouts();
@@ -61,7 +65,7 @@ public final class Leases {
         ConsumeOptions options = new ConsumeOptions(0, false, false, Map.of());
         Subscription subscription =
                 new Subscription(this, session.topics().openToRead(topic, channel), consumer, options, false);
-        subscription.leaseMillis = leaseMillis;
+        subscription.leaseMillis = leaseMillis > 0 ? leaseMillis : QueueSettings.NONE;
         add(subscription).setWindow(0);
         return subscription;
     }
@@ -124,12 +128,14 @@ public final class Leases {
         return ++lastTag;
     }
 
-    /** Offers every consumer messages again. Each time another goes first, so that none starves. */
+    /** Offers every consumer messages again. Those that were denied credit or room take turns, so that none starves. */
     public void resume() {
-        if (!subscriptions.isEmpty()) {
-            subscriptions.add(subscriptions.remove());
-            subscriptions.forEach(Subscription::resume);
+        for (Subscription subscription : subscriptions) {
+            if (!subscription.awaitsTurn) {
+                subscription.resume();
+            }
         }
+        lineUpDenied();
     }
 
     /** Cancels the consumers and returns what they hold. */
@@ -142,11 +148,22 @@ public final class Leases {
         }
     }
 
-    boolean hasCredit() {
-        boolean hasCredit =
-                heldCount < core.totals.leaseShare() && (sharedPrefetch == 0 || consumedCount < sharedPrefetch);
-        deniedCredit |= !hasCredit;
-        return hasCredit;
+    /** Returns how many more messages the consumers may hold together. */
+    int credit() {
+        int belowCap = core.totals.leaseShare() - heldCount;
+        return sharedPrefetch == 0 ? belowCap : Math.min(belowCap, sharedPrefetch - consumedCount);
+    }
+
+    /** Whether there is any of the credit and room that a consumer shares with others. If not, it waits for some. */
+    boolean hasCreditFor(Subscription subscription) {
+        boolean lacksCredit = !subscription.options.autoAck() && credit() <= 0;
+        if (!lacksCredit && subscription.consumer.hasRoom()) {
+            return true;
+        }
+        deniedCredit |= lacksCredit;
+        subscription.awaitsTurn = true;
+        denied.add(subscription);
+        return false;
     }
 
     /** Returns the subscriptions that are not gets. */
@@ -156,11 +173,14 @@ public final class Leases {
 
     void forget(Subscription subscription) {
         subscriptions.remove(subscription);
+        denied.remove(subscription);
+        session.credit.leave(subscription);
     }
 
     /** Hands a message over. Unless it is settled as it is sent, the consumer now holds it. */
     void deliver(Subscription subscription, Delivery delivery, @Nullable Cursor cursor, long offset, Entry entry) {
         long tag = tagFor(subscription, entry);
+        session.credit.served(subscription);
         tally(subscription, Traffic.Event.DELIVERED);
         if (delivery.redelivered()) {
             tally(subscription, Traffic.Event.REDELIVERED);
@@ -168,7 +188,6 @@ public final class Leases {
         if (subscription.options.autoAck()) {
             tally(subscription, Traffic.Event.ACKNOWLEDGED);
         } else {
-
             held.add(new Lease(tag, subscription, cursor, offset, entry, delivery.returnCount(), core.nowMillis));
             count(subscription, 1);
             core.agenda.wakeAt(timeouts, core.nowMillis + TIMEOUT_CHECK_MILLIS);
@@ -227,10 +246,15 @@ public final class Leases {
     }
 
     private void resumeIfDenied() {
-        if (deniedCredit && hasCredit()) {
-            deniedCredit = false;
-            resume();
+        if (deniedCredit && credit() > 0) {
+            lineUpDenied();
         }
+    }
+
+    private void lineUpDenied() {
+        deniedCredit = false;
+        denied.forEach(session.credit::join);
+        denied.clear();
     }
 
     /** Acknowledges all that one consumer holds, without its knowing. */

@@ -10,6 +10,7 @@ import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.Waiter;
 import dev.braidmq.store.Pressure;
 import dev.braidmq.store.index.Sequence;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,7 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
     private final Leases leases;
     private final Keys keys;
     private final Hop hop;
+    private final BodyVerifier verifier;
     private final Traffic traffic = new Traffic();
 
     private @Nullable Subscription subscription;
@@ -47,6 +49,7 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
         this.session = Session.open(core, Principal.BROKER, link.vhost.name, this);
         this.leases = session.openLeases((tag, timeoutMillis) -> {});
         this.keys = session.keys();
+        this.verifier = new BodyVerifier(core, () -> core.agenda.wake(this));
         this.hop = new Hop(core, link, keys);
     }
 
@@ -189,7 +192,7 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
             subscription = leases.add(
                     new Subscription(leases, inlet, this, new ConsumeOptions(0, true, false, Map.of()), false));
         } else {
-            subscription.resume();
+            leases.resume();
         }
     }
 
@@ -214,7 +217,7 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
             boolean fromLeft = link.spec.oldEnd() == Side.LEFT;
             Datum item = keys.lists().find(key, fromLeft ? 0 : size - 1);
             Message message = item == null ? null : Message.of(item);
-            if (message == null || !accepts(message)) {
+            if (message == null || !isSound(message) || !accepts(message)) {
                 return false;
             }
             carry(message);
@@ -223,6 +226,16 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
             return true;
         } catch (NotLoaded cold) {
             cold.load(() -> core.agenda.wake(this));
+            return false;
+        }
+    }
+
+    /** Whether a large item has been read through without damage. If not, the link runs again when it may be. */
+    private boolean isSound(Message item) {
+        try {
+            return item.bodyBytes() <= core.options.partBytes() || verifier.verify(item);
+        } catch (IOException e) {
+            stall(String.valueOf(e.getMessage()));
             return false;
         }
     }

@@ -5,6 +5,7 @@ import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.RecentText;
+import dev.braidmq.store.BlobReader;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.format.DamageException;
@@ -13,6 +14,7 @@ import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +44,7 @@ final class MessageBlobs {
     private final RecentText exchange = new RecentText();
     private final RecentText routingKey = new RecentText();
 
-    /** A large body is verified only as it is sent, so what that finds is remembered for the next attempt. */
+    /** A large body is verified only as its parts are read, so what that finds is remembered for the next attempt. */
     private final Map<BlobRef, DamageException> damagedParts = new HashMap<>();
 
     /** The message that is being published, and the same as it is delivered, once it has been logged. */
@@ -105,20 +107,31 @@ final class MessageBlobs {
         return Datum.logged(parts, message.bodyBytes(), body);
     }
 
-    void noteDamage(BlobRef part, DamageException damage) {
-        damagedParts.put(part, damage);
+    /** Returns a part of a large body, or null until the reader's callback has run. */
+    @Nullable
+    Blob readPart(BlobReader reader, List<BlobRef> parts, int index) throws IOException {
+        try {
+            return reader.read(parts, index);
+        } catch (DamageException e) {
+            damagedParts.put(parts.get(index), e);
+            throw e;
+        }
     }
 
     /** Reads a message for a consumer, who must not be given one whose body is known to be damaged. */
     Message readToDeliver(Entry entry, SequenceReader.Item item) throws DamageException {
         Message message = read(entry, item);
+        requireNoKnownDamage(message);
+        return message.from(dialects.apply(message.envelope()));
+    }
+
+    void requireNoKnownDamage(Message message) throws DamageException {
         for (int i = 0; !damagedParts.isEmpty() && i < message.parts().size(); i++) {
             DamageException damage = damagedParts.get(message.parts().get(i));
             if (damage != null) {
                 throw damage;
             }
         }
-        return message.from(dialects.apply(message.envelope()));
     }
 
     Message read(Entry entry, SequenceReader.Item item) {

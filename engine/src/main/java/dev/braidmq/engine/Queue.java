@@ -49,6 +49,9 @@ sealed class Queue extends Mailbox permits Channel {
         return null;
     }
 
+    /** Hears that a consumer has been given the head of one of its cursors. */
+    void served(Cursor cursor) {}
+
     /** Whether the ready messages, with so many more of so many bytes, would pass a limit. */
     boolean exceedsLimits(long moreMessages, long moreBytes) {
         if (settings.maxLength() == QueueSettings.NONE && settings.maxBytes() == QueueSettings.NONE) {

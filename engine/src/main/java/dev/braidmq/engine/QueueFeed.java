@@ -21,7 +21,14 @@ final class QueueFeed extends Feed {
     /** The one consumer that is served, where the queue has a single active one. */
     private @Nullable Subscription chosen;
 
+    /** Whether that one gets no more, since it is to make way for a higher priority once it holds nothing. */
+    private boolean yielding;
+
+    /** The consumer whose next message is being read. */
+    private @Nullable Subscription readingFor;
+
     private @Nullable BodyReader bodies;
+    private @Nullable BodyVerifier verifier;
 
     QueueFeed(Core core, Queue queue) {
         super(core);
@@ -41,10 +48,11 @@ final class QueueFeed extends Feed {
         }
         requireNoExclusiveConflict(subscription);
         subscriptions.add(subscription);
-        if (chosen == null) {
-            chosen = subscription;
+        if (queue.settings.singleActiveConsumer()) {
+            choose();
+        } else {
+            resume(subscription);
         }
-        resume(subscription);
     }
 
     @Override
@@ -58,23 +66,30 @@ final class QueueFeed extends Feed {
         if (queue.deleted || core.stopping) {
             return;
         }
-        if (subscriptions.isEmpty()) {
+        if (subscription.equals(chosen)) {
             chosen = null;
+        }
+        if (subscriptions.isEmpty()) {
             usedMillis = core.environment.clock().millis();
             if (queue.spec.autoDelete()) {
                 core.delete(queue);
             }
             core.review(queue);
-        } else if (queue.settings.singleActiveConsumer() && subscription.equals(chosen)) {
-            chooseSuccessor();
+        } else if (queue.settings.singleActiveConsumer()) {
+            choose();
         }
     }
 
     @Override
     void resume(Subscription subscription) {
-        if (!subscription.isGet && serves(subscription)) {
+        if (subscription.isGet || !serves(subscription)) {
+            return;
+        }
+        if (!yielding) {
             line.join(subscription);
             core.agenda.wake(this);
+        } else if (subscription.leaseCount == 0) {
+            choose();
         }
     }
 
@@ -91,6 +106,10 @@ final class QueueFeed extends Feed {
 
     @Override
     void run() {
+        if (readingFor != null) {
+            readingFor.diskAnswered();
+            readingFor = null;
+        }
         try {
             for (int steps = 0; !queue.deleted && core.beginStep(this, false) && step(); steps++) {
                 if (steps == SLICE) {
@@ -105,16 +124,23 @@ final class QueueFeed extends Feed {
         expireIfUnused();
     }
 
-    /** The longest waiting, or in a quorum queue the longest waiting of the highest priority. */
-    private void chooseSuccessor() {
-        Subscription best = subscriptions.iterator().next();
+    /** Chooses the single active consumer: the longest waiting, and in a quorum queue of the highest priority. */
+    private void choose() {
+        Subscription best = chosen != null ? chosen : subscriptions.iterator().next();
         if (queue.type == QueueType.QUORUM) {
             for (Subscription waiting : subscriptions) {
                 best = waiting.priority > best.priority ? waiting : best;
             }
         }
-        chosen = best;
-        resume(best);
+        yielding = false;
+        if (chosen != null && !chosen.equals(best)) {
+            line.leave(chosen);
+            yielding = chosen.leaseCount > 0;
+        }
+        if (!yielding) {
+            chosen = best;
+            resume(best);
+        }
     }
 
     /** Does one thing, and returns whether there may be another to do now. */
@@ -131,7 +157,12 @@ final class QueueFeed extends Feed {
         }
         Subscription next = queue.paused ? null : line.first();
         if (next != null) {
-            return serve(next, top);
+            boolean stepped = serve(next, top);
+            if (!stepped) {
+                readingFor = next;
+                next.awaitsDisk = true;
+            }
+            return stepped;
         }
         if (queue.settings.overflow() == QueueSettings.Overflow.DROP_HEAD && queue.exceedsLimits(0, 0)) {
             Entry entry = readerOf(top).entry(top.head());
@@ -174,8 +205,11 @@ final class QueueFeed extends Feed {
             return dropHead(cursor, entry, reason);
         }
         Message stored = read(cursor, offset, entry);
-        if (stored == null || !accepts(subscription, asLastDeclined(cursor, offset, stored))) {
-            return stored != null;
+        if (stored == null || (subscription.options.autoAck() && !verify(stored))) {
+            return false;
+        }
+        if (!accepts(subscription, asLastDeclined(cursor, offset, stored))) {
+            return true;
         }
         // Only topics hold compressed bodies.
         Message message = queue instanceof Channel && !subscription.consumer.takesCompressed()
@@ -195,6 +229,7 @@ final class QueueFeed extends Feed {
         int whenAppended = cursor instanceof SharedCursor ? 0 : (int) entry.tag();
         int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset, whenAppended) : whenAppended;
         cursor.take(offset, entry.bodyBytes());
+        queue.served(cursor);
         Cursor.Progress progress = core.progressOf(cursor);
         progress.deliveredTo = Math.max(progress.deliveredTo, offset + 1);
         if (subscription.options.autoAck()) {
@@ -227,6 +262,17 @@ final class QueueFeed extends Feed {
             line.leave(subscription);
         }
         return accepts;
+    }
+
+    /** A message that is settled as it is sent cannot come back, so all of it must be sound. False means to wait. */
+    private boolean verify(Message message) throws IOException {
+        if (message.body() != null) {
+            return true;
+        }
+        if (verifier == null) {
+            verifier = new BodyVerifier(core, () -> core.agenda.wake(this));
+        }
+        return verifier.verify(message);
     }
 
     private BodyReader bodies() {

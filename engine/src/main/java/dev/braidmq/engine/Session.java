@@ -26,6 +26,8 @@ public final class Session {
     final Set<Leases> leases = new LinkedHashSet<>();
     final TopicRights rights = new TopicRights(this);
 
+    final SharedCredit credit;
+
     /** What this session's open transactions hold in memory. */
     long stagedBytes;
 
@@ -61,6 +63,7 @@ public final class Session {
         this.principal = principal;
         this.vhost = vhost;
         this.listener = listener;
+        this.credit = new SharedCredit(core.agenda);
         this.topics = new Topics(this);
         this.partitions = new Partitions(this);
         this.groups = new Groups(this);

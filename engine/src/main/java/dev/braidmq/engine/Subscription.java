@@ -15,7 +15,7 @@ public final class Subscription {
     /** A get takes one message, and counts against no prefetch. */
     final boolean isGet;
 
-    /** How long it may hold a message, or 0 to leave that to its queue. */
+    /** How long it may hold a message, with 0 for ever, or {@link QueueSettings#NONE} to leave that to its queue. */
     long leaseMillis;
 
     int leaseCount;
@@ -26,6 +26,15 @@ public final class Subscription {
 
     /** How many messages it may hold. */
     int window;
+
+    /** Whether it waits for credit that it shares with other consumers: for there to be some, or for its turn. */
+    boolean awaitsTurn;
+
+    /** Whether it has credit, and its next message is being read. */
+    boolean awaitsDisk;
+
+    /** When it was last given a message, by the count of its {@link SharedCredit}. */
+    long lastServed;
 
     Subscription(Leases leases, Mailbox mailbox, Consumer consumer, ConsumeOptions options, boolean isGet) {
         this.leases = leases;
@@ -40,6 +49,11 @@ public final class Subscription {
                     "invalid arg 'x-priority' for " + mailbox.describe() + ": expected a whole number");
         }
         this.priority = whole.value();
+        Value timeout = Setting.CONSUMER_TIMEOUT.in(options.arguments());
+        if (timeout != null) {
+            Setting.CONSUMER_TIMEOUT.check(timeout, "arg 'x-consumer-timeout' for " + mailbox.describe());
+        }
+        this.leaseMillis = timeout instanceof Value.Whole millis ? millis.value() : QueueSettings.NONE;
     }
 
     /** Whether deliveries may still come. */
@@ -66,9 +80,19 @@ public final class Subscription {
         }
     }
 
+    /** Whether it may be given a message now. If not, it is resumed when it may. */
     boolean hasCredit() {
+        return !awaitsTurn
+                && (options.autoAck() || leaseCount < window)
+                && leases.hasCreditFor(this)
+                && leases.session.credit.admits(this);
+    }
 
-        return (options.autoAck() || (leaseCount < window && leases.hasCredit())) && consumer.hasRoom();
+    /** Ends {@link #awaitsDisk}. Its feed calls this when it runs again. */
+    void diskAnswered() {
+        if (awaitsDisk) {
+            leases.session.credit.diskAnswered(this);
+        }
     }
 
     /** Tells its feed that it may have credit again. */

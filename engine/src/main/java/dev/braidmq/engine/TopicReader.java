@@ -15,6 +15,12 @@ final class TopicReader extends Chore {
     private static final String PARTITION = "x-stream-partition";
     private static final long UNKNOWN = -1;
 
+    private enum Step {
+        ADVANCED,
+        AT_END,
+        LOADING
+    }
+
     private final class Place {
         final int lane;
         final Sequence partition;
@@ -36,6 +42,7 @@ final class TopicReader extends Chore {
     private final BodyReader bodies;
     private final List<Place> places = new ArrayList<>();
     private final boolean readsAll;
+    private final @Nullable StreamFilter filter;
     private long fromMillis;
     private int turn;
 
@@ -45,6 +52,7 @@ final class TopicReader extends Chore {
         this.topic = topic;
         this.subscription = subscription;
         this.bodies = new BodyReader(core, () -> core.agenda.wake(this));
+        this.filter = StreamFilter.of(subscription.options.arguments(), topic);
         Value partition = subscription.options.arguments().get(PARTITION);
         this.readsAll = partition == null;
         for (int lane = 0; lane < topic.partitionCount(); lane++) {
@@ -88,10 +96,10 @@ final class TopicReader extends Chore {
             added.offset = 0;
             places.add(added);
         }
+        subscription.diskAnswered();
         try {
-            int idle = 0;
-            for (int sent = 0; idle < places.size() && subscription.active && subscription.hasCredit(); ) {
-                if (sent == SLICE) {
+            for (int steps = 0, idle = 0; idle < places.size() && subscription.active && subscription.hasCredit(); ) {
+                if (steps == SLICE) {
                     core.agenda.postpone(this);
                     return;
                 }
@@ -99,13 +107,15 @@ final class TopicReader extends Chore {
                 if (!core.beginStep(this, false)) {
                     return;
                 }
-                turn = (turn + 1) % places.size();
-                if (deliverNext(places.get(turn))) {
-                    sent++;
-                    idle = 0;
-                } else {
-                    idle++;
+                Step step = advance(places.get(turn));
+                if (step == Step.LOADING) {
+                    // The partition keeps its turn, or those that are in memory could crowd it out.
+                    subscription.awaitsDisk = true;
+                    return;
                 }
+                turn = (turn + 1) % places.size();
+                idle = step == Step.AT_END ? idle + 1 : 0;
+                steps += step == Step.AT_END ? 0 : 1;
             }
         } catch (IOException e) {
             Feed.fail(subscription, e);
@@ -113,24 +123,36 @@ final class TopicReader extends Chore {
     }
 
     /** A reader that retention has overtaken goes on from the oldest message that is left. */
-    private boolean deliverNext(Place place) throws IOException {
+    private Step advance(Place place) throws IOException {
         if (place.offset == UNKNOWN) {
             place.offset = place.reader.offsetAt(fromMillis);
+            if (place.offset == UNKNOWN) {
+                return Step.LOADING;
+            }
         }
-        long offset = place.offset == UNKNOWN
-                ? UNKNOWN
-                : place.partition.nextKept(Math.max(place.offset, topic.floorFor(place.lane, null)));
-        Entry entry = offset == UNKNOWN || offset >= place.partition.endOffset() ? null : place.reader.entry(offset);
+        long offset = place.partition.nextKept(Math.max(place.offset, topic.floorFor(place.lane, null)));
+        if (offset >= place.partition.endOffset()) {
+            return Step.AT_END;
+        }
+        Entry entry = place.reader.entry(offset);
         SequenceReader.Item item = entry == null ? null : place.reader.item(offset, entry);
-        Message message = entry == null || item == null ? null : bodies.inflated(core.blobs.readToDeliver(entry, item));
-        if (entry == null || message == null) {
-            return false;
+        if (entry == null || item == null) {
+            return Step.LOADING;
+        }
+        Message stored = core.blobs.readToDeliver(entry, item);
+        if (filter != null && !filter.matches(stored)) {
+            place.offset = offset + 1;
+            return Step.ADVANCED;
+        }
+        Message message = bodies.inflated(stored);
+        if (message == null) {
+            return Step.LOADING;
         }
         place.offset = offset + 1;
         Delivery.Position position = new Delivery.Position(place.lane, topic.partitionCount(), offset);
         Delivery delivery = new Delivery(bodies.deliverable(message), entry.timeMillis(), false, 0, true, position, 0);
         subscription.leases.deliver(subscription, delivery, null, offset, entry);
-        return true;
+        return Step.ADVANCED;
     }
 
     private Refusal invalid(String argument, String problem) {

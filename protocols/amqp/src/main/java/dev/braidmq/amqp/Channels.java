@@ -75,10 +75,9 @@ final class Channels {
         awaitingRoom.add(consuming);
     }
 
-    /** The channel that was first to find the outbox full had just filled it, so it now goes last. */
+    /** The engine has the consumers of all channels take turns at the room. */
     void resumeConsumers() {
         if (!awaitingRoom.isEmpty() && connection.outbox().hasRoom()) {
-            awaitingRoom.add(awaitingRoom.remove());
             for (int count = awaitingRoom.size(); count > 0; count--) {
                 awaitingRoom.remove().resume();
             }

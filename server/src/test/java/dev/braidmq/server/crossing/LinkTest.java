@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.server.fixture.Partitioned;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -258,6 +259,23 @@ class LinkTest extends WithAllClients {
         amqp().boundQueue("out", "amq.direct", "q");
         broker.http().delete("/api/policies/%2F/policy");
         inTime(() -> assertThat(amqp().drain("out")).containsExactly("once"));
+    }
+
+    @Test
+    void aLinkThatIsHeldBackCarriesFromEveryPartitionInTurn() throws Exception {
+        Partitioned.declare(amqp());
+        amqp().queue("narrow", Map.of("x-max-length", 1));
+        amqp().fill("narrow", "first");
+        link("topic:t", "queue:narrow");
+        Partitioned.fill(amqp(), 4);
+
+        var got = new ArrayList<String>();
+        inTime(() -> {
+            got.addAll(amqp().drain("narrow"));
+            assertThat(got).hasSizeGreaterThanOrEqualTo(5);
+        });
+
+        assertThat(got).startsWith("first", "p0", "p1", "p0", "p1");
     }
 
     @Test

@@ -64,6 +64,26 @@ class AcknowledgementTimeoutTest {
     }
 
     @Test
+    void aConsumersOwnTimeoutBeatsItsQueues() throws Exception {
+        var client = broker.client();
+        client.queue("q", Map.of("x-consumer-timeout", 600_000));
+        client.fill("q", "a", "b");
+        var hasty = client.sibling();
+        hasty.consume("q", 1, Map.of("x-consumer-timeout", 60_000)).next();
+        var patient = client.sibling();
+        patient.consume("q", 1, Map.of("x-consumer-timeout", 3_600_000)).next();
+
+        broker.advance(ofMinutes(2));
+        assertThat(hasty.awaitClose()).startsWith("channel 406").contains("60000 ms");
+
+        broker.advance(ofMinutes(60));
+        assertThat(patient.awaitClose()).startsWith("channel 406").contains("3600000 ms");
+        assertThat(client.attempt(other -> other.consume("q", 1, Map.of("x-consumer-timeout", "soon"))))
+                .startsWith("channel 406")
+                .contains("x-consumer-timeout");
+    }
+
+    @Test
     void zeroTurnsTheTimeoutOffExceptForQueuesThatSetTheirOwn() throws Exception {
         var client = broker.set("consumer-timeout", "0").client();
         var unlimited = holding(client, "unlimited", Map.of());

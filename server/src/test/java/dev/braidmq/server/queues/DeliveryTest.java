@@ -151,6 +151,37 @@ class DeliveryTest extends WithClient {
     }
 
     @Test
+    void singleActiveConsumerOfAQuorumQueueMakesWayForAHigherPriorityOnceItHoldsNothing() throws Exception {
+        client.queue("single", Map.of("x-single-active-consumer", true, "x-queue-type", "quorum"));
+        var low = client.consume("single");
+        client.fill("single", "a");
+        var held = low.next();
+        var other = broker.client();
+        var high = other.consume("single", 0, Map.of("x-priority", 5));
+        client.fill("single", "b");
+        assertThat(client.count("single")).isOne();
+
+        client.ack(held);
+        assertThat(high.take(1)).containsExactly("b");
+
+        other.connection().close();
+        assertThat(low.take(1)).containsExactly("b*");
+    }
+
+    @Test
+    void singleActiveConsumerGoesOnIfTheHigherPriorityLeavesFirst() throws Exception {
+        client.queue("single", Map.of("x-single-active-consumer", true, "x-queue-type", "quorum"));
+        var low = client.consume("single");
+        client.fill("single", "a");
+        var high = broker.client().consume("single", 0, Map.of("x-priority", 5));
+        client.fill("single", "b");
+
+        assertThat(high.cancel()).isEmpty();
+
+        assertThat(low.take(2)).containsExactly("a", "b");
+    }
+
+    @Test
     void singleActiveConsumerHandsOverInOrderWhenItsConnectionEnds() throws Exception {
         client.queue("single", Map.of("x-single-active-consumer", true));
         var active = broker.client();

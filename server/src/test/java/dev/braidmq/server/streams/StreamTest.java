@@ -11,6 +11,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.server.fixture.Inbox;
+import dev.braidmq.server.fixture.Partitioned;
 import dev.braidmq.server.fixture.WithClient;
 import java.io.IOException;
 import java.util.Date;
@@ -147,6 +148,36 @@ class StreamTest extends WithClient {
     }
 
     @Test
+    void aFilterPassesOnlyTheValuesThatItNames() throws Exception {
+        for (var value : List.of("a", "b", "c")) {
+            client.publish("", "s", withHeaders(Map.of("x-stream-filter-value", value)), value);
+        }
+        client.fill("s", numbers(0, 1000));
+        client.publish("", "s", withHeaders(Map.of("x-stream-filter-value", "a")), "last");
+
+        assertThat(filtered("a", false).take(2)).containsExactly("a", "last");
+        assertThat(filtered(List.of("a", "c"), false).take(3)).containsExactly("a", "c", "last");
+        assertThat(filtered("b", true).take(3)).containsExactly("b", "0", "1");
+        assertThat(client.attempt(other -> other.consume("s", 1, Map.of("x-stream-filter", 5))))
+                .startsWith("channel 406")
+                .contains("x-stream-filter");
+    }
+
+    @Test
+    void aSlowConsumerHearsFromEveryPartitionInTurnAlsoFromTheDisk() throws Exception {
+        Partitioned.declare(client);
+        Partitioned.fill(client, 10);
+        restart();
+        var inbox = client.consume("t", 1, Map.of("x-stream-offset", "first"));
+
+        for (int i = 0; i < 8; i++) {
+            var delivery = inbox.next();
+            assertThat(mark(delivery)).isEqualTo("p" + i % 2);
+            client.ack(delivery);
+        }
+    }
+
+    @Test
     void deletedStreamCancelsItsReadersAndStartsAgainAtZero() throws Exception {
         client.fill("s", "old");
         var reader = read("next");
@@ -171,5 +202,12 @@ class StreamTest extends WithClient {
                     .as("from %s", from.getKey())
                     .isEqualTo(from.getValue());
         }
+    }
+
+    private Inbox filtered(Object values, boolean unfiltered) throws IOException {
+        return client.consume(
+                "s",
+                10,
+                Map.of("x-stream-offset", "first", "x-stream-filter", values, "x-stream-match-unfiltered", unfiltered));
     }
 }

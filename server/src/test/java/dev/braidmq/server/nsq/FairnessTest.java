@@ -1,0 +1,38 @@
+package dev.braidmq.server.nsq;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braidmq.server.fixture.Partitioned;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** What a channel serves to a consumer that takes one message at a time. */
+class FairnessTest extends WithNsq {
+    @Test
+    void partitionsTakeTurnsWhetherInMemoryOrOnDisk() throws Exception {
+        var client = broker.client();
+        Partitioned.declare(client);
+        post("/channel/create?topic=t&channel=hot");
+        post("/channel/create?topic=t&channel=cold");
+        Partitioned.fill(client, 10);
+
+        assertThat(subscribe("hot", 1).finish(6)).containsExactly("p0/1", "p1/1", "p0/1", "p1/1", "p0/1", "p1/1");
+        restart();
+        assertThat(subscribe("cold", 1).finish(6)).containsExactly("p0/1", "p1/1", "p0/1", "p1/1", "p0/1", "p1/1");
+    }
+
+    @Test
+    void deferredRequeuesAndNewMessagesTakeTurns() throws Exception {
+        var failing = subscribe("c", 3);
+        publish("a", "b", "c");
+        for (int i = 0; i < 3; i++) {
+            failing.send("REQ " + failing.next().id() + " 1000");
+        }
+        failing.drain();
+        publish("x", "y", "z");
+        broker.advance(Duration.ofSeconds(2));
+        awaitStat("c", "depth", 6);
+
+        assertThat(subscribe("c", 1).finish(6)).containsExactly("a/2", "x/1", "b/2", "y/1", "c/2", "z/1");
+    }
+}
