@@ -211,6 +211,8 @@ final class Metrics {
         addBacklogs(out, "braid_group", groups, labels, GroupView::backlog);
         out.metric("braid_group_lost_total", "Messages that a limit removed unfinished.")
                 .samples(groups, labels, group -> (double) group.lost());
+        out.metric("braid_group_away_seconds", "Time since it last had a consumer.")
+                .samples(groups, labels, group -> group.awayMillis() / 1e3);
         addFlows(out, "braid_group", COUNTERS.subList(1, COUNTERS.size()), groups, labels, GroupView::flow);
     }
 

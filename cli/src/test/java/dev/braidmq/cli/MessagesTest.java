@@ -5,13 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
 import dev.braidmq.server.Broker;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -21,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -249,25 +244,6 @@ class MessagesTest extends WithCommands {
             }
         } catch (Exception e) {
             throw new AssertionError(e);
-        }
-    }
-
-    /** Gives a RocketMQ group an offset in partition 0, as its client would. */
-    private void commitOffset(String group, String topic, int offset) throws IOException {
-        Map<String, String> fields = Map.of(
-                "consumerGroup", group, "topic", topic, "queueId", "0", "commitOffset", Integer.toString(offset));
-        byte[] header = new ObjectMapper()
-                .writeValueAsBytes(Map.of(
-                        "code", 15, "flag", 0, "opaque", 1, "language", "JAVA", "version", 475, "extFields", fields));
-        try (Socket socket = new Socket(
-                InetAddress.getLoopbackAddress(),
-                broker.addresses().get("rocketmq").getPort())) {
-            DataOutputStream out = new DataOutputStream(socket.getOutputStream());
-            out.writeInt(Integer.BYTES + header.length);
-            out.writeInt(header.length);
-            out.write(header);
-            DataInputStream in = new DataInputStream(socket.getInputStream());
-            assertThat(new String(in.readNBytes(in.readInt()), UTF_8)).contains("\"code\":0");
         }
     }
 }

@@ -14,10 +14,17 @@ import dev.braidmq.server.StartupException;
 import dev.braidmq.server.config.Setting;
 import dev.braidmq.server.config.Settings;
 import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -37,22 +44,30 @@ abstract class WithCommands {
     final Map<String, String> variables = new HashMap<>();
     Broker broker;
     Path folder;
+
+    /** How far the broker's clock is ahead. */
+    volatile Duration clockLead = Duration.ZERO;
+
     private final List<Connection> connections = new ArrayList<>();
 
     record Run(int exitCode, String out, String err) {}
 
     static Broker start(Path dataDir) throws StartupException {
+        return start(dataDir, InstantSource.system());
+    }
+
+    static Broker start(Path dataDir, InstantSource clock) throws StartupException {
         Map<String, String> settings = new HashMap<>(Map.of("data-dir", dataDir.toString()));
         Stream.of(Setting.values())
                 .filter(setting -> setting.key().endsWith("-port"))
                 .forEach(setting -> settings.put(setting.key(), "0"));
-        return Broker.start(Settings.of(settings));
+        return Broker.start(Settings.of(settings), clock);
     }
 
     @BeforeAll
     final void startBroker(@TempDir Path temporary) throws StartupException {
         folder = temporary;
-        broker = start(folder.resolve("data"));
+        broker = start(folder.resolve("data"), () -> Instant.now().plus(clockLead));
     }
 
     @AfterAll
@@ -94,6 +109,25 @@ abstract class WithCommands {
         Connection connection = factory.newConnection("worker");
         connections.add(connection);
         return connection.createChannel();
+    }
+
+    /** Gives a RocketMQ group an offset in partition 0, as its client would. */
+    void commitOffset(String group, String topic, int offset) throws IOException {
+        Map<String, String> fields = Map.of(
+                "consumerGroup", group, "topic", topic, "queueId", "0", "commitOffset", Integer.toString(offset));
+        byte[] header = new ObjectMapper()
+                .writeValueAsBytes(Map.of(
+                        "code", 15, "flag", 0, "opaque", 1, "language", "JAVA", "version", 475, "extFields", fields));
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(),
+                broker.addresses().get("rocketmq").getPort())) {
+            DataOutputStream out = new DataOutputStream(socket.getOutputStream());
+            out.writeInt(Integer.BYTES + header.length);
+            out.writeInt(header.length);
+            out.write(header);
+            DataInputStream in = new DataInputStream(socket.getInputStream());
+            assertThat(new String(in.readNBytes(in.readInt()), UTF_8)).contains("\"code\":0");
+        }
     }
 
     /** Runs a command line whose arguments have no spaces. */

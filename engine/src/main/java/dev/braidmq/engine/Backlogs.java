@@ -95,12 +95,6 @@ public final class Backlogs {
     }
 
     private Position positionAt(Address address) {
-        Topic topic = session.partitions().require(Right.READ, address.name());
-        return session.groups()
-                .find(address.reader())
-                .map(group -> group.positions.get(topic))
-                .orElseThrow(() -> new Refusal(
-                        Refusal.Kind.NOT_FOUND,
-                        "no group '" + address.reader() + "' reads " + session.vhost.describeTopic(topic.name)));
+        return session.groups().requirePosition(address.reader(), address.name());
     }
 }

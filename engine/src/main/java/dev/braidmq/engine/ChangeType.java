@@ -77,7 +77,11 @@ enum ChangeType {
     BARRIER_SET(104, SpreadChanges.BarrierSet::read),
 
     UPGRADE_PENDING(110, UpgradeChanges.Pending::read),
-    UPGRADE_FINISHED(111, UpgradeChanges.Finished::read);
+    UPGRADE_FINISHED(111, UpgradeChanges.Finished::read),
+
+    STREAM_DECLARED(130, TopicChanges.StreamDeclared::read),
+    POSITION_RESTORED(131, GroupChanges.PositionRestored::read),
+    POSITION_DELETED(132, GroupChanges.PositionDeleted::read);
 
     private static final Map<Integer, ChangeType> BY_NUMBER =
             Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(type -> type.number, type -> type));

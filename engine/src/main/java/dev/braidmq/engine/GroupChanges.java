@@ -84,7 +84,8 @@ final class GroupChanges {
         public void applyTo(State state) {
             // The end is short of the offset only when salvaging a log that has lost messages.
             long within = Math.max(0, Math.min(offset, topic.endOffset(lane)));
-            Position position = group.positions.computeIfAbsent(topic, absent -> new Position(group, topic));
+            Position position =
+                    group.positions.computeIfAbsent(topic, absent -> new Position(group, topic, seenMillis));
             topic.positions.put(group, position);
             position.seenMillis = seenMillis;
             Position.Mark mark = position.marks.computeIfAbsent(lane, absent -> new Position.Mark());
@@ -129,14 +130,77 @@ final class GroupChanges {
         }
     }
 
+    /** In a checkpoint, what a group's offsets do not say of its time in a topic. */
+    record PositionRestored(Position position, long sinceMillis, long lostCount) implements Change {
+        static PositionRestored read(FieldReader in, State state) {
+            return new PositionRestored(readPosition(in, state), in.number(), in.number());
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            writePosition(out, position);
+            out.number(sinceMillis).number(lostCount);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            position.sinceMillis = sinceMillis;
+            position.lostCount = lostCount;
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.POSITION_RESTORED;
+        }
+    }
+
+    /** A group gave up its offsets in a topic, which no longer keeps anything for it. */
+    record PositionDeleted(Position position) implements Change {
+        static PositionDeleted read(FieldReader in, State state) {
+            return new PositionDeleted(readPosition(in, state));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            writePosition(out, position);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            position.topic.positions.remove(position.group);
+            position.group.positions.remove(position.topic);
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.POSITION_DELETED;
+        }
+    }
+
+    static void writePosition(FieldWriter out, Position position) {
+        Fields.writeText(out.number(position.topic.id), position.group.name);
+    }
+
+    static Position readPosition(FieldReader in, State state) {
+        Topic topic = state.require(in.number(), Topic.class);
+        Position position = topic.positions.get(readGroup(in, topic.vhost));
+        if (position == null) {
+            throw new IllegalArgumentException("no such group reads " + topic.describe());
+        }
+        return position;
+    }
+
     /** Adds the changes that would rebuild a group. */
     static void snapshot(Group group, List<Change> changes) {
         changes.add(new GroupSet(group.vhost, group.name, group.settings, group.sources));
         group.positions.forEach((topic, position) -> position.marks.forEach((lane, mark) ->
                 changes.add(new Committed(topic, group, lane, mark.offset, mark.reset, position.seenMillis))));
-        group.positions.values().stream()
-                .filter(Position::isBehindBarrier)
-                .forEach(position -> changes.add(new SpreadChanges.BarrierSet(position, position.barrier)));
+        for (Position position : group.positions.values()) {
+            changes.add(new PositionRestored(position, position.sinceMillis, position.lostCount));
+            if (position.isBehindBarrier()) {
+                changes.add(new SpreadChanges.BarrierSet(position, position.barrier));
+            }
+        }
     }
 
     private static Group readGroup(FieldReader in, Vhost vhost) {

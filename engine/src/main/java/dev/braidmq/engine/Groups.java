@@ -79,12 +79,12 @@ public final class Groups {
         set(name, settings, open(name, List.of()).sources);
     }
 
-    /** Deletes a group, if there is one, with its offsets, retries and dead letters. */
-    public void delete(String name) {
+    /** Deletes a group with its offsets, retries and dead letters. Returns false if there is none. */
+    public boolean delete(String name) {
         session.requireOnTopic(Right.CONFIGURE, retryTopic(name));
         Group group = session.vhost.groups.get(name);
         if (group == null) {
-            return;
+            return false;
         }
         core.record(new GroupChanges.GroupDeleted(group));
         core.accessVersion++;
@@ -94,6 +94,22 @@ public final class Groups {
             if (topic != null) {
                 core.delete(topic);
             }
+        }
+        return true;
+    }
+
+    /**
+     * Deletes a group's offsets in one topic, which then keeps nothing for it. A member that still reads the topic starts
+     * anew. For the group's retry topic, that deletes the retries.
+     */
+    public void deleteOffsets(String name, String topicName) {
+        session.requireOnTopic(Right.CONFIGURE, retryTopic(name));
+        Position position = requirePosition(name, topicName);
+        if (topicName.equals(retryTopic(name))) {
+            core.delete(position.topic);
+        } else {
+            core.record(new GroupChanges.PositionDeleted(position));
+            core.review(position.topic);
         }
     }
 
@@ -186,6 +202,15 @@ public final class Groups {
         Optional<Group> group = Optional.ofNullable(session.vhost.groups.get(name));
         group.ifPresent(session.rights::requireUse);
         return group;
+    }
+
+    Position requirePosition(String name, String topicName) {
+        Topic topic = session.partitions().require(Right.READ, topicName);
+        return find(name)
+                .map(group -> group.positions.get(topic))
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Kind.NOT_FOUND,
+                        "no group '" + name + "' reads " + session.vhost.describeTopic(topicName)));
     }
 
     /** Returns a group that is about to read topics, making it if need be. */

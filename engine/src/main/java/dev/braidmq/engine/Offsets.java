@@ -50,6 +50,12 @@ public final class Offsets {
         return mark.offset;
     }
 
+    /** Returns when a group first had an offset in any partition of the topic, or {@link #NONE}. */
+    public long readingSince(Place place) {
+        Position position = topicOf(place).positions.get(session.vhost.groups.get(place.group));
+        return position == null ? NONE : position.sinceMillis;
+    }
+
     /** Notes that all below an offset is finished. Returns false if a reset that no reader has followed overrules it. */
     public boolean commit(Place place, long offset) {
         return commit(place, offset, false);

@@ -153,10 +153,15 @@ public final class Partitions {
         });
     }
 
-    /** Returns one of a group's own topics, making it if need be. */
+    /** Returns one of a group's own topics, making it if need be. Retries are the group's backlog even before it reads any. */
     Topic openOwned(String name) {
-        Topic topic = session.vhost.topics.get(name);
-        return topic != null ? topic : make(name, TopicShape.open(1));
+        Topic found = session.vhost.topics.get(name);
+        Topic topic = found != null ? found : make(name, TopicShape.open(1));
+        Group owner = name.startsWith(Group.RETRY_PREFIX) ? session.vhost.groups.get(Group.ownerOf(name)) : null;
+        if (owner != null && !topic.positions.containsKey(owner)) {
+            core.record(new GroupChanges.Committed(topic, owner, 0, 0, false, core.nowMillis));
+        }
+        return topic;
     }
 
     Topic require(Right right, String name) {

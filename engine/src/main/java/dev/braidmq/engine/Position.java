@@ -1,5 +1,6 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.store.index.OffsetSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,13 +38,20 @@ final class Position {
 
     long seenMillis;
 
+    /** When the group first had an offset in the topic. */
+    long sinceMillis;
+
+    /** How many messages a limit or a purge removed before the group had finished them. */
+    long lostCount;
+
     /** By partition, or empty. See {@link SpreadChanges.BarrierSet}. */
     List<Long> barrier = List.of();
 
     /** Volatile. */
     final Traffic traffic = new Traffic();
 
-    Position(Group group, Topic topic) {
+    Position(Group group, Topic topic, long sinceMillis) {
+        this.sinceMillis = sinceMillis;
         this.group = group;
         this.topic = topic;
     }
@@ -53,9 +61,24 @@ final class Position {
         return equals(topic.positions.get(group));
     }
 
-    /** Whether the group has been gone for longer than the topic keeps messages. */
-    boolean isAbandoned(long nowMillis) {
-        return nowMillis - seenMillis - SEEN_GRAIN_MILLIS > topic.maxAgeMillis() && !group.isReading(topic);
+    /** Returns for how long the group has neither had a member on the topic nor committed. */
+    long awayMillis(long nowMillis) {
+        return group.isReading(topic) ? 0 : Math.max(0, nowMillis - seenMillis);
+    }
+
+    /** Returns the offset below which the group needs nothing of a partition. Without an offset there, it needs all. */
+    long finishedTo(int lane) {
+        Mark mark = marks.get(lane);
+        return Math.max(topic.floorFor(lane, group.name), mark == null ? 0 : mark.offset);
+    }
+
+    long countUnfinished(int lane, OffsetSet offsets) {
+        long finishedTo = finishedTo(lane);
+        long count = 0;
+        for (int range = 0; range < offsets.rangeCount(); range++) {
+            count += Math.max(0, offsets.to(range) - Math.max(finishedTo, offsets.from(range)));
+        }
+        return count;
     }
 
     boolean isBehindBarrier() {

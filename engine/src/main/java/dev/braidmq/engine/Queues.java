@@ -28,6 +28,7 @@ public final class Queues {
         Mailbox existing = find(name);
         if (existing != null && !yields(existing, spec)) {
             requireSame(spec, existing);
+            Topics.keepAsStream(core, existing);
             return statusOf(existing);
         }
         validate(name, spec, requestedName.isEmpty());

@@ -108,17 +108,12 @@ final class SpreadChanges {
      */
     record BarrierSet(Position position, List<Long> offsets) implements Change {
         static BarrierSet read(FieldReader in, State state) {
-            Topic topic = state.require(in.number(), Topic.class);
-            Position position = topic.positions.get(topic.vhost.groups.get(Fields.readText(in)));
-            if (position == null) {
-                throw new IllegalArgumentException("no such group reads " + topic.describe());
-            }
-            return new BarrierSet(position, in.list(FieldReader::number));
+            return new BarrierSet(GroupChanges.readPosition(in, state), in.list(FieldReader::number));
         }
 
         @Override
         public void writeTo(FieldWriter out) {
-            Fields.writeText(out.number(position.topic.id), position.group.name);
+            GroupChanges.writePosition(out, position);
             out.number(offsets.size());
             offsets.forEach(out::number);
         }

@@ -27,14 +27,14 @@ final class Topic extends Mailbox {
     /** The lane of its {@link PreparedMessages}. Those of its {@link KeyIndex} follow. */
     static final int PREPARED_LANE = KeyIndex.FIRST_LANE - 1;
 
-    private static final long DECLARED_RETENTION_MILLIS = Duration.ofDays(3).toMillis();
+    private static final long GROUPS_RETENTION_MILLIS = Duration.ofDays(3).toMillis();
     private static final long FIRST_USE_RETENTION_MILLIS = Duration.ofHours(1).toMillis();
 
     /** The start of a partition, which a {@link Spread} filled for one group alone. */
     record Reserve(String group, long endOffset) {}
 
-    /** Whether it was made by being used, as NSQ's topics are, and not declared. */
-    final boolean madeOnFirstUse;
+    /** Whether it was made by being used, as NSQ's topics are, and has not been declared as a stream since. */
+    boolean madeOnFirstUse;
 
     /** Whether that use was by partition and offset, so that it waits for no channel. */
     boolean madeForGroups;
@@ -225,11 +225,18 @@ final class Topic extends Mailbox {
         return excess;
     }
 
+    /** Returns the age at which a message may go, or {@link QueueSettings#NONE}. A stream has only the limits that it is given. */
     long maxAgeMillis() {
-        if (settings.maxAgeMillis() != QueueSettings.NONE) {
+        if (settings.maxAgeMillis() != QueueSettings.NONE || !madeOnFirstUse) {
             return settings.maxAgeMillis();
         }
-        return madeOnFirstUse && !madeForGroups ? FIRST_USE_RETENTION_MILLIS : DECLARED_RETENTION_MILLIS;
+        return madeForGroups ? GROUPS_RETENTION_MILLIS : FIRST_USE_RETENTION_MILLIS;
+    }
+
+    /** Returns when a message that arrived at a time is old enough to go, which may be never. */
+    long expiryOf(long arrivalMillis) {
+        long ageMillis = maxAgeMillis();
+        return ageMillis == QueueSettings.NONE ? Chore.NO_ALARM : arrivalMillis + ageMillis;
     }
 
     /** Whether age spares what channels and groups have yet to finish. An age that was asked for spares nothing. */
@@ -255,10 +262,13 @@ final class Topic extends Mailbox {
         return offset;
     }
 
-    /** Whether it keeps what no channel has been handed. One made for channels does, unless groups or links read it instead. */
+    /**
+     * Whether it keeps what no channel has been handed. One made for channels does until it has a reader of any kind, and
+     * so do a group's retries and dead letters.
+     */
     private boolean waitsForChannels() {
-        return clientChannelCount > 0
-                || (madeOnFirstUse && !madeForGroups && positions.isEmpty() && channels.isEmpty());
+        boolean awaitsReader = madeOnFirstUse && (!madeForGroups || Group.ownerOf(name) != null);
+        return clientChannelCount > 0 || (awaitsReader && positions.isEmpty() && channels.isEmpty());
     }
 
     void addChannel(Channel channel) {
@@ -298,7 +308,7 @@ final class Topic extends Mailbox {
         }
     }
 
-    /** Removes messages, and counts for each channel those that it had not finished. */
+    /** Removes messages, and counts for each channel and group those that it had not finished. */
     void trim(int lane, OffsetSet offsets, long bodyBytes) {
         Sequence partition = partition(lane);
         partition.release(offsets, bodyBytes);
@@ -306,7 +316,10 @@ final class Topic extends Mailbox {
         for (Channel channel : channels.values()) {
             channel.lostCount += channel.sharedCursor(lane).skip(offsets);
         }
-        positions.values().forEach(Position::liftBarrierIfReached);
+        for (Position position : positions.values()) {
+            position.lostCount += position.countUnfinished(lane, offsets);
+            position.liftBarrierIfReached();
+        }
     }
 
     /** Messages of one routing key share a partition, and so stay in order. */

@@ -36,6 +36,28 @@ final class TopicChanges {
         }
     }
 
+    /** A topic that was made on first use was declared as a stream, and is from now on like any other. */
+    record StreamDeclared(Topic topic) implements Change {
+        static StreamDeclared read(FieldReader in, State state) {
+            return new StreamDeclared(state.require(in.number(), Topic.class));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(topic.id);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            topic.madeOnFirstUse = false;
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.STREAM_DECLARED;
+        }
+    }
+
     /** An ephemeral channel goes with its last consumer, and at a restart. */
     record ChannelMade(long id, Topic topic, String name, boolean ephemeral, List<Long> startOffsets, long lostCount)
             implements Change {

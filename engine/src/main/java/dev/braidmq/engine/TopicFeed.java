@@ -34,6 +34,7 @@ final class TopicFeed extends Feed {
     private final Map<Subscription, TopicReader> readers = new LinkedHashMap<>();
     private final Map<Integer, SequenceReader> heads = new HashMap<>();
     private final Map<Integer, Set<PartitionReader>> waiting = new HashMap<>();
+
     private final long startMillis;
     private final KeyTrimmer keyTrimmer;
     private @Nullable PreparedChecks checks;
@@ -50,6 +51,7 @@ final class TopicFeed extends Feed {
     TopicFeed(Core core, Topic topic) {
         super(core);
         this.topic = topic;
+
         this.startMillis = core.nowMillis;
         this.keyTrimmer = new KeyTrimmer(core, topic);
         if (!topic.keys.isEmpty()) {
@@ -161,12 +163,15 @@ final class TopicFeed extends Feed {
         if (topic.excessBytes() > 0) {
             core.agenda.wake(this);
         }
-        core.agenda.wakeAt(this, core.nowMillis + topic.maxAgeMillis());
+        core.agenda.wakeAt(this, topic.expiryOf(core.nowMillis));
     }
 
     @Override
     void run() {
         long excessBytes = topic.excessBytes();
+        if (excessBytes <= 0 && topic.maxAgeMillis() == QueueSettings.NONE) {
+            return;
+        }
         for (int lane = 0; !topic.deleted && lane < topic.partitionCount() && core.beginStep(this, false); lane++) {
             try {
                 excessBytes -= trim(lane, Math.min(excessBytes, bytesOverShare(lane)));
@@ -205,7 +210,7 @@ final class TopicFeed extends Feed {
             if (entry == null) {
                 break;
             }
-            long expiryMillis = entry.timeMillis() + topic.maxAgeMillis();
+            long expiryMillis = topic.expiryOf(entry.timeMillis());
             if (expiryMillis > core.nowMillis && !tooLarge) {
                 core.agenda.wakeAt(this, expiryMillis);
                 break;
@@ -219,20 +224,19 @@ final class TopicFeed extends Feed {
             from = offset + 1;
         }
         if (!trimmed.isEmpty()) {
+            // What a group has finished is no loss, even if its commit was being held back.
+            topic.positions.values().forEach(position -> position.recordProposed(core));
             core.record(new MessageChanges.Trimmed(topic, lane, trimmed, trimmedBytes));
             keyTrimmer.request();
         }
         return trimmedBytes;
     }
 
-    /** Returns the offset below which every group that counts has finished. */
+    /** Returns the offset below which every group has finished, however long it has been away. */
     private long finishedByGroups(int lane) {
         long offset = Long.MAX_VALUE;
         for (Position position : topic.positions.values()) {
-            Position.Mark mark = position.marks.get(lane);
-            if (mark != null && !(isPastGrace() && position.isAbandoned(core.nowMillis))) {
-                offset = Math.min(offset, mark.offset);
-            }
+            offset = Math.min(offset, position.finishedTo(lane));
         }
         return offset;
     }

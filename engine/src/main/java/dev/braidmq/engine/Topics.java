@@ -89,6 +89,7 @@ public final class Topics {
         Topic existing = session.vhost.topics.get(name);
         if (existing != null) {
             Setting.requireSame(spec.arguments(), existing.spec.arguments(), session.vhost.describeTopic(name));
+            keepAsStream(core, existing);
             return false;
         }
         if (name.startsWith(Exchanges.RESERVED_PREFIX)) {
@@ -100,10 +101,18 @@ public final class Topics {
         return true;
     }
 
+    /** Hears that a mailbox was declared again. If it is a topic that another protocol made, it loses that one's age limit. */
+    static void keepAsStream(Core core, Mailbox declared) {
+        if (declared instanceof Topic topic && topic.madeOnFirstUse && topic.survivesRestart()) {
+            core.record(new TopicChanges.StreamDeclared(topic));
+        }
+    }
+
     /** Drops all that a topic retains, for every reader, and returns how many messages that was. */
     public long purge(String name) {
         Topic topic = require(Right.CONFIGURE, name);
         long count = topic.messageCount();
+        topic.positions.values().forEach(position -> position.recordProposed(core));
         for (int lane = 0; lane < topic.sequences().size(); lane++) {
             Sequence partition = topic.partition(lane);
             if (partition.size() > 0) {

@@ -104,7 +104,7 @@ final class Views {
                 topic.spec.arguments(),
                 topic.policy,
                 topic.paused,
-                topic.maxAgeMillis(),
+                topic.maxAgeMillis() == QueueSettings.NONE ? null : Long.valueOf(topic.maxAgeMillis()),
                 partitions,
                 topic.delayedCount,
                 oldestAgeMillis(topic),
@@ -122,6 +122,7 @@ final class Views {
             long end = topic.endOffset(lane);
             partitions.add(new GroupView.Partition(settled.nextAbsent(0), end, Math.max(0, end - settled.size())));
         }
+        long oldestMillis = oldestAgeMillis(channel);
         return new GroupView(
                 topic.vhost.name,
                 topic.name,
@@ -132,9 +133,10 @@ final class Views {
                         readyCount(channel),
                         channel.leaseCount,
                         channel.delayedCount + topic.delayedCount,
-                        oldestAgeMillis(channel),
+                        oldestMillis,
                         channel.consumerCount()),
                 channel.lostCount,
+                awayMillis(channel, oldestMillis),
                 null,
                 partitions,
                 flow(channel.traffic).withPublished(flow(topic.traffic).published()));
@@ -165,18 +167,27 @@ final class Views {
                 GroupView.Kind.GROUP,
                 !group.settings.enabled(),
                 new Backlog(lag - read, read, topic.delayedCount, oldest, members),
-                0,
+                position.lostCount,
+                position.awayMillis(core.nowMillis),
                 group.warning,
                 partitions,
                 flow(position.traffic).withPublished(flow(topic.traffic).published()));
+    }
+
+    /** Nothing is logged when a channel's consumer leaves, so from before the start only the backlog's age tells. */
+    private long awayMillis(Channel channel, long oldestMillis) {
+        if (channel.consumerCount() > 0 || channel.isLinks) {
+            return 0;
+        }
+        Feed feed = channel.feed;
+        return feed == null ? oldestMillis : Math.max(0, Math.min(oldestMillis, core.nowMillis - feed.usedMillis));
     }
 
     private static List<GroupView.Partition> progressOf(Position position) {
         List<GroupView.Partition> partitions = new ArrayList<>();
         for (int lane = 0; lane < position.topic.partitionCount(); lane++) {
             Sequence partition = position.topic.partition(lane);
-            Position.Mark mark = position.marks.get(lane);
-            long offset = Math.min(partition.endOffset(), partition.nextKept(mark == null ? 0 : mark.offset));
+            long offset = Math.min(partition.endOffset(), partition.nextKept(position.finishedTo(lane)));
             partitions.add(new GroupView.Partition(offset, partition.endOffset(), partition.endOffset() - offset));
         }
         return partitions;

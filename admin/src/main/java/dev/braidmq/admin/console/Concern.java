@@ -26,6 +26,8 @@ record Concern(Reason reason, Reading reading, Trend trend) {
         /** Its consumers hold messages and finish none. */
         STUCK,
         GROWING,
+        /** A channel or group has long been away, and its topic keeps messages for it. */
+        ABANDONED,
         NO_CONSUMERS,
         DEAD_LETTERS,
         PAUSED,
@@ -67,6 +69,8 @@ record Concern(Reason reason, Reading reading, Trend trend) {
             return Reason.WARNING;
         } else if (backlog.consumers() == 0 && wiring.holdsDeadLetters(subject)) {
             return Reason.DEAD_LETTERS;
+        } else if (reading.abandonedMillis() > 0) {
+            return Reason.ABANDONED;
         } else if (reading.paused()) {
             return Reason.PAUSED;
         } else if (!reading.isWork()) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * How a thing of any kind is doing. What a topic retains stands as its ready messages.
  *
  * @param warning what the engine knows to be wrong with it
+ * @param abandonedMillis how long a channel or group that holds messages has been away, if that is long, and otherwise 0
  * @param title what people call it, if that is not its name
  */
 record Reading(
@@ -26,10 +27,11 @@ record Reading(
         Flow flow,
         boolean paused,
         @Nullable String warning,
-        @Nullable String title) {
+        @Nullable String title,
+        long abandonedMillis) {
 
     private Reading(Subject subject, Backlog backlog, Flow flow, boolean paused, @Nullable String warning) {
-        this(subject, backlog, flow, paused, warning, null);
+        this(subject, backlog, flow, paused, warning, null, 0);
     }
 
     /** Stands for a list between its last item and its next first one, when it does not exist. */
@@ -69,6 +71,7 @@ record Reading(
                 .put("in_rate", flow.published().perSecond())
                 .put("out_rate", flow.delivered().perSecond())
                 .put("paused", paused)
+                .put("abandoned_ms", abandonedMillis)
                 .put("warning", warning);
     }
 
@@ -92,7 +95,9 @@ record Reading(
                 group.backlog(),
                 group.flow(),
                 group.paused(),
-                group.warning());
+                group.warning(),
+                null,
+                group.isAbandoned() ? group.awayMillis() : 0);
     }
 
     private static Reading of(ListView list) {
@@ -111,7 +116,8 @@ record Reading(
                 link.flow(),
                 false,
                 link.problem(),
-                link.spec().source() + " → " + link.spec().destination());
+                link.spec().source() + " → " + link.spec().destination(),
+                0);
     }
 
     private static Reading of(ExchangeView exchange) {

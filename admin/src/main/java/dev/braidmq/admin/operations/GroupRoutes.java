@@ -13,6 +13,7 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.GroupSettings;
+import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.Topics;
 import dev.braidmq.engine.view.GroupView;
 import dev.braidmq.engine.view.Roster;
@@ -72,6 +73,12 @@ final class GroupRoutes {
 
         routes.addSlow(route("GET" + GROUP), MANAGEMENT, request -> one(request, GroupView.Kind.GROUP));
         routes.add(
+                route("DELETE" + GROUP),
+                MANAGEMENT,
+                request -> request.change(
+                        session -> session.groups().deleteOffsets(request.name(), request.name("topic"))));
+        routes.add(route("DELETE /consumer-groups/{vhost}/{name}"), MANAGEMENT, GroupRoutes::deleteGroup);
+        routes.add(
                 route("POST" + GROUP + "/purge"),
                 MANAGEMENT,
                 request -> request.inSession(session -> {
@@ -100,6 +107,15 @@ final class GroupRoutes {
         return host.catalog().group(request.vhost(), request.name("topic"), kind, request.name());
     }
 
+    private static Response deleteGroup(Request request) {
+        return request.change(session -> {
+            if (!session.groups().delete(request.name())) {
+                throw new Refusal(
+                        Refusal.Kind.NOT_FOUND, "no group '" + request.name() + "' in vhost '" + request.vhost() + "'");
+            }
+        });
+    }
+
     private static Response setPaused(Request request, boolean paused) {
         return request.change(
                 session -> session.topics().setChannelPaused(request.name("topic"), request.name(), paused));
@@ -115,12 +131,14 @@ final class GroupRoutes {
                                 enabled, session.groups().settings(name).maxRetries())));
     }
 
-    private static ObjectNode describe(GroupView group) {
+    static ObjectNode describe(GroupView group) {
         ObjectNode row = Rows.named(group.vhost(), group.name())
                 .put("topic", group.topic())
                 .put("kind", group.kind().label())
                 .put("paused", group.paused())
                 .put("lost", group.lost())
+                .put("away_ms", group.awayMillis())
+                .put("abandoned", group.isAbandoned())
                 .put("warning", group.warning());
         ArrayNode partitions =
                 Rows.put(Rows.put(row, group.backlog()), group.flow()).putArray("partition_details");

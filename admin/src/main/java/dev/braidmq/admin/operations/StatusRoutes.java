@@ -85,11 +85,14 @@ final class StatusRoutes {
                 .put("queues", totals.queues.count)
                 .put("topics", host.catalog().topics(vhosts).size())
                 .put("groups", totals.groups.count)
+                .put("abandoned_groups", totals.abandonedCount)
                 .put("lists", host.catalog().lists(vhosts).size())
                 .put("consumers", totals.queues.consumers + totals.streams.consumers + totals.groups.consumers);
         status.putObject("messages")
                 .put("ready", totals.queues.ready + totals.groups.ready)
                 .put("unacknowledged", totals.queues.unacknowledged + totals.groups.unacknowledged);
+        ArrayNode abandoned = status.putArray("abandoned_groups");
+        totals.abandoned.forEach(group -> abandoned.add(GroupRoutes.describe(group)));
         ArrayNode largest = status.putArray("largest_backlogs");
         for (Totals.Waiting waiting : totals.largest) {
             ObjectNode row = largest.addObject().put("vhost", waiting.vhost()).put("address", waiting.address());

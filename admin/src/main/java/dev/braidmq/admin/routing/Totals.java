@@ -13,6 +13,7 @@ import java.util.concurrent.CompletableFuture;
 /** What some vhosts hold, added up in slices. Topics count apart, since what they retain is nobody's backlog. */
 public final class Totals {
     private static final int MAX_LARGEST = 5;
+    private static final int MAX_ABANDONED = 20;
 
     /** A queue, channel or group that has messages to finish. The address is written as the CLI takes it. */
     public record Waiting(String vhost, String address, Backlog backlog, Flow flow) {}
@@ -39,6 +40,11 @@ public final class Totals {
     /** The largest backlogs, largest first. */
     public final List<Waiting> largest = new ArrayList<>();
 
+    /** Of the channels and groups that hold messages and have long been away, those that hold most. */
+    public final List<GroupView> abandoned = new ArrayList<>();
+
+    public long abandonedCount;
+
     private Totals() {}
 
     public static CompletableFuture<Totals> of(Host host, List<String> vhosts) {
@@ -60,6 +66,14 @@ public final class Totals {
 
     private void add(GroupView group) {
         groups.add(group.backlog());
+        if (group.isAbandoned()) {
+            abandonedCount++;
+            abandoned.add(group);
+            abandoned.sort(Comparator.comparingLong(one -> -one.backlog().unfinished()));
+            abandoned
+                    .subList(Math.min(MAX_ABANDONED, abandoned.size()), abandoned.size())
+                    .clear();
+        }
         if (isLarge(group.backlog())) {
             String address = group.kind().label() + ":" + group.topic() + "/" + group.name();
             rank(new Waiting(group.vhost(), address, group.backlog(), group.flow()));

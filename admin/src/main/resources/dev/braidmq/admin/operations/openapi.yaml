@@ -365,6 +365,20 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Group"}
         default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Delete a consumer group's offsets in one topic, which then keeps nothing for it
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+  /consumer-groups/{vhost}/{name}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/name"
+    delete:
+      summary: Delete a consumer group in all topics, with its retries and dead letters
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
   /groups/{vhost}/{topic}/{name}/purge:
     parameters:
       - $ref: "#/components/parameters/vhost"
@@ -856,7 +870,7 @@ components:
         bytes: {type: integer}
         delayed: {type: integer}
         oldest_age_ms: {type: integer}
-        retention_ms: {type: integer}
+        retention_ms: {type: integer, nullable: true, description: The age at which messages may go. A stream has none unless it is given one.}
         readers: {type: integer, description: Consumers that read it as an AMQP stream.}
         groups: {type: integer}
         max_lag: {type: integer}
@@ -873,7 +887,7 @@ components:
     NewTopic:
       properties:
         partitions: {type: integer, minimum: 1, maximum: 1024, default: 1}
-        max_age_ms: {type: integer, minimum: 1000, description: Older messages go even if they are unfinished.}
+        max_age_ms: {type: integer, minimum: 1000, description: Older messages go even if they are unfinished. Without it age removes nothing.}
         max_bytes: {type: integer, minimum: 0}
     Group:
       allOf:
@@ -884,7 +898,9 @@ components:
         topic: {type: string}
         kind: {type: string, enum: [channel, group]}
         paused: {type: boolean}
-        lost: {type: integer, description: Messages that a limit on the topic removed unfinished.}
+        lost: {type: integer, description: Messages that a limit on the topic or a purge of it removed unfinished.}
+        away_ms: {type: integer, description: How long it has been without consumers.}
+        abandoned: {type: boolean, description: Whether it has unfinished messages and has been away for a day or more.}
         warning: {type: string, nullable: true, description: Set while its members subscribe differently.}
         partition_details:
           type: array
@@ -1049,6 +1065,11 @@ components:
           properties:
             ready: {type: integer}
             unacknowledged: {type: integer}
+        abandoned_groups:
+          type: array
+          maxItems: 20
+          description: The abandoned channels and groups that hold most.
+          items: {$ref: "#/components/schemas/Group"}
         largest_backlogs:
           type: array
           maxItems: 5
@@ -1089,8 +1110,9 @@ components:
         in_rate: {type: number}
         out_rate: {type: number}
         paused: {type: boolean}
+        abandoned_ms: {type: integer, description: How long an abandoned channel or group has been away. Otherwise 0.}
         warning: {type: string, nullable: true}
-        reason: {type: string, nullable: true, enum: [warning, stuck, growing, no_consumers, dead_letters, paused, behind, null]}
+        reason: {type: string, nullable: true, enum: [warning, stuck, growing, abandoned, no_consumers, dead_letters, paused, behind, null]}
     Attention:
       type: object
       properties:

@@ -19,7 +19,9 @@ final class Backlogs {
         long backlog = row.path("backlog").asLong();
         double in = row.at("/published/rate").asDouble();
         double gain = in - row.at("/acknowledged/rate").asDouble();
-        if (row.path("paused").asBoolean()) {
+        if (row.path("abandoned").asBoolean()) {
+            return "away for " + Words.duration(row.path("away_ms").asLong());
+        } else if (row.path("paused").asBoolean()) {
             return "paused";
         } else if (backlog == 0
                 || (row.path("ready").asLong() == 0 && row.path("oldest_age_ms").asLong() < 10_000)) {

@@ -3,8 +3,10 @@ package dev.braidmq.cli.remote;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -56,14 +58,7 @@ final class GroupCommand extends Listing {
     void show(
             @Parameters(index = "0", paramLabel = "TOPIC") String topic,
             @Parameters(index = "1", paramLabel = "NAME") String name) {
-        List<JsonNode> named = api().get(path(ROUTE, topic))
-                .valueStream()
-                .filter(row -> row.path("name").asText().equals(name))
-                .toList();
-        if (named.isEmpty()) {
-            throw new CommandFailure("topic '" + topic + "' has no channel or group '" + name + "'; see braid groups");
-        }
-        named.forEach(json ? this::print : this::show);
+        named(topic, name).forEach(json ? this::print : this::show);
     }
 
     @Command(
@@ -79,17 +74,62 @@ final class GroupCommand extends Listing {
                 Api.object());
     }
 
-    @Command(name = "delete", aliases = "remove", description = "Delete an NSQ channel.")
+    @Command(
+            name = "delete",
+            aliases = "remove",
+            description = {
+                "Delete an NSQ channel, or a RocketMQ group's offsets in a topic.",
+                "The topic then keeps nothing for it."
+            })
     void delete(
             @Parameters(index = "0", paramLabel = "TOPIC") String topic,
             @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Option(names = "--kind", paramLabel = "channel|group", description = "Which, if the topic has both.")
+                    @Nullable
+                    String kind,
+            @Option(
+                            names = "--all-topics",
+                            description = "Delete the whole group, with its other offsets, retries and dead letters.")
+                    boolean allTopics,
             @Mixin Consent consent) {
-        String path = path(Api.OWN + "/channels", topic, name);
-        confirm(
-                consent,
-                () -> "Delete channel '" + name + "' with its "
-                        + Words.count(api().get(path).path("backlog").asLong(), "unfinished message") + "?");
-        delete("channel '" + name + "' of topic '" + topic + "'", path);
+        if (kind != null && !kind.equals("group") && (allTopics || !kind.equals("channel"))) {
+            throw mistake(allTopics ? "--all-topics is for groups alone" : "--kind is channel or group");
+        }
+        JsonNode row = one(topic, name, allTopics ? "group" : kind);
+        String found = row.path("kind").asText();
+        String what = found + " '" + name + "'" + (allTopics ? "" : " of topic '" + topic + "'");
+        String loses = allTopics
+                ? "offsets in all topics, its retries and its dead letters"
+                : Words.count(row.path("backlog").asLong(), "unfinished message");
+        confirm(consent, () -> "Delete " + what + " with its " + loses + "?");
+        delete(
+                what,
+                allTopics ? path(Api.OWN + "/consumer-groups", name) : path(Api.OWN + "/" + found + "s", topic, name));
+    }
+
+    /** Returns the channel and the group that have a name: either, or both. */
+    private List<JsonNode> named(String topic, String name) {
+        List<JsonNode> named = api().get(path(ROUTE, topic))
+                .valueStream()
+                .filter(row -> row.path("name").asText().equals(name))
+                .toList();
+        if (named.isEmpty()) {
+            throw new CommandFailure("topic '" + topic + "' has no channel or group '" + name + "'; see braid groups");
+        }
+        return named;
+    }
+
+    private JsonNode one(String topic, String name, @Nullable String kind) {
+        List<JsonNode> rows = named(topic, name).stream()
+                .filter(row -> kind == null || row.path("kind").asText().equals(kind))
+                .toList();
+        if (rows.size() != 1) {
+            throw new CommandFailure("topic '" + topic + "' has "
+                    + (rows.isEmpty()
+                            ? "no " + kind + " '" + name + "'; see braid groups"
+                            : "both a channel and a group '" + name + "'; pass --kind channel or --kind group"));
+        }
+        return rows.get(0);
     }
 
     private void show(JsonNode group) {
@@ -108,6 +148,10 @@ final class GroupCommand extends Listing {
                 Backlogs.flow(group, "delivered"),
                 "Acknowledged",
                 Backlogs.flow(group, "acknowledged"),
+                "Lost",
+                group.path("lost").asLong() == 0
+                        ? ""
+                        : Words.count(group.path("lost").asLong(), "unfinished message") + " removed from the topic",
                 "Warning",
                 Words.text(group.path("warning")));
         Table.print(

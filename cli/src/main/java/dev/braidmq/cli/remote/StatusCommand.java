@@ -78,6 +78,26 @@ final class StatusCommand extends Remote {
                 Backlogs.IN,
                 Backlogs.OUT,
                 Column.notes(row -> Stream.of(Backlogs.outlook(row))));
+        showAbandoned(status);
+    }
+
+    private void showAbandoned(JsonNode status) {
+        long count = status.at("/counts/abandoned_groups").asLong();
+        if (count == 0) {
+            return;
+        }
+        say("");
+        say("Needs attention: topics keep messages for " + Words.count(count, "abandoned group") + ".");
+        say("Start the consumers, or free the space with: braid groups delete TOPIC NAME");
+        Table.print(
+                out(),
+                status.path("abandoned_groups"),
+                Column.VHOST,
+                Column.text("TOPIC", "topic"),
+                Column.text("NAME", "name"),
+                Column.text("KIND", "kind"),
+                Column.number("MESSAGES", "backlog"),
+                Column.duration("AWAY", "away_ms"));
     }
 
     /** Gives each protocol a row if it has a port or has had a client. */

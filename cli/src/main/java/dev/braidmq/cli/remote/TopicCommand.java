@@ -55,7 +55,9 @@ final class TopicCommand extends Listing {
                 "Oldest",
                 Backlogs.oldest(topic),
                 "Retention",
-                Words.duration(topic.path("retention_ms").asLong()),
+                topic.hasNonNull("retention_ms")
+                        ? Words.duration(topic.get("retention_ms").asLong())
+                        : "no limit by age",
                 "Published",
                 Backlogs.flow(topic, "published"),
                 "Delivered",
@@ -90,7 +92,7 @@ final class TopicCommand extends Listing {
                             names = "--max-age",
                             paramLabel = "DURATION",
                             converter = Typed.Millis.class,
-                            description = "Drop older messages, even unfinished ones.")
+                            description = "Drop older messages, even unfinished ones. Default: no limit.")
                     @Nullable
                     Long maxAgeMillis,
             @Option(

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.view;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * An NSQ channel or a RocketMQ consumer group, on one topic.
  *
  * @param lost messages that a limit on the topic removed before it had finished them
+ * @param awayMillis how long it has been without consumers
  * @param warning set while its members subscribe differently, so that messages are being skipped
  */
 public record GroupView(
@@ -18,9 +20,17 @@ public record GroupView(
         boolean paused,
         Backlog backlog,
         long lost,
+        long awayMillis,
         @Nullable String warning,
         List<Partition> partitions,
         Flow flow) {
+
+    private static final long LONG_AWAY_MILLIS = Duration.ofDays(1).toMillis();
+
+    /** Whether it makes its topic keep messages that nobody has come for in a long time. */
+    public boolean isAbandoned() {
+        return awayMillis >= LONG_AWAY_MILLIS && backlog.unfinished() > 0;
+    }
 
     public enum Kind {
         CHANNEL,

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A topic.
  *
+ * @param retentionMillis the age at which messages may go, or null if there is none
  * @param readers the consumers that read it directly, as a stream
  * @param groups how many channels and consumer groups it has
  * @param maxLag the lag of the one that is furthest behind
@@ -19,7 +20,7 @@ public record TopicView(
         Map<String, Value> arguments,
         @Nullable Policy policy,
         boolean paused,
-        long retentionMillis,
+        @Nullable Long retentionMillis,
         List<Partition> partitions,
         long delayed,
         long oldestAgeMillis,

@@ -122,7 +122,7 @@ class PartitionsTest {
     }
 
     @Test
-    void aLongOutageCostsNeitherGroupsNorSendersTheirMessagesIfTheyComeBack() throws IOException {
+    void aLongOutageCostsNeitherGroupsNorSendersTheirMessages() throws IOException {
         batchOf(1).commitTo(0, 0);
         long locator = batchOf(2).prepare(1, "senders", 1000).locator();
         broker.session().offsets().commit(PLACE, 0);
@@ -134,6 +134,9 @@ class PartitionsTest {
         assertThat(partitions().extent(TOPIC, 0).startOffset()).isZero();
         assertThat(done(broker.session().prepared().resolve(locator, "senders", true)))
                 .isTrue();
+        pass(HOUR);
+        assertThat(partitions().extent(TOPIC, 0).startOffset()).isZero();
+        broker.session().offsets().commit(PLACE, 1);
         pass(HOUR);
         assertThat(partitions().extent(TOPIC, 0).startOffset()).isEqualTo(1);
     }

@@ -34,8 +34,16 @@ final class PartitionAudit {
         readAll(client, RETRIES);
     }
 
-    /** Comes long after the groups were last seen. Nothing is deleted, so it is retention that must free the space. */
+    /** Comes long after the groups were last seen. They still hold their letters, which retention frees once they are gone. */
     static void end(Client client) {
+        readAll(client, TOPIC);
+        readAll(client, RETRIES);
+        client.readBodies();
+        for (String group : PartitionUse.GROUPS) {
+            client.note(new PartitionEvents.GroupDeleted(group));
+            client.session.groups().delete(group);
+        }
+        client.node.run(0);
         for (String topic : List.of(TOPIC, RETRIES)) {
             for (int partition = noteCount(client, topic) - 1; partition >= 0; partition--) {
                 Partitions.Extent extent = client.session.partitions().extent(topic, partition);

@@ -46,6 +46,13 @@ final class PartitionEvents {
         }
     }
 
+    record OffsetsDeleted(String group) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            topic(model, TOPIC).marks.remove(group);
+        }
+    }
+
     record SentTo(int partition, List<Letter> letters) implements Event {
         @Override
         public void applyTo(Model model) {
@@ -62,6 +69,7 @@ final class PartitionEvents {
         @Override
         public void applyTo(Model model) {
             model.partitioned.computeIfAbsent(RETRIES, absent -> new PartitionsModel(1));
+            topic(model, RETRIES).setMark(PartitionUse.GROUPS.get(0), 0, new Mark(0, false));
             topic(model, RETRIES).append(letter, 0, model.nowMillis);
         }
     }
@@ -117,7 +125,7 @@ final class PartitionEvents {
             boolean held = mark != null && mark.reset();
             require(accepted == (!held || mark.offset() == offset), "the group stands at %s", mark);
             if (!held) {
-                topic.setMark(group, partition, new Mark(offset, false), model.nowMillis);
+                topic.setMark(group, partition, new Mark(offset, false));
             }
         }
     }
@@ -126,8 +134,8 @@ final class PartitionEvents {
     record OffsetsReset(String group, Map<Integer, Long> offsets, boolean pending) implements Event {
         @Override
         public void applyTo(Model model) {
-            offsets.forEach((partition, offset) ->
-                    topic(model, TOPIC).setMark(group, partition, new Mark(offset, pending), model.nowMillis));
+            offsets.forEach(
+                    (partition, offset) -> topic(model, TOPIC).setMark(group, partition, new Mark(offset, pending)));
         }
 
         @Override

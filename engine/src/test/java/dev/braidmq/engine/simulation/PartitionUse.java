@@ -242,6 +242,10 @@ final class PartitionUse {
             String group = client.world.pick(GROUPS);
             client.note(new PartitionEvents.GroupDeleted(group));
             client.session.groups().delete(group);
+        } else if (client.world.oneIn(6) && !topic.marks.isEmpty()) {
+            String group = client.world.pick(List.copyOf(topic.marks.keySet()));
+            client.note(new PartitionEvents.OffsetsDeleted(group));
+            client.session.groups().deleteOffsets(group, TOPIC);
         } else {
             widen(client, Math.min(MAX_PARTITIONS, topic.partitions.size() + 1));
         }

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 
 /** A topic that is read by partition and offset, with its groups' offsets and its prepared letters. */
 final class PartitionsModel {
-    /** How long a letter is kept, a group may be away, and a prepared letter waits. */
+    /** How long a letter is kept, and a prepared letter waits. */
     static final long PATIENCE_MILLIS = 72 * 3_600_000L;
 
     record Arrival(Letter letter, int partition, long offset, long atMillis) {}
@@ -29,8 +29,6 @@ final class PartitionsModel {
 
     /** By group, and then by partition. */
     final Map<String, Map<Integer, Mark>> marks = new TreeMap<>();
-
-    private final Map<String, Long> seenMillis = new TreeMap<>();
 
     /** For each partition, the offset below which retention has had the right to remove letters. */
     private final List<Integer> mayBeGone = new ArrayList<>();
@@ -73,9 +71,8 @@ final class PartitionsModel {
         return marks.getOrDefault(group, Map.of()).get(partition);
     }
 
-    void setMark(String group, int partition, Mark mark, long nowMillis) {
+    void setMark(String group, int partition, Mark mark) {
         marks.computeIfAbsent(group, absent -> new TreeMap<>()).put(partition, mark);
-        seenMillis.put(group, nowMillis);
     }
 
     boolean mustBeKept(Arrival arrival) {
@@ -91,9 +88,7 @@ final class PartitionsModel {
         return arrival.atMillis + PATIENCE_MILLIS > nowMillis
                 || marks.keySet().stream().anyMatch(group -> {
                     Mark mark = mark(group, arrival.partition);
-                    return mark != null
-                            && mark.offset <= arrival.offset
-                            && seenMillis.get(group) + PATIENCE_MILLIS >= nowMillis;
+                    return mark == null || mark.offset <= arrival.offset;
                 });
     }
 }

@@ -72,6 +72,10 @@ final class Member implements GroupMember {
         return startsFrom.equals("CONSUME_FROM_TIMESTAMP");
     }
 
+    boolean startsFromLast() {
+        return startsFrom.equals("CONSUME_FROM_LAST_OFFSET");
+    }
+
     long heldBytes() {
         return heldBytes;
     }

@@ -39,7 +39,8 @@ final class OffsetRequests {
 
     /**
      * Without an offset, a client starts where it was told to, which by default is the end. On a young queue that would
-     * skip what was sent while the client was still finding it, so there the answer is 0, as RocketMQ's is.
+     * skip what was sent while the client was still finding it, so there the answer is 0, as RocketMQ's is. A group
+     * that has read other queues of the topic gets all that came since, which has been kept for it.
      */
     private static void committed(Request request) {
         Offsets.Place place = placeOf(request.frame());
@@ -51,10 +52,20 @@ final class OffsetRequests {
         } else if (!request.frame().flag("setZeroIfNotFound", true) || (member != null && member.startsFromTime())) {
             request.answer(none);
         } else {
-            long since = request.protocol().engine.nowMillis() - YOUNG_MILLIS;
+            long cameMillis = request.session().offsets().readingSince(place);
+            boolean resumes = cameMillis != Offsets.NONE && member != null && member.startsFromLast();
+            long startMillis = cameMillis != Offsets.NONE
+                    ? cameMillis
+                    : request.protocol().engine.nowMillis();
+            Partitions partitions = request.session().partitions();
             request.when(
-                    request.session().partitions().offsetAt(place.topic(), place.partition(), since),
-                    firstYoung -> request.answer(firstYoung == 0 ? Frame.ok().with("offset", 0) : none));
+                    partitions
+                            .offsetAt(place.topic(), place.partition(), startMillis - YOUNG_MILLIS)
+                            .thenCompose(firstYoung -> firstYoung != 0 && resumes
+                                    ? partitions.offsetAt(place.topic(), place.partition(), cameMillis)
+                                    : CompletableFuture.completedFuture(firstYoung == 0 ? 0 : Offsets.NONE)),
+                    start -> request.answer(
+                            start == Offsets.NONE ? none : Frame.ok().with("offset", start)));
         }
     }
 

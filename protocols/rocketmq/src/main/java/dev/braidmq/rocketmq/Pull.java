@@ -126,7 +126,10 @@ final class Pull {
         if (moveTo != Offsets.NONE) {
             return answer(Result.OFFSET_MOVED, moveTo, List.of());
         }
-        if (member != null && member.sharesWork() && member.isPushed()) {
+        // Any other consumer picks its own queues, and may keep its offsets elsewhere.
+        if (member != null
+                && member.sharesWork()
+                && (member.isPushed() || (isLite && member.subscription(place.topic()) != null))) {
             caller.session.offsets().begin(place, from);
         }
         needsRoom = from < reader.readableOffset() && !caller.hasRoom();

@@ -7,9 +7,11 @@ import static dev.braidmq.server.rocketmq.RemotingSocket.messages;
 import static dev.braidmq.server.rocketmq.RemotingSocket.number;
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
+import static java.time.Duration.ofMinutes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.server.fixture.Footprint;
+import dev.braidmq.server.stored.Rows;
 import java.util.List;
 import java.util.Map;
 import javax.net.SocketFactory;
@@ -20,8 +22,9 @@ import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 import org.junit.jupiter.api.Test;
 
-/** A topic keeps messages for three days, and longer for a group that is still there and has not finished them. */
+/** A topic keeps messages for three days, and longer for a group that has not finished them. */
 class RetentionTest extends WithRocketMq {
+    private static final String OWN = "/api/braid/v1";
     private static final int LITE_PULL = PullSysFlag.buildSysFlag(false, false, true, false, true);
 
     @Test
@@ -62,19 +65,99 @@ class RetentionTest extends WithRocketMq {
     }
 
     @Test
-    void slowGroupKeepsItsMessagesUntilItHasBeenAwayForThatLong() throws Exception {
+    void absentGroupKeepsItsMessagesAndIsNamedUntilItsOffsetsAreDeleted() throws Exception {
         var socket = connect();
         socket.send("done");
         socket.send("stuck");
         socket.ok(Requests.joinAsConsumer("a", "*"));
         socket.ok(Requests.commit(1));
-
-        broker.advance(ofDays(30));
-        awaitStart(socket, 1);
+        broker.advance(ofDays(2));
+        assertThat(broker.http().get(OWN + "/status").path("abandoned_groups")).isEmpty();
         socket.ok(Requests.of(RequestCode.UNREGISTER_CLIENT, "clientID", "a", "consumerGroup", "g"));
-        broker.advance(ofDays(4));
+        restart();
+        broker.advance(ofDays(30));
 
+        awaitStart(connect(), 1);
+        assertThat(broker.http().get(OWN + "/status").path("abandoned_groups"))
+                .map(row -> Rows.text(row, "topic", "name", "backlog", "lost", "away_ms"))
+                .containsExactly("t g 1 0 " + ofDays(30).toMillis());
+        assertThat(broker.http().get(OWN + "/attention").path("items"))
+                .map(row -> Rows.text(row, "name", "reason"))
+                .containsExactly("g abandoned");
+
+        broker.http().delete(OWN + "/groups/%2F/t/g");
+        awaitStart(connect(), 2);
+        restart();
+        assertThat(broker.http().get(OWN + "/groups")).isEmpty();
+    }
+
+    @Test
+    void groupKeepsAndThenGetsWhatCameToAQueueInWhichItNeverCommitted() throws Exception {
+        var queues = createTopic(2);
+        producer().send(message("before the group"), queues.get(1));
+        producer().send(message("done"), queues.get(0));
+        broker.advance(ofHours(1));
+        connect().ok(Requests.commit(1));
+        broker.advance(ofHours(1));
+        producer().send(message("while it was away"), queues.get(1));
+        restart();
+        broker.advance(ofDays(30));
+        awaitStart(connect(), 1);
+
+        var arrivals = new Arrivals();
+        var consumer = push(arrivals);
+        consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_LAST_OFFSET);
+        consumer.start();
+
+        assertThat(arrivals.bodies(1)).containsExactly("while it was away");
+    }
+
+    @Test
+    void retriesAndDeadLettersThatNobodyHasReadStayUntilTheGroupIsDeleted() throws Exception {
+        var socket = connect();
+        long address = Requests.address(socket.send("failed"));
+        socket.ok(Requests.sendBack(address, 1));
+        socket.ok(Requests.sendBack(address, -1));
+        broker.advance(ofMinutes(1));
+        eventually(() -> assertThat(socket.read("%RETRY%g")).hasSize(1));
+        restart();
+        broker.advance(ofDays(30));
+
+        awaitStart(connect(), 1);
+        assertThat(texts(connect().read("%RETRY%g"))).containsExactly("failed");
+        assertThat(texts(connect().read("%DLQ%g"))).containsExactly("failed");
+        assertThat(broker.http().get(OWN + "/groups"))
+                .map(row -> Rows.text(row, "topic", "backlog"))
+                .containsExactly("%RETRY%g 1");
+
+        broker.http().delete(OWN + "/consumer-groups/%2F/g");
+        assertThat(broker.http().get(OWN + "/topics"))
+                .map(row -> Rows.text(row, "name"))
+                .containsExactly("t");
+        assertThat(broker.http()
+                        .send("DELETE", OWN + "/consumer-groups/%2F/g", null)
+                        .statusCode())
+                .isEqualTo(404);
+    }
+
+    @Test
+    void whatAPolicyRemovesUnfinishedIsCountedAsTheGroupsLoss() throws Exception {
+        var socket = connect();
+        socket.ok(Requests.createTopic("t", 2));
+        socket.send("done");
+        socket.send("lost");
+        socket.ok(Requests.with(Requests.send("t", new byte[1]), "e", 1));
+        socket.ok(Requests.commit(1));
+        broker.http().policy("^t$", Map.of("max-age", "1h"));
+        broker.advance(ofHours(2));
         awaitStart(socket, 2);
+
+        restart();
+
+        assertThat(Rows.text(broker.http().get(OWN + "/groups/%2F/t/g"), "backlog", "lost"))
+                .isEqualTo("0 2");
+        assertThat(broker.http().send("GET", "/metrics", null).body())
+                .containsPattern("braid_group_lost_total\\{.*group=\"g\".*} 2\n");
     }
 
     @Test

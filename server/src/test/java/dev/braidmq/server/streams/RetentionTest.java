@@ -34,18 +34,34 @@ class RetentionTest extends WithClient {
     }
 
     @Test
-    void streamWithoutAMaxAgeKeeps72Hours() throws Exception {
-        stream("s", Map.of());
-        stream("week", Map.of("x-max-age", "7D"));
-        client.fill("week", "old");
-        client.fill("s", "73 hours old");
-        broker.advance(ofHours(2));
-        client.fill("s", "71 hours old");
+    void streamWithoutAMaxAgeKeepsItsMessagesHoweverItWasMade() throws Exception {
+        var asStream = Map.of("x-queue-type", "stream");
+        stream("declared", Map.of("x-max-length-bytes", 10_000));
+        broker.http().put("/api/braid/v1/topics/%2F/created", Map.of());
+        for (var name : List.of("redeclared", "left-to-nsq")) {
+            broker.nsqHttp().post("/topic/create?topic=" + name, null);
+            broker.nsqHttp().post("/channel/create?topic=" + name + "&channel=c", null);
+        }
+        stream("redeclared", Map.of());
+        var imported = Map.of("name", "imported", "vhost", "/", "durable", true, "arguments", asStream);
+        broker.http().post("/api/definitions", Map.of("queues", List.of(imported)));
+        var streams = List.of("declared", "created", "redeclared", "imported");
+        for (var name : streams) {
+            client.fill(name, "old");
+        }
+        client.fill("left-to-nsq", "old", "old");
+        for (var name : List.of("redeclared", "left-to-nsq")) {
+            broker.nsqHttp().post("/channel/empty?topic=" + name + "&channel=c", null);
+        }
 
-        broker.advance(ofHours(71));
+        restart();
+        broker.advance(ofHours(10_000));
+        client.fill("left-to-nsq", "new");
 
-        awaitFirstOffset("s", 1);
-        assertThat(firstOffset("week", "first")).isZero();
+        awaitFirstOffset("left-to-nsq", 2);
+        for (var name : streams) {
+            assertThat(client.count(name)).as(name).isOne();
+        }
     }
 
     @Test

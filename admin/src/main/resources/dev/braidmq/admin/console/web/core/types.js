@@ -29,13 +29,13 @@
 /**
  * @typedef {{partition: number, first_offset: number, end_offset: number, messages: number, bytes: number}} Partition
  * @typedef {Named & Flow & Settings & {partitions: number, paused: boolean, messages: number, bytes: number,
- *   delayed: number, oldest_age_ms: number, retention_ms: number, readers: number, groups: number, max_lag: number,
+ *   delayed: number, oldest_age_ms: number, retention_ms: number | null, readers: number, groups: number, max_lag: number,
  *   partition_details: Partition[]}} Topic
  */
 
 /**
  * @typedef {{partition: number, offset: number, end_offset: number, lag: number}} Progress
- * @typedef {Named & Backlog & Flow & {topic: string, kind: string, lost: number, warning: string | null,
+ * @typedef {Named & Backlog & Flow & {topic: string, kind: string, lost: number, abandoned: boolean, warning: string | null,
  *   partition_details: Progress[]}} Group
  */
 
@@ -79,7 +79,7 @@
 
 /**
  * @typedef {Thing & {backlog: number, unacknowledged: number, oldest_age_ms: number, consumers: number,
- *   in_rate: number, out_rate: number, paused: boolean, warning: string | null}} Reading
+ *   in_rate: number, out_rate: number, paused: boolean, abandoned_ms: number, warning: string | null}} Reading
  * @typedef {Reading & {reason: string, growth_rate: number, finish_rate: number, drain_ms: number | null}} Concern
  * @typedef {{counts: Record<string, number>, items: Concern[]}} Attention
  * @typedef {Reading & {id: string, reason: string | null, hidden: number}} FlowNode

@@ -5,7 +5,7 @@ import { useGet } from '../core/poll.js';
 import { useScope } from '../core/session.js';
 import { routeOf, thingOf } from '../core/things.js';
 import { html } from '../core/ui.js';
-import { DeleteButton, PauseButton, PurgeButton, ReplayButton, SpreadButton } from '../parts/actions.js';
+import { DeleteButton, DeleteGroupButton, PauseButton, PurgeButton, ReplayButton, SpreadButton } from '../parts/actions.js';
 import { Bar, Card, Chip, Empty, figure, Figures, Heading, Pending, Protocol, ThingLink } from '../parts/bits.js';
 import { useConcern } from '../parts/concerns.js';
 import { Consumers } from '../parts/consumers.js';
@@ -23,6 +23,7 @@ export const GROUP_COLUMN = {
   cell: (row) => html`
     <${ThingLink} thing=${thingOf(row.kind, row)} />
     ${row.paused && html`<${Chip} tone="calm">paused<//>`}${row.warning && html`<${Chip} tone="bad">members differ<//>`}
+    ${row.abandoned && html`<${Chip} tone="warn">abandoned<//>`}
   `,
 };
 
@@ -69,6 +70,7 @@ export function GroupPage({ thing }) {
     ${!isChannel && html`<${SpreadButton} thing=${thing} partitions=${group.partition_details.length} backlog=${group.backlog} />`}
     <${PauseButton} thing=${thing} paused=${group.paused} />
     <${PurgeButton} thing=${thing} messages=${group.backlog} />
+    ${!isChannel && html`<${DeleteGroupButton} thing=${thing} backlog=${group.backlog} />`}
     ${isChannel && html`
       <${DeleteButton} thing=${thing} loses=${`This drops its ${plural(group.backlog, 'unfinished message')}, and disconnects ${plural(group.consumers, 'consumer')}.`} />
     `}

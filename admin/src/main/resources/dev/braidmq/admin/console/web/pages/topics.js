@@ -55,7 +55,7 @@ export function TopicsPage() {
   ];
   const fields = [
     { name: 'partitions', label: 'Partitions', type: 'number', value: '1', required: true },
-    { name: 'hours', label: 'Hours to keep a message', type: 'number', hint: 'Empty for the default. A limit set here also removes what is unread.' },
+    { name: 'hours', label: 'Hours to keep a message', type: 'number', hint: 'Empty for no limit. A limit set here also removes what is unread.' },
   ];
   const body = (/** @type {Values} */ { partitions, hours }) => ({ partitions, max_age_ms: hours ? Number(hours) * HOUR_MS : undefined });
   const empty = html`<${Empty} title="No topics yet">An NSQ or RocketMQ client makes one by publishing. <a href="#/connect">See how to connect.</a><//>`;
@@ -94,7 +94,7 @@ export function TopicPage({ thing }) {
     ['Out', rate(topic.delivered.rate)],
   ];
   const rates = [{ column: 'published', label: 'In', colour: 'first' }, { column: 'delivered', label: 'Out', colour: 'second' }];
-  const retention = topic.retention_ms < FOREVER_MS ? duration(topic.retention_ms) : 'No limit by age';
+  const retention = topic.retention_ms !== null && topic.retention_ms < FOREVER_MS ? duration(topic.retention_ms) : 'No limit by age';
   return html`
     <${Detail} thing=${thing} about=${`A ${topic.paused ? 'paused ' : ''}topic with ${plural(topic.partitions, 'partition')}.`} concern=${concern}
       buttons=${buttons} figures=${html`<${Figures} items=${figures} />`} messages=${topic.messages}>

@@ -55,6 +55,29 @@ export function DeleteButton({ thing, loses }) {
   return may('configure', thing) && html`<button class="danger" onClick=${onClick}>Delete</button>`;
 }
 
+/** @param {{thing: Thing, backlog: number}} props a group in one of its topics */
+export function DeleteGroupButton({ thing, backlog }) {
+  const onClick = () =>
+    ask({
+      title: `Delete ${described(thing)}?`,
+      fields: [{ name: 'scope', label: 'Delete', options: [['topic', 'Its offsets in this topic'], ['all', 'The whole group']] }],
+      preview: ({ scope }) => html`
+        <p class="about">
+          The topic no longer keeps its <b>${plural(backlog, 'unfinished message')}</b> for it.
+          ${scope === 'all' && ' Its offsets in other topics, its retries and its dead letters go too.'} It cannot be undone.
+        </p>
+      `,
+      verb: 'Delete',
+      destroys: true,
+      run: async ({ scope }) => {
+        await send('DELETE', scope === 'all' ? own('consumer-groups', thing.vhost, thing.name) : routeOf(thing));
+        go(href(['groups']));
+        return `Deleted ${described(thing)}`;
+      },
+    });
+  return may('configure', thing) && html`<button class="danger" onClick=${onClick}>Delete</button>`;
+}
+
 /** @param {{thing: Thing, paused: boolean}} props */
 export function PauseButton({ thing, paused }) {
   const run = async () => {

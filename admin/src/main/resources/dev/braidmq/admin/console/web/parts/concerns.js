@@ -59,11 +59,17 @@ export const REASONS = {
     why: (it) => `${waiting(it)}, and that grows by ${rate(it.growth_rate)}.${draining(it)}`,
     remedy: moreConsumers,
   },
+  abandoned: {
+    label: 'Abandoned',
+    tone: 'warn',
+    why: (it) => `It has had no consumer for ${duration(it.abandoned_ms)}, and its topic keeps ${plural(it.backlog, 'message')} for it.`,
+    remedy: () => 'Start its consumer. If it will not come back, delete it to free the space, or give the topic a max-age policy.',
+  },
   no_consumers: {
     label: 'No consumers',
     tone: 'warn',
     why: (it) => `${waiting(it)}${oldest(it)}, and nothing reads ${it.backlog === 1 ? 'it' : 'them'}.`,
-    remedy: ({ kind }) => `Start its consumer. If it has none any more, ${kind === 'group' ? 'purge' : 'delete'} it, so that it holds no disk space.`,
+    remedy: () => 'Start its consumer. If it has none any more, delete it, so that it holds no disk space.',
   },
   dead_letters: {
     label: 'Dead letters',
