@@ -69,7 +69,7 @@ final class Ages extends Chore {
     private long timeMillis(Sequence sequence, long offset) {
         Page page = sequence.pageOf(offset);
         if (page instanceof Page.Resident resident) {
-            return resident.entry(offset).timeMillis();
+            return QueueEntries.firstMillis(resident.entry(offset));
         }
         Place place = new Place(sequence.id(), offset);
         Long exact = known.get(place);
@@ -98,7 +98,7 @@ final class Ages extends Chore {
             if (entry == null) {
                 return false;
             }
-            known.put(place, entry.timeMillis());
+            known.put(place, QueueEntries.firstMillis(entry));
             if (known.size() > MAX_KNOWN) {
                 known.remove(known.keySet().iterator().next());
             }

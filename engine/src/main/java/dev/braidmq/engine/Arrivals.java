@@ -59,9 +59,10 @@ final class Arrivals {
         return full.isEmpty() && replied;
     }
 
-    /** Appends a logged message to one lane. */
+    /** Appends a logged message to one lane. One that comes back to a queue joins it now, whenever it first arrived. */
     void append(Mailbox mailbox, int lane, Entry entry) {
-        record(entry, List.of(new MessageChanges.Place(mailbox, lane, mailbox.endOffset(lane))));
+        Entry arriving = mailbox instanceof Queue ? QueueEntries.notBefore(core.nowMillis, entry) : entry;
+        record(arriving, List.of(new MessageChanges.Place(mailbox, lane, mailbox.endOffset(lane))));
     }
 
     /** Sends a message that a queue has given up to that queue's dead-letter exchange, or else to its dead queue. */

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A queue over a topic: its consumers share the topic's messages, of which it holds no copy. It has a cursor over each
- * partition, and one lane of its own for the messages that come back from being deferred. There, an entry's tag is how
- * often the message has come back before.
+ * partition, and one lane of its own for the messages that come back from being deferred. {@link QueueEntries} reads the tags
+ * there.
  */
 final class Channel extends Queue {
     static final int RETRY_LANE = (1 << LANE_BITS) - 1;

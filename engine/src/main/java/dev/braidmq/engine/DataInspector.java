@@ -30,6 +30,9 @@ public final class DataInspector {
     private final State state = new State(new Index((id, from, to) -> lostOf(id).add(from, to)));
     private final Inspection inspection;
     private long damageLeftOut;
+    private long lastSequenceId = -1;
+    private long lastTimeMillis;
+    private boolean timesGoBack;
 
     /** Reads and verifies everything, reporting as it goes. */
     public DataInspector(Disk disk, Report report) throws IOException {
@@ -46,6 +49,11 @@ public final class DataInspector {
 
     public boolean isSound() {
         return damageReported.isEmpty() && lostBySequence.isEmpty();
+    }
+
+    /** Whether a time goes back in some queue or topic, as only those from format 1 may. That is no damage. */
+    public boolean timesGoBack() {
+        return timesGoBack;
     }
 
     /** Returns how many messages can be read, counting one for each queue, topic or timer that holds it. */
@@ -114,6 +122,9 @@ public final class DataInspector {
         @Override
         public void sound(long sequenceId, Entry entry) {
             boolean isTimer = state.find(sequenceId >> Mailbox.LANE_BITS) == null;
+            timesGoBack |= !isTimer && sequenceId == lastSequenceId && entry.timeMillis() < lastTimeMillis;
+            lastSequenceId = sequenceId;
+            lastTimeMillis = entry.timeMillis();
             Destination target = isTimer ? state.timerTarget(Timers.targetOf(entry.tag())) : null;
             if (target != null) {
                 target.delayedCount++;

@@ -86,8 +86,8 @@ final class KeyIndex {
     void add(long hash, int lane, long offset, long timeMillis) {
         Sequence bucket = index.open(topic.sequenceId(FIRST_LANE + bucketOf(hash)));
         long place = (long) lane << OFFSET_BITS | offset;
-        long time = Math.max(timeMillis, bucket.lastTimeMillis());
-        bucket.append(bucket.endOffset(), new Entry(BlobRef.NONE, false, 0, time, place, hash));
+
+        bucket.append(bucket.endOffset(), new Entry(BlobRef.NONE, false, 0, timeMillis, place, hash));
     }
 
     void trim(int number, long toOffset) {

@@ -89,7 +89,8 @@ final class Lease {
     void setTimer(long delayMillis) {
         if (cursor != null && !cursor.queue.deleted && cursor.isUnsettled(offset)) {
             long targetId = cursor.queue instanceof Channel channel ? channel.timerId : cursor.queue.id;
-            subscription.leases.core.timerFeed.delay(entry, delayMillis, targetId, returnCount + 1);
+            Entry first = entry.moved(QueueEntries.firstMillis(entry), 0, 0);
+            subscription.leases.core.timerFeed.delay(first, delayMillis, targetId, returnCount + 1);
         }
     }
 }

@@ -82,7 +82,7 @@ final class MailboxPeek extends Job<Peek.Page> {
                 cursor != null ? null : new Delivery.Position(stop.lane().number, walk.lanes.size(), stop.offset());
         return new Delivery(
                 message,
-                stop.entry().timeMillis(),
+                QueueEntries.firstMillis(stop.entry()),
                 cursor != null && cursor.wasDelivered(stop.offset()),
                 0,
                 true,

@@ -69,7 +69,7 @@ sealed class Queue extends Mailbox permits Channel {
         long ttlMillis = settings.ttlMillis();
         return Math.min(
                 entry.deadlineMillis() == 0 ? Chore.NO_ALARM : entry.deadlineMillis(),
-                ttlMillis == QueueSettings.NONE ? Chore.NO_ALARM : entry.timeMillis() + ttlMillis);
+                ttlMillis == QueueSettings.NONE ? Chore.NO_ALARM : QueueEntries.firstMillis(entry) + ttlMillis);
     }
 
     /** Whether it keeps any message that it has finished. */
@@ -104,7 +104,8 @@ sealed class Queue extends Mailbox permits Channel {
 
     @Override
     void append(int lane, long offset, Entry entry) {
-        cursor(lane).append(offset, entry);
+        Cursor cursor = cursor(lane);
+        cursor.append(offset, QueueEntries.notBefore(cursor.sequence.lastTimeMillis(), entry));
     }
 
     @Override

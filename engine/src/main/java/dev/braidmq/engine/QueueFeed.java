@@ -226,7 +226,7 @@ final class QueueFeed extends Feed {
             message = bodies().deliverable(message);
         }
         boolean redelivered = cursor.wasDelivered(offset);
-        int whenAppended = cursor instanceof SharedCursor ? 0 : (int) entry.tag();
+        int whenAppended = cursor instanceof SharedCursor ? 0 : QueueEntries.returnCount(entry);
         int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset, whenAppended) : whenAppended;
         cursor.take(offset, entry.bodyBytes());
         queue.served(cursor);
@@ -241,8 +241,8 @@ final class QueueFeed extends Feed {
             line.rotate();
         }
         boolean waits = message.envelope().persistent() || queue.countsDeliveries();
-        Delivery delivery =
-                new Delivery(message, entry.timeMillis(), redelivered, returnCount, waits, null, queue.messageCount());
+        Delivery delivery = new Delivery(
+                message, QueueEntries.firstMillis(entry), redelivered, returnCount, waits, null, queue.messageCount());
         subscription.leases.deliver(subscription, delivery, cursor, offset, entry);
         return true;
     }

@@ -43,7 +43,7 @@ final class TimerChanges {
 
         @Override
         public void applyTo(State state) {
-            bucket.sequence().append(offset, entry);
+            bucket.sequence().appendUnordered(offset, entry);
             count(state, entry.tag(), 1);
         }
 

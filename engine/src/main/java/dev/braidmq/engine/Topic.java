@@ -124,8 +124,7 @@ final class Topic extends Mailbox {
         for (int before = lane; before >= partitions.size() && index.find(sequenceId(before)) == null; before--) {
             index.open(sequenceId(before));
         }
-        Sequence staged = index.open(sequenceId(lane));
-        staged.append(offset, entry.moved(Math.max(entry.timeMillis(), staged.lastTimeMillis()), 0, entry.tag()));
+        index.open(sequenceId(lane)).append(offset, entry);
     }
 
     void dropStaged() {
@@ -333,12 +332,9 @@ final class Topic extends Mailbox {
         return partition(lane).endOffset();
     }
 
-    /** A lookup by time needs times that never decrease, whatever the clock has done. */
     @Override
     void append(int lane, long offset, Entry entry) {
-        Sequence partition = partition(lane);
-        long timeMillis = Math.max(entry.timeMillis(), partition.lastTimeMillis());
-        partition.append(offset, entry.moved(timeMillis, 0, entry.tag()));
+        partition(lane).append(offset, entry.moved(entry.timeMillis(), 0, entry.tag()));
     }
 
     @Override

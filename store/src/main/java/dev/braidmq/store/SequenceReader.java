@@ -37,6 +37,11 @@ public final class SequenceReader {
     private @Nullable Entry lastEntry;
 
     private long lastOffset = -1;
+    /** How far the unordered entries have been searched for a time. */
+    private long searchedTo;
+
+    private long searchedMillis;
+
     private int windowBytes = MIN_WINDOW_BYTES;
     private long windowFrom;
     private long windowTo;
@@ -91,6 +96,14 @@ public final class SequenceReader {
 
     /** Returns the first kept offset appended at or after a time, or the end; -1 while that is being found out. */
     public long offsetAt(long timeMillis) throws IOException {
+        searchedTo = timeMillis == searchedMillis ? searchedTo : 0;
+        searchedMillis = timeMillis;
+        for (; (searchedTo = sequence.nextKept(searchedTo)) < sequence.unorderedBelow(); searchedTo++) {
+            Entry entry = entry(searchedTo);
+            if (entry == null || entry.timeMillis() >= timeMillis) {
+                return entry == null ? -1 : searchedTo;
+            }
+        }
         Page found = sequence.pageReaching(timeMillis);
         if (found == null) {
             return sequence.endOffset();
@@ -99,8 +112,8 @@ public final class SequenceReader {
         if (page == null) {
             return -1;
         }
-        long offset = page.firstOffset();
-        while (page.entry(offset).timeMillis() < timeMillis) {
+        long offset = Math.max(page.firstOffset(), sequence.unorderedBelow());
+        while (offset < page.endOffset() && page.entry(offset).timeMillis() < timeMillis) {
             offset++;
         }
         return sequence.nextKept(offset);

@@ -14,6 +14,9 @@ public final class Inbox implements Consumer {
 
     public final List<Long> tags = new ArrayList<>();
 
+    /** When each first arrived. */
+    public final List<Long> times = new ArrayList<>();
+
     /** Why a message or a part of one could not be read. */
     public final List<String> failures = new ArrayList<>();
 
@@ -32,6 +35,7 @@ public final class Inbox implements Consumer {
     public void deliver(Delivery delivery, long tag) {
         ids.add(Letter.in(delivery.message().envelope()).id());
         tags.add(tag);
+        times.add(delivery.timeMillis());
         new BodyCheck(engine, delivery.message(), failures::add).readOn();
     }
 

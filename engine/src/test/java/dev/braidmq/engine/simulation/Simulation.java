@@ -135,7 +135,9 @@ final class Simulation {
     private List<History.Timed> audit() throws IOException {
         SimulatedDisk copy = disk.copy();
         List<String> findings = new ArrayList<>();
-        require(new DataInspector(copy, findings::add).isSound(), "a check finds %s", findings);
+        DataInspector inspector = new DataInspector(copy, findings::add);
+        require(inspector.isSound(), "a check finds %s", findings);
+        require(!inspector.timesGoBack(), "a time goes back within a sequence");
         List<History.Timed> events = new ArrayList<>();
         Node auditor = new Node(copy, world.options, world.random.nextLong(), nowMillis);
         Audit.run(new Client(auditor, world, events::add, reason -> require(false, "unreadable: %s", reason)));

@@ -10,7 +10,7 @@ import dev.braidmq.store.log.BlobRef;
  * <pre>
  *  0  u64  address of the blob
  *  8  u32  size of the body; then u8 1 if the blob has links, else 0; then u24 size of the blob
- * 16  u64  time at which the entry was appended, in milliseconds since 1970; it never decreases within a sequence
+ * 16  u64  time at which the entry was appended, in milliseconds since 1970; see {@link Sequence#append}
  * 24  u64  a deadline, such as the time to expire or to fire, or 0
  * 32  u64  a tag for the owner to use, or 0
  * </pre>

@@ -22,6 +22,7 @@ public final class Sequence {
     private int tailCount;
     private long endOffset;
     private long bodyBytes;
+    private long unorderedBelow;
 
     Sequence(Index index, SequenceImage image) {
         this.index = index;
@@ -64,7 +65,7 @@ public final class Sequence {
     /** Returns the time of the newest entry that is still in a page, or 0. */
     public long lastTimeMillis() {
         if (tailCount > 0) {
-            return tailPage().lastTimeMillis();
+            return tail[(tailCount - 1) * Entry.WORDS + Entry.TIME_WORD];
         }
         return pages.isEmpty() ? 0 : pages.get(pages.size() - 1).lastTimeMillis();
     }
@@ -73,8 +74,29 @@ public final class Sequence {
         return released.copy();
     }
 
-    /** Appends an entry. Its offset lies beyond the end only when salvaging a log with a hole in it. */
+    /** Returns the offset below which times may go back, so that a search by time must look at every entry. */
+    public long unorderedBelow() {
+        return unorderedBelow;
+    }
+
+    /** Says how far times may go back. No image holds that, so the owner says it again after a restore. */
+    public void setUnorderedBelow(long offset) {
+        unorderedBelow = offset;
+    }
+
+    /**
+     * Appends an entry, with the time of the one before if its own is earlier: a search by time needs times that never
+     * go back, whatever the clock has done. Its offset lies beyond the end only when salvaging a log with a hole in it.
+     */
     public void append(long offset, Entry entry) {
+        long lastMillis = lastTimeMillis();
+        appendUnordered(
+                offset,
+                entry.timeMillis() < lastMillis ? entry.moved(lastMillis, entry.deadlineMillis(), entry.tag()) : entry);
+    }
+
+    /** Appends an entry with the time that it has, to a sequence that is never searched by time. */
+    public void appendUnordered(long offset, Entry entry) {
         if (offset < endOffset) {
             throw new IllegalArgumentException("sequence " + id + " already has offset " + offset);
         }
@@ -117,9 +139,9 @@ public final class Sequence {
         return offset >= tailOffset() ? tailPage() : pages.get(firstPageEndingAfter(offset));
     }
 
-    /** Returns the first page with an entry of the given time or later, or null if there is none. */
+    /** Returns the first page with an ordered entry of the given time or later, or null if there is none. */
     public @Nullable Page pageReaching(long timeMillis) {
-        int low = 0;
+        int low = firstPageEndingAfter(unorderedBelow);
         for (int high = pages.size(); low < high; ) {
             int middle = (low + high) >>> 1;
             if (pages.get(middle).lastTimeMillis() < timeMillis) {
