@@ -41,5 +41,11 @@
       <classifier>natives-desktop</classifier>
       <scope>runtime</scope>
     </dependency>
+    <!-- luajava's own loader, which knows the name of each system's library. -->
+    <dependency>
+      <groupId>com.badlogicgames.gdx</groupId>
+      <artifactId>gdx-jnigen-loader</artifactId>
+      <version>2.5.2</version>
+    </dependency>
   </dependencies>
 </project>

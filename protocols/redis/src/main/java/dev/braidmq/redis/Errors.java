@@ -44,11 +44,16 @@ final class Errors {
 
     /** Refuses to add data at the memory cap or on a full disk. */
     static void requireRoom(Client client) {
+        requireRoom(client, false);
+    }
+
+    /** A script with the flag allow-oom may pass the cap, as far as {@link #requireRoomToFinish} lets it. */
+    static void requireRoom(Client client, boolean mayPassCap) {
         // What has begun to change keys may finish, since nothing would undo the first half.
         if (client.keys().hasChanged()) {
             return;
         }
-        if (client.keys().isFull()) {
+        if (!mayPassCap && client.keys().isFull()) {
             throw new UnforeseenException(OUT_OF_MEMORY);
         }
         if (client.protocol.engine.isLowOnSpace()) {

@@ -9,12 +9,14 @@ import dev.braidmq.redis.wire.UnforeseenException;
 final class ScriptCalls implements AutoCloseable {
     private final Client client;
     private final boolean readOnly;
+    private final boolean allowsOom;
     private final int database;
     private boolean metUnforeseen;
 
-    ScriptCalls(Call script, boolean readOnly) {
+    ScriptCalls(Call script, boolean readOnly, boolean allowsOom) {
         this.client = script.client;
         this.readOnly = readOnly;
+        this.allowsOom = allowsOom;
         this.database = client.keys().selected();
     }
 
@@ -62,7 +64,7 @@ final class ScriptCalls implements AutoCloseable {
             Errors.requireRoomToFinish(client);
         }
         if (command.is(Flag.ADDS)) {
-            Errors.requireRoom(client);
+            Errors.requireRoom(client, allowsOom);
         }
         if (command.keys.afterStreams() && StreamReadCommands.asksToBlock(request)) {
             throw RedisException.error(Call.raw(request[0]) + " command is not allowed with BLOCK option from scripts");

@@ -44,10 +44,13 @@ final class ScriptCommands {
         if (readOnly && script.declaresWrites()) {
             throw RedisException.error("Can not execute a script with write flag using *_ro command.");
         }
+        if (script.declaresWrites()) {
+            Errors.requireRoom(call.client, script.allowsOom());
+        }
         List<byte[]> words = Arrays.asList(call.arguments);
         int keysEnd = FIRST_KEY + (int) keyCount;
         List<byte[]> keys = words.subList(FIRST_KEY, keysEnd);
-        ScriptCalls calls = new ScriptCalls(call, readOnly || script.declaresNoWrites());
+        ScriptCalls calls = new ScriptCalls(call, readOnly || script.declaresNoWrites(), script.allowsOom());
         try (calls) {
             scripts(call).run(script, keys, words.subList(keysEnd, words.size()), calls::run, call.reply);
         } catch (RedisException failure) {

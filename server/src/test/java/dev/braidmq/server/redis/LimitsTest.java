@@ -155,6 +155,13 @@ class LimitsTest extends WithRedis {
         assertThat(pending.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
         eventually(() ->
                 assertThat(broker.http().send("GET", "/health", null).body()).contains("--redis-max-memory"));
+        assertThat(client.ask("EVAL", "#!lua\nreturn redis.call('LPOP', 'l')", "0"))
+                .startsWith("-OOM");
+        assertThat(client.ask("EVAL", "#!lua flags=no-writes\nreturn redis.call('LLEN', 'l')", "0"))
+                .isEqualTo(":2");
+        assertThat(client.ask("EVAL", "return redis.call('INCR', 'n')", "0")).startsWith("-OOM");
+        assertThat(client.ask("EVAL", "#!lua flags=allow-oom\nreturn redis.call('INCR', 'n')", "0"))
+                .isEqualTo(":1");
         client.expect("HGET jobs first", "done")
                 .expect("LMOVE l taken LEFT LEFT", "a")
                 .expect("BLPOP l 0", "[l b]");

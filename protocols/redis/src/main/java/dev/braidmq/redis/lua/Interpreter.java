@@ -19,7 +19,7 @@ import party.iroiro.luajava.lua51.Lua51Natives;
 
 /** One Lua state, with the sandbox of {@code sandbox.lua} built in it. Making one loads the native library. */
 final class Interpreter implements AutoCloseable {
-    private final Lua51 owner = new Lua51();
+    private final Lua51 owner = NativeLibrary.newState();
     private final Lua51Natives lua = (Lua51Natives) owner.getLuaNatives();
     private final long state = owner.getPointer();
     private final Meter meter;

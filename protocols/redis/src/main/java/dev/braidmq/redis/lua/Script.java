@@ -1,12 +1,13 @@
 package dev.braidmq.redis.lua;
 
-/** A compiled script. Its first line may declare whether it writes. */
+/** A compiled script. Its first line may declare whether it writes, and whether it may at the memory cap. */
 public final class Script {
     private final String sha;
     private final int function;
     private final int sizeBytes;
     private final boolean declaresWrites;
     private final boolean declaresNoWrites;
+    private final boolean allowsOom;
 
     Script(String sha, int function, Source source) {
         this.sha = sha;
@@ -14,6 +15,7 @@ public final class Script {
         this.sizeBytes = source.code().length();
         this.declaresWrites = source.declaresWrites();
         this.declaresNoWrites = source.declaresNoWrites();
+        this.allowsOom = source.allowsOom();
     }
 
     public String sha() {
@@ -26,6 +28,10 @@ public final class Script {
 
     public boolean declaresNoWrites() {
         return declaresNoWrites;
+    }
+
+    public boolean allowsOom() {
+        return allowsOom;
     }
 
     int function() {

@@ -3,6 +3,7 @@ package dev.braidmq.redis.lua;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.braidmq.redis.wire.RedisException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -15,7 +16,7 @@ import java.util.Set;
  *
  * @param code one character for each byte
  */
-record Source(String code, boolean declaresWrites, boolean declaresNoWrites) {
+record Source(String code, boolean declaresWrites, boolean declaresNoWrites, boolean allowsOom) {
     static final int MAX_BYTES = 1 << 20;
 
     private static final String GUARD = "__braid";
@@ -34,26 +35,26 @@ record Source(String code, boolean declaresWrites, boolean declaresNoWrites) {
         }
         String text = new String(body, ISO_8859_1);
         if (!text.startsWith("#!")) {
-            return new Source(guard(text), false, false);
+            return new Source(guard(text), false, false, false);
         }
         int lineEnd = text.indexOf('\n');
         if (lineEnd < 0) {
             throw RedisException.error("Invalid script shebang");
         }
-        boolean noWrites =
-                saysNoWrites(List.of(text.substring(0, lineEnd).trim().split("\\s+")));
-        return new Source(guard(text.substring(lineEnd)), !noWrites, noWrites);
+        Set<String> flags = flagsOf(List.of(text.substring(0, lineEnd).trim().split("\\s+")));
+        boolean noWrites = flags.contains("no-writes");
+        return new Source(guard(text.substring(lineEnd)), !noWrites, noWrites, flags.contains("allow-oom"));
     }
 
     static RedisException refuse(String reason) {
         return RedisException.error("Error compiling script (new function): " + reason);
     }
 
-    private static boolean saysNoWrites(List<String> shebang) {
+    private static Set<String> flagsOf(List<String> shebang) {
         if (!shebang.get(0).equals("#!lua")) {
             throw RedisException.error("Unexpected engine in script shebang: " + shebang.get(0));
         }
-        boolean noWrites = false;
+        Set<String> flags = new HashSet<>();
         for (String option : shebang.subList(1, shebang.size())) {
             if (!option.startsWith("flags=")) {
                 throw RedisException.error("Unknown lua shebang option: " + option);
@@ -62,10 +63,10 @@ record Source(String code, boolean declaresWrites, boolean declaresNoWrites) {
                 if (!flag.isEmpty() && !FLAGS.contains(flag)) {
                     throw RedisException.error("Unexpected flag in script shebang: " + flag);
                 }
-                noWrites |= flag.equals("no-writes");
+                flags.add(flag);
             }
         }
-        return noWrites;
+        return flags;
     }
 
     private static String guard(String text) {

@@ -61,7 +61,7 @@ class AnswersTest extends WithScripts {
     @Test
     void patternsMatchAsInLuaItself() {
         Random random = new Random(2);
-        try (Lua51 lua = new Lua51()) {
+        try (Lua51 lua = NativeLibrary.newState()) {
             lua.openLibraries();
             for (int round = 0; round < 3000; round++) {
                 StringBuilder pattern = new StringBuilder();
