@@ -60,7 +60,8 @@ public final class Destination {
     }
 
     /**
-     * Names a Redis list in database 0. Only a message's body goes there, at the right end, as with {@code RPUSH}.
+     * Names a Redis list in database 0. A message's body goes to the right end, as with {@code RPUSH}. A message with
+     * headers is refused, since an item cannot hold them.
      *
      * @param key the list's key
      * @return the destination

@@ -63,6 +63,9 @@ class PublishTest extends WithBraid {
                         .hasMessageContaining(reason));
         assertThatThrownBy(() -> send(braid, Destination.queue("q"), "eleven long"))
                 .hasMessageContaining("max-message-size");
+        assertThatThrownBy(braid.publish(Destination.list("l"), Message.of("a").withHeader("trace", "7"))::join)
+                .hasMessageContaining("cannot hold headers");
+        assertThat(redis(braid).exists("l")).isFalse();
         send(braid, Destination.queue("q"), "fine");
         assertThat(channel.messageCount("q")).isEqualTo(1);
     }

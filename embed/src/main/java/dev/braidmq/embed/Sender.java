@@ -129,6 +129,9 @@ final class Sender {
     }
 
     private static void push(Session session, Post post) {
+        if (!post.letter.headers.isEmpty()) {
+            throw Refusal.precondition("a list's item cannot hold headers; publish Message.of(message.body())");
+        }
         try (Keys keys = session.keys()) {
             if (keys.isFull()) {
                 throw Refusal.precondition("the Redis keys take more than redis-max-memory");
