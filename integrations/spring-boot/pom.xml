@@ -39,6 +39,10 @@
     <plugins>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- One test starts an application that makes its data folder there. -->
+          <workingDirectory>${project.build.directory}</workingDirectory>
+        </configuration>
       </plugin>
     </plugins>
   </build>

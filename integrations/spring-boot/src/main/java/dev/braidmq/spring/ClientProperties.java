@@ -3,6 +3,8 @@ package dev.braidmq.spring;
 import dev.braidmq.Braid;
 import dev.braidmq.Port;
 import java.net.URI;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ final class ClientProperties extends PropertySource<LazyBroker> {
                 "spring.rabbitmq.password", new Property(Port.AMQP, address -> broker.setting("default-pass", "guest")),
                 "spring.data.redis.host", new Property(Port.REDIS, ClientProperties::hostOf),
                 "spring.data.redis.port", new Property(Port.REDIS, ClientProperties::portOf),
-                "spring.data.redis.url", new Property(Port.REDIS, address -> redisUrl(address, environment)),
+                "spring.data.redis.url", new Property(Port.REDIS, address -> redisUrl(address, broker, environment)),
                 "rocketmq.name-server", new Property(Port.ROCKETMQ, address -> address));
     }
 
@@ -44,8 +46,17 @@ final class ClientProperties extends PropertySource<LazyBroker> {
                 : null;
     }
 
-    private static String redisUrl(String address, Environment environment) {
-        return "redis://" + address + "/" + environment.getProperty("spring.data.redis.database", "0");
+    private static String redisUrl(String address, LazyBroker broker, Environment environment) {
+        String user = broker.setting("default-user", "");
+        // Spring takes Redis's credentials only from the URL, once there is one.
+        String login = user.isEmpty() || broker.setting("allow-anonymous", "").isEmpty()
+                ? ""
+                : escape(user) + ":" + escape(broker.setting("default-pass", "")) + "@";
+        return "redis://" + login + address + "/" + environment.getProperty("spring.data.redis.database", "0");
+    }
+
+    private static String escape(String text) {
+        return URLEncoder.encode(text, StandardCharsets.UTF_8).replace("+", "%20");
     }
 
     private static String hostOf(String address) {

@@ -13,8 +13,13 @@ import org.springframework.core.env.Environment;
 /** An application's broker, which starts when a property or a bean first needs it. Any thread may call it. */
 final class LazyBroker {
     private static final Logger LOG = LoggerFactory.getLogger(LazyBroker.class);
+    private static final String DEFAULT_FOLDER = "./braid-data";
 
     private final Environment environment;
+
+    /** Decided by the thread that starts the application, since another may be the first to need the broker. */
+    private final boolean isInTest = TestFrameworks.areCalling();
+
     private @Nullable Braid braid;
 
     LazyBroker(Environment environment) {
@@ -45,15 +50,17 @@ final class LazyBroker {
     }
 
     private Braid start() {
-        Braid.Builder builder = Braid.builder().temporaryDataDir().freePorts();
+        Braid.Builder builder = Braid.builder().freePorts();
         Map<String, String> settings = settings();
         settings.forEach(builder::set);
         String folder = environment.getProperty("braid.data-dir", settings.getOrDefault("data-dir", ""));
-        if (folder.isEmpty()) {
-            LOG.warn(
-                    "Braid's data is temporary, and is lost when the application stops; set braid.data-dir to keep it");
+        if (environment.getProperty("braid.temporary", Boolean.class, isInTest && folder.isEmpty())) {
+            builder.temporaryDataDir();
+            LOG.info("Braid's data is temporary, and is deleted when the application stops");
         } else {
-            builder.set("data-dir", folder);
+            String kept = folder.isEmpty() ? DEFAULT_FOLDER : folder;
+            builder.set("data-dir", kept);
+            LOG.info("Braid keeps its data in {}", kept);
         }
         Braid started = builder.start();
         started.addresses().keySet().forEach(port -> LOG.info("Braid serves {} on {}", port, started.address(port)));

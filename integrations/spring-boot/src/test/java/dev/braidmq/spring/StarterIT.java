@@ -9,8 +9,11 @@ import dev.braidmq.Destination;
 import dev.braidmq.Message;
 import dev.braidmq.MessageHandler;
 import dev.braidmq.Port;
+import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import org.junit.jupiter.api.Test;
@@ -22,6 +25,7 @@ import org.springframework.boot.Banner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.util.FileSystemUtils;
 
 /** Spring's own clients meet the starter in compat/, in an application that has Boot's versions of every library. */
 class StarterIT {
@@ -131,6 +135,39 @@ class StarterIT {
     }
 
     @Test
+    void keepsItsDataByDefaultUnlessATestStartsIt() throws IOException {
+        Path usual = Path.of("braid-data");
+        FileSystemUtils.deleteRecursively(usual);
+        try (var inTest = run(List.of(Shop.class));
+                var another = run(List.of(Shop.class));
+                var toldSo = runOutsideTests(List.of(Shop.class), "--braid.temporary=true")) {
+            assertThat(List.of(inTest, another, toldSo)).allMatch(ConfigurableApplicationContext::isActive);
+            assertThat(usual).doesNotExist();
+        }
+
+        try (var context = runOutsideTests(List.of(LastWords.class))) {
+            context.getBean(LastWords.class).braid = context.getBean(Braid.class);
+        }
+        try (var context = runOutsideTests(List.of(Shop.class, Mailer.class))) {
+            await().untilAsserted(
+                            () -> assertThat(context.getBean(Shop.class).seen).containsExactly("mail goodbye"));
+        }
+    }
+
+    @Test
+    void givesRedisClientsTheDefaultUserWhereTheyMayNeedOne() {
+        try (var context = run(
+                List.of(Shop.class),
+                "--braid.settings.default-user=ops",
+                "--braid.settings.default-pass=a b@c",
+                "--braid.settings.allow-anonymous=false")) {
+            var url = URI.create(context.getEnvironment().getRequiredProperty("spring.data.redis.url"));
+
+            assertThat(url.getUserInfo()).isEqualTo("ops:a b@c");
+        }
+    }
+
+    @Test
     void doesNothingWhenTurnedOff() {
         try (var context = run(List.of(Shop.class), "--braid.enabled=false")) {
             assertThat(context.getBeansOfType(Braid.class)).isEmpty();
@@ -146,6 +183,12 @@ class StarterIT {
 
         assertThat(Thread.getAllStackTraces().keySet())
                 .noneMatch(thread -> thread.getName().startsWith("braid-"));
+    }
+
+    /** On a thread of its own, no test framework is among the callers. */
+    private static ConfigurableApplicationContext runOutsideTests(List<Class<?>> beans, String... arguments) {
+        return CompletableFuture.supplyAsync(() -> run(beans, arguments), task -> new Thread(task).start())
+                .join();
     }
 
     private static ConfigurableApplicationContext run(List<Class<?>> beans, String... arguments) {
