@@ -31,6 +31,23 @@ class LifecycleTest extends WithBraid {
     }
 
     @Test
+    void loopbackNeedsCredentialsOnlyIfAskedAndTheApplicationNever() throws Exception {
+        Braid.Builder builder = Braid.builder()
+                .temporaryDataDir()
+                .freePorts()
+                .set("default-user", "ops")
+                .set("default-pass", "secret");
+        Braid usual = start(builder);
+        Braid strict = start(builder.set("allow-anonymous", "false"));
+
+        send(usual, Destination.list("l"), "a");
+        send(strict, Destination.list("l"), "a");
+
+        assertThat(redis(usual).llen("l")).isEqualTo(1);
+        assertThatThrownBy(() -> redis(strict).llen("l")).hasMessageStartingWith("NOAUTH");
+    }
+
+    @Test
     void closingLeavesNoThreadAndNoFile() throws Exception {
         Set<Thread> threads = Thread.getAllStackTraces().keySet();
         List<Path> folders = temporaryFolders();

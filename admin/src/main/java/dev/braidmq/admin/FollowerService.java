@@ -12,6 +12,7 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
@@ -41,12 +42,15 @@ public final class FollowerService implements HttpService {
 
     private final ClusterControl cluster;
     private final Supplier<Optional<Engine>> engine;
+    private final AnonymousAccess anonymous;
     private final Executor loop;
 
     /** Makes it. The engine is absent while the node has no data, and so no users. */
-    public FollowerService(ClusterControl cluster, Supplier<Optional<Engine>> engine, Executor loop) {
+    public FollowerService(
+            ClusterControl cluster, Supplier<Optional<Engine>> engine, AnonymousAccess anonymous, Executor loop) {
         this.cluster = cluster;
         this.engine = engine;
+        this.anonymous = anonymous;
         this.loop = loop;
     }
 
@@ -99,13 +103,12 @@ public final class FollowerService implements HttpService {
                 Exposition.CONTENT_TYPE, ClusterMetrics.of(cluster).getBytes(StandardCharsets.UTF_8));
     }
 
-    /** It goes by the users that this node has heard of, who may be a moment out of date. */
+    /** It goes by the users that this node has heard of. With no data, it cannot tell whether the cluster is secured. */
     private CompletableFuture<Response> admit(HttpCall call, Clearance clearance, Supplier<Response> answer) {
         Optional<Engine> open = engine.get();
         if (open.isEmpty()) {
             boolean isLocal = call.isFromLoopback() && !call.headers().contains("origin");
-            return completedFuture(
-                    isLocal ? answer.get() : unavailable("this node has no users yet; ask from its own host"));
+            return completedFuture(anonymous.alwaysServes(isLocal) ? answer.get() : unavailable(NO_DATA));
         }
         return completedFuture(call)
                 .thenCompose(same -> new Authentication(open.get().logins(), any -> null).admit(call, clearance))

@@ -102,7 +102,12 @@ final class Trio implements AutoCloseable {
     private int awaitBraidLeader() throws IOException, InterruptedException {
         long deadline = System.nanoTime() + START_LIMIT.toNanos();
         while (true) {
-            String view = nodes.get(0).get("/api/braid/v1/cluster/local");
+            String view;
+            try {
+                view = nodes.get(0).get("/api/braid/v1/cluster/local");
+            } catch (IOException hasNoDataYet) {
+                view = hasNoDataYet.toString();
+            }
             Matcher name = LEADER.matcher(view);
             if (name.find()
                     && Pattern.compile("\"follower\"").matcher(view).results().count() == 2) {

@@ -42,6 +42,7 @@ public final class Braid {
         CommandLine root = new CommandLine(new Braid());
         String first = arguments.length == 0 ? "" : arguments[0];
         if (!root.getSubcommands().containsKey(first)) {
+            root.addSubcommand(new SetPassword(shell.get()));
             root.addSubcommand(new Completion());
             RemoteCommands.addTo(root, shell.get(), first);
         }

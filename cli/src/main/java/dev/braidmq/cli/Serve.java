@@ -98,7 +98,7 @@ final class Serve implements Callable<Integer> {
                         .paramLabel(setting.placeholder())
                         .description(setting.help() + shownDefault);
                 if (setting.isSwitch()) {
-                    option.arity("0..1").fallbackValue("true").paramLabel("false");
+                    option.arity("0..1").fallbackValue("true");
                 }
                 command.addOption(option.build());
             }

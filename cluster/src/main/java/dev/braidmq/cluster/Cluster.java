@@ -52,7 +52,7 @@ public final class Cluster {
                 options.self().name(), options.secret(), folder::clusterId, options.answering(), options.dialing()));
         this.node = new Node(options, host, disk, folder, this::callerOf, calls);
         this.thread = host.threads("cluster").newThread(node::run);
-        this.front = new Front(clients, links, new Whereabouts(), own, limits);
+        this.front = new Front(clients, links, new Whereabouts(), own, limits, options.distrustsLoopback());
         this.network = new Network(host.threads("links"));
     }
 

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param isSeed whether the data of a single node in the folder is to found the cluster
  * @param keptLogBytes how far behind a member may fall before it needs a copy
  * @param freeMinBytes the watermark, of which half must be free for the node to take entries
+ * @param distrustsLoopback whether this node's settings give clients on loopback no rights of their own
  * @param answering is null, as {@code dialing} is, when links are not encrypted
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -27,6 +28,7 @@ public record ClusterOptions(
         long keptLogBytes,
         long freeMinBytes,
         int maxLinks,
+        boolean distrustsLoopback,
         @Nullable Tls answering,
         @Nullable TlsDialer dialing) {
 

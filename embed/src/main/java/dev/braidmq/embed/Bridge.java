@@ -65,9 +65,9 @@ final class Bridge {
 
     // The rest is for the engine thread.
 
-    /** The application needs no credentials, and gets what a client on loopback without any would. */
+    /** The application needs no credentials, whatever clients on its ports need. */
     Session openSession(Session.Listener listener) {
-        Session session = engine.openSession(engine.logins().anonymous(true).orElseThrow(), listener);
+        Session session = engine.openSession(engine.logins().application(), listener);
         session.countAs(PROTOCOL);
         return session;
     }

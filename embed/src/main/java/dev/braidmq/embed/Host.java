@@ -56,7 +56,9 @@ public final class Host {
     }
 
     public static Host start(Map<String, String> given, boolean temporary) {
-        Settings settings = Settings.of(given);
+        Map<String, String> all = new HashMap<>(given);
+        all.putIfAbsent(Setting.ALLOW_ANONYMOUS.key(), "loopback");
+        Settings settings = Settings.of(all);
         if (settings.cluster() != null) {
             throw new IllegalArgumentException("an embedded broker cannot join a cluster; run braid serve for that");
         }
@@ -64,7 +66,6 @@ public final class Host {
         try {
             if (temporary) {
                 folder = new Throwaway();
-                Map<String, String> all = new HashMap<>(given);
                 all.put(Setting.DATA_DIR.key(), folder.path().toString());
                 settings = Settings.of(all);
             }

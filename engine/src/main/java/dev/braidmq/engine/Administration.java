@@ -55,13 +55,15 @@ public final class Administration {
 
     public boolean setUser(User user) {
         requireName("user", user.name());
+        core.access.requireAdministratorAfter(List.of(user));
         boolean isNew = !core.state.users.containsKey(user.name());
         changeAccess(new AccessChanges.UserSet(user));
         return isNew;
     }
 
     public void deleteUser(String name) {
-        changeAccess(new AccessChanges.UserDeleted(user(name).name()));
+        core.access.requireAdministratorAfter(List.of(new User(user(name).name(), null, List.of())));
+        changeAccess(new AccessChanges.UserDeleted(name));
     }
 
     /** Returns a vhost's permissions by user name. */
@@ -121,9 +123,11 @@ public final class Administration {
     /** Makes all that some definitions hold, or refuses and makes none. A dry run only says what would happen. */
     public Definitions.Outcome define(Definitions definitions, boolean dryRun) {
         requireRunning();
+        core.access.requireAdministratorAfter(definitions.users());
         Import planned = new Import(core, definitions);
         if (!dryRun) {
             planned.apply();
+            core.access.review(core.sessions);
         }
         return planned.outcome();
     }
@@ -146,6 +150,7 @@ public final class Administration {
         record(change);
         core.accessVersion++;
         List.copyOf(core.sessions).forEach(Session::reviewAccess);
+        core.access.review(core.sessions);
     }
 
     private void changePolicies(Vhost vhost, Change change) {

@@ -20,6 +20,7 @@ final class Core {
     final Environment environment;
     final State state = new State(new Index());
     final Formats formats = new Formats(state);
+    final AccessRules access;
     final Store store;
     final MessageBlobs blobs;
     final Agenda agenda;
@@ -46,6 +47,7 @@ final class Core {
             throws IOException {
         this.options = options;
         this.environment = environment;
+        this.access = new AccessRules(options.access(), state);
         this.requestTurn = requestTurn;
         this.agenda = new Agenda(requestTurn);
         StoreThreads threads = new StoreThreads(

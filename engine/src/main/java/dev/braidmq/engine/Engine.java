@@ -1,7 +1,5 @@
 package dev.braidmq.engine;
 
-import dev.braidmq.engine.access.Permission;
-import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.store.Pressure;
@@ -42,6 +40,7 @@ public final class Engine implements Closeable {
     private final Listener listener;
     private final Logins logins;
     private final Administration administration;
+    private final Administrators administrators;
     private final Catalog catalog;
     private final Connections connections;
     private final Runnable turn = this::takeTurn;
@@ -57,6 +56,7 @@ public final class Engine implements Closeable {
         this.core = new Core(options, environment, this::requestTurn, new StoreEvents());
         this.logins = new Logins(core);
         this.administration = new Administration(core);
+        this.administrators = new Administrators(core, administration);
         this.catalog = new Catalog(core);
         this.connections = new Connections(core);
         core.formats.listen(administration, core.store::renewCheckpoints);
@@ -67,12 +67,7 @@ public final class Engine implements Closeable {
         core.readClock();
         core.record(new BrokerChanges.EpochStarted());
         core.formats.finishUpgrade(core);
-        if (core.state.isNew()) {
-            User first = core.options.firstUser().get();
-            administration.addVhost(Vhost.DEFAULT);
-            administration.setUser(first);
-            administration.grant(Vhost.DEFAULT, first.name(), Permission.ALL);
-        }
+        administrators.provide();
         core.state.vhosts.values().forEach(vhost -> vhost.mailboxes().forEach(core::review));
         core.state.vhosts.values().forEach(vhost -> LinkFeed.reviewAll(core, vhost));
         core.agenda.wake(core.timerFeed);
@@ -102,6 +97,10 @@ public final class Engine implements Closeable {
         return administration;
     }
 
+    public Administrators administrators() {
+        return administrators;
+    }
+
     public Catalog catalog() {
         return catalog;
     }
@@ -117,6 +116,7 @@ public final class Engine implements Closeable {
 
     /** Opens a session for someone who has logged in, or refuses. */
     public Session openSession(Principal principal, String vhost, Session.Listener sessionListener) {
+        core.access.requireStillServed(principal);
         return Session.open(core, principal, vhost, sessionListener);
     }
 

@@ -39,7 +39,33 @@ public final class Logins {
 
     /** Lets in a client that has no credentials, if it may. It gets the default vhost, and no administration. */
     public Optional<Principal> anonymous(boolean fromLoopback) {
-        return isTrusted(fromLoopback) ? Optional.of(Principal.ANONYMOUS) : Optional.empty();
+        return core.access.servesAnonymous(fromLoopback) ? Optional.of(Principal.ANONYMOUS) : Optional.empty();
+    }
+
+    /** Lets in the application that embeds the broker, with the rights of a client that has no credentials. */
+    public Principal application() {
+        return Principal.APPLICATION;
+    }
+
+    /** Whether someone who logged in earlier would be served from somewhere now. */
+    public boolean serves(Principal principal, boolean fromLoopback) {
+        return core.access.serves(principal, fromLoopback);
+    }
+
+    /** Whether any client at all could come in, with credentials or without. */
+    public boolean letAnybodyIn() {
+        return core.access.letsAnybodyIn();
+    }
+
+    /** Says why a login is refused even if its password is right, if it is. The answer tells nothing of the password. */
+    public Optional<String> whyBarred(String name, String password, boolean fromLoopback) {
+        if (core.access.serves(name, password, fromLoopback)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                fromLoopback
+                        ? "guest's default password is refused once the broker is secured or listens beyond loopback"
+                        : "guest may log in only on the broker's own host, at localhost or 127.0.0.1");
     }
 
     /**
@@ -47,16 +73,16 @@ public final class Logins {
      * Cancel it when the client has gone, to spare the work.
      */
     public CompletableFuture<Optional<Principal>> logIn(String name, String password, boolean fromLoopback) {
-        if (name.equals(User.GUEST) && !isTrusted(fromLoopback)) {
+        if (!core.access.serves(name, password, fromLoopback)) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
         forgetReplacedHashes();
         PasswordHash known = storedHash(name);
         if (known != null && !known.isSlow()) {
-            return CompletableFuture.completedFuture(outcome(name, known, known.matches(password)));
+            return CompletableFuture.completedFuture(outcome(name, password, known, known.matches(password)));
         }
         if (known != null && wasVerified(known, password)) {
-            return CompletableFuture.completedFuture(outcome(name, known, true));
+            return CompletableFuture.completedFuture(outcome(name, password, known, true));
         }
         CompletableFuture<Optional<Principal>> result = new CompletableFuture<>();
         if (known == null) {
@@ -66,7 +92,7 @@ public final class Logins {
                 if (matches && !verified.containsKey(known)) {
                     verified.put(known, PasswordHash.quick(password, core.environment.random()));
                 }
-                result.complete(outcome(name, known, matches));
+                result.complete(outcome(name, password, known, matches));
             });
         }
         return result;
@@ -86,16 +112,14 @@ public final class Logins {
      */
     public Optional<Principal> verify(String name, byte[] signature, List<ByteBuffer> content, boolean fromLoopback) {
         String secret = core.state.secrets.get(name);
-        if (name.equals(User.GUEST)) {
-            PasswordHash password = storedHash(name);
-            if (secret == null && password != null && !password.isSlow() && password.matches(User.GUEST)) {
-                secret = User.GUEST;
-            }
-            secret = isTrusted(fromLoopback) ? secret : null;
+        if (secret == null && name.equals(User.GUEST) && !core.access.isSecured()) {
+            secret = User.GUEST;
         }
         // An unknown user takes as long as a wrong signature.
         boolean matches = MessageDigest.isEqual(sign(secret == null ? "none" : secret, content), signature);
-        return matches && secret != null ? Optional.of(Principal.user(name)) : Optional.empty();
+        return matches && secret != null && core.access.serves(name, secret, fromLoopback)
+                ? Optional.of(Principal.user(name, secret))
+                : Optional.empty();
     }
 
     /** Sets the secret that a user signs requests with, or with an empty one takes it away. Nothing reveals it. */
@@ -117,11 +141,16 @@ public final class Logins {
         }
     }
 
-    /** Hashes a new password on the password thread. The future completes on the engine thread. */
-    public CompletableFuture<PasswordHash> hash(String password) {
+    /** Hashes a user's new password on the password thread. The future completes on the engine thread. */
+    public CompletableFuture<PasswordHash> hash(String name, String password) {
         return CompletableFuture.supplyAsync(
                         () -> PasswordHash.of(password, core.environment.random()), core.environment.passwords())
-                .thenApplyAsync(hash -> hash, core.environment.loop());
+                .thenApplyAsync(
+                        hash -> {
+                            core.access.hashed(name, password, hash);
+                            return hash;
+                        },
+                        core.environment.loop());
     }
 
     /** Whether a user has a tag now. */
@@ -129,13 +158,11 @@ public final class Logins {
         return Session.hasTag(core, principal, tag);
     }
 
-    private boolean isTrusted(boolean fromLoopback) {
-        return fromLoopback || core.options.allowAnonymous();
-    }
-
     /** The user may have changed while the hash was being checked. */
-    private Optional<Principal> outcome(String name, PasswordHash checked, boolean matches) {
-        return matches && checked.equals(storedHash(name)) ? Optional.of(Principal.user(name)) : Optional.empty();
+    private Optional<Principal> outcome(String name, String password, PasswordHash checked, boolean matches) {
+        return matches && checked.equals(storedHash(name))
+                ? Optional.of(Principal.user(name, password))
+                : Optional.empty();
     }
 
     private @Nullable PasswordHash storedHash(String name) {

@@ -44,9 +44,9 @@ final class State {
         }
     }
 
-    /** Whether no client could get in, as in a new folder, or in one that was salvaged without its first batch. */
+    /** Whether it has never held anything. */
     boolean isNew() {
-        return users.isEmpty() && !vhosts.containsKey(Vhost.DEFAULT);
+        return users.isEmpty() && vhosts.isEmpty() && lastId == 0;
     }
 
     long nextId() {

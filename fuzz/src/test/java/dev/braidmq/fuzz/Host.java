@@ -5,8 +5,8 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineLoop;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.Environment;
-import dev.braidmq.engine.access.PasswordHash;
-import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.nsq.NsqDialect;
 import dev.braidmq.rocketmq.RocketMqDialect;
@@ -45,8 +45,7 @@ final class Host implements EngineLoop, Engine.Listener, CommitLog {
         EngineOptions options = new EngineOptions(
                 new StoreOptions(true, 0, segmentBytes, TAIL_ENTRIES),
                 List.of(new AmqpDialect(), new NsqDialect(), new RocketMqDialect(4 * PART_BYTES)),
-                () -> new User(User.GUEST, PasswordHash.quick(User.GUEST, random), List.of(User.ADMINISTRATOR)),
-                false,
+                new AccessOptions(AnonymousAccess.LOOPBACK_UNTIL_SECURED, true, null),
                 LEASE_TIMEOUT_MILLIS,
                 PART_BYTES,
                 KEYSPACE_BYTES);

@@ -149,20 +149,27 @@ public final class Broker implements AutoCloseable {
         awaitUnlessFailed(() -> {
             CompletableFuture<Void> committed = new CompletableFuture<>();
             recovered.start();
-            if (definitions != null) {
-                definitions.importInto(recovered);
+            try {
+                if (definitions != null) {
+                    definitions.importInto(recovered);
+                    definitions.requireImported();
+                }
+                AccessCheck.require(recovered, settings);
+                gate.afterCommit(() -> committed.complete(null));
+            } catch (StartupException refused) {
+                // The open batch is lost, so a new folder stays new and gets no guest.
+                fail(refused);
             }
-            gate.afterCommit(() -> committed.complete(null));
             return committed;
         });
         if (failure.isDone()) {
             Throwable cause = failure.join();
+            if (cause instanceof StartupException refused) {
+                throw refused;
+            }
             throw cause instanceof IOException e
                     ? DataFolder.cannotWrite(settings.dataDir(), "--data-dir", e)
                     : new StartupException("the broker failed to start: " + cause + "; please report this", cause);
-        }
-        if (definitions != null) {
-            definitions.requireImported();
         }
         Host host = engines.hostOf(inside(), workers, listeners::addresses, () -> ready);
         protocols = new Protocols(settings, listeners.tls());

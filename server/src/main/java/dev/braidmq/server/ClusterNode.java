@@ -63,7 +63,8 @@ final class ClusterNode implements Host {
         this.onFailure = onFailure;
         this.address = options.self().address();
         this.control = new ClusterAdapter(this::cluster);
-        FollowerService own = new FollowerService(control, this::engineWithUsers, network.loop());
+        FollowerService own =
+                new FollowerService(control, this::engineWithUsers, settings.anonymousAccess(), network.loop());
         Protocol http = new HttpProtocol(own, new CommitGate(network, new NoLog()), settings.handshakeTimeout());
         this.cluster = new Cluster(
                 options, this, disk, network, new Front.OwnHttp(http, FollowerService::isOwn), listeners::limitOf);
@@ -131,6 +132,10 @@ final class ClusterNode implements Host {
         try {
             EngineTenure opened = new EngineTenure(this, true);
             tenure = opened;
+            // A default user or definitions may yet let somebody in, which is checked when the node leads.
+            if (settings.defaultUser() == null && settings.definitions() == null && opened.locksEveryoneOut()) {
+                failed(AccessCheck.refusal(settings));
+            }
             return opened;
         } catch (DamageException e) {
             throw new IOException(

@@ -2,6 +2,7 @@ package dev.braidmq.server;
 
 import dev.braidmq.cluster.ClusterOptions;
 import dev.braidmq.cluster.link.Member;
+import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.TlsDialer;
 import dev.braidmq.server.config.Settings;
@@ -45,6 +46,7 @@ final class ClusterSettings {
                     settings.clusterLogBytes(),
                     settings.diskFreeMinBytes(),
                     maxClients + OWN_LINKS,
+                    settings.anonymousAccess() == AnonymousAccess.NOWHERE,
                     authorities == null
                             ? null
                             : new Tls(

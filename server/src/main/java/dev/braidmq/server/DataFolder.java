@@ -36,12 +36,16 @@ final class DataFolder {
 
     /** A member's log lacks what only the cluster has, and anything added to it alone would be another history. */
     static void requireOfNoCluster(Path folder) throws StartupException {
-        if (Files.exists(folder.resolve("cluster/mark")) || Files.exists(folder.resolve("cluster/incoming"))) {
+        if (isOfCluster(folder)) {
             throw new StartupException(
                     folder + " belongs to a node of a cluster; pass --cluster and --node-id, or see docs/cluster.md"
                             + " for how to leave one",
                     null);
         }
+    }
+
+    static boolean isOfCluster(Path folder) {
+        return Files.exists(folder.resolve("cluster/mark")) || Files.exists(folder.resolve("cluster/incoming"));
     }
 
     static StartupException cannotRead(Path folder, IOException cause) {

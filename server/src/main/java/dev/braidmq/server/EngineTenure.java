@@ -54,6 +54,13 @@ final class EngineTenure implements Tenure {
         return engine;
     }
 
+    /** Whether it has data, by which nobody could come in. It blocks. */
+    boolean locksEveryoneOut() {
+        return CompletableFuture.supplyAsync(
+                        () -> engine.logEnd().address() > 0 && !engine.logins().letAnybodyIn(), node.network.loop())
+                .join();
+    }
+
     @Override
     public Executor loop() {
         return loop;
@@ -68,6 +75,13 @@ final class EngineTenure implements Tenure {
     public CompletableFuture<?> start() {
         engine.start();
         importDefinitions();
+        try {
+            AccessCheck.require(engine, node.settings);
+        } catch (StartupException refused) {
+            // The open batch is lost, so a new cluster stays new and gets no guest.
+            fail(refused);
+            return new CompletableFuture<>();
+        }
         AdminService admin = new AdminService(
                 node.engines.hostOf(
                         new Broker.Inside(engine, gate, loop),

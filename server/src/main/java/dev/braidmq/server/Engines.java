@@ -7,8 +7,7 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineLoop;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.Environment;
-import dev.braidmq.engine.access.PasswordHash;
-import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.nsq.NsqDialect;
 import dev.braidmq.rocketmq.RocketMqDialect;
 import dev.braidmq.server.config.Settings;
@@ -43,8 +42,7 @@ final class Engines {
         EngineOptions options = new EngineOptions(
                 replicated ? store.asReplica() : store,
                 List.of(new AmqpDialect(), new NsqDialect(), new RocketMqDialect(settings.maxMessageBytes())),
-                this::firstUser,
-                settings.allowAnonymous(),
+                access(),
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
                 settings.redisMaxMemoryBytes());
@@ -78,13 +76,12 @@ final class Engines {
                 startedMillis);
     }
 
-    /** It runs before any client is served, so the slow hash holds up nobody. */
-    private User firstUser() {
+    private AccessOptions access() {
         String name = settings.defaultUser();
         String password = settings.defaultPass();
-        List<String> tags = List.of(User.ADMINISTRATOR);
-        return name == null || password == null
-                ? new User(User.GUEST, PasswordHash.quick(User.GUEST, random), tags)
-                : new User(name, PasswordHash.of(password, random), tags);
+        return new AccessOptions(
+                settings.anonymousAccess(),
+                settings.bind().isLoopbackAddress() || settings.bind().isAnyLocalAddress(),
+                name == null || password == null ? null : new AccessOptions.DefaultUser(name, password));
     }
 }

@@ -19,7 +19,6 @@ import dev.braidmq.engine.Principal;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
-import dev.braidmq.engine.access.User;
 import dev.braidmq.net.http.HttpCall;
 import io.netty.handler.codec.http.cookie.Cookie;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
@@ -73,11 +72,7 @@ public final class SessionRoutes implements Authentication.Scheme {
 
     private Optional<Principal> visitor(HttpCall call) {
         return visits.resume(tokenOf(call), host.catalog().readClock())
-                .filter(principal -> !principal.name().equals(User.GUEST)
-                        || host.engine()
-                                .logins()
-                                .anonymous(call.isFromLoopback())
-                                .isPresent());
+                .filter(principal -> host.engine().logins().serves(principal, call.isFromLoopback()));
     }
 
     private CompletableFuture<Response> begin(Request request) {
@@ -88,7 +83,7 @@ public final class SessionRoutes implements Authentication.Scheme {
                 .logins()
                 .logIn(form.text("username"), form.text("password"), call.isFromLoopback())
                 .thenApply(outcome -> {
-                    Principal principal = outcome.orElseThrow(() -> refusal(call, form.text("username")));
+                    Principal principal = outcome.orElseThrow(() -> refusal(call, form));
                     MANAGEMENT.require(host.engine().logins(), principal);
                     visits.end(tokenOf(call));
                     return withCookie(
@@ -96,14 +91,13 @@ public final class SessionRoutes implements Authentication.Scheme {
                 });
     }
 
-    private Failure refusal(HttpCall call, String user) {
-        boolean isBarred = user.equals(User.GUEST)
-                && host.engine().logins().anonymous(call.isFromLoopback()).isEmpty();
+    private Failure refusal(HttpCall call, Form form) {
         return new Failure(
                 401,
-                isBarred
-                        ? "guest may log in only on the broker's own host, at localhost or 127.0.0.1"
-                        : "the user name or the password is wrong");
+                host.engine()
+                        .logins()
+                        .whyBarred(form.text("username"), form.text("password"), call.isFromLoopback())
+                        .orElse("the user name or the password is wrong"));
     }
 
     private Response describe(Request request) {

@@ -122,7 +122,7 @@ final class AccessRoutes {
             throw Refusal.precondition("give 'password' or 'password_hash', not both");
         }
         if (password != null && !password.isEmpty()) {
-            return host.engine().logins().hash(password).thenApply(hashed -> store(name, hashed, tags, secret));
+            return host.engine().logins().hash(name, password).thenApply(hashed -> store(name, hashed, tags, secret));
         }
         PasswordHash stored = null;
         if (hash != null && !hash.isEmpty()) {

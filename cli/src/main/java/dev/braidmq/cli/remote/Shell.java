@@ -33,7 +33,7 @@ public record Shell(
     }
 
     /** Asks for a secret without showing it, or else takes the first line of the input. */
-    String readSecret(String prompt) throws IOException {
+    public String readSecret(String prompt) throws IOException {
         char[] typed = console == null ? null : console.readPassword("%s: ", Words.safe(prompt));
         String secret = console != null
                 ? (typed == null ? null : new String(typed))

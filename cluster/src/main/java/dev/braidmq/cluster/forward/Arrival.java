@@ -127,7 +127,10 @@ final class Arrival extends ChannelInboundHandlerAdapter {
             retry(context);
         } else {
             Preamble preamble = new Preamble(
-                    listener, (InetSocketAddress) client.remoteAddress(), (InetSocketAddress) client.localAddress());
+                    listener,
+                    (InetSocketAddress) client.remoteAddress(),
+                    (InetSocketAddress) client.localAddress(),
+                    front.distrustsLoopback);
             front.forward(leader, preamble, client).whenComplete((link, failure) -> {
                 if (failure != null) {
                     LOG.debug("Cannot forward a client to {}", leader, failure);

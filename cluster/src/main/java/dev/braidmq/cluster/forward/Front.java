@@ -45,6 +45,7 @@ public final class Front {
 
     final Destinations destinations;
     final OwnHttp own;
+    final boolean distrustsLoopback;
 
     private final Network network;
     private final Links links;
@@ -59,12 +60,14 @@ public final class Front {
             Links links,
             Destinations destinations,
             OwnHttp own,
-            Function<String, ConnectionLimit> limits) {
+            Function<String, ConnectionLimit> limits,
+            boolean distrustsLoopback) {
         this.network = network;
         this.links = links;
         this.destinations = destinations;
         this.own = own;
         this.limits = limits;
+        this.distrustsLoopback = distrustsLoopback;
     }
 
     public void start() {
@@ -95,8 +98,10 @@ public final class Front {
         if (destinations.here(preamble.listener()) == null) {
             throw new Refused("it does not serve " + preamble.listener() + " now");
         }
+        // A proxy in front of a node that listens more widely than this one must not gain loopback's rights here.
+        Preamble shown = preamble.distrustsLoopback() && !distrustsLoopback ? preamble.withoutLoopback() : preamble;
         return link -> {
-            TunnelChannel client = new TunnelChannel(link, preamble, network.loop());
+            TunnelChannel client = new TunnelChannel(link, shown, network.loop());
             network.loop().execute(() -> admit(from, preamble.listener(), client));
         };
     }

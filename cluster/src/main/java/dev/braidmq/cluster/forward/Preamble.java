@@ -11,22 +11,31 @@ import java.net.InetSocketAddress;
  * The purpose of a link that carries one client: the listener, where the client is, and the address that it reached.
  *
  * <pre>
- * fields: 1, the listener's name, and for each address its bytes and its port
+ * fields: 1, the listener's name, and for each address its bytes and its port, then the flag
  * </pre>
+ *
+ * @param distrustsLoopback whether the node that the client reached gives loopback no rights
  */
-record Preamble(String listener, InetSocketAddress remote, InetSocketAddress local) {
+record Preamble(String listener, InetSocketAddress remote, InetSocketAddress local, boolean distrustsLoopback) {
     private static final int PURPOSE = 1;
 
     /** Reads what follows the first field. */
     static Preamble read(FieldReader in) throws IOException {
-        return new Preamble(Texts.read(in), readAddress(in), readAddress(in));
+        return new Preamble(Texts.read(in), readAddress(in), readAddress(in), in.flag());
+    }
+
+    /** Returns it with a client on loopback turned into one whose address is not known. */
+    Preamble withoutLoopback() {
+        return remote.getAddress().isLoopbackAddress()
+                ? new Preamble(listener, new InetSocketAddress("0.0.0.0", remote.getPort()), local, distrustsLoopback)
+                : this;
     }
 
     byte[] encode() {
         FieldWriter out = Texts.write(new FieldWriter().number(PURPOSE), listener);
         out.bytes(remote.getAddress().getAddress()).number(remote.getPort());
         out.bytes(local.getAddress().getAddress()).number(local.getPort());
-        return Texts.bytesOf(out);
+        return Texts.bytesOf(out.flag(distrustsLoopback));
     }
 
     private static InetSocketAddress readAddress(FieldReader in) throws IOException {

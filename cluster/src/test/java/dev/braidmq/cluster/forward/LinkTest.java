@@ -38,7 +38,7 @@ class LinkTest {
         }
         Links links = links("n1", SECRET, 7);
         ConnectionLimit limit = new ConnectionLimit(10);
-        Front front = new Front(network, links, new OnlyAmqp(), null, listener -> limit);
+        Front front = new Front(network, links, new OnlyAmqp(), null, listener -> limit, false);
         links.listen(network, port, 10, (from, purpose) -> {
             purpose.number();
             return front.receive(from, purpose);
@@ -57,6 +57,20 @@ class LinkTest {
         Channel client = served.take();
         assertThat(client.remoteAddress()).isEqualTo(new InetSocketAddress("192.0.2.9", 40000));
         assertThat(client.localAddress()).isEqualTo(new InetSocketAddress("192.0.2.2", 5672));
+    }
+
+    @Test
+    void loopbackCountsOnlyIfTheNodeThatTheClientReachedTrustsIt() throws Exception {
+        InetSocketAddress local = new InetSocketAddress(InetAddress.getLoopbackAddress(), 40000);
+        for (boolean distrusts : new boolean[] {false, true}) {
+            byte[] preamble = new Preamble("amqp", local, local, distrusts).encode();
+            links("n2", SECRET, 7)
+                    .dial(network, "n1", port, preamble, link -> {})
+                    .join();
+
+            InetSocketAddress seen = (InetSocketAddress) served.take().remoteAddress();
+            assertThat(seen.getAddress().isLoopbackAddress()).isEqualTo(!distrusts);
+        }
     }
 
     @Test
@@ -83,7 +97,7 @@ class LinkTest {
     /** The addresses in the preamble are only said, never dialled. */
     private void open(Links links, String name, String listener) {
         Preamble preamble = new Preamble(
-                listener, new InetSocketAddress("192.0.2.9", 40000), new InetSocketAddress("192.0.2.2", 5672));
+                listener, new InetSocketAddress("192.0.2.9", 40000), new InetSocketAddress("192.0.2.2", 5672), false);
         links.dial(network, name, port, preamble.encode(), link -> {}).join();
     }
 

@@ -10,4 +10,9 @@ public record User(String name, @Nullable PasswordHash password, List<String> ta
 
     /** May send messages that carry another user's id. */
     public static final String IMPERSONATOR = "impersonator";
+
+    /** Whether these are the credentials that everyone knows, which prove nothing. */
+    public static boolean isDefaultLogin(String name, String password) {
+        return name.equals(GUEST) && password.equals(GUEST);
+    }
 }

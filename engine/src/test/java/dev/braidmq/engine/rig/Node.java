@@ -4,7 +4,8 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.Environment;
 import dev.braidmq.engine.Session;
-import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.store.StoreOptions;
@@ -24,7 +25,18 @@ public final class Node {
     public static final long KEYSPACE_BYTES = 8 << 20;
 
     /** What the tests vary of {@link EngineOptions}. */
-    public record Options(StoreOptions store, int partBytes, boolean allowAnonymous) {}
+    public record Options(StoreOptions store, int partBytes, AccessOptions access) {
+        /** Guest is named as the default user, so that a folder which has lost its users gets it again. */
+        public Options(StoreOptions store, int partBytes, boolean allowAnonymous) {
+            this(
+                    store,
+                    partBytes,
+                    new AccessOptions(
+                            allowAnonymous ? AnonymousAccess.ANYWHERE : AnonymousAccess.LOOPBACK,
+                            true,
+                            new AccessOptions.DefaultUser(User.GUEST, User.GUEST)));
+        }
+    }
 
     public final Scheduler scheduler;
     public final Engine engine;
@@ -42,8 +54,7 @@ public final class Node {
                 new EngineOptions(
                         options.store,
                         List.of(new LetterDialect(envelope -> onRouted.accept(envelope))),
-                        () -> new User(User.GUEST, PasswordHash.quick(User.GUEST, random), List.of()),
-                        options.allowAnonymous,
+                        options.access,
                         0,
                         options.partBytes,
                         KEYSPACE_BYTES),
@@ -82,7 +93,7 @@ public final class Node {
     }
 
     public Session openSession() {
-        return engine.openSession(engine.logins().anonymous(true).orElseThrow(), "/", reason -> {});
+        return engine.openSession(engine.logins().application(), "/", reason -> {});
     }
 
     /** Sets the wall clock ahead. */

@@ -2,9 +2,13 @@ package dev.braidmq.engine.scenarios;
 
 import static dev.braidmq.engine.rig.TestBroker.SMALL;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Logins;
 import dev.braidmq.engine.Principal;
+import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.rig.Node;
@@ -45,6 +49,42 @@ class LoginsTest {
         assertThat(allowing.anonymous(false)).isPresent();
         assertThat(allowing.logIn("guest", "guest", false).join()).isPresent();
         assertThat(allowing.logIn("guest", "wrong", false).join()).isEmpty();
+    }
+
+    @Test
+    void beyondLoopbackGuestsDefaultPasswordOpensNothingAndMakesNoAdministrator() throws IOException {
+        TestBroker exposed = new TestBroker(new SimulatedDisk(1), withNoDefaultUser(AnonymousAccess.NOWHERE));
+        Logins strict = exposed.engine().logins();
+        assertThat(strict.anonymous(true)).isEmpty();
+        assertThat(strict.logIn("guest", "guest", true).join()).isEmpty();
+        assertThat(strict.letAnybodyIn()).isFalse();
+
+        exposed.engine().administrators().appoint("ops", "secret");
+        assertThatThrownBy(() -> exposed.engine().administration().deleteUser("ops"))
+                .hasMessageContaining("no administrator");
+
+        PasswordHash own = PasswordHash.quick("its own", new SplittableRandom(1));
+        exposed.engine().administration().setUser(new User("guest", own, List.of(User.ADMINISTRATOR)));
+        assertThat(strict.logIn("guest", "its own", true).join()).isPresent();
+        assertThat(strict.logIn("guest", "its own", false).join()).isEmpty();
+    }
+
+    @Test
+    void aFolderThatHasLostItsUsersAndItsDefaultVhostGetsNoGuest() throws IOException {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        Node.Options options = withNoDefaultUser(AnonymousAccess.LOOPBACK_UNTIL_SECURED);
+        Node bare = new Node(disk, options, 1, Node.START_MILLIS);
+        bare.engine.administration().addVhost("shop");
+        assertThat(bare.stop()).isTrue();
+        bare.engine.close();
+
+        Engine engine = new Node(disk, options, 1, Node.START_MILLIS).engine;
+        engine.start();
+
+        assertThat(engine.administration().users()).isEmpty();
+        assertThat(engine.logins().letAnybodyIn()).isFalse();
+        engine.administrators().appoint("ops", "secret");
+        assertThat(engine.administration().permissions("shop")).containsOnlyKeys("ops");
     }
 
     @Test
@@ -109,6 +149,10 @@ class LoginsTest {
         assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
                 .isPresent();
         assertRefusedAfterAWait("bob");
+    }
+
+    private static Node.Options withNoDefaultUser(AnonymousAccess anonymous) {
+        return new Node.Options(SMALL.store(), SMALL.partBytes(), new AccessOptions(anonymous, true, null));
     }
 
     private void assertRefusedAfterAWait(String name) {

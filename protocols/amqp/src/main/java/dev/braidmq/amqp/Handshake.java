@@ -164,7 +164,10 @@ final class Handshake {
 
     /** The name is left out, as people type passwords in its place and this text is logged. */
     private void refuseLogin(String mechanism) {
-        String hint = connection.isFromLoopback() ? "" : " Guest and anonymous clients may connect only from loopback.";
+        String hint =
+                protocol.engine.logins().anonymous(connection.isFromLoopback()).isPresent()
+                        ? ""
+                        : " This broker serves neither anonymous clients nor guest's default password here, and guest only from loopback.";
         connection.closeWith(new AmqpException(
                 ReplyCode.ACCESS_REFUSED,
                 "Login was refused using authentication mechanism " + mechanism + "." + hint,

@@ -39,11 +39,10 @@ final class Commands {
         this.protocol = protocol;
         this.engine = protocol.engine;
         this.client = connection.client;
-        this.principal = engine.logins().anonymous(connection.isFromLoopback()).orElse(null);
     }
 
     boolean mustLogIn() {
-        return principal == null;
+        return session == null && principal().isEmpty();
     }
 
     /** Whether the next step has to wait for the disk to catch up. A publish that is bound to fail need not. */
@@ -225,12 +224,16 @@ final class Commands {
                 .toString());
     }
 
+    /** The broker may have been secured since the client connected. */
+    private Optional<Principal> principal() {
+        return Optional.ofNullable(principal).or(() -> engine.logins().anonymous(connection.isFromLoopback()));
+    }
+
     private Session session(Command needing) {
-        if (principal == null) {
-            throw new NsqException("E_AUTH_FIRST", "AUTH required before " + needing);
-        }
         if (session == null) {
-            session = engine.openSession(principal, connection);
+            Principal user =
+                    principal().orElseThrow(() -> new NsqException("E_AUTH_FIRST", "AUTH required before " + needing));
+            session = engine.openSession(user, connection);
             client.vhost = session.vhostName();
             session.identify(
                     new Peer("nsq", connection.peer(), connection.local(), connection.hasTls(), client.properties()));

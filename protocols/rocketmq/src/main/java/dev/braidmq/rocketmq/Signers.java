@@ -18,7 +18,6 @@ final class Signers {
 
     private final RocketMqConnection connection;
     private final Engine engine;
-    private final Optional<Principal> anonymous;
 
     /** By user name, which is empty for requests without a signature. */
     private final Map<String, Caller> callers = new HashMap<>(2);
@@ -26,12 +25,11 @@ final class Signers {
     Signers(RocketMqConnection connection) {
         this.connection = connection;
         this.engine = connection.protocol.engine;
-        this.anonymous = engine.logins().anonymous(connection.isFromLoopback());
     }
 
     /** Whether the client needs no credentials, or has shown some. */
     boolean isKnown() {
-        return anonymous.isPresent() || !callers.isEmpty();
+        return !callers.isEmpty() || anonymous().isPresent();
     }
 
     boolean isOverRate() {
@@ -50,11 +48,15 @@ final class Signers {
     /** Returns who sent a request, or rejects it. */
     Caller of(Frame request) {
         String user = request.text("AccessKey", "");
-        Principal principal = user.isEmpty()
-                ? anonymous.orElseThrow(
-                        () -> forbidden("a request from another host needs an AccessKey and a Signature"))
-                : verify(user, request);
         Caller caller = callers.get(user);
+        // An anonymous session that is no longer served has ended the connection.
+        if (caller != null && user.isEmpty()) {
+            return caller;
+        }
+        Principal principal = user.isEmpty()
+                ? anonymous()
+                        .orElseThrow(() -> forbidden("a request to this broker needs an AccessKey and a Signature"))
+                : verify(user, request);
         if (caller == null) {
             try {
                 caller = new Caller(connection, user, engine.openSession(principal, connection));
@@ -64,6 +66,10 @@ final class Signers {
             callers.put(user, caller);
         }
         return caller;
+    }
+
+    private Optional<Principal> anonymous() {
+        return engine.logins().anonymous(connection.isFromLoopback());
     }
 
     private Principal verify(String user, Frame request) {

@@ -19,6 +19,7 @@ enum Format {
     PORT,
     DURABILITY,
     SWITCH,
+    SWITCH_OR_LOOPBACK,
     COUNT,
     SIZE,
     DURATION;
@@ -44,6 +45,7 @@ enum Format {
             case PORT -> port(word);
             case DURABILITY -> word.matches("a?sync") ? word : null;
             case SWITCH -> truth(word);
+            case SWITCH_OR_LOOPBACK -> word.equals("loopback") ? word : truth(word);
             case COUNT -> within(Quantities.count(word), min, max);
             case SIZE -> within(Quantities.bytes(word), min, max);
             case DURATION -> {
@@ -61,6 +63,7 @@ enum Format {
             case PORT -> "a port from 1 to 65535, 0 for any free port, or off";
             case DURABILITY -> "sync or async";
             case SWITCH -> "true or false";
+            case SWITCH_OR_LOOPBACK -> "true, false or loopback";
             case COUNT -> "a whole number from " + min + " to " + max;
             case SIZE ->
                 "a size such as 4096, 64KiB or 16MB"

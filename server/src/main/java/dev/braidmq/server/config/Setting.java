@@ -28,10 +28,13 @@ public enum Setting {
     HTTP_PORT(Format.PORT, "15672", "The port of the HTTP API and the health checks."),
     DURABILITY(Format.DURABILITY, "sync", "sync answers after fdatasync; async after the write, syncing each second."),
     DISK_FREE_MIN(Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space."),
-    DEFAULT_USER(Format.NAME, null, "The first administrator of a new data folder, in place of guest."),
+    DEFAULT_USER(Format.NAME, null, "Made an administrator when none can log in, as in a new folder."),
     DEFAULT_PASS(Format.PASSWORD, null, "That administrator's password."),
     DEFINITIONS(Format.PATH, null, "A definitions.json from RabbitMQ or braid export, imported at every start."),
-    ALLOW_ANONYMOUS(Format.SWITCH, "false", "Serve guest and clients without credentials from any address."),
+    ALLOW_ANONYMOUS(
+            Format.SWITCH_OR_LOOPBACK,
+            "false",
+            "Serve guest and clients without credentials always: from any address, or only from loopback."),
     TLS_CERT(Format.PATH, null, "The PEM file with the server's certificate chain."),
     TLS_KEY(Format.PATH, null, "The PEM file with that certificate's private key."),
     TLS_CLIENT_CA(Format.PATH, null, "A PEM file of authorities; TLS clients must show a certificate from one."),
@@ -95,13 +98,14 @@ public enum Setting {
             case DURABILITY -> "sync|async";
             case CLUSTER -> "NODES";
             case ROCKETMQ_ADVERTISE_PORT -> "NUMBER";
-            default -> format.name();
+            case ALLOW_ANONYMOUS -> "loopback";
+            default -> format == Format.SWITCH ? "false" : format.name();
         };
     }
 
     /** Whether the flag alone, with no value, means true. */
     public boolean isSwitch() {
-        return format == Format.SWITCH;
+        return format == Format.SWITCH || format == Format.SWITCH_OR_LOOPBACK;
     }
 
     /** The default as a user would type it, or null for a setting that is unset by default. */

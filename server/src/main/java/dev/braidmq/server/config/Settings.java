@@ -1,5 +1,6 @@
 package dev.braidmq.server.config;
 
+import dev.braidmq.engine.access.AnonymousAccess;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -130,8 +131,14 @@ public final class Settings {
         return (Path) values.get(Setting.DEFINITIONS);
     }
 
-    public boolean allowAnonymous() {
-        return get(Setting.ALLOW_ANONYMOUS, Boolean.class);
+    /** Beyond loopback a proxy or sidecar may make everyone look local, so there it takes the operator's word. */
+    public AnonymousAccess anonymousAccess() {
+        if (!(get(Setting.ALLOW_ANONYMOUS, Object.class) instanceof Boolean anywhere)) {
+            return AnonymousAccess.LOOPBACK;
+        } else if (anywhere) {
+            return AnonymousAccess.ANYWHERE;
+        }
+        return bind().isLoopbackAddress() ? AnonymousAccess.LOOPBACK_UNTIL_SECURED : AnonymousAccess.NOWHERE;
     }
 
     public @Nullable Path tlsCert() {

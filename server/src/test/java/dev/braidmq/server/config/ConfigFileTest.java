@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.access.AnonymousAccess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +51,7 @@ class ConfigFileTest {
 
         assertThat(settings.amqpPort()).hasValue(5673);
         assertThat(settings.httpPort()).isEmpty();
-        assertThat(settings.allowAnonymous()).isTrue();
+        assertThat(settings.anonymousAccess()).isEqualTo(AnonymousAccess.ANYWHERE);
         assertThat(settings.defaultUser()).isEqualTo("zoë");
         assertThat(settings.defaultPass()).isEqualTo(" two words ");
     }

@@ -3,6 +3,7 @@ package dev.braidmq.server.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.access.AnonymousAccess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +25,7 @@ class SettingsTest {
         assertThat(settings.httpPort()).hasValue(15672);
         assertThat(settings.amqpsPort()).isEmpty();
         assertThat(settings.syncEachCommit()).isTrue();
-        assertThat(settings.allowAnonymous()).isFalse();
+        assertThat(settings.anonymousAccess()).isEqualTo(AnonymousAccess.LOOPBACK_UNTIL_SECURED);
         assertThat(settings.defaultUser()).isNull();
         assertThat(settings.diskFreeMinBytes()).isEqualTo(256L << 20);
         assertThat(settings.maxMessageBytes()).isEqualTo(16 << 20);

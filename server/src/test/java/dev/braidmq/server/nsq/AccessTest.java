@@ -44,6 +44,20 @@ class AccessTest extends WithNsq {
     }
 
     @Test
+    void securedBrokerAsksLoopbackForItsSecretAndDropsThoseWithout() throws Exception {
+        var consumer = subscribe("c", 1);
+        var idle = connect().send("IDENTIFY", "{}").ok();
+
+        broker.http().importUser("guest", "its own", "administrator");
+
+        consumer.awaitClose();
+        assertThat(idle.send("PUB t", "a").fatalError()).isEqualTo("E_AUTH_FIRST");
+        assertThat(connect().send("IDENTIFY", "{\"feature_negotiation\":true}").response())
+                .contains("\"auth_required\":true");
+        connect().logIn("app").send("PUB t", "a").ok();
+    }
+
+    @Test
     void webPageGetsNoTrustFromLoopback() throws Exception {
         var origin = "Origin: http://page.example";
 

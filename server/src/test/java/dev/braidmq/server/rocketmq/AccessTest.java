@@ -83,6 +83,22 @@ class AccessTest extends WithRocketMq {
         assertThat(socket.read("t")).isEmpty();
     }
 
+    @Test
+    void securedBrokerNeedsASignatureFromLoopbackAndNotGuestsDefaultOne() throws Exception {
+        var anonymous = connect();
+        anonymous.send("a");
+        var guest = connect().signing(signer("guest", "guest"));
+        guest.send("b");
+
+        broker.http().importUser("guest", "its own", "administrator");
+
+        anonymous.awaitClose();
+        guest.awaitClose();
+        assertRefused(connect(), Requests.send("t", bytes("c")));
+        assertRefused(connect().signing(signer("guest", "guest")), Requests.send("t", bytes("d")));
+        assertThat(app().read("t")).hasSize(2);
+    }
+
     @ParameterizedTest
     @EnumSource
     void signatureCoversTheFieldsAndTheBodyOfEveryRequest(SerializeType format) throws Exception {
