@@ -136,6 +136,14 @@
               <pattern>net.jpountz</pattern>
               <shadedPattern>dev.braidmq.shaded.net.jpountz</shadedPattern>
             </relocation>
+            <relocation>
+              <pattern>org.joni</pattern>
+              <shadedPattern>dev.braidmq.shaded.org.joni</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.jcodings</pattern>
+              <shadedPattern>dev.braidmq.shaded.org.jcodings</shadedPattern>
+            </relocation>
             <!-- The console's libraries. A web framework would serve them from where they were. -->
             <relocation>
               <pattern>META-INF/resources/</pattern>
@@ -155,6 +163,9 @@
                 <exclude>META-INF/native-image/**</exclude>
                 <exclude>META-INF/services/**</exclude>
                 <exclude>META-INF/versions/**</exclude>
+                <!-- Patterns match bytes, so they need none of JCodings' tables for Unicode and transcoding. -->
+                <exclude>tables/**</exclude>
+                <exclude>org/jcodings/transcode/**</exclude>
                 <!-- Braid uses only LZ4's Java code. -->
                 <exclude>net/jpountz/util/*/*/*</exclude>
               </excludes>

@@ -18,6 +18,11 @@
       <artifactId>braid-store</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jruby.joni</groupId>
+      <artifactId>joni</artifactId>
+      <version>2.2.10</version>
+    </dependency>
+    <dependency>
       <groupId>dev.braidmq</groupId>
       <artifactId>braid-store</artifactId>
       <type>test-jar</type>

@@ -1,10 +1,13 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.access.NamePattern;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Changes to vhosts, users and permissions. */
 final class AccessChanges {
@@ -146,10 +149,19 @@ final class AccessChanges {
 
     record Granted(Vhost vhost, String user, Permission permission) implements Change {
         static Granted read(FieldReader in, State state) {
+            return read(in, state, NamePattern::of);
+        }
+
+        static Granted readJava(FieldReader in, State state) {
+            return read(in, state, NamePattern::inJava);
+        }
+
+        private static Granted read(FieldReader in, State state, Function<String, NamePattern> compiler) {
+            Supplier<NamePattern> next = () -> compiler.apply(Fields.readText(in));
             return new Granted(
                     state.vhost(Fields.readText(in)),
                     Fields.readText(in),
-                    Permission.of(Fields.readText(in), Fields.readText(in), Fields.readText(in)));
+                    new Permission(next.get(), next.get(), next.get()));
         }
 
         @Override
@@ -168,7 +180,7 @@ final class AccessChanges {
 
         @Override
         public ChangeType kind() {
-            return ChangeType.GRANTED;
+            return permission.isJava() ? ChangeType.JAVA_GRANTED : ChangeType.GRANTED;
         }
     }
 

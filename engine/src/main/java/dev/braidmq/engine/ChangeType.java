@@ -29,6 +29,8 @@ enum ChangeType {
     UNBOUND(24, TopologyChanges.Unbound::read),
     POLICY_SET(25, TopologyChanges.PolicySet::read),
     POLICY_DELETED(26, TopologyChanges.PolicyDeleted::read),
+    JAVA_GRANTED(120, AccessChanges.Granted::readJava),
+    JAVA_POLICY_SET(121, TopologyChanges.PolicySet::readJava),
 
     APPENDED(30, MessageChanges.Appended::read),
     TRIMMED(31, MessageChanges.Trimmed::read),

@@ -1,10 +1,12 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.format1.Format1Patterns;
 import dev.braidmq.engine.format1.Format1Records;
 import dev.braidmq.engine.format1.Format1Upgrade;
 import dev.braidmq.store.StateMachine;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FileHeader;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,14 +48,40 @@ final class Formats implements StateMachine {
     /** Records the end of an upgrade, if one is pending. Only an engine that has begun an epoch may. */
     void finishUpgrade(Core core) {
         if (state.upgradeFromFormat != 0) {
+            state.vhosts.values().forEach(vhost -> readPatternsAsPcre(core, vhost));
             core.record(new UpgradeChanges.Finished());
             announceUpgrade();
         }
     }
 
+    /** What PCRE cannot read keeps its meaning, so that nobody gains or loses a right or a limit by that. */
+    private static void readPatternsAsPcre(Core core, Vhost vhost) {
+        List<Change> changes = new ArrayList<>();
+        vhost.permissions.forEach((user, granted) -> Format1Patterns.inPcre(granted)
+                .ifPresent(now -> changes.add(new AccessChanges.Granted(vhost, user, now))));
+        vhost.policies
+                .values()
+                .forEach(policy -> Format1Patterns.inPcre(policy)
+                        .ifPresent(now -> changes.add(new TopologyChanges.PolicySet(vhost, now))));
+        for (Change change : changes) {
+            core.beginCommand();
+            core.record(change);
+        }
+    }
+
+    private List<String> namesIn(String vhost) {
+        return state.vhost(vhost).destinations().stream()
+                .filter(destination -> !(destination instanceof Channel))
+                .map(destination -> destination.name)
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     private void announceUpgrade() {
         if (listeners != null) {
             Format1Upgrade.report(listeners.administration);
+            Format1Patterns.report(listeners.administration, this::namesIn);
             listeners.onUpgraded.run();
         }
     }

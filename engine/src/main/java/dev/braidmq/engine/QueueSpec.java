@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Value;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -10,6 +11,14 @@ import java.util.Map;
  * @param autoDelete whether it goes with its last consumer
  */
 public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, Map<String, Value> arguments) {
+    /** Returns, in order, the arguments that Braid keeps and has no use for. */
+    public List<String> ignoredArguments() {
+        return arguments.keySet().stream()
+                .filter(name -> !Setting.isArgument(name))
+                .sorted()
+                .toList();
+    }
+
     QueueType type() {
         return QueueType.of(arguments);
     }

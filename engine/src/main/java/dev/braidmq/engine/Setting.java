@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What can be set on a queue or topic: as the argument {@code x-KEY}, and for most also as the policy key {@code KEY}. */
@@ -92,6 +93,26 @@ enum Setting {
             setting.check(value, "policy key '" + setting.key + "'");
         }
         shortName(definition.get(Exchange.ALTERNATE), "policy key '" + Exchange.ALTERNATE + "'");
+    }
+
+    static List<String> policyKeys() {
+        return Stream.of(values())
+                .filter(Setting::canChange)
+                .map(setting -> setting.key)
+                .toList();
+    }
+
+    /** Returns the types of queue on which a policy key has an effect. */
+    static List<QueueType> typesOf(String policyKey) {
+        return Stream.of(values())
+                .filter(setting -> setting.key.equals(policyKey))
+                .flatMap(setting -> setting.types.stream())
+                .toList();
+    }
+
+    static boolean isArgument(String name) {
+        return name.equals(QueueType.ARGUMENT)
+                || Stream.of(values()).anyMatch(setting -> setting.argument.equals(name));
     }
 
     /** Refuses a value, if there is one, that cannot be the name of an exchange. */

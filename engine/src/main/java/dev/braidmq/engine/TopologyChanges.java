@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.NamePattern;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import java.util.function.Function;
 
 /** Changes to exchanges, queues, topics, bindings and policies. */
 final class TopologyChanges {
@@ -138,11 +139,19 @@ final class TopologyChanges {
 
     record PolicySet(Vhost vhost, Policy policy) implements Change {
         static PolicySet read(FieldReader in, State state) {
+            return read(in, state, NamePattern::of);
+        }
+
+        static PolicySet readJava(FieldReader in, State state) {
+            return read(in, state, NamePattern::inJava);
+        }
+
+        private static PolicySet read(FieldReader in, State state, Function<String, NamePattern> compiler) {
             return new PolicySet(
                     state.vhost(Fields.readText(in)),
                     new Policy(
                             Fields.readText(in),
-                            NamePattern.of(Fields.readText(in)),
+                            compiler.apply(Fields.readText(in)),
                             Policy.Scope.labelled(Fields.readText(in)),
                             in.number(),
                             Fields.readTable(in)));
@@ -165,7 +174,7 @@ final class TopologyChanges {
 
         @Override
         public ChangeType kind() {
-            return ChangeType.POLICY_SET;
+            return policy.pattern().isJava() ? ChangeType.JAVA_POLICY_SET : ChangeType.POLICY_SET;
         }
     }
 

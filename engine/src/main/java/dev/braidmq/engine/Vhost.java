@@ -103,14 +103,8 @@ final class Vhost {
         return "exchange '" + exchangeName + "' in vhost '" + name + "'";
     }
 
-    /** Of policies with the same priority, the first by name wins. */
     private void applyPolicyTo(Destination destination) {
-        Policy best = null;
-        for (Policy policy : policies.values()) {
-            if ((best == null || policy.priority() > best.priority()) && policy.appliesTo(destination)) {
-                best = policy;
-            }
-        }
+        Policy best = Policy.inForce(policies.values(), destination);
         destination.policy = best;
         destination.applyPolicy(best);
         if (destination instanceof Exchange exchange && exchange.alternate != null) {

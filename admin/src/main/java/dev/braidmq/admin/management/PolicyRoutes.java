@@ -11,6 +11,7 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Administration;
+import dev.braidmq.engine.Policy;
 import dev.braidmq.engine.Refusal;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,13 +35,13 @@ final class PolicyRoutes {
         routes.add(
                 "GET /api/policies/{vhost}/{name}",
                 MANAGEMENT,
-                request -> Response.ok(
-                        Shapes.of(request.vhost(), administration.policy(request.vhost(), request.name()))));
-        routes.add(
-                "PUT /api/policies/{vhost}/{name}",
-                POLICYMAKER,
-                request -> Response.stored(
-                        administration.setPolicy(ruledVhost(request), Shapes.policy(request.name(), request.body()))));
+                request ->
+                        Response.ok(describe(request.vhost(), administration.policy(request.vhost(), request.name()))));
+        routes.add("PUT /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
+            String vhost = ruledVhost(request);
+            Policy policy = Shapes.policy(request.name(), request.body());
+            return Response.stored(administration.setPolicy(vhost, policy)).ignoring(policy.ignoredKeys());
+        });
         routes.add("DELETE /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
             administration.deletePolicy(ruledVhost(request), request.name());
             return Response.done();
@@ -50,9 +51,15 @@ final class PolicyRoutes {
     private CompletableFuture<Response> list(Request request) {
         List<ObjectNode> rows = new ArrayList<>();
         for (String vhost : request.vhosts()) {
-            administration.policies(vhost).forEach(policy -> rows.add(Shapes.of(vhost, policy)));
+            administration.policies(vhost).forEach(policy -> rows.add(describe(vhost, policy)));
         }
         return lists.answer(request, rows, "name");
+    }
+
+    private static ObjectNode describe(String vhost, Policy policy) {
+        ObjectNode row = Shapes.of(vhost, policy);
+        policy.ignoredKeys().forEach(row.putArray("ignored_keys")::add);
+        return row;
     }
 
     /** Seeing a vhost, as whoever monitors does, is not enough. */

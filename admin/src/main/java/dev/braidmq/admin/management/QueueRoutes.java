@@ -83,7 +83,7 @@ final class QueueRoutes {
         return request.inSession(session -> {
             long before = host.catalog().madeCount();
             session.queues().declare(name, spec);
-            return Response.stored(host.catalog().madeCount() > before);
+            return Response.stored(host.catalog().madeCount() > before).ignoring(spec.ignoredArguments());
         });
     }
 
@@ -96,6 +96,7 @@ final class QueueRoutes {
                 .put("consumers", backlog.consumers())
                 .put("message_bytes", queue.bodyBytes())
                 .put("oldest_age_ms", backlog.oldestAgeMillis());
+        queue.spec().ignoredArguments().forEach(row.putArray("ignored_arguments")::add);
         Stats.putPolicy(row, queue.policy());
         return row.set("message_stats", Stats.of(queue.flow()));
     }

@@ -113,7 +113,7 @@ public final class Lists {
     private static Predicate<String> nameFilter(Form query) {
         String wanted = query.text("name", "");
         if (query.flag("use_regex", false)) {
-            return NamePattern.of("(?iu)" + NamePattern.of(wanted).source())::matches;
+            return NamePattern.caseless(wanted)::matches;
         }
         String lower = wanted.toLowerCase(Locale.ROOT);
         return name -> lower.isEmpty() || name.toLowerCase(Locale.ROOT).contains(lower);

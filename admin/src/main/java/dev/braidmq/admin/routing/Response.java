@@ -3,9 +3,13 @@ package dev.braidmq.admin.routing;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpStream;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +27,8 @@ public record Response(
         boolean revealsState) {
 
     public static final String JSON = "application/json";
+
+    private static final int MAX_IGNORED_NAMED = 32;
 
     /** Answers with anything that Jackson can write. */
     public static Response ok(Object body) {
@@ -62,6 +68,18 @@ public record Response(
         Map<String, String> more = new HashMap<>(headers);
         more.put(header, value);
         return new Response(status, more, body, stream, revealsState);
+    }
+
+    /** Names the settings of a request that were kept and do nothing, since RabbitMQ's answers to a PUT have no body. */
+    public Response ignoring(List<String> settings) {
+        return settings.isEmpty()
+                ? this
+                : with(
+                        "braid-ignored",
+                        settings.stream()
+                                .limit(MAX_IGNORED_NAMED)
+                                .map(setting -> URLEncoder.encode(setting, StandardCharsets.UTF_8))
+                                .collect(Collectors.joining(", ")));
     }
 
     /** Lets it leave without waiting for the disk, as what reports on the disk must. */

@@ -82,9 +82,15 @@ final class Api {
         return send("POST", path, body.toString().getBytes(UTF_8));
     }
 
-    /** Returns whether the thing is new. */
-    boolean put(String path, JsonNode body) {
-        return call("PUT", path, body.toString().getBytes(UTF_8), (answer, in) -> answer.getResponseCode() == 201);
+    /** The answer to a PUT: whether the thing is new, and the settings that do nothing, if there are any. */
+    record Stored(boolean isNew, @Nullable String ignored) {}
+
+    Stored put(String path, JsonNode body) {
+        return call(
+                "PUT",
+                path,
+                body.toString().getBytes(UTF_8),
+                (answer, in) -> new Stored(answer.getResponseCode() == 201, answer.getHeaderField("braid-ignored")));
     }
 
     JsonNode send(String method, String path, byte @Nullable [] body) {

@@ -31,7 +31,9 @@ final class PolicyCommand extends Listing {
                 Column.text("PATTERN", "pattern"),
                 Column.text("APPLIES", "apply-to"),
                 Column.number("PRIORITY", "priority"),
-                Column.pairs("SETTINGS", "definition"));
+                Column.pairs("SETTINGS", "definition"),
+                Column.notes(
+                        row -> row.path("ignored_keys").valueStream().map(key -> key.asText() + " has no effect")));
     }
 
     @Command(
@@ -49,7 +51,7 @@ final class PolicyCommand extends Listing {
             @Parameters(
                             index = "1",
                             paramLabel = "PATTERN",
-                            description = "A regular expression, searched for in names.")
+                            description = "A regular expression (PCRE), searched for in names.")
                     String pattern,
             @Parameters(index = "2..*", arity = "1..*", paramLabel = "SETTING=VALUE") Map<String, String> settings,
             @Option(

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -70,6 +71,11 @@ final class QueueCommand extends Listing {
                 Backlogs.flow(queue, "acknowledged"),
                 "Arguments",
                 Words.pairs(queue.path("arguments")),
+                "No effect",
+                queue.path("ignored_arguments")
+                        .valueStream()
+                        .map(JsonNode::asText)
+                        .collect(Collectors.joining(", ")),
                 "Policy",
                 Backlogs.policy(queue));
         Table.print(

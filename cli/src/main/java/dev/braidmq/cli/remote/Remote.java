@@ -130,7 +130,7 @@ abstract class Remote implements Callable<Integer> {
 
     /** Makes something with a PUT, and says whether it is new. */
     void create(String what, String path, JsonNode body) {
-        boolean isNew = api().put(path, body);
+        boolean isNew = put(path, body);
         report(
                 Api.object().put("created", isNew),
                 isNew ? "Created " + what + "." : "There is such a " + what + " already.");
@@ -138,8 +138,16 @@ abstract class Remote implements Callable<Integer> {
 
     /** Makes or replaces something with a PUT, and says which. */
     void store(String what, String path, JsonNode body) {
-        boolean isNew = api().put(path, body);
+        boolean isNew = put(path, body);
         report(Api.object().put("created", isNew), (isNew ? "Created " : "Updated ") + what + ".");
+    }
+
+    private boolean put(String path, JsonNode body) {
+        Api.Stored stored = api().put(path, body);
+        if (stored.ignored() != null) {
+            remark("These settings are kept, but have no effect here: " + stored.ignored() + ".");
+        }
+        return stored.isNew();
     }
 
     void delete(String what, String path) {

@@ -113,7 +113,10 @@ final class Typed {
         }
     }
 
-    /** Reads the settings of a queue or policy, and puts a prefix on their keys. A key that starts with x- passes as it is. */
+    /**
+     * Reads the settings of a queue or policy, and puts a prefix on their keys. Another key passes as it is if it starts
+     * with x-, or if it is a policy's, which the broker checks.
+     */
     static ObjectNode settings(Map<String, String> typed, String prefix) {
         ObjectNode settings = Api.object();
         typed.forEach((key, text) -> {
@@ -126,7 +129,7 @@ final class Typed {
                 settings.put(prefix + bare, bytes(text));
             } else if (TEXT_KEYS.contains(bare)) {
                 settings.put(prefix + bare, text);
-            } else if (PLAIN_KEYS.contains(bare) || !key.equals(bare)) {
+            } else if (PLAIN_KEYS.contains(bare) || !key.equals(bare) || prefix.isEmpty()) {
                 settings.set(PLAIN_KEYS.contains(bare) ? prefix + bare : key, value(text));
             } else {
                 List<String> known = Stream.of(MILLIS_KEYS, AGE_KEYS, TEXT_KEYS, PLAIN_KEYS, List.of(BYTES_KEY))

@@ -1,83 +1,80 @@
 package dev.braidmq.engine.access;
 
-import java.util.regex.Pattern;
-import java.util.regex.PatternSyntaxException;
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.pcre.Pcre;
+import java.util.List;
+import java.util.function.Predicate;
 
 /**
- * An operator's regular expression over names, found anywhere in a name as RabbitMQ's are.
+ * An operator's regular expression over names. As in RabbitMQ, it is PCRE, and is searched for in a name's bytes.
  *
  * <p>Such patterns often use look-ahead, which rules out an engine with linear time. Matching is metered instead: one
  * that takes too many steps does not match, and so cannot stall the broker.
  */
 public final class NamePattern {
-    private static final int MAX_STEPS = 200_000;
     private static final int MAX_LENGTH = 16 << 10;
 
-    private final Pattern pattern;
+    /** These need no matching, so a broker that has no others never loads the library. */
+    private static final List<String> EVERY_NAME = List.of("", "^", ".*", "^.*");
 
-    private NamePattern(Pattern pattern) {
-        this.pattern = pattern;
+    private final String source;
+    private final boolean isJava;
+    private final Predicate<String> test;
+
+    private NamePattern(String source, boolean isJava, Predicate<String> test) {
+        this.source = source;
+        this.isJava = isJava;
+        this.test = test;
     }
 
     /** Compiles a pattern, or throws IllegalArgumentException with one line that says what is wrong. */
     public static NamePattern of(String source) {
+        return compile(source, false);
+    }
+
+    /** Does the same for a pattern that ignores case. */
+    public static NamePattern caseless(String source) {
+        return compile(source, true);
+    }
+
+    /** Compiles a stored pattern that was written for Java's regular expressions, and still has that meaning. */
+    public static NamePattern inJava(String source) {
+        return new NamePattern(source, true, new JavaPattern(source)::isFoundIn);
+    }
+
+    private static NamePattern compile(String source, boolean caseless) {
         if (source.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("a pattern may have at most " + MAX_LENGTH + " characters");
+        } else if (EVERY_NAME.contains(source)) {
+            return new NamePattern(source, false, name -> true);
         }
         try {
-            return new NamePattern(Pattern.compile(source));
-        } catch (PatternSyntaxException e) {
-            throw new IllegalArgumentException("invalid pattern '" + source + "': " + e.getDescription(), e);
+            Pcre compiled = new Pcre(Text.encode(source), caseless);
+            return new NamePattern(source, false, name -> compiled.isFoundIn(Text.encode(name)));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("invalid pattern '" + source + "': " + e.getMessage(), e);
         }
     }
 
     public String source() {
-        return pattern.pattern();
+        return source;
+    }
+
+    public boolean isJava() {
+        return isJava;
     }
 
     public boolean matches(String name) {
-        try {
-            return pattern.matcher(new Metered(name)).find();
-        } catch (TooManySteps | StackOverflowError e) {
-            return false;
-        }
+        return test.test(name);
     }
 
-    private static final class TooManySteps extends RuntimeException {
-        TooManySteps() {
-            super(null, null, false, false);
-        }
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof NamePattern that && source.equals(that.source) && isJava == that.isJava;
     }
 
-    private static final class Metered implements CharSequence {
-        private final String text;
-        private int steps;
-
-        Metered(String text) {
-            this.text = text;
-        }
-
-        @Override
-        public char charAt(int index) {
-            if (++steps > MAX_STEPS) {
-                throw new TooManySteps();
-            }
-            return text.charAt(index);
-        }
-
-        @Override
-        public int length() {
-            return text.length();
-        }
-
-        @Override
-        public CharSequence subSequence(int start, int end) {
-            return text.subSequence(start, end);
-        }
-
-        @Override
-        public String toString() {
-            return text;
-        }
+    @Override
+    public int hashCode() {
+        return source.hashCode();
     }
 }

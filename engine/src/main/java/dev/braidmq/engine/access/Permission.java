@@ -17,6 +17,11 @@ public record Permission(NamePattern configure, NamePattern write, NamePattern r
         return new Permission(NamePattern.of(configure), NamePattern.of(write), NamePattern.of(read));
     }
 
+    /** Whether its patterns were stored with Java's meaning. All three are, or none. */
+    public boolean isJava() {
+        return configure.isJava();
+    }
+
     public boolean grants(Right right, String name) {
         NamePattern pattern = patternOf(right);
         return !pattern.source().isEmpty() && pattern.matches(name);

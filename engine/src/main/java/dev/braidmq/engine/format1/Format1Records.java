@@ -18,6 +18,9 @@ public final class Format1Records {
     /** Passes on the current records that do what one of format 1 did. */
     public static void translate(int type, FieldReader fields, Current current) {
         switch (type) {
+            // Patterns keep Java's meaning until the upgrade ends, as what follows them was decided under it.
+            case 14 -> current.apply(120, fields);
+            case 25 -> current.apply(121, fields);
             case 1,
                     2,
                     3,
@@ -26,7 +29,6 @@ public final class Format1Records {
                     11,
                     12,
                     13,
-                    14,
                     15,
                     77, // access
                     20,
@@ -34,7 +36,6 @@ public final class Format1Records {
                     22,
                     23,
                     24,
-                    25,
                     26, // topology
                     30,
                     31, // messages

@@ -12,7 +12,7 @@ import { requireNew } from './taken.js';
 /** @import { Named, Table } from '../core/types.js' */
 /** @import { Column } from '../parts/table.js' */
 
-/** @typedef {Named & {pattern: string, 'apply-to': string, priority: number, definition: Table}} Policy */
+/** @typedef {Named & {pattern: string, 'apply-to': string, priority: number, definition: Table, ignored_keys: string[]}} Policy */
 
 const SCOPES = ['queues', 'classic_queues', 'quorum_queues', 'streams', 'exchanges', 'all'];
 const KEYS = 'dead-letter-exchange, delivery-limit, max-length, message-ttl, retention, max-age, max-publish-rate';
@@ -27,7 +27,9 @@ export function Policies() {
     {
       label: 'Sets',
       style: 'main minor',
-      cell: (row) => Object.entries(row.definition).map(([key, value]) => html`<div><code>${printable(key)} = ${shown(value)}</code></div>`),
+      cell: (row) => Object.entries(row.definition).map(([key, value]) => html`
+        <div><code>${printable(key)} = ${shown(value)}</code>${row.ignored_keys.includes(key) && ' (no effect)'}</div>
+      `),
     },
     { label: 'Priority', sort: 'priority', style: 'number minor', cell: (row) => row.priority },
     {
@@ -69,7 +71,9 @@ export function editPolicy(old) {
         await requireNew(api('policies', vhost, name), 'a policy of that name');
       }
       await send('PUT', api('policies', vhost, name), { pattern, 'apply-to': scope, priority, definition: readTable(definition) });
-      return 'Saved';
+      /** @type {Policy} */
+      const { ignored_keys: ignored } = await send('GET', api('policies', vhost, name));
+      return ignored.length === 0 ? 'Saved' : `Saved, but these have no effect here: ${printable(ignored.join(', '))}`;
     },
   });
 }
