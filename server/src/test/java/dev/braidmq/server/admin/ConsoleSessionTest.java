@@ -47,6 +47,18 @@ class ConsoleSessionTest extends WithApi {
     }
 
     @Test
+    void theConsoleLearnsWhetherItsSamplesNeedCredentials() throws Exception {
+        assertThat(broker.http().get(OWN + "/session").path("serves_anonymous")).hasToString("true");
+        var cookie = cookieOf("guest", "guest");
+
+        broker.http().importUser("guest", "its own", "administrator");
+
+        assertThat(broker.http("guest", "its own").get(OWN + "/session").path("serves_anonymous")).hasToString("false");
+        assertThat(raw(WHO, cookie, CONSOLE)).startsWith("HTTP/1.1 401");
+        assertThat(logIn("guest", "guest")).contains("once the broker is secured");
+    }
+
+    @Test
     void theBrowserIsNeverAskedForBasicCredentials() throws Exception {
         api().importUser("ann", "secret", "management");
         api().importUser("bot", "secret", "");

@@ -8,7 +8,7 @@
 /** @typedef {{policy: string | null, arguments: Table, policy_definition: Table}} Settings */
 /** @typedef {{start_ms: number, step_ms: number, columns: Record<string, (number | null)[]>}} History */
 /** @typedef {{configure: string, write: string, read: string}} Rights */
-/** @typedef {{name: string, tags: string[], vhosts: (Rights & {name: string})[]}} Session */
+/** @typedef {{name: string, tags: string[], serves_anonymous: boolean, vhosts: (Rights & {name: string})[]}} Session */
 
 /**
  * @typedef {object} Backlog

@@ -25,8 +25,8 @@ export const dialable = (listener) => listener?.replace(/^(0\.0\.0\.0|\[[0:]+\])
  */
 function recipeFor(protocol, address, listeners) {
   const user = session.value?.name ?? 'guest';
-  const login = user === 'guest' ? 'guest:guest' : `${encodeURIComponent(user).replaceAll("'", '%27')}:PASSWORD`;
-  const isLocal = /^(127\.|localhost|\[::1\])/.test(address);
+  const isOpen = session.value?.serves_anonymous ?? false;
+  const login = isOpen && user === 'guest' ? 'guest:guest' : `${encodeURIComponent(user).replaceAll("'", '%27')}:PASSWORD`;
   const lookup = dialable(listeners['nsq-lookup']);
   const http = dialable(listeners['nsq-http']);
   /** @type {Record<string, Recipe>} */
@@ -37,20 +37,20 @@ function recipeFor(protocol, address, listeners) {
       sample: `import pika\nurl = pika.URLParameters('amqp://${login}@${address}')\nchannel = pika.BlockingConnection(url).channel()\nchannel.queue_declare('hello', durable=True)\nchannel.basic_publish('', 'hello', 'Hello, Braid')`,
     },
     redis: {
-      address: `redis://${isLocal ? '' : `${login}@`}${address}`,
+      address: `redis://${isOpen ? '' : `${login}@`}${address}`,
       clients: 'For Sidekiq, RQ, BullMQ, Celery or any Redis client. From a shell:',
-      sample: `redis-cli -u 'redis://${isLocal ? '' : `${login}@`}${address}' \\\n  RPUSH hello 'Hello, Braid'`,
+      sample: `redis-cli -u 'redis://${isOpen ? '' : `${login}@`}${address}' \\\n  RPUSH hello 'Hello, Braid'`,
     },
     nsq: {
       address,
       clients: `For any NSQ client, as its nsqd${lookup ? `, or with ${lookup} as its nsqlookupd` : ''}. From a shell:`,
       sample: http
-        ? `curl ${isLocal ? '' : `-u '${login}' `}-d 'Hello, Braid' \\\n  'http://${http}/pub?topic=hello'`
+        ? `curl ${isOpen ? '' : `-u '${login}' `}-d 'Hello, Braid' \\\n  'http://${http}/pub?topic=hello'`
         : `echo 'Hello, Braid' | to_nsq -topic hello \\\n  -nsqd-tcp-address ${address}`,
     },
     rocketmq: {
       address,
-      clients: `For RocketMQ's clients, as their name server${isLocal ? '' : ', with a user and its secret key'}. In Java:`,
+      clients: `For RocketMQ's clients, as their name server${isOpen ? '' : ', with a user and its secret key'}. In Java:`,
       sample: `var producer = new DefaultMQProducer("greeter");\nproducer.setNamesrvAddr("${address}");\nproducer.start();\nproducer.send(new Message("hello", "Hello, Braid".getBytes()));`,
     },
   };

@@ -35,7 +35,7 @@ export function LoginPage() {
         <label class="field">Password<input name="password" type="password" required autocomplete="current-password" /></label>
         ${failure && html`<p class="failure" role="alert">${failure}</p>`}
         <button class="primary" aria-disabled=${isBusy}>Log in</button>
-        <small>A new broker lets in <code>guest</code> with the password <code>guest</code>, from its own host.</small>
+        <small>A new broker on loopback lets in <code>guest</code> with the password <code>guest</code>.</small>
       </form>
     </main>
   `;
