@@ -51,14 +51,15 @@ public final class Administrators {
         }
     }
 
-    /** Only a folder that holds nothing gets guest. One that has lost its users may have been secured. */
+    /** Only a folder whose log is empty gets guest. One that has lost its users may have been secured. */
     void provide() {
         AccessOptions.DefaultUser named = core.options.access().defaultUser();
+        boolean isNew = core.store.end().address() == 0;
         if (named == null) {
-            if (core.state.isNew()) {
+            if (isNew) {
                 appoint(User.GUEST, User.GUEST);
             }
-        } else if (!anyCanLogIn() && (core.state.isNew() || mayLogIn(named))) {
+        } else if (!anyCanLogIn() && (isNew || mayLogIn(named))) {
             appoint(named.name(), named.password());
         }
     }

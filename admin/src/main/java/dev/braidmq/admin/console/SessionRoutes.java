@@ -103,7 +103,12 @@ public final class SessionRoutes implements Authentication.Scheme {
     private Response describe(Request request) {
         ObjectNode session = Json.object().put("name", request.user());
         administration.user(request.user()).tags().forEach(session.putArray("tags")::add);
-        session.put("serves_anonymous", host.engine().logins().anonymous(request.call().isFromLoopback()).isPresent());
+        session.put(
+                "serves_anonymous",
+                host.engine()
+                        .logins()
+                        .anonymous(request.call().isFromLoopback())
+                        .isPresent());
         ArrayNode vhosts = session.putArray("vhosts");
         for (String vhost : request.vhosts()) {
             Permission granted = administration.permissions(vhost).get(request.user());

@@ -1,9 +1,11 @@
 package dev.braidmq.engine.scenarios;
 
 import static dev.braidmq.engine.rig.TestBroker.SMALL;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.DataInspector;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Logins;
 import dev.braidmq.engine.Principal;
@@ -15,6 +17,7 @@ import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.Scheduler;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.store.disk.SimulatedDisk;
+import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -70,21 +73,27 @@ class LoginsTest {
     }
 
     @Test
-    void aFolderThatHasLostItsUsersAndItsDefaultVhostGetsNoGuest() throws IOException {
-        SimulatedDisk disk = new SimulatedDisk(1);
-        Node.Options options = withNoDefaultUser(AnonymousAccess.LOOPBACK_UNTIL_SECURED);
-        Node bare = new Node(disk, options, 1, Node.START_MILLIS);
-        bare.engine.administration().addVhost("shop");
-        assertThat(bare.stop()).isTrue();
-        bare.engine.close();
+    void aFolderThatWasSalvagedWithoutItsUsersGetsNoGuest() throws IOException {
+        broker.commit();
+        broker.engine().administration().addVhost("shop");
+        broker.commit();
+        broker.disk.kill();
+        String segment = FileKind.SEGMENT.among(broker.disk.names()).get(0);
+        byte[] bytes = broker.disk.contents(segment);
+        bytes[new String(bytes, ISO_8859_1).indexOf("guest")] ^= 1;
+        bytes[new String(bytes, ISO_8859_1).indexOf("ann")] ^= 1;
+        broker.disk.overwrite(segment, bytes);
+        SimulatedDisk copy = new SimulatedDisk(1);
+        new DataInspector(broker.disk, finding -> {}).copyTo(copy);
 
-        Engine engine = new Node(disk, options, 1, Node.START_MILLIS).engine;
+        Engine engine =
+                new Node(copy, withNoDefaultUser(AnonymousAccess.LOOPBACK_UNTIL_SECURED), 1, Node.START_MILLIS).engine;
         engine.start();
 
         assertThat(engine.administration().users()).isEmpty();
         assertThat(engine.logins().letAnybodyIn()).isFalse();
         engine.administrators().appoint("ops", "secret");
-        assertThat(engine.administration().permissions("shop")).containsOnlyKeys("ops");
+        assertThat(engine.administration().permissions("/")).containsOnlyKeys("ops");
     }
 
     @Test

@@ -52,6 +52,7 @@ class LockoutTest {
 
     @Test
     void allowAnonymousOrAUserInTheDefinitionsLetsItStart() throws Exception {
+        assertRefusedBeyondLoopback();
         startBeyondLoopback("allow-anonymous", "loopback");
         startBeyondLoopback("allow-anonymous", "true");
         assertRefusedBeyondLoopback();

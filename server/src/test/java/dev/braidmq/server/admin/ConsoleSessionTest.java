@@ -53,7 +53,8 @@ class ConsoleSessionTest extends WithApi {
 
         broker.http().importUser("guest", "its own", "administrator");
 
-        assertThat(broker.http("guest", "its own").get(OWN + "/session").path("serves_anonymous")).hasToString("false");
+        assertThat(broker.http("guest", "its own").get(OWN + "/session").path("serves_anonymous"))
+                .hasToString("false");
         assertThat(raw(WHO, cookie, CONSOLE)).startsWith("HTTP/1.1 401");
         assertThat(logIn("guest", "guest")).contains("once the broker is secured");
     }

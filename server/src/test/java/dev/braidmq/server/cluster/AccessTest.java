@@ -75,18 +75,25 @@ class AccessTest {
                 cluster.file("secret").toString(),
                 "bind",
                 "0.0.0.0"));
+        assertStops(settings);
+
+        settings.putAll(Map.of("bind", "127.0.0.1", "http-port", "0"));
+        try (Broker onLoopback = Broker.start(Settings.of(settings))) {
+            var guest = new Http(onLoopback.addresses().get("http"), "guest", "guest");
+            eventually(() -> assertThat(guest.status("/api/users")).isEqualTo(200));
+        }
+
+        // Now it has data, with guest as its only user.
+        settings.putAll(Map.of("bind", "0.0.0.0", "http-port", "off"));
+        assertStops(settings);
+    }
+
+    private static void assertStops(Map<String, String> settings) throws Exception {
         try (Broker refused = Broker.start(Settings.of(settings))) {
             assertThat(refused.stopped())
                     .failsWithin(Duration.ofMinutes(1))
                     .withThrowableOfType(ExecutionException.class)
                     .withMessageContainingAll("nobody could log in", "BRAID_DEFAULT_USER");
-        }
-
-        settings.putAll(Map.of("bind", "127.0.0.1", "http-port", "0", "default-user", "ops", "default-pass", "secret"));
-        try (Broker mended = Broker.start(Settings.of(settings))) {
-            var ops = new Http(mended.addresses().get("http"), "ops", "secret");
-            eventually(() ->
-                    assertThat(ops.get("/api/users").findValuesAsText("name")).containsExactly("ops"));
         }
     }
 }
