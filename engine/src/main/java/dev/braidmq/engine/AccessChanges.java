@@ -28,8 +28,7 @@ final class AccessChanges {
             Vhost former = state.vhosts.put(name, new Vhost(name));
             // Only when salvaging a log that has lost the deletion in between.
             if (former != null) {
-                former.destinations().forEach(state::delete);
-                state.keyspace.drop(name);
+                state.empty(former);
             }
         }
 
@@ -51,9 +50,8 @@ final class AccessChanges {
 
         @Override
         public void applyTo(State state) {
-            vhost.destinations().forEach(state::delete);
+            state.empty(vhost);
             vhost.permissions.clear();
-            state.keyspace.drop(vhost.name);
             state.vhosts.remove(vhost.name);
         }
 

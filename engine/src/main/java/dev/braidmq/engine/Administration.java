@@ -39,6 +39,9 @@ public final class Administration {
         List<Mailbox> mailboxes = vhost.mailboxes();
         changeAccess(new AccessChanges.VhostDeleted(vhost));
         mailboxes.forEach(Mailbox::closeFeed);
+        if (vhost.undeliverable != null) {
+            core.undeliverables.close(vhost.undeliverable);
+        }
     }
 
     public List<User> users() {

@@ -1,15 +1,29 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.QueueSettings.Overflow;
-import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.index.Entry;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a routed message where it goes, whether a client, a timer or a queue sent it. Its body is logged once. */
 final class Arrivals {
+    /**
+     * A part of the broker that sends messages through an exchange, and has nobody to give them back to.
+     *
+     * @param noRoute why one of them is undeliverable if it has no route
+     * @param targetFull likewise if a queue turns it away
+     */
+    record Sender(
+            Vhost vhost,
+            Address source,
+            String exchange,
+            UndeliverableReason noRoute,
+            UndeliverableReason targetFull) {}
+
     private final Core core;
     private boolean turningAway;
 
@@ -31,7 +45,7 @@ final class Arrivals {
             if (mailbox.deleted) {
                 continue;
             }
-            if (mailbox instanceof Queue queue && turnsAway(queue, message)) {
+            if (mailbox instanceof Queue queue && queue.refuses(message.bodyBytes())) {
                 full = Routes.with(full, queue);
             } else {
                 int lane = mailbox.laneFor(envelope);
@@ -65,29 +79,44 @@ final class Arrivals {
         record(arriving, List.of(new MessageChanges.Place(mailbox, lane, mailbox.endOffset(lane))));
     }
 
-    /** Sends a message that a queue has given up to that queue's dead-letter exchange, or else to its dead queue. */
-    void deadLetter(Queue queue, Message message, Death.Reason reason) {
-        String exchange = queue.settings.deadLetterExchange();
-        if (exchange == null) {
-            park(queue, message, reason);
-            return;
+    /** Sends a message along its routes, and keeps it as undeliverable for want of any, and for each queue that is full. */
+    void forward(Message message, @Nullable Entry logged, Routes routes, Sender sender) {
+        if (routes.size() == 0) {
+            Address exchange = UndeliverableNote.exchange(sender.exchange);
+            core.undeliverables.keep(
+                    sender.vhost, message, new UndeliverableNote(sender.noRoute, sender.source, exchange));
         }
-        Envelope envelope = DeadLetters.envelopeFor(message.envelope(), queue, exchange, reason, core.nowMillis);
-        Routes routes = core.router.route(queue.vhost, exchange, core.routable(envelope), true);
-        routes.mailboxes.removeIf(mailbox -> DeadLetters.wouldCycle(envelope, mailbox.name));
-        send(message.withEnvelope(envelope), null, routes);
+        for (Iterator<Mailbox> all = routes.mailboxes.iterator(); all.hasNext(); ) {
+            if (all.next() instanceof Queue queue && queue.refuses(message.bodyBytes()) && !deadLettersRefused(queue)) {
+                all.remove();
+                core.undeliverables.keep(
+                        sender.vhost,
+                        message,
+                        new UndeliverableNote(sender.targetFull, sender.source, queue.address()));
+            }
+        }
+        send(message, logged, routes);
     }
 
-    /** The dead queue cannot turn it away, since it would then be lost. */
-    private void park(Queue queue, Message message, Death.Reason reason) {
-        Queue dead = Queues.open(core, queue.vhost, DeadLetters.deadQueueOf(queue));
-        Envelope envelope = DeadLetters.parked(message.envelope(), queue, reason, core.nowMillis);
-        Entry entry = core.blobs.append(message.withEnvelope(envelope));
-        append(dead, dead.laneFor(envelope), entry.moved(core.nowMillis, 0, 0));
+    /** Puts a message in one queue or channel as if it were new. If that is full it does nothing, and returns the reason. */
+    @Nullable
+    String requeue(Mailbox target, Message message) {
+        if (target instanceof Queue queue && queue.exceedsLimits(1, message.bodyBytes())) {
+            return target.describe() + " is full";
+        }
+        if (target instanceof Channel) {
+            append(target, Channel.RETRY_LANE, core.blobs.append(message).moved(core.nowMillis, 0, 0));
+        } else {
+            send(message, null, Routes.to(target));
+        }
+        return null;
     }
 
-    private static boolean turnsAway(Queue queue, Message message) {
-        return queue.settings.overflow() != Overflow.DROP_HEAD && queue.exceedsLimits(1, message.bodyBytes());
+    /** A message that has just been turned away and dead-lettered is not dead-lettered again, which bounds it. */
+    private boolean deadLettersRefused(Queue queue) {
+        return !turningAway
+                && queue.settings.overflow() == Overflow.REJECT_PUBLISH_DLX
+                && queue.settings.deadLetterExchange() != null;
     }
 
     private void append(Entry entry, Envelope envelope, List<MessageChanges.Place> places) {
@@ -111,24 +140,23 @@ final class Arrivals {
         }
     }
 
-    /** A message that has just been turned away and dead-lettered is dropped if that happens again, which bounds it. */
     private void deadLetterTurnedAway(Message message, @Nullable Entry logged, List<Queue> full) {
-        if (turningAway) {
-            return;
-        }
-        turningAway = true;
-        try {
-            Entry entry = logged;
-            for (Queue queue : full) {
-                if (queue.settings.overflow() == Overflow.REJECT_PUBLISH_DLX) {
-                    if (entry == null && message.parts().isEmpty()) {
-                        entry = core.blobs.append(message);
-                    }
-                    deadLetter(queue, entry == null ? message : message.loggedAs(entry), Death.Reason.MAXLEN);
-                }
+        Entry entry = logged;
+        for (Queue queue : full) {
+            if (!deadLettersRefused(queue)) {
+                queue.vhost.drops.count(DropReason.LENGTH_LIMIT, 1);
+                continue;
             }
-        } finally {
-            turningAway = false;
+            if (entry == null && message.parts().isEmpty()) {
+                entry = core.blobs.append(message);
+            }
+            turningAway = true;
+            try {
+                Message refused = entry == null ? message : message.loggedAs(entry);
+                core.deadLettering.send(queue, refused, DeadLettering.Cause.LENGTH_LIMIT, core.nowMillis);
+            } finally {
+                turningAway = false;
+            }
         }
     }
 }

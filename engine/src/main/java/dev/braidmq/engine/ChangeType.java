@@ -83,7 +83,13 @@ enum ChangeType {
 
     STREAM_DECLARED(130, TopicChanges.StreamDeclared::read),
     POSITION_RESTORED(131, GroupChanges.PositionRestored::read),
-    POSITION_DELETED(132, GroupChanges.PositionDeleted::read);
+    POSITION_DELETED(132, GroupChanges.PositionDeleted::read),
+
+    DEAD_LETTER_HELD(150, DeadLetterChanges.Held::read),
+    DEAD_LETTER_SENT(151, DeadLetterChanges.Sent::read),
+    DELETED_OWING(152, DeadLetterChanges.DeletedOwing::read),
+    UNDELIVERABLE_OPENED(153, UndeliverableStore.Opened::read),
+    DELAYS_ORPHANED(154, OrphanedDelays.Restored::read);
 
     private static final Map<Integer, ChangeType> BY_NUMBER =
             Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(type -> type.number, type -> type));

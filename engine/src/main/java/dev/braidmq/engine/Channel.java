@@ -124,6 +124,11 @@ final class Channel extends Queue {
     }
 
     @Override
+    Address address() {
+        return new Address(Address.Kind.CHANNEL, topic.name, name, 0);
+    }
+
+    @Override
     String guardedName() {
         return topic.name;
     }

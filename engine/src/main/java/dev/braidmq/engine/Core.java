@@ -3,6 +3,7 @@ package dev.braidmq.engine;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.routing.Routable;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.Pressure;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.StoreThreads;
@@ -28,6 +29,8 @@ final class Core {
     final Totals totals = new Totals();
     final Router router = new Router(this);
     final Arrivals arrivals = new Arrivals(this);
+    final DeadLettering deadLettering = new DeadLettering(this);
+    final Undeliverables undeliverables = new Undeliverables(this);
     final TimerFeed timerFeed = new TimerFeed(this);
     final Set<Session> sessions = new LinkedHashSet<>();
 
@@ -140,6 +143,12 @@ final class Core {
         progress.settledBytes += bodyBytes;
     }
 
+    /** Settles a ready message that no consumer gets. */
+    void takeAndSettle(Cursor cursor, long offset, int bodyBytes) {
+        cursor.take(offset, bodyBytes);
+        settle(cursor, offset, bodyBytes);
+    }
+
     void recordProgress() {
         for (Cursor cursor : progressing) {
             Cursor.Progress progress = cursor.progress;
@@ -173,24 +182,37 @@ final class Core {
 
     /** Drops the ready messages of a queue. */
     void purge(Queue queue) {
-        for (Cursor cursor : queue.cursors) {
-            if (cursor.readyCount() > 0) {
-                Cursor.Progress progress = progressOf(cursor);
-                progress.settled.addAll(cursor.ready());
-                progress.settledBytes += cursor.readyBytes();
-                cursor.takeAllReady();
-            }
-        }
+        queue.cursors.forEach(cursor -> dropReady(cursor, DropReason.PURGED));
         review(queue);
     }
 
-    /** Deletes a mailbox with its channels, and an ephemeral topic with its last channel. */
+    void dropReady(Cursor cursor, DropReason reason) {
+        if (cursor.readyCount() > 0) {
+            cursor.queue.vhost.drops.count(reason, cursor.readyCount());
+            Cursor.Progress progress = progressOf(cursor);
+            progress.settled.addAll(cursor.ready());
+            progress.settledBytes += cursor.readyBytes();
+            cursor.takeAllReady();
+        }
+    }
+
+    /** Deletes a mailbox with its channels, and an ephemeral topic with its last channel. Dead letters are still sent. */
     void delete(Mailbox mailbox) {
         List<Mailbox> going = new ArrayList<>(List.of(mailbox));
+        long droppedCount = mailbox.messageCount() + mailbox.delayedCount;
         if (mailbox instanceof Topic topic) {
             going.addAll(topic.channels.values());
+            droppedCount += topic.preparedCount();
+            List.copyOf(topic.channels.values()).forEach(channel -> deadLettering.deleteIfOwing(channel, false));
+        } else {
+            droppedCount += mailbox.leaseCount;
         }
-        record(new TopologyChanges.Deleted(mailbox));
+        if (mailbox instanceof Queue queue && deadLettering.deleteIfOwing(queue, true)) {
+            droppedCount -= state.require(queue.id, Queue.class).messageCount();
+        } else {
+            record(new TopologyChanges.Deleted(mailbox));
+        }
+        mailbox.vhost.drops.count(DropReason.DELETED, droppedCount);
         if (mailbox.owner != null) {
             mailbox.owner.disown(mailbox);
         }

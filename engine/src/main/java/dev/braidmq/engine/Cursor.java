@@ -29,7 +29,7 @@ sealed class Cursor permits SharedCursor {
     /** How often each unsettled message has come back, where the queue counts that. */
     private @Nullable TreeMap<Long, Integer> returns;
 
-    /** Rejected by a consumer, and yet to be dead-lettered. */
+    /** Marked by format 1 as yet to be dead-lettered. See {@link Format1Rejections}. */
     private @Nullable OffsetSet rejected;
 
     private long rejectedBytes;

@@ -56,7 +56,7 @@ final class CursorChanges {
         }
     }
 
-    /** A consumer rejected a message. Dead-lettering may have to wait for a read, so the verdict is logged first. */
+    /** A consumer rejected a message. Only format 1 records this. */
     record Rejected(Cursor cursor, long offset, int bodyBytes) implements Change {
         static Rejected read(FieldReader in, State state) {
             return new Rejected(readCursor(in, state), in.number(), in.integer());
@@ -78,7 +78,7 @@ final class CursorChanges {
         }
     }
 
-    /** A rejected message left its queue, in the batch that dead-lettered it. */
+    /** Such a message left its lane, in the batch that sent it on. */
     record Buried(Cursor cursor, long offset, int bodyBytes) implements Change {
         static Buried read(FieldReader in, State state) {
             return new Buried(readCursor(in, state), in.number(), in.integer());

@@ -40,6 +40,7 @@ public final class DataInspector {
         this.inspection = new Inspection(disk, state.index, new Formats(state), new Findings());
         // The timers that turn out to be sound are counted again.
         state.vhosts.values().forEach(vhost -> vhost.destinations().forEach(target -> target.delayedCount = 0));
+        state.orphanedDelays.all().forEach(exchange -> exchange.delayedCount = 0);
         inspection.verify();
         if (damageLeftOut > 0) {
             report.line("damage: " + damageLeftOut + " more findings are left out");
@@ -62,7 +63,9 @@ public final class DataInspector {
         for (Vhost vhost : state.vhosts.values()) {
             for (Mailbox mailbox : vhost.mailboxes()) {
                 count += mailbox instanceof Topic topic ? topic.preparedCount() : 0;
-                count += mailbox.sequences().stream().mapToLong(Sequence::size).sum();
+                count += mailbox.allSequences().stream()
+                        .mapToLong(Sequence::size)
+                        .sum();
             }
         }
         return count
@@ -88,9 +91,12 @@ public final class DataInspector {
         if (holder instanceof Topic && lane >= Topic.PREPARED_LANE) {
             owner = holder.describe();
             what = lane == Topic.PREPARED_LANE ? " prepared message" : " indexed key";
+        } else if (holder instanceof Queue && lane == Queue.DEAD_LETTER_LANE) {
+            owner = holder.describe();
+            what = " pending dead letter";
         } else if (holder instanceof Mailbox mailbox) {
             owner = mailbox.describe()
-                    + (lane == 0 || mailbox instanceof Channel
+                    + (lane == 0 || mailbox instanceof Channel || mailbox instanceof UndeliverableStore
                             ? ""
                             : (mailbox instanceof Topic ? ", partition " : ", priority ") + lane);
         }

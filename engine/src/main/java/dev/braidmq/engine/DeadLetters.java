@@ -30,13 +30,14 @@ final class DeadLetters {
 
     /** Returns the queue that keeps what the consumers of a queue with no dead-letter exchange give up on. */
     static String deadQueueOf(Queue queue) {
-        return (queue instanceof Channel channel ? channel.topic.name + "." : "") + queue.name + ".dead";
+        Address place = queue.address();
+        return place.name() + (place.reader().isEmpty() ? "" : "." + place.reader()) + ".dead";
     }
 
     /** Notes the death of a message that goes to a dead queue. A channel is named {@code channel:TOPIC/NAME} there. */
     static Envelope parked(Envelope old, Queue queue, Death.Reason reason, long nowMillis) {
         String place =
-                queue instanceof Channel channel ? "channel:" + channel.topic.name + "/" + queue.name : queue.name;
+                queue.address().kind() == Address.Kind.CHANNEL ? queue.address().toString() : queue.name;
         return new Envelope(
                 old.exchange(),
                 old.routingKey(),

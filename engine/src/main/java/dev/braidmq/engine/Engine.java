@@ -65,11 +65,14 @@ public final class Engine implements Closeable {
     /** Begins a new epoch. It comes before any other call, unless the engine has been following. */
     public void start() {
         core.readClock();
+        core.deadLettering.prepareForEpoch();
         core.record(new BrokerChanges.EpochStarted());
         core.formats.finishUpgrade(core);
         administrators.provide();
         core.state.vhosts.values().forEach(vhost -> vhost.mailboxes().forEach(core::review));
         core.state.vhosts.values().forEach(vhost -> LinkFeed.reviewAll(core, vhost));
+        core.deadLettering.resume();
+        core.undeliverables.resume();
         core.agenda.wake(core.timerFeed);
         core.agenda.wake(core.keys);
         startTicking();

@@ -12,6 +12,7 @@ import java.util.List;
  * @param leaseTimeoutMillis how long a consumer may keep a message unacknowledged, or 0 for ever
  * @param partBytes the size above which a body is logged and sent in parts of that size
  * @param keyspaceBytes the memory that Redis keys may take
+ * @param undeliverable how long and how much each vhost's undeliverable store keeps
  */
 public record EngineOptions(
         StoreOptions store,
@@ -19,7 +20,9 @@ public record EngineOptions(
         AccessOptions access,
         long leaseTimeoutMillis,
         int partBytes,
-        long keyspaceBytes) {
+        long keyspaceBytes,
+        UndeliverableLimits undeliverable) {
+    public record UndeliverableLimits(long maxAgeMillis, long maxBytes) {}
 
     public static final int DEFAULT_PART_BYTES = 128 << 10;
 }

@@ -3,6 +3,7 @@ package dev.braidmq.engine;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.message.Value;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.view.DropReason;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -92,7 +93,7 @@ public final class Exchanges {
 
     /** Returns how many messages a delayed exchange is holding back. */
     public long delayedCount(String name) {
-        return require(name).delayedCount;
+        return session.core.state.orphanedDelays.countFor(require(name));
     }
 
     public void delete(String name, boolean ifUnused) {
@@ -108,6 +109,7 @@ public final class Exchanges {
             if (ifUnused && !exchange.bindings.isEmpty()) {
                 throw Refusal.precondition(exchange.describe() + " in use");
             }
+            session.countDropped(DropReason.DELETED, session.core.state.orphanedDelays.countFor(exchange));
             session.core.record(new TopologyChanges.Deleted(exchange));
         }
     }

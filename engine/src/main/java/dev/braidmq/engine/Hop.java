@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * cannot fail and never closes the batch. It gets a new envelope that links to its body.
  */
 final class Hop {
-    /** Messages that the destination, an exchange, had no binding for. */
+    /** Messages that the destination, an exchange, had no binding for. They went to the undeliverable store. */
     long unroutedCount;
 
     private final Core core;
@@ -72,8 +72,13 @@ final class Hop {
         if (routes != null && destination.kind() == Address.Kind.TOPIC) {
             Topic topic = (Topic) routes.mailboxes.get(0);
             topic.feed(core).append(topic.laneFor(message.envelope()), core.blobs.append(message), message.envelope());
+        } else if (routes != null && routes.size() == 0) {
+            unroutedCount++;
+            core.undeliverables.keep(
+                    vhost,
+                    message,
+                    new UndeliverableNote(UndeliverableReason.LINK_NO_ROUTE, spec.source(), destination));
         } else if (routes != null) {
-            unroutedCount += routes.size() == 0 ? 1 : 0;
             core.arrivals.send(message, null, routes);
         } else {
             Bytes key = Bytes.of(destination.name());

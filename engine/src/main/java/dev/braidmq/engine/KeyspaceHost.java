@@ -5,6 +5,7 @@ import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.KeyChange;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceFeed;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
@@ -88,6 +89,15 @@ final class KeyspaceHost extends Chore implements KeyspaceFeed.Host {
     @Override
     public void expireAt(long millis) {
         core.agenda.wakeAt(this, millis);
+    }
+
+    @Override
+    public void countDropped(String vhost, DropReason reason, long messages) {
+        // Salvage keeps the keys of a vhost that it has lost.
+        Vhost found = core.state.vhosts.get(vhost);
+        if (found != null) {
+            found.drops.count(reason, messages);
+        }
     }
 
     @Override

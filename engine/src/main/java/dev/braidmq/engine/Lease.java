@@ -1,5 +1,6 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.DeadLettering.Cause;
 import dev.braidmq.store.index.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -71,18 +72,20 @@ final class Lease {
         }
         Core core = subscription.leases.core;
         Queue queue = cursor.queue;
-        if (verdict == Verdict.REQUEUE) {
+        if (verdict == Verdict.REQUEUE && returnCount < queue.settings.deliveryLimit()) {
             if (queue.countsDeliveries()) {
                 core.record(new CursorChanges.Returned(cursor, offset, returnCount + 1));
             }
             returns.add(cursor, offset, bodyBytes);
             core.review(queue);
-        } else if (verdict == Verdict.REJECT && (givenUp || queue.settings.deadLetterExchange() != null)) {
-            core.record(new CursorChanges.Rejected(cursor, offset, bodyBytes));
-            core.review(queue);
-        } else {
-            core.settle(cursor, offset, bodyBytes);
+            return;
         }
+        if (verdict == Verdict.REQUEUE) {
+            core.deadLettering.die(queue, entry, Cause.DELIVERY_LIMIT);
+        } else if (verdict == Verdict.REJECT) {
+            core.deadLettering.die(queue, entry, givenUp ? Cause.GIVEN_UP : Cause.REJECTED);
+        }
+        core.settle(cursor, offset, bodyBytes);
     }
 
     /** Sets a timer that will bring the message back to its queue. The caller settles it in the same batch. */

@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.index.Entry;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -86,6 +87,12 @@ public final class Leases {
     /** Passes a verdict on a message, and perhaps on all before it. Tag 0 and earlier means all there are. */
     public void settle(long tag, boolean andEarlier, Verdict verdict) {
         pass(take(tag, andEarlier), verdict);
+    }
+
+    /** Finishes a message that its consumer's sampling leaves out. */
+    public void passOver(long tag) {
+        settle(tag, false, Verdict.ACKNOWLEDGE);
+        session.countDropped(DropReason.SAMPLED, 1);
     }
 
     public boolean holds(long tag) {

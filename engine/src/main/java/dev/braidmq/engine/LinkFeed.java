@@ -20,11 +20,6 @@ import org.jspecify.annotations.Nullable;
  * which it arrives, so it is carried exactly once, and the next waits until it has.
  */
 final class LinkFeed extends Chore implements Consumer, Session.Listener {
-    /** Nothing says when an end has come back or a full one has room, so it looks again: soon at first, then less often. */
-    private static final long MIN_RETRY_MILLIS = 2;
-
-    private static final long MAX_RETRY_MILLIS = 500;
-
     private final Core core;
     private final Link link;
     private final Address source;
@@ -32,13 +27,13 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
     private final Leases leases;
     private final Keys keys;
     private final Hop hop;
+    private final Backoff backoff = new Backoff();
     private final BodyVerifier verifier;
     private final Traffic traffic = new Traffic();
 
     private @Nullable Subscription subscription;
     private @Nullable Waiter waiter;
     private @Nullable String problem;
-    private long retryMillis = MIN_RETRY_MILLIS;
     private boolean closed;
 
     @SuppressWarnings("this-escape") // The session only keeps the reference.
@@ -125,7 +120,7 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
         } catch (KeyspaceException e) {
             stall(e.text());
         }
-        core.agenda.wakeAt(this, core.nowMillis + MAX_RETRY_MILLIS);
+        core.agenda.wakeAt(this, core.nowMillis + Backoff.MAX_MILLIS);
     }
 
     @Override
@@ -243,12 +238,11 @@ final class LinkFeed extends Chore implements Consumer, Session.Listener {
     private void carry(Message message) {
         hop.make(message);
         traffic.count(Traffic.Event.DELIVERED, 1, core.nowMillis);
-        retryMillis = MIN_RETRY_MILLIS;
+        backoff.reset();
     }
 
     private void stall(String reason) {
         problem = reason;
-        core.agenda.wakeAt(this, core.nowMillis + retryMillis);
-        retryMillis = Math.min(MAX_RETRY_MILLIS, 2 * retryMillis);
+        core.agenda.wakeAt(this, core.nowMillis + backoff.nextMillis());
     }
 }

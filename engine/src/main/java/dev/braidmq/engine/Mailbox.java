@@ -4,6 +4,7 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,14 @@ abstract sealed class Mailbox extends Destination permits Queue, Topic {
     abstract void append(int lane, long offset, Entry entry);
 
     abstract List<Sequence> sequences();
+
+    /** Returns those, and the one of its pending dead letters if it has that. */
+    final List<Sequence> allSequences() {
+        Sequence deadLetters = this instanceof Queue queue ? queue.deadLetters() : null;
+        return deadLetters == null
+                ? sequences()
+                : Stream.concat(sequences().stream(), Stream.of(deadLetters)).toList();
+    }
 
     /** Returns how many messages a new consumer could get. */
     abstract long messageCount();

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * part     flag 0; then bytes of the body to the end
  * message  flag 1; exchange and routing key (text); copy keys and blind keys (texts); dialect; properties (bytes);
  *          persistent (flag); priority; time to live plus 1; a count of deaths and each of them;
- *          then the body to the end, which is empty if the blob has links
+ *          then the body to the end, or, if the blob has links, nothing or an {@link UndeliverableNote}
  * death    queue (text); reason; count; time; exchange (text); routing keys (texts); time to live plus 1; first (flag)
  * </pre>
  */
@@ -63,10 +63,15 @@ final class MessageBlobs {
 
     /** Logs a message, and returns an entry for it that has no times yet. */
     Entry append(Message message) {
+        return appendWithNote(message, NO_BYTES);
+    }
+
+    /** Logs a message whose body is in the log already, with a note that {@link #bodyOf} gives back. */
+    Entry appendWithNote(Message message, ByteBuffer note) {
         write(fields.reset().flag(true), message.envelope());
         ByteBuffer body = message.body();
         boolean linked = !message.parts().isEmpty();
-        BlobRef blob = store.appendBlob(message.parts(), fields, linked || body == null ? NO_BYTES : body);
+        BlobRef blob = store.appendBlob(message.parts(), fields, linked || body == null ? note : body);
         if (message.equals(lent) && !linked) {
             lentAndLogged = new Message(message.envelope(), message.bodyBytes(), body, List.of(blob))
                     .from(dialects.apply(message.envelope()));

@@ -1,7 +1,6 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
-import dev.braidmq.engine.message.Text;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
@@ -33,7 +32,6 @@ final class PreparedChecks extends Chore {
     private long offset = BETWEEN_SWEEPS;
     private long sweepMillis;
     private long lastSweepMillis;
-    private long abandonedCount;
 
     PreparedChecks(Core core, Topic topic) {
         this.core = core;
@@ -76,14 +74,6 @@ final class PreparedChecks extends Chore {
     }
 
     private void endSweep() {
-        if (abandonedCount > 0) {
-            LOG.warn(
-                    "Rolled back {} prepared messages of {}: no sender decided on them in {} hours",
-                    abandonedCount,
-                    Text.printable(topic.vhost.describeTopic(topic.name)),
-                    PATIENCE.toHours());
-        }
-        abandonedCount = 0;
         offset = BETWEEN_SWEEPS;
         lastSweepMillis = sweepMillis;
         schedule();
@@ -97,9 +87,7 @@ final class PreparedChecks extends Chore {
         }
         if (sweepMillis - entry.deadlineMillis() > PATIENCE.toMillis()
                 && topic.feed(core).isPastGrace()) {
-            core.record(new PartitionChanges.Resolved(topic, offset, entry.bodyBytes()));
-            abandonedCount++;
-            return true;
+            return giveUp(entry);
         }
         int attempt = checksDue(entry, sweepMillis);
         PreparedMessages.Checker checker = attempt == 0 ? null : choose(entry, attempt);
@@ -111,6 +99,20 @@ final class PreparedChecks extends Chore {
             checker.check(message, attempt);
         }
         return message != null;
+    }
+
+    /** No consumer gets the message, unless an operator redrives it. Returns false if it must wait for the disk. */
+    private boolean giveUp(Entry entry) throws IOException {
+        SequenceReader.Item item = reader.item(offset, entry);
+        if (item == null) {
+            return false;
+        }
+        Address address = Address.of(Address.Kind.TOPIC, topic.name);
+        UndeliverableNote note = new UndeliverableNote(
+                UndeliverableReason.UNRESOLVED_TRANSACTION, address, address, PreparedMessages.partitionOf(entry));
+        core.undeliverables.keep(topic.vhost, core.blobs.read(entry, item), note);
+        core.record(new PartitionChanges.Resolved(topic, offset, entry.bodyBytes()));
+        return true;
     }
 
     /** Senders take turns, as only some may know the answer. One that has just come is asked out of turn. */

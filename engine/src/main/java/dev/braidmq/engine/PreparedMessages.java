@@ -2,6 +2,7 @@ package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.routing.KeyHash;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
@@ -112,6 +113,8 @@ public final class PreparedMessages {
                             partitionOf(entry),
                             entry,
                             core.blobs.read(entry, item).envelope());
+        } else {
+            session.countDropped(DropReason.ROLLED_BACK, 1);
         }
         core.record(new PartitionChanges.Resolved(topic, offset, entry.bodyBytes()));
         return true;

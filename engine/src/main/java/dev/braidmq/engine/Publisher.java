@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.view.DropReason;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -33,6 +34,7 @@ public final class Publisher {
         core.beginCommand();
         Routes routes = route(message);
         if (routes.size() == 0) {
+            session.countDropped(DropReason.UNROUTABLE, 1);
             return Outcome.UNROUTED;
         }
         core.blobs.lend(message);

@@ -9,7 +9,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A mailbox whose messages each go to one consumer: a sequence and a cursor for each priority in use. */
-sealed class Queue extends Mailbox permits Channel {
+sealed class Queue extends Mailbox permits Channel, DeletedQueue, UndeliverableStore {
+    /** The lane of its pending dead letters, which has no cursor. See {@link DeadLettering}. */
+    static final int DEAD_LETTER_LANE = (1 << LANE_BITS) - 2;
+
     /** A quorum queue has two lanes, and messages of this priority or more take the upper. */
     private static final int QUORUM_HIGH_PRIORITY = 5;
 
@@ -61,7 +64,43 @@ sealed class Queue extends Mailbox permits Channel {
         for (Cursor cursor : cursors) {
             readyBytes += cursor.readyBytes();
         }
-        return messageCount() + moreMessages > settings.maxLength() || readyBytes + moreBytes > settings.maxBytes();
+        long count = messageCount();
+        // Publishers are refused while dead letters wait, or those would pile up without a limit.
+        Sequence waiting = settings.atLeastOnce() && refusesWhenFull() ? deadLetters() : null;
+        if (waiting != null) {
+            count += waiting.size();
+            readyBytes += waiting.bodyBytes();
+        }
+        return count + moreMessages > settings.maxLength() || readyBytes + moreBytes > settings.maxBytes();
+    }
+
+    /** Whether it turns away a new message of a size. */
+    boolean refuses(int bodyBytes) {
+        return refusesWhenFull() && exceedsLimits(1, bodyBytes);
+    }
+
+    /** Whether it has to drop its head. */
+    boolean isOverLimitToDrop() {
+        return !refusesWhenFull() && exceedsLimits(0, 0);
+    }
+
+    /** Returns its pending dead letters, unless it has never had any. */
+    @Nullable
+    Sequence deadLetters() {
+        return index.find(sequenceId(DEAD_LETTER_LANE));
+    }
+
+    Sequence openDeadLetters() {
+        return index.open(sequenceId(DEAD_LETTER_LANE));
+    }
+
+    long pendingDeadLetterCount() {
+        Sequence pending = deadLetters();
+        return pending == null ? 0 : pending.size();
+    }
+
+    Address address() {
+        return Address.of(Address.Kind.QUEUE, name);
     }
 
     /** Returns when a message's time to live ends here, whether that is its own or the queue's. */
@@ -125,11 +164,15 @@ sealed class Queue extends Mailbox permits Channel {
     @Override
     boolean needsHousekeeping() {
         for (int i = 0; i < cursors.size(); i++) {
-            if (cursors.get(i).headMayDie() || cursors.get(i).firstRejected() >= 0) {
+            if (cursors.get(i).headMayDie()) {
                 return true;
             }
         }
-        return settings.expiresMillis() != QueueSettings.NONE || exceedsLimits(0, 0);
+        return settings.expiresMillis() != QueueSettings.NONE || isOverLimitToDrop();
+    }
+
+    private boolean refusesWhenFull() {
+        return settings.overflow() != QueueSettings.Overflow.DROP_HEAD;
     }
 
     private int positionOf(int lane) {

@@ -1,6 +1,6 @@
 package dev.braidmq.engine;
 
-import dev.braidmq.engine.message.Death.Reason;
+import dev.braidmq.engine.DeadLettering.Cause;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
@@ -9,9 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works at the head of a queue, one message a step: dead-letters what was rejected, serves consumers, drops what is
- * over a limit or too old, and answers gets, in that order of preference. A step that needs the disk ends the run,
- * and the reader wakes it again.
+ * Works at the head of a queue, one message a step: serves consumers, drops what is over a limit or too old, and answers
+ * gets, in that order of preference. A step that needs the disk ends the run, and the reader wakes it again.
  */
 final class QueueFeed extends Feed {
     private final Queue queue;
@@ -145,12 +144,6 @@ final class QueueFeed extends Feed {
 
     /** Does one thing, and returns whether there may be another to do now. */
     private boolean step() throws IOException {
-        for (int i = 0; i < queue.cursors.size(); i++) {
-            Cursor cursor = queue.cursors.get(i);
-            if (cursor.firstRejected() >= 0) {
-                return buryRejected(cursor);
-            }
-        }
         Cursor top = queue.firstReady();
         if (top == null) {
             return answerEmpty();
@@ -164,9 +157,9 @@ final class QueueFeed extends Feed {
             }
             return stepped;
         }
-        if (queue.settings.overflow() == QueueSettings.Overflow.DROP_HEAD && queue.exceedsLimits(0, 0)) {
+        if (queue.isOverLimitToDrop()) {
             Entry entry = readerOf(top).entry(top.head());
-            return entry != null && dropHead(top, entry, Reason.MAXLEN);
+            return entry != null && dropHead(top, entry, Cause.LENGTH_LIMIT);
         }
         for (Cursor cursor : queue.cursors) {
             if (cursor.headMayDie()) {
@@ -174,9 +167,9 @@ final class QueueFeed extends Feed {
                 if (entry == null) {
                     return false;
                 }
-                Reason reason = causeOfDeath(cursor, entry, core.nowMillis);
-                if (reason != null) {
-                    return dropHead(cursor, entry, reason);
+                Cause cause = causeOfDeath(cursor, entry, core.nowMillis);
+                if (cause != null) {
+                    return dropHead(cursor, entry, cause);
                 }
                 core.agenda.wakeAt(this, queue.expiryOf(entry));
             }
@@ -200,9 +193,9 @@ final class QueueFeed extends Feed {
             return false;
         }
         // A message in its very last millisecond still goes to a consumer that is ready for it.
-        Reason reason = causeOfDeath(cursor, entry, core.nowMillis - 1);
-        if (reason != null) {
-            return dropHead(cursor, entry, reason);
+        Cause cause = causeOfDeath(cursor, entry, core.nowMillis - 1);
+        if (cause != null) {
+            return dropHead(cursor, entry, cause);
         }
         Message stored = read(cursor, offset, entry);
         if (stored == null || (subscription.options.autoAck() && !verify(stored))) {
@@ -282,44 +275,31 @@ final class QueueFeed extends Feed {
         return bodies;
     }
 
-    private @Nullable Reason causeOfDeath(Cursor cursor, Entry head, long atMillis) {
+    private @Nullable Cause causeOfDeath(Cursor cursor, Entry head, long atMillis) {
         if (queue.countsDeliveries() && cursor.returnCount(cursor.head(), 0) > queue.settings.deliveryLimit()) {
-            return Reason.DELIVERY_LIMIT;
+            return Cause.DELIVERY_LIMIT;
         }
-        return queue.expiryOf(head) <= atMillis ? Reason.EXPIRED : null;
+        return queue.expiryOf(head) <= atMillis ? Cause.EXPIRED : null;
     }
 
-    /** The dead letter and the settlement share a batch, so a crash neither loses nor doubles the message. */
-    private boolean dropHead(Cursor cursor, Entry entry, Reason reason) throws IOException {
+    /**
+     * The dead letter and the settlement share a batch, so a crash neither loses nor doubles the message. One that waits for
+     * no target is sent at once, which keeps a flood of them from piling up as pending. Returns false, having done nothing,
+     * if it must wait for the disk.
+     */
+    private boolean dropHead(Cursor cursor, Entry entry, Cause cause) throws IOException {
         long offset = cursor.head();
-        if (!deadLetter(cursor, offset, entry, reason)) {
-            return false;
+        if (DeadLettering.isDropped(queue, cause) || DeadLettering.waitsForTarget(queue, cause)) {
+            core.deadLettering.die(queue, entry, cause);
+        } else {
+            Message message = core.beginStep(this, true) ? read(cursor, offset, entry) : null;
+            if (message == null) {
+                return false;
+            }
+            core.deadLettering.send(queue, message, cause, core.nowMillis);
         }
-        cursor.take(offset, entry.bodyBytes());
-        core.settle(cursor, offset, entry.bodyBytes());
+        core.takeAndSettle(cursor, offset, entry.bodyBytes());
         return true;
-    }
-
-    private boolean buryRejected(Cursor cursor) throws IOException {
-        long offset = cursor.firstRejected();
-        Entry entry = readerOf(cursor).entry(offset);
-        if (entry == null || !deadLetter(cursor, offset, entry, Reason.REJECTED)) {
-            return false;
-        }
-        core.record(new CursorChanges.Buried(cursor, offset, entry.bodyBytes()));
-        return true;
-    }
-
-    /** Returns false, having done nothing, if it must wait for the disk. */
-    private boolean deadLetter(Cursor cursor, long offset, Entry entry, Reason reason) throws IOException {
-        if (queue.settings.deadLetterExchange() == null && reason != Reason.REJECTED) {
-            return true;
-        }
-        Message message = core.beginStep(this, true) ? read(cursor, offset, entry) : null;
-        if (message != null) {
-            core.arrivals.deadLetter(queue, message, reason);
-        }
-        return message != null;
     }
 
     private @Nullable Message read(Cursor cursor, long offset, Entry entry) throws IOException {

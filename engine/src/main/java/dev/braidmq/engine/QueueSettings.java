@@ -1,6 +1,8 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Value;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +15,9 @@ record QueueSettings(
         Overflow overflow,
         @Nullable String deadLetterExchange,
         @Nullable String deadLetterKey,
+        boolean atLeastOnce,
         long deliveryLimit,
+        boolean isDeliveryLimitSet,
         long consumerTimeoutMillis,
         long maxAgeMillis,
         long retentionMillis,
@@ -29,7 +33,23 @@ record QueueSettings(
 
     /** Most queues set nothing, and share this. */
     private static final QueueSettings PLAIN = new QueueSettings(
-            NONE, NONE, NONE, NONE, Overflow.DROP_HEAD, null, null, NONE, NONE, NONE, 0, NONE, 0, false, 1);
+            NONE,
+            NONE,
+            NONE,
+            NONE,
+            Overflow.DROP_HEAD,
+            null,
+            null,
+            false,
+            NONE,
+            false,
+            NONE,
+            NONE,
+            0,
+            NONE,
+            0,
+            false,
+            1);
 
     enum Overflow {
         DROP_HEAD,
@@ -50,7 +70,9 @@ record QueueSettings(
                 overflow(set.text(Setting.OVERFLOW)),
                 set.text(Setting.DEAD_LETTER_EXCHANGE),
                 set.text(Setting.DEAD_LETTER_ROUTING_KEY),
+                "at-least-once".equals(set.text(Setting.DEAD_LETTER_STRATEGY)),
                 set.lowest(Setting.DELIVERY_LIMIT, set.type == QueueType.QUORUM ? QUORUM_DELIVERY_LIMIT : NONE),
+                set.text(Setting.DELIVERY_LIMIT) != null,
                 set.lowest(Setting.CONSUMER_TIMEOUT, NONE),
                 set.lowest(Setting.MAX_AGE, NONE, Durations::ageMillis),
                 set.lowest(Setting.RETENTION, 0, Durations::ageMillis),
@@ -58,6 +80,26 @@ record QueueSettings(
                 (int) set.lowest(Setting.MAX_PRIORITY, 0),
                 "true".equals(set.text(Setting.SINGLE_ACTIVE_CONSUMER)),
                 (int) set.lowest(Setting.PARTITIONS, 1));
+    }
+
+    /** Returns arguments that would make the same messages dead letters, and send them the same way. */
+    Map<String, Value> deadLetterArguments() {
+        Map<String, Value> arguments = new TreeMap<>();
+        if (deadLetterExchange != null) {
+            Setting.DEAD_LETTER_EXCHANGE.putIn(arguments, new Value.Chars(deadLetterExchange));
+        }
+        if (deadLetterKey != null) {
+            Setting.DEAD_LETTER_ROUTING_KEY.putIn(arguments, new Value.Chars(deadLetterKey));
+        }
+        if (atLeastOnce) {
+            Setting.DEAD_LETTER_STRATEGY.putIn(arguments, new Value.Chars("at-least-once"));
+        }
+        Setting.MESSAGE_TTL.putIn(arguments, new Value.Whole(ttlMillis));
+        if (overflow == Overflow.DROP_HEAD) {
+            Setting.MAX_LENGTH.putIn(arguments, new Value.Whole(maxLength));
+            Setting.MAX_LENGTH_BYTES.putIn(arguments, new Value.Whole(maxBytes));
+        }
+        return arguments;
     }
 
     private static Overflow overflow(@Nullable String mode) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A session's commands on queues, and on topics as AMQP sees them: queues of the type stream. */
 public final class Queues {
-    private static final QueueSpec PLAIN = new QueueSpec(true, false, false, Map.of());
+    static final QueueSpec PLAIN = new QueueSpec(true, false, false, Map.of());
 
     private final Session session;
 
@@ -75,6 +75,10 @@ public final class Queues {
         if (!(require(name) instanceof Queue queue)) {
             throw unsupportedOnStream("queue.purge", require(name));
         }
+        // What has expired or is over a limit is no longer there to be purged, but to be dead-lettered.
+        session.core.readClock();
+        session.core.review(queue);
+        session.core.runChores();
         long count = queue.messageCount();
         session.core.purge(queue);
         return count;

@@ -18,6 +18,9 @@ final class Router {
     private final Core core;
     private long visit;
 
+    /** What the message at hand adds to the counts of the exchanges that it passes. */
+    private int counted;
+
     Router(Core core) {
         this.core = core;
     }
@@ -28,12 +31,34 @@ final class Router {
      * @param mayDelay false for a message that has had its delay
      */
     Routes route(Vhost vhost, String exchangeName, Routable message, boolean mayDelay) {
+        counted = 1;
+        return follow(vhost, exchangeName, message, mayDelay);
+    }
+
+    /** Finds the same routes for a message that may not be sent after all, so that no exchange counts it. */
+    Routes probe(Vhost vhost, String exchangeName, Routable message, boolean mayDelay) {
+        counted = 0;
+        return follow(vhost, exchangeName, message, mayDelay);
+    }
+
+    /** Says why an exchange routes a message nowhere. */
+    static String describeNoRoute(Vhost vhost, String exchangeName, String routingKey) {
+        if (exchangeName.isEmpty()) {
+            return vhost.describeQueue(routingKey) + " is missing";
+        }
+        return vhost.describeExchange(exchangeName)
+                + (vhost.exchanges.containsKey(exchangeName)
+                        ? " has no route for '" + routingKey + "'"
+                        : " is missing");
+    }
+
+    private Routes follow(Vhost vhost, String exchangeName, Routable message, boolean mayDelay) {
         visit++;
         pending.clear();
         Routes routes = new Routes();
         enter(vhost, exchangeName, message, routes);
         for (Exchange exchange = pending.poll(); exchange != null; exchange = pending.poll()) {
-            exchange.count(Traffic.Event.PUBLISHED, mayDelay ? 1 : 0, core.nowMillis);
+            exchange.count(Traffic.Event.PUBLISHED, mayDelay ? counted : 0, core.nowMillis);
             long delayMillis = mayDelay && exchange.spec.type() == ExchangeType.DELAYED ? delayOf(message) : 0;
             if (delayMillis > 0) {
                 routes.delayMillis = delayMillis;
@@ -41,7 +66,7 @@ final class Router {
                 continue;
             }
             exchange.matcher.match(message, matches);
-            exchange.count(Traffic.Event.DELIVERED, matches.isEmpty() ? 0 : 1, core.nowMillis);
+            exchange.count(Traffic.Event.DELIVERED, matches.isEmpty() ? 0 : counted, core.nowMillis);
             if (matches.isEmpty() && exchange.alternate != null) {
                 enter(vhost, exchange.alternate, message, routes);
             }
@@ -68,9 +93,9 @@ final class Router {
                 routes.replies = Routes.with(routes.replies, reply);
             }
         }
-        vhost.defaultExchangeTraffic.count(Traffic.Event.PUBLISHED, 1, core.nowMillis);
+        vhost.defaultExchangeTraffic.count(Traffic.Event.PUBLISHED, counted, core.nowMillis);
         vhost.defaultExchangeTraffic.count(
-                Traffic.Event.DELIVERED, routes.size() > routesBefore ? 1 : 0, core.nowMillis);
+                Traffic.Event.DELIVERED, routes.size() > routesBefore ? counted : 0, core.nowMillis);
     }
 
     private void reach(@Nullable Destination destination, Routes routes) {

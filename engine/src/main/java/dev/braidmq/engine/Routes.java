@@ -2,6 +2,7 @@ package dev.braidmq.engine;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where one message goes. Each place is listed once. */
 final class Routes {
@@ -24,6 +25,17 @@ final class Routes {
         List<T> list = rare.isEmpty() ? new ArrayList<>() : rare;
         list.add(item);
         return list;
+    }
+
+    /** Returns a queue that would turn away a message of a size, if there is one. */
+    @Nullable
+    Queue firstToRefuse(int bodyBytes) {
+        for (Mailbox mailbox : mailboxes) {
+            if (mailbox instanceof Queue queue && queue.refuses(bodyBytes)) {
+                return queue;
+            }
+        }
+        return null;
     }
 
     int size() {

@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.engine.view.Peer;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -110,6 +111,11 @@ public final class Session {
         if (protocolTraffic != null) {
             protocolTraffic.count(event, messages, core.nowMillis);
         }
+    }
+
+    /** Counts messages that were dropped because its client asked for that. */
+    public void countDropped(DropReason reason, long messages) {
+        vhost.drops.count(reason, messages);
     }
 
     public String vhostName() {

@@ -23,6 +23,7 @@ enum Setting {
     OVERFLOW("overflow", oneOf("drop-head", "reject-publish", "reject-publish-dlx"), CLASSIC, QUORUM),
     DEAD_LETTER_EXCHANGE("dead-letter-exchange", shortText(), CLASSIC, QUORUM),
     DEAD_LETTER_ROUTING_KEY("dead-letter-routing-key", shortText(), CLASSIC, QUORUM),
+    DEAD_LETTER_STRATEGY("dead-letter-strategy", oneOf("at-most-once", "at-least-once"), CLASSIC, QUORUM),
     DELIVERY_LIMIT("delivery-limit", whole(Long.MIN_VALUE, Long.MAX_VALUE), QUORUM),
     CONSUMER_TIMEOUT("consumer-timeout", whole(0, Durations.MAX_MILLIS), CLASSIC, QUORUM, STREAM),
     MAX_AGE("max-age", new Rule("an age such as 7D, in Y, M, D, h, m or s", Durations::isAge), STREAM),
@@ -142,6 +143,10 @@ enum Setting {
             throw Refusal.precondition(
                     "invalid " + what + ": expected " + rule.expected + " but got '" + value.show() + "'");
         }
+    }
+
+    void putIn(Map<String, Value> arguments, Value value) {
+        arguments.put(argument, value);
     }
 
     @Nullable

@@ -19,6 +19,10 @@ final class Snapshot {
         state.users.values().forEach(user -> changes.add(new AccessChanges.UserSet(user)));
         state.secrets.forEach((user, secret) -> changes.add(new AccessChanges.SecretSet(user, secret)));
         state.vhosts.values().forEach(snapshot::addVhost);
+        state.orphanedDelays
+                .all()
+                .forEach(gone ->
+                        changes.add(new OrphanedDelays.Restored(gone.id, gone.vhost, gone.name, gone.delayedCount)));
         state.locators.snapshot(changes);
         state.timers.buckets().forEach(bucket -> changes.add(new TimerChanges.BucketAdded(bucket.id(), bucket.slot())));
         state.keyspace.snapshot(change -> changes.add(new KeyspaceHost.KeyChanged(change)));
@@ -31,6 +35,13 @@ final class Snapshot {
         vhost.policies.values().forEach(policy -> changes.add(new TopologyChanges.PolicySet(vhost, policy)));
         for (Queue queue : vhost.queues.values()) {
             changes.add(new TopologyChanges.MailboxDeclared(queue.id, vhost, queue.name, queue.spec));
+            addProgress(queue);
+        }
+        for (Queue queue : vhost.unnamedQueues) {
+            changes.add(
+                    queue instanceof DeletedQueue deleted
+                            ? DeadLetterChanges.DeletedOwing.snapshot(deleted)
+                            : new UndeliverableStore.Opened(queue.id, vhost));
             addProgress(queue);
         }
         vhost.topics.values().forEach(this::addTopic);

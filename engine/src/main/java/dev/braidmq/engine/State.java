@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Keyspace;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.Sequence;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ final class State {
     final Map<String, Vhost> vhosts = new TreeMap<>();
     final Map<String, User> users = new TreeMap<>();
     final Locators locators = new Locators();
+    final OrphanedDelays orphanedDelays = new OrphanedDelays();
 
     /** What users sign requests with, by name. They are kept apart so that no account of a user can show one. */
     final Map<String, String> secrets = new TreeMap<>();
@@ -74,7 +76,11 @@ final class State {
     @Nullable
     Destination timerTarget(long id) {
         Destination target = destinations.get(id);
-        return target == null || target instanceof Channel ? channelsByTimerId.get(id) : target;
+        if (target == null || target instanceof Channel) {
+            Channel channel = channelsByTimerId.get(id);
+            return channel != null ? channel : orphanedDelays.find(id);
+        }
+        return target instanceof DeletedQueue ? null : target;
     }
 
     void setTimerId(Channel channel, long id) {
@@ -108,6 +114,20 @@ final class State {
         }
     }
 
+    /** Adds a queue that no client can name. */
+    void addUnnamed(Queue queue) {
+        useId(queue.id);
+        destinations.put(queue.id, queue);
+        queue.vhost.unnamedQueues.add(queue);
+    }
+
+    /** Deletes all messages, keys and destinations of a vhost. */
+    void empty(Vhost vhost) {
+        vhost.destinations().forEach(this::delete);
+        orphanedDelays.drop(vhost);
+        keyspace.drop(vhost.name);
+    }
+
     /** Removes a binding, and with it an auto-delete exchange that has no other. */
     void unbind(Binding binding) {
         Exchange source = binding.source();
@@ -119,6 +139,11 @@ final class State {
 
     /** Deletes a destination with its bindings and channels, and every auto-delete exchange that this leaves without any. */
     void delete(Destination first) {
+        delete(first, List.of());
+    }
+
+    /** Does the same, but leaves some of its sequences for another to take over. */
+    void delete(Destination first, List<Sequence> spared) {
         ArrayDeque<Destination> doomed = new ArrayDeque<>(List.of(first));
         while (!doomed.isEmpty()) {
             Destination destination = doomed.remove();
@@ -130,8 +155,11 @@ final class State {
             destination.vhost.remove(destination);
             if (destination instanceof Exchange exchange) {
                 List.copyOf(exchange.bindings).forEach(exchange::unbind);
+                orphanedDelays.adopt(exchange);
             } else if (destination instanceof Mailbox mailbox) {
-                mailbox.sequences().forEach(index::delete);
+                mailbox.allSequences().stream()
+                        .filter(sequence -> !spared.contains(sequence))
+                        .forEach(index::delete);
             }
             if (destination instanceof Topic topic) {
                 doomed.addAll(topic.channels.values());

@@ -103,6 +103,9 @@ final class TimerChanges {
         Destination target = state.timerTarget(Timers.targetOf(tag));
         if (target != null) {
             target.delayedCount += change;
+            if (target.delayedCount == 0) {
+                state.orphanedDelays.forget(target.id);
+            }
         }
     }
 

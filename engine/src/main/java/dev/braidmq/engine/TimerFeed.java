@@ -72,7 +72,7 @@ final class TimerFeed extends Chore {
         if (entry == null) {
             return false;
         }
-        // The timers of whatever has been deleted go with it.
+        // The timers of what a user has deleted go with it.
         Destination target = core.state.timerTarget(Timers.targetOf(entry.tag()));
         if (target != null && bucket.slot().level() > 0) {
             set(entry, bucket.slot().level());
@@ -111,7 +111,13 @@ final class TimerFeed extends Chore {
             core.arrivals.append(queue, queue.laneFor(message.envelope()), back);
         } else {
             Routes routes = core.router.route(target.vhost, target.name, core.routable(message.envelope()), false);
-            core.arrivals.send(message, entry, routes);
+            Arrivals.Sender sender = new Arrivals.Sender(
+                    target.vhost,
+                    UndeliverableNote.exchange(target.name),
+                    target.name,
+                    UndeliverableReason.DELAYED_NO_ROUTE,
+                    UndeliverableReason.DELAYED_TARGET_FULL);
+            core.arrivals.forward(message, entry, routes, sender);
         }
         return true;
     }

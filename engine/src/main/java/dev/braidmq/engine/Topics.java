@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
 import java.util.Comparator;
@@ -112,6 +113,7 @@ public final class Topics {
     public long purge(String name) {
         Topic topic = require(Right.CONFIGURE, name);
         long count = topic.messageCount();
+        session.countDropped(DropReason.PURGED, count);
         topic.positions.values().forEach(position -> position.recordProposed(core));
         for (int lane = 0; lane < topic.sequences().size(); lane++) {
             Sequence partition = topic.partition(lane);
@@ -126,6 +128,7 @@ public final class Topics {
     /** Drops what the topic has not handed to its channels. */
     public void empty(String name) {
         Topic topic = require(Right.READ, name);
+        session.countDropped(DropReason.PURGED, topic.waitingCount());
         core.record(new TopicChanges.TopicEmptied(topic));
         core.review(topic);
     }
@@ -133,6 +136,7 @@ public final class Topics {
     /** Drops all that a channel has not finished: what is ready, held by its consumers, or deferred by them. */
     public void emptyChannel(String topic, String name) {
         Channel channel = require(Right.READ, topic, name);
+        session.countDropped(DropReason.PURGED, channel.leaseCount + channel.delayedCount);
         core.feedOf(channel).everyone().forEach(subscription -> subscription.leases.settleAllOf(subscription));
         core.purge(channel);
         core.record(new TopicChanges.TimersDisowned(channel, core.state.nextId()));

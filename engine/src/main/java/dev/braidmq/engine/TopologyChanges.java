@@ -87,6 +87,9 @@ final class TopologyChanges {
         @Override
         public void applyTo(State state) {
             state.delete(destination);
+            if (destination instanceof Exchange exchange) {
+                state.orphanedDelays.drop(exchange);
+            }
         }
 
         @Override

@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.BlobRef;
 import java.util.ArrayList;
@@ -37,6 +38,7 @@ public final class Transaction {
     private List<Staged> staged = new ArrayList<>();
     private List<Judged> judged = new ArrayList<>();
     private long stagedBytes;
+    private long unroutableCount;
 
     Transaction(Session session, Leases leases) {
         this.session = session;
@@ -49,6 +51,7 @@ public final class Transaction {
         core.beginCommand();
         Routes routes = session.publisher().route(message);
         if (routes.size() == 0 && !mandatory) {
+            unroutableCount++;
             return;
         }
         long cost = costOf(message.envelope())
@@ -80,12 +83,14 @@ public final class Transaction {
         boolean allTaken = true;
         for (Staged one : staged) {
             if (one.routes.size() == 0) {
+                unroutableCount++;
                 returns.unrouted(one.message);
             } else {
                 allTaken &= core.arrivals.send(one.message, one.entry, one.routes);
                 one.routes.mailboxes.forEach(session::publishedTo);
             }
         }
+        session.countDropped(DropReason.UNROUTABLE, unroutableCount);
         judged.forEach(one -> leases.pass(one.leases, one.verdict));
         clear();
         core.runChores();
@@ -105,6 +110,7 @@ public final class Transaction {
         core.totals.stagedBytes -= stagedBytes;
         session.stagedBytes -= stagedBytes;
         stagedBytes = 0;
+        unroutableCount = 0;
     }
 
     private static long costOf(Envelope envelope) {

@@ -4,8 +4,10 @@ import dev.braidmq.engine.access.Permission;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,13 @@ final class Vhost {
     final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     final Map<String, Queue> queues = new LinkedHashMap<>();
     final Map<String, Topic> topics = new LinkedHashMap<>();
+
+    /** Those that no client can name: the undeliverable store, and deleted queues that owe dead letters. */
+    final Set<Queue> unnamedQueues = new LinkedHashSet<>();
+
+    @Nullable
+    UndeliverableStore undeliverable;
+
     final Map<String, Group> groups = new TreeMap<>();
     final Map<Long, Link> links = new LinkedHashMap<>();
     final Map<String, Policy> policies = new TreeMap<>();
@@ -31,6 +40,7 @@ final class Vhost {
 
     final Map<String, Traffic> protocolTraffic = new HashMap<>();
     final Traffic defaultExchangeTraffic = new Traffic();
+    final Drops drops = new Drops();
 
     /** Grows whenever an exchange may have got an alternate, which can close a cycle through a link. Volatile. */
     long alternatesVersion;
@@ -50,6 +60,7 @@ final class Vhost {
         List<Mailbox> all = new ArrayList<>(queues.values());
         all.addAll(topics.values());
         topics.values().forEach(topic -> all.addAll(topic.channels.values()));
+        all.addAll(unnamedQueues);
         return all;
     }
 
@@ -85,6 +96,9 @@ final class Vhost {
         exchanges.remove(destination.name, destination);
         queues.remove(destination.name, destination);
         topics.remove(destination.name, destination);
+        if (destination instanceof Queue queue) {
+            unnamedQueues.remove(queue);
+        }
     }
 
     void applyPolicies() {

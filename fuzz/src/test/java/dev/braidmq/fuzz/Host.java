@@ -48,7 +48,8 @@ final class Host implements EngineLoop, Engine.Listener, CommitLog {
                 new AccessOptions(AnonymousAccess.LOOPBACK_UNTIL_SECURED, true, null),
                 LEASE_TIMEOUT_MILLIS,
                 PART_BYTES,
-                KEYSPACE_BYTES);
+                KEYSPACE_BYTES,
+                new EngineOptions.UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES));
         this.engine = new Engine(
                 options,
                 new Environment(

@@ -45,7 +45,9 @@ final class Engines {
                 access(),
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
-                settings.redisMaxMemoryBytes());
+                settings.redisMaxMemoryBytes(),
+                new EngineOptions.UndeliverableLimits(
+                        settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()));
         Environment environment = new Environment(
                 disk,
                 loop,

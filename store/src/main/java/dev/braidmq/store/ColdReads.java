@@ -109,6 +109,22 @@ final class ColdReads {
         return at < loaded.size() ? loaded.get(at) : loadNow(wanted, List.of(wanted));
     }
 
+    /** Reads a page on the engine thread, unless it is in memory. */
+    Page.Resident loadNow(Page page) throws IOException {
+        Page.Resident resident = peek(page);
+        if (resident != null) {
+            return resident;
+        }
+        try (IndexReader reader = new IndexReader(folder)) {
+            Page.Resident loaded = reader.read(page);
+            pages.put(page, loaded);
+            return loaded;
+        } catch (IOException e) {
+            problems.report(e);
+            throw e;
+        }
+    }
+
     long blockingBytes() {
         return blockingBytes;
     }

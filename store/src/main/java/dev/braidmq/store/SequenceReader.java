@@ -77,6 +77,11 @@ public final class SequenceReader {
         return entry;
     }
 
+    /** Returns the entry at a kept offset, waiting for the disk if need be. No client may be waiting meanwhile. */
+    public Entry entryNow(long offset) throws IOException {
+        return coldReads.loadNow(sequence.pageOf(offset)).entry(offset);
+    }
+
     /** Returns what the entry at a kept offset points to. */
     public @Nullable Item item(long offset, Entry entry) throws IOException {
         Blob blob = coldReads.peek(entry.blob());

@@ -2,6 +2,7 @@ package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -114,6 +115,11 @@ public final class Keys implements AutoCloseable {
         } finally {
             end();
         }
+    }
+
+    /** Counts items, entries or published messages that were dropped because the client asked for that. */
+    public void countDropped(DropReason reason, long messages) {
+        feed.host.countDropped(database.vhost, reason, messages);
     }
 
     public Lists lists() {

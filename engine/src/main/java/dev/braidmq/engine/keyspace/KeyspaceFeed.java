@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
@@ -27,6 +28,8 @@ public final class KeyspaceFeed {
 
         /** Asks for {@link #expire} to be called at a time. */
         void expireAt(long millis);
+
+        void countDropped(String vhost, DropReason reason, long messages);
     }
 
     /**
@@ -85,7 +88,7 @@ public final class KeyspaceFeed {
                             && !database.expiries.isEmpty()
                             && database.expiries.first().millis() < nowMillis;
                     left--) {
-                edit(database, database.expiries.first().key(), new KeyEdits.Removed());
+                removeExpired(database, database.expiries.first().key());
             }
             if (!database.expiries.isEmpty()) {
                 nextMillis = Math.min(nextMillis - 1, database.expiries.first().millis()) + 1;
@@ -100,10 +103,17 @@ public final class KeyspaceFeed {
     Holding find(Database database, Bytes key, long nowMillis) {
         Holding holding = database.keys.get(key);
         if (holding != null && holding.expiresMillis != 0 && holding.expiresMillis < nowMillis) {
-            edit(database, key, new KeyEdits.Removed());
+            removeExpired(database, key);
             return null;
         }
         return holding;
+    }
+
+    private void removeExpired(Database database, Bytes key) {
+        if (database.keys.get(key) instanceof Deck messages) {
+            host.countDropped(database.vhost, DropReason.EXPIRED, messages.size());
+        }
+        edit(database, key, new KeyEdits.Removed());
     }
 
     void edit(Database database, Bytes key, Edit edit) {

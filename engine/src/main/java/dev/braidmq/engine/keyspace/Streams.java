@@ -2,6 +2,7 @@ package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.nio.ByteBuffer;
@@ -146,6 +147,7 @@ public final class Streams {
         long count = stream == null ? 0 : Math.max(0, Math.min(maxCount, stream.size() - keptCount));
         if (count > 0) {
             keys.edit(key, new DeckEdits.Cut(0, count));
+            keys.countDropped(DropReason.LENGTH_LIMIT, count);
         }
         return count;
     }

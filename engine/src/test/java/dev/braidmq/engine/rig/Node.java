@@ -24,6 +24,10 @@ public final class Node {
 
     public static final long KEYSPACE_BYTES = 8 << 20;
 
+    /** Short, so that space comes back. */
+    private static final EngineOptions.UndeliverableLimits UNDELIVERABLE_LIMITS =
+            new EngineOptions.UndeliverableLimits(60_000, 1L << 30);
+
     /** What the tests vary of {@link EngineOptions}. */
     public record Options(StoreOptions store, int partBytes, AccessOptions access) {
         /** Guest is named as the default user, so that a folder which has lost its users gets it again. */
@@ -57,7 +61,8 @@ public final class Node {
                         options.access,
                         0,
                         options.partBytes,
-                        KEYSPACE_BYTES),
+                        KEYSPACE_BYTES,
+                        UNDELIVERABLE_LIMITS),
                 new Environment(
                         disk,
                         scheduler,

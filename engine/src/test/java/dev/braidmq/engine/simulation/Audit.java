@@ -21,6 +21,7 @@ final class Audit {
                     queue.requireAtRest(model.nowMillis);
                 }
             }
+            model.deletedQueues.forEach(QueueModel::requireNothingOwed);
             Delays.requireNoneOverdue(model);
         }
     }

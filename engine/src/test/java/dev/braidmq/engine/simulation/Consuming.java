@@ -5,6 +5,7 @@ import static dev.braidmq.engine.simulation.Violation.require;
 import dev.braidmq.engine.ConsumeOptions;
 import dev.braidmq.engine.Subscription;
 import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.Letter;
 import java.util.List;
@@ -15,13 +16,14 @@ final class Consuming {
     private Consuming() {}
 
     /** A message left a queue: for good, or under a tag. */
-    record Delivered(String queue, Letter letter, long deaths, boolean redelivered, Channel.Tag tag) implements Event {
+    record Delivered(String queue, Letter letter, long deaths, boolean redelivered, int returnCount, Channel.Tag tag)
+            implements Event {
         @Override
         public void applyTo(Model model) {
             QueueModel from = model.queue(queue);
             QueueModel.Copy copy = from.deliver(letter, deaths, redelivered, model.nowMillis);
             if (tag != null) {
-                model.leases.put(tag, new Model.Held(from, copy));
+                model.leases.put(tag, new Model.Held(from, copy, returnCount));
             }
         }
     }
@@ -41,12 +43,16 @@ final class Consuming {
             for (long tag : tags) {
                 // A topic's deliveries have tags too, but no verdict changes a topic.
                 Model.Held held = model.leases.remove(new Channel.Tag(channel, tag));
-                if (held != null && verdict == Verdict.REQUEUE) {
+                if (held == null || held.queue().deleted) {
+                    continue;
+                }
+                Plan plan = held.queue().plan;
+                if (verdict == Verdict.REQUEUE && held.returnCount() < plan.limit("x-delivery-limit")) {
                     held.queue().putBack(held.copy());
-                } else if (held != null
-                        && verdict == Verdict.REJECT
-                        && held.queue().plan.deadLetters()) {
-                    held.queue().rejected.add(held.copy());
+                } else if (verdict != Verdict.ACKNOWLEDGE && plan.deadLetters()) {
+                    Death.Reason reason =
+                            verdict == Verdict.REJECT ? Death.Reason.REJECTED : Death.Reason.DELIVERY_LIMIT;
+                    held.queue().owe(held.copy(), reason);
                 }
             }
         }
@@ -119,7 +125,13 @@ final class Consuming {
                     int times = client.world.deliveries.merge(queue + " " + letter.id(), 1, Integer::sum);
                     require(times > 1 || !delivery.redelivered(), "%s is flagged, but was never delivered", letter);
                     Channel.Tag held = autoAck ? null : new Channel.Tag(channel.number, tag);
-                    client.note(new Delivered(queue, letter, Deaths.countOf(envelope), delivery.redelivered(), held));
+                    client.note(new Delivered(
+                            queue,
+                            letter,
+                            Deaths.countOf(envelope),
+                            delivery.redelivered(),
+                            delivery.returnCount(),
+                            held));
                     if (!autoAck) {
                         channel.held.add(tag);
                     }

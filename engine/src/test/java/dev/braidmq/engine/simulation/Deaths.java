@@ -11,7 +11,11 @@ final class Deaths {
     record Died(String queue, Letter letter, long earlierDeaths, Death.Reason reason) implements Event {
         @Override
         public void applyTo(Model model) {
-            QueueModel.Copy dead = model.queue(queue).die(letter, earlierDeaths, reason, model.nowMillis);
+            QueueModel source = model.deletedQueues.stream()
+                    .filter(deleted -> deleted.plan.name().equals(queue) && deleted.owes(letter, earlierDeaths, reason))
+                    .findFirst()
+                    .orElseGet(() -> model.queue(queue));
+            QueueModel.Copy dead = source.die(letter, earlierDeaths, reason, model.nowMillis);
             model.queue(Plan.DEAD.name()).takeDeadLetter(dead);
         }
     }

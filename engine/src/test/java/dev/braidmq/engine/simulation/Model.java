@@ -14,7 +14,7 @@ import java.util.TreeSet;
 /** What the broker should hold, in plain collections. It knows of no disk: it is whatever its events add up to. */
 final class Model {
     /** A message that a consumer holds. */
-    record Held(QueueModel queue, QueueModel.Copy copy) {}
+    record Held(QueueModel queue, QueueModel.Copy copy, int returnCount) {}
 
     /** Where a message goes, as that was when it was routed. */
     record Routes(Letter letter, List<MailboxModel> mailboxes, boolean delayed) {}
@@ -34,6 +34,12 @@ final class Model {
 
     /** The messages of open transactions, by channel number. */
     final Map<Integer, List<Routes>> staged = new HashMap<>();
+
+    /** The queues that owed dead letters when they were deleted. */
+    final List<QueueModel> deletedQueues = new ArrayList<>();
+
+    /** The ids that {@link DeadLetterUse} has yet to get back. */
+    final Set<Integer> doomed = new TreeSet<>();
 
     final KeysModel keys = new KeysModel();
     final LinkUse.Chain chain = new LinkUse.Chain();
@@ -57,6 +63,9 @@ final class Model {
     }
 
     void delete(String name) {
+        if (mailbox(name) instanceof QueueModel queue && queue.owesDeadLetters()) {
+            deletedQueues.add(queue);
+        }
         mailbox(name).deleted = true;
         mailboxes.remove(name);
         bindings.values().forEach(names -> names.remove(name));

@@ -5,6 +5,7 @@ import static dev.braidmq.engine.simulation.Violation.require;
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.Letter;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -22,13 +23,15 @@ final class QueueModel extends MailboxModel {
         }
     }
 
+    private record Owed(Copy copy, Death.Reason reason) {}
+
     private static final Comparator<Copy> ORDER =
             Comparator.<Copy>comparingInt(copy -> -copy.rank).thenComparingInt(Copy::serial);
 
     final TreeSet<Copy> ready = new TreeSet<>(ORDER);
 
-    /** Rejected by a consumer, and yet to be dead-lettered. */
-    final TreeSet<Copy> rejected = new TreeSet<>(ORDER);
+    /** Those that have died and are yet to be dead-lettered, in that order. */
+    private final ArrayDeque<Owed> owed = new ArrayDeque<>();
 
     /** Turned away, and to be dead-lettered in the same batch. */
     private final List<Copy> turnedAway = new ArrayList<>();
@@ -71,15 +74,42 @@ final class QueueModel extends MailboxModel {
         return head;
     }
 
+    void owe(Copy copy, Death.Reason reason) {
+        owed.add(new Owed(copy, reason));
+    }
+
+    boolean owesDeadLetters() {
+        return !owed.isEmpty();
+    }
+
+    /** Whether this is the next dead letter that it owes. */
+    boolean owes(Letter letter, long deaths, Death.Reason reason) {
+        return !owed.isEmpty()
+                && owed.peek().reason == reason
+                && owed.peek().copy.is(letter, deaths);
+    }
+
+    /** It is being deleted, and owes what was over its limit or expired by now. */
+    void condemnHeads(long nowMillis) {
+        while (dropsHead() && exceedsLimits(0, 0)) {
+            owe(ready.pollFirst(), Death.Reason.MAXLEN);
+        }
+        while (plan.deadLetters() && !expiredHeads(nowMillis).isEmpty()) {
+            Copy expired = expiredHeads(nowMillis).get(0);
+            ready.remove(expired);
+            owe(expired, Death.Reason.EXPIRED);
+        }
+    }
+
     /** Removes a message that the broker has dead-lettered, if it had that reason to. */
     Copy die(Letter letter, long deaths, Death.Reason reason, long nowMillis) {
-        Collection<Copy> holder = reason == Death.Reason.REJECTED
-                ? rejected
-                : reason == Death.Reason.MAXLEN && !dropsHead() ? turnedAway : ready;
+        if (owes(letter, deaths, reason)) {
+            return owed.remove().copy;
+        }
+        Collection<Copy> holder = reason == Death.Reason.MAXLEN && !dropsHead() ? turnedAway : ready;
         List<Copy> doomed = switch (reason) {
-            case REJECTED -> List.copyOf(rejected);
+            case REJECTED, DELIVERY_LIMIT -> List.of();
             case EXPIRED -> expiredHeads(nowMillis);
-            case DELIVERY_LIMIT -> plan.limit("x-delivery-limit") == Plan.NONE ? List.of() : heads();
             case MAXLEN -> {
                 if (dropsHead()) {
                     yield exceedsLimits(0, 0) ? List.of(ready.first()) : List.of();
@@ -91,7 +121,7 @@ final class QueueModel extends MailboxModel {
                 .filter(one -> one.is(letter, deaths))
                 .findFirst()
                 .orElse(null);
-        require(copy != null, "only %s of %s could have died of that", doomed, plan);
+        require(copy != null, "only %s of %s could have died of that, or the first of %s", doomed, plan, owed);
         holder.remove(copy);
         return copy;
     }
@@ -103,10 +133,14 @@ final class QueueModel extends MailboxModel {
 
     /** Checks that nothing is left for the broker to do of its own accord. */
     void requireAtRest(long nowMillis) {
-        require(rejected.isEmpty(), "%s should have dead-lettered the rejected %s", plan, rejected);
+        requireNothingOwed();
         require(turnedAway.isEmpty(), "%s should have dead-lettered the refused %s", plan, turnedAway);
         require(expiredHeads(nowMillis).isEmpty(), "%s should have expired %s", plan, expiredHeads(nowMillis));
         require(!dropsHead() || !exceedsLimits(0, 0), "%s is over its limit", plan);
+    }
+
+    void requireNothingOwed() {
+        require(owed.isEmpty(), "%s should have dead-lettered %s", plan, owed);
     }
 
     @Override

@@ -36,6 +36,9 @@ final class Topology {
     record Deleted(String name) implements Event {
         @Override
         public void applyTo(Model model) {
+            if (model.mailbox(name) instanceof QueueModel queue) {
+                queue.condemnHeads(model.nowMillis);
+            }
             model.delete(name);
         }
     }

@@ -13,6 +13,7 @@ import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.Reply;
 import java.util.List;
@@ -211,8 +212,12 @@ final class ListCommands {
     }
 
     private static void trim(Call call) {
-        Span kept = Span.of(call.integer(2), call.integer(3), size(call));
+        long first = call.integer(2);
+        long last = call.integer(3);
+        long size = size(call);
+        Span kept = Span.of(first, last, size);
         call.keys().lists().trim(call.key(1), kept.from(), kept.to());
+        call.keys().countDropped(DropReason.LENGTH_LIMIT, size - size(call));
         call.reply.ok();
     }
 

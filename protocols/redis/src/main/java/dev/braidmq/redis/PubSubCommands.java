@@ -7,6 +7,7 @@ import static dev.braidmq.redis.KeyPositions.NONE;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.keyspace.Bytes;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.net.Outbox;
 import dev.braidmq.redis.wire.Glob;
 import dev.braidmq.redis.wire.RedisException;
@@ -91,6 +92,9 @@ final class PubSubCommands {
             for (Client subscriber : realm.patterns.of(pattern)) {
                 receivers += deliver(call, subscriber, pattern) ? 1 : 0;
             }
+        }
+        if (receivers == 0) {
+            call.keys().countDropped(DropReason.UNROUTABLE, 1);
         }
         call.reply.integer(receivers);
     }

@@ -28,6 +28,8 @@ public enum Setting {
     HTTP_PORT(Format.PORT, "15672", "The port of the HTTP API and the health checks."),
     DURABILITY(Format.DURABILITY, "sync", "sync answers after fdatasync; async after the write, syncing each second."),
     DISK_FREE_MIN(Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space."),
+    UNDELIVERABLE_MAX_AGE(Format.DURATION, "72h", 1, Format.MAX_MILLIS, "How long an undeliverable message is kept."),
+    UNDELIVERABLE_MAX_SIZE(Format.SIZE, "1GiB", "The most space for each vhost's undeliverable messages."),
     DEFAULT_USER(Format.NAME, null, "Made an administrator when none can log in, as in a new folder."),
     DEFAULT_PASS(Format.PASSWORD, null, "That administrator's password."),
     DEFINITIONS(Format.PATH, null, "A definitions.json from RabbitMQ or braid export, imported at every start."),

@@ -111,6 +111,14 @@ public final class Settings {
         return get(Setting.DURABILITY, String.class).equals("sync");
     }
 
+    public Duration undeliverableMaxAge() {
+        return get(Setting.UNDELIVERABLE_MAX_AGE, Duration.class);
+    }
+
+    public long undeliverableMaxBytes() {
+        return get(Setting.UNDELIVERABLE_MAX_SIZE, Long.class);
+    }
+
     public long diskFreeMinBytes() {
         return get(Setting.DISK_FREE_MIN, Long.class);
     }

@@ -17,7 +17,7 @@ import dev.braidmq.store.log.BlobRef;
  */
 public record Entry(BlobRef blob, boolean hasLinks, int bodyBytes, long timeMillis, long deadlineMillis, long tag) {
     static final int WORDS = 5;
-    static final int BYTES = WORDS * Long.BYTES;
+    public static final int BYTES = WORDS * Long.BYTES;
     static final int TIME_WORD = 2;
 
     private static final int LINKS_BIT = 1 << 24;
