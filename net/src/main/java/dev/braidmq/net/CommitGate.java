@@ -18,6 +18,7 @@ public final class CommitGate {
     private record Callback(long address, Runnable task) {}
 
     final MemoryBudget outputBudget = new MemoryBudget(OUTPUT_TOTAL_BYTES, OUTPUT_SHARE_BYTES);
+    final MemoryBudget leftoverBudget = new MemoryBudget(Runtime.getRuntime().maxMemory() / 8, Integer.MAX_VALUE);
 
     private final EventLoop loop;
     private final CommitLog log;

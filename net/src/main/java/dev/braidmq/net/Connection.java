@@ -23,12 +23,15 @@ import org.slf4j.LoggerFactory;
 /**
  * One client's socket, for a protocol to extend. It gathers input, stops reading while anything says to wait, and
  * closes without losing the last words. Owned by the engine thread.
+ *
+ * <p>A client that has hung up has finished sending, and may or may not be reading. All that it sent is still carried out
+ * and answered, however long that has to wait, but it is given nothing unasked.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed close or timer leaves nothing to do.
 public abstract class Connection {
     private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
 
-    /** How long a client gets to take the last output and hang up. */
+    /** How long a client gets to take the last output and hang up or, once it has, to take any more of it. */
     private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(30);
 
     /** Why input is not being read. */
@@ -49,15 +52,24 @@ public abstract class Connection {
     private final InetSocketAddress remote;
     private final InetSocketAddress local;
     private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
+    private final LeftoverInput leftover;
+    private final Duration closeTimeout;
     private ByteBuf input = Unpooled.EMPTY_BUFFER;
     private boolean decoding;
     private boolean heardSinceAsked;
-    private boolean socketClosed;
+    private boolean hungUp;
+    private boolean outputLost;
     private boolean ended;
     private @Nullable Future<?> closeTimer;
 
-    @SuppressWarnings("this-escape") // The outbox only keeps the reference.
     protected Connection(Channel channel, CommitGate gate) {
+        this(channel, gate, CLOSE_TIMEOUT);
+    }
+
+    @SuppressWarnings("this-escape") // The outbox only keeps the reference.
+    Connection(Channel channel, CommitGate gate, Duration closeTimeout) {
+        this.closeTimeout = closeTimeout;
+        this.leftover = new LeftoverInput(gate);
         this.channel = channel;
         this.gate = gate;
         this.remote = (InetSocketAddress) channel.remoteAddress();
@@ -77,6 +89,14 @@ public abstract class Connection {
     /** Whether the protocol has input of its own to go on with, as one that decompresses may. */
     protected boolean hasDecodedInput() {
         return false;
+    }
+
+    /**
+     * The client has hung up, and all its whole units have been handled. Returns whether the work and the replies that they
+     * began are done too. If not, it is asked again after {@link #workDone} or the end of a pause.
+     */
+    protected boolean finishWork() {
+        return true;
     }
 
     /** The turn's output is about to be stamped: add whatever has been held back to be coalesced. */
@@ -118,6 +138,28 @@ public abstract class Connection {
         return channel.pipeline().get(SslHandler.class) != null;
     }
 
+    /** Whether the client has finished sending. It may have been killed, so it must not be handed what it could lose. */
+    public final boolean hasHungUp() {
+        return hungUp;
+    }
+
+    /** Whether output is known not to reach the client. */
+    public final boolean isOutputLost() {
+        return outputLost;
+    }
+
+    /** Whether the client may be given a delivery now. Where it lacks only room, {@link #roomMade} follows. */
+    public final boolean takesDeliveries() {
+        return !hungUp && !outputLost && outbox.hasRoom();
+    }
+
+    /** Says that something is done for which {@link #finishWork} may be waiting. */
+    public final void workDone() {
+        if (hungUp && !ended) {
+            channel.eventLoop().execute(this::readOn);
+        }
+    }
+
     public final void pause(Pause reason) {
         if (pauses.add(reason)) {
             channel.config().setAutoRead(false);
@@ -153,7 +195,7 @@ public abstract class Connection {
 
     /** Whether the client has sent anything since this was last asked, or the broker would not have listened. */
     protected final boolean wasHeard() {
-        boolean heard = heardSinceAsked || (!pauses.isEmpty() && !pauses.contains(Pause.OUTPUT));
+        boolean heard = heardSinceAsked || hungUp || (!pauses.isEmpty() && !pauses.contains(Pause.OUTPUT));
         heardSinceAsked = false;
         return heard;
     }
@@ -169,8 +211,8 @@ public abstract class Connection {
     protected final void closeAfterOutput() {
         if (!ended) {
             end();
-            channel.config().setAutoRead(true);
-            closeTimer = socketClosed ? null : after(CLOSE_TIMEOUT, this::closeNow);
+            channel.config().setAutoRead(!hungUp);
+            startCloseTimer();
             finishIfDrained();
         }
     }
@@ -182,6 +224,7 @@ public abstract class Connection {
 
     /** Starts to serve the socket. */
     final void attach() {
+        HalfClose.allow(channel);
         channel.pipeline().addLast(new SocketEvents());
         opened();
     }
@@ -195,14 +238,48 @@ public abstract class Connection {
     private void end() {
         if (!ended) {
             ended = true;
+            leftover.release();
             ended();
+            dropInputIfDone();
+        }
+    }
+
+    private void startCloseTimer() {
+        if (closeTimer == null && channel.isOpen()) {
+            long before = outbox.progress();
+            closeTimer = after(closeTimeout, () -> {
+                closeTimer = null;
+                if (!hungUp || (before >= 0 && outbox.progress() == before)) {
+                    channel.close();
+                } else {
+                    startCloseTimer();
+                }
+            });
         }
     }
 
     private void finishIfDrained() {
-        if (ended && !socketClosed && outbox.isEmpty()) {
+        if (hungUp && (outputLost || (ended && outbox.isEmpty()))) {
+            channel.close();
+        } else if (ended && !outputLost && outbox.isEmpty()) {
             ((DuplexChannel) channel).shutdownOutput();
         }
+    }
+
+    private void inputEnded() {
+        hungUp = true;
+        startCloseTimer();
+        readOn();
+        if (!ended && !leftover.hold(input.readableBytes(), peer())) {
+            closeNow();
+        }
+        finishIfDrained();
+    }
+
+    private void loseOutput() {
+        outputLost = true;
+        outbox.close();
+        pauses.remove(Pause.OUTPUT);
     }
 
     private void readOn() {
@@ -212,9 +289,14 @@ public abstract class Connection {
         decoding = true;
         try {
             while (!ended && pauses.isEmpty() && (input.isReadable() || hasDecodedInput()) && decode(input)) {
-                if (outbox.isOverfull() && !socketClosed) {
+                if (outbox.isOverfull() && outputLost) {
+                    outbox.close();
+                } else if (outbox.isOverfull()) {
                     pause(Pause.OUTPUT);
                 }
+            }
+            if (hungUp && !ended && pauses.isEmpty() && finishWork()) {
+                closeAfterOutput();
             }
         } catch (RuntimeException e) {
             failed(e);
@@ -224,21 +306,22 @@ public abstract class Connection {
         } finally {
             decoding = false;
         }
-        // What a client sent before hanging up is still handled, if only the disk is in the way.
-        if (socketClosed && !pauses.equals(EnumSet.of(Pause.DISK))) {
-            end();
-        }
-        if (ended || !input.isReadable()) {
-            input.release();
-            input = Unpooled.EMPTY_BUFFER;
-        } else if (input.readerIndex() > 0 && pauses.isEmpty()) {
+        dropInputIfDone();
+        if (input.readerIndex() > 0 && pauses.isEmpty()) {
             // Part of a unit is left. Copying it out lets go of the large buffer that it was read into.
             ByteBuf rest = channel.alloc().ioBuffer(input.readableBytes()).writeBytes(input);
             input.release();
             input = rest;
         }
-        if (pauses.isEmpty() && !socketClosed) {
+        if (pauses.isEmpty() && !hungUp) {
             channel.config().setAutoRead(true);
+        }
+    }
+
+    private void dropInputIfDone() {
+        if (!decoding && (ended || !input.isReadable())) {
+            input.release();
+            input = Unpooled.EMPTY_BUFFER;
         }
     }
 
@@ -252,17 +335,17 @@ public abstract class Connection {
 
         @Override
         public void channelInactive(ChannelHandlerContext context) {
-            socketClosed = true;
             cancel(closeTimer);
-            outbox.close();
-            pauses.remove(Pause.OUTPUT);
-            readOn();
+            loseOutput();
+            inputEnded();
         }
 
         @Override
         public void userEventTriggered(ChannelHandlerContext context, Object event) {
             if (event == Network.Event.STOPPING) {
                 stopping();
+            } else if (HalfClose.isEndOfInput(event)) {
+                inputEnded();
             }
         }
 
@@ -300,6 +383,21 @@ public abstract class Connection {
         @Override
         public void sourceFailed(IOException cause) {
             failed(cause);
+        }
+
+        /** In a task of its own, since the outbox may be in the middle of sending. */
+        @Override
+        public void writeFailed(Throwable cause) {
+            if (!HalfClose.isReset(cause)) {
+                channel.close();
+            } else if (!outputLost) {
+                outputLost = true;
+                channel.eventLoop().execute(() -> {
+                    loseOutput();
+                    readOn();
+                    finishIfDrained();
+                });
+            }
         }
     }
 }

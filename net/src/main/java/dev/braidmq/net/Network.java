@@ -10,7 +10,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
 import io.netty.channel.SingleThreadIoEventLoop;
 import io.netty.channel.epoll.Epoll;
-import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.group.ChannelGroup;
@@ -54,7 +53,7 @@ public final class Network implements AutoCloseable {
     public Network(ThreadFactory engineThread) {
         // Not a group of one, which would announce its end on a thread of Netty's that lingers.
         this.loop = new SingleThreadIoEventLoop(
-                null, engineThread, epoll ? EpollIoHandler.newFactory() : NioIoHandler.newFactory());
+                null, engineThread, epoll ? EpollPoller.factory() : NioIoHandler.newFactory());
         this.listeners = new DefaultChannelGroup(loop);
         this.connections = new DefaultChannelGroup(loop);
     }

@@ -3,6 +3,7 @@ package dev.braidmq.net;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelOutboundBuffer;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Iterator;
@@ -39,6 +40,9 @@ public final class Outbox {
         void outputDrained();
 
         void sourceFailed(IOException cause);
+
+        /** The socket takes nothing more. */
+        void writeFailed(Throwable cause);
     }
 
     private static final class Piece {
@@ -80,6 +84,7 @@ public final class Outbox {
 
     private long socketBytes;
     private long sourceBytes;
+    private long takenBytes;
     private boolean drainWanted;
     private boolean drainScheduled;
     private boolean awaitingBudget;
@@ -193,6 +198,12 @@ public final class Outbox {
         channel.flush();
     }
 
+    /** Returns a number that changes while the socket takes output, or -1 if none is waiting for the socket. */
+    long progress() {
+        ChannelOutboundBuffer queue = channel.unsafe().outboundBuffer();
+        return socketBytes == 0 ? -1 : takenBytes + (queue == null ? 0 : queue.currentProgress());
+    }
+
     boolean isEmpty() {
         return isBelow(inTurn ? 1 : memoryBytes + pieces.size(), 1);
     }
@@ -279,7 +290,6 @@ public final class Outbox {
         grantedBytes = Math.max(grantedBytes, shareBytes + MAX_DELIVERY_BYTES);
     }
 
-    /** A failed write closes the channel, which is how the connection hears of it. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private void write(ByteBuf bytes) {
         int capacity = bytes.capacity();
@@ -287,11 +297,12 @@ public final class Outbox {
         sentSinceAsked = true;
         channel.write(bytes).addListener(result -> {
             socketBytes -= capacity;
+            takenBytes += capacity;
             account(-capacity);
             if (result.isSuccess()) {
                 scheduleDrained();
             } else {
-                channel.close();
+                owner.writeFailed(result.cause());
             }
         });
     }

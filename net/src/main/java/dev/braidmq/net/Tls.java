@@ -48,7 +48,7 @@ public final class Tls {
 
     /** The protocol's own time limit for logging in covers the handshake too. */
     public SslHandler newHandler(Channel channel) {
-        SslHandler handler = context.newHandler(channel.alloc(), handshakes);
+        SslHandler handler = new TlsHandler(context.newEngine(channel.alloc()), channel, handshakes);
         handler.setHandshakeTimeoutMillis(0);
         return handler;
     }

@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.forward;
 
+import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
 import io.netty.buffer.ByteBuf;
@@ -7,6 +8,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -38,6 +40,7 @@ final class Arrival extends ChannelInboundHandlerAdapter {
     private ByteBuf early = Unpooled.EMPTY_BUFFER;
 
     private boolean awaitsRequest;
+    private boolean inputEnded;
     private long deadlineNanos;
 
     Arrival(Front front, String listener, boolean overLimit) {
@@ -45,6 +48,11 @@ final class Arrival extends ChannelInboundHandlerAdapter {
         this.listener = listener;
         this.overLimit = overLimit;
         this.awaitsRequest = listener.equals(Front.HTTP);
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        HalfClose.allow(context.channel());
     }
 
     @Override
@@ -103,7 +111,8 @@ final class Arrival extends ChannelInboundHandlerAdapter {
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event == Network.Event.STOPPING) {
+        inputEnded |= HalfClose.isEndOfInput(event);
+        if (event == Network.Event.STOPPING || (inputEnded && awaitsRequest)) {
             context.close();
         }
     }
@@ -111,7 +120,9 @@ final class Arrival extends ChannelInboundHandlerAdapter {
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         LOG.debug("Lost a client that awaited a leader", cause);
-        context.close();
+        if (!HalfClose.isReset(cause)) {
+            context.close();
+        }
     }
 
     private void place(ChannelHandlerContext context) {
@@ -174,6 +185,9 @@ final class Arrival extends ChannelInboundHandlerAdapter {
             client.pipeline().fireChannelRead(bytes).fireChannelReadComplete();
         } else {
             bytes.release();
+        }
+        if (inputEnded) {
+            client.pipeline().fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.forward;
 
+import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Network;
 import io.netty.buffer.ByteBuf;
@@ -12,80 +13,134 @@ import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.DuplexChannel;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes what one socket reads to another on the same loop, no faster than that takes it. */
-@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which is noticed.
+/**
+ * Passes what one socket reads to another on the same loop, no faster than that takes it, and then the end of its input.
+ * Both close once that has happened in both directions.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close leaves nothing to do.
 final class Splice extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Splice.class);
 
-    /** How long one side gets to take the last output and hang up, once the other has. */
+    /** How long a client gets to take the last output and hang up, once the leader has. */
     private static final int CLOSE_TIMEOUT_SECONDS = 30;
 
+    private final Channel own;
     private final Channel other;
+    private final boolean isLink;
     private final MemoryBudget budget;
+    private boolean inputEnded;
+    private boolean endPassedOn;
 
-    private Splice(Channel other, MemoryBudget budget) {
+    /** Whether the other takes nothing more. What it has sent is still passed on, by the splice the other way. */
+    private boolean outputLost;
+
+    private Splice(Channel own, Channel other, boolean isLink, MemoryBudget budget) {
+        this.own = own;
         this.other = other;
+        this.isLink = isLink;
         this.budget = budget;
+        HalfClose.allow(own);
+        own.config().setWriteBufferWaterMark(new WriteBufferWaterMark(8 << 10, 32 << 10));
     }
 
-    static void join(Channel one, Channel other, MemoryBudget budget) {
-        one.config().setWriteBufferWaterMark(new WriteBufferWaterMark(8 << 10, 32 << 10));
-        other.config().setWriteBufferWaterMark(one.config().getWriteBufferWaterMark());
-        one.pipeline().addLast(new Splice(other, budget));
-        other.pipeline().addLast(new Splice(one, budget));
+    static void join(Channel client, Channel link, MemoryBudget budget) {
+        client.pipeline().addLast(new Splice(client, link, false, budget));
+        link.pipeline().addLast(new Splice(link, client, true, budget));
     }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         ByteBuf bytes = (ByteBuf) message;
-        if (!other.isActive()) {
+        if (outputLost || !other.isActive()) {
             bytes.release();
             return;
         }
         int capacity = bytes.capacity();
         budget.add(capacity);
-        ChannelFuture written = other.writeAndFlush(bytes).addListener(done -> budget.add(-capacity));
+        ChannelFuture written = other.writeAndFlush(bytes).addListener(done -> {
+            budget.add(-capacity);
+            if (!done.isSuccess()) {
+                loseOutput();
+            }
+        });
         if (!written.isDone() && budget.isExhausted()) {
             LOG.warn("Closing a forwarded connection, as too many are not taking their bytes");
-            context.close();
+            own.close();
             other.close();
-        } else if (!other.isWritable() && other.isActive()) {
-            context.channel().config().setAutoRead(false);
+        } else if (!other.isWritable() && !outputLost) {
+            own.config().setAutoRead(false);
         }
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
-        if (context.channel().isWritable()) {
+        if (own.isWritable()) {
             other.config().setAutoRead(true);
         }
     }
 
-    /** Closing a socket that has unread input resets it, which could cost its reader the last words. */
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        if (other.isActive()) {
-            other.config().setAutoRead(true);
-            other.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> ((DuplexChannel) other).shutdownOutput());
-            Runnable close = other::close;
-            Future<?> timer = context.executor().schedule(close, CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
-            other.closeFuture().addListener(closed -> timer.cancel(false));
+        endInput();
+        Splice back = back();
+        if (back != null) {
+            back.loseOutput();
         }
     }
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event == Network.Event.STOPPING) {
-            context.close();
+            own.close();
+        } else if (HalfClose.isEndOfInput(event)) {
+            endInput();
         }
     }
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
         LOG.debug("Lost a forwarded connection", cause);
-        context.close();
+        own.close();
+    }
+
+    /** The leader decides how long a client that has hung up may take, so only the other direction has a timer. */
+    private void endInput() {
+        if (inputEnded) {
+            return;
+        }
+        inputEnded = true;
+        other.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
+            endPassedOn = true;
+            ((DuplexChannel) other).shutdownOutput();
+            closeIfDone();
+        });
+        if (isLink && other.isActive()) {
+            Runnable close = other::close;
+            Future<?> timer = other.eventLoop().schedule(close, CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+            other.closeFuture().addListener(closed -> timer.cancel(false));
+        }
+    }
+
+    /** Input is read and dropped from now on, since closing a socket that has some resets it. */
+    private void loseOutput() {
+        outputLost = true;
+        own.config().setAutoRead(true);
+        closeIfDone();
+    }
+
+    private void closeIfDone() {
+        Splice back = back();
+        if (endPassedOn && (back == null || back.endPassedOn)) {
+            own.close();
+            other.close();
+        }
+    }
+
+    private @Nullable Splice back() {
+        return other.pipeline().get(Splice.class);
     }
 }

@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.forward;
 
+import dev.braidmq.net.HalfClose;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.AbstractChannel;
@@ -44,6 +45,7 @@ final class TunnelChannel extends AbstractChannel implements DuplexChannel {
         this.preamble = preamble;
         this.loop = loop;
         link.config().setAutoRead(false);
+        HalfClose.allow(link);
         link.pipeline().addLast(new LinkEvents());
     }
 
@@ -202,6 +204,13 @@ final class TunnelChannel extends AbstractChannel implements DuplexChannel {
         @Override
         public void channelReadComplete(ChannelHandlerContext context) {
             loop.execute(() -> pipeline().fireChannelReadComplete());
+        }
+
+        @Override
+        public void userEventTriggered(ChannelHandlerContext context, Object event) {
+            if (HalfClose.isEndOfInput(event)) {
+                loop.execute(() -> pipeline().fireUserEventTriggered(event));
+            }
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.braidmq.net.http;
 
+import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.Network;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -48,6 +49,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     private boolean answering;
     private boolean readScheduled;
+    private boolean inputEnded;
 
     HttpConnection(HttpProtocol protocol, boolean overLimit) {
         this.protocol = protocol;
@@ -102,7 +104,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event == Network.Event.STOPPING && !answering) {
+        inputEnded |= HalfClose.isEndOfInput(event);
+        if ((inputEnded || event == Network.Event.STOPPING) && !answering) {
             context.close();
         }
     }
@@ -188,19 +191,20 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         if (stream == null) {
             HttpUtil.setContentLength(response, answer.body().length);
             startDeadline(context);
-            context.writeAndFlush(response).addListener(written -> answered(context, staysOpen && written.isSuccess()));
+            context.writeAndFlush(response).addListener(written -> answered(context, staysOpen));
         } else {
             HttpUtil.setTransferEncodingChunked(response, knowsChunks);
-            new StreamedBody(context, protocol, stream, answer.revealsState(), whole -> {
+            new StreamedBody(context, protocol, stream, answer.revealsState(), cutShort -> {
                         startDeadline(context);
-                        answered(context, staysOpen && whole);
+                        answered(context, staysOpen && !cutShort);
                     })
                     .start(response, !isHead);
         }
     }
 
+    /** An answer that the client did not stay for is no reason to drop the requests behind it. */
     private void answered(ChannelHandlerContext context, boolean staysOpen) {
-        if (staysOpen) {
+        if (staysOpen && !inputEnded && context.channel().isActive()) {
             answering = false;
             readOn(context);
         } else {

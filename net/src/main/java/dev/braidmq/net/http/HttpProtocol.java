@@ -1,9 +1,12 @@
 package dev.braidmq.net.http;
 
 import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.HalfClose;
+import dev.braidmq.net.LeftoverInput;
 import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Protocol;
 import io.netty.channel.Channel;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpServerExpectContinueHandler;
 import io.netty.handler.flow.FlowControlHandler;
@@ -12,6 +15,9 @@ import java.time.Duration;
 /** Serves HTTP on the engine thread, so a health check that is answered has seen the engine at work. */
 public final class HttpProtocol implements Protocol {
     private static final long BODIES_TOTAL_BYTES = 32 << 20;
+
+    /** More than one read of 64 KiB can hold, as {@link PacedInput} passes on the next only when those are answered. */
+    private static final int MAX_DECODED_REQUESTS = 8192;
 
     final HttpService service;
     final CommitGate gate;
@@ -37,9 +43,11 @@ public final class HttpProtocol implements Protocol {
     public void accept(Channel channel, boolean overLimit) {
         // One request is read at a time, which keeps answers in order and bounds what a pipelining client can queue.
         channel.config().setAutoRead(false);
+        HalfClose.allow(channel);
         channel.pipeline()
                 .addLast(
-                        new HttpServerCodec(),
+                        new PacedInput(new LeftoverInput(gate)),
+                        new HttpServerCodec(new HttpDecoderConfig(), MAX_DECODED_REQUESTS),
                         new FlowControlHandler(),
                         new HttpServerExpectContinueHandler(),
                         new HttpConnection(this, overLimit));

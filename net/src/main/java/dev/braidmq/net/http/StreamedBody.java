@@ -16,9 +16,9 @@ import org.slf4j.LoggerFactory;
 final class StreamedBody {
     private static final Logger LOG = LoggerFactory.getLogger(StreamedBody.class);
 
-    /** Hears whether the whole body was sent. */
+    /** Hears of the end, and whether the stream failed half way, which only closing the socket can tell the client. */
     interface Listener {
-        void ended(boolean whole);
+        void ended(boolean cutShort);
     }
 
     private final ChannelHandlerContext context;
@@ -48,7 +48,7 @@ final class StreamedBody {
         CompletableFuture.completedFuture(stream).thenCompose(HttpStream::next).whenComplete((piece, failure) -> {
             if (failure != null) {
                 LOG.error("Cutting an HTTP answer short", failure);
-                end(false);
+                end(true);
             } else if (piece.isEmpty()) {
                 finish();
             } else if (revealsState) {
@@ -64,7 +64,7 @@ final class StreamedBody {
     }
 
     private void finish() {
-        write(LastHttpContent.EMPTY_LAST_CONTENT, () -> end(true));
+        write(LastHttpContent.EMPTY_LAST_CONTENT, () -> end(false));
     }
 
     /** What follows goes through the loop's timer, so that a fast reader cannot keep other sockets from being polled. */
@@ -81,8 +81,8 @@ final class StreamedBody {
         });
     }
 
-    private void end(boolean whole) {
+    private void end(boolean cutShort) {
         stream.close();
-        listener.ended(whole);
+        listener.ended(cutShort);
     }
 }

@@ -110,6 +110,14 @@ final class AmqpConnection extends Connection implements Session.Listener {
     }
 
     @Override
+    protected boolean finishWork() {
+        if (held != null && channels != null) {
+            channels.abandonConsumers(held);
+        }
+        return held == null;
+    }
+
+    @Override
     protected void turnEnding() {
         if (channels != null) {
             channels.sendConfirms();

@@ -100,6 +100,15 @@ final class Channels {
         }
     }
 
+    /** The client has hung up while blocked. What its consumers hold need not wait for its publishes. */
+    void abandonConsumers(HeldFrames held) {
+        for (AmqpChannel channel : List.copyOf(byNumber.values())) {
+            if (!held.holdsCommandsOf(channel.number)) {
+                channel.consuming.abandon();
+            }
+        }
+    }
+
     void close() {
         List.copyOf(byNumber.values()).forEach(AmqpChannel::release);
         session.close();

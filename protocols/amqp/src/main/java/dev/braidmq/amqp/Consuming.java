@@ -125,7 +125,7 @@ final class Consuming {
 
     /** Whether the connection can take a delivery. If not, the consumers are resumed when it can. */
     boolean hasRoom() {
-        boolean hasRoom = channel.owner.connection.outbox().hasRoom();
+        boolean hasRoom = channel.owner.connection.takesDeliveries();
         if (!hasRoom && !awaitingRoom) {
             awaitingRoom = true;
             channel.owner.awaitRoom(this);
@@ -152,6 +152,12 @@ final class Consuming {
             awaitingGet = false;
             channel.owner.connection.resume(Connection.Pause.ANSWER);
         }
+    }
+
+    /** Ends the consumers and gives back what they hold, as their client will settle nothing more. */
+    void abandon() {
+        closeReplyAddress();
+        leases.close();
     }
 
     void release() {

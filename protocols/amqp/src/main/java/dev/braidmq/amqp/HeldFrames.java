@@ -47,6 +47,11 @@ final class HeldFrames {
         return channelsHeld.get(channel);
     }
 
+    /** Whether a channel has frames here that are not publishes. */
+    boolean holdsCommandsOf(int channel) {
+        return channelsInOrder.get(channel);
+    }
+
     boolean isFull() {
         return frames.readableBytes() >= budget.shareBytes();
     }

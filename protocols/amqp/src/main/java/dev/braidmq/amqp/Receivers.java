@@ -96,7 +96,8 @@ final class Receivers {
 
         @Override
         public boolean hasRoom() {
-            return !channel.owner.connection.outbox().isOverfull();
+            return !channel.owner.connection.hasHungUp()
+                    && !channel.owner.connection.outbox().isOverfull();
         }
 
         @Override

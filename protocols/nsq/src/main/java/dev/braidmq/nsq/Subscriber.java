@@ -65,7 +65,7 @@ final class Subscriber implements Consumer {
 
     @Override
     public boolean hasRoom() {
-        return connection.outbox().hasRoom();
+        return connection.takesDeliveries();
     }
 
     /** What sampling passes over is finished for the whole channel, as in nsqd. */

@@ -155,7 +155,7 @@ final class Dispatcher {
 
     /** The reply is sent before the end, where the clients that this command has woken build theirs. */
     private boolean run(Call call) {
-        if (call.command.is(Flag.BLOCKING) && connection.isGone()) {
+        if (call.command.is(Flag.BLOCKING) && connection.isOutputLost()) {
             return true;
         }
         Keys keys = client.keys();

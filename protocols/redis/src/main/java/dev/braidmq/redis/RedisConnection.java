@@ -242,8 +242,9 @@ final class RedisConnection extends Connection implements Session.Listener {
         }
     }
 
+    /** Whether it must be handed nothing that it has been waiting for. */
     boolean isGone() {
-        return closed || !channel.isActive();
+        return closed || hasHungUp() || isOutputLost();
     }
 
     int localPort() {

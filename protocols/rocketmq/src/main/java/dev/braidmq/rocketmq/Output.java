@@ -71,6 +71,7 @@ final class Output {
         int opaque = question.opaque();
         Future<?> timer = connection.schedule(ANSWER_TIMEOUT, () -> giveUp(opaque));
         questions.put(opaque, new Question(asker.stub(), timer));
+        asker.caller().connection.countRelayed(1);
     }
 
     /** Hears a response from the client. */
@@ -78,6 +79,7 @@ final class Output {
         Question question = questions.remove(response.opaque());
         if (question != null) {
             question.timer.cancel(false);
+            question.asker.caller().connection.countRelayed(-1);
             boolean full = question.asker.caller().connection.outbox().isOverfull();
             question.asker.attempt(() -> question.asker.answer(
                     full ? Rejection.error("too many answers are unread").toResponse() : response));

@@ -87,6 +87,14 @@ final class Pull {
         }
     }
 
+    /** Ends its wait for a message to arrive. */
+    void hurry() {
+        if (waitMillis > 0) {
+            waitMillis = 0;
+            wake();
+        }
+    }
+
     void finish() {
         finished = true;
         reader.stopWaiting();
@@ -179,10 +187,7 @@ final class Pull {
         caller.pulls.park(this);
         reader.await(this::wake);
         if (timer == null && waitMillis > 0) {
-            timer = caller.connection.schedule(Duration.ofMillis(waitMillis), () -> {
-                waitMillis = 0;
-                wake();
-            });
+            timer = caller.connection.schedule(Duration.ofMillis(waitMillis), this::hurry);
         }
     }
 

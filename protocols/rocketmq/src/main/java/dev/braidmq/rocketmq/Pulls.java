@@ -41,6 +41,7 @@ final class Pulls {
     void finish(Pull pull, Offsets.Place place, PartitionReader reader) {
         if (waiting.remove(pull)) {
             caller.hold(-pull.heldBytes());
+            caller.connection.workDone();
         }
         idle.put(place, reader);
         if (idle.size() > MAX_IDLE_READERS) {
@@ -50,6 +51,14 @@ final class Pulls {
 
     void roomMade() {
         waiting.forEach(Pull::roomMade);
+    }
+
+    void hurry() {
+        waiting.forEach(Pull::hurry);
+    }
+
+    boolean areWaiting() {
+        return !waiting.isEmpty();
     }
 
     void close() {

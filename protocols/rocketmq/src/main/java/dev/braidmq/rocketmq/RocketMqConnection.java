@@ -45,6 +45,7 @@ final class RocketMqConnection extends Connection implements Session.Listener {
     private @Nullable Future<?> frameTimer;
     private @Nullable Future<?> idleTimer;
     private int errands;
+    private int relayed;
     private boolean closed;
 
     RocketMqConnection(RocketMqProtocol protocol, Channel channel, boolean overLimit) {
@@ -86,6 +87,14 @@ final class RocketMqConnection extends Connection implements Session.Listener {
         handle(frame);
         releaseRoom();
         return true;
+    }
+
+    /** A pull that waits for a message to arrive is answered at once. */
+    @Override
+    protected boolean finishWork() {
+        signers.all().forEach(caller -> caller.pulls.hurry());
+        boolean owesReplies = relayed > 0 || signers.all().stream().anyMatch(caller -> caller.pulls.areWaiting());
+        return errands == 0 && (!owesReplies || isOutputLost());
     }
 
     @Override
@@ -136,11 +145,18 @@ final class RocketMqConnection extends Connection implements Session.Listener {
     /** Hears that a request has begun or, if negative, ceased to wait for the disk. */
     void countErrands(int change) {
         errands += change;
+        workDone();
         if (errands < MAX_ERRANDS) {
             resume(Pause.ANSWER);
         } else if (!closed) {
             pause(Pause.ANSWER);
         }
+    }
+
+    /** Hears that a request has begun or, if negative, ceased to wait for another client's answer. */
+    void countRelayed(int change) {
+        relayed += change;
+        workDone();
     }
 
     /** A send that is bound to fail for lack of space need not wait. */

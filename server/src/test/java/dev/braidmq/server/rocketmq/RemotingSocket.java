@@ -123,6 +123,11 @@ final class RemotingSocket implements AutoCloseable {
         return Long.parseLong(command.getExtFields().get(field));
     }
 
+    /** Finishes sending, and goes on reading. */
+    void hangUp() throws IOException {
+        socket.shutdownOutput();
+    }
+
     void awaitClose() throws IOException {
         try {
             in.readAllBytes();

@@ -1,0 +1,43 @@
+package dev.braidmq.net;
+
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Counts what one client that has hung up has left to be carried out, against a total for all. Such input cannot be left in
+ * the socket until its turn, as Netty reads all that is there at a hang-up.
+ */
+public final class LeftoverInput {
+    private static final Logger LOG = LoggerFactory.getLogger(LeftoverInput.class);
+
+    /** For the connection itself, which may outlast its socket and so its place under the connection limit. */
+    private static final int OVERHEAD_BYTES = 4 << 10;
+
+    private final MemoryBudget budget;
+    private long heldBytes;
+
+    public LeftoverInput(CommitGate gate) {
+        this.budget = gate.leftoverBudget;
+    }
+
+    /** Notes how much is left now, or returns false if there is no room for it, and the client is to be dropped. */
+    public boolean hold(long inputBytes, Object peer) {
+        long bytes = OVERHEAD_BYTES + inputBytes;
+        if (heldBytes == 0 && (bytes > budget.shareBytes() || budget.isExhausted())) {
+            LOG.warn(
+                    "Dropping {} bytes of unanswered requests from {}: it has hung up, and too many such are waiting",
+                    inputBytes,
+                    peer);
+            return false;
+        }
+        // The buffer does not shrink as it is used up.
+        budget.add(Math.max(0, bytes - heldBytes));
+        heldBytes = Math.max(heldBytes, bytes);
+        return true;
+    }
+
+    public void release() {
+        budget.add(-heldBytes);
+        heldBytes = 0;
+    }
+}

@@ -1,0 +1,163 @@
+package dev.braidmq.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** What a client that has hung up can hold on to, with a protocol whose requests are single bytes. */
+@Timeout(30)
+class ConnectionTest {
+    private static final byte ASK_FOR_MUCH = 1;
+    private static final byte WAIT = 2;
+
+    private final Network network = new Network(Thread::new);
+    private final CommitGate gate = new CommitGate(network, new NoLog());
+
+    /** How many requests had been handled when the connection ended. */
+    private final CompletableFuture<Integer> handled = new CompletableFuture<>();
+
+    private final CompletableFuture<Connection> waiting = new CompletableFuture<>();
+
+    private volatile Duration closeTimeout = Duration.ofMinutes(1);
+
+    @AfterEach
+    void close() {
+        network.close();
+    }
+
+    @Test
+    void oneThatReadsGetsRepliesThatFillItsSocketLongAfterItHungUp() throws Exception {
+        try (Socket socket = connect()) {
+            socket.getOutputStream().write(WAIT);
+            for (int i = 0; i < 100; i++) {
+                socket.getOutputStream().write(ASK_FOR_MUCH);
+            }
+            socket.shutdownOutput();
+            Connection connection = waiting.get();
+            await().until(() -> network.loop().submit(connection::hasHungUp).get());
+
+            network.loop().execute(() -> connection.resume(Connection.Pause.ANSWER));
+
+            await().until(() ->
+                    network.loop().submit(() -> connection.outbox().progress()).get() >= 0 || handled.isDone());
+            assertThat(socket.getInputStream().transferTo(OutputStream.nullOutputStream()))
+                    .isEqualTo(100 << 20);
+        }
+    }
+
+    @Test
+    void oneThatReadsNothingLosesItsSocketAndItsRequestsAreStillCarriedOut() throws Exception {
+        closeTimeout = Duration.ofMillis(50);
+        try (Socket socket = connect()) {
+            for (int i = 0; i < 100; i++) {
+                socket.getOutputStream().write(ASK_FOR_MUCH);
+            }
+            socket.shutdownOutput();
+
+            assertThat(handled.get()).isEqualTo(100);
+        }
+    }
+
+    @Test
+    void allThatCanBeReadAfterAResetIsCarriedOutOnceAPauseEnds() throws Exception {
+        try (Socket socket = connect()) {
+            socket.getOutputStream().write(WAIT);
+            waiting.get();
+            socket.getOutputStream().write(new byte[] {ASK_FOR_MUCH, ASK_FOR_MUCH});
+            socket.getOutputStream().write(new byte[20_000]);
+            socket.setSoLinger(true, 0);
+        }
+
+        network.loop().execute(() -> waiting.join().resume(Connection.Pause.ANSWER));
+
+        assertThat(handled.get()).isEqualTo(20_003);
+    }
+
+    @Test
+    void oneThatLeavesMuchIsDroppedWhileOthersHaveUsedUpTheTotal() throws Exception {
+        gate.leftoverBudget.add(Runtime.getRuntime().maxMemory() / 8);
+        try (Socket socket = connect()) {
+            socket.getOutputStream().write(WAIT);
+            socket.getOutputStream().write(new byte[20_000]);
+            socket.shutdownOutput();
+
+            assertThat(handled.get()).isOne();
+            assertThat(socket.getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    private Socket connect() throws IOException {
+        InetSocketAddress address = network.listen(
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                null,
+                new ConnectionLimit(1),
+                (channel, overLimit) -> Protocol.serve(new Counting(channel)));
+        Socket socket = new Socket(address.getAddress(), address.getPort());
+        socket.setTcpNoDelay(true);
+        return socket;
+    }
+
+    private final class Counting extends Connection {
+        private int count;
+
+        Counting(Channel channel) {
+            super(channel, gate, closeTimeout);
+        }
+
+        @Override
+        protected void opened() {}
+
+        @Override
+        protected boolean decode(ByteBuf in) {
+            count++;
+            byte request = in.readByte();
+            if (request == ASK_FOR_MUCH) {
+                outbox().buffer(1 << 20).writeZero(1 << 20);
+            } else if (request == WAIT) {
+                pause(Pause.ANSWER);
+                waiting.complete(this);
+            }
+            return true;
+        }
+
+        @Override
+        protected void roomMade() {}
+
+        @Override
+        protected void failed(Exception cause) {
+            handled.completeExceptionally(cause);
+        }
+
+        @Override
+        protected void ended() {
+            handled.complete(count);
+        }
+    }
+
+    private static final class NoLog implements CommitLog {
+        @Override
+        public long flush() {
+            return 0;
+        }
+
+        @Override
+        public long committedAddress() {
+            return 0;
+        }
+
+        @Override
+        public void abandon(Error cause) {}
+    }
+}
