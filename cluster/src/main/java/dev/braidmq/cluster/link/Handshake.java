@@ -11,7 +11,6 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
-import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
@@ -28,8 +27,8 @@ import org.jspecify.annotations.Nullable;
  * How two nodes show each other that they know the secret, which is never sent. Each message is a u16 length and:
  *
  * <pre>
- * dialer    "BRAIDNET", u8 version, 16 random bytes
- * answerer  the same, with its own random bytes
+ * dialer    a {@link Greeting}, with the formats that it supports
+ * answerer  its own, even if it then hangs up for lack of a common format
  * dialer    proof; fields: cluster id, own name, the name that it dialled, purpose
  * answerer  proof, or zeros for a wrong secret; fields: why it refuses, or nothing
  * </pre>
@@ -43,8 +42,6 @@ abstract class Handshake extends ByteToMessageDecoder {
 
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final int MAX_MESSAGE_BYTES = 1024;
-    private static final int NONCE_BYTES = 16;
-    private static final String MAGIC = "BRAIDNET\1";
 
     final Credentials credentials;
 
@@ -57,9 +54,7 @@ abstract class Handshake extends ByteToMessageDecoder {
     Handshake(Credentials credentials, SecureRandom random, boolean dials) {
         this.credentials = credentials;
         this.dials = dials;
-        this.greeting = new byte[MAGIC.length() + NONCE_BYTES];
-        random.nextBytes(greeting);
-        System.arraycopy(MAGIC.getBytes(StandardCharsets.US_ASCII), 0, greeting, 0, MAGIC.length());
+        this.greeting = Greeting.create(random);
     }
 
     /** Both greetings are known. */
@@ -142,19 +137,22 @@ abstract class Handshake extends ByteToMessageDecoder {
     }
 
     private void takeGreeting(ChannelHandlerContext context, byte[] theirs) throws IOException {
-        if (theirs.length != greeting.length
-                || !Arrays.equals(theirs, 0, MAGIC.length(), greeting, 0, MAGIC.length())) {
+        if (!Greeting.isOne(theirs)) {
             throw stranger();
         }
+        if (!dials) {
+            send(context, greeting);
+        }
+        String objection = Greeting.objectionTo(theirs);
+        if (objection != null) {
+            throw new Refused(objection);
+        }
         byte[] certificate = answerersCertificate(context);
-        connection = ByteBuffer.allocate(2 * greeting.length + certificate.length)
+        connection = ByteBuffer.allocate(greeting.length + theirs.length + certificate.length)
                 .put(dials ? greeting : theirs)
                 .put(dials ? theirs : greeting)
                 .put(certificate)
                 .array();
-        if (!dials) {
-            send(context, greeting);
-        }
         greeted(context);
     }
 

@@ -26,6 +26,9 @@ import org.slf4j.LoggerFactory;
 /** Opens links to other nodes, and takes theirs. Any thread may call it. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed close leaves nothing to do.
 public final class Links {
+    /** What to do about nodes whose releases have no format in common. */
+    public static final String UPGRADE_STEP = "stop all nodes, and then start them all on the later release";
+
     private static final Logger LOG = LoggerFactory.getLogger(Links.class);
     private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
     private static final int CONNECT_TIMEOUT_MILLIS = 2000;
@@ -130,7 +133,9 @@ public final class Links {
         void failed(ChannelHandlerContext context, IOException cause) {
             opened.completeExceptionally(
                     cause instanceof ClosedChannelException
-                            ? new IOException("it hung up; check that this is its cluster port, and read its log")
+                            ? new IOException(
+                                    "it hung up; check that this is its cluster port, and read its log. If it runs an earlier release, "
+                                            + UPGRADE_STEP)
                             : cause);
         }
     }

@@ -1,0 +1,87 @@
+package dev.braidmq.cluster.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.braidmq.net.Network;
+import dev.braidmq.store.format.FileHeader;
+import io.netty.channel.Channel;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** A node dials a stand-in for another release. */
+@Timeout(30)
+class GreetingTest {
+    private static final int CURRENT = FileHeader.VERSION;
+
+    private final Network network = new Network(Thread::new);
+    private final ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
+    private final CompletableFuture<Channel> opened = new Links(
+                    new Credentials("n1", new byte[32], () -> 7, null, null))
+            .dial(network, "n2", (InetSocketAddress) other.getLocalSocketAddress(), new byte[0], link -> {});
+    private final Socket socket = other.accept();
+    private final ByteBuffer greeting = ByteBuffer.wrap(receive());
+
+    GreetingTest() throws IOException {}
+
+    @AfterEach
+    void close() throws IOException {
+        network.close();
+        socket.close();
+        other.close();
+    }
+
+    @Test
+    void tellsItsFormatsAndGoesOnWithALaterReleaseThatSharesOne() throws IOException {
+        assertThat((int) greeting.getChar(9)).isEqualTo(CURRENT);
+        assertThat((int) greeting.getChar(11)).isEqualTo(CURRENT);
+
+        greetWithFormats(CURRENT, CURRENT + 1);
+
+        assertThat(receive()).as("its proof and fields").hasSizeGreaterThan(Handshake.PROOF_BYTES);
+    }
+
+    @Test
+    void refusesALaterReleaseThatSharesNone() throws IOException {
+        greetWithFormats(CURRENT + 1, CURRENT + 2);
+
+        assertThatThrownBy(opened::join)
+                .hasMessageContaining("it supports formats %d to %d", CURRENT + 1, CURRENT + 2)
+                .hasMessageContaining("stop all nodes");
+        assertThat(socket.getInputStream().read()).isEqualTo(-1);
+    }
+
+    /** The release of format 1 answers a greeting that it does not know by hanging up. */
+    @Test
+    void namesTheStepWhenTheOtherHangsUp() throws IOException {
+        socket.close();
+
+        assertThatThrownBy(opened::join).hasMessageContaining("If it runs an earlier release, stop all nodes");
+    }
+
+    private void greetWithFormats(int oldest, int newest) throws IOException {
+        ByteBuffer longer = ByteBuffer.allocate(40)
+                .put("BRAIDNET\2".getBytes(StandardCharsets.US_ASCII))
+                .putChar((char) oldest)
+                .putChar((char) newest);
+        DataOutputStream out = new DataOutputStream(socket.getOutputStream());
+        out.writeShort(longer.capacity());
+        out.write(longer.array());
+    }
+
+    private byte[] receive() throws IOException {
+        DataInputStream in = new DataInputStream(socket.getInputStream());
+        return in.readNBytes(in.readUnsignedShort());
+    }
+}
