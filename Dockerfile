@@ -7,7 +7,8 @@ RUN mkdir /opt/braid \
     && rm /tmp/braid.tar.gz \
     && ln -s /opt/braid/bin/braid /usr/local/bin/braid \
     && useradd --uid 10001 --user-group --no-create-home --home-dir /var/lib/braid braid \
-    && install -d -o braid -g braid /var/lib/braid /var/cache/braid
+    && install -d -o braid -g braid -m 0700 /var/lib/braid \
+    && install -d -o braid -g braid /var/cache/braid
 
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001:10001

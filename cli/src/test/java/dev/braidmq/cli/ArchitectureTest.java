@@ -99,6 +99,19 @@ class ArchitectureTest {
                 .check(BRAID);
     }
 
+    @Test
+    void onlyOneClassKnowsThePackagesOfOlderFormats() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.braidmq.engine.format1")
+                .and()
+                .doNotHaveFullyQualifiedName("dev.braidmq.engine.Formats")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.braidmq.engine.format1")
+                .check(BRAID);
+    }
+
     /** The public API is in embed/ and integrations/, which this module does not see. */
     @Test
     void everyPackageIsMarkedInternal() {

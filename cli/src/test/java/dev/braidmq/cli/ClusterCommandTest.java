@@ -48,7 +48,10 @@ class ClusterCommandTest extends WithCommands {
             assertThat(json("cluster status").path("members").findValuesAsText("name"))
                     .containsExactly("n2");
             assertThat(ok("vhost create alone")).startsWith("Created");
+            assertThat(fails("cluster leave " + folder.resolve("n2"))).contains("stop it first");
         }
+        assertThat(ok("cluster leave " + folder.resolve("n2"))).contains("is now a single node's");
+        assertThat(folder.resolve("n2/cluster")).doesNotExist();
     }
 
     private void awaitStatus(String pattern) throws InterruptedException {

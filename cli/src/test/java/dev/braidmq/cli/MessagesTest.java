@@ -13,7 +13,9 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The commands that send, show and move messages. */
@@ -188,6 +191,11 @@ class MessagesTest extends WithCommands {
         traffic.join();
 
         assertThat(ok("check " + copy)).contains("is sound");
+        try (Stream<Path> paths = Files.walk(copy)) {
+            assertThat(paths)
+                    .allSatisfy(path -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
+                            .isEqualTo(path.equals(copy) ? "rwx------" : "rw-------"));
+        }
         assertThat(fails("backup " + copy)).endsWith("is not an empty folder; name a new one");
         try (Broker restored = start(copy)) {
             Channel reading = channel(restored);

@@ -41,10 +41,15 @@ final class Copier {
      * @param last the end of the log that the copy replaces, or null if there is none
      */
     boolean copyFrom(Member source, @Nullable Place last) throws IOException {
+        boolean isEmpty = node.roster.lastProgressOf(source.name()).address() == 0;
         Mark mark;
         try (Caller caller = node.callerOf(source)) {
             FieldReader listing = Texts.readerOf(caller.call(Call.HOLD, new byte[0], TIMEOUT));
             mark = Mark.decode(listing.bytes());
+            // Until it is a member it gets no entries, and without users it could not even say how it is doing.
+            if (isEmpty && mark.voters().stream().noneMatch(voter -> voter.id().equals(node.folder.voterId()))) {
+                throw new Refused("the cluster has yet to elect its first leader");
+            }
             // Entries beyond the copy may have been acknowledged on the strength of this node's having them.
             if (last != null && last.compareTo(mark.place()) > 0) {
                 throw new IOException("this node's log goes further than the copy");

@@ -1,6 +1,7 @@
 package dev.braidmq.cluster;
 
 import dev.braidmq.cluster.link.Caller;
+import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.Member;
 import dev.braidmq.cluster.raft.Behind;
 import dev.braidmq.cluster.raft.Place;
@@ -88,6 +89,8 @@ final class Node {
             watch(List.of());
             if (folder.mark() == null) {
                 new Joining(this, disk).run();
+            } else if (folder.isOfOlderFormat()) {
+                awaitUpgradedNode(Objects.requireNonNull(folder.mark()).voters());
             }
             while (!closing) {
                 replicate(Objects.requireNonNull(folder.mark()));
@@ -189,15 +192,34 @@ final class Node {
                 .collect(Collectors.toSet()));
     }
 
+    /**
+     * Leaves an older folder as it is until another node runs this release. A node that was upgraded alone, beside
+     * others that it cannot talk to, can then go back to their release.
+     */
+    private void awaitUpgradedNode(List<Voter> voters) throws InterruptedException {
+        if (voters.size() > 1 && options.members().size() > 1) {
+            watch(voters);
+            LOG.info(
+                    "This node's data is of an earlier release, and is upgraded once another node runs this one; {}",
+                    Links.UPGRADE_STEP);
+            while (!closing && roster.answers().findAny().isEmpty()) {
+                await(20);
+            }
+        }
+    }
+
     private void replicate(Mark mark) throws IOException, InterruptedException {
         stage = Stage.STARTING;
         folder.prepareStore(mark);
         Place last;
         boolean behind;
-        try (Replication running = new Replication(this, mark, new RaftEvents())) {
+        // The store comes first: it refuses what is newer untouched, and raises the format before Ratis takes an entry.
+        Tenure first = host.open();
+        try (Replication running = startRatis(mark, first)) {
             replication = running;
+            work(running, first);
             while (running.goesOn()) {
-                work(running);
+                work(running, host.open());
             }
             running.raft.detach();
             behind = running.isBehind() && running.raft.isAlive() && running.raft.leadingTerm() == 0;
@@ -217,8 +239,17 @@ final class Node {
         }
     }
 
-    private void work(Replication running) throws IOException, InterruptedException {
-        try (Tenure tenure = host.open()) {
+    private Replication startRatis(Mark mark, Tenure toCloseOnFailure) throws IOException {
+        try {
+            return new Replication(this, mark, new RaftEvents());
+        } catch (IOException | RuntimeException e) {
+            toCloseOnFailure.close();
+            throw e;
+        }
+    }
+
+    private void work(Replication running, Tenure tenure) throws IOException, InterruptedException {
+        try (tenure) {
             Shift shift = new Shift(this, running, tenure);
             copies.open(tenure, running.marks);
             stage = Stage.FOLLOWER;

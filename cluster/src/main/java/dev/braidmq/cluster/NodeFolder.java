@@ -1,17 +1,23 @@
 package dev.braidmq.cluster;
 
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
+import dev.braidmq.store.disk.OwnerOnly;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
@@ -45,7 +51,8 @@ final class NodeFolder {
         this.dataDir = dataDir;
         this.home = dataDir.resolve("cluster");
         this.incoming = home.resolve("incoming");
-        Files.createDirectories(raft());
+        OwnerOnly.createFolder(home);
+        OwnerOnly.createFolder(raft());
         sync(home);
         sync(dataDir);
         Path idFile = raft().resolve("id");
@@ -58,6 +65,20 @@ final class NodeFolder {
                     + "; pass that as --node-id, or pass --data-dir with another folder");
         }
         finishInstalling();
+    }
+
+    /** Opens it whichever node it belongs to, or returns null if there is none. */
+    static @Nullable NodeFolder ofAnyNode(Disk disk, Path dataDir) throws IOException {
+        Path idFile = dataDir.resolve("cluster/raft/id");
+        return Files.exists(idFile) ? new NodeFolder(disk, dataDir, Voter.nameOf(Files.readString(idFile))) : null;
+    }
+
+    /** Deletes it and leaves the store. It goes in one step, since no part of it is sound without the others. */
+    void remove() throws IOException {
+        Path left = dataDir.resolve("cluster.left");
+        deleteAll(left);
+        move(home, left);
+        deleteAll(left);
     }
 
     String voterId() {
@@ -85,14 +106,18 @@ final class NodeFolder {
         mark = next;
     }
 
-    /** Makes sure that the store is there and is the mark's. A new cluster's first is made here. One of an older format is raised before Ratis can take an entry of the current one. */
+    /** Makes sure that the store is there and is the mark's. A new cluster's first is made here. */
     void prepareStore(Mark from) throws IOException {
         if (!Folder.holdsData(disk) && from.address() == 0) {
             Folder.create(disk, from.clusterId());
         } else if (!Folder.holdsData(disk) || Folder.open(disk).id() != from.clusterId()) {
             throw unusable("its log is missing or is another cluster's");
         }
-        Folder.open(disk).raiseFormat();
+    }
+
+    /** Whether an earlier release could still run on the store. */
+    boolean isOfOlderFormat() throws IOException {
+        return Folder.holdsData(disk) && Folder.open(disk).isOfOlderFormat();
     }
 
     ClusterException unusable(String why) {
@@ -106,12 +131,7 @@ final class NodeFolder {
     }
 
     void dropCopy() throws IOException {
-        if (Files.isDirectory(incoming)) {
-            for (String name : namesIn(incoming)) {
-                Files.delete(incoming.resolve(name));
-            }
-            Files.delete(incoming);
-        }
+        deleteAll(incoming);
     }
 
     /** Puts a copy, all of which is synced, in place of the store and of Ratis's log. Neither may be open. */
@@ -155,6 +175,15 @@ final class NodeFolder {
         }
     }
 
+    private static void deleteAll(Path path) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            for (String name : namesIn(path)) {
+                deleteAll(path.resolve(name));
+            }
+        }
+        Files.deleteIfExists(path);
+    }
+
     private static List<String> namesIn(Path folder) throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.map(file -> file.getFileName().toString()).toList();
@@ -163,8 +192,12 @@ final class NodeFolder {
 
     private static void write(Path file, byte[] bytes) throws IOException {
         Path temporary = file.resolveSibling(file.getFileName() + ".new");
-        Files.write(temporary, bytes);
-        sync(temporary);
+        try (FileChannel channel = OwnerOnly.open(temporary, CREATE, TRUNCATE_EXISTING, WRITE)) {
+            for (ByteBuffer rest = ByteBuffer.wrap(bytes); rest.hasRemaining(); ) {
+                channel.write(rest);
+            }
+            channel.force(true);
+        }
         move(temporary, file);
     }
 

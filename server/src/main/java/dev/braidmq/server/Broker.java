@@ -142,10 +142,11 @@ public final class Broker implements AutoCloseable {
             disk = FileSystemDisk.toWrite(settings.dataDir());
             DataFolder.requireOfNoCluster(settings.dataDir());
             recovered = engines.open(disk, false, loop, workers, new EngineEvents());
+            engine = recovered;
+            DataFolder.restrict(settings.dataDir());
         } catch (IOException e) {
             throw DataFolder.cannotWrite(settings.dataDir(), "--data-dir", e);
         }
-        engine = recovered;
         awaitUnlessFailed(() -> {
             CompletableFuture<Void> committed = new CompletableFuture<>();
             recovered.start();

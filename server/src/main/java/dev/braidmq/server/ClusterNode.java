@@ -18,6 +18,8 @@ import dev.braidmq.server.config.Settings;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.NewerFormatException;
 import dev.braidmq.store.log.LogPosition;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -84,6 +86,8 @@ final class ClusterNode implements Host {
         try {
             Disk disk = FileSystemDisk.toWrite(settings.dataDir());
             try {
+                Folder.refuseNewerFiles(disk);
+                DataFolder.restrict(settings.dataDir());
                 return new ClusterNode(parts, options, disk, definitions, onFailure);
             } catch (IOException e) {
                 disk.close();
@@ -150,7 +154,11 @@ final class ClusterNode implements Host {
 
     @Override
     public void failed(Throwable cause) {
-        onFailure.accept(cause instanceof UncheckedIOException wrapper ? wrapper.getCause() : cause);
+        Throwable inner = cause instanceof UncheckedIOException wrapper ? wrapper.getCause() : cause;
+        onFailure.accept(
+                inner instanceof NewerFormatException
+                        ? new IOException(inner.getMessage() + DataFolder.NEWER_WAY_OUT, inner)
+                        : inner);
     }
 
     /** Returns them once, for the first time that this process leads. */

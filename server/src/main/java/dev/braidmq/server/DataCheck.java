@@ -41,8 +41,12 @@ public final class DataCheck {
             DataInspector inspector = new DataInspector(disk, report::accept);
             String sound = inspector.soundMessages() + (inspector.soundMessages() == 1 ? " message" : " messages");
             if (target != null) {
-                copy(inspector, target);
+                copy(inspector, target, report);
                 report.accept(Text.printable("copied: " + sound + " and the topology, to " + target));
+                if (DataFolder.isOfCluster(dataDir)) {
+                    report.accept(
+                            "warning: what is only in the cluster's log is not copied; if the folder is sound, use braid cluster leave");
+                }
             } else {
                 report.accept("readable: " + sound);
             }
@@ -58,8 +62,10 @@ public final class DataCheck {
     }
 
     /** The new folder is made only now, so that a check that cannot run leaves nothing behind. */
-    private static void copy(DataInspector inspector, Path newDir) throws StartupException, DamageException {
+    private static void copy(DataInspector inspector, Path newDir, Consumer<String> report)
+            throws StartupException, DamageException {
         try (Disk disk = FileSystemDisk.toWrite(newDir)) {
+            PrivateFolder.restrict(newDir, warning -> report.accept(Text.printable("warning: " + warning)));
             inspector.copyTo(disk);
         } catch (DamageException e) {
             throw e;

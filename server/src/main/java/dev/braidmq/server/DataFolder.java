@@ -11,10 +11,21 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Says what to do about each way in which a data folder can fail to open. */
 final class DataFolder {
+    static final String NEWER_WAY_OUT = "; use the release that wrote it, or a later one";
+
+    private static final Logger LOG = LoggerFactory.getLogger(DataFolder.class);
+
     private DataFolder() {}
+
+    /** Tightens a folder that has been found fit to serve. */
+    static void restrict(Path folder) throws IOException {
+        PrivateFolder.restrict(folder, warning -> LOG.warn("{}", warning));
+    }
 
     /** Explains a failure to open a folder for writing. The flag is the one that names another folder. */
     static StartupException cannotWrite(Path folder, String flag, IOException cause) {
@@ -38,9 +49,19 @@ final class DataFolder {
     static void requireOfNoCluster(Path folder) throws StartupException {
         if (isOfCluster(folder)) {
             throw new StartupException(
-                    folder + " belongs to a node of a cluster; pass --cluster and --node-id, or see docs/cluster.md"
-                            + " for how to leave one",
+                    folder
+                            + " belongs to a node of a cluster; pass --cluster and --node-id, or run braid cluster leave "
+                            + folder + " to go on alone",
                     null);
+        }
+    }
+
+    /** Keeps a command from leaving files that the broker's own user cannot open. */
+    static void requireNotRootInAnothers(Path folder) throws IOException, StartupException {
+        String owner = Files.getOwner(folder).getName();
+        if (System.getProperty("user.name").equals("root") && !owner.equals("root")) {
+            throw new StartupException(
+                    "the broker could not read what root writes to " + folder + "; run this as " + owner, null);
         }
     }
 
@@ -57,8 +78,7 @@ final class DataFolder {
 
     private static StartupException orNewerFormat(String otherwise, IOException cause) {
         boolean newer = cause instanceof NewerFormatException;
-        return new StartupException(
-                newer ? cause.getMessage() + "; use the release that wrote it, or a later one" : otherwise, cause);
+        return new StartupException(newer ? cause.getMessage() + NEWER_WAY_OUT : otherwise, cause);
     }
 
     /** The JDK leaves the reason out of the messages of its commonest errors. */

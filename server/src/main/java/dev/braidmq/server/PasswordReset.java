@@ -41,11 +41,7 @@ public final class PasswordReset {
             if (!Folder.holdsData(disk)) {
                 throw new StartupException(dataDir + " holds no broker's data; give a broker's data folder", null);
             }
-            String owner = Files.getOwner(dataDir).getName();
-            if (System.getProperty("user.name").equals("root") && !owner.equals("root")) {
-                throw new StartupException(
-                        "the broker could not read what root writes to " + dataDir + "; run this as " + owner, null);
-            }
+            DataFolder.requireNotRootInAnothers(dataDir);
         } catch (IOException e) {
             throw DataFolder.cannotRead(dataDir, e);
         }

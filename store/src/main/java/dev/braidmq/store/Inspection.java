@@ -58,8 +58,8 @@ public final class Inspection {
 
     /** Brings an empty index and state up to date with the folder, passing over what is damaged. */
     public Inspection(Disk disk, Index index, StateMachine machine, Findings findings) throws IOException {
+        Folder.refuseNewerFiles(disk, Integer.MAX_VALUE);
         this.folder = identify(disk, findings);
-        folder.refuseNewerFiles(Integer.MAX_VALUE);
         this.index = index;
         this.machine = machine;
         this.findings = findings;

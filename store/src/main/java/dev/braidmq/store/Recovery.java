@@ -26,9 +26,6 @@ import org.slf4j.LoggerFactory;
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
-    /** A later release's files would be among the newest. Looking at all would make a large backlog slow to open. */
-    private static final int HEADERS_READ_OF_EACH_KIND = 32;
-
     private final Folder folder;
     private final Index index;
     private final LogFiles files;
@@ -42,7 +39,7 @@ final class Recovery {
             throws IOException {
         this.folder = folder;
         this.index = index;
-        folder.refuseNewerFiles(HEADERS_READ_OF_EACH_KIND);
+        Folder.refuseNewerFiles(folder.disk());
         this.files = new LogFiles(folder);
         this.names = folder.disk().list();
         Checkpoint restored = restoreNewestSoundCheckpoint(machine, onDamage);

@@ -80,7 +80,7 @@ final class BackupRoutes {
             try {
                 piece.reset();
                 copySome(files.element().getKey(), files.element().getValue());
-                return Optional.of(piece.toByteArray());
+                return Optional.of(files.isEmpty() ? withDirectory() : piece.toByteArray());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
@@ -99,9 +99,14 @@ final class BackupRoutes {
                 zip.closeEntry();
                 files.remove();
             }
-            if (files.isEmpty()) {
-                zip.close();
-            }
+        }
+
+        private byte[] withDirectory() throws IOException {
+            int directoryStart = piece.size();
+            zip.close();
+            byte[] bytes = piece.toByteArray();
+            ZipModes.makeOwnerOnly(bytes, directoryStart);
+            return bytes;
         }
     }
 }

@@ -31,7 +31,7 @@ final class BackupCommand extends Remote {
 
     @Override
     void run() {
-        try (BackupFolder target = new BackupFolder(folder);
+        try (BackupFolder target = new BackupFolder(folder, this::remark);
                 Progress progress = progress()) {
             api().call("GET", Api.OWN + "/backup", null, (answer, body) -> {
                 copy(

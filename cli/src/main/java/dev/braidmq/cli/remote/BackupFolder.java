@@ -1,5 +1,6 @@
 package dev.braidmq.cli.remote;
 
+import dev.braidmq.server.PrivateFolder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -7,10 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,12 +24,14 @@ final class BackupFolder implements AutoCloseable {
     private static final String UNFINISHED = "format.unfinished";
 
     private final Path folder;
+    private final Consumer<String> warnings;
     private final List<Path> written = new ArrayList<>();
     private @Nullable FileChannel file;
     private boolean finished;
 
-    BackupFolder(Path folder) {
+    BackupFolder(Path folder, Consumer<String> warnings) {
         this.folder = folder;
+        this.warnings = warnings;
         if (Files.exists(folder)) {
             try (Stream<Path> entries = Files.isDirectory(folder) ? Files.list(folder) : Stream.of(folder)) {
                 if (entries.anyMatch(entry -> !entry.endsWith("lost+found"))) {
@@ -46,16 +49,17 @@ final class BackupFolder implements AutoCloseable {
             throw new CommandFailure("the backup has a file '" + name + "', which no data folder has; check --url");
         }
         try {
+            boolean isFirst = written.isEmpty();
             endFile();
             if (!Files.exists(folder)) {
                 written.add(Files.createDirectories(folder));
-                if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-                    Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
-                }
             }
             Path path = folder.resolve(name.equals(LAST) ? UNFINISHED : name);
-            file = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+            file = PrivateFolder.createFile(path);
             written.add(0, path);
+            if (isFirst) {
+                PrivateFolder.restrict(folder, warnings);
+            }
         } catch (IOException e) {
             throw CommandFailure.onFile("write to", folder, e);
         }

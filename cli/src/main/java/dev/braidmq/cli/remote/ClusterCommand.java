@@ -1,10 +1,14 @@
 package dev.braidmq.cli.remote;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.server.ClusterExit;
+import dev.braidmq.server.StartupException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "cluster", description = "The nodes of a cluster, and which of them leads.")
@@ -63,6 +67,20 @@ final class ClusterCommand extends Remote {
     void remove(@Parameters(paramLabel = "NAME") String name) {
         api().send("DELETE", ROUTE + "/members" + Api.parts(name), null);
         reportDone("Removed " + name + ".");
+    }
+
+    @Command(
+            name = "leave",
+            description = {
+                "Make a stopped node's data folder a single node's, with all that the node has received.",
+                "It works on the folder, and asks no broker. The other nodes must stay stopped."
+            })
+    void leave(@Mixin Consent consent, @Parameters(paramLabel = "DIR") Path dataDir) throws StartupException {
+        confirm(consent, () -> "Take " + dataDir + " out of its cluster for good?");
+        long movedBytes = ClusterExit.leave(dataDir);
+        report(
+                Api.object().put("folder", dataDir.toString()).put("applied_bytes", movedBytes),
+                dataDir + " is now a single node's; start on it with braid serve --data-dir " + dataDir);
     }
 
     @Command(

@@ -1,9 +1,11 @@
 package dev.braidmq.cluster.raft;
 
+import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.ratis.proto.RaftProtos.LogEntryProto;
+import org.apache.ratis.proto.RaftProtos.RaftConfigurationProto;
 import org.apache.ratis.protocol.Message;
 import org.apache.ratis.statemachine.SnapshotInfo;
 import org.apache.ratis.statemachine.TransactionContext;
@@ -16,10 +18,14 @@ import org.apache.ratis.statemachine.impl.FileListSnapshotInfo;
  */
 final class Machine extends BaseStateMachine {
     private final Surroundings node;
+    private final LogFolder folder;
+    private final SegmentSync segments;
     private volatile SnapshotInfo snapshot;
 
-    Machine(Surroundings node, Place snapshot) {
+    Machine(Surroundings node, LogFolder folder, Place snapshot) {
         this.node = node;
+        this.folder = folder;
+        this.segments = new SegmentSync(folder);
         this.snapshot = snapshotAt(snapshot);
         setLastAppliedTermIndex(this.snapshot.getTermIndex());
     }
@@ -39,6 +45,33 @@ final class Machine extends BaseStateMachine {
         updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
         node.wake();
         return CompletableFuture.completedFuture(Message.EMPTY);
+    }
+
+    /** Ratis calls it before each sync of its log, on a leader as on a follower, and counts no entry until it is done. */
+    @Override
+    public CompletableFuture<Void> flush(long index) {
+        try {
+            segments.beforeFlush();
+            return CompletableFuture.completedFuture(null);
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+
+    /** Ratis has just written the members to a new file. */
+    @Override
+    public void notifyConfigurationChanged(long term, long index, RaftConfigurationProto members) {
+        try {
+            folder.restrict();
+        } catch (IOException e) {
+            node.logFailed(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        segments.close();
+        super.close();
     }
 
     @Override

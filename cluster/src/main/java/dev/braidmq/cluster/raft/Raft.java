@@ -1,6 +1,7 @@
 package dev.braidmq.cluster.raft;
 
 import dev.braidmq.cluster.link.Call;
+import dev.braidmq.store.disk.OwnerOnly;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -59,12 +60,13 @@ public final class Raft implements Closeable {
     private Raft(
             Path folder, String id, InetSocketAddress address, Place snapshot, List<Voter> voters, Surroundings node)
             throws IOException {
-        new LogFolder(currentOf(folder)).syncOpenSegment();
+        LogFolder log = new LogFolder(currentOf(folder));
+        log.prepare(snapshot.index());
         Ballot ballot = new Ballot(currentOf(folder), node);
         Parameters parameters = new Parameters();
         parameters.put(Transport.PARAMETER, new Transport(node, address, ballot), Transport.class);
         boolean isVoter = voters.stream().anyMatch(voter -> voter.id().equals(id));
-        this.machine = new Machine(node, snapshot);
+        this.machine = new Machine(node, log, snapshot);
         this.server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(id))
                 .setGroup(RaftGroup.valueOf(groupId, isVoter ? peersOf(voters) : List.of()))
@@ -75,6 +77,7 @@ public final class Raft implements Closeable {
                 .build();
         try {
             server.start();
+            secure(folder);
             this.division = server.getDivision(groupId);
         } catch (IOException | RuntimeException e) {
             server.close();
@@ -231,9 +234,18 @@ public final class Raft implements Closeable {
                 && System.nanoTime() - deadlineNanos < 0) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
+        machine.close();
     }
 
-    private static Path currentOf(Path folder) {
+    /** At its first start Ratis makes two levels of folders, and neither syncs nor restricts them. */
+    private static void secure(Path folder) throws IOException {
+        OwnerOnly.restrictAll(folder);
+        for (Path each : List.of(currentOf(folder), folder.resolve(GROUP.toString()), folder)) {
+            LogFolder.force(each);
+        }
+    }
+
+    static Path currentOf(Path folder) {
         return folder.resolve(GROUP.toString()).resolve("current");
     }
 

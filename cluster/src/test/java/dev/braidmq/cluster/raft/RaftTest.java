@@ -177,6 +177,86 @@ class RaftTest {
         assertThat(raft.isJoining(newcomer)).isFalse();
     }
 
+    @Test
+    void aFollowerSyncsTheFolderOfANewSegmentBeforeItsEntries() throws Exception {
+        assertThat(Syncs.during(() -> start(FOUNDING)))
+                .contains("current", GROUP.toString(), folder.getFileName().toString());
+        append(FOUNDING, 2, 1);
+        assertThat(Syncs.during(() -> append(new Place(2, 1), 2, 1))).containsExactly("log_inprogress_1");
+
+        List<String> synced = Syncs.during(() -> append(new Place(2, 2), 2, 200));
+
+        assertSyncedBeforeItsEntries(synced);
+    }
+
+    @Test
+    void aLeaderSyncsTheFolderOfANewSegmentBeforeItsEntries() throws Exception {
+        raft = Raft.start(folder, SELF.id(), UNUSED, FOUNDING, List.of(SELF), neighbour);
+        await().until(() -> raft.leadingTerm() > 0);
+
+        List<String> synced = Syncs.during(() -> {
+            for (int i = 0; i < 9; i++) {
+                raft.propose(new byte[Raft.MAX_ENTRY_BYTES]).join();
+            }
+        });
+
+        assertSyncedBeforeItsEntries(synced);
+    }
+
+    @Test
+    void aSegmentThatIsCutOrReplacedIsSyncedWithItsFolder() throws Exception {
+        start(FOUNDING);
+        appendUncommitted(FOUNDING, 2, 3);
+
+        assertThat(Syncs.during(() -> appendUncommitted(new Place(2, 1), 3, 1)))
+                .containsSubsequence("log_1-1", "current", "log_inprogress_2");
+        assertSyncedBeforeItsEntries(Syncs.during(() -> appendUncommitted(new Place(2, 1), 4, 1)));
+    }
+
+    @Test
+    void startsOnWhatAPowerCutLeftOfARollAndOfAPurge() throws IOException {
+        start(FOUNDING);
+        append(FOUNDING, 2, 1);
+        append(new Place(2, 1), 3, 1);
+        append(new Place(3, 2), 4, 1);
+        append(new Place(4, 3), 5, 1);
+        raft.close();
+        Files.delete(current.resolve("log_2-2"));
+        Files.move(current.resolve("log_3-3"), current.resolve("log_inprogress_3"));
+
+        start(new Place(3, 2));
+
+        assertThat(raft.read(3).place()).isEqualTo(new Place(4, 3));
+        assertThat(raft.last()).isEqualTo(new Place(5, 4));
+    }
+
+    @Test
+    void aLinkedCopyOfTheLogNeverChanges(@TempDir Path copy) throws IOException {
+        start(FOUNDING);
+        appendUncommitted(FOUNDING, 2, 2);
+        appendUncommitted(new Place(2, 2), 3, 1);
+        raft.close();
+        Path closed = Files.createLink(copy.resolve("closed"), current.resolve("log_1-2"));
+        Path open = Files.createLink(copy.resolve("open"), current.resolve("log_inprogress_3"));
+        List<byte[]> before = List.of(Files.readAllBytes(closed), Files.readAllBytes(open));
+
+        start(FOUNDING);
+        appendUncommitted(new Place(3, 3), 3, 1);
+        appendUncommitted(new Place(2, 1), 4, 1);
+
+        assertThat(closed).hasBinaryContent(before.get(0));
+        assertThat(open).hasBinaryContent(before.get(1));
+    }
+
+    /** The first sync of a segment is that of its header, and the second that of entries. */
+    private void assertSyncedBeforeItsEntries(List<String> synced) throws IOException {
+        List<Path> segments = new LogFolder(current).segments();
+        String open = segments.get(segments.size() - 1).getFileName().toString();
+        assertThat(segments).hasSizeGreaterThan(1);
+        assertThat(synced.stream().filter(List.of(open, "current")::contains).dropWhile(name -> !name.equals(open)))
+                .startsWith(open, "current", open);
+    }
+
     private static RaftPeerProto protoOf(Voter voter) {
         return voter.toPeer().getRaftPeerProto();
     }
@@ -189,20 +269,33 @@ class RaftTest {
     }
 
     private void append(Place previous, long term, int count) throws IOException {
+        append(previous, term, count, dataEntry());
+    }
+
+    private void appendUncommitted(Place previous, long term, int count) throws IOException {
+        append(previous, term, count, dataEntry(), 0);
+    }
+
+    private static LogEntryProto.Builder dataEntry() {
         StateMachineLogEntryProto.Builder data = StateMachineLogEntryProto.newBuilder()
                 .setClientId(ClientId.randomId().toByteString())
                 .setLogData(ByteString.copyFromUtf8("x".repeat(ENTRY_BYTES)));
-        append(previous, term, count, LogEntryProto.newBuilder().setStateMachineLogEntry(data));
+        return LogEntryProto.newBuilder().setStateMachineLogEntry(data);
     }
 
     /** Sends committed entries, as the leader of a term. */
     private void append(Place previous, long term, int count, LogEntryProto.Builder entry) throws IOException {
+        append(previous, term, count, entry, previous.index() + count);
+    }
+
+    private void append(Place previous, long term, int count, LogEntryProto.Builder entry, long commitIndex)
+            throws IOException {
         AppendEntriesRequestProto.Builder request = AppendEntriesRequestProto.newBuilder()
                 .setServerRequest(between(neighbour.voter, SELF))
                 .setLeaderTerm(term)
                 .setPreviousLog(
                         TermIndex.valueOf(previous.term(), previous.index()).toProto())
-                .setLeaderCommit(previous.index() + count);
+                .setLeaderCommit(commitIndex);
         for (int i = 1; i <= count; i++) {
             request.addEntries(entry.setTerm(term).setIndex(previous.index() + i));
         }

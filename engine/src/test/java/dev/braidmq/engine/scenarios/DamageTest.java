@@ -137,9 +137,7 @@ class DamageTest {
     }
 
     @ParameterizedTest
-    @EnumSource(
-            value = FileKind.class,
-            names = {"IDENTITY", "CHECKPOINT", "SEGMENT"})
+    @EnumSource(FileKind.class)
     void refusesANewerFormatUntouched(FileKind kind) {
         SimulatedDisk disk = sound.copy();
         disk.overwrite("left-by-a-crash.braid-tmp", new byte[1]);

@@ -110,6 +110,24 @@ class SpaceTest {
     }
 
     @Test
+    void aLinkedCopyOfAStoppedFolderNeverChanges() throws IOException {
+        broker.declare("kept");
+        broker.publish("kept", 0, 10);
+        broker.stop();
+        List<byte[]> before =
+                broker.disk.names().stream().map(broker.disk::contents).toList();
+        List<Supplier<byte[]>> copy =
+                broker.disk.names().stream().map(broker.disk::hardLink).toList();
+
+        broker.start();
+        broker.publish("kept", 10, 20);
+        broker.cutPowerAndStart();
+
+        assertThat(broker.drain("kept").ids).isEqualTo(TestBroker.ids(0, 20));
+        assertThat(copy.stream().map(Supplier::get)).containsExactlyElementsOf(before);
+    }
+
+    @Test
     void aSegmentWithAHardLinkIsNeverRecycled() {
         broker.declare("busy");
         broker.publish("busy", 0, 1000);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.ConnectionFactory;
+import dev.braidmq.server.ClusterExit;
 import dev.braidmq.server.fixture.Client;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
@@ -47,7 +48,7 @@ class MembersTest {
         assertThatThrownBy(other::startAlone).hasMessageContaining("belongs to a node of a cluster");
         assertThatThrownBy(cluster.node("n1").set("data-dir", other.dataDir())::start)
                 .hasMessageContaining("belongs to node n3");
-        other.wipe("cluster");
+        ClusterExit.leave(other.dataDir());
         other.startAlone();
         assertThat(other.client().drain("orders")).containsExactly("from before", "from the cluster");
     }

@@ -3,19 +3,27 @@ package dev.braidmq.server.stored;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.server.DataCheck;
+import dev.braidmq.server.fixture.Modes;
 import dev.braidmq.server.nsq.StoredChannels;
 import dev.braidmq.server.rocketmq.StoredPartitions;
 import dev.braidmq.server.rocketmq.WithRocketMq;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A single node's folder of each format version, as a kill left it. */
+/** A single node's folder of each kept format version, and of the current one, as a kill left it. */
 class KeptFolderTest extends WithRocketMq {
     private static final String NAME = "single";
 
@@ -34,7 +42,7 @@ class KeptFolderTest extends WithRocketMq {
     void isSoundAndOpensWhole(int version) throws Exception {
         KeptFolders.copy(KeptFolders.of(version, NAME), broker.dataDir());
 
-        assertSound();
+        assertSound(broker.dataDir());
         check(Stage.CHECKPOINTED, Stage.LOGGED);
     }
 
@@ -46,14 +54,61 @@ class KeptFolderTest extends WithRocketMq {
         write(Stage.ADDED);
         broker.stop();
 
-        assertSound();
+        assertSound(broker.dataDir());
         check(Stage.values());
+    }
+
+    @ParameterizedTest
+    @MethodSource("dev.braidmq.server.stored.KeptFolders#versions")
+    void itsBackupIsPrivateAndSalvagesWhole(int version, @TempDir Path work) throws Exception {
+        KeptFolders.copy(KeptFolders.of(version, NAME), broker.dataDir());
+        broker.clock().set(Stage.CHECK_TIME);
+        var unpacked = Files.createDirectory(work.resolve("unpacked"));
+        try (var zip = FileSystems.newFileSystem(
+                        backUpTo(work.resolve("backup.zip")), Map.of("enablePosixFileAttributes", true));
+                var files = Files.list(zip.getPath("/"))) {
+            for (var file : files.toList()) {
+                assertThat(Modes.of(file)).isEqualTo("rw-------");
+                Files.copy(file, unpacked.resolve(file.getFileName().toString()));
+            }
+        }
+        broker.stop();
+
+        assertThat(DataCheck.salvage(unpacked, work.resolve("salvaged"), line -> {}))
+                .isTrue();
+
+        broker.set("data-dir", work.resolve("salvaged"));
+        check(Stage.CHECKPOINTED, Stage.LOGGED);
+    }
+
+    @Test
+    void oneWrittenNowIsSoundAndOpensWhole(@TempDir Path packed, @TempDir Path killed) throws Exception {
+        writeAndKill(packed, killed);
+
+        assertSound(killed);
+        broker.set("data-dir", killed);
+        check(Stage.CHECKPOINTED, Stage.LOGGED);
     }
 
     @Test
     @EnabledIfSystemProperty(named = KeptFolders.WRITE, matches = "true")
     void writeTheCurrentVersion(@TempDir Path packed, @TempDir Path killed) throws Exception {
         var kept = KeptFolders.toWrite(NAME);
+        writeAndKill(packed, killed);
+        KeptFolders.copy(killed, kept);
+    }
+
+    private Path backUpTo(Path file) throws Exception {
+        var request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + broker.address("http").getPort() + "/api/braid/v1/backup"))
+                .header("Authorization", "Bearer guest:guest")
+                .build();
+        return HttpClient.newHttpClient()
+                .send(request, BodyHandlers.ofFile(file))
+                .body();
+    }
+
+    private void writeAndKill(Path packed, Path killed) throws Exception {
         broker.fromScratch();
         write(Stage.CHECKPOINTED);
         broker.stop();
@@ -68,7 +123,6 @@ class KeptFolderTest extends WithRocketMq {
         write(Stage.LOGGED);
         KeptFolders.copy(packed, killed, ".*\\.seg");
         broker.stop();
-        KeptFolders.copy(killed, kept);
     }
 
     private void write(Stage stage) throws Exception {
@@ -95,10 +149,8 @@ class KeptFolderTest extends WithRocketMq {
     }
 
     /** As {@code braid check} does. */
-    private void assertSound() throws Exception {
+    private static void assertSound(Path folder) throws Exception {
         var findings = new ArrayList<String>();
-        assertThat(DataCheck.verify(broker.dataDir(), findings::add))
-                .as("%s", findings)
-                .isTrue();
+        assertThat(DataCheck.verify(folder, findings::add)).as("%s", findings).isTrue();
     }
 }

@@ -30,9 +30,9 @@ public final class FileSystemDisk implements Disk {
         this.lock = FolderLock.acquire(folder, toWrite);
     }
 
-    /** Opens a folder, making it if need be. */
+    /** Opens a folder, making it for its owner alone if need be. */
     public static FileSystemDisk toWrite(Path folder) throws IOException {
-        createDurably(folder.toAbsolutePath().normalize());
+        createDurably(folder.toAbsolutePath().normalize(), true);
         return new FileSystemDisk(folder, true);
     }
 
@@ -41,11 +41,21 @@ public final class FileSystemDisk implements Disk {
         return new FileSystemDisk(folder, false);
     }
 
-    private static void createDurably(Path folder) throws IOException {
+    /** Whether a file may have a hard link elsewhere. */
+    public static boolean isShared(Path file) throws IOException {
+        return !file.getFileSystem().supportedFileAttributeViews().contains("unix")
+                || (Integer) Files.getAttribute(file, "unix:nlink") > 1;
+    }
+
+    private static void createDurably(Path folder, boolean ownerOnly) throws IOException {
         Path parent = folder.getParent();
         if (parent != null && !Files.isDirectory(folder)) {
-            createDurably(parent);
-            Files.createDirectories(folder);
+            createDurably(parent, false);
+            if (ownerOnly) {
+                OwnerOnly.createFolder(folder);
+            } else {
+                Files.createDirectories(folder);
+            }
             sync(parent);
         }
     }
@@ -61,7 +71,7 @@ public final class FileSystemDisk implements Disk {
     @Override
     public DiskFile create(String name) throws IOException {
         try {
-            return new OpenFile(name, FileChannel.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE));
+            return new OpenFile(name, OwnerOnly.open(folder.resolve(name), CREATE, TRUNCATE_EXISTING, READ, WRITE));
         } catch (IOException e) {
             throw isOutOfSpace(e) ? new DiskFullException(describe(name), e) : e;
         }
@@ -106,8 +116,7 @@ public final class FileSystemDisk implements Disk {
 
     @Override
     public boolean isShared(String name) throws IOException {
-        return !folder.getFileSystem().supportedFileAttributeViews().contains("unix")
-                || (Integer) Files.getAttribute(folder.resolve(name), "unix:nlink") > 1;
+        return isShared(folder.resolve(name));
     }
 
     @Override

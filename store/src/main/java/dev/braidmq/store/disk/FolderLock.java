@@ -34,7 +34,7 @@ final class FolderLock implements Closeable {
         try {
             Path file = folder.resolve("lock");
             if (toWrite || Files.exists(file)) {
-                lock.channel = toWrite ? FileChannel.open(file, CREATE, WRITE) : FileChannel.open(file, READ);
+                lock.channel = toWrite ? OwnerOnly.open(file, CREATE, WRITE) : FileChannel.open(file, READ);
                 if (lock.channel.tryLock(0, Long.MAX_VALUE, !toWrite) == null) {
                     throw new FolderLockedException(folder);
                 }

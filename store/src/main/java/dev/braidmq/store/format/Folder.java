@@ -4,6 +4,7 @@ import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.DiskFile;
 import dev.braidmq.store.disk.DiskFullException;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -12,6 +13,7 @@ import java.util.List;
  */
 public record Folder(Disk disk, long id) {
     private static final String TEMPORARY_SUFFIX = ".braid-tmp";
+    private static final int NEWEST_FILES_OF_EACH_KIND = 32;
 
     /** Writes what follows a new file's header. */
     public interface Content {
@@ -30,6 +32,12 @@ public record Folder(Disk disk, long id) {
             }
         }
         return false;
+    }
+
+    /** Whether a name is that of a file that a store writes, finished or not. */
+    public static boolean isOwn(String name) {
+        return name.endsWith(TEMPORARY_SUFFIX)
+                || Arrays.stream(FileKind.values()).anyMatch(kind -> kind.matches(name));
     }
 
     /** Makes a disk a data folder. */
@@ -70,10 +78,15 @@ public record Folder(Disk disk, long id) {
         }
     }
 
-    /** Throws if a later release wrote any of the newest so many files of each kind. Damage is left to their readers. */
-    public void refuseNewerFiles(int filesOfEachKind) throws IOException {
+    /** Throws if a later release wrote any of the newest files. Looking at all would make a large backlog slow to open. */
+    public static void refuseNewerFiles(Disk disk) throws IOException {
+        refuseNewerFiles(disk, NEWEST_FILES_OF_EACH_KIND);
+    }
+
+    /** Looks at the newest so many files of each kind, and leaves damage to their readers. */
+    public static void refuseNewerFiles(Disk disk, int filesOfEachKind) throws IOException {
         List<String> names = disk.list();
-        for (FileKind kind : List.of(FileKind.CHECKPOINT, FileKind.SEGMENT, FileKind.PACK, FileKind.INDEX)) {
+        for (FileKind kind : FileKind.values()) {
             List<String> ofKind = kind.among(names);
             for (String name : ofKind.subList(Math.max(0, ofKind.size() - filesOfEachKind), ofKind.size())) {
                 try {

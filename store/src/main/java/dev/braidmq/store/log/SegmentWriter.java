@@ -66,7 +66,7 @@ public final class SegmentWriter implements Closeable {
      *
      * @throws DiskFullException if the reserve is used up; the log then ends, synced, at {@link #endAddress}
      */
-    void write(List<Batch> batches) throws IOException {
+    public void write(List<Batch> batches) throws IOException {
         for (int from = 0; from < batches.size(); ) {
             if (!fits(batches.get(from)) && endAddress > segment.fromAddress()) {
                 roll();
@@ -87,7 +87,7 @@ public final class SegmentWriter implements Closeable {
         }
     }
 
-    void sync() throws IOException {
+    public void sync() throws IOException {
         long startNanos = System.nanoTime();
         file.sync();
         syncTimes.add(System.nanoTime() - startNanos);
