@@ -18,6 +18,10 @@
       <fileMode>0644</fileMode>
     </file>
     <file>
+      <source>../CHANGELOG.md</source>
+      <fileMode>0644</fileMode>
+    </file>
+    <file>
       <source>../README.md</source>
       <fileMode>0644</fileMode>
     </file>
