@@ -187,6 +187,11 @@ public final class Engine implements Closeable {
         return core.store.committedAddress();
     }
 
+    /** Whether a commit is on the disk, and not only written. */
+    public boolean syncsEachCommit() {
+        return core.options.store().syncEachCommit();
+    }
+
     /** Whether publishers must wait a moment for the disk to catch up. */
     public boolean isCongested() {
         return core.store.pressure() != Pressure.NONE;

@@ -46,11 +46,6 @@ final class State {
         }
     }
 
-    /** Whether it has never held anything. */
-    boolean isNew() {
-        return users.isEmpty() && vhosts.isEmpty() && lastId == 0;
-    }
-
     long nextId() {
         return lastId + 1;
     }

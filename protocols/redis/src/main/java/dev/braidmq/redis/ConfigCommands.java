@@ -69,7 +69,7 @@ final class ConfigCommands {
 
     private static Map<String, String> parameters(Call call) {
         Map<String, String> parameters = new TreeMap<>(TUNING);
-        parameters.put("appendfsync", "always");
+        parameters.put("appendfsync", call.client.protocol.engine.syncsEachCommit() ? "always" : "everysec");
         parameters.put("appendonly", "yes");
         parameters.put("databases", String.valueOf(Keyspace.DATABASES));
         parameters.put("maxmemory", String.valueOf(call.keys().maxMemoryBytes()));

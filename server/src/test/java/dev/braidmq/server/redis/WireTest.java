@@ -89,6 +89,14 @@ class WireTest extends WithRedis {
     }
 
     @Test
+    void configDoesNotPromiseSyncsThatAreTurnedOff() throws Exception {
+        broker.set("durability", "async");
+        var client = connect().expect("CONFIG GET appendfsync", "[appendfsync everysec]");
+
+        assertThat(client.ask("CONFIG SET appendfsync always")).startsWith("-ERR CONFIG SET failed");
+    }
+
+    @Test
     void flushTouchesOnlyRedisKeys() throws Exception {
         var amqp = broker.client();
         amqp.queue("q");
