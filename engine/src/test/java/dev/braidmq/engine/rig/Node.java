@@ -57,7 +57,8 @@ public final class Node {
         this.engine = new Engine(
                 new EngineOptions(
                         options.store,
-                        List.of(new LetterDialect(envelope -> onRouted.accept(envelope))),
+                        // The kept folders hold messages of the real protocols, whose properties no test here reads.
+                        List.of(new LetterDialect(envelope -> onRouted.accept(envelope)), () -> 1, () -> 2, () -> 3),
                         options.access,
                         0,
                         options.partBytes,
