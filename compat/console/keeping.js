@@ -58,7 +58,7 @@ export const keeping = {
     await visitor.page.getByRole('link', { name: 'search' }).waitFor();
     await visitor.page.getByRole('link', { name: 'purchasing' }).click();
     await visitor.button('Spread').click();
-    await visitor.confirm('Spread', { Partitions: '8' });
+    await visitor.confirm('Spread', { Partitions: '8', 'Keep in order': 'none' });
     await visitor.sees('Spread 4 messages');
     assert.equal((await call('GET', `${OWN}/topics/%2F/stock`)).partitions, 8);
   },

@@ -165,7 +165,7 @@ class MessagesTest extends WithCommands {
         assertThat(json("groups show orders billing").get("paused").asBoolean()).isTrue();
         ok("resume group:orders/billing");
 
-        assertThat(ok("topic spread orders --group billing --partitions 4"))
+        assertThat(ok("topic spread orders --group billing --partitions 4 --order-by routing_key"))
                 .startsWith("Topic 'orders' has 4 partitions now; spread 4 messages");
         JsonNode group = json("groups show orders billing");
         assertThat(group.get("backlog").asInt()).isEqualTo(4);

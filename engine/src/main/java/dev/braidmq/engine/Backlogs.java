@@ -65,11 +65,11 @@ public final class Backlogs {
      * Widens a topic, and deals what a group has not finished over the new partitions. It also needs the right to configure
      * the topic. Gives how many messages that was.
      */
-    public CompletableFuture<Long> spread(String topic, String group, int partitions) {
+    public CompletableFuture<Long> spread(String topic, String group, int partitions, OrderKey order) {
         Address address = new Address(Address.Kind.GROUP, topic, group, 0);
         session.require(Right.READ, address);
         session.require(Right.CONFIGURE, address);
-        return new Spread(session, positionAt(address), partitions).start();
+        return new Spread(session, positionAt(address), partitions, order).start();
     }
 
     private CompletableFuture<Long> replayGroup(Position position, long sinceMillis) {

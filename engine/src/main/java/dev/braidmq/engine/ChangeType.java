@@ -84,6 +84,10 @@ enum ChangeType {
     STREAM_DECLARED(130, TopicChanges.StreamDeclared::read),
     POSITION_RESTORED(131, GroupChanges.PositionRestored::read),
     POSITION_DELETED(132, GroupChanges.PositionDeleted::read),
+    UNORDERED_TIMES(133, UpgradeChanges.UnorderedTimes::read),
+    FENCE_SET(134, FenceChanges.FenceSet::read),
+    TOPIC_ATTRIBUTES_SET(135, AttributeChanges.TopicAttributesSet::read),
+    GROUP_ATTRIBUTES_SET(136, AttributeChanges.GroupAttributesSet::read),
 
     DEAD_LETTER_HELD(150, DeadLetterChanges.Held::read),
     DEAD_LETTER_SENT(151, DeadLetterChanges.Sent::read),

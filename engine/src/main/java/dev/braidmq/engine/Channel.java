@@ -37,6 +37,9 @@ final class Channel extends Queue {
 
     private boolean servedRetryLast;
 
+    /** It goes by what has been delivered, as its consumers finish in any order anyway. */
+    final FenceCursor fences;
+
     Channel(long id, Topic topic, String name, boolean ephemeral, List<Long> startOffsets, Index index) {
         super(id, topic.vhost, name, new QueueSpec(!ephemeral, false, ephemeral, Map.of()), index);
         if (startOffsets.size() != topic.sequences().size()) {
@@ -45,6 +48,7 @@ final class Channel extends Queue {
         this.topic = topic;
         this.isLinks = name.startsWith(Link.CHANNEL_PREFIX);
         this.timerId = id;
+        this.fences = new FenceCursor(topic, lane -> shared.get(lane).head());
         startOffsets.forEach(this::addPartition);
     }
 
@@ -95,7 +99,8 @@ final class Channel extends Queue {
         }
         for (int tried = 0; tried < shared.size(); tried++) {
             Cursor partition = shared.get((turn + tried) % shared.size());
-            if (partition.readyCount() > 0) {
+            if (partition.readyCount() > 0
+                    && (topic.fences.isEmpty() || partition.head() < fences.ceiling(partition.lane))) {
                 return partition;
             }
         }

@@ -1,5 +1,6 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.message.Value;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,9 @@ final class Group {
     final String name;
     final Map<Topic, Position> positions = new LinkedHashMap<>();
     GroupSettings settings = GroupSettings.DEFAULT;
+
+    /** See {@link AttributeChanges}. */
+    Map<String, Value> attributes = Map.of();
 
     /** The names of the topics that it has read. Whoever may read them all may use the group and its own topics. */
     List<String> sources = List.of();

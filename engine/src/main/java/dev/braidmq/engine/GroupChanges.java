@@ -93,6 +93,7 @@ final class GroupChanges {
             mark.reset = reset;
             mark.proposed = Position.NONE;
             mark.told = false;
+            mark.filteredTo = reset ? 0 : mark.filteredTo;
             mark.readTo = reset ? within : Math.max(mark.readTo, within);
             position.liftBarrierIfReached();
         }
@@ -193,6 +194,9 @@ final class GroupChanges {
     /** Adds the changes that would rebuild a group. */
     static void snapshot(Group group, List<Change> changes) {
         changes.add(new GroupSet(group.vhost, group.name, group.settings, group.sources));
+        if (!group.attributes.isEmpty()) {
+            changes.add(new AttributeChanges.GroupAttributesSet(group, group.attributes));
+        }
         group.positions.forEach((topic, position) -> position.marks.forEach((lane, mark) ->
                 changes.add(new Committed(topic, group, lane, mark.offset, mark.reset, position.seenMillis))));
         for (Position position : group.positions.values()) {
@@ -203,7 +207,7 @@ final class GroupChanges {
         }
     }
 
-    private static Group readGroup(FieldReader in, Vhost vhost) {
+    static Group readGroup(FieldReader in, Vhost vhost) {
         String name = Fields.readText(in);
         Group group = vhost.groups.get(name);
         if (group == null) {

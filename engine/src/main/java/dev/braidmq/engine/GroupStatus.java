@@ -52,7 +52,7 @@ public record GroupStatus(
                         lane,
                         mark == null ? Position.NONE : mark.offset,
                         mark == null ? 0 : mark.readTo,
-                        topic.partition(lane).nextKept(0),
+                        topic.partition(lane).nextKept(topic.floorFor(lane, group.name)),
                         topic.endOffset(lane)));
             }
         }

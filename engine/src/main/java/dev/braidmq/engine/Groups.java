@@ -3,6 +3,7 @@ package dev.braidmq.engine;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.message.Value;
 import dev.braidmq.store.index.Entry;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -77,6 +78,20 @@ public final class Groups {
             throw Refusal.precondition("a group's number of retries cannot be negative");
         }
         set(name, settings, open(name, List.of()).sources);
+    }
+
+    /** Returns the settings that a protocol keeps on a group, which are none if the user may use no such group. */
+    public Map<String, Value> attributes(String name) {
+        Group group = session.vhost.groups.get(name);
+        return group == null || group.attributes.isEmpty() || !session.rights.mayUse(group)
+                ? Map.of()
+                : group.attributes;
+    }
+
+    /** Declares a group, and replaces those settings too. The caller bounds their size. */
+    public void declare(String name, GroupSettings settings, Map<String, Value> attributes) {
+        declare(name, settings);
+        core.record(new AttributeChanges.GroupAttributesSet(open(name, List.of()), Map.copyOf(attributes)));
     }
 
     /** Deletes a group with its offsets, retries and dead letters. Returns false if there is none. */

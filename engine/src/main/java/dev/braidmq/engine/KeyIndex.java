@@ -21,9 +21,6 @@ final class KeyIndex {
     static final int FIRST_LANE = 0x8000;
     static final int BUCKETS = 32;
 
-    /** How many keys of one message are indexed. */
-    private static final int MAX_KEYS = 32;
-
     private static final int OFFSET_BITS = 48;
 
     private final Topic topic;
@@ -39,15 +36,22 @@ final class KeyIndex {
         return KeyHash.of(key) >>> 29;
     }
 
+    /** A message with more keys than there are buckets gets one entry in each that it needs, which stands for any key. */
     static List<Long> hashesOf(List<String> keys) {
         List<Long> hashes = new ArrayList<>(2);
-        for (int i = 0; i < Math.min(keys.size(), MAX_KEYS); i++) {
-            Long hash = hashOf(keys.get(i));
+        for (int i = 0; i < keys.size(); i++) {
+            long ofKey = hashOf(keys.get(i));
+            Long hash = keys.size() > BUCKETS ? bucketOf(ofKey) : ofKey;
             if (!hashes.contains(hash)) {
                 hashes.add(hash);
             }
         }
         return hashes;
+    }
+
+    /** Whether an entry of a key's bucket may lead to a message with that key. */
+    static boolean mayMatch(Entry entry, long hash) {
+        return entry.tag() == hash || entry.tag() == bucketOf(hash);
     }
 
     static int bucketOf(long hash) {

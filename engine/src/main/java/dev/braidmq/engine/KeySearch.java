@@ -74,7 +74,7 @@ final class KeySearch implements Errand.Step<List<TopicMessage>> {
             if (entry.timeMillis() < query.fromMillis()) {
                 break;
             }
-            if (entry.tag() == hash && topic.keys.isLive(entry) && !verify(entry)) {
+            if (KeyIndex.mayMatch(entry, hash) && topic.keys.isLive(entry) && !verify(entry)) {
                 return false;
             }
         }

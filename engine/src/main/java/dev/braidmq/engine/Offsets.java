@@ -2,7 +2,9 @@ package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.store.SequenceReader;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +22,10 @@ import org.jspecify.annotations.Nullable;
 public final class Offsets {
     public static final long NONE = Position.NONE;
 
+    private static final int MAX_REMEMBERED_READERS = 256;
+
+    private record Reader(String group, long topicId) {}
+
     /** A group and one of the partitions that it reads. */
     public record Place(String group, String topic, int partition) {}
 
@@ -28,6 +34,9 @@ public final class Offsets {
 
     /** Where this session may have commits that are not logged yet. */
     private final Set<Position> proposing = new LinkedHashSet<>();
+
+    /** Where this session last read in topics that have fences, by partition. The one used longest ago comes first. */
+    private final Map<Reader, long[]> reads = new LinkedHashMap<>(0, 0.75f, true);
 
     Offsets(Session session) {
         this.session = session;
@@ -46,7 +55,7 @@ public final class Offsets {
             return NONE;
         }
         position.recordProposed(core);
-        mark.told = true;
+        tell(topic, mark);
         return mark.offset;
     }
 
@@ -90,7 +99,7 @@ public final class Offsets {
         }
         if (mark.reset) {
             if (!mark.told || offset != mark.offset) {
-                mark.told = true;
+                tell(topic, mark);
                 return mark.offset;
             }
             core.record(new GroupChanges.Committed(topic, group, place.partition, offset, false, core.nowMillis));
@@ -99,26 +108,57 @@ public final class Offsets {
         return NONE;
     }
 
+    /** Returns the group's offset if that is short of a fence which a read from the given one has reached, or {@link #NONE}. */
+    public long committedBeforeFence(Place place, long readOffset) {
+        Topic topic = topicOf(place);
+        Group group = topic.fences.isEmpty() ? null : session.vhost.groups.get(place.group);
+        Position.Mark mark = group == null ? null : markOf(group, topic, place.partition);
+        long offset = mark == null || mark.reset ? readOffset : Math.max(mark.offset, mark.proposed);
+        return topic.fences.isBetween(place.partition, offset, readOffset) ? offset : NONE;
+    }
+
+    /**
+     * Commits, for a group, messages from its offset on that its filter does not take. Some readers commit only what they
+     * were given, and would never reach a fence that such messages come before.
+     */
+    public void commitFiltered(Place place, long from, long to) {
+        Group group = session.groups().open(place.group, List.of(place.topic));
+        Position.Mark mark = markOf(group, topicOf(place), place.partition);
+        if (mark != null) {
+            mark.filteredFrom = from == mark.filteredTo ? mark.filteredFrom : from;
+            mark.filteredTo = to;
+            commit(place, to);
+        }
+    }
+
     /** Counts messages that a read has handed to a group's reader. */
     public void countDelivered(Place place, int messages) {
         Topic topic = topicOf(place);
         count(topic, topic.positions.get(session.vhost.groups.get(place.group)), Traffic.Event.DELIVERED, messages);
     }
 
-    /** Moves a group to offsets, by partition, whether or not it has members. Returns them, cut to what is kept. */
+    /**
+     * Moves a group to offsets, by partition, whether or not it has members. Returns them, cut to what is kept and
+     * past a spread's copies. Some partitions alone cannot move while the group has copies to finish.
+     */
     public Map<Integer, Long> reset(String groupName, String topicName, Map<Integer, Long> offsets) {
         Topic topic = session.partitions().require(Right.READ, topicName);
         offsets.keySet().forEach(topic::requirePartition);
         requireGroup(groupName);
         Group group = session.groups().open(groupName, List.of(topicName));
+        Position position = group.positions.get(topic);
+        if (position != null && (offsets.size() < topic.partitionCount() || position.equals(topic.spreading))) {
+            position.requireSpreadFinished();
+        }
         core.readClock();
         Map<Integer, Long> reached = new TreeMap<>();
         offsets.forEach((lane, wanted) -> {
-            long offset = Math.min(topic.partition(lane).nextKept(Math.max(0, wanted)), topic.endOffset(lane));
+            long kept = topic.partition(lane).nextKept(Math.max(topic.copiesEnd(lane), wanted));
+            long offset = Math.min(kept, topic.endOffset(lane));
             core.record(new GroupChanges.Committed(topic, group, lane, offset, true, core.nowMillis));
-            topic.feed(core).wakeWaiting(lane);
             reached.put(lane, offset);
         });
+        topic.feed(core).wakeAllWaiting();
         return reached;
     }
 
@@ -149,12 +189,28 @@ public final class Offsets {
                 if (offset < 0) {
                     return null;
                 }
-                offset = Math.max(offset, topic.copiesEnd(lane));
+
                 Position.Mark mark = onlyBack ? markOf(group, topic, lane) : null;
                 offsets.put(lane, mark == null ? offset : Math.min(offset, mark.offset));
             }
             return reset(groupName, topicName, offsets);
         });
+    }
+
+    /** Returns the offset of the session's last read of each partition, or {@link #NONE}, for the caller to update. */
+    long[] readsOf(String group, Topic topic) {
+        Reader reader = new Reader(group, topic.id);
+        long[] offsets = reads.getOrDefault(reader, new long[0]);
+        int known = offsets.length;
+        if (known < topic.partitionCount()) {
+            offsets = Arrays.copyOf(offsets, topic.partitionCount());
+            Arrays.fill(offsets, known, offsets.length, NONE);
+            reads.put(reader, offsets);
+            if (reads.size() > MAX_REMEMBERED_READERS) {
+                reads.remove(reads.keySet().iterator().next());
+            }
+        }
+        return offsets;
     }
 
     void close() {
@@ -181,12 +237,15 @@ public final class Offsets {
         if (mark != null && mark.reset) {
             return offset == mark.offset;
         }
+        if (mark != null && offset >= mark.filteredFrom && offset < mark.filteredTo) {
+            return commit(place, mark.filteredTo, mayWait);
+        }
         core.readClock();
         Position position = group.positions.get(topic);
         boolean seenLately = position != null && core.nowMillis - position.seenMillis < Position.SEEN_GRAIN_MILLIS / 2;
+        long before = mark == null ? 0 : Math.max(mark.offset, mark.proposed);
         if (mark != null) {
-            long finished = offset - Math.max(mark.offset, mark.proposed);
-            count(topic, position, Traffic.Event.ACKNOWLEDGED, Math.max(0, finished));
+            count(topic, position, Traffic.Event.ACKNOWLEDGED, Math.max(0, offset - before));
         }
         if (mark != null && mark.offset == offset && seenLately) {
             mark.proposed = NONE;
@@ -199,7 +258,19 @@ public final class Offsets {
         } else {
             core.record(new GroupChanges.Committed(topic, group, place.partition, offset, false, core.nowMillis));
         }
+        if (topic.fences.isBetween(place.partition, before, offset)) {
+            topic.feed(core).wakeAllWaiting();
+        }
         return true;
+    }
+
+    /** The other partitions may be waiting for a reader to hear of a spread. */
+    private void tell(Topic topic, Position.Mark mark) {
+        boolean isNews = mark.reset && !mark.told;
+        mark.told = true;
+        if (isNews && !topic.reserves.isEmpty()) {
+            topic.feed(core).wakeAllWaiting();
+        }
     }
 
     private void count(Topic topic, @Nullable Position position, Traffic.Event event, long messages) {

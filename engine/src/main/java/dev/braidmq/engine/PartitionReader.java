@@ -20,6 +20,18 @@ public final class PartitionReader {
         boolean offer(TopicMessage message);
     }
 
+    /** What shows that a reader is done with the messages before a fence. See {@link Fences}. */
+    public enum Progress {
+        /** Its group's commits or, if the group has no offsets in the topic, as {@link #OWN_READS}. */
+        COMMITS,
+        /** Those commits or its own reads, in every partition. It handles messages in the order that it gets them. */
+        READS,
+        /** Likewise, but only in the partitions that it has used, as it may never want the others. */
+        OWN_READS,
+        /** It looks at single partitions, and is never held back. */
+        NONE
+    }
+
     private final Session session;
     private final Core core;
     private final Topic topic;
@@ -28,8 +40,9 @@ public final class PartitionReader {
     private final Sequence partition;
     private final SequenceReader reader;
     private @Nullable Runnable waiter;
+    private Progress progress = Progress.NONE;
 
-    /** Nothing says when a barrier lifts. */
+    /** Nothing says when a limit removes what a reader waits behind. */
     private final Chore recheck = new Chore() {
         @Override
         void run() {
@@ -61,12 +74,31 @@ public final class PartitionReader {
         return partition.endOffset();
     }
 
-    /** Returns how far its group may read now, which is short of the end during and after a spread. */
+    /** Hears that its user is at an offset, and from now on keeps it behind the fences that it has not reached. */
+    public void moveTo(long offset, Progress shownBy) {
+        progress = shownBy;
+        if (!topic.fences.isEmpty()) {
+            long[] reads = session.offsets().readsOf(group, topic);
+            long before = reads[lane];
+            reads[lane] = offset;
+            if (topic.fences.isBetween(lane, before, offset)) {
+                topic.feed(core).wakeAllWaiting();
+            }
+        }
+    }
+
+    /** Returns how far its group may read now, which is short of the end around a widening or a spread. */
     public long readableOffset() {
-        Position position = topic.spreading == null && topic.reserves.isEmpty()
-                ? null
-                : topic.positions.get(topic.vhost.groups.get(group));
-        return position == null ? endOffset() : Math.min(endOffset(), position.ceiling(lane));
+        if (topic.spreading == null && topic.reserves.isEmpty() && topic.fences.isEmpty()) {
+            return endOffset();
+        }
+        Position position = topic.positions.get(topic.vhost.groups.get(group));
+        long ceiling = position == null ? endOffset() : Math.min(endOffset(), position.ceiling(lane));
+        if (progress == Progress.NONE) {
+            return ceiling;
+        }
+        long[] reads = session.offsets().readsOf(group, topic);
+        return Math.min(ceiling, new FenceCursor(topic, other -> doneTo(other, position, reads[other])).ceiling(lane));
     }
 
     /**
@@ -120,6 +152,17 @@ public final class PartitionReader {
         if (callback != null) {
             callback.run();
         }
+    }
+
+    private long doneTo(int other, @Nullable Position position, long readOffset) {
+        Position.Mark mark = position == null ? null : position.marks.get(other);
+        boolean onlyOwn = progress == Progress.OWN_READS || (progress == Progress.COMMITS && position == null);
+        if (onlyOwn && mark == null && readOffset == Position.NONE) {
+            return Long.MAX_VALUE;
+        }
+        long committed = mark == null ? 0 : Math.max(mark.offset, mark.proposed);
+        boolean readsCount = (onlyOwn || progress == Progress.READS) && (mark == null || !mark.reset);
+        return Math.max(topic.floorFor(other, group), Math.max(committed, readsCount ? readOffset : 0));
     }
 
     private boolean pass(long offset, Taker taker) throws IOException {

@@ -2,11 +2,14 @@ package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.message.Value;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -31,6 +34,9 @@ public final class Partitions {
 
     private final Session session;
     private final Core core;
+
+    /** The topics in which the session has picked a partition to send to. */
+    private final Map<Topic, Fences.Sender> sentTo = new WeakHashMap<>(0);
 
     Partitions(Session session) {
         this.session = session;
@@ -65,8 +71,28 @@ public final class Partitions {
             throw Refusal.precondition(session.vhost.describeTopic(name) + " has " + topic.partitionCount()
                     + " partitions, and none can be taken away; ask for at least as many, or delete it first");
         }
+        requireWideningKeepsOrder(topic, shape.partitions());
+        int oldCount = topic.partitionCount();
+        core.readClock();
         core.record(new PartitionChanges.Shaped(topic, shape, topic.madeForGroups));
+        topic.feed(core).setFence(topic.fences.afterWidening(oldCount, core.nowMillis));
         core.review(topic);
+    }
+
+    /** Returns the settings that a protocol keeps on a topic, which are none if the user cannot see such a topic. */
+    public Map<String, Value> attributes(String name) {
+        Topic topic = session.vhost.topics.get(name);
+        return topic == null || !(session.rights.maySee(name) || session.may(Right.CONFIGURE, name))
+                ? Map.of()
+                : topic.attributes;
+    }
+
+    /** Replaces them. The caller bounds their size. */
+    public void setAttributes(String name, Map<String, Value> attributes) {
+        Topic topic = require(Right.CONFIGURE, name);
+        if (!attributes.equals(topic.attributes)) {
+            core.record(new AttributeChanges.TopicAttributesSet(topic, Map.copyOf(attributes)));
+        }
     }
 
     /** Begins to publish to a topic, which is made with so many partitions if there is none. */
@@ -151,6 +177,28 @@ public final class Partitions {
                 return message == null ? null : action.apply(message);
             };
         });
+    }
+
+    /** Hears that the session is about to send to a partition of its own choice. */
+    void sendingTo(Topic topic, int partition) {
+        Fences.Sender sender = sentTo.computeIfAbsent(topic, absent -> new Fences.Sender());
+        topic.feed(core).setFence(topic.fences.beforeSending(sender, partition, core.nowMillis));
+    }
+
+    /**
+     * Refuses a count that moves keys among the old partitions while senders pick partitions themselves. Nothing shows
+     * when such a sender goes over to the new count, so no fence could be set there.
+     */
+    void requireWideningKeepsOrder(Topic topic, int count) {
+        int oldCount = topic.partitionCount();
+        if (count % oldCount != 0
+                && core.sessions.stream()
+                        .anyMatch(other -> other.partitions().sentTo.containsKey(topic))) {
+            throw Refusal.precondition("producers that pick partitions themselves are connected to "
+                    + topic.vhost.describeTopic(topic.name) + ", and their keys would lose their order in going from "
+                    + oldCount + " partitions to " + count + "; ask for a multiple of " + oldCount
+                    + ", or stop the producers first");
+        }
     }
 
     /** Returns one of a group's own topics, making it if need be. Retries are the group's backlog even before it reads any. */

@@ -28,6 +28,11 @@ final class Position {
         boolean told;
 
         long readTo;
+
+        /** A run of messages that the group's filter does not take. A commit into it counts as one to its end. */
+        long filteredFrom;
+
+        long filteredTo;
     }
 
     final Group group;
@@ -96,7 +101,13 @@ final class Position {
         if (equals(topic.spreading)) {
             return 0;
         }
-        return barrier.isEmpty() ? Long.MAX_VALUE : lane < barrier.size() ? barrier.get(lane) : 0;
+        if (barrier.isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        // Until a member has heard of the spread, it goes on with the originals that it holds.
+        boolean holdsOriginals =
+                group.isReading(topic) && marks.values().stream().anyMatch(mark -> mark.reset && !mark.told);
+        return lane < barrier.size() && !holdsOriginals ? barrier.get(lane) : 0;
     }
 
     /** What a limit has removed counts as reached. */

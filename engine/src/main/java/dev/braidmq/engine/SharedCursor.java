@@ -29,6 +29,12 @@ final class SharedCursor extends Cursor {
     }
 
     @Override
+    void putBack(OffsetSet offsets, long bodyBytes) {
+        super.putBack(offsets, bodyBytes);
+        channel.fences.rewind();
+    }
+
+    @Override
     void markSettled(OffsetSet offsets, long bodyBytes) {
         retained.addAll(offsets);
     }

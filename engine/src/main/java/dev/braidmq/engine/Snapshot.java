@@ -62,6 +62,9 @@ final class Snapshot {
                         ? new TopicChanges.TopicMade(topic.id, topic.vhost, topic.name, topic.spec.autoDelete())
                         : new TopologyChanges.MailboxDeclared(topic.id, topic.vhost, topic.name, topic.spec));
         changes.add(new PartitionChanges.Shaped(topic, topic.shape(), topic.madeForGroups));
+        if (!topic.attributes.isEmpty()) {
+            changes.add(new AttributeChanges.TopicAttributesSet(topic, topic.attributes));
+        }
         for (Channel channel : topic.channels.values()) {
             changes.add(new TopicChanges.ChannelMade(
                     channel.id,
@@ -75,12 +78,14 @@ final class Snapshot {
         }
         addProgress(topic);
         topic.reserves.forEach((lane, reserve) -> changes.add(new SpreadChanges.Reserved(topic, lane, reserve)));
+        topic.fences.all().forEach(fence -> changes.add(new FenceChanges.FenceSet(topic, fence, false)));
         changes.add(new TopicChanges.Handed(topic, topic.handedTo()));
     }
 
     private void addProgress(Mailbox mailbox) {
         if (mailbox instanceof Queue queue) {
             queue.cursors.forEach(cursor -> changes.add(cursor.snapshot()));
+            UpgradeChanges.UnorderedTimes.snapshot(queue, changes);
         }
         if (mailbox.paused) {
             changes.add(new TopicChanges.Paused(mailbox, true));

@@ -1,15 +1,15 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.routing.KeyHash;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /**
  * Deals a group's backlog over new partitions, so that more consumers can work on it. Messages of one key go to one
- * partition, in the order of their times, and those without a key go round.
+ * partition, in their order. Those that lack the key stay with the others from their partition that do.
  *
  * <p>Only entries are copied, to lanes that are no partitions yet, while the group gets nothing. One last record makes them
  * partitions, so a crash before that leaves everything as it was. See {@link SpreadChanges.Finished} for what follows.
@@ -20,12 +20,15 @@ final class Spread extends Job<Long> {
     private final int partitions;
     private final int firstNew;
     private final Walk walk;
+    private final OrderKey order;
     private long count;
+    private long keyedCount;
     private long copiedBytes;
 
     @SuppressWarnings("this-escape") // The callback runs later.
-    Spread(Session session, Position position, int partitions) {
+    Spread(Session session, Position position, int partitions, OrderKey order) {
         super(session);
+        this.order = order;
         this.position = position;
         this.topic = position.topic;
         this.partitions = partitions;
@@ -36,6 +39,7 @@ final class Spread extends Job<Long> {
         }
         topic.requireNotSpreading();
         position.requireSpreadFinished();
+        session.partitions().requireWideningKeepsOrder(topic, partitions);
         position.recordProposed(core);
         this.walk = new Walk(core, topic, position, this::wake);
         walk.fixEnds(false);
@@ -53,7 +57,7 @@ final class Spread extends Job<Long> {
             if (topic.partitionCount() < partitions) {
                 core.record(new SpreadChanges.Abandoned(topic));
             }
-            IntStream.range(0, firstNew).forEach(topic.feed(core)::wakeWaiting);
+            topic.feed(core).wakeAllWaiting();
         }
     }
 
@@ -72,8 +76,7 @@ final class Spread extends Job<Long> {
             if (stop == null || message == null) {
                 return;
             }
-            String key = core.dialectOf(message.envelope()).orderKey(message.envelope());
-            int lane = firstNew + Math.floorMod(key.isEmpty() ? count : KeyHash.of(key), partitions - firstNew);
+            int lane = firstNew + Math.floorMod(hashOf(stop, message.envelope()), partitions - firstNew);
             core.record(new SpreadChanges.Staged(topic, lane, topic.stagedEndOffset(lane), stop.entry()));
             walk.pass(stop);
             count++;
@@ -82,7 +85,30 @@ final class Spread extends Job<Long> {
         postpone();
     }
 
+    /** The broker never learns what a producer's queue selector was given, and a wrong guess would reorder messages. */
+    private long hashOf(Walk.Stop stop, Envelope envelope) {
+        if (order.unordered()) {
+            return count;
+        }
+        String key = core.dialectOf(envelope).orderKey(envelope, order.property());
+        if (key != null) {
+            keyedCount++;
+            return KeyHash.of(key);
+        }
+        if (order.property() == null) {
+            throw Refusal.precondition("nothing was spread, as message " + stop.id()
+                    + " has no sharding key; name the property whose values must stay in order (--order-by), or say"
+                    + " that there is none (--unordered)");
+        }
+        return stop.lane().number;
+    }
+
     private void complete() {
+        if (count > 0 && keyedCount == 0 && !order.unordered()) {
+            throw Refusal.precondition("nothing was spread, as no message has the property '" + order.property()
+                    + "'; braid peek shows those that they have");
+        }
+        session.partitions().requireWideningKeepsOrder(topic, partitions);
         long excessBytes = topic.excessBytes() + copiedBytes;
         if (excessBytes > 0) {
             throw Refusal.precondition("nothing was spread, as the copies would take "
@@ -99,6 +125,7 @@ final class Spread extends Job<Long> {
                     new GroupChanges.Committed(topic, position.group, lane, offset, lane < firstNew, core.nowMillis));
         }
         core.record(new SpreadChanges.BarrierSet(position, List.copyOf(ceilings.values())));
+        topic.feed(core).setFence(topic.fences.afterWidening(firstNew, core.nowMillis));
         core.review(topic);
         finish(count);
     }

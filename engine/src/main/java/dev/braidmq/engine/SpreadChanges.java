@@ -114,8 +114,7 @@ final class SpreadChanges {
         @Override
         public void writeTo(FieldWriter out) {
             GroupChanges.writePosition(out, position);
-            out.number(offsets.size());
-            offsets.forEach(out::number);
+            TopicChanges.writeOffsets(out, offsets);
         }
 
         @Override

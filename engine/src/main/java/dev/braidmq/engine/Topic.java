@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Value;
 import dev.braidmq.engine.routing.KeyHash;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
@@ -42,9 +43,13 @@ final class Topic extends Mailbox {
     boolean readable = true;
     boolean writable = true;
 
+    /** See {@link AttributeChanges}. */
+    Map<String, Value> attributes = Map.of();
+
     final Map<String, Channel> channels = new TreeMap<>();
     final Map<Group, Position> positions = new LinkedHashMap<>();
     final KeyIndex keys;
+    final Fences fences;
 
     /** By partition. */
     final Map<Integer, Reserve> reserves = new TreeMap<>();
@@ -65,6 +70,7 @@ final class Topic extends Mailbox {
         this.madeOnFirstUse = madeOnFirstUse;
         this.index = index;
         this.keys = new KeyIndex(this, index);
+        this.fences = new Fences(this);
         reshape(TopicShape.open(settings.partitions()));
     }
 
@@ -92,10 +98,17 @@ final class Topic extends Mailbox {
         }
     }
 
-    /** Returns the first offset of a partition that is meant for a group or, given none, for any other reader. */
+    /**
+     * Returns the first offset of a partition that is meant for a group or, given none, for any other reader. A spread's
+     * copies are its group's only until that has finished them.
+     */
     long floorFor(int lane, @Nullable String group) {
         Reserve reserve = reserves.isEmpty() ? null : reserves.get(lane);
-        return reserve == null || reserve.group.equals(group) ? 0 : reserve.endOffset;
+        if (reserve == null) {
+            return 0;
+        }
+        Position owner = reserve.group.equals(group) ? positions.get(vhost.groups.get(group)) : null;
+        return owner != null && owner.isBehindBarrier() ? 0 : reserve.endOffset;
     }
 
     /** Returns the offset below which a partition holds a spread's copies, whichever group they are for. */
@@ -144,7 +157,7 @@ final class Topic extends Mailbox {
                 channel.startAt(lane, end);
             }
             for (Position position : positions.values()) {
-                Objects.requireNonNull(position.marks.get(lane)).offset = floorFor(lane, position.group.name);
+                Objects.requireNonNull(position.marks.get(lane)).offset = end;
             }
         }
     }

@@ -93,6 +93,7 @@ public final class TopicBatch implements AutoCloseable {
     public Receipt commitTo(int partition, long delayMillis) {
         Topic topic = begin();
         long offset = topic.requirePartition(partition).endOffset();
+        session.partitions().sendingTo(topic, partition);
         for (Staged one : staged) {
             topic.feed(core).send(partition, one.entry, one.envelope, delayMillis);
             session.publishedTo(topic);

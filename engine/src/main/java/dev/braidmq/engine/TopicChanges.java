@@ -179,7 +179,7 @@ final class TopicChanges {
         }
     }
 
-    private static void writeOffsets(FieldWriter out, List<Long> offsets) {
+    static void writeOffsets(FieldWriter out, List<Long> offsets) {
         out.number(offsets.size());
         offsets.forEach(out::number);
     }

@@ -108,6 +108,20 @@ final class TopicFeed extends Feed {
         }
     }
 
+    /** Has every read that waits tried again, as it may be let through a fence now. */
+    void wakeAllWaiting() {
+        List.copyOf(waiting.keySet()).forEach(this::wakeWaiting);
+    }
+
+    /** Records a fence, if there is one. */
+    void setFence(FenceChanges.@Nullable FenceSet fence) {
+        if (fence != null) {
+            core.record(fence);
+            // Each read that waits then says where it is, which a fence needs to know of those who commit nothing.
+            wakeAllWaiting();
+        }
+    }
+
     @Override
     void close() {
         super.close();
@@ -115,7 +129,7 @@ final class TopicFeed extends Feed {
         if (checks != null) {
             core.agenda.cancelAlarm(checks);
         }
-        waiting.keySet().forEach(this::wakeWaiting);
+        wakeAllWaiting();
     }
 
     @Override

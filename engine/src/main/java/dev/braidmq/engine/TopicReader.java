@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One consumer's place in a topic. It reads each partition in order and takes them in turn. Volatile. */
+/** One consumer's place in a topic. It reads each partition in order, and takes them in turn between fences. Volatile. */
 final class TopicReader extends Chore {
     private static final String OFFSET = "x-stream-offset";
     private static final String PARTITION = "x-stream-partition";
@@ -43,6 +43,7 @@ final class TopicReader extends Chore {
     private final List<Place> places = new ArrayList<>();
     private final boolean readsAll;
     private final @Nullable StreamFilter filter;
+    private final FenceCursor fences;
     private long fromMillis;
     private int turn;
 
@@ -55,6 +56,7 @@ final class TopicReader extends Chore {
         this.filter = StreamFilter.of(subscription.options.arguments(), topic);
         Value partition = subscription.options.arguments().get(PARTITION);
         this.readsAll = partition == null;
+        this.fences = new FenceCursor(topic, lane -> Math.max(places.get(lane).offset, topic.floorFor(lane, null)));
         for (int lane = 0; lane < topic.partitionCount(); lane++) {
             if (partition == null || partition.equals(new Value.Whole(lane))) {
                 places.add(new Place(lane));
@@ -126,12 +128,11 @@ final class TopicReader extends Chore {
     private Step advance(Place place) throws IOException {
         if (place.offset == UNKNOWN) {
             place.offset = place.reader.offsetAt(fromMillis);
-            if (place.offset == UNKNOWN) {
-                return Step.LOADING;
-            }
+            // Knowing this place may let the others through a fence.
+            return place.offset == UNKNOWN ? Step.LOADING : Step.ADVANCED;
         }
         long offset = place.partition.nextKept(Math.max(place.offset, topic.floorFor(place.lane, null)));
-        if (offset >= place.partition.endOffset()) {
+        if (offset >= place.partition.endOffset() || (readsAll && offset >= fences.ceiling(place.lane))) {
             return Step.AT_END;
         }
         Entry entry = place.reader.entry(offset);

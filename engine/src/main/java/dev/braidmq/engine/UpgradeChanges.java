@@ -2,6 +2,7 @@ package dev.braidmq.engine;
 
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import java.util.List;
 
 /** Changes that say whether a state that came from an older format has been upgraded. */
 final class UpgradeChanges {
@@ -29,7 +30,39 @@ final class UpgradeChanges {
         }
     }
 
-    /** No record of an older format follows. */
+    /** In a checkpoint, the start of a queue's lane that format 1 wrote, where times may go back. */
+    record UnorderedTimes(Queue queue, int lane, long endOffset) implements Change {
+        static UnorderedTimes read(FieldReader in, State state) {
+            return new UnorderedTimes(
+                    state.require(in.number(), Queue.class), MessageChanges.readLane(in), in.number());
+        }
+
+        /** Adds one for each of a queue's own lanes that still keeps such entries. */
+        static void snapshot(Queue queue, List<Change> changes) {
+            for (Cursor cursor : queue.cursors) {
+                if (cursor.sequence.nextKept(0) < cursor.sequence.unorderedBelow()) {
+                    changes.add(new UnorderedTimes(queue, cursor.lane, cursor.sequence.unorderedBelow()));
+                }
+            }
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(queue.id).number(lane).number(endOffset);
+        }
+
+        @Override
+        public void applyTo(State state) {
+            queue.cursor(lane).sequence.setUnorderedBelow(endOffset);
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.UNORDERED_TIMES;
+        }
+    }
+
+    /** No record of an older format follows, so times in queues are in order from here on. */
     record Finished() implements Change {
         static Finished read(FieldReader in, State state) {
             return new Finished();
@@ -41,6 +74,11 @@ final class UpgradeChanges {
         @Override
         public void applyTo(State state) {
             state.upgradeFromFormat = 0;
+            state.vhosts.values().stream()
+                    .flatMap(vhost -> vhost.mailboxes().stream())
+                    .filter(Queue.class::isInstance)
+                    .flatMap(queue -> queue.sequences().stream())
+                    .forEach(lane -> lane.setUnorderedBelow(lane.endOffset()));
         }
 
         @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Goes through what a queue, topic or channel holds without taking anything: a queue's priorities one after another, and
- * partitions merged by time. Where it has got to can be written down, as {@code LANE:OFFSET} for each lane, and resumed.
+ * partitions merged by time between a topic's fences. Where it has got to can be written down, as {@code LANE:OFFSET} for each lane, and resumed.
  */
 final class Walk {
     private static final Pattern PLACE = Pattern.compile("(\\d{1,5}):(\\d{1,18})(?:-(\\d{1,18}))?");
@@ -141,9 +141,8 @@ final class Walk {
                 if (entry == null) {
                     return null;
                 }
-                if (first == null || entry.timeMillis() < first.entry.timeMillis()) {
-                    first = new Stop(lane, offset, entry);
-                }
+                Stop stop = new Stop(lane, offset, entry);
+                first = first == null || isBefore(stop, first) ? stop : first;
             }
         }
         ended = first == null;
@@ -159,5 +158,14 @@ final class Walk {
 
     void pass(Stop stop) {
         stop.lane.offset = stop.offset + 1;
+    }
+
+    /** Times cannot tell on which side of a fence a message is: they tie, and the clock can be set back. */
+    private boolean isBefore(Stop one, Stop other) {
+        int byFences = mailbox instanceof Topic topic
+                ? topic.fences.countBefore(one.lane.number, one.offset)
+                        - topic.fences.countBefore(other.lane.number, other.offset)
+                : 0;
+        return byFences != 0 ? byFences < 0 : one.entry.timeMillis() < other.entry.timeMillis();
     }
 }

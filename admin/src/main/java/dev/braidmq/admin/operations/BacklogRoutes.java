@@ -15,6 +15,7 @@ import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Turns;
 import dev.braidmq.engine.Address;
 import dev.braidmq.engine.Delivery;
+import dev.braidmq.engine.OrderKey;
 import dev.braidmq.engine.Peek;
 import dev.braidmq.engine.Selection;
 import dev.braidmq.engine.TopicShape;
@@ -51,7 +52,9 @@ final class BacklogRoutes {
         routes.addSlow(route("POST /topics/{vhost}/{name}/spread"), MANAGEMENT, request -> {
             String group = request.body().text("group");
             int partitions = (int) request.body().whole("partitions", 1, TopicShape.MAX_PARTITIONS);
-            return request.inSlowSession(session -> session.backlogs().spread(request.name(), group, partitions))
+            OrderKey order = new OrderKey(
+                    request.body().optionalText("order_by"), request.body().flag("unordered", false));
+            return request.inSlowSession(session -> session.backlogs().spread(request.name(), group, partitions, order))
                     .thenApply(count -> Rows.count("spread", count));
         });
     }

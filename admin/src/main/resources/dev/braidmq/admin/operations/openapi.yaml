@@ -1007,6 +1007,12 @@ components:
       properties:
         group: {type: string}
         partitions: {type: integer, maximum: 1024}
+        order_by:
+          type: string
+          description: >-
+            The user property or header whose values must each stay in order, or KEYS, TAGS or routing_key. Without it
+            or unordered, every message must have RocketMQ's sharding key.
+        unordered: {type: boolean, default: false, description: Deal the messages in turn and keep no order.}
     Spread:
       properties:
         spread: {type: integer}

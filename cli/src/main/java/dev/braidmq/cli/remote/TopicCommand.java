@@ -123,7 +123,7 @@ final class TopicCommand extends Listing {
             name = "spread",
             description = {
                 "Widen a topic, and spread a group's backlog over its partitions.",
-                "More consumers can then work on it. The messages of one key stay in order."
+                "More consumers can then work on it. Messages with the same value of --order-by stay in order."
             })
     void spread(
             @Parameters(paramLabel = "NAME") String name,
@@ -139,9 +139,22 @@ final class TopicCommand extends Listing {
                             required = true,
                             converter = Typed.Count.class,
                             description = "How many the topic is to have.")
-                    long partitions)
+                    long partitions,
+            @Option(
+                            names = "--order-by",
+                            paramLabel = "PROPERTY",
+                            description = "What orders the messages: a user property or header, KEYS, TAGS or"
+                                    + " routing_key. Default: RocketMQ's sharding key, which each must then have.")
+                    @Nullable
+                    String orderBy,
+            @Option(names = "--unordered", description = "Deal the messages in turn, keeping no order.")
+                    boolean unordered)
             throws InterruptedException {
-        ObjectNode request = Api.object().put("group", group).put("partitions", partitions);
+        ObjectNode request = Api.object()
+                .put("group", group)
+                .put("partitions", partitions)
+                .put("order_by", orderBy)
+                .put("unordered", unordered);
         JsonNode outcome;
         try (Progress progress = progress()) {
             outcome = progress.during("Spreading", () -> api().post(path(ROUTE, name) + "/spread", request));

@@ -14,6 +14,9 @@ public interface Dialect {
     String CONTENT_ENCODING = "content_encoding";
     String TIMESTAMP = "timestamp";
 
+    /** The name by which an operator means the routing key, which to RocketMQ is the tag. */
+    String ROUTING_KEY = "routing_key";
+
     /** A body as the producer's application wrote it, and an envelope that says so. */
     record Inflated(Envelope envelope, ByteBuffer body) {}
 
@@ -35,9 +38,22 @@ public interface Dialect {
         return List.of();
     }
 
-    /** Returns what the messages that must stay in order with this one have in common, or nothing. */
-    default String orderKey(Envelope envelope) {
-        return envelope.routingKey();
+    /**
+     * Returns the value of the header or property that orders the message, or null if it has none.
+     *
+     * @param name its name, or null for the one that the protocol itself has for that purpose
+     */
+    default @Nullable String orderKey(Envelope envelope, @Nullable String name) {
+        if (name == null) {
+            return null;
+        }
+        if (name.equals(ROUTING_KEY)) {
+            return envelope.routingKey().isEmpty() ? null : envelope.routingKey();
+        }
+        Value value = name.equals(CORRELATION_ID)
+                ? property(envelope, name)
+                : headers(envelope).get(name);
+        return value == null ? null : value.show();
     }
 
     /** Returns the envelope of a dead letter that is given a fresh start. */

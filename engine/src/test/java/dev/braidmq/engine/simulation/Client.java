@@ -1,7 +1,10 @@
 package dev.braidmq.engine.simulation;
 
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.Principal;
 import dev.braidmq.engine.Session;
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.rig.BodyCheck;
 import dev.braidmq.engine.rig.Node;
@@ -30,6 +33,9 @@ final class Client {
 
     /** Made when first needed. */
     LinkUse links;
+
+    /** Likewise. */
+    OrderUse order;
 
     private final Consumer<History.Timed> record;
     private final Consumer<String> onUnreadable;
@@ -73,6 +79,15 @@ final class Client {
 
     boolean mayPublish() {
         return !engine.isCongested() && !engine.isLowOnSpace();
+    }
+
+    /** Connects to another vhost, making it if need be. */
+    Session openVhost(String vhost) {
+        engine.administration().addVhost(vhost);
+        engine.administration().grant(vhost, User.GUEST, Permission.ALL);
+        Principal guest =
+                engine.logins().logIn(User.GUEST, User.GUEST, true).join().orElseThrow();
+        return engine.openSession(guest, vhost, reason -> {});
     }
 
     Channel openChannel() {

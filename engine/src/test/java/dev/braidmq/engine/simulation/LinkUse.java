@@ -8,13 +8,10 @@ import dev.braidmq.engine.Consumer;
 import dev.braidmq.engine.Delivery;
 import dev.braidmq.engine.Leases;
 import dev.braidmq.engine.LinkSpec;
-import dev.braidmq.engine.Principal;
 import dev.braidmq.engine.QueueSpec;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.Session;
 import dev.braidmq.engine.Upload;
-import dev.braidmq.engine.access.Permission;
-import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.message.Value;
 import dev.braidmq.engine.rig.BodyCheck;
@@ -95,14 +92,7 @@ final class LinkUse implements Consumer {
 
     private LinkUse(Client client) {
         this.client = client;
-        client.engine.administration().addVhost(VHOST);
-        client.engine.administration().grant(VHOST, User.GUEST, Permission.ALL);
-        Principal guest = client.engine
-                .logins()
-                .logIn(User.GUEST, User.GUEST, true)
-                .join()
-                .orElseThrow();
-        this.session = client.engine.openSession(guest, VHOST, reason -> {});
+        this.session = client.openVhost(VHOST);
         this.leases = session.openLeases((tag, timeoutMillis) -> {});
         declare("narrow", Map.of("x-max-length", new Value.Whole(2)));
         declare(OUT, Map.of("x-retention", new Value.Chars("100000Y")));

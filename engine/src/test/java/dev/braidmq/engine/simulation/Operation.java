@@ -22,6 +22,7 @@ record Operation(int weight, BiConsumer<Client, Model> action) {
                         Topics.operations(),
                         LinkUse.operations(),
                         PartitionUse.operations(),
+                        OrderUse.operations(),
                         Channels.operations())
                 .flatMap(List::stream)
                 .toList();

@@ -247,7 +247,7 @@ final class PartitionUse {
             client.note(new PartitionEvents.OffsetsDeleted(group));
             client.session.groups().deleteOffsets(group, TOPIC);
         } else {
-            widen(client, Math.min(MAX_PARTITIONS, topic.partitions.size() + 1));
+            widen(client, Math.min(MAX_PARTITIONS, 2 * topic.partitions.size()));
         }
     }
 }

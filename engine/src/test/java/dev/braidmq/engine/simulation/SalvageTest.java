@@ -76,6 +76,8 @@ class SalvageTest {
         // Keys outlast the loss of their vhost, and come back with it.
         broker.engine().administration().addVhost(LinkUse.VHOST);
         broker.engine().administration().deleteVhost(LinkUse.VHOST);
+        broker.engine().administration().addVhost(OrderUse.VHOST);
+        broker.engine().administration().deleteVhost(OrderUse.VHOST);
         KeyUse.takeAll(broker.session().keys(), world);
         KeyUse.requireNoMemory(broker.session().keys());
         world.plans.forEach(plan -> broker.session().queues().delete(plan.name(), false, false));

@@ -41,6 +41,7 @@ class SimulationTest {
                     .containsKeys("KeysEdited", "keys not loaded", "blocking read")
                     .containsKeys("Widened", "OffsetCommitted", "OffsetsReset", "Retried", "errand waits")
                     .containsKeys("HalfSent", "HalfChecked", "HalfResolved", "GroupDeleted", "PartitionsDeleted")
+                    .containsKeys("OffsetsDeleted", "widened under a sender", "widening refused", "spread")
                     .containsKeys("Fed", "Emerged", "Replayed")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
         }

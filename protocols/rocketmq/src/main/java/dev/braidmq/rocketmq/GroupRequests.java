@@ -27,7 +27,7 @@ final class GroupRequests {
         GroupSettings settings = new GroupSettings(
                 body.path("consumeEnable").asBoolean(true),
                 body.path("retryMaxTimes").asInt(GroupSettings.DEFAULT.maxRetries()));
-        request.session().groups().declare(Json.text(body, "groupName"), settings);
+        request.session().groups().declare(Json.text(body, "groupName"), settings, GroupAttributes.of(body));
         request.answerOk();
     }
 
@@ -38,15 +38,17 @@ final class GroupRequests {
 
     private static void settings(Request request) {
         String name = request.frame().text("group");
-        request.answerWith(settingsOf(request.session()
-                .groups()
-                .status(name)
-                .orElseThrow(() -> new Rejection(Result.NO_GROUP, "there is no group '" + name + "'"))));
+        request.answerWith(settingsOf(
+                request,
+                request.session()
+                        .groups()
+                        .status(name)
+                        .orElseThrow(() -> new Rejection(Result.NO_GROUP, "there is no group '" + name + "'"))));
     }
 
     private static void allSettings(Request request) {
         ObjectNode table = Json.object();
-        request.session().groups().list().forEach(group -> table.set(group.name(), settingsOf(group)));
+        request.session().groups().list().forEach(group -> table.set(group.name(), settingsOf(request, group)));
         request.answer(Frame.ok()
                 .with("totalGroupNum", table.size())
                 .body(Json.object("subscriptionGroupTable", table)
@@ -72,8 +74,8 @@ final class GroupRequests {
         request.answerOk();
     }
 
-    private static ObjectNode settingsOf(GroupStatus group) {
-        return Json.object()
+    private static ObjectNode settingsOf(Request request, GroupStatus group) {
+        return GroupAttributes.describe(request.session().groups().attributes(group.name()), Json.object())
                 .put("groupName", group.name())
                 .put("consumeEnable", group.settings().enabled())
                 .put("retryMaxTimes", group.settings().maxRetries());

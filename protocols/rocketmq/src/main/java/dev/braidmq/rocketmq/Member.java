@@ -114,7 +114,7 @@ final class Member implements GroupMember {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored")
     public void membersChanged() {
-        if (!noticeDue) {
+        if (!noticeDue && GroupAttributes.notifiesMembers(caller.session, group)) {
             noticeDue = true;
             caller.connection.schedule(Duration.ZERO, () -> {
                 noticeDue = false;

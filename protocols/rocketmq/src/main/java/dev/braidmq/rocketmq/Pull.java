@@ -26,6 +26,9 @@ final class Pull {
     private static final int MAX_GROUP_LENGTH = 255;
     private static final int HELD_BYTES = 1024;
 
+    /** The group in whose name mqadmin reads. */
+    private static final String TOOLS_GROUP = "TOOLS_CONSUMER";
+
     private final Request request;
     private final Caller caller;
     private final Offsets.Place place;
@@ -119,9 +122,12 @@ final class Pull {
     /** Returns false if there is nothing to say yet. */
     private boolean answer() throws IOException {
         Member member = caller.memberships.get(place.group());
-        long moveTo = member != null && !member.sharesWork()
-                ? Offsets.NONE
-                : caller.session.offsets().redirect(place, offset);
+        long moveTo = Offsets.NONE;
+        if (member != null && !member.sharesWork()) {
+            GroupAttributes.requireBroadcast(caller.session, place.group());
+        } else {
+            moveTo = caller.session.offsets().redirect(place, offset);
+        }
         // A limit moves the start with every message, so a consumer that was sent there might never catch it.
         boolean readsOn = isLite || (member != null && member.isPushed());
         long from = Math.max(offset, reader.startOffset());
@@ -140,16 +146,34 @@ final class Pull {
                 && (member.isPushed() || (isLite && member.subscription(place.topic()) != null))) {
             caller.session.offsets().begin(place, from);
         }
+        reader.moveTo(from, progressOf(member));
         needsRoom = from < reader.readableOffset() && !caller.hasRoom();
         if (needsRoom) {
             return false;
         }
-        Harvest harvest = new Harvest(caller, filterOf(member), maxCount, maxBytes);
+        Filter filter = filterOf(member);
+        if (member != null && member.sharesWork() && !filter.takesAll()) {
+            commitFiltered(filter, from);
+        }
+        Harvest harvest = new Harvest(caller, filter, maxCount, maxBytes);
         long next = reader.read(from, harvest);
         if (next > from) {
             return answer(harvest.records.isEmpty() ? Result.ALL_FILTERED : Result.OK, next, harvest.records);
         }
         return from >= reader.readableOffset() && waitMillis <= 0 && answer(Result.NOTHING_NEW, from, List.of());
+    }
+
+    /** A broadcast consumer commits nothing, and a lite one hands its application messages in the order that they came. */
+    private PartitionReader.Progress progressOf(@Nullable Member member) {
+        if (place.group().equals(TOOLS_GROUP)) {
+            return PartitionReader.Progress.NONE;
+        }
+        boolean subscribes = member != null && member.subscription(place.topic()) != null;
+        if (isLite) {
+            return subscribes ? PartitionReader.Progress.READS : PartitionReader.Progress.OWN_READS;
+        }
+        boolean broadcast = member != null && subscribes && member.isPushed() && !member.sharesWork();
+        return broadcast ? PartitionReader.Progress.READS : PartitionReader.Progress.COMMITS;
     }
 
     private boolean answer(Result result, long nextOffset, List<MessageRecord> records) {
@@ -181,6 +205,20 @@ final class Pull {
             throw new Rejection(Result.NO_SUBSCRIPTION, "no heartbeat has brought this consumer's filter yet");
         }
         return subscription.filter();
+    }
+
+    /** Takes the group up to a fence if all that it has yet to commit before that is filtered out. */
+    private void commitFiltered(Filter filter, long from) throws IOException {
+        long committed = caller.session.offsets().committedBeforeFence(place, from);
+        if (committed == Offsets.NONE) {
+            return;
+        }
+        Harvest first = new Harvest(caller, filter, 1, maxBytes);
+        long next = reader.read(committed, first);
+        if (first.records.isEmpty() && next > committed) {
+            caller.session.offsets().commitFiltered(place, committed, next);
+            wake();
+        }
     }
 
     private void park() {

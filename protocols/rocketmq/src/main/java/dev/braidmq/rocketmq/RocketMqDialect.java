@@ -87,12 +87,17 @@ public final class RocketMqDialect implements Dialect {
         return keys;
     }
 
-    /** The broker never learns what a queue selector was given, so the sharding key or the first of the keys stands in. */
+    /** Of several {@code KEYS} the first counts, since those after it tend to name the one message. */
     @Override
-    public String orderKey(Envelope envelope) {
-        Properties properties = propertiesOf(envelope);
-        return properties.get(
-                "__SHARDINGKEY", properties.get(Properties.KEYS, "").split(" ", 2)[0]);
+    public @Nullable String orderKey(Envelope envelope, @Nullable String name) {
+        if (name == null) {
+            return propertiesOf(envelope).get("__SHARDINGKEY");
+        }
+        String value = propertiesOf(envelope).get(name);
+        if (value == null) {
+            return Dialect.super.orderKey(envelope, name);
+        }
+        return name.equals(Properties.KEYS) ? value.split(" ", 2)[0] : value;
     }
 
     @Override

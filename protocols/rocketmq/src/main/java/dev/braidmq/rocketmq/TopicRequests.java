@@ -4,7 +4,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.engine.Partitions;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.TopicShape;
+import dev.braidmq.engine.message.Value;
 import dev.braidmq.rocketmq.wire.Frame;
+import dev.braidmq.rocketmq.wire.Rejection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -23,15 +25,21 @@ final class TopicRequests {
                         request.answerWith(settingsOf(request, request.frame().text("topic"))));
     }
 
-    /** A queue is always there for both reading and writing, so of the two counts the larger wins. */
     private static void declare(Request request) {
         Frame frame = request.frame();
+        String topic = frame.text("topic");
+        int count = frame.integer("readQueueNums");
+        if (count != frame.integer("writeQueueNums")) {
+            throw Rejection.error(
+                    "every queue is there for both reading and writing; give the same count for each (-r, -w)");
+        }
+        Partitions partitions = request.session().partitions();
+        Map<String, Value> attributes = TopicAttributes.updated(partitions.attributes(topic), frame);
         int permissions = frame.integer("perm");
         TopicShape shape = new TopicShape(
-                Math.max(frame.integer("readQueueNums"), frame.integer("writeQueueNums")),
-                (permissions & RouteRequests.READABLE) != 0,
-                (permissions & RouteRequests.WRITABLE) != 0);
-        request.session().partitions().declare(frame.text("topic"), shape);
+                count, (permissions & RouteRequests.READABLE) != 0, (permissions & RouteRequests.WRITABLE) != 0);
+        partitions.declare(topic, shape);
+        partitions.setAttributes(topic, attributes);
         request.answerOk();
     }
 
@@ -75,7 +83,7 @@ final class TopicRequests {
 
     private static ObjectNode settingsOf(Request request, String topic) {
         TopicShape shape = RouteRequests.shapeOf(request.session(), topic);
-        return Json.object()
+        return TopicAttributes.describe(request.session().partitions().attributes(topic), Json.object())
                 .put("topicName", topic)
                 .put("readQueueNums", shape.partitions())
                 .put("writeQueueNums", shape.partitions())

@@ -85,9 +85,26 @@ class SpreadTest extends WithAllClients {
     }
 
     @Test
+    void itGuessesNoKeyAndKeepsNoOrderOnlyIfToldSo() throws Exception {
+        var path = "/topics/%2F/t/spread";
+
+        assertThat(refusal(path, Map.of("group", "g", "partitions", 3)))
+                .startsWith("400")
+                .contains("--order-by");
+        assertThat(refusal(path, Map.of("group", "g", "partitions", 3, "order_by", "misspelt")))
+                .contains("no message has the property 'misspelt'");
+        assertThat(refusal(path, Map.of("group", "g", "partitions", 3, "order_by", "KEYS", "unordered", true)))
+                .startsWith("400");
+        assertThat(lags()).containsExactly((long) BACKLOG);
+
+        post(path, Map.of("group", "g", "partitions", 3, "unordered", true));
+        assertThat(lags()).containsExactlyInAnyOrder(0L, BACKLOG / 2L, BACKLOG / 2L);
+    }
+
+    @Test
     void aSizeLimitRefusesItOrLosesNothing() throws Exception {
         broker.http().policy("^t$", Map.of("max-length-bytes", 3000));
-        assertThat(refusal("/topics/%2F/t/spread", Map.of("group", "g", "partitions", 8)))
+        assertThat(refusal("/topics/%2F/t/spread", Map.of("group", "g", "partitions", 8, "order_by", "KEYS")))
                 .startsWith("400")
                 .contains("max-length-bytes", "388 bytes");
         assertThat(lags()).containsExactly((long) BACKLOG);
@@ -116,7 +133,7 @@ class SpreadTest extends WithAllClients {
     }
 
     private JsonNode spread(int partitions) throws IOException {
-        return post("/topics/%2F/t/spread", Map.of("group", "g", "partitions", partitions));
+        return post("/topics/%2F/t/spread", Map.of("group", "g", "partitions", partitions, "order_by", "KEYS"));
     }
 
     private MessageQueue queue(int id) throws Exception {

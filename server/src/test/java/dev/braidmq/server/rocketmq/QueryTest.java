@@ -20,6 +20,19 @@ import org.junit.jupiter.api.Test;
 @SuppressWarnings("deprecation")
 class QueryTest extends WithRocketMq {
     @Test
+    void everyKeyOfAMessageWithManyFindsIt() throws Exception {
+        var socket = connect();
+        var keys = numbers(0, 100);
+        socket.send("many", "KEYS", String.join(" ", keys));
+        socket.send("few", "KEYS", "other");
+
+        for (var key : keys) {
+            assertThat(texts(messages(socket.ok(Requests.query("t", key))))).containsExactly("many");
+        }
+        assertThat(texts(messages(socket.ok(Requests.query("t", "other"))))).containsExactly("few");
+    }
+
+    @Test
     void eachWordOfTheKeysFindsItsMessages() throws Exception {
         createTopic(2);
         producer().send(new Message("t", "", "order1 alice", bytes("a")));

@@ -144,7 +144,7 @@ public record StoredPartitions(WithRocketMq test) implements Contents {
         socket.ok(commit(stage, topic, 0, 1));
         var http = test.broker.http();
         var path = OWN + "/topics/%2F/" + topic + "/spread";
-        var spread = Map.of("group", stage.of("billing"), "partitions", 3);
+        var spread = Map.of("group", stage.of("billing"), "partitions", 3, "unordered", true);
         // The first has no room for its copies, and is abandoned.
         http.policy(topic, "^" + topic + "$", "all", 0, Map.of("max-length-bytes", "finished".length() + SPREAD));
         assertThat(http.send("POST", path, spread).statusCode()).isEqualTo(400);

@@ -129,12 +129,23 @@ export function SpreadButton({ thing, partitions, backlog }) {
     ask({
       title: `Spread the backlog of ${described(thing)}`,
       about: html`A partition is read by one member at a time, and the topic has ${count(partitions)}. This widens it for good, and
-        deals this group's <b>${plural(backlog, 'unfinished message')}</b> over all partitions, keeping each key in order.`,
-      fields: [{ name: 'partitions', label: 'Partitions', type: 'number', required: true, value: String(Math.min(1024, 2 * partitions)) }],
+        deals this group's <b>${plural(backlog, 'unfinished message')}</b> over the new partitions.`,
+      fields: [
+        { name: 'partitions', label: 'Partitions', type: 'number', required: true, value: String(Math.min(1024, 2 * partitions)) },
+        { name: 'order', label: 'Keep in order', options: [['property', 'By a property'], ['sharding', "By RocketMQ's sharding key"], ['none', 'Nothing']] },
+        {
+          name: 'property',
+          label: 'Property',
+          required: true,
+          hint: 'A user property or header, KEYS, TAGS or routing_key. Messages with the same value stay in order.',
+          when: ({ order }) => order === 'property',
+        },
+      ],
       verb: 'Spread',
       run: async (values) => {
         const path = own('topics', thing.vhost, thing.within, 'spread');
-        return `Spread ${plural((await send('POST', path, { group: thing.name, partitions: values.partitions })).spread, 'message')}`;
+        const order = values.order === 'property' ? { order_by: values.property } : { unordered: values.order === 'none' };
+        return `Spread ${plural((await send('POST', path, { group: thing.name, partitions: values.partitions, ...order })).spread, 'message')}`;
       },
     });
   return may('configure', thing) && html`<button onClick=${onClick}>Spread</button>`;
