@@ -42,15 +42,18 @@ public final class FollowerService implements HttpService {
 
     private final ClusterControl cluster;
     private final Supplier<Optional<Engine>> engine;
-    private final AnonymousAccess anonymous;
+    private final Supplier<AnonymousAccess> withoutUsers;
     private final Executor loop;
 
     /** Makes it. The engine is absent while the node has no data, and so no users. */
     public FollowerService(
-            ClusterControl cluster, Supplier<Optional<Engine>> engine, AnonymousAccess anonymous, Executor loop) {
+            ClusterControl cluster,
+            Supplier<Optional<Engine>> engine,
+            Supplier<AnonymousAccess> withoutUsers,
+            Executor loop) {
         this.cluster = cluster;
         this.engine = engine;
-        this.anonymous = anonymous;
+        this.withoutUsers = withoutUsers;
         this.loop = loop;
     }
 
@@ -103,12 +106,12 @@ public final class FollowerService implements HttpService {
                 Exposition.CONTENT_TYPE, ClusterMetrics.of(cluster).getBytes(StandardCharsets.UTF_8));
     }
 
-    /** It goes by the users that this node has heard of. With no data, it cannot tell whether the cluster is secured. */
+    /** It goes by the users that this node has heard of. They may be a moment out of date. */
     private CompletableFuture<Response> admit(HttpCall call, Clearance clearance, Supplier<Response> answer) {
         Optional<Engine> open = engine.get();
         if (open.isEmpty()) {
             boolean isLocal = call.isFromLoopback() && !call.headers().contains("origin");
-            return completedFuture(anonymous.alwaysServes(isLocal) ? answer.get() : unavailable(NO_DATA));
+            return completedFuture(withoutUsers.get().alwaysServes(isLocal) ? answer.get() : unavailable(NO_DATA));
         }
         return completedFuture(call)
                 .thenCompose(same -> new Authentication(open.get().logins(), any -> null).admit(call, clearance))

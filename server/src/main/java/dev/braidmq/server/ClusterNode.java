@@ -9,6 +9,7 @@ import dev.braidmq.cluster.Host;
 import dev.braidmq.cluster.Tenure;
 import dev.braidmq.cluster.forward.Front;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.net.Network;
@@ -66,7 +67,7 @@ final class ClusterNode implements Host {
         this.address = options.self().address();
         this.control = new ClusterAdapter(this::cluster);
         FollowerService own =
-                new FollowerService(control, this::engineWithUsers, settings.anonymousAccess(), network.loop());
+                new FollowerService(control, this::engineWithUsers, this::accessWithoutUsers, network.loop());
         Protocol http = new HttpProtocol(own, new CommitGate(network, new NoLog()), settings.handshakeTimeout());
         this.cluster = new Cluster(
                 options, this, disk, network, new Front.OwnHttp(http, FollowerService::isOwn), listeners::limitOf);
@@ -180,6 +181,16 @@ final class ClusterNode implements Host {
         return Optional.ofNullable(tenure)
                 .map(EngineTenure::engine)
                 .filter(engine -> engine.logEnd().address() > 0);
+    }
+
+    /**
+     * With no data open, a node cannot tell whether the cluster is secured. An empty log is that of a cluster just
+     * founded, whose users the settings foretell.
+     */
+    private AnonymousAccess accessWithoutUsers() {
+        AnonymousAccess given = settings.anonymousAccess();
+        boolean getsGuest = tenure != null && settings.defaultUser() == null && settings.definitions() == null;
+        return given == AnonymousAccess.LOOPBACK_UNTIL_SECURED && getsGuest ? AnonymousAccess.LOOPBACK : given;
     }
 
     /** What a node answers itself waits for nothing. */
