@@ -25,6 +25,16 @@ need_command() {
     command -v "$1" >/dev/null || install_debian "$2"
 }
 
+# make_maven_repository FOLDER: one that has nothing of Braid's, and borrows all else from the user's.
+make_maven_repository() {
+    local folder
+    mkdir -p "$1/dev"
+    for folder in ~/.m2/repository/{,dev/}*; do
+        [[ ! -e $folder || $folder = */repository/dev || $folder = */dev/braidmq ]] ||
+            ln -s "$folder" "$1/${folder#*/.m2/repository/}"
+    done
+}
+
 # Runs the tests of the Maven project in this folder, and ends with their totals.
 run_maven_tests() {
     local log=$SCRATCH/maven.log status=0 failed
