@@ -5,6 +5,7 @@ import dev.braidmq.engine.message.Value;
 /** One consumer's hold on a queue or topic, or one get that awaits its answer. Volatile. */
 public final class Subscription {
     private static final String PRIORITY = "x-priority";
+    private static final String STREAM_PREFIX = "x-stream-";
 
     final Leases leases;
     final Mailbox mailbox;
@@ -43,6 +44,12 @@ public final class Subscription {
         this.options = options;
         this.isGet = isGet;
         this.window = options.prefetch() == 0 ? Integer.MAX_VALUE : options.prefetch();
+        for (String argument : options.arguments().keySet()) {
+            if (mailbox instanceof Topic ? argument.equals(PRIORITY) : argument.startsWith(STREAM_PREFIX)) {
+                throw Refusal.precondition(
+                        "invalid arg '" + argument + "' for " + mailbox.describe() + " of queue type " + mailbox.type);
+            }
+        }
         Value named = options.arguments().getOrDefault(PRIORITY, new Value.Whole(0));
         if (!(named instanceof Value.Whole whole)) {
             throw Refusal.precondition(

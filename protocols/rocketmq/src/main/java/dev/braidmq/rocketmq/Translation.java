@@ -10,15 +10,12 @@ import dev.braidmq.rocketmq.wire.Origin;
 import dev.braidmq.rocketmq.wire.Properties;
 import java.nio.ByteBuffer;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 
 /** Shows a message as RocketMQ's, whichever protocol it came through. */
 final class Translation {
     /** It leaves room for what a retry adds. Headers that do not fit are left out. */
     private static final int MAX_PROPERTY_BYTES = Properties.MAX_BYTES - 1024;
-
-    private static final int MAX_HEADERS = 256;
 
     private Translation() {}
 
@@ -39,21 +36,29 @@ final class Translation {
             Value value = dialect.property(envelope, shared.getKey());
             properties = value == null ? properties : with(properties, shared.getValue(), value.show());
         }
-        Map<String, Value> headers = dialect.headers(envelope);
-        for (String name : headers.keySet().stream().limit(MAX_HEADERS).toList()) {
-            if (RocketMqDialect.isHeader(name)) {
-                properties = with(
-                        properties,
-                        name,
-                        Objects.requireNonNull(headers.get(name)).show());
-            }
-        }
+        properties = withHeaders(properties, dialect.headers(envelope));
         ByteBuffer body = stored.message().body();
         int crc = body == null ? 0 : Origin.crcOf(body);
         long bornMillis = dialect.property(envelope, Dialect.TIMESTAMP) instanceof Value.Time time
                 ? 1000 * time.epochSeconds()
                 : stored.timeMillis();
         return new Origin(0, 0, bornMillis, Host.UNKNOWN, 0, crc, properties.toBytes());
+    }
+
+    /** No header has the name of a property that is there, so each is only appended, however many there are. */
+    private static Properties withHeaders(Properties properties, Map<String, Value> headers) {
+        StringBuilder all = new StringBuilder(properties.text());
+        int roomBytes = MAX_PROPERTY_BYTES - properties.toBytes().remaining();
+        for (Map.Entry<String, Value> header : headers.entrySet()) {
+            Properties one =
+                    with(Properties.NONE, header.getKey(), header.getValue().show());
+            int sizeBytes = one.toBytes().remaining();
+            if (sizeBytes <= roomBytes && RocketMqDialect.isHeader(header.getKey())) {
+                all.append(one.text());
+                roomBytes -= sizeBytes;
+            }
+        }
+        return new Properties(all.toString());
     }
 
     private static Properties with(Properties properties, String name, String value) {

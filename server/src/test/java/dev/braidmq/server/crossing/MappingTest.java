@@ -5,9 +5,11 @@ import static dev.braidmq.server.fixture.Messages.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Delivery;
+import dev.braidmq.server.fixture.Messages;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Date;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.rocketmq.common.compression.CompressionType;
@@ -63,6 +65,21 @@ class MappingTest extends WithAllClients {
         assertThat(got.getProperties().getHeaders()).containsOnlyKeys("KEYS", "city", "x-stream-offset");
         assertThat(got.getProperties().getHeaders().get("city")).hasToString("杭州");
         assertThat(got.getProperties().getTimestamp()).isNotNull();
+    }
+
+    @Test
+    void rocketMqGetsEveryHeaderThatFits() throws Exception {
+        var headers = new HashMap<String, Object>();
+        Messages.numbers(0, 1000).forEach(number -> headers.put("h" + number, number));
+        var fitting = Map.copyOf(headers);
+        headers.put("huge", "x".repeat(40_000));
+        amqp().queue("t", STREAM);
+
+        amqp().publish("", "t", Messages.withHeaders(headers), "x");
+
+        assertThat(Map.<String, Object>copyOf(read(1).get(0).getProperties()))
+                .containsAllEntriesOf(fitting)
+                .doesNotContainKey("huge");
     }
 
     @Test

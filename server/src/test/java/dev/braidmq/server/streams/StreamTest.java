@@ -148,6 +148,16 @@ class StreamTest extends WithClient {
     }
 
     @Test
+    void aConsumerArgumentForTheOtherKindOfQueueIsRefused() throws Exception {
+        client.queue("q");
+
+        assertThat(client.attempt(other -> other.consume("q", 1, Map.of("x-stream-filter", "a"))))
+                .startsWith("channel 406 PRECONDITION_FAILED - invalid arg 'x-stream-filter' for queue 'q'");
+        assertThat(client.attempt(other -> other.consume("s", 1, Map.of("x-priority", 1))))
+                .startsWith("channel 406 PRECONDITION_FAILED - invalid arg 'x-priority' for queue 's'");
+    }
+
+    @Test
     void aFilterPassesOnlyTheValuesThatItNames() throws Exception {
         for (var value : List.of("a", "b", "c")) {
             client.publish("", "s", withHeaders(Map.of("x-stream-filter-value", value)), value);
