@@ -33,10 +33,11 @@ class SharedCreditTest extends WithClient {
         }
         fill(20, "c");
         shareOneMessage();
+        // This queue is in memory, and takes the credit first.
+        consume("c", "c", Map.of());
         consume("a1", "a", Map.of());
         consume("a2", "a", Map.of());
         consume("b", "b", Map.of());
-        consume("c", "c", Map.of());
 
         var tags = take(12, false);
 
