@@ -10,6 +10,9 @@ import java.util.zip.CRC32C;
 /** Makes the checksums of edited files right again, so that an edit reaches the decoders behind them. */
 final class Checksums {
     private static final int BATCH_HEADER_BYTES = 40;
+    /** A batch's marker and its checksum both grow by one with each format. */
+    private static final int FORMAT_1_MARKER = 0xB7A1_D0C5;
+
     private static final int BLOB_TYPE = 255;
     private static final int PACK_ROW_BYTES = 12;
 
@@ -44,7 +47,9 @@ final class Checksums {
             }
             file.putInt(at + 12, crc(file.slice(start, end - start)));
             file.putInt(at + 36, newBatchCrcs.getOrDefault(file.getInt(at + 36), file.getInt(at + 36)));
-            int crc = crc(file.slice(12, Long.BYTES), bytesOf(baseAddress + at), file.slice(at + 8, 32));
+            int crc = crc(file.slice(12, Long.BYTES), bytesOf(baseAddress + at), file.slice(at + 8, 32))
+                    + file.getInt(at)
+                    - FORMAT_1_MARKER;
             newBatchCrcs.put(file.getInt(at + 4), crc);
             file.putInt(at + 4, crc);
             at = end;

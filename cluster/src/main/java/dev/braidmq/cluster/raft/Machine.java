@@ -71,6 +71,7 @@ final class Machine extends BaseStateMachine {
     @Override
     public void close() throws IOException {
         segments.close();
+        folder.restrict();
         super.close();
     }
 
