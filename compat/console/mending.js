@@ -53,6 +53,28 @@ export const mending = {
     assert.deepEqual([await depthOf('invoices'), await depthOf('invoices.dead')], [2, 0]);
   },
 
+  async 'finds an undeliverable message, and sends it on once it has a route'(visitor) {
+    const { page } = visitor;
+    const lossy = { 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': 'overflow', 'x-max-length': 0 };
+    await call('PUT', '/api/queues/%2F/lossy', { arguments: lossy });
+    await call('POST', `${OWN}/queues/%2F/lossy/publish`, { payload: 'pushed out' });
+    await visitor.open('/', /attention/);
+    const concern = page.getByRole('listitem').filter({ hasText: 'a dead letter had no route' });
+    await concern.getByRole('link', { name: 'Read them' }).click();
+    await page.getByRole('button', { name: /pushed out/ }).click();
+    await visitor.sees(/Came from\s*lossy/);
+
+    await call('PUT', '/api/queues/%2F/overflow', {});
+    await visitor.button('Redrive all').click();
+    await visitor.confirm('Redrive');
+    await visitor.sees('Moved 1 message.');
+    assert.equal(await depthOf('overflow'), 1);
+    await visitor.open('/undeliverables', 'Undeliverable');
+    await visitor.sees('Nothing is undeliverable');
+    await call('DELETE', '/api/queues/%2F/lossy');
+    await call('DELETE', '/api/queues/%2F/overflow');
+  },
+
   async 'replays a group, and warns when its members differ'(visitor) {
     await call('PUT', `${OWN}/topics/%2F/stock`, {});
     for (const payload of ['a', 'b', 'c', 'd']) {

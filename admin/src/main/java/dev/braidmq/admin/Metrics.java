@@ -75,6 +75,7 @@ final class Metrics {
                 .thenCompose(added -> Totals.of(host, vhosts))
                 .thenApply(totals -> {
                     addClients(out, vhosts);
+                    new UndeliveredMetrics(catalog, vhosts).addTo(out);
                     addRabbitTotals(out, vhosts, totals);
                     if (perObject) {
                         addQueues(out, catalog.queues(vhosts));

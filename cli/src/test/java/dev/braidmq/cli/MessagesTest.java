@@ -134,6 +134,24 @@ class MessagesTest extends WithCommands {
     }
 
     @Test
+    void undeliverableMessagesAreNamedShownRedrivenAndPurged() throws Exception {
+        assertThat(run("undeliverable").err()).contains("There are no undeliverable messages");
+        ok("queue create q dead-letter-exchange= dead-letter-routing-key=dead max-length=0");
+        ok("publish queue:q --lines", "a\nb");
+
+        assertThat(ok("undeliverable")).containsPattern("dead_letter_no_route +2 .*a dead letter had no route");
+        assertThat(ok("status")).contains("UNDELIVERABLE", "dead_letter_no_route");
+        assertThat(ok("peek undeliverable"))
+                .contains("undeliverable (dead_letter_no_route): from queue:q, for exchange:amq.default");
+        assertThat(fails("redrive undeliverable")).startsWith("1 2 messages stayed: queue 'dead'");
+        assertThat(fails("peek undeliverable:typo")).contains("use one of");
+        ok("queue create dead");
+        ok("redrive undeliverable:dead_letter_no_route --text b");
+        assertThat(bodies("queue:dead")).containsExactly("b");
+        assertThat(ok("purge undeliverable")).startsWith("Purged 1 message ");
+    }
+
+    @Test
     void replayBringsBackWhatWasAcknowledged() throws Exception {
         ok("queue create q");
         assertThat(fails("replay queue:q --since 10m")).contains("retention=1h");

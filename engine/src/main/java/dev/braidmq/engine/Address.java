@@ -6,14 +6,17 @@ import java.util.regex.Pattern;
 /**
  * Something in a vhost that holds or takes messages, as people write it: {@code exchange:NAME}, {@code queue:NAME},
  * {@code topic:NAME}, {@code channel:TOPIC/NAME}, {@code group:TOPIC/NAME}, and {@code list:NAME} or, in another database
- * than 0, {@code list@3:NAME}.
+ * than 0, {@code list@3:NAME}; or {@code undeliverable} or {@code undeliverable:REASON}.
  *
  * @param name a channel's or group's is its topic's
  * @param reader the name of the channel or group, and otherwise empty
  */
 public record Address(Kind kind, String name, String reader, int database) {
-    private static final Pattern WRITTEN =
-            Pattern.compile("(exchange|queue|topic|channel|group|list(?:@(1[0-5]|\\d))?):(.+)", Pattern.DOTALL);
+    /** The name of all that is undeliverable. Any other is that of an {@link UndeliverableReason}. */
+    static final String ANY_REASON = "all";
+
+    private static final Pattern WRITTEN = Pattern.compile(
+            "(exchange|queue|topic|channel|group|undeliverable|list(?:@(1[0-5]|\\d))?):(.+)", Pattern.DOTALL);
 
     public enum Kind {
         EXCHANGE,
@@ -21,7 +24,8 @@ public record Address(Kind kind, String name, String reader, int database) {
         TOPIC,
         CHANNEL,
         GROUP,
-        LIST;
+        LIST,
+        UNDELIVERABLE;
 
         public String label() {
             return name().toLowerCase(Locale.ROOT);
@@ -34,10 +38,11 @@ public record Address(Kind kind, String name, String reader, int database) {
 
     /** Refuses what is no address. */
     public static Address parse(String text) {
-        java.util.regex.Matcher written = WRITTEN.matcher(text);
+        java.util.regex.Matcher written =
+                WRITTEN.matcher(text.equals("undeliverable") ? text + ":" + ANY_REASON : text);
         if (!written.matches()) {
             throw Refusal.precondition("'" + text + "' is no address; write exchange:NAME, queue:NAME, topic:NAME,"
-                    + " channel:TOPIC/NAME, group:TOPIC/NAME or list:NAME");
+                    + " channel:TOPIC/NAME, group:TOPIC/NAME, list:NAME or undeliverable");
         }
         String name = written.group(3);
         if (written.group(2) != null) {

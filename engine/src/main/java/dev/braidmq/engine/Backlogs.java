@@ -1,8 +1,10 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.view.DropReason;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * command needs the right to read what it names.
  */
 public final class Backlogs {
+    private static final String NO_POSITION = "0:0";
+
     private final Session session;
     private final Core core;
 
@@ -26,9 +30,12 @@ public final class Backlogs {
         if (address.kind() == Address.Kind.LIST) {
             return new ListPeek(session, address, start, selection, viewer).start();
         }
+        if (namesEmptyStore(address)) {
+            return CompletableFuture.completedFuture(new Peek.Page(NO_POSITION, true, 0));
+        }
         Mailbox mailbox = mailboxAt(address);
         Position position = address.kind() == Address.Kind.GROUP ? positionAt(address) : null;
-        return new MailboxPeek(session, mailbox, position, start, selection, viewer).start();
+        return new MailboxPeek(session, address, mailbox, position, start, selection, viewer).start();
     }
 
     /**
@@ -40,12 +47,31 @@ public final class Backlogs {
     public CompletableFuture<Redrive.Page> redrive(
             Address address, Selection selection, @Nullable String toQueue, long maxCount, @Nullable String position) {
         session.require(Right.READ, address);
-        return new Redrive(session, mailboxAt(address), selection, toQueue, maxCount, position).start();
+        if (namesEmptyStore(address)) {
+            return CompletableFuture.completedFuture(new Redrive.Page(0, Map.of(), NO_POSITION, true, 0));
+        }
+        return new Redrive(session, address, mailboxAt(address), selection, toQueue, maxCount, position).start();
+    }
+
+    /** Drops the undeliverable messages of a reason, or all. They may come from anywhere, so it takes the right to read all. */
+    public long purgeUndeliverable(String reason) {
+        if (!session.mayOnAll(Right.READ)) {
+            throw session.refused(Right.READ, "all names in vhost '" + session.vhost.name + "'");
+        }
+        long count = 0;
+        for (Cursor cursor : UndeliverableStore.cursorsFor(session.vhost, reason)) {
+            count += cursor.readyCount();
+            core.dropReady(cursor, DropReason.PURGED);
+        }
+        return count;
     }
 
     /** Has a queue, channel or group get again what arrived since a time and is still kept. Gives how many that is. */
     public CompletableFuture<Long> replay(Address address, long sinceMillis) {
         session.require(Right.READ, address);
+        if (address.kind() == Address.Kind.UNDELIVERABLE) {
+            throw Refusal.precondition("undeliverable messages cannot be replayed; redrive them");
+        }
         Mailbox mailbox = mailboxAt(address);
         if (address.kind() == Address.Kind.GROUP) {
             return replayGroup(positionAt(address), sinceMillis);
@@ -83,11 +109,17 @@ public final class Backlogs {
                         .sum());
     }
 
+    private boolean namesEmptyStore(Address address) {
+        return address.kind() == Address.Kind.UNDELIVERABLE
+                && UndeliverableStore.cursorsFor(session.vhost, address.name()).isEmpty();
+    }
+
     private Mailbox mailboxAt(Address address) {
         return switch (address.kind()) {
             case QUEUE -> session.queues().require(address.name());
             case TOPIC, GROUP -> session.partitions().require(Right.READ, address.name());
             case CHANNEL -> session.topics().require(Right.READ, address.name(), address.reader());
+            case UNDELIVERABLE -> Objects.requireNonNull(session.vhost.undeliverable);
             case EXCHANGE, LIST ->
                 throw Refusal.precondition(
                         "that cannot be done to " + address + "; name a queue, topic, channel or group");

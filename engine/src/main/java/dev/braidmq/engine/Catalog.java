@@ -4,6 +4,7 @@ import dev.braidmq.engine.keyspace.ListViews;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.view.BindingView;
 import dev.braidmq.engine.view.DiskView;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.engine.view.ExchangeView;
 import dev.braidmq.engine.view.Flow;
 import dev.braidmq.engine.view.GroupView;
@@ -12,6 +13,8 @@ import dev.braidmq.engine.view.ListView;
 import dev.braidmq.engine.view.QueueView;
 import dev.braidmq.engine.view.Roster;
 import dev.braidmq.engine.view.TopicView;
+import dev.braidmq.engine.view.UndeliverableView;
+import dev.braidmq.engine.view.WaitingDeadLetters;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -178,6 +181,42 @@ public final class Catalog {
         return found(
                 ListViews.one(core.state.keyspace, vhost(vhost).name, database, name),
                 "no list '" + name + "' in database " + database + " of vhost '" + vhost + "'; an empty list is none");
+    }
+
+    /** Returns what the undeliverable stores hold, with a row for each reason that has any messages. */
+    public Roster<UndeliverableView> undeliverables(List<String> vhosts) {
+        List<Cursor> all = gather(vhosts, vhost -> UndeliverableStore.cursorsFor(vhost, Address.ANY_REASON));
+        all.removeIf(cursor -> cursor.readyCount() == 0);
+        Function<Cursor, String> label =
+                cursor -> UndeliverableReason.ofLane(cursor.lane).label();
+        return Roster.of(
+                all,
+                cursor -> cursor.queue.vhost.name,
+                label,
+                cursor -> cursor.queue.deleted || cursor.readyCount() == 0
+                        ? null
+                        : views.undeliverable(cursor.queue.vhost, label.apply(cursor)));
+    }
+
+    /** Describes a vhost's undeliverable messages of one reason, or {@code all}. */
+    public UndeliverableView undeliverable(String vhost, String reason) {
+        return views.undeliverable(vhost(vhost), reason);
+    }
+
+    public List<WaitingDeadLetters> waitingDeadLetters(List<String> vhosts) {
+        Set<String> chosen = Set.copyOf(vhosts);
+        return core.deadLettering.waiting().stream()
+                .filter(letters -> chosen.contains(letters.vhost()))
+                .toList();
+    }
+
+    /** Returns how many messages a vhost has dropped for each reason since the broker started. */
+    public Map<DropReason, Long> drops(String vhost) {
+        return vhost(vhost).drops.totals();
+    }
+
+    public boolean hasVhost(String name) {
+        return core.state.vhosts.containsKey(name);
     }
 
     /** Returns about how much memory Redis's keys take. */

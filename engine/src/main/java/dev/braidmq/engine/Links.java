@@ -115,6 +115,9 @@ public final class Links {
         if (end.kind() == Address.Kind.CHANNEL || end.kind() == Address.Kind.GROUP) {
             throw Refusal.precondition("a link cannot end at " + end + "; name its topic");
         }
+        if (end.kind() == Address.Kind.UNDELIVERABLE) {
+            throw Refusal.precondition("a link cannot end at the undeliverable store; redrive its messages instead");
+        }
         if (end.kind() == Address.Kind.QUEUE) {
             Mailbox existing = session.queues().find(end.name());
             if (existing instanceof Topic topic && !topic.madeOnFirstUse) {

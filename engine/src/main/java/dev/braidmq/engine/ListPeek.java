@@ -77,7 +77,7 @@ final class ListPeek extends Job<Peek.Page> {
         index++;
         selector.looked(item.sizeBytes());
         boolean goesOn = verdict == Selector.Verdict.NO_MATCH
-                || viewer.view(new Delivery(message, 0, false, 0, true, null, 0), id, false);
+                || viewer.view(new Delivery(message, 0, false, 0, true, null, 0), id, false, null);
         if (!goesOn) {
             finish(new Peek.Page(Long.toString(index), false, selector.looks));
         }

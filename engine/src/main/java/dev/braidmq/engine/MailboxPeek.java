@@ -3,7 +3,7 @@ package dev.braidmq.engine;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** One page of a {@link Peek} into a queue, topic, channel or group. */
+/** One page of a {@link Peek} into a queue, topic, channel or group, or into the undeliverable store. */
 final class MailboxPeek extends Job<Peek.Page> {
     private final Walk walk;
     private final Selector selector;
@@ -13,6 +13,7 @@ final class MailboxPeek extends Job<Peek.Page> {
     @SuppressWarnings("this-escape") // The callbacks run later.
     MailboxPeek(
             Session session,
+            Address address,
             Mailbox mailbox,
             @Nullable Position group,
             Peek.Start start,
@@ -20,6 +21,7 @@ final class MailboxPeek extends Job<Peek.Page> {
             Peek.Viewer viewer) {
         super(session);
         this.walk = new Walk(core, mailbox, group, this::wake);
+        walk.keepTo(address);
         this.selector = new Selector(core, selection, this::wake);
         this.viewer = viewer;
         this.skipCount = start.skipCount();
@@ -57,9 +59,11 @@ final class MailboxPeek extends Job<Peek.Page> {
     /** Returns whether to go on now. */
     private boolean look(Walk.Stop stop) throws IOException {
         Message match = null;
+        UndeliverableNote note = null;
         if (selector.admits(stop.id())) {
             Message message = walk.read(stop);
-            Selector.Verdict verdict = message == null ? Selector.Verdict.LOADING : selector.judge(message);
+            note = message == null ? null : walk.noteOf(stop);
+            Selector.Verdict verdict = selector.judge(message, note, session);
             match = message != null && verdict == Selector.Verdict.MATCH ? selector.bodies.inflated(message) : null;
             if (match == null && verdict != Selector.Verdict.NO_MATCH) {
                 return false;
@@ -69,7 +73,8 @@ final class MailboxPeek extends Job<Peek.Page> {
         selector.looked(Math.max(stop.entry().bodyBytes(), match == null ? 0 : match.bodyBytes()));
         Cursor cursor = stop.lane().cursor;
         boolean goesOn = match == null
-                || viewer.view(deliveryOf(match, stop), stop.id(), cursor != null && cursor.isTaken(stop.offset()));
+                || viewer.view(
+                        deliveryOf(match, stop), stop.id(), cursor != null && cursor.isTaken(stop.offset()), note);
         if (!goesOn) {
             finish(new Peek.Page(walk.position(), false, selector.looks));
         }

@@ -23,8 +23,9 @@ public final class Peek {
          *
          * @param id names it to a {@link Selection}
          * @param held whether a consumer has it
+         * @param note what the undeliverable store knows of it, if it is there
          */
-        boolean view(Delivery delivery, String id, boolean held);
+        boolean view(Delivery delivery, String id, boolean held, @Nullable UndeliverableNote note);
     }
 
     /**

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Sends dead letters back for a fresh start: from a queue to the queue where each last died, without its history, and from
- * a group's dead-letter topic to that group alone. Each leaves in the batch in which it arrives. Those that die again
+ * a group's dead-letter topic to that group alone. Undeliverable messages go on to where they were going.
+ * Each leaves in the batch in which it arrives. Those that die again
  * meanwhile are left for the next redrive.
  */
 public final class Redrive extends Job<Redrive.Page> {
@@ -32,12 +33,17 @@ public final class Redrive extends Job<Redrive.Page> {
     private final @Nullable String toQueue;
     private final @Nullable String group;
     private final long maxCount;
+
+    /** Redriving an unresolved transaction commits it, so the operator must have asked for those in particular. */
+    private final boolean commitsTransactions;
+
     private final Map<String, Long> skipped = new LinkedHashMap<>();
     private long moved;
 
     @SuppressWarnings("this-escape") // The callbacks run later.
     Redrive(
             Session session,
+            Address address,
             Mailbox from,
             Selection selection,
             @Nullable String toQueue,
@@ -45,13 +51,16 @@ public final class Redrive extends Job<Redrive.Page> {
             @Nullable String position) {
         super(session);
         this.walk = new Walk(core, from, null, this::wake);
+        walk.keepTo(address);
+        this.commitsTransactions =
+                !address.name().equals(Address.ANY_REASON) || !selection.ids().isEmpty();
         this.selector = new Selector(core, selection, this::wake);
         this.toQueue = toQueue;
         this.maxCount = maxCount;
         this.group = from instanceof Topic && from.name.startsWith(Group.DEAD_PREFIX) ? Group.ownerOf(from.name) : null;
         if (from instanceof Channel || (from instanceof Topic && (group == null || toQueue != null))) {
-            throw Refusal.precondition(
-                    "only a queue can be redriven, or a topic " + Group.DEAD_PREFIX + "GROUP to its group");
+            throw Refusal.precondition("only a queue or undeliverable messages can be redriven, or a topic "
+                    + Group.DEAD_PREFIX + "GROUP to its group");
         }
         if (toQueue != null) {
             session.requireOnQueue(Right.WRITE, toQueue);
@@ -92,9 +101,10 @@ public final class Redrive extends Job<Redrive.Page> {
             return true;
         }
         Message message = walk.read(stop);
-        Selector.Verdict verdict = message == null ? Selector.Verdict.LOADING : selector.judge(message);
+        UndeliverableNote note = message == null ? null : walk.noteOf(stop);
+        Selector.Verdict verdict = selector.judge(message, note, session);
         if (message != null && verdict == Selector.Verdict.MATCH) {
-            String obstacle = group != null ? retry(group, stop, message) : requeue(stop, message);
+            String obstacle = group != null ? retry(group, stop, message) : move(stop, message, note);
             if (obstacle == null) {
                 moved++;
             } else {
@@ -107,37 +117,41 @@ public final class Redrive extends Job<Redrive.Page> {
         return verdict != Selector.Verdict.LOADING;
     }
 
-    private @Nullable String requeue(Walk.Stop stop, Message message) {
+    private @Nullable String move(Walk.Stop stop, Message message, @Nullable UndeliverableNote note) {
         Cursor cursor = Objects.requireNonNull(stop.lane().cursor);
+        if (cursor.isTaken(stop.offset())) {
+            return note == null ? "a consumer holds it" : "it has just been dropped or redriven";
+        }
+        if (note != null && note.reason() == UndeliverableReason.UNRESOLVED_TRANSACTION && !commitsTransactions) {
+            return "redriving an unresolved transaction commits it; name undeliverable:"
+                    + note.reason().label() + " or its id to do so";
+        }
+        String obstacle = note != null && toQueue == null
+                ? new UndeliverableRedrive(session).send(message, note)
+                : requeue(message);
+        if (obstacle == null) {
+            core.takeAndSettle(cursor, stop.offset(), stop.entry().bodyBytes());
+        }
+        return obstacle;
+    }
+
+    private @Nullable String requeue(Message message) {
         Envelope envelope = message.envelope();
         Death death = envelope.deaths().isEmpty() ? null : envelope.deaths().get(0);
         String name = toQueue != null ? toQueue : death == null ? null : death.queue();
-        if (name == null || cursor.isTaken(stop.offset())) {
-            return name == null ? "it was not dead-lettered, so name a queue to send it to" : "a consumer holds it";
+        if (name == null) {
+            return "it was not dead-lettered, so name a queue to send it to";
         }
         Mailbox target = find(name);
         if (target == null || !session.may(Right.WRITE, target.guardedName())) {
             return session.vhost.describeQueue(name)
                     + (target == null ? " is missing" : " is not writable for this user");
         }
-        if (target instanceof Queue queue && queue.exceedsLimits(1, message.bodyBytes())) {
-            return target.describe() + " is full";
-        }
         if (death != null) {
             envelope =
                     envelope.readdressed(death.exchange(), death.routingKeys().get(0), List.of());
         }
-        cursor.take(stop.offset(), message.bodyBytes());
-        core.settle(cursor, stop.offset(), message.bodyBytes());
-        if (target instanceof Channel) {
-            core.arrivals.append(
-                    target,
-                    Channel.RETRY_LANE,
-                    core.blobs.append(message.withEnvelope(envelope)).moved(core.nowMillis, 0, 0));
-        } else {
-            core.arrivals.send(message.withEnvelope(envelope), null, Routes.to(target));
-        }
-        return null;
+        return core.arrivals.requeue(target, message.withEnvelope(envelope));
     }
 
     /** A death names a queue by its name, and a channel by its address. */

@@ -1,5 +1,6 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Text;
@@ -7,6 +8,7 @@ import dev.braidmq.engine.message.Value;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Tries messages against a {@link Selection}, and keeps count of the work. */
 final class Selector {
@@ -53,6 +55,14 @@ final class Selector {
     /** Whether a message may match, as far as its id tells. */
     boolean admits(String id) {
         return selection.ids().isEmpty() || selection.ids().contains(id);
+    }
+
+    /** Judges a message that may still be loading. An undeliverable one is only for those who may read its source. */
+    Verdict judge(@Nullable Message message, @Nullable UndeliverableNote note, Session session) throws IOException {
+        if (message == null) {
+            return Verdict.LOADING;
+        }
+        return note == null || session.may(Right.READ, note.source().name()) ? judge(message) : Verdict.NO_MATCH;
     }
 
     Verdict judge(Message message) throws IOException {

@@ -234,6 +234,9 @@ public final class Session {
             case EXCHANGE -> requireOnExchange(right, address.name());
             case QUEUE -> requireOnQueue(right, address.name());
             case TOPIC, CHANNEL, GROUP -> rights.require(right, address.name());
+            case UNDELIVERABLE -> {
+                // Each of its messages is checked against its own source.
+            }
             case LIST -> {
                 if (!may(right, address.name())) {
                     throw refused(right, "list '" + address.name() + "' in vhost '" + vhost.name + "'");

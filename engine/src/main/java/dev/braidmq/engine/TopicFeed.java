@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.view.DropReason;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
@@ -233,6 +234,7 @@ final class TopicFeed extends Feed {
                 core.agenda.postpone(this);
                 break;
             }
+            topic.vhost.drops.count(tooLarge ? DropReason.TOPIC_SIZE : DropReason.TOPIC_AGE, 1);
             trimmed.add(offset);
             trimmedBytes += entry.bodyBytes();
             from = offset + 1;

@@ -4,6 +4,7 @@ import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,23 @@ final class UndeliverableStore extends Queue {
 
     private UndeliverableStore(long id, Vhost vhost, Index index) {
         super(id, vhost, "", Queues.PLAIN, index);
+    }
+
+    /** Whether a lane is among those of a reason's label, or of {@link Address#ANY_REASON}. */
+    static boolean isMeantBy(String label, int lane) {
+        return label.equals(Address.ANY_REASON) || UndeliverableReason.labelled(label).lane == lane;
+    }
+
+    /** Returns the cursors of a vhost's messages for a reason's label, or for {@link Address#ANY_REASON}. */
+    static List<Cursor> cursorsFor(Vhost vhost, String label) {
+        if (!label.equals(Address.ANY_REASON)) {
+            UndeliverableReason.labelled(label);
+        }
+        return vhost.undeliverable == null
+                ? List.of()
+                : vhost.undeliverable.cursors.stream()
+                        .filter(cursor -> isMeantBy(label, cursor.lane))
+                        .toList();
     }
 
     /** Returns the entry that it keeps for a logged message. */

@@ -8,6 +8,7 @@ import dev.braidmq.engine.view.Flow;
 import dev.braidmq.engine.view.GroupView;
 import dev.braidmq.engine.view.QueueView;
 import dev.braidmq.engine.view.TopicView;
+import dev.braidmq.engine.view.UndeliverableView;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
 import java.util.ArrayList;
@@ -55,6 +56,23 @@ final class Views {
                 flow(mailbox.traffic));
     }
 
+    UndeliverableView undeliverable(Vhost vhost, String reason) {
+        long count = 0;
+        long sizeBytes = 0;
+        long oldest = 0;
+        for (Cursor cursor : UndeliverableStore.cursorsFor(vhost, reason)) {
+            count += cursor.readyCount();
+            sizeBytes += cursor.readyBytes();
+            oldest = Math.max(oldest, ages.ageMillis(cursor.sequence, cursor.head()));
+        }
+        String explanation = reason.equals(Address.ANY_REASON)
+                ? "a message had nowhere to go"
+                : UndeliverableReason.labelled(reason).explanation();
+        long leftMillis =
+                count == 0 ? 0 : Math.max(0, core.options.undeliverable().maxAgeMillis() - oldest);
+        return new UndeliverableView(vhost.name, reason, explanation, count, sizeBytes, oldest, leftMillis);
+    }
+
     ExchangeView exchange(Exchange exchange) {
         return new ExchangeView(
                 exchange.vhost.name,
@@ -62,7 +80,7 @@ final class Views {
                 exchange.spec,
                 exchange.policy,
                 exchange.bindings.size(),
-                exchange.delayedCount,
+                core.state.orphanedDelays.countFor(exchange),
                 flow(exchange.traffic));
     }
 

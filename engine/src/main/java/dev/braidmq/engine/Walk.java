@@ -123,7 +123,8 @@ final class Walk {
             throw new Refusal(Refusal.Kind.NOT_FOUND, mailbox.describe() + " has been deleted");
         }
         ended = false;
-        boolean merges = mailbox instanceof Topic || mailbox instanceof Channel;
+        boolean merges =
+                mailbox instanceof Topic || mailbox instanceof Channel || mailbox instanceof UndeliverableStore;
         Stop first = null;
         for (Lane lane : lanes) {
             lane.offset = lane.offset == UNKNOWN ? lane.reader.offsetAt(fromMillis) : lane.offset;
@@ -153,7 +154,23 @@ final class Walk {
     @Nullable
     Message read(Stop stop) throws IOException {
         SequenceReader.Item item = stop.lane.reader.item(stop.offset, stop.entry);
-        return item == null ? null : core.blobs.readToDeliver(stop.entry, item);
+        Entry entry = mailbox instanceof UndeliverableStore ? UndeliverableStore.messageEntry(stop.entry) : stop.entry;
+        return item == null ? null : core.blobs.readToDeliver(entry, item);
+    }
+
+    /** Returns the note of a message that has just been read, if it is in the undeliverable store. */
+    @Nullable
+    UndeliverableNote noteOf(Stop stop) throws IOException {
+        SequenceReader.Item item =
+                mailbox instanceof UndeliverableStore ? stop.lane.reader.item(stop.offset, stop.entry) : null;
+        return item == null ? null : UndeliverableNote.read(core.blobs.bodyOf(item.blob()));
+    }
+
+    /** Leaves out the undeliverable messages of other reasons than the one that an address names, if it names one. */
+    void keepTo(Address address) {
+        if (mailbox instanceof UndeliverableStore) {
+            lanes.removeIf(lane -> !UndeliverableStore.isMeantBy(address.name(), lane.number));
+        }
     }
 
     void pass(Stop stop) {

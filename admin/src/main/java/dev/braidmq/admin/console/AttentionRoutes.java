@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 
 /** What needs attention. It counts every concern, and describes the worst of each reason. */
 final class AttentionRoutes {
@@ -45,10 +46,19 @@ final class AttentionRoutes {
         Findings findings = new Findings();
         return sampler.history()
                 .thenCompose(history -> Wiring.of(host, vhosts).thenCompose(wiring -> {
+                    Predicate<Reading> isAsked = reading ->
+                            !query.has("id") || reading.subject().id().equals(query.text("id"));
+                    host.catalog().waitingDeadLetters(vhosts).stream()
+                            .map(Concern::about)
+                            .filter(concern -> isAsked.test(concern.reading()))
+                            .forEach(findings::add);
                     Roster<Concern> concerns = Reading.all(host.catalog(), vhosts)
-                            .filter(reading ->
-                                    !query.has("id") || reading.subject().id().equals(query.text("id")))
-                            .map(reading -> Concern.about(reading, wiring, history));
+                            .filter(isAsked)
+                            .map(reading -> Concern.about(reading, wiring, history))
+                            .followedBy(host.catalog()
+                                    .undeliverables(vhosts)
+                                    .<Concern>map(Concern::about)
+                                    .filter(concern -> isAsked.test(concern.reading())));
                     return Walk.each(host, concerns, (index, concern) -> findings.add(concern));
                 }))
                 .thenApply(walked -> Response.ok(findings.toJson()).atOnce());

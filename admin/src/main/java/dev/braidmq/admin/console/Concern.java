@@ -2,6 +2,9 @@ package dev.braidmq.admin.console;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.engine.view.Backlog;
+import dev.braidmq.engine.view.Flow;
+import dev.braidmq.engine.view.UndeliverableView;
+import dev.braidmq.engine.view.WaitingDeadLetters;
 import java.util.Comparator;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +32,10 @@ record Concern(Reason reason, Reading reading, Trend trend) {
         /** A channel or group has long been away, and its topic keeps messages for it. */
         ABANDONED,
         NO_CONSUMERS,
+        /** Messages are in the undeliverable store, which keeps them only for a while. */
+        UNDELIVERABLE,
+        /** Its dead letters wait for a route or for room. */
+        DEAD_LETTERS_WAIT,
         DEAD_LETTERS,
         PAUSED,
         /** Its backlog is old, and not growing. */
@@ -43,6 +50,21 @@ record Concern(Reason reason, Reading reading, Trend trend) {
         Trend trend = Trend.of(reading, history.of(reading.subject()));
         Reason reason = reasonFor(reading, trend, wiring);
         return reason == null ? null : new Concern(reason, reading, trend);
+    }
+
+    static Concern about(UndeliverableView kept) {
+        Subject subject = Subject.of(kept.vhost(), "undeliverable", kept.name());
+        Backlog backlog = new Backlog(kept.count(), 0, 0, kept.oldestAgeMillis(), 0);
+        Reading reading = new Reading(subject, backlog, Flow.NONE, false, kept.explanation(), null, 0);
+        return new Concern(Reason.UNDELIVERABLE, reading, new Trend(0, 0));
+    }
+
+    static Concern about(WaitingDeadLetters letters) {
+        Subject subject = Subject.of(letters.vhost(), "queue", letters.queue());
+        String title = letters.deleted() ? letters.queue() + " (deleted)" : null;
+        Reading reading = new Reading(
+                subject, new Backlog(letters.count(), 0, 0, 0, 0), Flow.NONE, false, letters.obstacle(), title, 0);
+        return new Concern(Reason.DEAD_LETTERS_WAIT, reading, new Trend(0, 0));
     }
 
     String label() {

@@ -68,14 +68,15 @@ final class BacklogRoutes {
                 form.whole("skip", 0, Long.MAX_VALUE, 0));
         ShownPage shown = new ShownPage(host, form.whole("limit", 1, MAX_PAGE_MESSAGES, 20), (int)
                 form.whole("max_body", 0, ShownPage.MAX_BODY_BYTES, 64 << 10));
-        Peek.Viewer viewer = (delivery, id, held) -> {
+        Peek.Viewer viewer = (delivery, id, held, note) -> {
             Delivery.Position position = delivery.position();
             shown.add(delivery)
                     .put("id", id)
                     .put("held", held)
                     .put("time_ms", delivery.timeMillis() == 0 ? null : Long.valueOf(delivery.timeMillis()))
                     .put("partition", position == null ? null : Integer.valueOf(position.partition()))
-                    .put("offset", position == null ? null : Long.valueOf(position.offset()));
+                    .put("offset", position == null ? null : Long.valueOf(position.offset()))
+                    .set("undeliverable", note == null ? null : UndeliverableRoutes.describe(note));
             return shown.hasRoom();
         };
         return request.inSlowSession(

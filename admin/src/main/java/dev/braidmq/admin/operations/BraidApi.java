@@ -33,6 +33,7 @@ public final class BraidApi {
         new ListRoutes(host, lists).addTo(routes);
         new LinkRoutes(host, lists).addTo(routes);
         new BacklogRoutes(host, readings).addTo(routes);
+        new UndeliverableRoutes(host, lists).addTo(routes);
         new PublishRoutes(host).addTo(routes);
         new BackupRoutes(host).addTo(routes);
     }

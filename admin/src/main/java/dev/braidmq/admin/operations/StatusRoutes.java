@@ -13,13 +13,21 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Totals;
 import dev.braidmq.engine.view.DiskView;
+import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.view.UndeliverableView;
+import dev.braidmq.engine.view.WaitingDeadLetters;
 import dev.braidmq.net.Network;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /** The broker at a glance. It does not wait for the log, so that it answers when the disk is the trouble. */
 final class StatusRoutes {
+    private static final int MAX_ROWS = 20;
+
     private final Host host;
 
     StatusRoutes(Host host) {
@@ -47,6 +55,7 @@ final class StatusRoutes {
                 .thenApply(totals -> {
                     putProtocols(status.putArray("protocols"), request);
                     putTotals(status, request.vhosts(), totals);
+                    putUndelivered(status, request.vhosts());
                     return Response.ok(status).atOnce();
                 });
     }
@@ -76,6 +85,26 @@ final class StatusRoutes {
                                 .put("name", protocol)
                                 .put("connections", connections.getOrDefault(protocol, 0)),
                         flow));
+    }
+
+    private void putUndelivered(ObjectNode status, List<String> vhosts) {
+        ArrayNode kept = status.putArray("undeliverable");
+        Roster<UndeliverableView> reasons = host.catalog().undeliverables(vhosts);
+        IntStream.range(0, reasons.size())
+                .mapToObj(reasons::view)
+                .filter(Objects::nonNull)
+                .limit(MAX_ROWS)
+                .forEach(reason -> kept.add(UndeliverableRoutes.describe(reason)));
+        ArrayNode waiting = status.putArray("waiting_dead_letters");
+        host.catalog().waitingDeadLetters(vhosts).stream()
+                .sorted(Comparator.comparingLong(WaitingDeadLetters::count).reversed())
+                .limit(MAX_ROWS)
+                .forEach(letters -> waiting.addObject()
+                        .put("vhost", letters.vhost())
+                        .put("queue", letters.queue())
+                        .put("deleted", letters.deleted())
+                        .put("messages", letters.count())
+                        .put("obstacle", letters.obstacle()));
     }
 
     private void putTotals(ObjectNode status, List<String> vhosts, Totals totals) {

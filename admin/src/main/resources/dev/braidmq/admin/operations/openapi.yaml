@@ -471,6 +471,54 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Purged"}
         default: {$ref: "#/components/responses/Error"}
+  /undeliverables:
+    get:
+      summary: List the undeliverable messages, with a row for each vhost and reason
+      parameters:
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/use_regex"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/sort_reverse"
+        - $ref: "#/components/parameters/columns"
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/page_size"
+      responses:
+        "200": {$ref: "#/components/responses/Undeliverables"}
+        default: {$ref: "#/components/responses/Error"}
+  /undeliverables/{vhost}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    get:
+      summary: List those of a vhost
+      parameters:
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/use_regex"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/sort_reverse"
+        - $ref: "#/components/parameters/columns"
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/page_size"
+      responses:
+        "200": {$ref: "#/components/responses/Undeliverables"}
+        default: {$ref: "#/components/responses/Error"}
+  /undeliverables/{vhost}/{name}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/name"
+    get:
+      summary: Count those of one reason, or with the name "all" of any
+      responses:
+        "200": {$ref: "#/components/responses/Undeliverable"}
+        default: {$ref: "#/components/responses/Error"}
+  /undeliverables/{vhost}/{name}/purge:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/name"
+    post:
+      summary: Drop them, which takes the right to read every name
+      responses:
+        "200": {$ref: "#/components/responses/Purged"}
+        default: {$ref: "#/components/responses/Error"}
   /session:
     post:
       summary: Log in to the console
@@ -615,7 +663,7 @@ paths:
     parameters:
       - $ref: "#/components/parameters/vhost"
     post:
-      summary: Send some dead letters back to where they died
+      summary: Send some dead letters back to where they died, or undeliverable messages on
       requestBody:
         content: {application/json: {schema: {$ref: "#/components/schemas/Redrive"}}}
       responses:
@@ -776,6 +824,17 @@ components:
             oneOf:
               - {type: array, items: {$ref: "#/components/schemas/List"}}
               - $ref: "#/components/schemas/Page"
+    Undeliverable:
+      description: OK
+      content: {application/json: {schema: {$ref: "#/components/schemas/Undeliverable"}}}
+    Undeliverables:
+      description: All of them, or a page
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - {type: array, items: {$ref: "#/components/schemas/Undeliverable"}}
+              - $ref: "#/components/schemas/Page"
     Links:
       description: All of them, or a page
       content:
@@ -918,6 +977,18 @@ components:
         length: {type: integer}
         waiting: {type: integer, description: Clients that are blocked on it.}
         expires_at_ms: {type: integer, nullable: true}
+    Undeliverable:
+      allOf:
+        - $ref: "#/components/schemas/Named"
+      description: >-
+        Its name is the reason: dead_letter_no_route, dead_letter_target_full, dead_letter_cycle, delayed_no_route,
+        delayed_target_full, link_no_route, delivery_limit or unresolved_transaction.
+      properties:
+        explanation: {type: string}
+        messages: {type: integer}
+        bytes: {type: integer, description: Envelopes included.}
+        oldest_age_ms: {type: integer}
+        expires_in_ms: {type: integer, description: How long the oldest has left.}
     Outgoing:
       required: [payload]
       properties:
@@ -936,7 +1007,7 @@ components:
       type: string
       description: >-
         exchange:NAME, queue:NAME, topic:NAME, channel:TOPIC/NAME, group:TOPIC/NAME, list:NAME or, in another database
-        than 0, list@3:NAME.
+        than 0, list@3:NAME. Peek and redrive also take undeliverable and undeliverable:REASON.
     Selection:
       description: A message must meet every condition that is given.
       required: [address]
@@ -982,11 +1053,15 @@ components:
               payload_bytes: {type: integer, description: The size of the whole body.}
               payload_encoding: {type: string, enum: [string, base64]}
               payload: {type: string}
+              undeliverable:
+                type: object
+                nullable: true
+                description: In the undeliverable store, it has reason, explanation, and the addresses source and target.
     Redrive:
       allOf:
         - $ref: "#/components/schemas/Selection"
       properties:
-        to: {type: string, description: A queue for a queue's messages to go to instead.}
+        to: {type: string, description: A queue for a queue's or undeliverable messages to go to instead.}
         limit: {type: integer, minimum: 1}
     Redriven:
       allOf:
@@ -1031,7 +1106,7 @@ components:
         vhost: {type: string}
         waiting: {type: integer}
         carried: {$ref: "#/components/schemas/Count"}
-        unrouted: {type: integer, description: Messages that its destination had no binding for.}
+        unrouted: {type: integer, description: Messages that its destination had no binding for. They went to the undeliverable store.}
         problem: {type: string, nullable: true, description: Why it is stalled.}
     Unlinked:
       properties:
@@ -1076,6 +1151,18 @@ components:
           maxItems: 20
           description: The abandoned channels and groups that hold most.
           items: {$ref: "#/components/schemas/Group"}
+        undeliverable: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/Undeliverable"}}
+        waiting_dead_letters:
+          type: array
+          maxItems: 20
+          description: Queues whose dead letters wait under the strategy at-least-once.
+          items:
+            properties:
+              vhost: {type: string}
+              queue: {type: string}
+              deleted: {type: boolean}
+              messages: {type: integer}
+              obstacle: {type: string}
         largest_backlogs:
           type: array
           maxItems: 5
@@ -1118,7 +1205,7 @@ components:
         paused: {type: boolean}
         abandoned_ms: {type: integer, description: How long an abandoned channel or group has been away. Otherwise 0.}
         warning: {type: string, nullable: true}
-        reason: {type: string, nullable: true, enum: [warning, stuck, growing, abandoned, no_consumers, dead_letters, paused, behind, null]}
+        reason: {type: string, nullable: true, enum: [warning, stuck, growing, abandoned, no_consumers, undeliverable, dead_letters_wait, dead_letters, paused, behind, null]}
     Attention:
       type: object
       properties:

@@ -16,11 +16,14 @@ final class Actions {
     @Command(
             name = "purge",
             description = {
-                "Drop the messages of a queue, topic, channel, group or list.",
+                "Drop the messages of a queue, topic, channel, group or list, or undeliverable ones.",
                 "A queue keeps what its consumers hold. A topic loses its messages for every reader."
             })
     static final class Purge extends Remote {
-        @Parameters(paramLabel = "ADDRESS", converter = Address.Converter.class, description = "list:NAME, " + PAUSABLE)
+        @Parameters(
+                paramLabel = "ADDRESS",
+                converter = Address.Converter.class,
+                description = "undeliverable[:REASON], list:NAME, " + PAUSABLE)
         private Address address;
 
         @Mixin
@@ -33,7 +36,8 @@ final class Actions {
         @Override
         void run() {
             confirm(consent, () -> {
-                String counted = Map.of("queue", "ready", "topic", "messages", "list", "length")
+                String counted = Map.of(
+                                "queue", "ready", "topic", "messages", "list", "length", "undeliverable", "messages")
                         .getOrDefault(address.kind(), "backlog");
                 return "Drop " + Words.count(api().get(route("")).path(counted).asLong(), "message") + " from "
                         + address + "?";
@@ -45,7 +49,7 @@ final class Actions {
         }
 
         private String route(String action) {
-            return address.route(this, action, "queue", "topic", "channel", "group", "list");
+            return address.route(this, action, "queue", "topic", "channel", "group", "list", "undeliverable");
         }
     }
 

@@ -21,17 +21,17 @@ record Address(
         List<String> names,
         @Nullable String database) {
     private static final Pattern FORM =
-            Pattern.compile("(?s)(?:(exchange|queue|topic|list)|list@(\\d+)|(channel|group)):(.+)");
+            Pattern.compile("(?s)(?:(exchange|queue|topic|list|undeliverable)|list@(\\d+)|(channel|group)):(.+)");
 
     /** Reads an argument. */
     static final class Converter implements ITypeConverter<Address> {
         @Override
         public Address convert(String text) {
-            Matcher form = FORM.matcher(text);
+            Matcher form = FORM.matcher(text.equals("undeliverable") ? "undeliverable:all" : text);
             if (!form.matches()) {
                 throw new TypeConversionException(
                         "'" + text + "' does not say what it is; write queue:NAME, topic:NAME,"
-                                + " exchange:NAME, list:NAME, channel:TOPIC/NAME or group:TOPIC/NAME");
+                                + " exchange:NAME, list:NAME, channel:TOPIC/NAME, group:TOPIC/NAME or undeliverable");
             }
             String name = form.group(4);
             if (form.group(3) == null) {

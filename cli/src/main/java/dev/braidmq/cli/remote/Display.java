@@ -47,6 +47,12 @@ final class Display {
             command.say(isText ? payload : HexFormat.of().formatHex(bytes));
         } else {
             command.say(headline(message));
+            JsonNode note = message.path("undeliverable");
+            if (note.isObject()) {
+                command.say("  undeliverable (" + note.path("reason").asText() + "): from "
+                        + note.path("source").asText() + ", for "
+                        + note.path("target").asText());
+            }
             details(message.path("properties")).forEach(line -> command.say("  " + line));
             (isText ? payload.replace("\t", INDENT).lines() : hex(bytes)).forEach(line -> command.say(INDENT + line));
             long restBytes = message.path("payload_bytes").asLong() - bytes.length;

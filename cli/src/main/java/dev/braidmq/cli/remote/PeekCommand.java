@@ -22,7 +22,10 @@ final class PeekCommand extends Remote {
     static final String ADDRESSES = "queue:NAME, topic:NAME or list:NAME,%nor channel:TOPIC/NAME or group:TOPIC/NAME.";
     static final String TIMES = "an age such as 10m,%nor a time such as 14:30 or 2026-03-01T14:30.";
 
-    @Parameters(paramLabel = "ADDRESS", converter = Address.Converter.class, description = ADDRESSES)
+    @Parameters(
+            paramLabel = "ADDRESS",
+            converter = Address.Converter.class,
+            description = "undeliverable[:REASON], " + ADDRESSES)
     private Address address;
 
     @Option(

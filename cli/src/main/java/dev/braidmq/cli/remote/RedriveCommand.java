@@ -14,22 +14,23 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "redrive",
         description = {
-            "Send dead letters back to where they died.",
+            "Send dead letters back to where they died, or undeliverable messages on.",
             "All go unless some are chosen. It fails if any had to stay."
         },
         footer = {
             "",
             "Examples:",
             "  braid redrive queue:orders.dead --text timeout",
-            "  braid redrive topic:%%DLQ%%billing"
+            "  braid redrive topic:%%DLQ%%billing",
+            "  braid redrive undeliverable"
         })
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 final class RedriveCommand extends Remote {
     @Parameters(
             paramLabel = "ADDRESS",
             converter = Address.Converter.class,
-            description =
-                    "A dead-letter queue as queue:NAME, or a RocketMQ group's dead letters as topic:%%DLQ%%GROUP.")
+            description = "A dead-letter queue as queue:NAME, a RocketMQ group's dead letters as topic:%%DLQ%%GROUP,"
+                    + " or undeliverable[:REASON].")
     private Address address;
 
     @Mixin
@@ -45,7 +46,7 @@ final class RedriveCommand extends Remote {
     @Option(
             names = "--to",
             paramLabel = "QUEUE",
-            description = "Send a queue's messages here instead, whether or not they died.")
+            description = "Send a queue's or undeliverable messages here instead, whether or not they died.")
     private @Nullable String toQueue;
 
     private final Map<String, Long> skipped = new LinkedHashMap<>();

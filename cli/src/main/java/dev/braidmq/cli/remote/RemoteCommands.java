@@ -25,6 +25,7 @@ public final class RemoteCommands {
                         new ClusterCommand(shell),
                         new GroupCommand(shell),
                         new ListsCommand(shell),
+                        new UndeliverableCommand(shell),
                         new ConnectionCommand(shell),
                         new ConsumersCommand(shell),
                         new PerfCommand(shell)));

@@ -78,6 +78,15 @@ final class StatusCommand extends Remote {
                 Backlogs.IN,
                 Backlogs.OUT,
                 Column.notes(row -> Stream.of(Backlogs.outlook(row))));
+        Table.print(out(), status.path("undeliverable"), UndeliverableCommand.COLUMNS.toArray(Column[]::new));
+        Table.print(
+                out(),
+                status.path("waiting_dead_letters"),
+                Column.VHOST,
+                Column.text("DEAD LETTERS WAIT AT", "queue"),
+                Column.number("MESSAGES", "messages"),
+                Column.text("WHY", "obstacle"),
+                Column.notes(row -> Stream.of(Column.noteIf(row, "deleted"))));
         showAbandoned(status);
     }
 

@@ -37,6 +37,9 @@ final class Client {
     /** Likewise. */
     OrderUse order;
 
+    /** Likewise. */
+    DeadLetterUse deadLetters;
+
     private final Consumer<History.Timed> record;
     private final Consumer<String> onUnreadable;
 

@@ -17,6 +17,7 @@ final class World {
     final List<Plan> plans = new ArrayList<>(List.of(Plan.DEAD, Plan.DUE));
     final Coverage coverage;
     final boolean hasLinks;
+    final boolean hasDeadLetterFaults;
     final boolean hasOrderedTopic;
 
     /** Whether clients say that they wait for commits, which lets the engine thread write the log. */
@@ -36,6 +37,7 @@ final class World {
         this.coverage = coverage;
         this.hasLinks = seed % 3 == 0;
         this.hasOrderedTopic = seed % 3 == 1;
+        this.hasDeadLetterFaults = seed % 3 == 2;
         this.awaitsCommits = seed % 2 == 0;
         int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
         StoreOptions store = new StoreOptions(

@@ -73,7 +73,7 @@ final class Subscriber implements Consumer {
     public void deliver(Delivery delivery, long id) {
         int sampleRate = client.identity.sampleRate();
         if (sampleRate > 0 && ThreadLocalRandom.current().nextInt(100) >= sampleRate) {
-            leases.settle(id, false, Verdict.ACKNOWLEDGE);
+            leases.passOver(id);
         } else {
             client.messageCount++;
             connection.frames.message(delivery, id);

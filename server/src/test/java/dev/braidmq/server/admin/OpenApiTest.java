@@ -50,6 +50,7 @@ class OpenApiTest extends WithApi {
         check("Topic", own("/topics/%2F/t"));
         check("Group", own("/channels/%2F/t/c"));
         check("List", own("/lists/%2F/l"));
+        check("Undeliverable", own("/undeliverables/%2F/all"));
         check("Page", own("/queues?page=1"));
         check("Peeked", api().post(OWN + "/peek/%2F", Map.of("address", "topic:t")));
         check("Peeked", api().post(OWN + "/peek/%2F", Map.of("address", "list:l")));

@@ -8,11 +8,15 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
+import dev.braidmq.server.fixture.RawClient;
 import dev.braidmq.server.fixture.WithClient;
+import java.io.ByteArrayOutputStream;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dead-lettering, its x-death record, and delivery limits. */
 class DeadLetterTest extends WithClient {
@@ -61,8 +65,60 @@ class DeadLetterTest extends WithClient {
         assertThat(client.get("other").getProperties().getHeaders()).isNull();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"deleted", "exclusive", "auto-delete"})
+    void rejectionIsCarriedOutThoughItsQueueGoesInTheSameTurn(String fate) throws Exception {
+        client.queue("dead");
+        Map<String, Object> arguments = Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", "dead");
+        try (var raw = broker.rawClient()) {
+            raw.send(
+                    1,
+                    new AMQP.Queue.Declare.Builder()
+                            .queue("q")
+                            .exclusive(fate.equals("exclusive"))
+                            .autoDelete(fate.equals("auto-delete"))
+                            .arguments(arguments)
+                            .build());
+            raw.expect(AMQP.Queue.DeclareOk.class);
+            client.fill("q", "m");
+            raw.consume("q", false);
+            raw.expect(AMQP.Basic.Deliver.class);
+            var reject = new AMQP.Basic.Reject.Builder().deliveryTag(1).requeue(false);
+            var both = new ByteArrayOutputStream();
+            both.write(RawClient.frame(1, 1, RawClient.payload(reject.build())));
+            both.write(
+                    fate.equals("deleted")
+                            ? RawClient.frame(
+                                    1,
+                                    1,
+                                    RawClient.payload(new AMQP.Queue.Delete.Builder()
+                                            .queue("q")
+                                            .build()))
+                            : RawClient.frame(1, 0, RawClient.payload(new AMQP.Connection.Close.Builder().build())));
+            raw.write(both.toByteArray());
+
+            client.awaitCount("dead", 1);
+        }
+        assertThat(deaths(client.get("dead"))).containsExactly("q rejected 1");
+        assertThat(client.hasQueue("q")).isFalse();
+    }
+
     @Test
-    void messageIsDroppedWhenItsDeadLetterExchangeIsMissing() throws Exception {
+    void messagePastItsDeliveryLimitGoesAtOnceThoughAnotherIsAheadOfIt() throws Exception {
+        client.deadLettering("q", Map.of("x-queue-type", "quorum", "x-delivery-limit", 1));
+        client.fill("q", "first", "poison");
+        var first = client.get("q");
+        client.requeue(client.get("q"));
+        var poison = client.get("q");
+
+        client.requeue(first);
+        client.requeue(poison);
+
+        assertThat(client.drain("dead", 1)).containsExactly("poison");
+    }
+
+    @Test
+    void messageLeavesItsQueueWhenItsDeadLetterExchangeIsMissing() throws Exception {
         client.queue("q", Map.of("x-dead-letter-exchange", "missing"));
         client.fill("q", "a", "b");
 

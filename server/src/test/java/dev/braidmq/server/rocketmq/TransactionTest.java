@@ -5,10 +5,12 @@ import static dev.braidmq.server.fixture.Waiting.eventually;
 import static dev.braidmq.server.rocketmq.RemotingSocket.messages;
 import static dev.braidmq.server.rocketmq.RemotingSocket.number;
 import static dev.braidmq.server.rocketmq.Requests.with;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
@@ -131,6 +133,24 @@ class TransactionTest extends WithRocketMq {
         var check = socket.notice(RequestCode.CHECK_TRANSACTION_STATE);
         socket.tell(Requests.end(number(check, "commitLogOffset"), number(check, "tranStateTableOffset"), true));
         eventually(() -> assertThat(texts(socket.read("t"))).containsExactly("a"));
+    }
+
+    @Test
+    void oneThatNobodyDecidesOnIsKeptAsUndeliverableAndCommittedOnlyWhenNamed() throws Exception {
+        connect().ok(Requests.sendHalf("open"));
+        var api = broker.http();
+
+        broker.advance(ofHours(73));
+
+        eventually(() -> assertThat(api.get("/api/braid/v1/undeliverables").findValuesAsText("name"))
+                .containsExactly("unresolved_transaction"));
+        assertThat(api.post("/api/braid/v1/redrive/%2F", Map.of("address", "undeliverable"))
+                        .path("skipped")
+                        .toString())
+                .contains("commits it");
+        assertThat(connect().read("t")).isEmpty();
+        api.post("/api/braid/v1/redrive/%2F", Map.of("address", "undeliverable:unresolved_transaction"));
+        assertThat(texts(connect().read("t"))).containsExactly("open");
     }
 
     @Test

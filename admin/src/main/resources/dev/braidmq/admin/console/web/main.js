@@ -15,6 +15,7 @@ import { LoginPage } from './pages/login.js';
 import { OverviewPage } from './pages/overview.js';
 import { QueuePage, QueuesPage } from './pages/queues.js';
 import { TopicPage, TopicsPage } from './pages/topics.js';
+import { UndeliverablePage, UndeliverablesPage } from './pages/undeliverables.js';
 import { Empty } from './parts/bits.js';
 import { Frame, Outage } from './parts/frame.js';
 import { thingAt } from './core/things.js';
@@ -30,6 +31,7 @@ const PAGES = new Map([
   ['lists', [ListsPage, ListPage]],
   ['exchanges', [ExchangesPage, ExchangePage]],
   ['links', [LinksPage, LinkPage]],
+  ['undeliverables', [UndeliverablesPage, UndeliverablePage]],
   ['connections', [ConnectionsPage, ConnectionPage]],
   ['connect', [ConnectPage]],
   ['admin', [AdminPage, AdminPage]],

@@ -75,8 +75,9 @@ export const hasTag = (tag) => (session.value?.tags ?? []).some((held) => held =
 export function may(right, thing) {
   const pattern = session.value?.vhosts.find((vhost) => vhost.name === thing.vhost)?.[right];
   const name = ['channel', 'group'].includes(thing.kind) ? thing.within : thing.name || 'amq.default';
-  if (!pattern) {
-    return false;
+  if (!pattern || thing.kind === 'undeliverable') {
+    // Each undeliverable message has a source of its own, so the broker judges them one by one.
+    return Boolean(pattern);
   }
   // A pattern with repeated groups can take for ever here, and Java's syntax is wider: the broker judges those.
   return /\)[*+{]|\(\?[a-z]|\\[A-Zpz]/.test(pattern) || matches(pattern, name);

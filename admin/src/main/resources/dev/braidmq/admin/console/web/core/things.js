@@ -63,7 +63,8 @@ export const idOf = ({ kind, within, name }) => `${kind}:${within ? `${within}/`
 export const mapOf = (thing) => href(['flow'], { vhost: thing.vhost, focus: idOf(thing) });
 
 /** @param {Thing} thing */
-export const nameOf = ({ kind, name, title }) => title ?? (kind === 'exchange' && name === '' ? '(default exchange)' : name);
+export const nameOf = ({ kind, name, title }) =>
+  title ?? (kind === 'exchange' && name === '' ? '(default exchange)' : kind === 'undeliverable' ? name.replaceAll('_', ' ') : name);
 
 /**
  * Writes a thing as links and the command line do.

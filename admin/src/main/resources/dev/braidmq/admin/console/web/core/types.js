@@ -41,6 +41,8 @@
 
 /** @typedef {Named & {db: number, length: number, waiting: number, expires_at_ms: number | null}} List */
 
+/** @typedef {Named & {explanation: string, messages: number, bytes: number, oldest_age_ms: number, expires_in_ms: number}} Undeliverable */
+
 /** @typedef {Record<string, {rate: number}>} Stats RabbitMQ's, with keys such as publish_details */
 
 /**
@@ -73,7 +75,8 @@
 /**
  * @typedef {{id: string, time_ms: number | null, partition: number | null, offset: number | null, held: boolean,
  *   redelivered: boolean, exchange: string, routing_key: string, properties: Table & {headers?: Table},
- *   payload_bytes: number, payload_encoding: string, payload: string}} Message
+ *   payload_bytes: number, payload_encoding: string, payload: string,
+ *   undeliverable: {reason: string, explanation: string, source: string, target: string} | null}} Message
  * @typedef {{text?: string, key?: string, headers?: Table, ids?: string[]}} Selection
  */
 

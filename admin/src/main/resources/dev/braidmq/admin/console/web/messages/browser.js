@@ -51,7 +51,7 @@ function Pages({ thing, total, selection, first }) {
   }
   const isSearch = Object.values(selection).some(Boolean);
   const isPart = isSearch || first.since !== undefined;
-  const hasDead = canRedrive(thing) && (thing.kind === 'topic' || page.messages.some((one) => deathsOf(one).length > 0));
+  const hasDead = canRedrive(thing) && (thing.kind !== 'queue' || page.messages.some((one) => deathsOf(one).length > 0));
   const ids = ticked.filter((id) => page.messages.some((message) => message.id === id));
   const tick = (/** @type {string} */ id) => setTicked(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
   const row = (/** @type {Message} */ message) => html`

@@ -1,6 +1,6 @@
 // One message, opened: its body, where it died, and its headers and properties.
 import { saveFile } from '../core/files.js';
-import { count, moment, shown } from '../core/format.js';
+import { count, moment, sentence, shown } from '../core/format.js';
 import { thingAddressed, thingOf } from '../core/things.js';
 import { html } from '../core/ui.js';
 import { Facts, factsOf, Name, ThingLink } from '../parts/bits.js';
@@ -49,6 +49,7 @@ export function Opened({ vhost, message, whole }) {
   const deaths = deathsOf(message);
   const isOwn = (/** @type {string} */ name) => deaths.length === 0 || !/^x-(first-|last-)?death/.test(name);
   const ownHeaders = Object.fromEntries(Object.entries(headers).filter(([name]) => isOwn(name)));
+  const linkTo = (/** @type {string} */ address) => html`<${ThingLink} thing=${thingAddressed(vhost, address)} />`;
   const onSave = () => attempt(async () => saveFile('message.bin', bytesOf(await whole())));
   /** @type {Parameters<typeof Facts>[0]['items']} */
   const facts = [
@@ -62,6 +63,11 @@ export function Opened({ vhost, message, whole }) {
     <div class="opened">
       <${Body} message=${message} onSave=${onSave} />
       <div class="particulars">
+        ${message.undeliverable && html`
+          <h3>Why it is undeliverable</h3>
+          <p>${sentence(message.undeliverable.explanation)}</p>
+          <${Facts} items=${[['Came from', linkTo(message.undeliverable.source)], ['Was going to', linkTo(message.undeliverable.target)]]} />
+        `}
         ${deaths.length > 0 && html`
           <h3>How it died</h3>
           <ol class="deaths">${deaths.map((death) => html`<${Death} vhost=${vhost} death=${death} />`)}</ol>

@@ -9,18 +9,23 @@ import { reasonOf } from '../parts/toasts.js';
 
 /** @import { Selection, Thing } from '../core/types.js' */
 
+/** @type {Record<string, string>} */
+const WAYS = {
+  queue: 'back to the queue where each last died, for a fresh start without the history of deaths.',
+  topic: 'back to the group that gave up on them, for a fresh start without the history of deaths.',
+  undeliverable: 'on to where each was going. Those that still cannot get there stay.',
+};
+
 /** @param {Thing} thing */
-export const canRedrive = (thing) => (thing.kind === 'queue' || (thing.kind === 'topic' && thing.name.startsWith('%DLQ%'))) && may('read', thing);
+export const canRedrive = (thing) => (['queue', 'undeliverable'].includes(thing.kind) || (thing.kind === 'topic' && thing.name.startsWith('%DLQ%'))) && may('read', thing);
 
 /** @param {{thing: Thing, which: string, selection?: Selection, label: string, style?: string}} props */
 export function RedriveButton({ thing, which, selection = {}, label, style }) {
-  const isQueue = thing.kind === 'queue';
   const onClick = () =>
     ask({
       title: `Redrive from ${described(thing)}?`,
-      about: html`This moves <b>${which}</b> ${isQueue ? 'back to the queue where each last died' : 'back to the group that gave up on them'},
-        for a fresh start without the history of deaths.`,
-      fields: isQueue ? [{ name: 'to', label: 'Send them to this queue instead', hint: 'Leave it empty to send each one back.' }] : [],
+      about: html`This moves <b>${which}</b> ${WAYS[thing.kind]}${thing.name === 'unresolved_transaction' && thing.kind === 'undeliverable' && ' That commits them.'}`,
+      fields: thing.kind === 'topic' ? [] : [{ name: 'to', label: 'Send them to this queue instead', hint: 'Leave it empty to send each one its own way.' }],
       verb: 'Redrive',
       run: ({ to }) => redrive(thing, selection, to || undefined),
     });

@@ -66,7 +66,7 @@ export function LinkPage({ thing }) {
     ['Waiting', count(link.waiting)],
     ['Carries', rate(link.carried.rate)],
     ['Carried', count(link.carried.total), 'since the broker started'],
-    link.unrouted > 0 && ['Unrouted', count(link.unrouted), 'no binding matched'],
+    link.unrouted > 0 && ['Unrouted', count(link.unrouted), 'no binding matched, so they went to the undeliverable store'],
   ];
   const facts = [
     ['From', endOf(link, 'source')],

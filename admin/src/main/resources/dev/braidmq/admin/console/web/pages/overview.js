@@ -103,7 +103,7 @@ function firstOf(items) {
 /** @param {{concern: Concern}} props */
 function ConcernRow({ concern }) {
   const { tone, why } = REASONS[concern.reason];
-  const toRead = concern.reason === 'dead_letters' && may('read', concern);
+  const toRead = ['dead_letters', 'undeliverable'].includes(concern.reason) && may('read', concern);
   return html`
     <li>
       <${Chip} tone=${tone}>${labelOf(concern)}<//>

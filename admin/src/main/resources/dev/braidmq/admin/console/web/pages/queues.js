@@ -42,6 +42,7 @@ export function QueuesPage() {
   const empty = html`<${Empty} title="No queues yet">An AMQP client makes one by declaring it. <a href="#/connect">See how to connect.</a><//>`;
   return html`
     <${Heading} title="Queues" about="Each message in a queue goes to one of its AMQP consumers.">
+      <a class="button" href="#/undeliverables">Undeliverable</a>
       <${CreateButton} kind="queue" path=${api} fields=${fields} body=${body} />
     <//>
     <${MainTable} path=${own('queues', ...useScope())} columns=${columns} sort="-backlog" noun="queue" empty=${empty} />

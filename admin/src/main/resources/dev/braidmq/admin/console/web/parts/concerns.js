@@ -1,6 +1,6 @@
 // What needs attention, in words: what is wrong, why, and the way out.
 import { own } from '../core/api.js';
-import { count, duration, plural, rate, sentence } from '../core/format.js';
+import { count, duration, plural, printable, rate, sentence } from '../core/format.js';
 import { useGet } from '../core/poll.js';
 import { idOf } from '../core/things.js';
 import { html } from '../core/ui.js';
@@ -70,6 +70,18 @@ export const REASONS = {
     tone: 'warn',
     why: (it) => `${waiting(it)}${oldest(it)}, and nothing reads ${it.backlog === 1 ? 'it' : 'them'}.`,
     remedy: () => 'Start its consumer. If it has none any more, delete it, so that it holds no disk space.',
+  },
+  undeliverable: {
+    label: 'Undeliverable',
+    tone: 'bad',
+    why: (it) => `${plural(it.backlog, 'message is', 'messages are')} kept for a while, since ${it.warning}.`,
+    remedy: () => 'Read one to see where it was going. Mend the cause, then redrive them.',
+  },
+  dead_letters_wait: {
+    label: 'Dead letters wait',
+    tone: 'warn',
+    why: (it) => `${plural(it.backlog, 'dead letter waits', 'dead letters wait')} here, since ${printable(it.warning ?? '')}.`,
+    remedy: () => 'Nothing is lost. They go on by themselves once their target has a route and room.',
   },
   dead_letters: {
     label: 'Dead letters',
