@@ -1178,6 +1178,7 @@ components:
       properties:
         name: {type: string}
         tags: {type: array, items: {type: string}}
+        serves_anonymous: {type: boolean, description: Whether a client where this one is may come without credentials}
         vhosts: {type: array, items: {type: object}, description: Each has a name and the patterns configure and write and read}
     History:
       type: object
