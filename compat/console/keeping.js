@@ -45,7 +45,7 @@ export const keeping = {
     assert.ok(large.equals(await readFile(await download.path())));
   },
 
-  async 'fills an empty list, adds a channel, and spreads a group'(visitor) {
+  async 'fills an empty list, adds a channel, and spreads and deletes a group'(visitor) {
     await visitor.open('/lists/%2F/3/jobs?tab=messages', 'jobs');
     await visitor.button('Publish').click();
     await visitor.confirm('Publish', { Body: 'first job' });
@@ -61,6 +61,10 @@ export const keeping = {
     await visitor.confirm('Spread', { Partitions: '8', 'Keep in order': 'none' });
     await visitor.sees('Spread 4 messages');
     assert.equal((await call('GET', `${OWN}/topics/%2F/stock`)).partitions, 8);
+    await visitor.button('Delete').click();
+    await visitor.confirm('Delete');
+    await visitor.sees('Deleted group');
+    assert.equal((await call('GET', `${OWN}/topics/%2F/stock`)).groups, 1);
   },
 
   async "finds a queue's consumer, and closes its connection"(visitor) {

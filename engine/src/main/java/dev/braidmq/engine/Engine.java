@@ -225,6 +225,9 @@ public final class Engine implements Closeable {
 
     /** Ends every session and chore, and takes no more. What was done still commits. */
     public void endSessions() {
+        if (!core.stopping) {
+            core.sessions.forEach(session -> session.leases.forEach(Leases::recordAttempts));
+        }
         core.stopping = true;
         List.copyOf(core.sessions).forEach(session -> session.terminate(Session.SHUTDOWN));
         core.store.flush();

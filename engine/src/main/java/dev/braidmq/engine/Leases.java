@@ -155,6 +155,20 @@ public final class Leases {
         }
     }
 
+    /** Logs the attempts that channels' consumers are in the middle of, as the broker is about to stop. */
+    void recordAttempts() {
+        for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
+            Cursor cursor = lease.cursor;
+            if (cursor != null
+                    && cursor.queue instanceof Channel
+                    && !cursor.queue.deleted
+                    && cursor.isUnsettled(lease.offset)) {
+                core.store.boundary();
+                core.record(new CursorChanges.Returned(cursor, lease.offset, lease.returnCount + 1));
+            }
+        }
+    }
+
     /** Returns how many more messages the consumers may hold together. */
     int credit() {
         int belowCap = core.totals.leaseShare() - heldCount;

@@ -131,6 +131,18 @@ public final class Offsets {
         }
     }
 
+    /** Returns how many messages a second a group finishes in a topic. */
+    public double rate(String group, String topic) {
+        return session.groups()
+                .find(group)
+                .map(found -> found.positions.get(session.vhost.topics.get(topic)))
+                .map(position -> Traffic.flowOf(
+                                position.traffic, core.environment.clock().millis())
+                        .acknowledged()
+                        .perSecond())
+                .orElse(0.0);
+    }
+
     /** Counts messages that a read has handed to a group's reader. */
     public void countDelivered(Place place, int messages) {
         Topic topic = topicOf(place);
@@ -247,9 +259,11 @@ public final class Offsets {
         if (mark != null) {
             count(topic, position, Traffic.Event.ACKNOWLEDGED, Math.max(0, offset - before));
         }
+        // Other partitions may be waiting for this commit, so it is not held back.
+        boolean reachesFence = topic.fences.isBetween(place.partition, before, offset);
         if (mark != null && mark.offset == offset && seenLately) {
             mark.proposed = NONE;
-        } else if (position != null && mark != null && mayWait) {
+        } else if (position != null && mark != null && mayWait && !reachesFence) {
             mark.proposed = offset;
             if (proposing.add(position)) {
                 proposing.removeIf(other -> !other.exists());
@@ -258,7 +272,7 @@ public final class Offsets {
         } else {
             core.record(new GroupChanges.Committed(topic, group, place.partition, offset, false, core.nowMillis));
         }
-        if (topic.fences.isBetween(place.partition, before, offset)) {
+        if (reachesFence) {
             topic.feed(core).wakeAllWaiting();
         }
         return true;

@@ -49,9 +49,18 @@ final class Json {
 
     /** Returns a table whose keys are {@link #queue}s. That is not JSON, but it is the only form that clients read. */
     static String offsetTable(Map<ObjectNode, ?> byQueue) {
+        return offsetTable(byQueue, "");
+    }
+
+    /** Returns such a table with a group's rate. */
+    static String offsetTable(Map<ObjectNode, ?> byQueue, double perSecond) {
+        return offsetTable(byQueue, ",\"consumeTps\":" + perSecond);
+    }
+
+    private static String offsetTable(Map<ObjectNode, ?> byQueue, String moreFields) {
         return byQueue.entrySet().stream()
                 .map(row -> row.getKey() + ":" + row.getValue())
-                .collect(Collectors.joining(",", "{\"offsetTable\":{", "}}"));
+                .collect(Collectors.joining(",", "{\"offsetTable\":{", "}" + moreFields + "}"));
     }
 
     /** Returns the version of a table of settings. Tables are sent whole, so it need never change. */

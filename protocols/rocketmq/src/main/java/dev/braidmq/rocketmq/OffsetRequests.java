@@ -120,9 +120,14 @@ final class OffsetRequests {
                         .thenAccept(millis -> row.put("lastTimestamp", millis)));
             }
         }
+        double rate = table.keySet().stream()
+                .map(queue -> queue.path("topic").asText())
+                .distinct()
+                .mapToDouble(name -> session.offsets().rate(request.frame().text("consumerGroup"), name))
+                .sum();
         request.when(
                 CompletableFuture.allOf(times.toArray(CompletableFuture<?>[]::new))
-                        .thenApply(done -> Json.offsetTable(table)),
+                        .thenApply(done -> Json.offsetTable(table, rate)),
                 body -> request.answer(Frame.ok().body(body)));
     }
 

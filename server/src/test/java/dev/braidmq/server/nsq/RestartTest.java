@@ -31,6 +31,15 @@ class RestartTest extends WithNsq {
     }
 
     @Test
+    void anAttemptThatAStopCutsShortCounts() throws Exception {
+        publish("a");
+        for (int attempt = 1; attempt <= 3; attempt++) {
+            assertThat(subscribe("c", 1).next().mark()).isEqualTo("a/" + attempt);
+            broker.restart();
+        }
+    }
+
+    @Test
     void delaysAreKept() throws Exception {
         publish("requeued");
         var consumer = subscribe("c", 1);

@@ -1,9 +1,7 @@
 package dev.braidmq.server.rocketmq;
 
-import static dev.braidmq.server.fixture.Messages.bytes;
 import static dev.braidmq.server.fixture.Waiting.PATIENCE_MILLIS;
 import static dev.braidmq.server.rocketmq.Requests.with;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -58,9 +56,7 @@ class AttributesTest extends WithRocketMq {
 
         var member = connect();
         member.send("a");
-        var heartbeat = Requests.joinAsConsumer("a", "*");
-        heartbeat.setBody(bytes(new String(heartbeat.getBody(), UTF_8).replace("CLUSTERING", "BROADCASTING")));
-        member.ok(heartbeat);
+        member.ok(Requests.joinAsBroadcastConsumer("a"));
         assertThat(member.ask(Requests.pull("t", 0, "*")).getCode()).isEqualTo(ResponseCode.NO_PERMISSION);
         assertThat(member.sync()).isEmpty();
 

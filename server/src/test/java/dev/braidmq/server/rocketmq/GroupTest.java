@@ -1,5 +1,6 @@
 package dev.braidmq.server.rocketmq;
 
+import static dev.braidmq.server.fixture.Waiting.PATIENCE_MILLIS;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
@@ -9,6 +10,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import org.apache.rocketmq.common.message.MessageQueue;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
@@ -21,6 +23,18 @@ import org.slf4j.LoggerFactory;
 
 /** Who is in a group, who is told of a change, and who holds each queue's lock. */
 class GroupTest extends WithRocketMq {
+    @Test
+    void progressGivesTheRateAtWhichTheGroupFinishes() throws Exception {
+        var socket = connect();
+        socket.send("a");
+        socket.ok(Requests.commit(0));
+        socket.ok(Requests.commit(1));
+        broker.advance(Duration.ofSeconds(5));
+
+        assertThat(admin().getConsumeStats(address(), "g", "t", PATIENCE_MILLIS).getConsumeTps())
+                .isEqualTo(0.2);
+    }
+
     private RemotingSocket first;
     private RemotingSocket second;
     private MessageQueue queue;

@@ -122,10 +122,18 @@ final class Requests {
     }
 
     static RemotingCommand joinAsConsumer(String clientId, String tags) throws Exception {
+        return joinAsConsumer(clientId, tags, MessageModel.CLUSTERING);
+    }
+
+    static RemotingCommand joinAsBroadcastConsumer(String clientId) throws Exception {
+        return joinAsConsumer(clientId, "*", MessageModel.BROADCASTING);
+    }
+
+    private static RemotingCommand joinAsConsumer(String clientId, String tags, MessageModel model) throws Exception {
         var consumer = new ConsumerData();
         consumer.setGroupName("g");
         consumer.setConsumeType(ConsumeType.CONSUME_PASSIVELY);
-        consumer.setMessageModel(MessageModel.CLUSTERING);
+        consumer.setMessageModel(model);
         consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
         consumer.getSubscriptionDataSet().add(FilterAPI.buildSubscriptionData("t", tags));
         var heartbeat = new HeartbeatData();

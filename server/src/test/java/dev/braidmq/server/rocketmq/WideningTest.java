@@ -58,6 +58,7 @@ class WideningTest extends WithRocketMq {
         for (var group : List.of("g", "other", "newcomer")) {
             assertInOrder(group, consumeOrderly(group));
         }
+        eventually(() -> assertThat(figureOf("g", "consumers")).isZero());
         broker.http().post("/api/braid/v1/replay/%2F", Map.of("address", "group:t/g", "since", 0));
         assertInOrder("the replayed group", consumeNewestQueuesFirst());
         assertInOrder("a lite pull consumer", texts(poll(pull("lite", queues("t")), sent)));
@@ -120,6 +121,20 @@ class WideningTest extends WithRocketMq {
         assertThat(texts(messages(member.ok(pullOf(1, 0))))).containsExactly("newer");
     }
 
+    @Test
+    void aBroadcastConsumerGetsANewQueueOnceItHasReadTheOldOnes() throws Exception {
+        var member = connect();
+        member.send("older");
+        widen(2);
+        member.ok(Requests.with(Requests.send("t", bytes("newer")), "e", 1));
+        member.ok(Requests.joinAsBroadcastConsumer("a"));
+
+        assertThat(messages(member.ask(pullOf(1, 0)))).isEmpty();
+        assertThat(texts(messages(member.ok(pullOf(0, 0))))).containsExactly("older");
+        member.ask(pullOf(0, 1));
+        assertThat(texts(messages(member.ok(pullOf(1, 0))))).containsExactly("newer");
+    }
+
     private void widen(int count) throws Exception {
         admin().createTopic(address(), "TBW102", new TopicConfig("t", count, count, 6), PATIENCE_MILLIS);
     }
@@ -152,20 +167,18 @@ class WideningTest extends WithRocketMq {
         eventually(() -> {
             consumer.getDefaultMQPushConsumerImpl().persistConsumerOffset();
             assertThat(bodies.size()).isEqualTo(sent);
-            assertThat(broker.http()
-                            .get("/api/braid/v1/groups/%2F/t/" + group)
-                            .path("backlog")
-                            .asInt())
-                    .isZero();
+            assertThat(figureOf(group, "backlog")).isZero();
         });
-        consumer.suspend();
+
         inBackground(consumer::shutdown);
-        eventually(() -> assertThat(broker.http()
-                        .get("/api/braid/v1/groups/%2F/t/" + group)
-                        .path("consumers")
-                        .asInt())
-                .isZero());
         return bodies;
+    }
+
+    private int figureOf(String group, String field) throws Exception {
+        return broker.http()
+                .get("/api/braid/v1/groups/%2F/t/" + group)
+                .path(field)
+                .asInt();
     }
 
     /** Reads as the group "g" in the way that would reorder most. */
