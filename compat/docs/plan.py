@@ -52,7 +52,7 @@ GIVEN = {
     r"braid publish .*orders.jsonl": "printf '{\"id\": %d}\\n' 8 9 >orders.jsonl",
     r"braid redrive topic:%DLQ%billing": f"{ADD_GROUP} && braid topic create %DLQ%billing",
     r"braid replay channel:clicks/archive": f"{NSQ}/channel/create?topic=clicks&channel=archive'",
-    r"braid topic spread": f"{RESET_GROUP} -t clicks",
+    r"braid topic spread": f"braid publish topic:clicks hit --header customer=7 && {RESET_GROUP} -t clicks",
     r"mqadmin consumerProgress": f"{ADD_GROUP} && {RESET_GROUP} -t orders",
     r"tar -xzf": "mkdir braid-data",
     r"bin/braid check braid-data +#": (
