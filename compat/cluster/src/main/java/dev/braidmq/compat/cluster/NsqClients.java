@@ -49,6 +49,8 @@ final class NsqClients implements Clients {
         return new Sender(
                 body -> thread.submit(() -> publisher.publish(TOPIC, body)).get(3, TimeUnit.SECONDS), () -> {
                     thread.shutdownNow();
+                    // This waits for the publish at hand, with which the client's own stop can deadlock.
+                    publisher.stop();
                     client.stop(1);
                 });
     }
