@@ -8,6 +8,7 @@ import dev.braidmq.server.Broker;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -195,18 +196,65 @@ class DefiningTest extends WithCommands {
         ok("export " + file);
         ok("vhost create copy");
 
-        assertThat(ok("import " + file + " --vhost copy --dry-run")).isEqualTo("Would import 1 queue, 1 link.\n");
-        assertThat(ok("import " + file + " --vhost copy")).isEqualTo("Imported 1 queue, 1 link.\n");
+        assertThat(ok("import " + file + " --vhost copy --dry-run"))
+                .isEqualTo("Would import 1 queue, 1 link; found 1 as defined.\n");
+        assertThat(ok("import " + file + " --vhost copy")).isEqualTo("Imported 1 queue, 1 link; found 1 as defined.\n");
         assertThat(ok("export --vhost copy")).isEqualTo(Files.readString(file));
-        assertThat(
-                        ok(
-                                "import -",
-                                "{\"queues\": [{\"name\": \"q\"}, {\"name\": \"amq.q\"}], \"braid_links\": [{\"source\": \"queue:q\", \"destination\": \"queue:q\"}]}"))
-                .startsWith("Imported nothing new; found 1 as defined.\nSkipped queue 'amq.q'")
-                .contains("Skipped the link from queue:q to queue:q");
+        assertThat(ok("import -", "{\"queues\": [{\"name\": \"q\"}, {\"name\": \"amq.q\"}]}"))
+                .startsWith("Imported nothing new; found 1 as defined.\nSkipped queue 'amq.q'");
+        Files.writeString(file, "{\"braid_links\": [{\"source\": \"queue:q\", \"destination\": \"queue:q\"}]}");
+        assertThat(fails("import " + file)).contains("was imported: the link from queue:q to queue:q");
         assertThat(fails("import " + Files.writeString(file, "{\"queues\": [{}]}")))
                 .endsWith("was imported: queues[0]: 'name' is missing");
         assertThat(fails("import " + folder.resolve("none"))).endsWith("no such file or folder");
+    }
+
+    @Test
+    void anExportIsItsOwnersAloneEvenOverAnOpenFileOrThroughALink() throws Exception {
+        Path file = Files.createFile(folder.resolve("open.json"));
+        for (Path target : List.of(file, Files.createSymbolicLink(folder.resolve("link.json"), file))) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+
+            ok("export " + target);
+
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                    .isEqualTo("rw-------");
+            assertThat(file).content().isEqualTo(ok("export"));
+        }
+    }
+
+    @Test
+    void settingsWithoutEffectAreNamedAndUnknownOnesRefused() {
+        assertThat(run("policy set p ^q ha-mode=all max-length=1").err()).endsWith("no effect here: ha-mode.\n");
+        assertThat(run("queue create q x-queue-mode=lazy").err()).endsWith("no effect here: x-queue-mode.\n");
+
+        assertThat(rows("policies")).singleElement().asString().endsWith("ha-mode has no effect");
+        assertThat(ok("queue show q")).containsPattern("No effect:? +x-queue-mode");
+        assertThat(fails("policy set p ^q max-lenght=1")).endsWith("did you mean max-length?");
+    }
+
+    @Test
+    void anAddressSaysWhetherAQueueOrATopicIsBound() {
+        ok("topic create t");
+
+        assertThat(fails("binding add amq.fanout queue:t")).endsWith("but a topic has that name");
+        assertThat(fails("queue delete t")).endsWith("but a topic has that name");
+        ok("queue create q");
+        ok("topic create q");
+        ok("binding add amq.fanout topic:q");
+
+        assertThat(rows("bindings")).containsExactly("amq.fanout topic:q");
+        assertThat(fails("binding delete amq.fanout queue:q")).contains("cannot find the binding");
+        ok("binding delete amq.fanout topic:q");
+    }
+
+    @Test
+    void aVhostsDefaultQueueTypeGivesWayToAFlag() throws Exception {
+        assertThat(ok("vhost set " + vhost() + " --default-queue-type quorum")).startsWith("Updated");
+        ok("queue create a");
+        ok("queue create b --classic");
+
+        assertThat(json("queues").findValuesAsText("type")).containsExactly("quorum", "classic");
     }
 
     @Test

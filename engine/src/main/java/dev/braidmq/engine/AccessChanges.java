@@ -38,6 +38,32 @@ final class AccessChanges {
         }
     }
 
+    record VhostSet(Vhost vhost, VhostSettings settings) implements Change {
+        static VhostSet read(FieldReader in, State state) {
+            return new VhostSet(
+                    state.vhost(Fields.readText(in)),
+                    new VhostSettings(Fields.readText(in), Fields.readTexts(in), Fields.readText(in)));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name);
+            Fields.writeText(out, settings.description());
+            Fields.writeTexts(out, settings.tags());
+            Fields.writeText(out, settings.defaultQueueType());
+        }
+
+        @Override
+        public void applyTo(State state) {
+            vhost.settings = settings;
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.VHOST_SET;
+        }
+    }
+
     record VhostDeleted(Vhost vhost) implements Change {
         static VhostDeleted read(FieldReader in, State state) {
             return new VhostDeleted(state.vhost(Fields.readText(in)));

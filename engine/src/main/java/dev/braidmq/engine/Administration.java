@@ -34,6 +34,21 @@ public final class Administration {
         return true;
     }
 
+    /** Makes a vhost if need be, and changes what an update names. */
+    public boolean setVhost(String name, VhostSettings.Update update) {
+        VhostSettings settings =
+                update.appliedTo(core.state.vhosts.containsKey(name) ? vhostSettings(name) : VhostSettings.NONE);
+        boolean isNew = addVhost(name);
+        if (!settings.equals(vhostSettings(name))) {
+            record(new AccessChanges.VhostSet(vhost(name), settings));
+        }
+        return isNew;
+    }
+
+    public VhostSettings vhostSettings(String name) {
+        return vhost(name).settings;
+    }
+
     public void deleteVhost(String name) {
         Vhost vhost = vhost(name);
         List<Mailbox> mailboxes = vhost.mailboxes();
@@ -102,7 +117,7 @@ public final class Administration {
     public boolean setPolicy(String vhostName, Policy policy) {
         Vhost vhost = vhost(vhostName);
         requireName("policy", policy.name());
-        Setting.validate(policy.definition());
+        PolicyKeys.validate(policy);
         boolean isNew = !vhost.policies.containsKey(policy.name());
         changePolicies(vhost, new TopologyChanges.PolicySet(vhost, policy));
         return isNew;

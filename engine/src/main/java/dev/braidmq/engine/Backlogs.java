@@ -116,7 +116,7 @@ public final class Backlogs {
 
     private Mailbox mailboxAt(Address address) {
         return switch (address.kind()) {
-            case QUEUE -> session.queues().require(address.name());
+            case QUEUE -> session.queues().requireQueue(address.name());
             case TOPIC, GROUP -> session.partitions().require(Right.READ, address.name());
             case CHANNEL -> session.topics().require(Right.READ, address.name(), address.reader());
             case UNDELIVERABLE -> Objects.requireNonNull(session.vhost.undeliverable);

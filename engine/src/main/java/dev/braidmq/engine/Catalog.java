@@ -72,12 +72,12 @@ public final class Catalog {
         return roster(gather(vhosts, vhost -> vhost.queues.values()), views::queue);
     }
 
-    /** Returns the topics that AMQP sees, which are those whose name no queue has. */
+    /** Returns the topics that AMQP sees, which are those whose name no queue has had. */
     public Roster<QueueView> streams(List<String> vhosts) {
         return roster(gather(vhosts, Catalog::streamsOf), views::queue);
     }
 
-    /** Describes a queue or, failing that, the topic of its name. */
+    /** Describes a queue, or a topic that AMQP sees by that name. */
     public QueueView queue(String vhost, String name) {
         return views.queue(mailbox(vhost, name));
     }
@@ -96,11 +96,8 @@ public final class Catalog {
         return bindingRoster(bindingsIn(vhosts));
     }
 
-    /** Returns those that can be made again by name, which one to a topic cannot while a queue has its name. */
-    public Roster<BindingView> definableBindings(List<String> vhosts) {
-        List<Binding> all = bindingsIn(vhosts);
-        all.removeIf(binding -> binding.destination() instanceof Topic topic && !isStream(topic));
-        return bindingRoster(all);
+    public Export export(List<String> vhosts) {
+        return new Export(gather(vhosts, List::of), core.state.nextId());
     }
 
     /** Returns the bindings that the default exchange behaves as if it had. */
@@ -121,8 +118,9 @@ public final class Catalog {
             return bindingRoster(
                     name.isEmpty() ? List.of() : namedExchange(vhost, name).incoming());
         }
-        Mailbox mailbox = mailbox(vhost, name);
-        return defaultBindingRoster(List.of(mailbox)).followedBy(bindingRoster(mailbox.incoming()));
+        Mailbox mailbox = target == Exchanges.Target.TOPIC ? namedTopic(vhost, name) : mailbox(vhost, name);
+        return defaultBindingRoster(mailbox.equals(mailbox.vhost.mailbox(name)) ? List.of(mailbox) : List.of())
+                .followedBy(bindingRoster(mailbox.incoming()));
     }
 
     /** Returns the steps that a message would take from an exchange, without sending or counting it. */
@@ -269,12 +267,10 @@ public final class Catalog {
                 .followedBy(groups);
     }
 
-    private static List<Topic> streamsOf(Vhost vhost) {
-        return vhost.topics.values().stream().filter(Catalog::isStream).toList();
-    }
-
-    private static boolean isStream(Topic topic) {
-        return !topic.vhost.queues.containsKey(topic.name);
+    static List<Topic> streamsOf(Vhost vhost) {
+        return vhost.topics.values().stream()
+                .filter(topic -> topic.role != StreamRole.HIDDEN)
+                .toList();
     }
 
     private List<Binding> bindingsIn(List<String> vhosts) {
@@ -287,7 +283,7 @@ public final class Catalog {
         return Roster.of(all, one -> one.vhost.name, one -> one.name, one -> one.deleted ? null : view.apply(one));
     }
 
-    private static Roster<BindingView> bindingRoster(List<Binding> all) {
+    static Roster<BindingView> bindingRoster(List<Binding> all) {
         return Roster.of(
                 all,
                 binding -> binding.source().vhost.name,
@@ -312,7 +308,7 @@ public final class Catalog {
     }
 
     private Mailbox mailbox(String vhost, String name) {
-        return found(vhost(vhost).mailbox(name), "no " + vhost(vhost).describeQueue(name));
+        return found(vhost(vhost).mailbox(name), vhost(vhost).noQueue(name).text());
     }
 
     private Exchange namedExchange(String vhost, String name) {

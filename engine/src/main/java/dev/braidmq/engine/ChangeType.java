@@ -31,6 +31,8 @@ enum ChangeType {
     POLICY_DELETED(26, TopologyChanges.PolicyDeleted::read),
     JAVA_GRANTED(120, AccessChanges.Granted::readJava),
     JAVA_POLICY_SET(121, TopologyChanges.PolicySet::readJava),
+    VHOST_SET(122, AccessChanges.VhostSet::read),
+    STREAM_ROLE_SET(123, TopicChanges.RoleSet::read),
 
     APPENDED(30, MessageChanges.Appended::read),
     TRIMMED(31, MessageChanges.Trimmed::read),

@@ -69,12 +69,12 @@ public final class Connections {
         return consumerRoster(all);
     }
 
-    /** Returns the consumers of a queue or, failing that, of the topic of its name. */
-    public Roster<ConsumerView> consumersOf(String vhostName, String queue) {
+    /** Returns the consumers of a queue, or those that read a topic as a stream. */
+    public Roster<ConsumerView> consumersOf(String vhostName, Address address) {
         Vhost vhost = core.state.vhosts.get(vhostName);
-        Mailbox mailbox = vhost == null ? null : vhost.mailbox(queue);
+        Destination found = vhost == null ? null : vhost.find(address);
         List<Held<Subscription>> all = new ArrayList<>();
-        if (mailbox != null && mailbox.feed != null) {
+        if (found instanceof Mailbox mailbox && mailbox.feed != null) {
             for (Subscription subscription : mailbox.feed.subscriptions) {
                 Session session = subscription.leases.session;
                 if (session.peer != null) {

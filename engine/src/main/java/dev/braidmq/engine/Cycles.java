@@ -1,11 +1,12 @@
 package dev.braidmq.engine;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -21,22 +22,40 @@ final class Cycles {
 
     private record Step(Address at, boolean passedLink) {}
 
-    private Cycles() {}
+    private final PlannedVhost vhost;
+    private final boolean followsAlternates;
 
-    static void requireNoneByLink(Vhost vhost, Address source, Address destination) {
-        requireNone(vhost, source, new Step(destination, true));
+    /** Where links lead, by their source. */
+    private final Map<Address, List<Address>> links = new HashMap<>();
+
+    /** Looks at a vhost's own links and at some more. */
+    Cycles(PlannedVhost vhost, List<LinkSpec> moreLinks, boolean followsAlternates) {
+        this.vhost = vhost;
+        this.followsAlternates = followsAlternates;
+        Stream.concat(vhost.current.links.values().stream().map(link -> link.spec), moreLinks.stream())
+                .forEach(link -> links.computeIfAbsent(link.source(), absent -> new ArrayList<>(1))
+                        .add(link.destination()));
     }
 
-    static void requireNoneByBinding(Binding binding) {
-        Vhost vhost = binding.source().vhost;
-        if (!vhost.links.isEmpty()) {
-            requireNone(vhost, addressOf(binding.source()), new Step(addressOf(binding.destination()), false));
+    static Cycles in(Vhost vhost) {
+        return new Cycles(new PlannedVhost(vhost), List.of(), true);
+    }
+
+    static void requireNoneByLink(Vhost vhost, Address source, Address destination) {
+        in(vhost).requireNoneByLink(source, destination);
+    }
+
+    void requireNoneByLink(Address source, Address destination) {
+        requireNone(source, new Step(destination, true));
+    }
+
+    void requireNoneByBinding(Address source, Address destination) {
+        if (!links.isEmpty()) {
+            requireNone(source, new Step(destination, false));
         }
     }
 
-    private static void requireNone(Vhost vhost, Address source, Step first) {
-        Map<Address, List<Link>> links =
-                vhost.links.values().stream().collect(Collectors.groupingBy(link -> link.spec.source()));
+    private void requireNone(Address source, Step first) {
         Set<Step> seen = new HashSet<>();
         ArrayDeque<Step> pending = new ArrayDeque<>(List.of(first));
         for (Step step = pending.poll(); step != null; step = pending.poll()) {
@@ -44,33 +63,24 @@ final class Cycles {
                 throw Refusal.precondition("messages would go round for ever, since " + first.at + " leads back to "
                         + source + " by way of a link");
             }
-            if (!seen.add(step)) {
-                continue;
-            }
-            links.getOrDefault(step.at, List.of())
-                    .forEach(link -> pending.add(new Step(link.spec.destination(), true)));
-            if (step.at.equals(DEFAULT_EXCHANGE)) {
+            if (seen.add(step)) {
                 boolean passedLink = step.passedLink;
-                Stream.concat(Stream.of(source), links.keySet().stream())
-                        .filter(end -> end.kind() == Address.Kind.QUEUE || end.kind() == Address.Kind.TOPIC)
-                        .forEach(end -> pending.add(new Step(end, passedLink)));
-            }
-            Exchange exchange = step.at.kind() == Address.Kind.EXCHANGE ? vhost.exchanges.get(step.at.name()) : null;
-            if (exchange != null) {
-                for (Binding binding : exchange.bindings) {
-                    pending.add(new Step(addressOf(binding.destination()), step.passedLink));
-                }
-                if (exchange.alternate != null) {
-                    pending.add(new Step(Address.of(Address.Kind.EXCHANGE, exchange.alternate), step.passedLink));
-                }
+                links.getOrDefault(step.at, List.of()).forEach(end -> pending.add(new Step(end, true)));
+                routedFrom(step.at, source).forEach(end -> pending.add(new Step(end, passedLink)));
             }
         }
     }
 
-    private static Address addressOf(Destination destination) {
-        Address.Kind kind = destination instanceof Exchange
-                ? Address.Kind.EXCHANGE
-                : destination instanceof Topic ? Address.Kind.TOPIC : Address.Kind.QUEUE;
-        return Address.of(kind, destination.name);
+    private Stream<Address> routedFrom(Address at, Address source) {
+        if (at.equals(DEFAULT_EXCHANGE)) {
+            return Stream.concat(Stream.of(source), links.keySet().stream())
+                    .filter(end -> end.kind() == Address.Kind.QUEUE || end.kind() == Address.Kind.TOPIC);
+        } else if (at.kind() != Address.Kind.EXCHANGE) {
+            return Stream.empty();
+        }
+        return Stream.concat(
+                vhost.boundTo(at.name()).stream(),
+                Stream.ofNullable(followsAlternates ? vhost.alternateOf(at.name()) : null)
+                        .map(alternate -> Address.of(Address.Kind.EXCHANGE, alternate)));
     }
 }

@@ -39,6 +39,13 @@ abstract sealed class Destination permits Exchange, Mailbox {
     /** Returns it as error messages name it. */
     abstract String describe();
 
+    Address address() {
+        Address.Kind kind = this instanceof Exchange
+                ? Address.Kind.EXCHANGE
+                : this instanceof Topic ? Address.Kind.TOPIC : Address.Kind.QUEUE;
+        return Address.of(kind, name);
+    }
+
     abstract boolean survivesRestart();
 
     abstract void applyPolicy(@Nullable Policy policy);

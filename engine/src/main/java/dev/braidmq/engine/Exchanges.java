@@ -21,9 +21,10 @@ public final class Exchanges {
             "amq.match", standard(ExchangeType.HEADERS, false),
             "amq.rabbitmq.trace", standard(ExchangeType.TOPIC, true));
 
-    /** Which namespace a binding's destination is in. */
+    /** Which namespace a binding's destination is in. AMQP's name of a queue may also lead to a topic. */
     public enum Target {
         QUEUE,
+        TOPIC,
         EXCHANGE
     }
 
@@ -116,14 +117,20 @@ public final class Exchanges {
 
     public void bind(String source, Target target, String destination, String key, Map<String, Value> arguments) {
         requireMayBind(source, target, destination);
-        Destination to = target == Target.QUEUE ? session.queues().require(destination) : require(destination);
+        Destination to = switch (target) {
+            case QUEUE -> session.queues().require(destination);
+            case TOPIC -> session.partitions().require(Right.WRITE, destination);
+            case EXCHANGE -> require(destination);
+        };
         Binding binding = new Binding(require(source), to, key, arguments);
         String problem = binding.source().matcher.problemWith(key, arguments);
         if (problem != null) {
             throw Refusal.precondition(problem);
         }
         if (!binding.source().bindings.contains(binding)) {
-            Cycles.requireNoneByBinding(binding);
+            if (!session.vhost.links.isEmpty()) {
+                Cycles.in(session.vhost).requireNoneByBinding(binding.source().address(), to.address());
+            }
             session.core.record(new TopologyChanges.Bound(binding));
         }
     }
@@ -149,13 +156,19 @@ public final class Exchanges {
     }
 
     private @Nullable Destination find(Target target, String name) {
-        return target == Target.QUEUE ? session.queues().find(name) : session.vhost.exchanges.get(name);
+        return switch (target) {
+            case QUEUE -> session.queues().find(name);
+            case TOPIC -> session.vhost.topics.get(name);
+            case EXCHANGE -> session.vhost.exchanges.get(name);
+        };
     }
 
     private void requireMayBind(String source, Target target, String destination) {
         requireNotDefault(source);
         if (target == Target.QUEUE) {
             session.requireOnQueue(Right.WRITE, destination);
+        } else if (target == Target.TOPIC) {
+            session.requireOnTopic(Right.WRITE, destination);
         } else {
             requireNotDefault(destination);
             session.requireOnExchange(Right.WRITE, destination);

@@ -244,15 +244,19 @@ public final class Groups {
         if (group != null && added.isEmpty()) {
             return group;
         }
+        added.addAll(0, known);
+        validate(name, added);
+        set(name, group == null ? GroupSettings.DEFAULT : group.settings, List.copyOf(added));
+        return Objects.requireNonNull(session.vhost.groups.get(name));
+    }
+
+    static void validate(String name, List<String> sources) {
         if (name.isEmpty() || Text.encode(name).length > MAX_NAME_BYTES) {
             throw Refusal.precondition("a group's name must have 1 to " + MAX_NAME_BYTES + " bytes");
         }
-        added.addAll(0, known);
-        if (added.size() > MAX_SOURCES) {
+        if (sources.size() > MAX_SOURCES) {
             throw Refusal.precondition("a group may read at most " + MAX_SOURCES + " topics; use another group");
         }
-        set(name, group == null ? GroupSettings.DEFAULT : group.settings, List.copyOf(added));
-        return Objects.requireNonNull(session.vhost.groups.get(name));
     }
 
     private void set(String name, GroupSettings settings, List<String> sources) {

@@ -6,6 +6,7 @@ import dev.braidmq.engine.message.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** A session's commands on links. Adding or removing one needs the rights to read its source and write its destination. */
 public final class Links {
@@ -46,27 +47,9 @@ public final class Links {
             }
         }
         List<Address> ends = List.of(spec.source(), spec.destination());
-        ends.forEach(this::validate);
-        if (Text.encode(spec.key()).length > MAX_NAME_BYTES) {
-            throw Refusal.precondition("a link's key may have at most " + MAX_NAME_BYTES + " bytes");
-        }
-        if (spec.source().kind() == Address.Kind.EXCHANGE) {
-            String problem =
-                    session.exchanges().require(spec.source().name()).matcher.problemWith(spec.key(), Map.of());
-            if (problem != null) {
-                throw Refusal.precondition(problem);
-            }
-        }
-        if (spec.destination().kind() == Address.Kind.EXCHANGE
-                && session.exchanges().require(spec.destination().name()).spec.internal()) {
-            throw new Refusal(
-                    Refusal.Kind.ACCESS_REFUSED,
-                    "cannot link to internal "
-                            + vhost.describeExchange(spec.destination().name()));
-        }
-        if (vhost.links.size() == MAX_LINKS) {
-            throw Refusal.precondition("a vhost may have at most " + MAX_LINKS + " links");
-        }
+        validate(spec, vhost.links.size() + 1);
+        validateEnds(new PlannedVhost(vhost), spec);
+        ends.forEach(this::requireMayUse);
         Cycles.requireNoneByLink(vhost, spec.source(), spec.destination());
         ends.forEach(this::makeIfMissing);
         long id = core.state.nextId();
@@ -106,7 +89,53 @@ public final class Links {
         session.require(Right.WRITE, spec.destination());
     }
 
-    private void validate(Address end) {
+    /** Refuses a link that no topology could make right, or that is one too many. */
+    static void validate(LinkSpec spec, int countWithIt) {
+        validate(spec.source());
+        validate(spec.destination());
+        if (Text.encode(spec.key()).length > MAX_NAME_BYTES) {
+            throw Refusal.precondition("a link's key may have at most " + MAX_NAME_BYTES + " bytes");
+        }
+        if (countWithIt > MAX_LINKS) {
+            throw Refusal.precondition("a vhost may have at most " + MAX_LINKS + " links");
+        }
+    }
+
+    /** Refuses a link unless each of its ends is fit for it or can be made. */
+    static void validateEnds(PlannedVhost vhost, LinkSpec spec) {
+        for (Address end : List.of(spec.source(), spec.destination())) {
+            if (end.kind() == Address.Kind.EXCHANGE && !vhost.has(end)) {
+                throw new Refusal(Refusal.Kind.NOT_FOUND, "no " + vhost.current.describeExchange(end.name()));
+            }
+            if (end.kind() == Address.Kind.QUEUE && vhost.isStream(end.name())) {
+                throw Refusal.precondition(
+                        vhost.current.describeQueue(end.name()) + " is a stream; write topic:" + end.name());
+            }
+            if (end.kind() == Address.Kind.QUEUE
+                    && !vhost.has(end)
+                    && end.name().startsWith(Exchanges.RESERVED_PREFIX)) {
+                throw Exchanges.reserved("queue", end.name());
+            }
+        }
+        ExchangeSpec source = exchangeAt(vhost, spec.source());
+        String problem = source == null ? null : source.problemWith(spec.key(), Map.of());
+        if (problem != null) {
+            throw Refusal.precondition(problem);
+        }
+        ExchangeSpec destination = exchangeAt(vhost, spec.destination());
+        if (destination != null && destination.internal()) {
+            throw new Refusal(
+                    Refusal.Kind.ACCESS_REFUSED,
+                    "cannot link to internal "
+                            + vhost.current.describeExchange(spec.destination().name()));
+        }
+    }
+
+    private static @Nullable ExchangeSpec exchangeAt(PlannedVhost vhost, Address end) {
+        return end.kind() == Address.Kind.EXCHANGE ? vhost.exchange(end.name()) : null;
+    }
+
+    private static void validate(Address end) {
         int maxBytes = end.kind() == Address.Kind.LIST ? Keys.MAX_KEY_BYTES : MAX_NAME_BYTES;
         if (end.name().isEmpty() || Text.encode(end.name()).length > maxBytes) {
             throw Refusal.precondition(
@@ -118,15 +147,14 @@ public final class Links {
         if (end.kind() == Address.Kind.UNDELIVERABLE) {
             throw Refusal.precondition("a link cannot end at the undeliverable store; redrive its messages instead");
         }
-        if (end.kind() == Address.Kind.QUEUE) {
-            Mailbox existing = session.queues().find(end.name());
-            if (existing instanceof Topic topic && !topic.madeOnFirstUse) {
-                throw Refusal.precondition(existing.describe() + " is a stream; write topic:" + end.name());
-            }
-            if (end.name().startsWith(Link.QUEUE_PREFIX)
-                    || (existing == null && end.name().startsWith(Exchanges.RESERVED_PREFIX))) {
-                throw Exchanges.reserved("queue", end.name());
-            }
+        if (end.kind() == Address.Kind.QUEUE && end.name().startsWith(Link.QUEUE_PREFIX)) {
+            throw Exchanges.reserved("queue", end.name());
+        }
+    }
+
+    private void requireMayUse(Address end) {
+        if (end.kind() == Address.Kind.QUEUE && vhost.queues.containsKey(end.name())) {
+            session.queues().requireQueue(end.name());
         }
         if (isMissing(end)) {
             session.require(Right.CONFIGURE, end);

@@ -99,10 +99,6 @@ sealed class Queue extends Mailbox permits Channel, DeletedQueue, UndeliverableS
         return pending == null ? 0 : pending.size();
     }
 
-    Address address() {
-        return Address.of(Address.Kind.QUEUE, name);
-    }
-
     /** Returns when a message's time to live ends here, whether that is its own or the queue's. */
     long expiryOf(Entry entry) {
         long ttlMillis = settings.ttlMillis();

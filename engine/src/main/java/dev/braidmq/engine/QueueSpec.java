@@ -1,6 +1,7 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.message.Value;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -17,6 +18,12 @@ public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, 
                 .filter(name -> !Setting.isArgument(name))
                 .sorted()
                 .toList();
+    }
+
+    QueueSpec withType(QueueType type) {
+        Map<String, Value> typed = new LinkedHashMap<>(arguments);
+        typed.put(QueueType.ARGUMENT, new Value.Chars(type.toString()));
+        return new QueueSpec(durable, exclusive, autoDelete, typed);
     }
 
     QueueType type() {

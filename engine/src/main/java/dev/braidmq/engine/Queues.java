@@ -1,14 +1,21 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.message.Text;
 import dev.braidmq.engine.message.Value;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A session's commands on queues, and on topics as AMQP sees them: queues of the type stream. */
+/** A session's commands on queues, and on topics as far as their {@link StreamRole} lets AMQP see them as queues. */
 public final class Queues {
     static final QueueSpec PLAIN = new QueueSpec(true, false, false, Map.of());
+
+    private static final Logger LOG = LoggerFactory.getLogger(Queues.class);
+    private static final int MAX_LOGGED_ARGUMENTS = 32;
 
     private final Session session;
 
@@ -18,6 +25,18 @@ public final class Queues {
 
     /** Makes a queue, or checks that the one there is was declared alike. With an empty name it gets a new one. */
     public QueueStatus declare(String requestedName, QueueSpec spec) {
+        Vhost vhost = session.vhost;
+        return declareTyped(
+                requestedName,
+                requestedName.isEmpty() ? spec : typed(vhost.settings, spec, vhost.queues.get(requestedName)));
+    }
+
+    /** A queue that is classic stays so for clients that name no type, whatever the default has become since. */
+    static QueueSpec typed(VhostSettings settings, QueueSpec spec, @Nullable Queue existing) {
+        return existing != null && existing.type == QueueType.CLASSIC ? spec : settings.typed(spec);
+    }
+
+    private QueueStatus declareTyped(String requestedName, QueueSpec spec) {
         Core core = session.core;
         core.readClock();
         String name = requestedName.isEmpty() ? Engine.randomName(core, "amq.gen-") : requestedName;
@@ -26,15 +45,22 @@ public final class Queues {
         }
         session.requireOnQueue(Right.CONFIGURE, name);
         Mailbox existing = find(name);
+        if (existing == null && spec.type() == QueueType.STREAM) {
+            existing = session.vhost.topics.get(name);
+        }
         if (existing != null && !yields(existing, spec)) {
             requireSame(spec, existing);
             Topics.keepAsStream(core, existing);
+            if (existing instanceof Topic stream) {
+                Topics.setRole(core, stream, StreamRole.DECLARED);
+            }
             return statusOf(existing);
         }
         validate(name, spec, requestedName.isEmpty());
         long id = core.state.nextId();
         core.record(new TopologyChanges.MailboxDeclared(id, session.vhost, name, spec));
         Mailbox mailbox = core.state.require(id, Mailbox.class);
+        logIgnoredArguments(mailbox);
         if (spec.exclusive()) {
             session.own(mailbox);
         }
@@ -51,7 +77,7 @@ public final class Queues {
         if (existing instanceof Topic stream && !stream.madeOnFirstUse) {
             throw Refusal.precondition(stream.describe() + " is a stream; name it as a topic");
         } else if (!(existing instanceof Queue)) {
-            declare(name, PLAIN);
+            declareTyped(name, PLAIN);
         }
     }
 
@@ -98,7 +124,7 @@ public final class Queues {
     public long delete(String name, boolean ifUnused, boolean ifEmpty) {
         session.requireOnQueue(Right.CONFIGURE, name);
         Mailbox mailbox = find(name);
-        if (mailbox == null) {
+        if (mailbox == null || isOnlyShared(mailbox)) {
             return 0;
         }
         long count = mailbox.messageCount();
@@ -112,16 +138,52 @@ public final class Queues {
         return count;
     }
 
+    /** Refuses unless there is a queue of a name, or a stream that was declared as one. */
+    public void requireDeclared(String name) {
+        if (isOnlyShared(require(name))) {
+            throw session.vhost.noQueue(name);
+        }
+    }
+
     static Refusal unsupportedOnStream(String what, Mailbox stream) {
-        return new Refusal(Refusal.Kind.UNSUPPORTED, what + " not supported by stream queues " + stream.describe());
+        return isOnlyShared(stream)
+                ? new Refusal(
+                        Refusal.Kind.NOT_FOUND,
+                        stream.vhost.noQueue(stream.name).text() + ", where " + what + " is not supported")
+                : new Refusal(Refusal.Kind.UNSUPPORTED, what + " not supported by stream queues " + stream.describe());
     }
 
     Mailbox require(String name) {
         Mailbox mailbox = find(name);
         if (mailbox == null) {
-            throw new Refusal(Refusal.Kind.NOT_FOUND, "no " + session.vhost.describeQueue(name));
+            throw session.vhost.noQueue(name);
         }
         return mailbox;
+    }
+
+    /** Returns a queue for a caller that can name a topic as a topic, and so never means one by this. */
+    Queue requireQueue(String name) {
+        if (!(find(name) instanceof Queue queue)) {
+            throw session.vhost.noQueue(name);
+        }
+        return queue;
+    }
+
+    private static boolean isOnlyShared(Mailbox mailbox) {
+        return mailbox instanceof Topic topic && topic.role != StreamRole.DECLARED;
+    }
+
+    /** AMQP has no way to warn a client, so the log names each such argument once. */
+    private static void logIgnoredArguments(Mailbox made) {
+        Set<String> logged = made.vhost.loggedArguments;
+        for (String argument : made.spec.ignoredArguments()) {
+            if (logged.size() < MAX_LOGGED_ARGUMENTS && logged.add(argument)) {
+                LOG.warn(
+                        "{}",
+                        Text.printable("The argument '" + argument + "' of " + made.describe()
+                                + " has no effect; it will not be named again for other queues"));
+            }
+        }
     }
 
     /** Returns a queue or topic, and refuses if it is another session's. */

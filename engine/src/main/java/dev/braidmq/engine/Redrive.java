@@ -64,7 +64,7 @@ public final class Redrive extends Job<Redrive.Page> {
         }
         if (toQueue != null) {
             session.requireOnQueue(Right.WRITE, toQueue);
-            session.queues().require(toQueue);
+            session.queues().requireQueue(toQueue);
         }
         if (position != null) {
             walk.goTo(position);
@@ -156,7 +156,7 @@ public final class Redrive extends Job<Redrive.Page> {
 
     /** A death names a queue by its name, and a channel by its address. */
     private @Nullable Mailbox find(String name) {
-        Mailbox mailbox = session.vhost.mailbox(name);
+        Mailbox mailbox = session.vhost.queues.get(name);
         if (mailbox != null || !name.matches("channel:.+/[^/]+")) {
             return mailbox;
         }

@@ -31,6 +31,7 @@ final class Snapshot {
 
     private void addVhost(Vhost vhost) {
         changes.add(new AccessChanges.VhostAdded(vhost.name));
+        changes.add(new AccessChanges.VhostSet(vhost, vhost.settings));
         vhost.permissions.forEach((user, granted) -> changes.add(new AccessChanges.Granted(vhost, user, granted)));
         vhost.policies.values().forEach(policy -> changes.add(new TopologyChanges.PolicySet(vhost, policy)));
         for (Queue queue : vhost.queues.values()) {
@@ -61,6 +62,7 @@ final class Snapshot {
                 topic.madeOnFirstUse
                         ? new TopicChanges.TopicMade(topic.id, topic.vhost, topic.name, topic.spec.autoDelete())
                         : new TopologyChanges.MailboxDeclared(topic.id, topic.vhost, topic.name, topic.spec));
+        changes.add(new TopicChanges.RoleSet(topic, topic.role));
         changes.add(new PartitionChanges.Shaped(topic, topic.shape(), topic.madeForGroups));
         if (!topic.attributes.isEmpty()) {
             changes.add(new AttributeChanges.TopicAttributesSet(topic, topic.attributes));

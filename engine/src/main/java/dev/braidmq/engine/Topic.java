@@ -40,6 +40,8 @@ final class Topic extends Mailbox {
     /** Whether that use was by partition and offset, so that it waits for no channel. */
     boolean madeForGroups;
 
+    StreamRole role;
+
     boolean readable = true;
     boolean writable = true;
 
@@ -68,6 +70,7 @@ final class Topic extends Mailbox {
     Topic(long id, Vhost vhost, String name, QueueSpec spec, boolean madeOnFirstUse, Index index) {
         super(id, vhost, name, spec);
         this.madeOnFirstUse = madeOnFirstUse;
+        this.role = madeOnFirstUse ? StreamRole.SHARED : StreamRole.DECLARED;
         this.index = index;
         this.keys = new KeyIndex(this, index);
         this.fences = new Fences(this);

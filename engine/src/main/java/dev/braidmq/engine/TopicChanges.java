@@ -58,6 +58,27 @@ final class TopicChanges {
         }
     }
 
+    record RoleSet(Topic topic, StreamRole role) implements Change {
+        static RoleSet read(FieldReader in, State state) {
+            return new RoleSet(state.require(in.number(), Topic.class), StreamRole.valueOf(Fields.readText(in)));
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out.number(topic.id), role.name());
+        }
+
+        @Override
+        public void applyTo(State state) {
+            topic.role = role;
+        }
+
+        @Override
+        public ChangeType kind() {
+            return ChangeType.STREAM_ROLE_SET;
+        }
+    }
+
     /** An ephemeral channel goes with its last consumer, and at a restart. */
     record ChannelMade(long id, Topic topic, String name, boolean ephemeral, List<Long> startOffsets, long lostCount)
             implements Change {

@@ -98,8 +98,16 @@ public final class Topics {
         }
         Queues.validate(spec, session.vhost.describeTopic(name));
         core.record(new TopologyChanges.MailboxDeclared(core.state.nextId(), session.vhost, name, spec));
+        setRole(core, require(Right.CONFIGURE, name), StreamRole.SHARED);
         LinkFeed.reviewAll(core, session.vhost);
         return true;
+    }
+
+    /** Says how far commands on queues reach a topic, unless a queue has its name, which keeps it hidden. */
+    static void setRole(Core core, Topic topic, StreamRole role) {
+        if (topic.role != role && !topic.vhost.queues.containsKey(topic.name)) {
+            core.record(new TopicChanges.RoleSet(topic, role));
+        }
     }
 
     /** Hears that a mailbox was declared again. If it is a topic that another protocol made, it loses that one's age limit. */

@@ -74,9 +74,6 @@ final class Trace {
                 }
             }
         }
-        Address.Kind kind = destination instanceof Exchange
-                ? Address.Kind.EXCHANGE
-                : destination instanceof Topic ? Address.Kind.TOPIC : Address.Kind.QUEUE;
-        return Address.of(kind, destination.name);
+        return destination.address();
     }
 }

@@ -3,6 +3,7 @@ package dev.braidmq.engine;
 import dev.braidmq.engine.access.Permission;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +31,8 @@ final class Vhost {
     final Map<Long, Link> links = new LinkedHashMap<>();
     final Map<String, Policy> policies = new TreeMap<>();
 
+    VhostSettings settings = VhostSettings.NONE;
+
     /** By user name. */
     final Map<String, Permission> permissions = new TreeMap<>();
 
@@ -45,15 +48,41 @@ final class Vhost {
     /** Grows whenever an exchange may have got an alternate, which can close a cycle through a link. Volatile. */
     long alternatesVersion;
 
+    /** The arguments without effect that the log has named. Volatile. */
+    final Set<String> loggedArguments = new HashSet<>();
+
     Vhost(String name) {
         this.name = name;
     }
 
-    /** Returns the queue of a name, or else the topic. */
+    /** Returns what AMQP means by a queue's name: that queue, or else a topic whose name no queue has had. */
     @Nullable
     Mailbox mailbox(String mailboxName) {
         Queue queue = queues.get(mailboxName);
-        return queue != null ? queue : topics.get(mailboxName);
+        if (queue != null) {
+            return queue;
+        }
+        Topic topic = topics.get(mailboxName);
+        return topic == null || topic.role == StreamRole.HIDDEN ? null : topic;
+    }
+
+    /** Returns the exchange, queue or topic at an address. */
+    @Nullable
+    Destination find(Address address) {
+        return switch (address.kind()) {
+            case EXCHANGE -> exchanges.get(address.name());
+            case QUEUE -> queues.get(address.name());
+            case TOPIC -> topics.get(address.name());
+            default -> null;
+        };
+    }
+
+    /** Says that there is no such queue, and if so that there is a topic. */
+    Refusal noQueue(String queueName) {
+        return new Refusal(
+                Refusal.Kind.NOT_FOUND,
+                "no " + describeQueue(queueName)
+                        + (topics.containsKey(queueName) ? ", but a topic has that name" : ""));
     }
 
     List<Mailbox> mailboxes() {
@@ -88,6 +117,10 @@ final class Vhost {
             queues.put(queue.name, queue);
         } else if (destination instanceof Topic topic) {
             topics.put(topic.name, topic);
+        }
+        Topic namesake = topics.get(destination.name);
+        if (namesake != null && queues.containsKey(destination.name)) {
+            namesake.role = StreamRole.HIDDEN;
         }
         applyPolicyTo(destination);
     }

@@ -42,7 +42,6 @@ final class Views {
                 mailbox.name,
                 mailbox.type.toString(),
                 mailbox.spec,
-                !(mailbox instanceof Topic topic && topic.madeOnFirstUse),
                 mailbox.policy,
                 mailbox.settings.deadLetterExchange(),
                 mailbox.paused,
@@ -85,20 +84,23 @@ final class Views {
     }
 
     ExchangeView defaultExchange(Vhost vhost) {
-        int bindings = vhost.queues.size() + vhost.topics.size();
+        int bindings = vhost.queues.size() + Catalog.streamsOf(vhost).size();
         return new ExchangeView(
                 vhost.name, "", DEFAULT_EXCHANGE, null, bindings, 0, flow(vhost.defaultExchangeTraffic));
     }
 
     static BindingView binding(Binding binding) {
         Destination to = binding.destination();
-        Exchanges.Target target = to instanceof Exchange ? Exchanges.Target.EXCHANGE : Exchanges.Target.QUEUE;
         return new BindingView(
-                to.vhost.name, binding.source().name, target, to.name, binding.key(), binding.arguments());
+                to.vhost.name, binding.source().name, targetOf(to), to.name, binding.key(), binding.arguments());
     }
 
     static BindingView defaultBinding(Mailbox to) {
-        return new BindingView(to.vhost.name, "", Exchanges.Target.QUEUE, to.name, to.name, Map.of());
+        return new BindingView(to.vhost.name, "", targetOf(to), to.name, to.name, Map.of());
+    }
+
+    private static Exchanges.Target targetOf(Destination to) {
+        return Exchanges.Target.valueOf(to.address().kind().name());
     }
 
     TopicView topic(Topic topic) {

@@ -53,7 +53,7 @@ final class ConsumerRoutes {
                         .limit(MAX_CONSUMERS)
                         .map(member -> describe(member, address.name()))
                         .toList()));
-            case QUEUE -> answer(connections.consumersOf(vhost, address.name()));
+            case QUEUE, TOPIC -> answer(connections.consumersOf(vhost, address));
             default ->
                 answer(connections
                         .consumers((in, user, peer) -> in.equals(vhost))

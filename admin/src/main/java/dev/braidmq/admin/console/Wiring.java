@@ -3,7 +3,6 @@ package dev.braidmq.admin.console;
 import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.Exchanges;
 import dev.braidmq.engine.LinkStatus;
 import dev.braidmq.engine.Policy;
 import dev.braidmq.engine.message.Value;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -37,7 +37,6 @@ final class Wiring {
 
     private final Map<Subject, List<Wire>> outgoing = new HashMap<>();
     private final Map<Subject, List<Wire>> incoming = new HashMap<>();
-    private final Set<Subject> queues = new HashSet<>();
     private final Set<Subject> waitingRooms = new HashSet<>();
     private final Set<Subject> deadLetterTargets = new HashSet<>();
     private final Set<Subject> linkedLists = new HashSet<>();
@@ -92,7 +91,6 @@ final class Wiring {
 
     private void add(QueueView queue) {
         Subject subject = Subject.of(queue.vhost(), "queue", queue.name());
-        queues.add(subject);
         String exchange = queue.deadLetterExchange();
         if (exchange == null) {
             return;
@@ -121,11 +119,8 @@ final class Wiring {
         }
     }
 
-    /** To AMQP, a topic is a queue. */
     private void add(BindingView binding) {
-        Subject queue = Subject.of(binding.vhost(), "queue", binding.destination());
-        String kind =
-                binding.target() == Exchanges.Target.EXCHANGE ? "exchange" : queues.contains(queue) ? "queue" : "topic";
+        String kind = binding.target().name().toLowerCase(Locale.ROOT);
         join(
                 Subject.of(binding.vhost(), "exchange", binding.source()),
                 Subject.of(binding.vhost(), kind, binding.destination()),

@@ -94,20 +94,23 @@ final class AccessRoutes {
     }
 
     private CompletableFuture<ObjectNode> vhost(String name) {
+        if (!administration.vhosts().contains(name)) {
+            return completedFuture(Json.object().put("name", name));
+        }
+        ObjectNode row = Shapes.of(name, administration.vhostSettings(name));
         return Totals.of(host, List.of(name))
-                .thenApply(totals -> Stats.putMessages(Json.object().put("name", name), totals)
+                .thenApply(totals -> Stats.putMessages(row, totals)
                         .put("queues", totals.queues.count + totals.streams.count)
                         .set("message_stats", Stats.of(Stats.sum(host.catalog().flows(List.of(name))))));
     }
 
-    /** As in RabbitMQ, whoever makes a vhost may use it. Braid keeps nothing that the body may say of it. */
+    /** As in RabbitMQ, whoever makes a vhost may use it. */
     private Response putVhost(Request request) {
-        request.body();
-        boolean isNew = administration.addVhost(request.name("vhost"));
+        boolean isNew = administration.setVhost(request.name("vhost"), Shapes.vhostUpdate(request.body()));
         if (isNew) {
             administration.grant(request.name("vhost"), request.user(), Permission.ALL);
         }
-        return Response.stored(isNew);
+        return Response.stored(isNew).ignoring(Shapes.ignoredOfVhost(request.body()));
     }
 
     /** An empty password or hash leaves the user unable to log in. Giving neither keeps an existing user's. */

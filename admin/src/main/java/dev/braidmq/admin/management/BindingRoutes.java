@@ -19,6 +19,7 @@ import dev.braidmq.engine.view.Roster;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -52,6 +53,10 @@ final class BindingRoutes {
                 routes,
                 "GET /api/queues/{vhost}/{name}/bindings",
                 request -> catalog.bindingsTo(request.vhost(), Exchanges.Target.QUEUE, request.name()));
+        list(
+                routes,
+                "GET " + Routes.OWN + "/topics/{vhost}/{name}/bindings",
+                request -> catalog.bindingsTo(request.vhost(), Exchanges.Target.TOPIC, request.name()));
         list(routes, "GET" + BETWEEN, this::between);
         routes.add("POST" + BETWEEN, MANAGEMENT, this::bind);
         routes.addSlow(
@@ -133,13 +138,17 @@ final class BindingRoutes {
     private static Exchanges.Target target(Request request) {
         return switch (request.name("kind")) {
             case "q" -> Exchanges.Target.QUEUE;
+            case "t" -> Exchanges.Target.TOPIC;
             case "e" -> Exchanges.Target.EXCHANGE;
-            default -> throw new Failure(404, "a binding leads to a queue (q) or an exchange (e)");
+            default -> throw new Failure(404, "a binding leads to a queue (q), a topic (t) or an exchange (e)");
         };
     }
 
+    /** RabbitMQ's clients know no type of destination but queue and exchange, so a topic is told by a field of its own. */
     private static ObjectNode describe(BindingView binding) {
-        return Shapes.of(binding).put("properties_key", keyOf(binding));
+        return Shapes.of(binding)
+                .put("destination_kind", binding.target().name().toLowerCase(Locale.ROOT))
+                .put("properties_key", keyOf(binding));
     }
 
     /** The routing key, escaped, and after a tilde a digest of any arguments. */

@@ -5,7 +5,6 @@ import static dev.braidmq.admin.routing.Clearance.ADMINISTRATOR;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.Host;
-import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -13,13 +12,12 @@ import dev.braidmq.admin.routing.Turns;
 import dev.braidmq.engine.Administration;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.Exchanges;
+import dev.braidmq.engine.Export;
 import dev.braidmq.engine.view.Roster;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /** Export and import of definitions, for the whole broker or one vhost. */
@@ -64,37 +62,37 @@ final class DefinitionRoutes {
         }
         Map<String, Roster<ObjectNode>> sections = new LinkedHashMap<>();
         if (whole) {
-            sections.put("vhosts", rows(vhosts).map(name -> Json.object().put("name", name)));
+            sections.put(
+                    "vhosts",
+                    rows(vhosts.stream()
+                            .map(name -> Shapes.of(name, administration.vhostSettings(name))
+                                    .retain("name", "metadata"))
+                            .toList()));
             sections.put("users", rows(administration.users()).map(Shapes::of));
             sections.put("permissions", rows(permissions));
         }
-        Set<List<String>> leftOut = new HashSet<>();
+        Export export = catalog.export(vhosts);
         sections.put("policies", rows(policies));
         sections.put(
                 "exchanges",
                 catalog.exchanges(vhosts)
                         .filter(exchange -> !exchange.name().isEmpty() && !Exchanges.isStandard(exchange.name()))
                         .map(Shapes::of));
+        sections.put("queues", export.queues().map(OwnShapes::ofQueue));
+        sections.put(OwnShapes.TOPICS, export.otherTopics().map(OwnShapes::ofQueue));
+        sections.put(OwnShapes.GROUPS, export.groups().map(OwnShapes::ofGroup));
+        sections.put("bindings", export.bindings().map(Shapes::of));
         sections.put(
-                "queues",
-                catalog.queues(vhosts).followedBy(catalog.streams(vhosts)).map(queue -> {
-                    if (queue.declared()
-                            && !queue.spec().exclusive()
-                            && !queue.name().startsWith("amq.")) {
-                        return Shapes.of(queue);
-                    }
-                    leftOut.add(List.of(queue.vhost(), queue.name()));
-                    return null;
-                }));
-        sections.put(
-                "bindings",
-                catalog.definableBindings(vhosts)
-                        .filter(binding -> binding.target() == Exchanges.Target.EXCHANGE
-                                || !leftOut.contains(List.of(binding.vhost(), binding.destination())))
-                        .map(Shapes::of));
-        sections.put(DefinitionsFile.LINKS, catalog.links(vhosts).map(Shapes::of));
+                OwnShapes.BINDINGS,
+                export.otherBindings().map(binding -> Shapes.of(binding).put("destination_type", "topic")));
+        sections.put(OwnShapes.LINKS, export.links().map(OwnShapes::ofLink));
         Document body = new Document(host)
                 .text("{\"rabbit_version\":\"" + ManagementApi.VERSION + "\",\"product_name\":\"Braid\"");
+        if (!whole) {
+            String vhost = request.vhost();
+            body.text(",\n\"metadata\":"
+                    + Shapes.of(vhost, administration.vhostSettings(vhost)).get("metadata"));
+        }
         sections.forEach((name, rows) ->
                 body.text(",\n\"" + name + "\":").array(whole ? rows : rows.map(row -> row.without("vhost"))));
         return body.text("}\n").asJson();

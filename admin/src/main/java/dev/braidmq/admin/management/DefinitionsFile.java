@@ -15,7 +15,9 @@ import dev.braidmq.engine.view.BindingView;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -26,15 +28,22 @@ import org.jspecify.annotations.Nullable;
  * with its place. It is slow, and may hash passwords, so it is not for the engine thread.
  */
 public final class DefinitionsFile {
-    /** Braid's own section, which RabbitMQ ignores. */
-    static final String LINKS = "braid_links";
-
     private static final int MAX_TOKENS = 2_000_000;
     private static final String RESERVED = "amq.";
     private static final Pattern COUNTED = Pattern.compile(
             "(x-)?(message-ttl|expires|max-(length(-bytes)?|priority|publish-rate)|delivery-limit|consumer-timeout|partitions)");
-    private static final List<String> SECTIONS =
-            List.of("vhosts", "users", "permissions", "policies", "exchanges", "queues", "bindings", LINKS);
+    private static final List<String> SECTIONS = List.of(
+            "vhosts",
+            "users",
+            "permissions",
+            "policies",
+            "exchanges",
+            "queues",
+            "bindings",
+            OwnShapes.TOPICS,
+            OwnShapes.GROUPS,
+            OwnShapes.BINDINGS,
+            OwnShapes.LINKS);
     private static final Map<String, String> UNSUPPORTED = Map.of(
             "parameters", "Braid has no shovels, federation, operator policies or limits; a link may serve instead",
             "global_parameters", "Braid has no global parameters",
@@ -55,13 +64,16 @@ public final class DefinitionsFile {
             throw Refusal.precondition("these are not definitions: there is none of " + String.join(", ", SECTIONS));
         }
         if (onlyVhost == null) {
-            each("vhosts", this::readVhost);
+            each("vhosts", form -> readVhost(form.text("name"), form));
             each("users", this::readUser);
             each(
                     "permissions",
                     form -> definitions
                             .permissions()
                             .add(new Definitions.In<>(vhostOf(form), form.text("user"), Shapes.permission(form))));
+        }
+        if (root.has("metadata") && !root.has("vhosts")) {
+            readVhost(Objects.requireNonNullElse(onlyVhost, "/"), new Form(root));
         }
         each(
                 "policies",
@@ -71,8 +83,17 @@ public final class DefinitionsFile {
                                 vhostOf(form), form.text("name"), Shapes.policy(form.text("name"), form))));
         each("exchanges", this::readExchange);
         each("queues", this::readQueue);
+        each(OwnShapes.TOPICS, this::readTopic);
+        each(
+                OwnShapes.GROUPS,
+                form -> definitions
+                        .groups()
+                        .add(new Definitions.In<>(vhostOf(form), form.text("name"), OwnShapes.group(form))));
         each("bindings", this::readBinding);
-        each(LINKS, form -> definitions.links().add(new Definitions.In<>(vhostOf(form), "", Shapes.link(form))));
+        each(OwnShapes.BINDINGS, this::readBinding);
+        each(
+                OwnShapes.LINKS,
+                form -> definitions.links().add(new Definitions.In<>(vhostOf(form), "", OwnShapes.link(form))));
         root.properties().forEach(section -> skipUnused(section.getKey(), section.getValue()));
     }
 
@@ -96,7 +117,7 @@ public final class DefinitionsFile {
                     throw Refusal.precondition("it must be an object");
                 }
                 Stream.of("arguments", "definition")
-                        .filter(field -> !section.equals("bindings"))
+                        .filter(field -> !section.endsWith("bindings"))
                         .forEach(field -> mendNumbers(item.path(field)));
                 reader.accept(new Form(item));
             } catch (Refusal | IllegalArgumentException invalid) {
@@ -124,13 +145,10 @@ public final class DefinitionsFile {
         return onlyVhost != null ? onlyVhost : form.text("vhost", "/");
     }
 
-    private void readVhost(Form form) {
-        String name = form.text("name");
-        definitions.vhosts().add(name);
-        String type = form.fields().findPath("default_queue_type").asText("");
-        if (type.equals("quorum") || type.equals("stream")) {
-            skip("the default queue type of vhost '" + name + "'", "a queue without x-queue-type is classic");
-        }
+    private void readVhost(String name, Form form) {
+        definitions.vhosts().add(new Definitions.In<>(name, name, Shapes.vhostUpdate(form)));
+        Shapes.ignoredOfVhost(form)
+                .forEach(field -> skip("'" + field + "' of vhost '" + name + "'", "Braid has no such setting"));
     }
 
     private void readUser(Form form) {
@@ -171,22 +189,32 @@ public final class DefinitionsFile {
         if (name.startsWith(RESERVED)) {
             skipEnd(vhost, "queue", name, "queue '" + name + "' in vhost '" + vhost + "'", "its name is reserved");
         } else {
-            definitions.queues().add(new Definitions.In<>(vhost, Form.name(name), Shapes.queue(form)));
+            definitions.queues().add(new Definitions.In<>(vhost, Form.name(name), OwnShapes.queue(form)));
         }
+    }
+
+    /** Other protocols may give a topic any name, even one that AMQP reserves. */
+    private void readTopic(Form form) {
+        if (!form.has(OwnShapes.TOPIC)) {
+            throw Form.invalid(OwnShapes.TOPIC, "an object");
+        }
+        definitions
+                .queues()
+                .add(new Definitions.In<>(vhostOf(form), Form.name(form.text("name")), OwnShapes.queue(form)));
     }
 
     private void readBinding(Form form) {
         String vhost = vhostOf(form);
         String source = form.text("source");
         String destination = form.text("destination");
-        String kind = form.choice("destination_type", "queue", "exchange");
+        String kind = form.choice("destination_type", "queue", "exchange", "topic");
         String subject = "the binding from '" + source + "' to '" + destination + "' in vhost '" + vhost + "'";
         if (source.isEmpty()) {
             skip(subject, "the default exchange reaches every queue by its name");
         } else if (isAbsent(vhost, "exchange", source) || isAbsent(vhost, kind, destination)) {
             skip(subject, "one of its ends was skipped or is reserved");
         } else {
-            Exchanges.Target target = kind.equals("queue") ? Exchanges.Target.QUEUE : Exchanges.Target.EXCHANGE;
+            Exchanges.Target target = Exchanges.Target.valueOf(kind.toUpperCase(Locale.ROOT));
             definitions
                     .bindings()
                     .add(new BindingView(
@@ -196,7 +224,7 @@ public final class DefinitionsFile {
 
     private boolean isAbsent(String vhost, String kind, String name) {
         return skippedEnds.contains(List.of(vhost, kind, name))
-                || (name.startsWith(RESERVED) && !Exchanges.isStandard(name));
+                || (!kind.equals("topic") && name.startsWith(RESERVED) && !Exchanges.isStandard(name));
     }
 
     /** Only lists are reported: a file's other keys say where it came from. */
@@ -212,7 +240,7 @@ public final class DefinitionsFile {
                         kind + " '" + item.path("name").asText(item.path("user").asText()) + "'",
                         UNSUPPORTED.get(section));
             }
-        } else if (!SECTIONS.contains(section)) {
+        } else if (!SECTIONS.contains(section) && !section.equals("limits")) {
             skip("the section '" + section + "'", "Braid does not know it");
         } else if (onlyVhost != null && SECTIONS.indexOf(section) <= SECTIONS.indexOf("permissions")) {
             skip("the section '" + section + "'", "this import is for one vhost");

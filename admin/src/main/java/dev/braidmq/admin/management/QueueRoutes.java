@@ -12,6 +12,7 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Turns;
 import dev.braidmq.admin.routing.Walk;
+import dev.braidmq.engine.Address;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.QueueSpec;
 import dev.braidmq.engine.view.Backlog;
@@ -21,7 +22,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /** Queues, among which AMQP counts topics as streams. */
-final class QueueRoutes {
+public final class QueueRoutes {
     private final Host host;
     private final Lists lists;
     private final Turns readings;
@@ -37,15 +38,7 @@ final class QueueRoutes {
         routes.addSlow("GET /api/queues/{vhost}", MANAGEMENT, this::list);
         routes.addSlow("GET /api/queues/{vhost}/{name}", MANAGEMENT, this::one);
         routes.add("PUT /api/queues/{vhost}/{name}", MANAGEMENT, this::declare);
-        routes.add(
-                "DELETE /api/queues/{vhost}/{name}",
-                MANAGEMENT,
-                request -> request.change(session -> {
-                    Form query = request.query();
-                    host.catalog().queue(request.vhost(), request.name());
-                    session.queues()
-                            .delete(request.name(), query.flag("if-unused", false), query.flag("if-empty", false));
-                }));
+        routes.add("DELETE /api/queues/{vhost}/{name}", MANAGEMENT, QueueRoutes::delete);
         routes.add(
                 "DELETE /api/queues/{vhost}/{name}/contents",
                 MANAGEMENT,
@@ -54,6 +47,15 @@ final class QueueRoutes {
                 "POST /api/queues/{vhost}/{name}/get",
                 MANAGEMENT,
                 request -> readings.answer(() -> new Fetch(host, request).run()));
+    }
+
+    /** Deletes the path's queue, under the conditions in the query. */
+    public static Response delete(Request request) {
+        Form query = request.query();
+        return request.change(session -> {
+            session.queues().requireDeclared(request.name());
+            session.queues().delete(request.name(), query.flag("if-unused", false), query.flag("if-empty", false));
+        });
     }
 
     private CompletableFuture<Response> list(Request request) {
@@ -69,7 +71,11 @@ final class QueueRoutes {
                 .thenApply(queue -> {
                     Roster<ObjectNode> consumers = host.engine()
                             .connections()
-                            .consumersOf(queue.vhost(), queue.name())
+                            .consumersOf(
+                                    queue.vhost(),
+                                    Address.of(
+                                            queue.type().equals("stream") ? Address.Kind.TOPIC : Address.Kind.QUEUE,
+                                            queue.name()))
                             .map(ConnectionRoutes::describe);
                     return new Document(host)
                             .objectWith(describe(queue), "consumer_details", consumers)
@@ -89,7 +95,8 @@ final class QueueRoutes {
 
     private static ObjectNode describe(QueueView queue) {
         Backlog backlog = queue.backlog();
-        ObjectNode row = Stats.putMessages(Shapes.of(queue), backlog.ready(), backlog.unacknowledged())
+        ObjectNode row = Stats.putMessages(
+                        Shapes.of(queue.vhost(), queue.name(), queue.spec()), backlog.ready(), backlog.unacknowledged())
                 .put("exclusive", queue.spec().exclusive())
                 .put("node", ManagementApi.NODE)
                 .put("state", queue.paused() ? "paused" : "running")

@@ -1,5 +1,6 @@
 package dev.braidmq.admin.management;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Form;
 import dev.braidmq.admin.routing.Json;
@@ -7,9 +8,9 @@ import dev.braidmq.engine.Address;
 import dev.braidmq.engine.ExchangeSpec;
 import dev.braidmq.engine.Exchanges;
 import dev.braidmq.engine.LinkSpec;
-import dev.braidmq.engine.LinkStatus;
 import dev.braidmq.engine.Policy;
 import dev.braidmq.engine.QueueSpec;
+import dev.braidmq.engine.VhostSettings;
 import dev.braidmq.engine.access.NamePattern;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
@@ -20,17 +21,55 @@ import dev.braidmq.engine.message.Value;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.view.BindingView;
 import dev.braidmq.engine.view.ExchangeView;
-import dev.braidmq.engine.view.QueueView;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The things that a definitions file holds, to and from JSON. The routes for each thing use the same shapes. */
 public final class Shapes {
     private static final int MAX_KEY_BYTES = 255;
     private static final String QUEUE_TYPE = "x-queue-type";
+    private static final String DEFAULT_QUEUE_TYPE = "default_queue_type";
 
     private Shapes() {}
+
+    static ObjectNode of(String vhost, VhostSettings settings) {
+        ObjectNode metadata = Json.object()
+                .put("description", settings.description())
+                .put(DEFAULT_QUEUE_TYPE, settings.defaultQueueType());
+        settings.tags().forEach(metadata.putArray("tags")::add);
+        return Json.object().put("name", vhost).<ObjectNode>setAll(metadata).set("metadata", metadata);
+    }
+
+    /** RabbitMQ's files have these within "metadata", its API has them beside it, and "undefined" stands for no type. */
+    static VhostSettings.Update vhostUpdate(Form form) {
+        Form metadata = new Form(form.fields().path("metadata"));
+        Function<String, Form> holder = field -> metadata.has(field) ? metadata : form;
+        String type = holder.apply(DEFAULT_QUEUE_TYPE).text(DEFAULT_QUEUE_TYPE, form.text("defaultqueuetype", ""));
+        return new VhostSettings.Update(
+                holder.apply("description").optionalText("description"),
+                holder.apply("tags").has("tags") ? holder.apply("tags").words("tags") : null,
+                type.isEmpty() || type.equals("undefined") ? null : shortType(type));
+    }
+
+    /** Returns what RabbitMQ has for a vhost and Braid lacks, as far as a request asks for it. */
+    static List<String> ignoredOfVhost(Form form) {
+        return Stream.of("limits", "protected_from_deletion", "tracing")
+                .filter(field -> {
+                    JsonNode value = form.has(field)
+                            ? form.fields().get(field)
+                            : form.fields().at("/metadata/" + field);
+                    return !value.isEmpty() || value.asBoolean();
+                })
+                .toList();
+    }
+
+    private static String shortType(String type) {
+        return type.replaceFirst("^rabbit_(\\w+)_queue$", "$1");
+    }
 
     static ObjectNode of(User user) {
         PasswordHash password = user.password();
@@ -79,23 +118,23 @@ public final class Shapes {
                 form.table("definition"));
     }
 
-    static ObjectNode of(QueueView queue) {
+    static ObjectNode of(String vhost, String name, QueueSpec spec) {
+        Value type = spec.arguments().get(QUEUE_TYPE);
         return Json.object()
-                .put("vhost", queue.vhost())
-                .put("name", queue.name())
-                .put("type", queue.type())
-                .put("durable", queue.spec().durable())
-                .put("auto_delete", queue.spec().autoDelete())
-                .set("arguments", Json.fromTable(queue.spec().arguments()));
+                .put("vhost", vhost)
+                .put("name", name)
+                .put("type", type == null ? "classic" : type.show())
+                .put("durable", spec.durable())
+                .put("auto_delete", spec.autoDelete())
+                .set("arguments", Json.fromTable(spec.arguments()));
     }
 
     /** The type may stand beside the arguments, and some releases export the argument as "undefined". */
     static QueueSpec queue(Form form) {
         Map<String, Value> arguments = form.table("arguments");
         arguments.remove(QUEUE_TYPE, new Value.Chars("undefined"));
-        String type = form.text("type", "classic").replaceFirst("^rabbit_(\\w+)_queue$", "$1");
-        if (!type.equals("classic")) {
-            arguments.putIfAbsent(QUEUE_TYPE, new Value.Chars(type));
+        if (form.has("type")) {
+            arguments.putIfAbsent(QUEUE_TYPE, new Value.Chars(shortType(form.text("type"))));
         }
         return new QueueSpec(form.flag("durable", true), false, form.flag("auto_delete", false), arguments);
     }
@@ -133,18 +172,18 @@ public final class Shapes {
                 .put("vhost", binding.vhost())
                 .put("source", binding.source())
                 .put("destination", binding.destination())
-                .put("destination_type", binding.target() == Exchanges.Target.QUEUE ? "queue" : "exchange")
+                .put("destination_type", binding.target() == Exchanges.Target.EXCHANGE ? "exchange" : "queue")
                 .put("routing_key", binding.key())
                 .set("arguments", Json.fromTable(binding.arguments()));
     }
 
-    public static ObjectNode of(LinkStatus link) {
+    public static ObjectNode of(String vhost, LinkSpec link) {
         return Json.object()
-                .put("vhost", link.vhost())
-                .put("source", link.spec().source().toString())
-                .put("destination", link.spec().destination().toString())
-                .put("key", link.spec().key())
-                .put("old_end", link.spec().oldEnd() == Side.LEFT ? "left" : "right");
+                .put("vhost", vhost)
+                .put("source", link.source().toString())
+                .put("destination", link.destination().toString())
+                .put("key", link.key())
+                .put("old_end", link.oldEnd() == Side.LEFT ? "left" : "right");
     }
 
     public static LinkSpec link(Form form) {

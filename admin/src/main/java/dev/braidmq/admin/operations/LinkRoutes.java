@@ -63,7 +63,7 @@ final class LinkRoutes {
     }
 
     private static ObjectNode describe(LinkStatus link) {
-        ObjectNode row = Shapes.of(link)
+        ObjectNode row = Shapes.of(link.vhost(), link.spec())
                 .put("id", link.id())
                 .put("waiting", link.waiting())
                 .put("unrouted", link.unrouted())

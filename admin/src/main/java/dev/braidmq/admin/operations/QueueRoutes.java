@@ -14,7 +14,7 @@ import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.view.QueueView;
 import java.util.concurrent.CompletableFuture;
 
-/** Queues, without the topics that RabbitMQ's routes list among them. Those routes declare and delete them. */
+/** Queues, without the topics that RabbitMQ's routes list among them. Those routes declare them. */
 final class QueueRoutes {
     private final Host host;
     private final Lists lists;
@@ -31,6 +31,10 @@ final class QueueRoutes {
                 route("GET /queues/{vhost}/{name}"),
                 MANAGEMENT,
                 request -> Walk.one(host, () -> find(host, request)).thenApply(queue -> Response.ok(describe(queue))));
+        routes.add(route("DELETE /queues/{vhost}/{name}"), MANAGEMENT, request -> {
+            find(host, request);
+            return dev.braidmq.admin.management.QueueRoutes.delete(request);
+        });
         routes.add(
                 route("POST /queues/{vhost}/{name}/purge"),
                 MANAGEMENT,

@@ -129,6 +129,14 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Queue"}
         default: {$ref: "#/components/responses/Error"}
+    delete:
+      summary: Delete a queue with its messages, and never a topic
+      parameters:
+        - {name: if-empty, in: query, schema: {type: boolean}, description: Refuse if it has ready messages.}
+        - {name: if-unused, in: query, schema: {type: boolean}, description: Refuse if it has consumers.}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
   /queues/{vhost}/{name}/publish:
     parameters:
       - $ref: "#/components/parameters/vhost"
@@ -218,6 +226,17 @@ paths:
       summary: Delete a topic with its channels
       responses:
         "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+  /topics/{vhost}/{name}/bindings:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/name"
+    get:
+      summary: List the bindings to a topic, in RabbitMQ's shape
+      responses:
+        "200":
+          description: OK
+          content: {application/json: {schema: {type: array, items: {type: object}}}}
         default: {$ref: "#/components/responses/Error"}
   /topics/{vhost}/{name}/publish:
     parameters:
@@ -739,7 +758,7 @@ components:
     topic: {name: topic, in: path, required: true, schema: {type: string}}
     db: {name: db, in: query, schema: {type: integer, minimum: 0, maximum: 15, default: 0}}
     filter: {name: name, in: query, schema: {type: string}, description: Keep the names that contain this in any case.}
-    use_regex: {name: use_regex, in: query, schema: {type: boolean}, description: Take name as a regular expression.}
+    use_regex: {name: use_regex, in: query, schema: {type: boolean}, description: Take name as a regular expression (PCRE).}
     sort: {name: sort, in: query, schema: {type: string}, description: A field such as backlog or published.rate.}
     sort_reverse: {name: sort_reverse, in: query, schema: {type: boolean}}
     columns: {name: columns, in: query, schema: {type: string}, description: The fields to keep. Commas separate them.}
@@ -917,6 +936,7 @@ components:
         paused: {type: boolean}
         bytes: {type: integer}
         dead_letter_exchange: {type: string, nullable: true}
+        ignored_arguments: {type: array, items: {type: string}, description: Those of its arguments that have no effect.}
     Topic:
       allOf:
         - $ref: "#/components/schemas/Named"

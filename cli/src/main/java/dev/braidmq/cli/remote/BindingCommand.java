@@ -10,7 +10,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "binding", aliases = "bindings", description = "Bindings from exchanges to queues and other exchanges.")
+@Command(
+        name = "binding",
+        aliases = "bindings",
+        description = "Bindings from exchanges to queues, topics and other exchanges.")
 final class BindingCommand extends Listing {
     BindingCommand(Shell shell) {
         super(shell, "bindings");
@@ -26,7 +29,7 @@ final class BindingCommand extends Listing {
                 index = "1",
                 paramLabel = "DESTINATION",
                 converter = Address.Converter.class,
-                description = "queue:NAME or exchange:NAME.")
+                description = "queue:NAME, topic:NAME or exchange:NAME.")
         Address destination;
 
         @Parameters(index = "2..*", paramLabel = "ARGUMENT=VALUE", description = "For a headers exchange.")
@@ -70,13 +73,13 @@ final class BindingCommand extends Listing {
                         "destination",
                         false,
                         null,
-                        row -> row.path("destination_type").asText() + ":"
+                        row -> row.path("destination_kind").asText() + ":"
                                 + row.path("destination").asText()),
                 Column.text("KEY", "routing_key"),
                 Column.pairs("ARGUMENTS", "arguments"));
     }
 
-    @Command(name = "create", aliases = "add", description = "Bind a queue or an exchange.")
+    @Command(name = "create", aliases = "add", description = "Bind a queue, a topic or an exchange.")
     void create(@Mixin Ends ends) {
         api().post(
                         between(ends),
@@ -101,8 +104,12 @@ final class BindingCommand extends Listing {
 
     private String between(Ends ends) {
         String kind = ends.destination.kind();
-        if (!kind.equals("queue") && !kind.equals("exchange")) {
-            throw mistake("a binding leads to a queue or an exchange; for " + ends.destination + " use braid link add");
+        if (!List.of("queue", "topic", "exchange").contains(kind)) {
+            throw mistake("a binding leads to a queue, a topic or an exchange; for " + ends.destination
+                    + " use braid link add");
+        } else if (kind.equals("queue")) {
+            // RabbitMQ's route would take a topic for a queue, and this one refuses it.
+            api().get(ends.destination.route(this, "", kind));
         }
         return path(
                 "/api/bindings",

@@ -37,18 +37,19 @@ final class ExportCommand extends Remote {
         }
     }
 
-    /** A temporary file is its owner's alone, and a failure leaves any earlier export whole. */
+    /** A temporary file is its owner's alone, and a failure leaves any earlier export whole. A link is followed. */
     private static void write(Path target, byte[] bytes) {
         try {
-            if (Files.exists(target) && !Files.isRegularFile(target, java.nio.file.LinkOption.NOFOLLOW_LINKS)) {
+            if (Files.exists(target) && !Files.isRegularFile(target)) {
                 Files.write(target, bytes);
                 return;
             }
-            Path temporary = Files.createTempFile(target.toAbsolutePath().getParent(), "definitions", ".tmp");
+            Path real = Files.exists(target) ? target.toRealPath() : target.toAbsolutePath();
+            Path temporary = Files.createTempFile(real.getParent(), "definitions", ".tmp");
             try {
                 Files.move(
                         Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC),
-                        target,
+                        real,
                         StandardCopyOption.ATOMIC_MOVE);
             } finally {
                 Files.deleteIfExists(temporary);

@@ -44,7 +44,17 @@ final class ImportCommand extends Remote {
                     : new CommandFailure("nothing of " + file + " was imported: " + failure.getMessage(), failure);
         }
         String changed = Stream.of(
-                        "vhosts", "users", "permissions", "policies", "exchanges", "queues", "bindings", "links")
+                        "vhosts",
+                        "users",
+                        "permissions",
+                        "policies",
+                        "exchanges",
+                        "queues",
+                        "topics",
+                        "channels",
+                        "groups",
+                        "bindings",
+                        "links")
                 .filter(outcome.path("changed")::has)
                 .map(kind -> counted(outcome.path("changed").get(kind).asLong(), kind))
                 .collect(Collectors.joining(", "));

@@ -102,8 +102,13 @@ final class QueueCommand extends Listing {
             @Parameters(index = "0", paramLabel = "NAME") String name,
             @Parameters(index = "1..*", paramLabel = "SETTING=VALUE") @Nullable Map<String, String> settings,
             @Option(names = "--quorum", description = "Make it a quorum queue, which counts deliveries.")
-                    boolean quorum) {
-        ObjectNode body = Api.object().put("type", quorum ? "quorum" : "classic");
+                    boolean quorum,
+            @Option(names = "--classic", description = "Make it a classic queue, whatever the vhost's default is.")
+                    boolean classic) {
+        if (quorum && classic) {
+            throw mistake("give --quorum or --classic, not both");
+        }
+        ObjectNode body = Api.object().put("type", quorum ? "quorum" : classic ? "classic" : null);
         body.set("arguments", Typed.settings(Objects.requireNonNullElse(settings, Map.of()), "x-"));
         create("queue '" + name + "'", path("/api/queues", name), body);
     }
@@ -119,6 +124,8 @@ final class QueueCommand extends Listing {
         if (backlog > 0 && !ifEmpty) {
             confirm(consent, () -> "Delete queue '" + name + "' with its " + Words.count(backlog, "message") + "?");
         }
-        delete("queue '" + name + "'", path("/api/queues", name) + "?if-empty=" + ifEmpty + "&if-unused=" + ifUnused);
+        delete(
+                "queue '" + name + "'",
+                path(Api.OWN + "/queues", name) + "?if-empty=" + ifEmpty + "&if-unused=" + ifUnused);
     }
 }

@@ -27,8 +27,12 @@ import picocli.CommandLine.TypeConversionException;
 final class Typed {
     private static final List<String> MILLIS_KEYS = List.of("message-ttl", "expires", "consumer-timeout");
     private static final List<String> AGE_KEYS = List.of("max-age", "retention");
-    private static final List<String> TEXT_KEYS =
-            List.of("dead-letter-exchange", "dead-letter-routing-key", "overflow", "alternate-exchange");
+    private static final List<String> TEXT_KEYS = List.of(
+            "dead-letter-exchange",
+            "dead-letter-routing-key",
+            "dead-letter-strategy",
+            "overflow",
+            "alternate-exchange");
     private static final List<String> PLAIN_KEYS =
             List.of("max-length", "delivery-limit", "max-publish-rate", "max-priority", "single-active-consumer");
     private static final String BYTES_KEY = "max-length-bytes";

@@ -8,14 +8,12 @@ import org.jspecify.annotations.Nullable;
  * A queue, or a topic as AMQP sees it.
  *
  * @param type {@code classic}, {@code quorum} or {@code stream}
- * @param declared false for a topic that was made by being used
  */
 public record QueueView(
         String vhost,
         String name,
         String type,
         QueueSpec spec,
-        boolean declared,
         @Nullable Policy policy,
         @Nullable String deadLetterExchange,
         boolean paused,

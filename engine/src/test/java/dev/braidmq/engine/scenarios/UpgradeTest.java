@@ -275,7 +275,7 @@ class UpgradeTest {
         held.addAll(describe(catalog.queues(vhosts), queue -> List.of(queue.backlog(), queue.bodyBytes())));
         held.addAll(describe(catalog.topics(vhosts), topic -> List.of(topic.partitions(), topic.delayed())));
         held.addAll(describe(catalog.lists(vhosts), list -> list));
-        held.addAll(describe(catalog.definableBindings(vhosts), binding -> binding));
+        held.addAll(describe(catalog.bindings(vhosts), binding -> binding));
         assertThat(node.stop()).isTrue();
         node.engine.close();
         DataInspector check = new DataInspector(disk, held::add);

@@ -49,7 +49,8 @@ class DefinitionsTest extends WithApi {
                         "exchange 'amq.rabbitmq.log' in vhost '/'",
                         "exchange 'lottery' in vhost 'shop'",
                         "the binding from 'lottery' to 'orders' in vhost 'shop'",
-                        "shovel 'to-archive'");
+                        "shovel 'to-archive'",
+                        "the key 'ha-mode' of policy 'short' in vhost 'shop'");
         restart();
         var billing = broker.client("billing", "secret", "shop");
         for (var body : List.of("a", "b", "c")) {
@@ -88,7 +89,8 @@ class DefinitionsTest extends WithApi {
 
         api().delete("/api/vhosts/shop");
         api().delete("/api/users/billing");
-        assertThat(api().post("/api/definitions", whole).get("skipped")).isEmpty();
+        assertThat(column(api().post("/api/definitions", whole).get("skipped"), "what"))
+                .containsExactly("the key 'ha-mode' of policy 'short' in vhost 'shop'");
         api().vhost("copy");
         api().post("/api/definitions/copy", shop);
 
@@ -126,6 +128,21 @@ class DefinitionsTest extends WithApi {
 
         assertThat(report.at("/skipped/0/reason").asText()).startsWith("it exists and differs: inequivalent arg");
         assertThat(client.drain("q")).containsExactly("a");
+    }
+
+    @Test
+    void aQueueWhoseNameAStreamHasIsSkippedWithItsBindingsAndSoIsTheOtherWayRound() throws Exception {
+        client.queue("stream", Map.of("x-queue-type", "stream"));
+        client.queue("queue");
+        var queues = List.of(Map.of("name", "stream"), Map.of("name", "queue", "type", "stream"));
+        var bindings = List.of(
+                Map.of("source", "amq.fanout", "destination", "stream"),
+                Map.of("source", "amq.fanout", "destination", "queue"));
+
+        var report = api().post("/api/definitions", Map.of("queues", queues, "bindings", bindings));
+
+        assertThat(column(report.get("skipped"), "reason")).endsWith("its queue was skipped", "its topic was skipped");
+        assertThat(client.routes("amq.fanout", "")).isFalse();
     }
 
     @Test

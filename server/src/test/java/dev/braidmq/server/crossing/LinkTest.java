@@ -192,7 +192,7 @@ class LinkTest extends WithAllClients {
     @ValueSource(strings = {"nsq", "rocketmq", "amqp", "http", "import"})
     void itMissesNothingOfATopicThatIsMadeAgain(String way) throws Exception {
         link("topic:t", "queue:q");
-        amqp().channel().queueDelete("t");
+        broker.http().delete(OWN + "/topics/%2F/t");
         eventually(() -> assertThat(status().path("problem").asText()).contains("is missing"));
 
         switch (way) {
@@ -235,14 +235,19 @@ class LinkTest extends WithAllClients {
     }
 
     @Test
-    void anImportSkipsABindingThatWouldCloseACycle() throws Exception {
+    void anImportThatWouldCloseACycleOrHasABrokenLinkIsRefusedWhole() throws Exception {
         link("queue:q", "exchange:amq.fanout");
         var binding = Map.of("source", "amq.fanout", "destination", "q", "destination_type", "queue");
+        var back = Map.of("source", "exchange:amq.fanout", "destination", "queue:q");
+        var stalled = Map.of("source", "exchange:amq.fanout", "destination", "queue:q", "stalled", true);
+        var broken = Map.of("source", "exchange:ordres", "destination", "list:l");
 
-        var report = define(Map.of("bindings", List.of(binding)));
+        assertThat(refusedImport("bindings", binding)).contains("for ever");
+        assertThat(refusedImport("braid_links", back)).contains("for ever");
+        assertThat(refusedImport("braid_links", stalled)).contains("for ever");
+        assertThat(refusedImport("braid_links", broken)).contains("no exchange 'ordres'");
 
-        assertThat(report.at("/skipped/0/reason").asText()).contains("for ever");
-        assertThat(report.path("changed")).isEmpty();
+        assertThat(amqp().hasQueue("new")).isFalse();
         assertThat(amqp().routes("amq.fanout", "")).isFalse();
     }
 
@@ -311,5 +316,12 @@ class LinkTest extends WithAllClients {
 
     private JsonNode define(Map<String, ?> definitions) throws IOException {
         return broker.http().post("/api/definitions", definitions);
+    }
+
+    private String refusedImport(String section, Map<String, ?> item) throws IOException {
+        var file = Map.of("queues", List.of(Map.of("name", "new")), section, List.of(item));
+        var answer = broker.http().send("POST", "/api/definitions", file);
+        assertThat(answer.statusCode()).isEqualTo(400);
+        return answer.body();
     }
 }

@@ -31,7 +31,7 @@ export function Definitions() {
     <div class="columns">
       <${Card} title="Export">
         <${Note}>
-          Saves the exchanges, queues, topics, bindings, links and policies of ${where}.
+          Saves the exchanges, queues, topics, channels, groups, bindings, links and policies of ${where}.
           ${scope.length === 0 && ' The file also has its vhosts, its permissions and its users with their password hashes, so keep it private.'}
         <//>
         <${Note}><button onClick=${save}>Save definitions.json</button><//>

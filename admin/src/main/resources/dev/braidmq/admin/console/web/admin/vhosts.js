@@ -8,13 +8,20 @@ import { ask } from '../parts/dialog.js';
 import { NAME_FIELD } from '../parts/fields.js';
 import { MainTable } from '../parts/table.js';
 import { RowButtons } from './row-buttons.js';
+import { requireNew } from './taken.js';
 
 /** @import { Stats } from '../core/types.js' */
 /** @import { Column } from '../parts/table.js' */
 
-/** @type {Column<{name: string, queues: number, messages: number, message_stats: Stats}>[]} */
+/**
+ * @typedef {{name: string, description: string, tags: string[], default_queue_type: string, queues: number, messages: number,
+ *   message_stats: Stats}} Vhost
+ */
+
+/** @type {Column<Vhost>[]} */
 const COLUMNS = [
   { label: 'Vhost', sort: 'name', style: 'main', cell: (row) => html`<a href=${href(['flow'], { vhost: row.name })}><${Name} text=${row.name} /></a>` },
+  { label: 'Description', sort: 'description', style: 'main minor', cell: (row) => printable(row.description) },
   { label: 'Queues and topics', sort: 'queues', style: 'number minor', cell: (row) => figure(row.queues) },
   { label: 'Messages', sort: 'messages', style: 'number', cell: (row) => figure(row.messages) },
   { label: 'In', sort: 'message_stats.publish_details.rate', style: 'number minor', cell: (row) => figure(row.message_stats.publish_details.rate, rate) },
@@ -22,7 +29,7 @@ const COLUMNS = [
     label: '',
     style: 'number',
     cell: (row) => hasTag('administrator') && html`
-      <${RowButtons} what=${`the vhost “${printable(row.name)}”`} path=${api('vhosts', row.name)}
+      <${RowButtons} what=${`the vhost “${printable(row.name)}”`} path=${api('vhosts', row.name)} onEdit=${() => editVhost(row)}
         loses=${`This deletes ${plural(row.queues, 'queue or topic', 'queues and topics')} with ${plural(row.messages, 'message')}, and all its
           exchanges, links and Redis keys. Its connections close. It cannot be undone.`} />
     `,
@@ -31,15 +38,26 @@ const COLUMNS = [
 
 export const Vhosts = () => html`<${MainTable} path=${api('vhosts')} columns=${COLUMNS} sort="name" noun="vhost" empty=${html`<${Empty} title="No vhosts" />`} />`;
 
-export function addVhost() {
+export const addVhost = () => editVhost();
+
+/** @param {Vhost} [old] none for a new one */
+function editVhost(old) {
   ask({
-    title: 'New vhost',
-    about: 'You get all permissions in it.',
-    fields: [NAME_FIELD],
-    verb: 'Create',
-    run: async ({ name }) => {
-      await send('PUT', api('vhosts', name));
-      return `The vhost “${name}” is ready`;
+    title: old ? `Edit the vhost “${printable(old.name)}”` : 'New vhost',
+    about: old ? 'Queues that exist keep their type.' : 'You get all permissions in it.',
+    fields: [
+      ...(old ? [] : [NAME_FIELD]),
+      { name: 'description', label: 'Description', value: old?.description },
+      { name: 'tags', label: 'Tags', example: 'production, eu', value: old?.tags.join(', ') },
+      { name: 'type', label: 'Default queue type', options: ['classic', 'quorum', 'stream'], value: old?.default_queue_type },
+    ],
+    verb: old ? 'Save' : 'Create',
+    run: async ({ name = old?.name ?? '', description, tags, type }) => {
+      if (!old) {
+        await requireNew(api('vhosts', name), 'a vhost of that name');
+      }
+      await send('PUT', api('vhosts', name), { description, tags, default_queue_type: type });
+      return old ? 'Saved' : `The vhost “${name}” is ready`;
     },
   });
 }

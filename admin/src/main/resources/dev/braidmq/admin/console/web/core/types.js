@@ -23,7 +23,7 @@
 
 /**
  * @typedef {Named & Backlog & Flow & Settings & {type: string, durable: boolean, exclusive: boolean,
- *   auto_delete: boolean, bytes: number, dead_letter_exchange: string | null}} Queue
+ *   auto_delete: boolean, bytes: number, dead_letter_exchange: string | null, ignored_arguments: string[]}} Queue
  */
 
 /**
@@ -52,7 +52,7 @@
  */
 
 /**
- * @typedef {{vhost: string, source: string, destination: string, destination_type: string, routing_key: string,
+ * @typedef {{vhost: string, source: string, destination: string, destination_kind: string, routing_key: string,
  *   arguments: Table, properties_key: string}} Binding
  */
 

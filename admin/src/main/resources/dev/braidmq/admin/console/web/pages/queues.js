@@ -1,5 +1,5 @@
 import { api, own } from '../core/api.js';
-import { bytes, count, plural } from '../core/format.js';
+import { bytes, count, plural, printable } from '../core/format.js';
 import { useGet } from '../core/poll.js';
 import { useScope } from '../core/session.js';
 import { pageOf, routeOf, thingOf } from '../core/things.js';
@@ -54,7 +54,7 @@ export function QueuePage({ thing }) {
   /** @type {import('../core/poll.js').Polled<Queue>} */
   const { data: queue, error } = useGet(routeOf(thing));
   const concern = useConcern(thing);
-  // Bindings and consumers call a topic a queue.
+  // Consumers and dead-letter keys call a topic a queue.
   const isTopic = error?.message.endsWith('but a topic has that name');
   useEffect(() => (isTopic ? location.replace(pageOf({ ...thing, kind: 'topic' })) : undefined), [isTopic]);
   if (!queue) {
@@ -81,6 +81,7 @@ export function QueuePage({ thing }) {
     ['Replay', retains ? 'Finished messages are kept for it' : 'Off; a policy such as retention = 1h turns it on'],
     queue.auto_delete && ['Lifetime', 'Until its last consumer leaves'],
     ...settingsFacts(queue),
+    queue.ignored_arguments.length > 0 && ['No effect', printable(queue.ignored_arguments.join(', '))],
   ];
   return html`
     <${Detail} thing=${thing} about=${`A ${traits.filter(Boolean).join(', ')} queue${queue.bytes > 0 ? ` that holds ${bytes(queue.bytes)}` : ''}.`} concern=${concern}

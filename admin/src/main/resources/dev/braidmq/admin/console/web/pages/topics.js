@@ -7,6 +7,7 @@ import { html } from '../core/ui.js';
 import { PublishButton } from '../messages/publish.js';
 import { RedriveButton } from '../messages/redrive.js';
 import { DeleteButton, described, PauseButton, PurgeButton } from '../parts/actions.js';
+import { Bindings } from '../parts/bindings.js';
 import { Bar, Card, Chip, Empty, Facts, figure, Figures, Heading, Note, Pending, ThingLink } from '../parts/bits.js';
 import { useConcern } from '../parts/concerns.js';
 import { Consumers } from '../parts/consumers.js';
@@ -108,6 +109,7 @@ export function TopicPage({ thing }) {
         <div class="stack">
           <${Card} title="Settings"><${Facts} items=${[['Retention', retention], ...settingsFacts(topic)]} /><//>
           ${topic.readers > 0 && html`<${Consumers} thing=${thing} title="Stream readers" />`}
+          <${Bindings} thing=${thing} />
         </div>
       </div>
     <//>

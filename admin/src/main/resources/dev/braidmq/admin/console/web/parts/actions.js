@@ -39,7 +39,6 @@ export function PurgeButton({ thing, messages }) {
 
 /** @param {{thing: Thing, loses: string}} props */
 export function DeleteButton({ thing, loses }) {
-  const isRabbits = thing.kind === 'queue' || thing.kind === 'exchange';
   const onClick = () =>
     ask({
       title: `Delete ${described(thing)}?`,
@@ -47,7 +46,7 @@ export function DeleteButton({ thing, loses }) {
       verb: 'Delete',
       destroys: true,
       run: async () => {
-        await send('DELETE', isRabbits ? api(`${thing.kind}s`, thing.vhost, thing.name) : routeOf(thing));
+        await send('DELETE', thing.kind === 'exchange' ? api('exchanges', thing.vhost, thing.name) : routeOf(thing));
         go(href([`${thing.kind}s`]));
         return `Deleted ${described(thing)}`;
       },

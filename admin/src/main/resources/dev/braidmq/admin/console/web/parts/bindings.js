@@ -1,5 +1,5 @@
 // The bindings to or from something.
-import { api, send } from '../core/api.js';
+import { api, own, send } from '../core/api.js';
 import { printable, shown } from '../core/format.js';
 import { may } from '../core/session.js';
 import { thingOf } from '../core/things.js';
@@ -18,11 +18,11 @@ import { InsetTable } from './table.js';
 const sourceOf = ({ vhost, source }) => thingOf('exchange', { vhost, name: source });
 
 /** @param {Binding} binding */
-const destinationOf = ({ vhost, destination, destination_type: kind }) => thingOf(kind, { vhost, name: destination });
+const destinationOf = ({ vhost, destination, destination_kind: kind }) => thingOf(kind, { vhost, name: destination });
 
 /** @type {(vhost: string, source: string, kind: string, destination: string, ...key: string[]) => string} */
 const between = (vhost, source, kind, destination, ...key) =>
-  api('bindings', vhost, 'e', source, kind === 'exchange' ? 'e' : 'q', destination, ...key);
+  api('bindings', vhost, 'e', source, kind.charAt(0), destination, ...key);
 
 /** @type {Column<Binding>[]} */
 const DETAILS = [
@@ -47,7 +47,7 @@ export function Bindings({ thing, outgoing = false }) {
   const path =
     kind === 'exchange'
       ? api('exchanges', vhost, name || 'amq.default', 'bindings', outgoing ? 'source' : 'destination')
-      : api('queues', vhost, name, 'bindings');
+      : (kind === 'topic' ? own : api)(`${kind}s`, vhost, name, 'bindings');
   /** @type {Column<Binding>} */
   const other = {
     label: outgoing ? 'To' : 'From',
@@ -72,13 +72,17 @@ export function Bindings({ thing, outgoing = false }) {
 function bind(thing, outgoing) {
   /** @type {Field[]} */
   const end = outgoing
-    ? [{ name: 'kind', label: 'To', options: [['queue', 'A queue or topic'], ['exchange', 'An exchange']] }, { name: 'other', label: 'Its name', required: true }]
+    ? [{ name: 'kind', label: 'To', options: [['queue', 'A queue'], ['topic', 'A topic'], ['exchange', 'An exchange']] }, { name: 'other', label: 'Its name', required: true }]
     : [{ name: 'other', label: 'From the exchange', required: true }];
   ask({
     title: `Bind ${described(thing)}`,
     fields: [...end, { name: 'key', label: 'Binding key', example: 'order.*.eu' }, tableField('arguments', 'Arguments', 'x-match = any')],
     verb: 'Bind',
     run: async ({ kind, other, key, arguments: lines }) => {
+      if (kind === 'queue') {
+        // RabbitMQ's route would take a topic for a queue, and this one refuses it.
+        await send('GET', own('queues', thing.vhost, other));
+      }
       const path = outgoing ? between(thing.vhost, thing.name, kind, other) : between(thing.vhost, other, thing.kind, thing.name);
       await send('POST', path, { routing_key: key, arguments: readTable(lines) });
       return 'Bound';
@@ -88,7 +92,7 @@ function bind(thing, outgoing) {
 
 /** @param {Binding} binding */
 function unbind(binding) {
-  const { vhost, source, destination, destination_type: kind, routing_key: key } = binding;
+  const { vhost, source, destination, destination_kind: kind, routing_key: key } = binding;
   ask({
     title: 'Remove this binding?',
     about: `Messages that match ${key ? `“${printable(key)}”` : 'it'} will no longer go from ${described(sourceOf(binding))} to
