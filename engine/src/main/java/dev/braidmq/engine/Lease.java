@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that a consumer holds. One read straight from a topic has no cursor, and only takes up credit. */
 final class Lease {
+    /** How often a channel's message goes back to its old place, which keeps order across a consumer's restart. */
+    private static final int RETURNS_IN_PLACE = 2;
+
     final long tag;
     final Subscription subscription;
     final @Nullable Cursor cursor;
@@ -72,6 +75,13 @@ final class Lease {
         }
         Core core = subscription.leases.core;
         Queue queue = cursor.queue;
+        if (verdict == Verdict.REQUEUE && returnCount >= RETURNS_IN_PLACE && queue instanceof Channel) {
+            // A channel has no delivery limit, so a message that keeps coming back must make way for the others.
+            core.arrivals.append(
+                    queue, Channel.RETRY_LANE, entry.moved(QueueEntries.firstMillis(entry), 0, returnCount + 1L));
+            core.settle(cursor, offset, bodyBytes);
+            return;
+        }
         if (verdict == Verdict.REQUEUE && returnCount < queue.settings.deliveryLimit()) {
             if (queue.countsDeliveries()) {
                 core.record(new CursorChanges.Returned(cursor, offset, returnCount + 1));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.server.fixture.Partitioned;
 import java.time.Duration;
+import java.util.ArrayList;
 import org.junit.jupiter.api.Test;
 
 /** What a channel serves to a consumer that takes one message at a time. */
@@ -19,6 +20,21 @@ class FairnessTest extends WithNsq {
         assertThat(subscribe("hot", 1).finish(6)).containsExactly("p0/1", "p1/1", "p0/1", "p1/1", "p0/1", "p1/1");
         restart();
         assertThat(subscribe("cold", 1).finish(6)).containsExactly("p0/1", "p1/1", "p0/1", "p1/1", "p0/1", "p1/1");
+    }
+
+    @Test
+    void aMessageThatKeepsComingBackDoesNotHoldUpTheOthers() throws Exception {
+        var failing = subscribe("c", 1);
+        publish("poison", "a", "b");
+        var seen = new ArrayList<String>();
+
+        for (int i = 0; i < 7; i++) {
+            var message = failing.next();
+            seen.add(message.mark());
+            failing.send(message.mark().startsWith("poison") ? "REQ " + message.id() + " 0" : "FIN " + message.id());
+        }
+
+        assertThat(seen).containsExactly("poison/1", "poison/2", "poison/3", "poison/4", "a/1", "poison/5", "b/1");
     }
 
     @Test
