@@ -94,7 +94,8 @@ public final class PartitionReader {
         }
         Position position = topic.positions.get(topic.vhost.groups.get(group));
         long ceiling = position == null ? endOffset() : Math.min(endOffset(), position.ceiling(lane));
-        if (progress == Progress.NONE) {
+        // A spread's copies are in order already, and a fence that was set while it ran would wait for what they bar.
+        if (progress == Progress.NONE || (position != null && position.isBehindBarrier())) {
             return ceiling;
         }
         long[] reads = session.offsets().readsOf(group, topic);

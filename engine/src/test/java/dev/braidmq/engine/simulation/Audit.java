@@ -44,6 +44,7 @@ final class Audit {
         Channels.endAudit(client);
         PartitionAudit.end(client);
         LinkUse.audit(client);
+        Imports.audit(client);
         OrderUse.audit(client);
         KeyUse.requireNoMemory(client.keys);
     }

@@ -44,6 +44,8 @@ final class Model {
     final KeysModel keys = new KeysModel();
     final LinkUse.Chain chain = new LinkUse.Chain();
 
+    int imports;
+
     long nowMillis;
 
     /** What the last publish or commit should have answered. */
