@@ -24,9 +24,9 @@ public final class Node {
 
     public static final long KEYSPACE_BYTES = 8 << 20;
 
-    /** Short, so that space comes back. */
+    /** So wide that no jump of the clock drops anything. */
     private static final EngineOptions.UndeliverableLimits UNDELIVERABLE_LIMITS =
-            new EngineOptions.UndeliverableLimits(60_000, 1L << 30);
+            new EngineOptions.UndeliverableLimits(1L << 50, 1L << 30);
 
     /** What the tests vary of {@link EngineOptions}. */
     public record Options(StoreOptions store, int partBytes, AccessOptions access) {

@@ -44,6 +44,8 @@ final class Audit {
         Channels.endAudit(client);
         PartitionAudit.end(client);
         LinkUse.audit(client);
+        DeadLetterUse.audit(client);
+        client.session.backlogs().purgeUndeliverable("all");
         Imports.audit(client);
         OrderUse.audit(client);
         KeyUse.requireNoMemory(client.keys);

@@ -21,6 +21,7 @@ record Operation(int weight, BiConsumer<Client, Model> action) {
                         KeyUse.operations(),
                         Topics.operations(),
                         LinkUse.operations(),
+                        DeadLetterUse.operations(),
                         Imports.operations(),
                         PartitionUse.operations(),
                         OrderUse.operations(),

@@ -74,10 +74,10 @@ class SalvageTest {
             }
         }
         // Keys outlast the loss of their vhost, and come back with it.
-        broker.engine().administration().addVhost(LinkUse.VHOST);
-        broker.engine().administration().deleteVhost(LinkUse.VHOST);
-        broker.engine().administration().addVhost(OrderUse.VHOST);
-        broker.engine().administration().deleteVhost(OrderUse.VHOST);
+        for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST)) {
+            broker.engine().administration().addVhost(vhost);
+            broker.engine().administration().deleteVhost(vhost);
+        }
         KeyUse.takeAll(broker.session().keys(), world);
         KeyUse.requireNoMemory(broker.session().keys());
         world.plans.forEach(plan -> broker.session().queues().delete(plan.name(), false, false));
@@ -85,6 +85,8 @@ class SalvageTest {
                 .topics()
                 .list()
                 .forEach(topic -> broker.session().topics().delete(topic.name()));
+        broker.run(0);
+        broker.session().backlogs().purgeUndeliverable("all");
         Simulation.requireSpaceComesBack(broker.node(), copy);
     }
 }

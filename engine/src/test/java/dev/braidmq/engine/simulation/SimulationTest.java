@@ -43,6 +43,7 @@ class SimulationTest {
                     .containsKeys("HalfSent", "HalfChecked", "HalfResolved", "GroupDeleted", "PartitionsDeleted")
                     .containsKeys("OffsetsDeleted", "widened under a sender", "widening refused", "spread")
                     .containsKeys("Fed", "Emerged", "Replayed")
+                    .containsKeys("Arrived", "undeliverable redriven", "deletion while dead letters wait")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
         }
     }
