@@ -24,6 +24,18 @@ export const keeping = {
     assert.deepEqual([paused, given], [false, { 'x-max-length': 100 }]);
   },
 
+  async 'deletes no stream that took the name of the queue that it was asked about'(visitor) {
+    await call('PUT', '/api/queues/%2F/twin', {});
+    await visitor.open('/queues/%2F/twin', 'twin');
+    await visitor.button('Delete').click();
+    await call('DELETE', '/api/queues/%2F/twin');
+    await call('PUT', '/api/queues/%2F/twin', { type: 'stream' });
+    await visitor.confirm('Delete');
+    await visitor.sees(/but a topic has that name/, visitor.dialog.getByRole('alert'));
+    await visitor.page.keyboard.press('Escape');
+    await call('DELETE', `${OWN}/topics/%2F/twin`);
+  },
+
   async 'pages through messages, and saves all of a large one'(visitor) {
     const large = Buffer.from('large '.repeat(50_000));
     await withAmqp(async (channel) => {

@@ -3,6 +3,7 @@ package dev.braidmq.server.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.server.fixture.Logs;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -51,6 +52,16 @@ class PolicySettingsTest extends WithApi {
         assertThat(fields(own("/queues/%2F/q"), "ignored_arguments/1")).isEqualTo("x-queue-mode");
         assertThat(fields(api().get("/api/queues/%2F/q"), "ignored_arguments/1"))
                 .isEqualTo("x-queue-mode");
+    }
+
+    @Test
+    void theLogNamesAnAmqpClientsArgumentWithoutEffectOnce() throws Exception {
+        var lines = Logs.of("dev.braidmq.engine.Queues", () -> {
+            client.queue("a", Map.of("x-queue-mode", "lazy", "x-max-length", 1));
+            client.queue("b", Map.of("x-queue-mode", "lazy"));
+        });
+
+        assertThat(lines).singleElement().asString().startsWith("The argument 'x-queue-mode' of queue 'a'");
     }
 
     @Test

@@ -2,9 +2,7 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import ch.qos.logback.classic.Logger;
-import ch.qos.logback.classic.spi.ILoggingEvent;
-import ch.qos.logback.core.read.ListAppender;
+import dev.braidmq.server.fixture.Logs;
 import dev.braidmq.server.fixture.TestBroker;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -12,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.slf4j.LoggerFactory;
 
 /**
  * Opens what a killed broker of format 1 left: the queues jobs7, jobsd and audit, and patterns that Java and PCRE read
@@ -82,16 +79,7 @@ class StoredPatternsTest {
         return allowed;
     }
 
-    private static List<String> logOf(Runnable action) {
-        var log = new ListAppender<ILoggingEvent>();
-        var logger = (Logger) LoggerFactory.getLogger("dev.braidmq.engine.format1.Format1Patterns");
-        log.start();
-        logger.addAppender(log);
-        try {
-            action.run();
-        } finally {
-            logger.detachAppender(log);
-        }
-        return log.list.stream().map(ILoggingEvent::getFormattedMessage).toList();
+    private static List<String> logOf(Logs.Action action) throws Exception {
+        return Logs.of("dev.braidmq.engine.format1.Format1Patterns", action);
     }
 }

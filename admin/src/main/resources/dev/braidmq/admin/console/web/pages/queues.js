@@ -37,8 +37,10 @@ export function QueuesPage() {
     ...BACKLOG_COLUMNS,
     { label: 'Size', sort: 'bytes', style: 'number minor', cell: (row) => figure(row.bytes, bytes) },
   ];
-  const fields = [{ name: 'type', label: 'Type', options: ['classic', 'quorum'] }, tableField('arguments', 'Arguments', 'x-dead-letter-exchange = dead')];
-  const body = (/** @type {Values} */ values) => ({ type: values.type, arguments: readTable(values.arguments) });
+  /** @type {[string, string][]} */
+  const types = [['', 'default of the vhost'], ['classic', 'classic'], ['quorum', 'quorum']];
+  const fields = [{ name: 'type', label: 'Type', options: types }, tableField('arguments', 'Arguments', 'x-dead-letter-exchange = dead')];
+  const body = (/** @type {Values} */ values) => ({ type: values.type || undefined, arguments: readTable(values.arguments) });
   const empty = html`<${Empty} title="No queues yet">An AMQP client makes one by declaring it. <a href="#/connect">See how to connect.</a><//>`;
   return html`
     <${Heading} title="Queues" about="Each message in a queue goes to one of its AMQP consumers.">
