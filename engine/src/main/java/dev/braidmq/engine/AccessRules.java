@@ -9,9 +9,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Says who may come in from where, given the settings and the users, and keeps an administrator among them. */
 final class AccessRules {
+    private static final Logger LOG = LoggerFactory.getLogger(AccessRules.class);
     private static final String SECURED = "the broker has been secured; log in with a user's password";
 
     private final AccessOptions options;
@@ -98,6 +101,17 @@ final class AccessRules {
         if (!last.isEmpty()) {
             throw Refusal.precondition("that would leave no administrator who can log in, as there is none but "
                     + String.join(", ", last) + "; first give another user a password and the tag administrator");
+        }
+    }
+
+    /** Warns if some users that are about to be set open a secured broker, as an export of an open one does. */
+    void warnIfOpenedBy(Collection<User> changed) {
+        if (options.anonymous() == AnonymousAccess.LOOPBACK_UNTIL_SECURED
+                && !state.users.isEmpty()
+                && changed.stream().anyMatch(user -> user.name().equals(User.GUEST) && hasDefaultPassword(user))
+                && isSecured()) {
+            LOG.warn("The broker is no longer secured: guest has the password guest, so this host's clients need no"
+                    + " credentials; delete guest, and take it out of any definitions file");
         }
     }
 

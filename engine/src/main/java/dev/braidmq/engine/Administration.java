@@ -74,6 +74,7 @@ public final class Administration {
     public boolean setUser(User user) {
         requireName("user", user.name());
         core.access.requireAdministratorAfter(List.of(user));
+        core.access.warnIfOpenedBy(List.of(user));
         boolean isNew = !core.state.users.containsKey(user.name());
         changeAccess(new AccessChanges.UserSet(user));
         return isNew;
@@ -144,6 +145,7 @@ public final class Administration {
         core.access.requireAdministratorAfter(definitions.users());
         Import planned = new Import(core, definitions);
         if (!dryRun) {
+            core.access.warnIfOpenedBy(definitions.users());
             planned.apply();
             core.access.review(core.sessions);
         }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AuthenticationFailureException;
 import dev.braidmq.server.fixture.Http;
+import dev.braidmq.server.fixture.Logs;
 import dev.braidmq.server.fixture.RawClient;
 import dev.braidmq.server.fixture.TestBroker;
 import java.io.IOException;
@@ -64,6 +65,22 @@ class SecuredBrokerTest {
         assertThat(halfway.awaitClose()).contains("has been secured");
         assertThat(ops.attempt(client -> client.queue("q"))).isEqualTo("ok");
         assertClosed();
+    }
+
+    @Test
+    void theLogSaysWhenAnOpenBrokersExportOpensASecuredOne() throws Exception {
+        var export = broker.http().get("/api/definitions");
+        broker.http().importUser("ops", "secret", "administrator");
+        var ops = broker.http("ops", "secret");
+        ops.delete("/api/users/guest");
+
+        var lines = Logs.of("dev.braidmq.engine.AccessRules", () -> {
+            ops.post("/api/definitions?dry_run=true", export);
+            ops.post("/api/definitions", export);
+            ops.post("/api/definitions", export);
+        });
+
+        assertThat(lines).singleElement().asString().startsWith("The broker is no longer secured");
     }
 
     @Test
