@@ -11,6 +11,7 @@ import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -28,6 +29,7 @@ public final class DataInspector {
     private final Set<String> damageReported = new HashSet<>();
     private final Map<Long, OffsetSet> lostBySequence = new TreeMap<>();
     private final State state = new State(new Index((id, from, to) -> lostOf(id).add(from, to)));
+    private final Formats formats = new Formats(state);
     private final Inspection inspection;
     private long damageLeftOut;
     private long lastSequenceId = -1;
@@ -37,7 +39,7 @@ public final class DataInspector {
     /** Reads and verifies everything, reporting as it goes. */
     public DataInspector(Disk disk, Report report) throws IOException {
         this.report = report;
-        this.inspection = new Inspection(disk, state.index, new Formats(state), new Findings());
+        this.inspection = new Inspection(disk, state.index, formats, new Findings());
         // The timers that turn out to be sound are counted again.
         state.vhosts.values().forEach(vhost -> vhost.destinations().forEach(target -> target.delayedCount = 0));
         state.orphanedDelays.all().forEach(exchange -> exchange.delayedCount = 0);
@@ -50,6 +52,11 @@ public final class DataInspector {
 
     public boolean isSound() {
         return damageReported.isEmpty() && lostBySequence.isEmpty();
+    }
+
+    /** Returns what a start would warn of as it upgraded the data, so that it can be mended before it takes effect. */
+    public List<String> upgradeWarnings() {
+        return state.upgradeFromFormat == 0 ? List.of() : formats.upgradeWarnings();
     }
 
     /** Whether a time goes back in some queue or topic, as only those from format 1 may. That is no damage. */

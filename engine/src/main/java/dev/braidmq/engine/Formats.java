@@ -3,11 +3,13 @@ package dev.braidmq.engine;
 import dev.braidmq.engine.format1.Format1Patterns;
 import dev.braidmq.engine.format1.Format1Records;
 import dev.braidmq.engine.format1.Format1Upgrade;
+import dev.braidmq.engine.message.Text;
 import dev.braidmq.store.StateMachine;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FileHeader;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies stored records of every format to the state. It alone knows the packages that read the older formats. */
@@ -69,8 +71,34 @@ final class Formats implements StateMachine {
         }
     }
 
-    private List<String> namesIn(String vhost) {
-        return state.vhost(vhost).destinations().stream()
+    /** Says what means something else, or nothing, from the upgrade on. Each line is safe to print. */
+    List<String> upgradeWarnings() {
+        List<String> warnings = new ArrayList<>();
+        for (Vhost vhost : state.vhosts.values()) {
+            warnings.addAll(
+                    Format1Patterns.warnings(vhost.name, vhost.permissions, vhost.policies.values(), namesIn(vhost)));
+            for (Policy policy : vhost.policies.values()) {
+                String subject = "policy '" + policy.name() + "' in vhost '" + vhost.name + "'";
+                warnIfInvalid(subject, () -> Setting.validate(policy.definition()), warnings);
+            }
+            Stream.<Mailbox>concat(vhost.queues.values().stream(), vhost.topics.values().stream())
+                    .forEach(mailbox -> warnIfInvalid(
+                            mailbox.describe(), () -> Setting.validate(mailbox.spec, mailbox.describe()), warnings));
+        }
+        return warnings.stream().map(Text::printable).toList();
+    }
+
+    /** An older format stored any value for a setting that it did not know. */
+    private static void warnIfInvalid(String subject, Runnable validation, List<String> warnings) {
+        try {
+            ImportPlan.check(subject, validation);
+        } catch (Refusal invalid) {
+            warnings.add("A stored value has no effect, and would be refused if it were new: " + invalid.text());
+        }
+    }
+
+    private static List<String> namesIn(Vhost vhost) {
+        return vhost.destinations().stream()
                 .filter(destination -> !(destination instanceof Channel))
                 .map(destination -> destination.name)
                 .distinct()
@@ -80,8 +108,7 @@ final class Formats implements StateMachine {
 
     private void announceUpgrade() {
         if (listeners != null) {
-            Format1Upgrade.report(listeners.administration);
-            Format1Patterns.report(listeners.administration, this::namesIn);
+            Format1Upgrade.report(listeners.administration, upgradeWarnings());
             listeners.onUpgraded.run();
         }
     }

@@ -65,7 +65,14 @@ final class MailboxImport {
         boolean isHidden = details != null && details.role() == StreamRole.HIDDEN;
         String subject = isHidden ? vhost.current.describeTopic(name) : vhost.current.describeQueue(name);
         QueueSpec spec = Queues.typed(vhost.settings, defined.thing().spec(), vhost.current.queues.get(name));
-        ImportPlan.check(subject, () -> validate(spec, details, subject));
+        Mailbox existing = vhost.current.mailbox(name);
+        ImportPlan.check(subject, () -> {
+            // One that is stored already passes as it is, even with a value that a new one may not have.
+            if (existing == null || !existing.spec.withType(existing.type).equals(spec.withType(spec.type()))) {
+                Queues.validate(spec, subject);
+            }
+            validate(spec, details);
+        });
         if (!plan.isFirst(subject, defined.thing())) {
             return;
         }
@@ -77,7 +84,6 @@ final class MailboxImport {
                     List.of(defined.vhost(), name),
                     Address.of(isTopic ? Address.Kind.TOPIC : Address.Kind.QUEUE, name));
         }
-        Mailbox existing = vhost.current.mailbox(name);
         if (isTopic && (details != null || !(existing instanceof Queue))) {
             plan.isFirst("the " + vhost.current.describeTopic(name), defined.thing());
             planTopic(vhost, name, spec, details, subject);
@@ -88,8 +94,7 @@ final class MailboxImport {
         }
     }
 
-    private void validate(QueueSpec spec, @Nullable TopicDetails details, String subject) {
-        Queues.validate(spec, subject);
+    private void validate(QueueSpec spec, @Nullable TopicDetails details) {
         if (details == null) {
             return;
         }

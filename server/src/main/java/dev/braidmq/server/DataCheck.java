@@ -39,6 +39,7 @@ public final class DataCheck {
                 throw new StartupException(dataDir + " holds no broker's data; give a broker's data folder", null);
             }
             DataInspector inspector = new DataInspector(disk, report::accept);
+            inspector.upgradeWarnings().forEach(warning -> report.accept("after the upgrade: " + warning));
             String sound = inspector.soundMessages() + (inspector.soundMessages() == 1 ? " message" : " messages");
             if (target != null) {
                 copy(inspector, target, report);

@@ -1,25 +1,22 @@
 package dev.braidmq.engine.format1;
 
-import dev.braidmq.engine.Administration;
 import dev.braidmq.engine.Policy;
 import dev.braidmq.engine.access.NamePattern;
 import dev.braidmq.engine.access.Permission;
-import dev.braidmq.engine.message.Text;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Finds how a pattern's meaning changes from format 1, where it was Java's, to PCRE. It errs towards finding a change. */
 public final class Format1Patterns {
-    private static final Logger LOG = LoggerFactory.getLogger(Format1Patterns.class);
     private static final int MAX_NAMES_SHOWN = 10;
 
     /** A quotation, an escape with what belongs to it, or one character. */
@@ -53,32 +50,38 @@ public final class Format1Patterns {
                 policy.definition()));
     }
 
-    /** Logs each pattern whose meaning the upgrade has changed, or could not change, given the names in each vhost. */
-    public static void report(Administration administration, Function<String, List<String>> namesIn) {
-        for (String vhost : administration.vhosts()) {
-            List<String> names = namesIn.apply(vhost);
-            String where = "' in vhost '" + vhost + "'";
-            administration.permissions(vhost).forEach((user, granted) -> {
-                report("the right to configure of user '" + user + where, granted.configure(), names);
-                report("the right to write of user '" + user + where, granted.write(), names);
-                report("the right to read of user '" + user + where, granted.read(), names);
-            });
-            for (Policy policy : administration.policies(vhost)) {
-                report("policy '" + policy.name() + where, policy.pattern(), names);
-                policy.ignoredKeys()
-                        .forEach(key -> LOG.warn(
-                                "{}",
-                                Text.printable("The key '" + key + "' of policy '" + policy.name() + where
-                                        + " has no effect")));
-            }
+    /**
+     * Describes each of a vhost's patterns whose meaning the upgrade changes, or cannot change, and each policy key that
+     * does nothing. The answer is the same before the upgrade and after it.
+     */
+    public static List<String> warnings(
+            String vhost, Map<String, Permission> permissions, Collection<Policy> policies, List<String> names) {
+        List<String> warnings = new ArrayList<>();
+        String where = "' in vhost '" + vhost + "'";
+        permissions.forEach((user, granted) -> {
+            String whose = " of user '" + user + where;
+            boolean waits = inPcre(granted).isEmpty();
+            Stream.of(
+                            warning("the right to configure" + whose, granted.configure(), waits, names),
+                            warning("the right to write" + whose, granted.write(), waits, names),
+                            warning("the right to read" + whose, granted.read(), waits, names))
+                    .flatMap(Optional::stream)
+                    .forEach(warnings::add);
+        });
+        for (Policy policy : policies) {
+            String owner = "policy '" + policy.name() + where;
+            warning(owner, policy.pattern(), false, names).ifPresent(warnings::add);
+            policy.ignoredKeys().forEach(key -> warnings.add("The key '" + key + "' of " + owner + " has no effect"));
         }
+        return warnings;
     }
 
-    private static void report(String owner, NamePattern pattern, List<String> names) {
-        String change = changeIn(pattern, names);
-        if (change != null) {
-            LOG.warn("{}", Text.printable("The pattern '" + pattern.source() + "' of " + owner + " " + change));
-        }
+    /** A permission is upgraded whole, so a pattern that PCRE can read waits for any beside it that PCRE cannot. */
+    private static Optional<String> warning(String owner, NamePattern pattern, boolean waits, List<String> names) {
+        boolean isValid = unlessInvalid(() -> NamePattern.of(pattern.source())).isPresent();
+        String until = waits && isValid ? "keeps Java's meaning until you set that permission again, when it " : "";
+        return Optional.ofNullable(changeIn(pattern, names))
+                .map(change -> "The pattern '" + pattern.source() + "' of " + owner + " " + until + change);
     }
 
     private static <T> Optional<T> unlessInvalid(Supplier<T> compiled) {
@@ -97,9 +100,6 @@ public final class Format1Patterns {
         } catch (IllegalArgumentException invalid) {
             return "keeps Java's meaning, and cannot be imported, until you set it again (" + invalid.getMessage()
                     + ")";
-        }
-        if (pattern.isJava()) {
-            return null;
         }
         NamePattern before = NamePattern.inJava(pattern.source());
         List<String> differing = names.stream()

@@ -2,6 +2,7 @@ package dev.braidmq.engine.format1;
 
 import dev.braidmq.engine.Administration;
 import dev.braidmq.store.format.FileHeader;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,11 +16,12 @@ public final class Format1Upgrade {
      * Runs once on each node, on the engine thread, when the last record of format 1 has been applied and no client has
      * changed anything yet. It may only read, since a follower runs it too.
      */
-    public static void report(Administration administration) {
+    public static void report(Administration administration, List<String> warnings) {
         LOG.info(
                 "Upgraded the data from format 1 to format {} (vhosts: {}, users: {}); earlier releases cannot open it",
                 FileHeader.VERSION,
                 administration.vhosts().size(),
                 administration.users().size());
+        warnings.forEach(warning -> LOG.warn("{}", warning));
     }
 }

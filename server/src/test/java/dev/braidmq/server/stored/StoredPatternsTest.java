@@ -2,6 +2,7 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.server.DataCheck;
 import dev.braidmq.server.fixture.Logs;
 import dev.braidmq.server.fixture.TestBroker;
 import java.nio.file.Path;
@@ -52,6 +53,56 @@ class StoredPatternsTest {
         assertThat(other.refusal()).startsWith("400 policy 'typo': unknown policy key");
     }
 
+    @Test
+    void aCheckTellsBeforehandWhatTheUpgradeWillReport() throws Exception {
+        KeptFolders.copy(Path.of("src", "test", "data", "format-1-patterns"), broker.dataDir());
+
+        assertThat(foretold()).hasSize(5).isEqualTo(logOf(broker::running));
+
+        broker.stop();
+        assertThat(foretold()).isEmpty();
+    }
+
+    /** This folder has values of dead-letter-strategy that format 1 never read, and a permission that is half Java's. */
+    @Test
+    void whatWouldBeRefusedIfItWereNewIsReportedAndMayBeRepeatedInAFile() throws Exception {
+        KeptFolders.copy(Path.of("src", "test", "data", "format-1-refused"), broker.dataDir());
+
+        assertThat(logOf(broker::running))
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("configure of user 'ann'", "cannot be imported"),
+                        line -> assertThat(line)
+                                .contains("read of user 'ann'", "until you set that permission again", "'jobs7'"),
+                        line -> assertThat(line).contains("no effect", "policy 'safe'", "got 'true'"),
+                        line -> assertThat(line).contains("no effect", "queue 'typo'", "got 'atleastonce'"),
+                        line -> assertThat(line).contains("no effect", "'events'", "of queue type stream"));
+
+        var export = broker.http().get("/api/definitions");
+        var repeated = Map.of("queues", export.path("queues"), "policies", export.path("policies"));
+        assertThat(broker.http()
+                        .post("/api/definitions", repeated)
+                        .path("unchanged")
+                        .asInt())
+                .isEqualTo(4);
+        broker.http().vhost("other");
+        assertThat(broker.http()
+                        .send("POST", "/api/definitions/other", Map.of("queues", export.path("queues")))
+                        .refusal())
+                .startsWith("400 invalid arg 'x-dead-letter-strategy'");
+        assertThat(broker.client().drain("typo")).containsExactly("a");
+    }
+
+    /** Returns what a check of the folder says of the upgrade. */
+    private List<String> foretold() throws Exception {
+        var lines = new ArrayList<String>();
+        assertThat(DataCheck.verify(broker.dataDir(), lines::add)).isTrue();
+        var prefix = "after the upgrade: ";
+        return lines.stream()
+                .filter(line -> line.startsWith(prefix))
+                .map(line -> line.substring(prefix.length()))
+                .toList();
+    }
+
     private static Map<String, ?> typo(String pattern) {
         var definition = Map.of("dead-leter-exchange", "x");
         return Map.of("policies", List.of(Map.of("name", "typo", "pattern", pattern, "definition", definition)));
@@ -80,6 +131,8 @@ class StoredPatternsTest {
     }
 
     private static List<String> logOf(Logs.Action action) throws Exception {
-        return Logs.of("dev.braidmq.engine.format1.Format1Patterns", action);
+        return Logs.of("dev.braidmq.engine.format1.Format1Upgrade", action).stream()
+                .filter(line -> !line.startsWith("Upgraded the data"))
+                .toList();
     }
 }
