@@ -81,10 +81,11 @@ final class DefinitionRoutes {
         sections.put("queues", export.queues().map(OwnShapes::ofQueue));
         sections.put(OwnShapes.TOPICS, export.otherTopics().map(OwnShapes::ofQueue));
         sections.put(OwnShapes.GROUPS, export.groups().map(OwnShapes::ofGroup));
-        sections.put("bindings", export.bindings().map(Shapes::of));
+        sections.put("bindings", export.bindings().map(OwnShapes::ofBinding));
         sections.put(
                 OwnShapes.BINDINGS,
-                export.otherBindings().map(binding -> Shapes.of(binding).put("destination_type", "topic")));
+                export.otherBindings()
+                        .map(binding -> OwnShapes.ofBinding(binding).put("destination_type", "topic")));
         sections.put(OwnShapes.LINKS, export.links().map(OwnShapes::ofLink));
         Document body = new Document(host)
                 .text("{\"rabbit_version\":\"" + ManagementApi.VERSION + "\",\"product_name\":\"Braid\"");

@@ -218,7 +218,7 @@ public final class DefinitionsFile {
             definitions
                     .bindings()
                     .add(new BindingView(
-                            vhost, source, target, destination, Shapes.routingKey(form), form.table("arguments")));
+                            vhost, source, target, destination, Shapes.routingKey(form), ArgumentTypes.read(form)));
         }
     }
 

@@ -16,6 +16,7 @@ import dev.braidmq.engine.StreamRole;
 import dev.braidmq.engine.TopicShape;
 import dev.braidmq.engine.message.Text;
 import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.view.BindingView;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -91,6 +92,10 @@ final class OwnShapes {
                 names(form, "has_read"),
                 names(form, "topics"),
                 jsonTexts(form, "attributes"));
+    }
+
+    static ObjectNode ofBinding(BindingView binding) {
+        return ArgumentTypes.note(Shapes.of(binding), binding.arguments());
     }
 
     static ObjectNode ofLink(In<DefinedLink> link) {

@@ -2,8 +2,13 @@ package dev.braidmq.server.crossing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP;
+import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** What clients of every protocol made comes back from an export, and routes and retains as it did. */
@@ -47,6 +52,31 @@ class ExportTest extends WithAllClients {
                     .isOne();
         }
         assertThat(export.toString()).doesNotContain("ephemeral");
+    }
+
+    @Test
+    void aBindingOnTimestampsAndDecimalsComesBackWithTheirTypes() throws Exception {
+        var day = Date.from(Instant.parse("2030-01-01T00:00:00Z"));
+        Map<String, Object> headers =
+                Map.of("day", day, "a/b", new BigDecimal("1.50"), "in", List.of(Map.of("n", BigDecimal.TEN), day));
+        amqp().queue("q");
+        amqp().channel().queueBind("q", "amq.match", "", headers);
+        var export = broker.http().get("/api/definitions/%2F");
+
+        broker.http().vhost("copy");
+        broker.http().post("/api/definitions/copy", export);
+
+        var copy = broker.client("guest", "guest", "copy");
+        var properties = new AMQP.BasicProperties.Builder().headers(headers).build();
+        copy.channel().basicPublish("amq.match", "", properties, new byte[] {'a'});
+        assertThat(copy.count("q")).isOne();
+        assertThat(broker.http().post("/api/definitions/%2F", export).get("changed"))
+                .isEmpty();
+        var mistaken = export.deepCopy();
+        mistaken.withObject("/bindings/0/braid_types").put("/day", "date");
+        assertThat(broker.http().send("POST", "/api/definitions/copy", mistaken).refusal())
+                .startsWith("400 bindings[0]")
+                .contains("braid_types");
     }
 
     @Test
