@@ -204,8 +204,7 @@ final class QueueFeed extends Feed {
         if (!accepts(subscription, asLastDeclined(cursor, offset, stored))) {
             return true;
         }
-        // Only topics hold compressed bodies.
-        Message message = queue instanceof Channel && !subscription.consumer.takesCompressed()
+        Message message = stored.origin().isCompressed(stored.envelope()) && !subscription.consumer.takesCompressed()
                 ? bodies().inflated(stored)
                 : stored;
         if (message == null) {

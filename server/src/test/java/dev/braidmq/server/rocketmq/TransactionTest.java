@@ -5,6 +5,7 @@ import static dev.braidmq.server.fixture.Waiting.eventually;
 import static dev.braidmq.server.rocketmq.RemotingSocket.messages;
 import static dev.braidmq.server.rocketmq.RemotingSocket.number;
 import static dev.braidmq.server.rocketmq.Requests.with;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,8 +17,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.rocketmq.client.producer.LocalTransactionState;
 import org.apache.rocketmq.client.producer.TransactionListener;
 import org.apache.rocketmq.client.producer.TransactionMQProducer;
+import org.apache.rocketmq.common.compression.ZlibCompressor;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
+import org.apache.rocketmq.common.sysflag.MessageSysFlag;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.junit.jupiter.api.Test;
 
@@ -151,6 +154,22 @@ class TransactionTest extends WithRocketMq {
         assertThat(connect().read("t")).isEmpty();
         api.post("/api/braid/v1/redrive/%2F", Map.of("address", "undeliverable:unresolved_transaction"));
         assertThat(texts(connect().read("t"))).containsExactly("open");
+    }
+
+    @Test
+    void aCompressedOneThatIsRedrivenToAQueueIsInflatedForItsConsumer() throws Exception {
+        var body = "x".repeat(8192);
+        var half = Requests.withBody(Requests.sendHalf("open"), new ZlibCompressor().compress(body.getBytes(UTF_8), 5));
+        connect().ok(with(half, "f", MessageSysFlag.TRANSACTION_PREPARED_TYPE | MessageSysFlag.COMPRESSED_FLAG));
+        broker.advance(ofHours(73));
+        var api = broker.http();
+        eventually(() -> assertThat(api.get("/api/braid/v1/undeliverables").findValues("name")).hasSize(1));
+        var amqp = broker.client();
+        amqp.queue("look");
+
+        api.post("/api/braid/v1/redrive/%2F", Map.of("address", "undeliverable:unresolved_transaction", "to", "look"));
+
+        assertThat(amqp.drain("look", 1)).containsExactly(body);
     }
 
     @Test
