@@ -45,7 +45,7 @@ final class Arrivals {
             if (mailbox.deleted) {
                 continue;
             }
-            if (mailbox instanceof Queue queue && queue.refuses(message.bodyBytes())) {
+            if (mailbox instanceof Queue queue && queue.refuses(envelope, message.bodyBytes())) {
                 full = Routes.with(full, queue);
             } else {
                 int lane = mailbox.laneFor(envelope);
@@ -87,7 +87,7 @@ final class Arrivals {
                     sender.vhost, message, new UndeliverableNote(sender.noRoute, sender.source, exchange));
         }
         for (Iterator<Mailbox> all = routes.mailboxes.iterator(); all.hasNext(); ) {
-            if (all.next() instanceof Queue queue && queue.refuses(message.bodyBytes()) && !deadLettersRefused(queue)) {
+            if (all.next() instanceof Queue queue && queue.refuses(message.envelope(), message.bodyBytes()) && !deadLettersRefused(queue)) {
                 all.remove();
                 core.undeliverables.keep(
                         sender.vhost,

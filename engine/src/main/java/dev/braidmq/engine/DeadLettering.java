@@ -187,7 +187,7 @@ final class DeadLettering {
                     ? "they would go round in a cycle"
                     : Router.describeNoRoute(queue.vhost, envelope.exchange(), envelope.routingKey());
         }
-        Queue full = routes.firstToRefuse(bodyBytes);
+        Queue full = routes.firstToRefuse(envelope, bodyBytes);
         return full == null ? null : full.describe() + " is full";
     }
 

@@ -64,6 +64,15 @@ final class DeadLetters {
         return false;
     }
 
+    static boolean hasDiedIn(Envelope envelope, String queue) {
+        for (int i = 0; i < envelope.deaths().size(); i++) {
+            if (envelope.deaths().get(i).queue().equals(queue)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private static List<Death> historyAfter(Envelope old, String queue, Death.Reason reason, long nowMillis) {
         List<String> keys = new ArrayList<>(List.of(old.routingKey()));
         keys.addAll(old.copyKeys());

@@ -57,6 +57,10 @@ sealed class Queue extends Mailbox permits Channel, DeletedQueue, UndeliverableS
 
     /** Whether the ready messages, with so many more of so many bytes, would pass a limit. */
     boolean exceedsLimits(long moreMessages, long moreBytes) {
+        return exceedsLimits(moreMessages, moreBytes, true);
+    }
+
+    private boolean exceedsLimits(long moreMessages, long moreBytes, boolean withWaiting) {
         if (settings.maxLength() == QueueSettings.NONE && settings.maxBytes() == QueueSettings.NONE) {
             return false;
         }
@@ -66,7 +70,7 @@ sealed class Queue extends Mailbox permits Channel, DeletedQueue, UndeliverableS
         }
         long count = messageCount();
         // Publishers are refused while dead letters wait, or those would pile up without a limit.
-        Sequence waiting = settings.atLeastOnce() && refusesWhenFull() ? deadLetters() : null;
+        Sequence waiting = withWaiting && settings.atLeastOnce() && refusesWhenFull() ? deadLetters() : null;
         if (waiting != null) {
             count += waiting.size();
             readyBytes += waiting.bodyBytes();
@@ -74,9 +78,12 @@ sealed class Queue extends Mailbox permits Channel, DeletedQueue, UndeliverableS
         return count + moreMessages > settings.maxLength() || readyBytes + moreBytes > settings.maxBytes();
     }
 
-    /** Whether it turns away a new message of a size. */
-    boolean refuses(int bodyBytes) {
-        return refusesWhenFull() && exceedsLimits(1, bodyBytes);
+    /**
+     * Whether it turns away a message. Its waiting dead letters do not keep out one that comes back to it, since they may
+     * be waiting for the very room that this one takes up.
+     */
+    boolean refuses(Envelope envelope, int bodyBytes) {
+        return refusesWhenFull() && exceedsLimits(1, bodyBytes, !DeadLetters.hasDiedIn(envelope, name));
     }
 
     /** Whether it has to drop its head. */

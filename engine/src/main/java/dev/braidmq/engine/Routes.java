@@ -1,5 +1,6 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.message.Envelope;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +28,11 @@ final class Routes {
         return list;
     }
 
-    /** Returns a queue that would turn away a message of a size, if there is one. */
+    /** Returns a queue that would turn away a message, if there is one. */
     @Nullable
-    Queue firstToRefuse(int bodyBytes) {
+    Queue firstToRefuse(Envelope envelope, int bodyBytes) {
         for (Mailbox mailbox : mailboxes) {
-            if (mailbox instanceof Queue queue && queue.refuses(bodyBytes)) {
+            if (mailbox instanceof Queue queue && queue.refuses(envelope, bodyBytes)) {
                 return queue;
             }
         }

@@ -47,7 +47,7 @@ final class UndeliverableRedrive {
         Envelope envelope = message.envelope();
         boolean mayDelay = note.reason() != UndeliverableReason.DELAYED_NO_ROUTE;
         Routes routes = core.router.probe(vhost, note.exchangeName(), core.routable(envelope), mayDelay);
-        Queue full = routes.firstToRefuse(message.bodyBytes());
+        Queue full = routes.firstToRefuse(envelope, message.bodyBytes());
         if (routes.size() == 0 || full != null) {
             return full != null
                     ? full.describe() + " is full"

@@ -74,6 +74,34 @@ class AtLeastOnceTest extends WithClient {
     }
 
     @Test
+    void aQueueThatIsFullOfDeadLettersForItselfTakesThemBack() throws Exception {
+        declareWork(Map.of("x-max-length", 1, "x-dead-letter-routing-key", "work"));
+
+        rejectAll("work", numbers(0, 1));
+
+        client.awaitCount("work", 1);
+        assertThat(client.offer("", "work", PERSISTENT, new byte[1])).isFalse();
+    }
+
+    @Test
+    void aRetryLoopGoesOnWhenBothItsQueuesAreFullOfDeadLetters() throws Exception {
+        declareWork(Map.of("x-max-length", 2, "x-dead-letter-routing-key", "retry"));
+        declare("retry", Map.of("x-max-length", 2, "x-message-ttl", 60_000, "x-dead-letter-routing-key", "work"));
+        rejectAll("work", numbers(0, 2));
+        client.awaitCount("retry", 2);
+        rejectAll("work", numbers(2, 4));
+
+        broker.advance(ofSeconds(61));
+
+        assertThat(client.drain("work", 2)).isEqualTo(numbers(0, 2));
+        broker.advance(ofSeconds(1));
+        client.awaitCount("retry", 2);
+        broker.advance(ofSeconds(61));
+        assertThat(client.drain("work", 2)).isEqualTo(numbers(2, 4));
+        assertThat(status().path("undeliverable")).isEmpty();
+    }
+
+    @Test
     void aKeyWithoutARouteDoesNotHoldUpTheOthers() throws Exception {
         client.queue("work", Map.of("x-queue-type", "quorum"));
         broker.http()
@@ -130,14 +158,18 @@ class AtLeastOnceTest extends WithClient {
     }
 
     private void declareWork(Map<String, Object> more) throws Exception {
-        var arguments = new HashMap<>(more);
-        arguments.putAll(Map.of(
+        declare("work", more);
+    }
+
+    private void declare(String queue, Map<String, Object> more) throws Exception {
+        var arguments = new HashMap<String, Object>(Map.of(
                 "x-queue-type", "quorum",
                 "x-overflow", "reject-publish",
                 "x-dead-letter-strategy", "at-least-once",
                 "x-dead-letter-exchange", "",
                 "x-dead-letter-routing-key", "dead"));
-        client.queue("work", arguments);
+        arguments.putAll(more);
+        client.queue(queue, arguments);
     }
 
     private void rejectAll(String queue, List<String> bodies) throws Exception {
