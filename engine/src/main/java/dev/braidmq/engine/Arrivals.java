@@ -87,7 +87,9 @@ final class Arrivals {
                     sender.vhost, message, new UndeliverableNote(sender.noRoute, sender.source, exchange));
         }
         for (Iterator<Mailbox> all = routes.mailboxes.iterator(); all.hasNext(); ) {
-            if (all.next() instanceof Queue queue && queue.refuses(message.envelope(), message.bodyBytes()) && !deadLettersRefused(queue)) {
+            if (all.next() instanceof Queue queue
+                    && queue.refuses(message.envelope(), message.bodyBytes())
+                    && !deadLettersRefused(queue)) {
                 all.remove();
                 core.undeliverables.keep(
                         sender.vhost,

@@ -6,6 +6,7 @@ import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,9 @@ final class QueueFeed extends Feed {
 
     /** The consumer whose next message is being read. */
     private @Nullable Subscription readingFor;
+
+    /** While somebody waits for it, no consumer is served. */
+    private @Nullable CompletableFuture<Void> deadHeadsGone;
 
     private @Nullable BodyReader bodies;
     private @Nullable BodyVerifier verifier;
@@ -103,6 +107,21 @@ final class QueueFeed extends Feed {
         return all;
     }
 
+    /** Completes once no head is expired or over a limit, or one cannot be read, or the queue is deleted. */
+    CompletableFuture<Void> dropDeadHeads() {
+        if (deadHeadsGone == null) {
+            deadHeadsGone = new CompletableFuture<>();
+        }
+        core.agenda.wake(this);
+        return deadHeadsGone;
+    }
+
+    @Override
+    void close() {
+        super.close();
+        endWaitForDeadHeads();
+    }
+
     @Override
     void run() {
         if (readingFor != null) {
@@ -119,6 +138,7 @@ final class QueueFeed extends Feed {
         } catch (IOException e) {
             everyone().forEach(subscription -> fail(subscription, e));
             core.agenda.wakeAt(this, core.nowMillis + RETRY_MILLIS);
+            endWaitForDeadHeads();
         }
         expireIfUnused();
     }
@@ -146,9 +166,9 @@ final class QueueFeed extends Feed {
     private boolean step() throws IOException {
         Cursor top = queue.firstReady();
         if (top == null) {
-            return answerEmpty();
+            return endWaitForDeadHeads() || answerEmpty();
         }
-        Subscription next = queue.paused ? null : line.first();
+        Subscription next = queue.paused || deadHeadsGone != null ? null : line.first();
         if (next != null) {
             boolean stepped = serve(next, top);
             if (!stepped) {
@@ -174,7 +194,14 @@ final class QueueFeed extends Feed {
                 core.agenda.wakeAt(this, queue.expiryOf(entry));
             }
         }
-        return !gets.isEmpty() && serve(gets.element(), top);
+        return endWaitForDeadHeads() || (!gets.isEmpty() && serve(gets.element(), top));
+    }
+
+    /** Returns whether anybody was waiting. */
+    private boolean endWaitForDeadHeads() {
+        CompletableFuture<Void> awaited = deadHeadsGone;
+        deadHeadsGone = null;
+        return awaited != null && awaited.complete(null);
     }
 
     private boolean answerEmpty() {

@@ -6,6 +6,7 @@ import dev.braidmq.engine.message.Value;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -95,7 +96,24 @@ public final class Queues {
         return session.vhost.replyAddresses.containsKey(name) ? new QueueStatus(name, 0, 1) : statusOf(require(name));
     }
 
-    /** Drops the ready messages, and returns how many there were. */
+    /**
+     * Dead-letters what has expired or is over a limit, so that a purge will not take it. That may need the disk or many
+     * turns, and otherwise is done on return. The future never fails, and completes on the engine thread.
+     */
+    public CompletableFuture<Void> prepareToPurge(String name) {
+        session.requireOnQueue(Right.READ, name);
+        if (!(require(name) instanceof Queue queue)
+                || queue.settings.deadLetterExchange() == null
+                || !queue.needsHousekeeping()) {
+            return CompletableFuture.completedFuture(null);
+        }
+        session.core.readClock();
+        CompletableFuture<Void> prepared = ((QueueFeed) session.core.feedOf(queue)).dropDeadHeads();
+        session.core.runChores();
+        return prepared;
+    }
+
+    /** Drops the ready messages, and returns how many there were. It follows {@link #prepareToPurge}. */
     public long purge(String name) {
         session.requireOnQueue(Right.READ, name);
         if (!(require(name) instanceof Queue queue)) {

@@ -15,6 +15,7 @@ import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.Address;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.QueueSpec;
+import dev.braidmq.engine.Session;
 import dev.braidmq.engine.view.Backlog;
 import dev.braidmq.engine.view.QueueView;
 import dev.braidmq.engine.view.Roster;
@@ -39,14 +40,22 @@ public final class QueueRoutes {
         routes.addSlow("GET /api/queues/{vhost}/{name}", MANAGEMENT, this::one);
         routes.add("PUT /api/queues/{vhost}/{name}", MANAGEMENT, this::declare);
         routes.add("DELETE /api/queues/{vhost}/{name}", MANAGEMENT, QueueRoutes::delete);
-        routes.add(
+        routes.addSlow(
                 "DELETE /api/queues/{vhost}/{name}/contents",
                 MANAGEMENT,
-                request -> request.change(session -> session.queues().purge(request.name())));
+                request -> request.inSlowSession(session -> purge(session, request.name()))
+                        .thenApply(count -> Response.done()));
         routes.addSlow(
                 "POST /api/queues/{vhost}/{name}/get",
                 MANAGEMENT,
                 request -> readings.answer(() -> new Fetch(host, request).run()));
+    }
+
+    /** Gives how many messages it dropped. */
+    public static CompletableFuture<Long> purge(Session session, String name) {
+        return session.queues()
+                .prepareToPurge(name)
+                .thenApply(prepared -> session.queues().purge(name));
     }
 
     /** Deletes the path's queue, under the conditions in the query. */

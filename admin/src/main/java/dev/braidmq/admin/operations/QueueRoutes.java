@@ -35,11 +35,7 @@ final class QueueRoutes {
             find(host, request);
             return dev.braidmq.admin.management.QueueRoutes.delete(request);
         });
-        routes.add(
-                route("POST /queues/{vhost}/{name}/purge"),
-                MANAGEMENT,
-                request -> request.inSession(session -> Rows.count(
-                        "purged", session.queues().purge(find(host, request).name()))));
+        routes.addSlow(route("POST /queues/{vhost}/{name}/purge"), MANAGEMENT, this::purge);
         routes.add(route("POST /queues/{vhost}/{name}/pause"), MANAGEMENT, request -> setPaused(request, true));
         routes.add(route("POST /queues/{vhost}/{name}/resume"), MANAGEMENT, request -> setPaused(request, false));
     }
@@ -56,6 +52,12 @@ final class QueueRoutes {
 
     private CompletableFuture<Response> list(Request request) {
         return lists.answer(request, host.catalog().queues(request.vhosts()).map(QueueRoutes::describe));
+    }
+
+    private CompletableFuture<Response> purge(Request request) {
+        return request.inSlowSession(session -> dev.braidmq.admin.management.QueueRoutes.purge(
+                        session, find(host, request).name()))
+                .thenApply(count -> Rows.count("purged", count));
     }
 
     private Response setPaused(Request request, boolean paused) {

@@ -66,6 +66,29 @@ class PutOffWorkTest {
         assertThat(broker.drain("dead").ids).isEqualTo(TestBroker.ids(0, COUNT));
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPurgeWaitsForWhatHasExpiredUnlessItsQueueIsDeleted(boolean deleted) throws IOException {
+        declareWork(true, Map.of("x-message-ttl", new Value.Whole(100_000)));
+        broker.publish("work", 0, COUNT);
+        broker.run(50_000);
+        broker.publish("work", COUNT, COUNT + 10);
+        stallReads();
+        broker.run(60_000);
+
+        var prepared = broker.session().queues().prepareToPurge("work");
+        assertThat(prepared).isNotDone();
+        if (deleted) {
+            broker.session().queues().delete("work", false, false);
+            assertThat(prepared).isDone();
+        }
+        broker.node().scheduler.reads.setSpeed(1);
+        broker.run(10_000);
+
+        assertThat(prepared).isDone();
+        assertThat(broker.drain("dead").ids).isEqualTo(TestBroker.ids(0, COUNT));
+    }
+
     @Test
     void anUnusedQueueDeadLettersWhatHasExpiredBeforeItGoes() throws IOException {
         declareWork(true, Map.of("x-message-ttl", new Value.Whole(5000), "x-expires", new Value.Whole(6000)));

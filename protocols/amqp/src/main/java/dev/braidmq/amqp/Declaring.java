@@ -1,5 +1,6 @@
 package dev.braidmq.amqp;
 
+import dev.braidmq.amqp.wire.AmqpException;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireReader.Bits;
@@ -11,7 +12,9 @@ import dev.braidmq.engine.Queues;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.message.Value;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.net.Connection;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A channel's methods of the exchange and queue classes. Each begins with a ticket that nobody uses any more. */
@@ -104,11 +107,25 @@ final class Declaring {
         }
     }
 
+    /** A purge that has to wait holds up the connection's input, so it takes nothing that was published after it. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback answers the client.
     void purgeQueue(WireReader in) {
         String name = queueName(in);
         boolean noWait = in.bits().get(0);
-        long count = queues.purge(name);
-        channel.reply(noWait, Methods.QUEUE_PURGE_OK, out -> out.count(count));
+        CompletableFuture<Void> prepared = queues.prepareToPurge(name);
+        if (prepared.isDone()) {
+            purge(name, noWait);
+            return;
+        }
+        channel.owner.connection.pause(Connection.Pause.ANSWER);
+        prepared.thenRun(() -> {
+            channel.owner.connection.resume(Connection.Pause.ANSWER);
+            try {
+                purge(name, noWait);
+            } catch (Refusal refusal) {
+                channel.closeWith(AmqpException.of(refusal), Methods.QUEUE_PURGE);
+            }
+        });
     }
 
     void deleteQueue(WireReader in) {
@@ -116,6 +133,11 @@ final class Declaring {
         Bits bits = in.bits();
         long count = queues.delete(name, bits.get(0), bits.get(1));
         channel.reply(bits.get(2), Methods.QUEUE_DELETE_OK, out -> out.count(count));
+    }
+
+    private void purge(String name, boolean noWait) {
+        long count = queues.purge(name);
+        channel.reply(noWait, Methods.QUEUE_PURGE_OK, out -> out.count(count));
     }
 
     private static String firstName(WireReader in) {

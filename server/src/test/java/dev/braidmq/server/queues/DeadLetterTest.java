@@ -104,6 +104,34 @@ class DeadLetterTest extends WithClient {
     }
 
     @Test
+    void purgeTakesNothingThatALimitHasYetToDeadLetterNorWhatComesBehindIt() throws Exception {
+        client.deadLettering("q", Map.of("x-max-length", 10));
+        try (var raw = broker.rawClient()) {
+            raw.send(1, new AMQP.Tx.Select.Builder().build());
+            raw.expect(AMQP.Tx.SelectOk.class);
+            for (int i = 0; i < 3000; i++) {
+                raw.announce("q", new byte[2], 0);
+            }
+            var commit = RawClient.frame(1, 1, RawClient.payload(new AMQP.Tx.Commit.Builder().build()));
+            var both = new ByteArrayOutputStream();
+            both.write(commit);
+            both.write(RawClient.frame(
+                    1,
+                    1,
+                    RawClient.payload(new AMQP.Queue.Purge.Builder().queue("q").build())));
+            raw.write(both.toByteArray());
+            raw.announce("q", new byte[2], 0);
+            raw.write(commit);
+
+            raw.expect(AMQP.Tx.CommitOk.class);
+            assertThat(raw.expect(AMQP.Queue.PurgeOk.class).getMessageCount()).isEqualTo(10);
+            raw.expect(AMQP.Tx.CommitOk.class);
+        }
+        assertThat(client.count("dead")).isEqualTo(2990);
+        assertThat(client.count("q")).isOne();
+    }
+
+    @Test
     void messagePastItsDeliveryLimitGoesAtOnceThoughAnotherIsAheadOfIt() throws Exception {
         client.deadLettering("q", Map.of("x-queue-type", "quorum", "x-delivery-limit", 1));
         client.fill("q", "first", "poison");

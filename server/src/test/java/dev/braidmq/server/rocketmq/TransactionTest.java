@@ -163,7 +163,8 @@ class TransactionTest extends WithRocketMq {
         connect().ok(with(half, "f", MessageSysFlag.TRANSACTION_PREPARED_TYPE | MessageSysFlag.COMPRESSED_FLAG));
         broker.advance(ofHours(73));
         var api = broker.http();
-        eventually(() -> assertThat(api.get("/api/braid/v1/undeliverables").findValues("name")).hasSize(1));
+        eventually(() -> assertThat(api.get("/api/braid/v1/undeliverables").findValues("name"))
+                .hasSize(1));
         var amqp = broker.client();
         amqp.queue("look");
 
