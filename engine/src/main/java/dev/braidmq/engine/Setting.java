@@ -6,6 +6,7 @@ import static dev.braidmq.engine.QueueType.STREAM;
 
 import dev.braidmq.engine.message.Text;
 import dev.braidmq.engine.message.Value;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -157,7 +158,24 @@ enum Setting {
     /** Returns what a policy sets this to for a queue of a type. */
     @Nullable
     Value in(@Nullable Policy policy, QueueType type) {
-        return policy != null && types.contains(type) ? policy.definition().get(key) : null;
+        if (policy == null
+                || !types.contains(type)
+                || (this == MAX_LENGTH_BYTES && type == STREAM && isForQueues(policy))) {
+            return null;
+        }
+        return policy.definition().get(key);
+    }
+
+    /**
+     * Whether a policy has a key that only queues have, and no sign of being meant for streams too. RabbitMQ keeps such a
+     * policy from streams, so its size limit, which may be meant to refuse publishes, must not trim one.
+     */
+    private static boolean isForQueues(Policy policy) {
+        Map<String, Value> definition = policy.definition();
+        return policy.scope() != Policy.Scope.STREAMS
+                && !definition.containsKey(MAX_AGE.key)
+                && Arrays.stream(values())
+                        .anyMatch(setting -> !setting.types.contains(STREAM) && definition.containsKey(setting.key));
     }
 
     private boolean canChange() {

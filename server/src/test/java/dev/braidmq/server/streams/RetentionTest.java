@@ -65,6 +65,18 @@ class RetentionTest extends WithClient {
     }
 
     @Test
+    void aSizeLimitThatIsMeantForQueuesTrimsNoStream() throws Exception {
+        stream("s", Map.of());
+        broker.http().policy(".*", Map.of("max-length-bytes", 10_000, "overflow", "reject-publish"));
+        client.fill("s", HUNDRED_KILOBYTES);
+        assertThat(client.count("s")).isEqualTo(100);
+
+        broker.http().policy(".*", Map.of("max-length-bytes", 10_000));
+
+        awaitFirstOffset("s", 90);
+    }
+
+    @Test
     void offsetsGoOnAfterEverythingHasAgedOut() throws Exception {
         stream("s", Map.of("x-max-age", "10s"));
         client.fill("s", "a", "b");
