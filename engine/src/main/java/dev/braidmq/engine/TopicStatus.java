@@ -8,10 +8,17 @@ import java.util.List;
  *
  * @param waiting messages not yet handed to channels
  * @param received messages ever appended
+ * @param held messages that it retains, delays or keeps prepared
  * @param retainedBytes the total size of the bodies that it keeps
  */
 public record TopicStatus(
-        String name, boolean paused, long waiting, long received, long retainedBytes, List<ChannelStatus> channels) {
+        String name,
+        boolean paused,
+        long waiting,
+        long received,
+        long held,
+        long retainedBytes,
+        List<ChannelStatus> channels) {
 
     /**
      * A channel at one moment.
@@ -39,6 +46,7 @@ public record TopicStatus(
                 topic.paused,
                 topic.waitingCount(),
                 topic.sequences().stream().mapToLong(Sequence::endOffset).sum(),
+                topic.messageCount() + topic.delayedCount + topic.preparedCount(),
                 topic.sequences().stream().mapToLong(Sequence::bodyBytes).sum(),
                 topic.channels.values().stream().map(TopicStatus::of).toList());
     }

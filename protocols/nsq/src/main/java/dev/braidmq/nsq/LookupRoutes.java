@@ -33,7 +33,8 @@ final class LookupRoutes {
             return one("channels", channels(session.topics().status(query.require("topic")).stream()));
         });
         http.add("GET", "/nodes", this::nodes);
-        TopicRoutes.addCreateAndDelete(http);
+        TopicRoutes.addCreate(http);
+        TopicRoutes.addDeleteIfEmpty(http);
     }
 
     private HttpAnswer lookup(Query query, Session session) {

@@ -23,8 +23,8 @@ final class NsqdRoutes {
         http.add("POST", "/pub", this::publish);
         http.add("POST", "/mpub", this::publishMany);
         http.add("GET", "/stats", (query, session) -> new Stats(protocol, query, session).answer());
-        TopicRoutes.addCreateAndDelete(http);
-        TopicRoutes.addEmptyAndPause(http);
+        TopicRoutes.addCreate(http);
+        TopicRoutes.addDeleteEmptyAndPause(http);
     }
 
     private HttpAnswer info(Query query) {

@@ -1,5 +1,6 @@
 package dev.braidmq.nsq;
 
+import dev.braidmq.engine.TopicStatus;
 import dev.braidmq.engine.Topics;
 import java.util.function.BiConsumer;
 
@@ -11,23 +12,48 @@ final class TopicRoutes {
 
     private TopicRoutes() {}
 
-    static void addCreateAndDelete(NsqHttp http) {
+    static void addCreate(NsqHttp http) {
         http.add("POST", "/topic/create", (query, session) -> {
             session.topics().create(query.name("topic", "INVALID_TOPIC"));
             return NsqHttp.text("");
         });
-        onTopic(http, "delete", Topics::delete);
         onChannel(http, "create", Topics::createChannel);
-        onChannel(http, "delete", (topics, topic, channel) -> topics.deleteChannel(topic, channel.text()));
     }
 
-    static void addEmptyAndPause(NsqHttp http) {
+    /** nsqlookupd only forgets a name, and nsqd keeps the messages. So its paths delete only what has none. */
+    static void addDeleteIfEmpty(NsqHttp http) {
+        onTopic(http, "delete", (topics, topic) -> {
+            TopicStatus status = topics.status(topic).orElseThrow();
+            requireEmpty(status.held() == 0 && status.channels().stream().allMatch(TopicRoutes::isEmpty));
+            topics.delete(topic);
+        });
+        onChannel(http, "delete", (topics, topic, channel) -> {
+            requireEmpty(topics.status(topic).orElseThrow().channels().stream()
+                    .filter(status -> status.name().equals(channel.text()))
+                    .allMatch(TopicRoutes::isEmpty));
+            topics.deleteChannel(topic, channel.text());
+        });
+    }
+
+    static void addDeleteEmptyAndPause(NsqHttp http) {
+        onTopic(http, "delete", Topics::delete);
+        onChannel(http, "delete", (topics, topic, channel) -> topics.deleteChannel(topic, channel.text()));
         onTopic(http, "empty", Topics::empty);
         onTopic(http, "pause", (topics, topic) -> topics.setPaused(topic, true));
         onTopic(http, "unpause", (topics, topic) -> topics.setPaused(topic, false));
         onChannel(http, "empty", (topics, topic, channel) -> topics.emptyChannel(topic, channel.text()));
         onChannel(http, "pause", (topics, topic, channel) -> topics.setChannelPaused(topic, channel.text(), true));
         onChannel(http, "unpause", (topics, topic, channel) -> topics.setChannelPaused(topic, channel.text(), false));
+    }
+
+    private static boolean isEmpty(TopicStatus.ChannelStatus channel) {
+        return channel.ready() + channel.leased() + channel.deferred() == 0;
+    }
+
+    private static void requireEmpty(boolean isEmpty) {
+        if (!isEmpty) {
+            throw new NsqHttp.Failure(409, "NOT_EMPTY");
+        }
     }
 
     private static void onTopic(NsqHttp http, String verb, BiConsumer<Topics, String> action) {

@@ -96,6 +96,22 @@ class HttpApiTest extends WithNsq {
     }
 
     @Test
+    void lookupApiDeletesNoMessages() throws Exception {
+        lookupd("POST /topic/create?topic=t");
+        lookupd("POST /channel/create?topic=t&channel=c");
+        publish("a");
+
+        assertThat(lookupd("POST /channel/delete?topic=t&channel=c").outcome()).isEqualTo("409 NOT_EMPTY");
+        assertThat(lookupd("POST /topic/delete?topic=t").outcome()).isEqualTo("409 NOT_EMPTY");
+
+        var consumer = subscribe("c", 1);
+        assertThat(consumer.finish(1)).containsExactly("a/1");
+        consumer.drain();
+        lookupd("POST /channel/delete?topic=t&channel=c");
+        assertThat(lookupd("GET /channels?topic=t").body()).isEqualTo("{\"channels\":[]}");
+    }
+
+    @Test
     void statsShowClientsAndKeepControlCharactersOutOfText() throws Exception {
         var consumer =
                 connect().send("IDENTIFY", "{\"client_id\":\"a\\u001bb\"}").ok().subscribe("t", "c", 5);
