@@ -79,6 +79,14 @@ final class UpgradeChanges {
                     .filter(Queue.class::isInstance)
                     .flatMap(queue -> queue.sequences().stream())
                     .forEach(lane -> lane.setUnorderedBelow(lane.endOffset()));
+            state.vhosts.values().forEach(vhost -> vhost.topics.values().forEach(Finished::forgetFormerQueue));
+        }
+
+        /** A format 1 log tells of a deleted queue of a topic's name, and a checkpoint does not. Nodes must agree. */
+        private static void forgetFormerQueue(Topic topic) {
+            if (!topic.vhost.queues.containsKey(topic.name)) {
+                topic.role = topic.madeOnFirstUse ? StreamRole.SHARED : StreamRole.DECLARED;
+            }
         }
 
         @Override
