@@ -26,6 +26,20 @@ public final class Offsets {
 
     private record Reader(String group, long topicId) {}
 
+    /** A session's reads of one topic in a group's name, since it began or first met the topic's present width. */
+    static final class Reads {
+        /** That of the last read of each partition, or {@link #NONE}. */
+        final long[] offsets;
+
+        final long sinceMillis;
+
+        private Reads(long[] known, int partitions, long sinceMillis) {
+            this.offsets = Arrays.copyOf(known, partitions);
+            this.sinceMillis = sinceMillis;
+            Arrays.fill(offsets, known.length, partitions, NONE);
+        }
+    }
+
     /** A group and one of the partitions that it reads. */
     public record Place(String group, String topic, int partition) {}
 
@@ -36,7 +50,7 @@ public final class Offsets {
     private final Set<Position> proposing = new LinkedHashSet<>();
 
     /** Where this session last read in topics that have fences, by partition. The one used longest ago comes first. */
-    private final Map<Reader, long[]> reads = new LinkedHashMap<>(0, 0.75f, true);
+    private final Map<Reader, Reads> reads = new LinkedHashMap<>(0, 0.75f, true);
 
     Offsets(Session session) {
         this.session = session;
@@ -209,20 +223,20 @@ public final class Offsets {
         });
     }
 
-    /** Returns the offset of the session's last read of each partition, or {@link #NONE}, for the caller to update. */
-    long[] readsOf(String group, Topic topic) {
+    /** Returns the session's last reads of a topic, for the caller to update. */
+    Reads readsOf(String group, Topic topic) {
         Reader reader = new Reader(group, topic.id);
-        long[] offsets = reads.getOrDefault(reader, new long[0]);
-        int known = offsets.length;
-        if (known < topic.partitionCount()) {
-            offsets = Arrays.copyOf(offsets, topic.partitionCount());
-            Arrays.fill(offsets, known, offsets.length, NONE);
-            reads.put(reader, offsets);
+        Reads last = reads.get(reader);
+        if (last == null || last.offsets.length < topic.partitionCount()) {
+            long[] known = last == null ? new long[0] : last.offsets;
+            last = new Reads(
+                    known, topic.partitionCount(), core.environment.clock().millis());
+            reads.put(reader, last);
             if (reads.size() > MAX_REMEMBERED_READERS) {
                 reads.remove(reads.keySet().iterator().next());
             }
         }
-        return offsets;
+        return last;
     }
 
     void close() {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one partition from offsets that its user chooses. Keep it between reads, as it reads ahead. Volatile. */
 public final class PartitionReader {
     private static final long BARRIER_CHECK_MILLIS = 500;
+    private static final long ARRIVAL_MILLIS = 3000;
 
     /** Chooses from what a read passes. */
     public interface Taker {
@@ -26,7 +27,7 @@ public final class PartitionReader {
         COMMITS,
         /** Those commits or its own reads, in every partition. It handles messages in the order that it gets them. */
         READS,
-        /** Likewise, but only in the partitions that it has used, as it may never want the others. */
+        /** Likewise, but only in the partitions that it has used, as it may never want the others. At first, in all. */
         OWN_READS,
         /** It looks at single partitions, and is never held back. */
         NONE
@@ -78,7 +79,7 @@ public final class PartitionReader {
     public void moveTo(long offset, Progress shownBy) {
         progress = shownBy;
         if (!topic.fences.isEmpty()) {
-            long[] reads = session.offsets().readsOf(group, topic);
+            long[] reads = session.offsets().readsOf(group, topic).offsets;
             long before = reads[lane];
             reads[lane] = offset;
             if (topic.fences.isBetween(lane, before, offset)) {
@@ -98,8 +99,20 @@ public final class PartitionReader {
         if (progress == Progress.NONE || (position != null && position.isBehindBarrier())) {
             return ceiling;
         }
-        long[] reads = session.offsets().readsOf(group, topic);
-        return Math.min(ceiling, new FenceCursor(topic, other -> doneTo(other, position, reads[other])).ceiling(lane));
+        long[] reads = session.offsets().readsOf(group, topic).offsets;
+        boolean mayJoinAny = isArriving();
+        return Math.min(
+                ceiling,
+                new FenceCursor(topic, other -> doneTo(other, position, reads[other], mayJoinAny)).ceiling(lane));
+    }
+
+    /** Whether its user has only just begun, so that first reads of other partitions may still be on their way. */
+    public boolean isArriving() {
+        return progress == Progress.OWN_READS
+                && !topic.fences.isEmpty()
+                && Math.abs(core.environment.clock().millis()
+                                - session.offsets().readsOf(group, topic).sinceMillis)
+                        < ARRIVAL_MILLIS;
     }
 
     /**
@@ -155,10 +168,10 @@ public final class PartitionReader {
         }
     }
 
-    private long doneTo(int other, @Nullable Position position, long readOffset) {
+    private long doneTo(int other, @Nullable Position position, long readOffset, boolean mayJoinAny) {
         Position.Mark mark = position == null ? null : position.marks.get(other);
         boolean onlyOwn = progress == Progress.OWN_READS || (progress == Progress.COMMITS && position == null);
-        if (onlyOwn && mark == null && readOffset == Position.NONE) {
+        if (onlyOwn && mark == null && readOffset == Position.NONE && !mayJoinAny) {
             return Long.MAX_VALUE;
         }
         long committed = mark == null ? 0 : Math.max(mark.offset, mark.proposed);

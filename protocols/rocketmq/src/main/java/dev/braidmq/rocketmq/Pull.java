@@ -26,6 +26,9 @@ final class Pull {
     private static final int MAX_GROUP_LENGTH = 255;
     private static final int HELD_BYTES = 1024;
 
+    /** A lite consumer may have fewer threads than queues, and each queue must get its first pull while it arrives. */
+    private static final long ARRIVING_WAIT_MILLIS = 100;
+
     /** The group in whose name mqadmin reads. */
     private static final String TOOLS_GROUP = "TOOLS_CONSUMER";
 
@@ -147,6 +150,9 @@ final class Pull {
             caller.session.offsets().begin(place, from);
         }
         reader.moveTo(from, progressOf(member));
+        if (reader.isArriving()) {
+            waitMillis = Math.min(waitMillis, ARRIVING_WAIT_MILLIS);
+        }
         needsRoom = from < reader.readableOffset() && !caller.hasRoom();
         if (needsRoom) {
             return false;

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.server.rocketmq.Arrivals;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -70,7 +72,15 @@ class SpreadTest extends WithAllClients {
         producer().send(message("last"), queue(2));
 
         assertThat(await(channel, BACKLOG + 2)).doesNotHaveDuplicates().endsWith("last");
-        assertThat(texts(poll(pull("newcomer", List.of(queue(2))), 1))).containsExactly("last");
+        var newcomer = pull("newcomer", List.of(queue(2)));
+        var polled = new ArrayList<String>();
+        eventually(() -> {
+            // It is held for its first seconds, in case it reads the older queue too.
+            broker.advance(Duration.ofSeconds(1));
+            polled.addAll(texts(newcomer.poll(20)));
+            assertThat(polled).isNotEmpty();
+        });
+        assertThat(polled).containsExactly("last");
         var inbox = amqp().consume("t", 10, Map.of("x-stream-offset", "first", "x-stream-partition", 2));
         assertThat(inbox.take(1)).containsExactly("last");
     }

@@ -21,6 +21,7 @@ import org.apache.rocketmq.client.producer.selector.SelectMessageQueueByHash;
 import org.apache.rocketmq.common.TopicConfig;
 import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
+import org.apache.rocketmq.common.sysflag.PullSysFlag;
 import org.apache.rocketmq.remoting.protocol.RemotingCommand;
 import org.apache.rocketmq.remoting.protocol.ResponseCode;
 import org.junit.jupiter.api.Test;
@@ -133,6 +134,31 @@ class WideningTest extends WithRocketMq {
         assertThat(texts(messages(member.ok(pullOf(0, 0))))).containsExactly("older");
         member.ask(pullOf(0, 1));
         assertThat(texts(messages(member.ok(pullOf(1, 0))))).containsExactly("newer");
+    }
+
+    @Test
+    void aLiteConsumerThatStartsAtANewQueueWaitsAMomentForItsOtherQueues() throws Exception {
+        var member = connect();
+        member.send("older");
+        widen(2);
+        member.ok(Requests.with(Requests.send("t", bytes("newer")), "e", 1));
+        var ofBoth = connect();
+        var ofOne = connect();
+
+        assertThat(messages(ofBoth.ask(litePullOf(1, 0)))).isEmpty();
+        assertThat(messages(ofOne.ask(litePullOf(1, 0)))).isEmpty();
+        assertThat(texts(messages(ofBoth.ok(litePullOf(0, 0))))).containsExactly("older");
+        broker.advance(Duration.ofSeconds(3));
+
+        assertThat(texts(messages(ofOne.ok(litePullOf(1, 0))))).containsExactly("newer");
+        assertThat(messages(ofBoth.ask(litePullOf(1, 0)))).isEmpty();
+        ofBoth.ask(litePullOf(0, 1));
+        assertThat(texts(messages(ofBoth.ok(litePullOf(1, 0))))).containsExactly("newer");
+    }
+
+    private static RemotingCommand litePullOf(int queue, long offset) {
+        return Requests.with(
+                pullOf(queue, offset), "sysFlag", PullSysFlag.buildSysFlag(false, false, true, false, true));
     }
 
     private void widen(int count) throws Exception {
