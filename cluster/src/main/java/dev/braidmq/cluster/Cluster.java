@@ -1,13 +1,13 @@
 package dev.braidmq.cluster;
 
-import dev.braidmq.cluster.forward.Destinations;
-import dev.braidmq.cluster.forward.Front;
-import dev.braidmq.cluster.link.Answerer;
-import dev.braidmq.cluster.link.Call;
-import dev.braidmq.cluster.link.Caller;
+import dev.braidmq.cluster.forward.ClientPorts;
+import dev.braidmq.cluster.forward.LeaderLocator;
 import dev.braidmq.cluster.link.Credentials;
 import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.Member;
+import dev.braidmq.cluster.link.Rpc;
+import dev.braidmq.cluster.link.RpcClient;
+import dev.braidmq.cluster.link.RpcServer;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
@@ -29,7 +29,7 @@ public final class Cluster {
     private final Links links;
     private final Node node;
     private final Thread thread;
-    private final Front front;
+    private final ClientPorts ports;
 
     /**
      * Reads what the data folder says of the cluster.
@@ -38,10 +38,10 @@ public final class Cluster {
      */
     public Cluster(
             ClusterOptions options,
-            Host host,
+            LocalBroker host,
             Disk disk,
             Network clients,
-            Front.OwnHttp own,
+            ClientPorts.OwnHttp own,
             Function<String, ConnectionLimit> limits)
             throws IOException {
         NodeFolder folder =
@@ -50,15 +50,15 @@ public final class Cluster {
         this.calls = Executors.newCachedThreadPool(host.threads("calls"));
         this.links = new Links(new Credentials(
                 options.self().name(), options.secret(), folder::clusterId, options.answering(), options.dialing()));
-        this.node = new Node(options, host, disk, folder, this::callerOf, calls);
+        this.node = new Node(options, host, disk, folder, this::clientOf, calls);
         this.thread = host.threads("cluster").newThread(node::run);
-        this.front = new Front(clients, links, new Whereabouts(), own, limits, options.distrustsLoopback());
+        this.ports = new ClientPorts(clients, links, new Locator(), own, limits, options.distrustsLoopback());
         this.network = new Network(host.threads("links"));
     }
 
     /** Returns what takes the sockets of a listener. */
-    public Protocol door(String listener) {
-        return front.door(listener);
+    public Protocol acceptor(String listener) {
+        return ports.acceptor(listener);
     }
 
     /** Opens the cluster port. */
@@ -67,14 +67,14 @@ public final class Cluster {
                 network,
                 node.address,
                 options.maxLinks(),
-                (from, purpose) -> purpose.number() == Call.PURPOSE
-                        ? link -> Answerer.serve(link, new Answers(node, from), calls)
-                        : front.receive(from, purpose));
+                (from, purpose) -> purpose.number() == Rpc.PURPOSE
+                        ? link -> RpcServer.serve(link, new RpcHandler(node, from), calls)
+                        : ports.receive(from, purpose));
     }
 
     /** Begins to look for the other nodes. */
     public void start() {
-        front.start();
+        ports.start();
         thread.start();
     }
 
@@ -83,8 +83,8 @@ public final class Cluster {
         return leaderName() != null && !node.isClosing();
     }
 
-    public Status status() {
-        return Status.of(node, leaderName());
+    public ClusterStatus status() {
+        return ClusterStatus.of(node, leaderName());
     }
 
     /** The future fails with a {@link ClusterException} that says why, as the next one's does. */
@@ -125,8 +125,8 @@ public final class Cluster {
         }
     }
 
-    private Caller callerOf(Member member) {
-        return new Caller(links, network, member);
+    private RpcClient clientOf(Member member) {
+        return new RpcClient(links, network, member);
     }
 
     private CompletableFuture<Void> inBackground(Callable<?> work) {
@@ -146,23 +146,23 @@ public final class Cluster {
         if (node.serving() != null) {
             return options.self().name();
         }
-        return otherLeader().map(Destinations.Leader::name).orElse(null);
+        return otherLeader().map(LeaderLocator.Leader::name).orElse(null);
     }
 
     /** A leader of a term that this node knows to be over is none. */
-    private Optional<Destinations.Leader> otherLeader() {
-        return node.roster
+    private Optional<LeaderLocator.Leader> otherLeader() {
+        return node.peers
                 .leader()
-                .filter(heard -> heard.report().term() >= node.report().term())
-                .map(heard -> new Destinations.Leader(
-                        heard.member().name(), heard.address(), heard.report().term()));
+                .filter(reply -> reply.report().term() >= node.report().term())
+                .map(reply -> new LeaderLocator.Leader(
+                        reply.member().name(), reply.address(), reply.report().term()));
     }
 
-    private final class Whereabouts implements Destinations {
+    private final class Locator implements LeaderLocator {
         @Override
         public @Nullable Protocol here(String listener) {
             Node.Serving serving = node.serving();
-            return serving == null ? null : serving.tenure().protocol(listener);
+            return serving == null ? null : serving.engine().protocol(listener);
         }
 
         @Override
@@ -172,7 +172,7 @@ public final class Cluster {
 
         @Override
         public boolean hasVanished(String name) {
-            return node.roster.hasVanished(name);
+            return node.peers.hasVanished(name);
         }
     }
 }

@@ -1,8 +1,8 @@
 package dev.braidmq.cluster;
 
-import dev.braidmq.cluster.link.Call;
-import dev.braidmq.cluster.link.Caller;
 import dev.braidmq.cluster.link.Member;
+import dev.braidmq.cluster.link.Rpc;
+import dev.braidmq.cluster.link.RpcClient;
 import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.cluster.raft.Voter;
 import java.io.IOException;
@@ -44,8 +44,8 @@ final class Membership {
             throw new ClusterException("the leader's --cluster has " + listed + "; give that address, or restart the"
                     + " members with the new one");
         }
-        Report report = ask(member);
-        if (report.stage() != Stage.FOLLOWER) {
+        NodeReport report = ask(member);
+        if (report.state() != NodeState.FOLLOWER) {
             throw new ClusterException(
                     member.name() + " is still copying the data; try again when its log says that it has");
         }
@@ -98,7 +98,7 @@ final class Membership {
     }
 
     /** Returns whom a leader that is stopping should hand over to, unless too few would be left to go on. */
-    Optional<String> heir() {
+    Optional<String> successorAtShutdown() {
         Raft raft = node.raft();
         List<Voter> voters = raft == null ? List.of() : raft.voters();
         return 2 * voters.stream().filter(this::follows).count() > voters.size() ? successor(0) : Optional.empty();
@@ -109,9 +109,9 @@ final class Membership {
     String review(boolean isLowOnSpace, long address) {
         Raft raft = node.raft();
         for (Voter voter : raft == null ? List.<Voter>of() : raft.voters()) {
-            Report report = node.roster.reportOf(voter.name());
+            NodeReport report = node.peers.reportOf(voter.name());
             boolean isNew = report != null
-                    && report.stage() == Stage.FOLLOWER
+                    && report.state() == NodeState.FOLLOWER
                     && !report.voterId().equals(voter.id());
             if (report != null && isNew && replacing.compareAndSet(false, true)) {
                 node.calls.execute(() -> replace(voter, new Voter(report.voterId(), voter.address())));
@@ -140,17 +140,17 @@ final class Membership {
         Raft raft = node.raft();
         return (raft == null ? Stream.<Voter>empty() : raft.voters().stream())
                 .filter(this::follows)
-                .flatMap(voter -> Stream.ofNullable(node.roster.reportOf(voter.name())))
+                .flatMap(voter -> Stream.ofNullable(node.peers.reportOf(voter.name())))
                 .filter(report ->
                         !report.progress().isLowOnSpace() && report.progress().address() >= address)
                 .sorted(Comparator.comparingLong(report -> -report.progress().address()))
-                .map(Report::voterId);
+                .map(NodeReport::voterId);
     }
 
     private boolean follows(Voter voter) {
-        Report report = node.roster.reportOf(voter.name());
+        NodeReport report = node.peers.reportOf(voter.name());
         return report != null
-                && report.stage() == Stage.FOLLOWER
+                && report.state() == NodeState.FOLLOWER
                 && report.voterId().equals(voter.id());
     }
 
@@ -166,9 +166,9 @@ final class Membership {
         return raft;
     }
 
-    private Report ask(Member member) throws ClusterException {
-        try (Caller caller = node.callerOf(member)) {
-            return Report.decode(caller.call(Call.REPORT, new byte[0], Duration.ofSeconds(3)));
+    private NodeReport ask(Member member) throws ClusterException {
+        try (RpcClient client = node.clientOf(member)) {
+            return NodeReport.decode(client.call(Rpc.REPORT, new byte[0], Duration.ofSeconds(3)));
         } catch (IOException e) {
             throw new ClusterException("cannot reach " + member + " (" + e.getMessage()
                     + "); start it first, with the members and itself in its --cluster");

@@ -1,12 +1,12 @@
 package dev.braidmq.cluster;
 
-import dev.braidmq.cluster.link.Caller;
 import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.Member;
-import dev.braidmq.cluster.raft.Behind;
-import dev.braidmq.cluster.raft.Place;
+import dev.braidmq.cluster.link.RpcClient;
+import dev.braidmq.cluster.raft.EntryId;
 import dev.braidmq.cluster.raft.Raft;
-import dev.braidmq.cluster.raft.Surroundings;
+import dev.braidmq.cluster.raft.RaftContext;
+import dev.braidmq.cluster.raft.SnapshotNeeded;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.format.Folder;
@@ -37,23 +37,23 @@ final class Node {
     /** After a copy has failed, the node replicates, and so can vote, for this long before it tries again. */
     private static final Duration COPY_PAUSE = Duration.ofSeconds(3);
 
-    record Serving(Tenure tenure, long term) {}
+    record Serving(ReplicatedEngine engine, long term) {}
 
     final ClusterOptions options;
     final InetSocketAddress address;
-    final Host host;
+    final LocalBroker host;
     final NodeFolder folder;
     final Executor calls;
-    final Roster roster;
-    final Copies copies = new Copies();
-    final Copier copier = new Copier(this);
+    final PeerMonitor peers;
+    final SnapshotSource snapshots = new SnapshotSource();
+    final SnapshotInstaller installer = new SnapshotInstaller(this);
     final Membership membership = new Membership(this);
 
     private final Disk disk;
-    private final Function<Member, Caller> callers;
+    private final Function<Member, RpcClient> clients;
     private final Semaphore news = new Semaphore(0);
-    private volatile Stage stage;
-    private volatile Progress progress = Progress.NONE;
+    private volatile NodeState state;
+    private volatile LogProgress progress = LogProgress.NONE;
     private volatile @Nullable Replication replication;
     private volatile @Nullable Serving serving;
     private volatile long copyAfterNanos = System.nanoTime();
@@ -62,10 +62,10 @@ final class Node {
 
     Node(
             ClusterOptions options,
-            Host host,
+            LocalBroker host,
             Disk disk,
             NodeFolder folder,
-            Function<Member, Caller> callers,
+            Function<Member, RpcClient> clients,
             Executor calls)
             throws IOException {
         this.options = options;
@@ -73,11 +73,13 @@ final class Node {
         this.host = host;
         this.disk = disk;
         this.folder = folder;
-        this.callers = callers;
+        this.clients = clients;
         this.calls = calls;
-        this.roster = new Roster(callers, host.threads("roster"));
-        this.stage = folder.mark() != null ? Stage.STARTING : Folder.holdsData(disk) ? Stage.SEED : Stage.EMPTY;
-        if (stage == Stage.SEED && !options.isSeed()) {
+        this.peers = new PeerMonitor(clients, host.threads("roster"));
+        this.state = folder.snapshotPoint() != null
+                ? NodeState.STARTING
+                : Folder.holdsData(disk) ? NodeState.SEED : NodeState.EMPTY;
+        if (state == NodeState.SEED && !options.isSeed()) {
             throw new ClusterException(options.dataDir() + " holds a single node's data; pass --cluster-seed to found"
                     + " the cluster with it, or pass --data-dir with an empty folder");
         }
@@ -87,18 +89,18 @@ final class Node {
     void run() {
         try {
             watch(List.of());
-            if (folder.mark() == null) {
-                new Joining(this, disk).run();
+            if (folder.snapshotPoint() == null) {
+                new Bootstrap(this, disk).run();
             } else if (folder.isOfOlderFormat()) {
-                awaitUpgradedNode(Objects.requireNonNull(folder.mark()).voters());
+                awaitUpgradedNode(Objects.requireNonNull(folder.snapshotPoint()).voters());
             }
             while (!closing) {
-                replicate(Objects.requireNonNull(folder.mark()));
+                replicate(Objects.requireNonNull(folder.snapshotPoint()));
             }
         } catch (IOException | InterruptedException | RuntimeException e) {
             host.failed(e instanceof CompletionException && e.getCause() != null ? e.getCause() : e);
         } finally {
-            roster.close();
+            peers.close();
         }
     }
 
@@ -130,12 +132,12 @@ final class Node {
         }
     }
 
-    Report report() {
+    NodeReport report() {
         Serving now = serving;
         Raft raft = raft();
         return now != null
-                ? new Report(folder.voterId(), folder.clusterId(), Stage.LEADER, now.term, progress)
-                : new Report(folder.voterId(), folder.clusterId(), stage, raft == null ? 0 : raft.term(), progress);
+                ? new NodeReport(folder.voterId(), folder.clusterId(), NodeState.LEADER, now.term, progress)
+                : new NodeReport(folder.voterId(), folder.clusterId(), state, raft == null ? 0 : raft.term(), progress);
     }
 
     @Nullable
@@ -150,10 +152,10 @@ final class Node {
     }
 
     /** Returns false if it was serving already. */
-    boolean startServing(Tenure tenure, long term) {
+    boolean startServing(ReplicatedEngine engine, long term) {
         boolean isNew = serving == null;
         if (isNew) {
-            serving = new Serving(tenure, term);
+            serving = new Serving(engine, term);
         }
         return isNew;
     }
@@ -162,23 +164,23 @@ final class Node {
         serving = null;
     }
 
-    void setStage(Stage next) {
-        stage = next;
+    void setState(NodeState next) {
+        state = next;
     }
 
-    void setProgress(Progress next) {
+    void setProgress(LogProgress next) {
         progress = next;
     }
 
-    void fellBehind(Behind word) {
+    void fellBehind(SnapshotNeeded word) {
         Replication now = replication;
         if (now != null && word.holdsFor(now.raft) && System.nanoTime() - copyAfterNanos >= 0) {
             now.fellBehind();
         }
     }
 
-    Caller callerOf(Member member) {
-        return callers.apply(member);
+    RpcClient clientOf(Member member) {
+        return clients.apply(member);
     }
 
     boolean hasSpaceFor(long sizeBytes) throws IOException {
@@ -187,7 +189,7 @@ final class Node {
 
     /** Has the roster ask the members, and the nodes that the options list. */
     void watch(List<Voter> voters) {
-        roster.watch(Stream.concat(options.members().stream(), voters.stream().map(options::memberOf))
+        peers.watch(Stream.concat(options.members().stream(), voters.stream().map(options::memberOf))
                 .filter(member -> !member.equals(options.self()))
                 .collect(Collectors.toSet()));
     }
@@ -202,36 +204,36 @@ final class Node {
             LOG.info(
                     "This node's data is of an earlier release, and is upgraded once another node runs this one; {}",
                     Links.UPGRADE_STEP);
-            while (!closing && roster.answers().findAny().isEmpty()) {
+            while (!closing && peers.answers().findAny().isEmpty()) {
                 await(20);
             }
         }
     }
 
-    private void replicate(Mark mark) throws IOException, InterruptedException {
-        stage = Stage.STARTING;
-        folder.prepareStore(mark);
-        Place last;
+    private void replicate(SnapshotPoint point) throws IOException, InterruptedException {
+        state = NodeState.STARTING;
+        folder.prepareStore(point);
+        EntryId last;
         boolean behind;
         // The store comes first: it refuses what is newer untouched, and raises the format before Ratis takes an entry.
-        Tenure first = host.open();
-        try (Replication running = startRatis(mark, first)) {
+        ReplicatedEngine first = host.openEngine();
+        try (Replication running = startRatis(point, first)) {
             replication = running;
             work(running, first);
             while (running.goesOn()) {
-                work(running, host.open());
+                work(running, host.openEngine());
             }
             running.raft.detach();
             behind = running.isBehind() && running.raft.isAlive() && running.raft.leadingTerm() == 0;
             last = behind ? running.raft.last() : null;
         } finally {
             replication = null;
-            stage = Stage.STARTING;
+            state = NodeState.STARTING;
         }
-        Optional<Roster.Heard> source = roster.source();
+        Optional<PeerMonitor.Reply> source = peers.source();
         if (behind && !closing && source.isPresent()) {
-            stage = Stage.COPYING;
-            boolean copied = copier.copyFrom(source.get().member(), last);
+            state = NodeState.COPYING;
+            boolean copied = installer.copyFrom(source.get().member(), last);
             copyAfterNanos = System.nanoTime() + (copied ? 0 : COPY_PAUSE.toNanos());
         } else if (!behind && !closing) {
             LOG.warn("Ratis has stopped, and is being started again");
@@ -239,20 +241,20 @@ final class Node {
         }
     }
 
-    private Replication startRatis(Mark mark, Tenure toCloseOnFailure) throws IOException {
+    private Replication startRatis(SnapshotPoint point, ReplicatedEngine toCloseOnFailure) throws IOException {
         try {
-            return new Replication(this, mark, new RaftEvents());
+            return new Replication(this, point, new RaftEvents());
         } catch (IOException | RuntimeException e) {
             toCloseOnFailure.close();
             throw e;
         }
     }
 
-    private void work(Replication running, Tenure tenure) throws IOException, InterruptedException {
-        try (tenure) {
-            Shift shift = new Shift(this, running, tenure);
-            copies.open(tenure, running.marks);
-            stage = Stage.FOLLOWER;
+    private void work(Replication running, ReplicatedEngine engine) throws IOException, InterruptedException {
+        try (engine) {
+            Shift shift = new Shift(this, running, engine);
+            snapshots.open(engine, running.points);
+            state = NodeState.FOLLOWER;
             try {
                 shift.run();
             } catch (IOException | RuntimeException e) {
@@ -261,15 +263,15 @@ final class Node {
                     throw e;
                 }
             } finally {
-                copies.close();
+                snapshots.close();
             }
         }
     }
 
-    private final class RaftEvents implements Surroundings {
+    private final class RaftEvents implements RaftContext {
         @Override
-        public Caller callerOf(Voter voter) {
-            return callers.apply(options.memberOf(voter));
+        public RpcClient clientOf(Voter voter) {
+            return clients.apply(options.memberOf(voter));
         }
 
         @Override

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * What a member keeps beside its store, in {@code cluster/}. Owned by the node's thread.
  *
  * <pre>
- * mark       the {@link Mark} from which Ratis's log is read; a folder that has one is a cluster's
+ * mark       the {@link SnapshotPoint} from which Ratis's log is read; a folder that has one is a cluster's
  * raft/      Ratis's log, term and vote, and in "id" the voter's id, which must not outlive them
  * incoming/  a copy on its way in. Its mark is written last, as "ready", and is "moving" once the old data is gone
  * </pre>
@@ -43,7 +43,7 @@ final class NodeFolder {
     private final Path home;
     private final Path incoming;
     private final String voterId;
-    private volatile @Nullable Mark mark;
+    private volatile @Nullable SnapshotPoint point;
 
     /** Opens or makes it, and finishes taking in a copy if a crash came in between. */
     NodeFolder(Disk disk, Path dataDir, String name) throws IOException {
@@ -91,23 +91,23 @@ final class NodeFolder {
 
     /** Returns null until the node has a cluster's data. Any thread may ask. */
     @Nullable
-    Mark mark() {
-        return mark;
+    SnapshotPoint snapshotPoint() {
+        return point;
     }
 
     /** Returns 0 until the node has a cluster's data. Any thread may ask. */
     long clusterId() {
-        Mark known = mark;
+        SnapshotPoint known = point;
         return known == null ? 0 : known.clusterId();
     }
 
-    void setMark(Mark next) throws IOException {
+    void setSnapshotPoint(SnapshotPoint next) throws IOException {
         write(home.resolve("mark"), next.encode());
-        mark = next;
+        point = next;
     }
 
     /** Makes sure that the store is there and is the mark's. A new cluster's first is made here. */
-    void prepareStore(Mark from) throws IOException {
+    void prepareStore(SnapshotPoint from) throws IOException {
         if (!Folder.holdsData(disk) && from.address() == 0) {
             Folder.create(disk, from.clusterId());
         } else if (!Folder.holdsData(disk) || Folder.open(disk).id() != from.clusterId()) {
@@ -135,7 +135,7 @@ final class NodeFolder {
     }
 
     /** Puts a copy, all of which is synced, in place of the store and of Ratis's log. Neither may be open. */
-    void install(Mark copied) throws IOException {
+    void install(SnapshotPoint copied) throws IOException {
         sync(incoming);
         write(incoming.resolve("ready"), copied.encode());
         finishInstalling();
@@ -169,7 +169,7 @@ final class NodeFolder {
         dropCopy();
         try {
             Path file = home.resolve("mark");
-            mark = Files.exists(file) ? Mark.decode(Files.readAllBytes(file)) : null;
+            point = Files.exists(file) ? SnapshotPoint.decode(Files.readAllBytes(file)) : null;
         } catch (IllegalArgumentException e) {
             throw unusable("cluster/mark is damaged");
         }

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Proposer implements Replicator {
     private static final Logger LOG = LoggerFactory.getLogger(Proposer.class);
-    private static final int PIECE_BYTES = Raft.MAX_ENTRY_BYTES - Run.HEADER_BYTES;
+    private static final int PIECE_BYTES = Raft.MAX_ENTRY_BYTES - BatchRun.HEADER_BYTES;
 
     /** So much is worth an entry of its own without waiting. */
     private static final int EAGER_BYTES = 256 << 10;
@@ -36,7 +36,7 @@ final class Proposer implements Replicator {
         CompletableFuture<?> append(byte[] entry) throws IOException;
     }
 
-    private record Taken(Run run, List<Batch> batches) {}
+    private record Taken(BatchRun run, List<Batch> batches) {}
 
     private final Log log;
     private final long term;
@@ -140,10 +140,10 @@ final class Proposer implements Replicator {
         if (endsAtRest) {
             restAddresses.remove();
         }
-        return new Taken(new Run(term, from, fromChecksum, sentAddress, sentChecksum, endsAtRest), batches);
+        return new Taken(new BatchRun(term, from, fromChecksum, sentAddress, sentChecksum, endsAtRest), batches);
     }
 
-    private void send(Run run, List<Batch> batches) throws IOException, InterruptedException {
+    private void send(BatchRun run, List<Batch> batches) throws IOException, InterruptedException {
         int offset = 0;
         ByteBuffer entry = run.newEntry(0, Math.min(PIECE_BYTES, run.sizeBytes()));
         for (Batch batch : batches) {

@@ -1,7 +1,7 @@
 package dev.braidmq.cluster;
 
 import dev.braidmq.cluster.raft.Raft;
-import dev.braidmq.cluster.raft.Surroundings;
+import dev.braidmq.cluster.raft.RaftContext;
 import dev.braidmq.cluster.raft.Voter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -14,21 +14,21 @@ final class Replication implements Closeable {
     private static final int MIN_ENTRY_BYTES = 1 << 10;
 
     final Raft raft;
-    final Marks marks;
+    final SnapshotPoints points;
 
     private final Node node;
-    private Mark snapshot;
+    private SnapshotPoint snapshot;
     private long purgedIndex = -1;
     private volatile boolean behind;
 
-    Replication(Node node, Mark snapshot, Surroundings surroundings) throws IOException {
+    Replication(Node node, SnapshotPoint snapshot, RaftContext context) throws IOException {
         this.node = node;
         this.snapshot = snapshot;
-        this.marks = new Marks(snapshot);
+        this.points = new SnapshotPoints(snapshot);
         NodeFolder folder = node.folder;
         try {
             this.raft = Raft.start(
-                    folder.raft(), folder.voterId(), node.address, snapshot.place(), snapshot.voters(), surroundings);
+                    folder.raft(), folder.voterId(), node.address, snapshot.entryId(), snapshot.voters(), context);
         } catch (IOException e) {
             throw folder.unusable(String.valueOf(e.getMessage()));
         }
@@ -49,25 +49,25 @@ final class Replication implements Closeable {
     }
 
     /** Moves the snapshot up to the older checkpoint, and purges behind it what no member is likely to need. */
-    void review(long olderCheckpointAddress, Chain chain) throws IOException {
+    void review(long olderCheckpointAddress, RunAssembler assembler) throws IOException {
         List<Voter> voters = raft.voters();
         node.watch(voters);
-        long appliedIndex = Math.min(raft.appliedIndex(), chain.index());
-        Mark covered =
-                marks.lastWhere(mark -> mark.address() <= olderCheckpointAddress && mark.index() <= appliedIndex);
+        long appliedIndex = Math.min(raft.appliedIndex(), assembler.index());
+        SnapshotPoint covered =
+                points.lastWhere(point -> point.address() <= olderCheckpointAddress && point.index() <= appliedIndex);
         if (covered.index() > snapshot.index() && node.hasSpaceFor(1 << 20)) {
-            node.folder.setMark(covered);
-            raft.setSnapshot(covered.place());
+            node.folder.setSnapshotPoint(covered);
+            raft.setSnapshot(covered.entryId());
             snapshot = covered;
         }
         // A disk that is merely low lends no copy, so a member that lost its entries to that could not come back.
         boolean isFull = !node.hasSpaceFor(node.options.neededFreeBytes());
-        Predicate<Mark> isSpare =
-                mark -> mark.index() <= snapshot.index() && (isFull || !isNeeded(mark, voters, chain));
-        Mark spare = marks.lastWhere(isSpare);
+        Predicate<SnapshotPoint> isSpare =
+                point -> point.index() <= snapshot.index() && (isFull || !isNeeded(point, voters, assembler));
+        SnapshotPoint spare = points.lastWhere(isSpare);
         if (spare.index() > purgedIndex && isSpare.test(spare)) {
             raft.purge(spare.index());
-            marks.forgetBefore(spare);
+            points.forgetBefore(spare);
             purgedIndex = spare.index();
         }
     }
@@ -78,20 +78,21 @@ final class Replication implements Closeable {
     }
 
     /** A node that is taking a copy gets as much again as the copy holds, or it might never catch up. */
-    private boolean isNeeded(Mark mark, List<Voter> voters, Chain chain) {
-        long ageBytes = Math.max(chain.address() - mark.address(), (chain.index() - mark.index()) * MIN_ENTRY_BYTES);
+    private boolean isNeeded(SnapshotPoint point, List<Voter> voters, RunAssembler assembler) {
+        long ageBytes =
+                Math.max(assembler.address() - point.address(), (assembler.index() - point.index()) * MIN_ENTRY_BYTES);
         long keptBytes = node.options.keptLogBytes();
-        for (Copies.Recent copy : node.copies.recent()) {
+        for (SnapshotSource.Recent copy : node.snapshots.recent()) {
             long hasIndex = Math.max(
-                    copy.index(), node.roster.lastProgressOf(copy.name()).index());
-            if (hasIndex <= mark.index() && ageBytes <= keptBytes + copy.allowanceBytes()) {
+                    copy.index(), node.peers.lastProgressOf(copy.name()).index());
+            if (hasIndex <= point.index() && ageBytes <= keptBytes + copy.allowanceBytes()) {
                 return true;
             }
         }
         return ageBytes <= keptBytes
                 && voters.stream()
                         .filter(voter -> !voter.id().equals(node.folder.voterId()))
-                        .anyMatch(voter ->
-                                node.roster.lastProgressOf(voter.name()).index() <= mark.index());
+                        .anyMatch(
+                                voter -> node.peers.lastProgressOf(voter.name()).index() <= point.index());
     }
 }

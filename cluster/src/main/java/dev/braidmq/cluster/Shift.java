@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One {@link Tenure} of the engine, driven from the node's thread: it is fed what commits, leads if Ratis elects this
+ * One {@link ReplicatedEngine} of the engine, driven from the node's thread: it is fed what commits, leads if Ratis elects this
  * node, and ends when the lead is lost or given up.
  */
 final class Shift {
@@ -34,9 +34,9 @@ final class Shift {
     private final Node node;
     private final Replication replication;
     private final Raft raft;
-    private final Tenure tenure;
+    private final ReplicatedEngine engine;
     private final Replica replica;
-    private final Chain chain;
+    private final RunAssembler assembler;
     private final long openedAddress;
     private final int openedChecksum;
     private long reviewedNanos = System.nanoTime();
@@ -44,18 +44,18 @@ final class Shift {
     private volatile long olderCheckpointAddress;
     private volatile boolean isLowOnSpace;
 
-    Shift(Node node, Replication replication, Tenure tenure) throws IOException {
+    Shift(Node node, Replication replication, ReplicatedEngine engine) throws IOException {
         this.node = node;
         this.replication = replication;
         this.raft = replication.raft;
-        this.tenure = tenure;
-        this.replica = tenure.replica();
+        this.engine = engine;
+        this.replica = engine.replica();
         LogPosition end = ask(replica::end);
-        Mark from = replication.marks.atOrBelow(end.address());
+        SnapshotPoint from = replication.points.atOrBelow(end.address());
         if (from.address() > end.address()) {
             throw node.folder.unusable("its log ends at address " + end.address() + ", short of " + from.address());
         }
-        this.chain = new Chain(from);
+        this.assembler = new RunAssembler(from);
         this.openedAddress = end.address();
         this.openedChecksum = end.previousCrc();
     }
@@ -79,11 +79,13 @@ final class Shift {
             long term = raft.leadingTerm();
             if (term == 0) {
                 unelectedNanos = System.nanoTime();
-            } else if (chain.term() == term && chain.index() == raft.last().index() && ask(replica::settle)) {
+            } else if (assembler.term() == term
+                    && assembler.index() == raft.last().index()
+                    && ask(replica::settle)) {
                 return term;
             } else if (System.nanoTime() - unelectedNanos > PATIENCE.toNanos()) {
                 unelectedNanos = System.nanoTime();
-                node.membership.successor(chain.address() + 1).ifPresent(this::transferTo);
+                node.membership.successor(assembler.address() + 1).ifPresent(this::transferTo);
             }
             review(false);
             if (!fed) {
@@ -96,12 +98,12 @@ final class Shift {
     /** Gives the store some of what has committed, if it has room, and says whether there was any. */
     private boolean feed() throws IOException {
         hasRoom = hasRoom || ask(replica::hasRoom);
-        List<Chain.Link> links = new ArrayList<>();
-        long first = chain.index() + 1;
-        long last = Math.min(raft.commitIndex(), chain.index() + MAX_FEED_ENTRIES);
-        for (long from = chain.address();
-                hasRoom && chain.index() < last && chain.address() - from < MAX_FEED_BYTES; ) {
-            Chain.Link link = next(true);
+        List<RunAssembler.Assembled> links = new ArrayList<>();
+        long first = assembler.index() + 1;
+        long last = Math.min(raft.commitIndex(), assembler.index() + MAX_FEED_ENTRIES);
+        for (long from = assembler.address();
+                hasRoom && assembler.index() < last && assembler.address() - from < MAX_FEED_BYTES; ) {
+            RunAssembler.Assembled link = next(true);
             if (link != null && link.run().toAddress() >= openedAddress) {
                 links.add(link);
             }
@@ -114,11 +116,11 @@ final class Shift {
             });
         }
         publish();
-        return chain.index() >= first;
+        return assembler.index() >= first;
     }
 
     private void lead(long term) throws IOException, InterruptedException {
-        Proposer proposer = new Proposer(raft::propose, term, chain.address(), chain.checksum(), node::wake);
+        Proposer proposer = new Proposer(raft::propose, term, assembler.address(), assembler.checksum(), node::wake);
         Thread proposing = node.host.threads("proposals").newThread(proposer::run);
         proposing.start();
         String successor;
@@ -126,7 +128,7 @@ final class Shift {
             successor = serve(term, proposer, ask(() -> begin(proposer)));
             node.stopServing();
             if (successor != null || node.isClosing()) {
-                CompletableFuture<?> gone = ask(tenure::dismiss);
+                CompletableFuture<?> gone = ask(engine::disconnectClients);
                 long deadlineNanos = System.nanoTime() + FAREWELL.toNanos();
                 while (!gone.isDone() && System.nanoTime() - deadlineNanos < 0 && passCommits(term, proposer)) {
                     node.await(5);
@@ -146,11 +148,11 @@ final class Shift {
 
     private CompletableFuture<?> begin(Proposer proposer) {
         LogPosition end = replica.end();
-        if (end.address() != chain.address() || end.previousCrc() != chain.checksum()) {
+        if (end.address() != assembler.address() || end.previousCrc() != assembler.checksum()) {
             throw new UncheckedIOException(node.folder.unusable("its log is not the one that the cluster has"));
         }
         replica.lead(proposer);
-        return tenure.start().thenRun(node::wake);
+        return engine.start().thenRun(node::wake);
     }
 
     /** Leads until that ends, and returns whom to hand over to, if anyone. */
@@ -158,12 +160,12 @@ final class Shift {
             throws IOException, InterruptedException {
         while (passCommits(term, proposer)) {
             if (!replication.goesOn()) {
-                return node.isClosing() ? node.membership.heir().orElse(null) : null;
+                return node.isClosing() ? node.membership.successorAtShutdown().orElse(null) : null;
             }
-            if (started.isDone() && node.startServing(tenure, term)) {
+            if (started.isDone() && node.startServing(engine, term)) {
                 LOG.info("Leading in term {}", term);
             }
-            String successor = review(true) ? node.membership.review(isLowOnSpace, chain.address()) : null;
+            String successor = review(true) ? node.membership.review(isLowOnSpace, assembler.address()) : null;
             if (successor != null) {
                 return successor;
             }
@@ -174,42 +176,42 @@ final class Shift {
 
     /** Tells the engine what has committed, and says whether it still leads. */
     private boolean passCommits(long term, Proposer proposer) throws IOException {
-        long before = chain.address();
-        for (long last = raft.commitIndex(); chain.index() < last; ) {
+        long before = assembler.address();
+        for (long last = raft.commitIndex(); assembler.index() < last; ) {
             next(false);
-            if (chain.term() != term) {
+            if (assembler.term() != term) {
                 return false;
             }
         }
-        long address = chain.address();
-        int checksum = chain.checksum();
+        long address = assembler.address();
+        int checksum = assembler.checksum();
         if (address > before) {
             proposer.committed(address);
-            tenure.loop().execute(() -> replica.committed(address, checksum));
+            engine.loop().execute(() -> replica.committed(address, checksum));
         }
         publish();
         return raft.leadingTerm() == term && !proposer.isBroken() && !node.hasFailed();
     }
 
-    private Chain.@Nullable Link next(boolean wantsBytes) throws IOException {
-        Chain.Link link = chain.add(raft.read(chain.index() + 1), wantsBytes);
-        if (chain.address() == openedAddress && chain.checksum() != openedChecksum) {
+    private RunAssembler.@Nullable Assembled next(boolean wantsBytes) throws IOException {
+        RunAssembler.Assembled link = assembler.add(raft.read(assembler.index() + 1), wantsBytes);
+        if (assembler.address() == openedAddress && assembler.checksum() != openedChecksum) {
             throw node.folder.unusable("its log is not the one that the cluster has");
         }
-        Mark mark = chain.mark();
-        if (mark != null) {
-            replication.marks.offer(mark);
+        SnapshotPoint point = assembler.snapshotPoint();
+        if (point != null) {
+            replication.points.offer(point);
         }
         return link;
     }
 
     /** The store may be ahead of the chain, which starts again from a mark. */
     private void publish() {
-        boolean isAhead = openedAddress > chain.address();
-        node.setProgress(new Progress(
-                chain.index(),
-                isAhead ? openedAddress : chain.address(),
-                isAhead ? openedChecksum : chain.checksum(),
+        boolean isAhead = openedAddress > assembler.address();
+        node.setProgress(new LogProgress(
+                assembler.index(),
+                isAhead ? openedAddress : assembler.address(),
+                isAhead ? openedChecksum : assembler.checksum(),
                 isLowOnSpace));
     }
 
@@ -219,11 +221,11 @@ final class Shift {
             return false;
         }
         reviewedNanos = System.nanoTime();
-        tenure.loop().execute(() -> {
+        engine.loop().execute(() -> {
             olderCheckpointAddress = replica.olderCheckpointAddress();
             isLowOnSpace = replica.isLowOnSpace();
         });
-        replication.review(olderCheckpointAddress, chain);
+        replication.review(olderCheckpointAddress, assembler);
         if (!leads) {
             node.membership.forgetRequests();
         }
@@ -242,7 +244,7 @@ final class Shift {
     /** Runs a task on the engine thread and waits. If it throws, the engine stops as well. */
     private <T> T ask(Supplier<T> task) {
         CompletableFuture<T> result = new CompletableFuture<>();
-        tenure.loop().execute(() -> {
+        engine.loop().execute(() -> {
             try {
                 result.complete(task.get());
             } catch (RuntimeException | Error e) {

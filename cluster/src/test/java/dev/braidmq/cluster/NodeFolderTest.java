@@ -3,7 +3,7 @@ package dev.braidmq.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.cluster.raft.Place;
+import dev.braidmq.cluster.raft.EntryId;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
@@ -22,8 +22,9 @@ class NodeFolderTest {
     private static final String OLD = FileKind.SEGMENT.fileName(0);
     private static final String NEW = FileKind.SEGMENT.fileName(500);
     private static final String CHECKPOINT = FileKind.CHECKPOINT.fileName(3);
-    private static final Mark BEFORE = new Mark(7, new Place(1, 0), 0, 0, List.of(new Voter("n1~1", "127.0.0.1:1")));
-    private static final Mark COPIED = new Mark(7, new Place(4, 90), 900, -5, BEFORE.voters());
+    private static final SnapshotPoint BEFORE =
+            new SnapshotPoint(7, new EntryId(1, 0), 0, 0, List.of(new Voter("n1~1", "127.0.0.1:1")));
+    private static final SnapshotPoint COPIED = new SnapshotPoint(7, new EntryId(4, 90), 900, -5, BEFORE.voters());
 
     @TempDir
     Path data;
@@ -32,7 +33,7 @@ class NodeFolderTest {
 
     @BeforeEach
     void copyTwoFiles() throws IOException {
-        open().setMark(BEFORE);
+        open().setSnapshotPoint(BEFORE);
         Files.createFile(data.resolve(OLD));
         incoming = Files.createDirectory(data.resolve("cluster/incoming"));
         Files.createFile(incoming.resolve(NEW));
@@ -69,8 +70,8 @@ class NodeFolderTest {
         assertThatThrownBy(this::open).hasMessageContaining("cluster/mark is damaged; empty this node's data folder");
     }
 
-    private void assertHolds(Mark mark, String... files) throws IOException {
-        assertThat(open().mark()).isEqualTo(mark);
+    private void assertHolds(SnapshotPoint point, String... files) throws IOException {
+        assertThat(open().snapshotPoint()).isEqualTo(point);
         assertThat(Stream.of(data.toFile().list()).filter(NodeFolder::isOfStore))
                 .containsExactlyInAnyOrder(files);
         assertThat(incoming).doesNotExist();

@@ -3,7 +3,7 @@ package dev.braidmq.server;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.cluster.Cluster;
-import dev.braidmq.cluster.Status;
+import dev.braidmq.cluster.ClusterStatus;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 record ClusterAdapter(Supplier<Cluster> cluster) implements ClusterControl {
     @Override
     public View view() {
-        Status status = cluster.get().status();
+        ClusterStatus status = cluster.get().status();
         List<ClusterControl.Member> members = status.members().stream()
                 .map(row -> new ClusterControl.Member(
                         row.name(),

@@ -1,7 +1,7 @@
 package dev.braidmq.server;
 
 import dev.braidmq.cluster.ClusterException;
-import dev.braidmq.cluster.Leaving;
+import dev.braidmq.cluster.LeaveCluster;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.disk.FolderLockedException;
@@ -21,7 +21,7 @@ public final class ClusterExit {
         try {
             DataFolder.requireNotRootInAnothers(dataDir);
             try (Disk disk = FileSystemDisk.toWrite(dataDir)) {
-                return Leaving.run(disk, dataDir);
+                return LeaveCluster.run(disk, dataDir);
             }
         } catch (ClusterException e) {
             throw new StartupException(String.valueOf(e.getMessage()), e);

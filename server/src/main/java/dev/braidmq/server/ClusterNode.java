@@ -5,9 +5,9 @@ import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.cluster.Cluster;
 import dev.braidmq.cluster.ClusterException;
 import dev.braidmq.cluster.ClusterOptions;
-import dev.braidmq.cluster.Host;
-import dev.braidmq.cluster.Tenure;
-import dev.braidmq.cluster.forward.Front;
+import dev.braidmq.cluster.LocalBroker;
+import dev.braidmq.cluster.ReplicatedEngine;
+import dev.braidmq.cluster.forward.ClientPorts;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.CommitGate;
@@ -31,7 +31,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Wires a broker that is a member of a cluster. A single node never loads it, nor anything of Ratis. */
-final class ClusterNode implements Host {
+final class ClusterNode implements LocalBroker {
     final Settings settings;
     final Engines engines;
     final Network network;
@@ -44,7 +44,7 @@ final class ClusterNode implements Host {
     private final Cluster cluster;
     private final String address;
     private final AtomicReference<@Nullable StartupDefinitions> definitions;
-    private volatile @Nullable EngineTenure tenure;
+    private volatile @Nullable ClusterEngine current;
 
     /** What a broker has made before it knows whether it is in a cluster. */
     record Parts(Settings settings, Engines engines, Workers workers, Network network, Listeners listeners) {}
@@ -70,7 +70,12 @@ final class ClusterNode implements Host {
                 new FollowerService(control, this::engineWithUsers, this::accessWithoutUsers, network.loop());
         Protocol http = new HttpProtocol(own, new CommitGate(network, new NoLog()), settings.handshakeTimeout());
         this.cluster = new Cluster(
-                options, this, disk, network, new Front.OwnHttp(http, FollowerService::isOwn), listeners::limitOf);
+                options,
+                this,
+                disk,
+                network,
+                new ClientPorts.OwnHttp(http, FollowerService::isOwn),
+                listeners::limitOf);
     }
 
     /** Reads the settings' files and locks the data folder, which the caller closes after this. */
@@ -112,7 +117,7 @@ final class ClusterNode implements Host {
                     e);
         }
         for (String name : Protocols.LISTENERS) {
-            listeners.listen(name, null, cluster.door(name));
+            listeners.listen(name, null, cluster.acceptor(name));
         }
         cluster.start();
     }
@@ -126,17 +131,17 @@ final class ClusterNode implements Host {
     }
 
     @Override
-    public LogPosition survey() throws IOException {
-        try (EngineTenure single = new EngineTenure(this, false)) {
+    public LogPosition recoverSingleNode() throws IOException {
+        try (ClusterEngine single = new ClusterEngine(this, false)) {
             return single.engine().logEnd();
         }
     }
 
     @Override
-    public Tenure open() throws IOException {
+    public ReplicatedEngine openEngine() throws IOException {
         try {
-            EngineTenure opened = new EngineTenure(this, true);
-            tenure = opened;
+            ClusterEngine opened = new ClusterEngine(this, true);
+            current = opened;
             // A default user or definitions may yet let somebody in, which is checked when the node leads.
             if (settings.defaultUser() == null && settings.definitions() == null && opened.locksEveryoneOut()) {
                 failed(AccessCheck.refusal(settings));
@@ -170,7 +175,7 @@ final class ClusterNode implements Host {
 
     /** Lets an engine's memory go before the next one is built. */
     void ended() {
-        tenure = null;
+        current = null;
     }
 
     private Cluster cluster() {
@@ -178,8 +183,8 @@ final class ClusterNode implements Host {
     }
 
     private Optional<Engine> engineWithUsers() {
-        return Optional.ofNullable(tenure)
-                .map(EngineTenure::engine)
+        return Optional.ofNullable(current)
+                .map(ClusterEngine::engine)
                 .filter(engine -> engine.logEnd().address() > 0);
     }
 
@@ -189,7 +194,7 @@ final class ClusterNode implements Host {
      */
     private AnonymousAccess accessWithoutUsers() {
         AnonymousAccess given = settings.anonymousAccess();
-        boolean getsGuest = tenure != null && settings.defaultUser() == null && settings.definitions() == null;
+        boolean getsGuest = current != null && settings.defaultUser() == null && settings.definitions() == null;
         return given == AnonymousAccess.LOOPBACK_UNTIL_SECURED && getsGuest ? AnonymousAccess.LOOPBACK : given;
     }
 

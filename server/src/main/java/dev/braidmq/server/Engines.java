@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Makes engines as the settings say: one for a single node, and one for each tenure of a cluster's. */
+/** Makes engines as the settings say: one for a single node, and a new one each time that a cluster's node stops leading. */
 final class Engines {
     private final Settings settings;
     private final InstantSource clock;

@@ -33,16 +33,16 @@ final class TunnelChannel extends AbstractChannel implements DuplexChannel {
     private final ChannelMetadata metadata = new ChannelMetadata(false);
     private final ChannelConfig config = new DefaultChannelConfig(this);
     private final Channel link;
-    private final Preamble preamble;
+    private final ForwardHeader header;
     private final EventLoop loop;
     private volatile boolean open = true;
     private boolean writing;
 
     /** The link's loop makes it, and must have it registered before reading on. */
-    TunnelChannel(Channel link, Preamble preamble, EventLoop loop) {
+    TunnelChannel(Channel link, ForwardHeader header, EventLoop loop) {
         super(null);
         this.link = link;
-        this.preamble = preamble;
+        this.header = header;
         this.loop = loop;
         link.config().setAutoRead(false);
         HalfClose.allow(link);
@@ -132,12 +132,12 @@ final class TunnelChannel extends AbstractChannel implements DuplexChannel {
 
     @Override
     protected SocketAddress localAddress0() {
-        return preamble.local();
+        return header.local();
     }
 
     @Override
     protected SocketAddress remoteAddress0() {
-        return preamble.remote();
+        return header.remote();
     }
 
     @Override

@@ -112,7 +112,7 @@ abstract class Handshake extends ByteToMessageDecoder {
     }
 
     final void sendProven(ChannelHandlerContext context, FieldWriter fields) {
-        byte[] message = Texts.bytesOf(fields);
+        byte[] message = WireFields.bytesOf(fields);
         send(context, credentials.sign(dials ? 'D' : 'A', Objects.requireNonNull(connection), message), message);
     }
 
@@ -145,7 +145,7 @@ abstract class Handshake extends ByteToMessageDecoder {
         }
         String objection = Greeting.objectionTo(theirs);
         if (objection != null) {
-            throw new Refused(objection);
+            throw new RefusedException(objection);
         }
         byte[] certificate = answerersCertificate(context);
         connection = ByteBuffer.allocate(greeting.length + theirs.length + certificate.length)
@@ -162,7 +162,9 @@ abstract class Handshake extends ByteToMessageDecoder {
         }
         byte[] fields = Arrays.copyOfRange(message, PROOF_BYTES, message.length);
         byte[] expected = credentials.sign(dials ? 'A' : 'D', both, fields);
-        return MessageDigest.isEqual(expected, Arrays.copyOf(message, PROOF_BYTES)) ? Texts.readerOf(fields) : null;
+        return MessageDigest.isEqual(expected, Arrays.copyOf(message, PROOF_BYTES))
+                ? WireFields.readerOf(fields)
+                : null;
     }
 
     private byte[] answerersCertificate(ChannelHandlerContext context) throws IOException {
@@ -179,7 +181,7 @@ abstract class Handshake extends ByteToMessageDecoder {
     }
 
     private static IOException stranger() {
-        return new Refused("it does not speak this cluster's protocol; give all nodes the same release, and"
+        return new RefusedException("it does not speak this cluster's protocol; give all nodes the same release, and"
                 + " --cluster-tls-ca to all or none");
     }
 }

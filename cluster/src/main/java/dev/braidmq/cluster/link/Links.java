@@ -37,7 +37,7 @@ public final class Links {
     /** Decides on a link from a node of this cluster, on the loop that listens. */
     public interface Acceptor {
         /** Returns what adds the handlers that serve the link, or refuses. */
-        Consumer<Channel> accept(String from, FieldReader purpose) throws Refused;
+        Consumer<Channel> accept(String from, FieldReader purpose) throws RefusedException;
     }
 
     private final Credentials credentials;
@@ -112,15 +112,15 @@ public final class Links {
         void greeted(ChannelHandlerContext context) {
             FieldWriter fields =
                     new FieldWriter().number(credentials.clusterId().getAsLong());
-            Texts.write(fields, credentials.name());
-            sendProven(context, Texts.write(fields, name).bytes(purpose));
+            WireFields.write(fields, credentials.name());
+            sendProven(context, WireFields.write(fields, name).bytes(purpose));
         }
 
         @Override
         void heard(ChannelHandlerContext context, @Nullable FieldReader fields) throws IOException {
-            String refusal = fields == null ? WRONG_SECRET : Texts.read(fields);
+            String refusal = fields == null ? WRONG_SECRET : WireFields.read(fields);
             if (!refusal.isEmpty() || opened.isDone()) {
-                throw new Refused(refusal);
+                throw new RefusedException(refusal);
             }
             serve.accept(context.channel());
             succeed(context);
@@ -155,22 +155,22 @@ public final class Links {
         void heard(ChannelHandlerContext context, @Nullable FieldReader fields) throws IOException {
             if (fields == null) {
                 send(context, new byte[PROOF_BYTES]);
-                throw new Refused(WRONG_SECRET);
+                throw new RefusedException(WRONG_SECRET);
             }
             long theirCluster = fields.number();
-            String from = Texts.read(fields);
-            String mistake = mistakeIn(theirCluster, Texts.read(fields));
+            String from = WireFields.read(fields);
+            String mistake = mistakeIn(theirCluster, WireFields.read(fields));
             if (mistake != null) {
-                sendProven(context, Texts.write(new FieldWriter(), mistake));
-                throw new Refused(mistake);
+                sendProven(context, WireFields.write(new FieldWriter(), mistake));
+                throw new RefusedException(mistake);
             }
             try {
-                Consumer<Channel> serve = acceptor.accept(from, Texts.readerOf(fields.bytes()));
-                sendProven(context, Texts.write(new FieldWriter(), ""));
+                Consumer<Channel> serve = acceptor.accept(from, WireFields.readerOf(fields.bytes()));
+                sendProven(context, WireFields.write(new FieldWriter(), ""));
                 serve.accept(context.channel());
                 succeed(context);
-            } catch (Refused notNow) {
-                sendProven(context, Texts.write(new FieldWriter(), String.valueOf(notNow.getMessage())));
+            } catch (RefusedException notNow) {
+                sendProven(context, WireFields.write(new FieldWriter(), String.valueOf(notNow.getMessage())));
                 throw new ClosedChannelException();
             }
         }
@@ -178,7 +178,7 @@ public final class Links {
         /** A node that is set up wrongly tries several times a second, so few refusals are logged. */
         @Override
         void failed(ChannelHandlerContext context, IOException cause) {
-            if ((cause instanceof Refused || cause instanceof SSLException)
+            if ((cause instanceof RefusedException || cause instanceof SSLException)
                     && System.nanoTime() - warnedNanos >= WARNING_INTERVAL_NANOS
                     && context.channel().remoteAddress() instanceof InetSocketAddress remote) {
                 warnedNanos = System.nanoTime();

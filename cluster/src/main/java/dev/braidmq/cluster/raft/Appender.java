@@ -1,8 +1,8 @@
 package dev.braidmq.cluster.raft;
 
-import dev.braidmq.cluster.link.Call;
-import dev.braidmq.cluster.link.Caller;
-import dev.braidmq.cluster.link.Refused;
+import dev.braidmq.cluster.link.RefusedException;
+import dev.braidmq.cluster.link.Rpc;
+import dev.braidmq.cluster.link.RpcClient;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,15 +32,15 @@ import org.slf4j.LoggerFactory;
 final class Appender extends LogAppenderBase {
     private static final Logger LOG = LoggerFactory.getLogger(Appender.class);
 
-    private final Surroundings node;
+    private final RaftContext node;
     private final Semaphore news = new Semaphore(0);
-    private final Stall stall = new Stall();
+    private final StallDetector stall = new StallDetector();
     private volatile long callId;
 
     /** Set until the follower has answered: entries are not sent to one that may be away or have no room. */
     private boolean probing = true;
 
-    Appender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, Surroundings node) {
+    Appender(RaftServer.Division server, LeaderState leader, FollowerInfo follower, RaftContext node) {
         super(server, leader, follower);
         this.node = node;
     }
@@ -48,17 +48,17 @@ final class Appender extends LogAppenderBase {
     @Override
     public void run() throws InterruptedException {
         getFollower().setAttemptedToInstallSnapshot();
-        try (Caller caller = node.callerOf(Voter.of(getFollower().getPeer()))) {
+        try (RpcClient client = node.clientOf(Voter.of(getFollower().getPeer()))) {
             while (isRunning()) {
                 try {
                     requireSyncing();
-                    exchange(caller);
+                    exchange(client);
                     awaitEntries();
                 } catch (IOException | RuntimeException e) {
                     LOG.debug("{} failed", this, e);
                     probe();
                     checkNewcomer();
-                    Thread.sleep(Tuning.HEARTBEAT.toMillis());
+                    Thread.sleep(RatisSettings.HEARTBEAT.toMillis());
                 }
             }
         }
@@ -120,7 +120,7 @@ final class Appender extends LogAppenderBase {
     }
 
     private void awaitEntries() throws InterruptedException {
-        long deadlineNanos = System.nanoTime() + Tuning.HEARTBEAT.toNanos();
+        long deadlineNanos = System.nanoTime() + RatisSettings.HEARTBEAT.toNanos();
         for (long left = 1; left > 0 && !hasAppendEntries(); left = deadlineNanos - System.nanoTime()) {
             if (!news.tryAcquire(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
                 return;
@@ -129,12 +129,12 @@ final class Appender extends LogAppenderBase {
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
-    private void exchange(Caller caller) throws IOException {
+    private void exchange(RpcClient client) throws IOException {
         FollowerInfo follower = getFollower();
-        TermIndex previous = placeBefore(follower.getNextIndex());
+        TermIndex previous = entryBefore(follower.getNextIndex());
         if (previous == null) {
             follower.setNextIndex(getRaftLog().getNextIndex());
-            previous = Objects.requireNonNull(placeBefore(follower.getNextIndex()));
+            previous = Objects.requireNonNull(entryBefore(follower.getNextIndex()));
         }
         List<LogEntryProto> entries = probing ? List.of() : entriesFrom(previous.getIndex() + 1);
         AppendEntriesRequestProto request =
@@ -145,15 +145,15 @@ final class Appender extends LogAppenderBase {
         }
         follower.updateLastRpcSendTime(entries.isEmpty());
         AppendEntriesReplyProto reply = AppendEntriesReplyProto.parseFrom(
-                caller.call(Call.APPEND, request.toByteArray(), Tuning.APPEND_TIMEOUT));
+                client.call(Rpc.APPEND_ENTRIES, request.toByteArray(), RatisSettings.APPEND_TIMEOUT));
         follower.updateLastRpcResponseTime();
         probing = false;
         switch (reply.getResult()) {
             case SUCCESS -> succeeded(previous.getIndex() + entries.size(), !entries.isEmpty(), reply);
-            case INCONSISTENCY -> goBack(caller, request.getLeaderTerm(), reply);
+            case INCONSISTENCY -> goBack(client, request.getLeaderTerm(), reply);
             default -> {
                 onFollowerTerm(reply.getTerm());
-                throw new Refused("it is in term " + reply.getTerm());
+                throw new RefusedException("it is in term " + reply.getTerm());
             }
         }
     }
@@ -164,7 +164,7 @@ final class Appender extends LogAppenderBase {
         follower.updateNextIndex(lastIndex + 1);
         boolean advanced =
                 follower.updateMatchIndex(sentEntries ? lastIndex : Math.min(lastIndex, reply.getFollowerCommit()));
-        if (!hasAppendEntries() && follower.getMatchIndex() < lastIndex && placeBefore(lastIndex) != null) {
+        if (!hasAppendEntries() && follower.getMatchIndex() < lastIndex && entryBefore(lastIndex) != null) {
             // Sending the entry again gets it acknowledged.
             follower.setNextIndex(lastIndex);
         }
@@ -174,17 +174,18 @@ final class Appender extends LogAppenderBase {
         follower.updateCommitIndex(reply.getFollowerCommit());
     }
 
-    private void goBack(Caller caller, long term, AppendEntriesReplyProto reply) throws IOException {
+    private void goBack(RpcClient client, long term, AppendEntriesReplyProto reply) throws IOException {
         long nextIndex = Math.max(reply.getNextIndex(), reply.getFollowerCommit() + 1);
         getFollower().setNextIndex(Math.min(nextIndex, getRaftLog().getNextIndex()));
-        if (placeBefore(getFollower().getNextIndex()) == null) {
-            caller.call(Call.BEHIND, new Behind(term, nextIndex).encode(), Tuning.APPEND_TIMEOUT);
-            throw new Refused("it needs a copy");
+        if (entryBefore(getFollower().getNextIndex()) == null) {
+            client.call(
+                    Rpc.SNAPSHOT_NEEDED, new SnapshotNeeded(term, nextIndex).encode(), RatisSettings.APPEND_TIMEOUT);
+            throw new RefusedException("it needs a copy");
         }
     }
 
     /** Returns null if the log has been purged that far. */
-    private @Nullable TermIndex placeBefore(long index) {
+    private @Nullable TermIndex entryBefore(long index) {
         TermIndex snapshot = getServer().getStateMachine().getLatestSnapshot().getTermIndex();
         if (snapshot.getIndex() == index - 1) {
             return snapshot;
@@ -195,7 +196,7 @@ final class Appender extends LogAppenderBase {
     private List<LogEntryProto> entriesFrom(long first) throws IOException {
         List<LogEntryProto> entries = new ArrayList<>();
         long end = getRaftLog().getNextIndex();
-        for (long index = first, room = Tuning.APPEND_BYTES; index < end; index++) {
+        for (long index = first, room = RatisSettings.APPEND_BYTES; index < end; index++) {
             LogEntryProto entry = getRaftLog().get(index);
             if (entry == null) {
                 throw new IOException("entry " + index + " has just been purged");

@@ -1,6 +1,6 @@
 package dev.braidmq.cluster.raft;
 
-import dev.braidmq.cluster.link.Call;
+import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.store.disk.OwnerOnly;
 import java.io.Closeable;
 import java.io.IOException;
@@ -39,7 +39,7 @@ import org.slf4j.LoggerFactory;
 /** A running Ratis server with one group. Any thread may call it, and a call may block. */
 public final class Raft implements Closeable {
     /** The most that one proposal may hold. */
-    public static final int MAX_ENTRY_BYTES = Tuning.APPEND_BYTES / 2;
+    public static final int MAX_ENTRY_BYTES = RatisSettings.APPEND_BYTES / 2;
 
     private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
 
@@ -52,26 +52,26 @@ public final class Raft implements Closeable {
     private final RaftGroupId groupId = RaftGroupId.valueOf(GROUP);
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
-    private final Machine machine;
+    private final RatisStateMachine machine;
     private final RaftServer server;
     private final RaftServer.Division division;
-    private final Inbound inbound;
+    private final InboundRpcs inbound;
 
     private Raft(
-            Path folder, String id, InetSocketAddress address, Place snapshot, List<Voter> voters, Surroundings node)
+            Path folder, String id, InetSocketAddress address, EntryId snapshot, List<Voter> voters, RaftContext node)
             throws IOException {
         LogFolder log = new LogFolder(currentOf(folder));
         log.prepare(snapshot.index());
-        Ballot ballot = new Ballot(currentOf(folder), node);
+        VoteSync voteSync = new VoteSync(currentOf(folder), node);
         Parameters parameters = new Parameters();
-        parameters.put(Transport.PARAMETER, new Transport(node, address, ballot), Transport.class);
+        parameters.put(Transport.PARAMETER, new Transport(node, address, voteSync), Transport.class);
         boolean isVoter = voters.stream().anyMatch(voter -> voter.id().equals(id));
-        this.machine = new Machine(node, log, snapshot);
+        this.machine = new RatisStateMachine(node, log, snapshot);
         this.server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(id))
                 .setGroup(RaftGroup.valueOf(groupId, isVoter ? peersOf(voters) : List.of()))
                 .setStateMachine(machine)
-                .setProperties(Tuning.properties(folder))
+                .setProperties(RatisSettings.properties(folder))
                 .setParameters(parameters)
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
@@ -84,7 +84,7 @@ public final class Raft implements Closeable {
             throw new IOException(
                     "Ratis cannot open its log in " + folder + " (" + rootOf(e).getMessage() + ")", e);
         }
-        this.inbound = new Inbound(server, division, node, ballot);
+        this.inbound = new InboundRpcs(server, division, node, voteSync);
     }
 
     /**
@@ -93,7 +93,7 @@ public final class Raft implements Closeable {
      * @param voters the members at the snapshot; a node that is not among them waits until a leader takes it in
      */
     public static Raft start(
-            Path folder, String id, InetSocketAddress address, Place snapshot, List<Voter> voters, Surroundings node)
+            Path folder, String id, InetSocketAddress address, EntryId snapshot, List<Voter> voters, RaftContext node)
             throws IOException {
         Raft raft = new Raft(folder, id, address, snapshot, voters, node);
         long lastIndex = raft.last().index();
@@ -113,7 +113,7 @@ public final class Raft implements Closeable {
     }
 
     /** Answers one of Ratis's messages from another member. */
-    public byte[] answer(Call call, byte[] request) throws IOException {
+    public byte[] answer(Rpc call, byte[] request) throws IOException {
         return inbound.answer(call, request);
     }
 
@@ -136,19 +136,19 @@ public final class Raft implements Closeable {
         return division.getRaftLog().getLastCommittedIndex();
     }
 
-    public Place last() {
+    public EntryId last() {
         TermIndex last = division.getRaftLog().getLastEntryTermIndex();
         TermIndex known = last != null ? last : machine.getLatestSnapshot().getTermIndex();
-        return new Place(known.getTerm(), known.getIndex());
+        return new EntryId(known.getTerm(), known.getIndex());
     }
 
     /** Returns a committed entry that is beyond the snapshot. */
-    public Committed read(long index) throws IOException {
+    public CommittedEntry read(long index) throws IOException {
         LogEntryProto entry = division.getRaftLog().get(index);
         if (entry == null) {
             throw new IOException("Ratis's log lacks entry " + index);
         }
-        return Committed.of(entry);
+        return CommittedEntry.of(entry);
     }
 
     /** Appends an entry, which takes over the array. The future fails if it may not commit. */
@@ -209,8 +209,8 @@ public final class Raft implements Closeable {
         return machine.getLastAppliedTermIndex().getIndex();
     }
 
-    public void setSnapshot(Place place) {
-        machine.setSnapshot(place);
+    public void setSnapshot(EntryId entryId) {
+        machine.setSnapshot(entryId);
     }
 
     /** Deletes whole segments up to an index, which is not beyond the snapshot. Ratis logs a failure. */

@@ -14,7 +14,7 @@ import org.apache.ratis.util.SizeInBytes;
 public final class StoredEntries {
     /** Takes entries in order. */
     public interface Reader {
-        void accept(Committed entry) throws IOException;
+        void accept(CommittedEntry entry) throws IOException;
     }
 
     private StoredEntries() {}
@@ -23,10 +23,10 @@ public final class StoredEntries {
     public static void readAfter(Path folder, long index, Reader reader) throws IOException {
         long next = index + 1;
         for (Path segment : new LogFolder(Raft.currentOf(folder)).segments()) {
-            for (Committed entry : entriesOf(segment)) {
-                if (entry.place().index() > next) {
+            for (CommittedEntry entry : entriesOf(segment)) {
+                if (entry.entryId().index() > next) {
                     throw new IOException("Ratis's log lacks entry " + next + ", before " + segment);
-                } else if (entry.place().index() == next) {
+                } else if (entry.entryId().index() == next) {
                     reader.accept(entry);
                     next++;
                 }
@@ -34,15 +34,15 @@ public final class StoredEntries {
         }
     }
 
-    private static List<Committed> entriesOf(Path segment) throws IOException {
-        List<Committed> entries = new ArrayList<>();
+    private static List<CommittedEntry> entriesOf(Path segment) throws IOException {
+        List<CommittedEntry> entries = new ArrayList<>();
         LogSegment.readSegmentFile(
                 segment.toFile(),
                 Objects.requireNonNull(LogSegmentPath.matchLogSegment(segment)).getStartEnd(),
-                SizeInBytes.valueOf(Tuning.APPEND_BYTES),
+                SizeInBytes.valueOf(RatisSettings.APPEND_BYTES),
                 CorruptionPolicy.WARN_AND_RETURN,
                 null,
-                entry -> entries.add(Committed.of(entry)));
+                entry -> entries.add(CommittedEntry.of(entry)));
         return entries;
     }
 }

@@ -1,7 +1,7 @@
 package dev.braidmq.cluster.raft;
 
-import dev.braidmq.cluster.link.Call;
-import dev.braidmq.cluster.link.Caller;
+import dev.braidmq.cluster.link.Rpc;
+import dev.braidmq.cluster.link.RpcClient;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -49,13 +49,13 @@ final class Transport implements ServerFactory, RaftServerRpc {
         }
     }
 
-    private final Surroundings node;
+    private final RaftContext node;
     private final InetSocketAddress address;
-    private final Ballot ballot;
+    private final VoteSync voteSync;
     private final Map<RaftPeerId, Voter> voters = new ConcurrentHashMap<>();
 
-    Transport(Surroundings node, InetSocketAddress address, Ballot ballot) {
-        this.ballot = ballot;
+    Transport(RaftContext node, InetSocketAddress address, VoteSync voteSync) {
+        this.voteSync = voteSync;
         this.node = node;
         this.address = address;
     }
@@ -89,10 +89,10 @@ final class Transport implements ServerFactory, RaftServerRpc {
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
         if (!request.getPreVote()) {
-            ballot.sync();
+            voteSync.sync();
         }
-        Duration timeout = request.getPreVote() ? Tuning.PRE_VOTE_TIMEOUT : Tuning.VOTE_TIMEOUT;
-        byte[] reply = call(request.getServerRequest(), Call.VOTE, request.toByteArray(), timeout);
+        Duration timeout = request.getPreVote() ? RatisSettings.PRE_VOTE_TIMEOUT : RatisSettings.VOTE_TIMEOUT;
+        byte[] reply = call(request.getServerRequest(), Rpc.REQUEST_VOTE, request.toByteArray(), timeout);
         return RequestVoteReplyProto.parseFrom(reply).toBuilder()
                 .clearShouldShutdown()
                 .build();
@@ -102,7 +102,7 @@ final class Transport implements ServerFactory, RaftServerRpc {
     public StartLeaderElectionReplyProto startLeaderElection(StartLeaderElectionRequestProto request)
             throws IOException {
         return StartLeaderElectionReplyProto.parseFrom(
-                call(request.getServerRequest(), Call.CAMPAIGN, request.toByteArray(), Tuning.VOTE_TIMEOUT));
+                call(request.getServerRequest(), Rpc.TIMEOUT_NOW, request.toByteArray(), RatisSettings.VOTE_TIMEOUT));
     }
 
     @Override
@@ -125,13 +125,13 @@ final class Transport implements ServerFactory, RaftServerRpc {
     @Override
     public void close() {}
 
-    private byte[] call(RaftRpcRequestProto to, Call call, byte[] request, Duration timeout) throws IOException {
+    private byte[] call(RaftRpcRequestProto to, Rpc call, byte[] request, Duration timeout) throws IOException {
         Voter voter = voters.get(RaftPeerId.valueOf(to.getReplyId()));
         if (voter == null) {
             throw new IOException("no address is known for " + to.getReplyId().toStringUtf8());
         }
-        try (Caller caller = node.callerOf(voter)) {
-            return caller.call(call, request, timeout);
+        try (RpcClient client = node.clientOf(voter)) {
+            return client.call(call, request, timeout);
         }
     }
 }

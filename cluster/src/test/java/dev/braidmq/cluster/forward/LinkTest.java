@@ -38,10 +38,10 @@ class LinkTest {
         }
         Links links = links("n1", SECRET, 7);
         ConnectionLimit limit = new ConnectionLimit(10);
-        Front front = new Front(network, links, new OnlyAmqp(), null, listener -> limit, false);
+        ClientPorts ports = new ClientPorts(network, links, new OnlyAmqp(), null, listener -> limit, false);
         links.listen(network, port, 10, (from, purpose) -> {
             purpose.number();
-            return front.receive(from, purpose);
+            return ports.receive(from, purpose);
         });
     }
 
@@ -63,10 +63,8 @@ class LinkTest {
     void loopbackCountsOnlyIfTheNodeThatTheClientReachedTrustsIt() throws Exception {
         InetSocketAddress local = new InetSocketAddress(InetAddress.getLoopbackAddress(), 40000);
         for (boolean distrusts : new boolean[] {false, true}) {
-            byte[] preamble = new Preamble("amqp", local, local, distrusts).encode();
-            links("n2", SECRET, 7)
-                    .dial(network, "n1", port, preamble, link -> {})
-                    .join();
+            byte[] header = new ForwardHeader("amqp", local, local, distrusts).encode();
+            links("n2", SECRET, 7).dial(network, "n1", port, header, link -> {}).join();
 
             InetSocketAddress seen = (InetSocketAddress) served.take().remoteAddress();
             assertThat(seen.getAddress().isLoopbackAddress()).isEqualTo(!distrusts);
@@ -96,16 +94,16 @@ class LinkTest {
 
     /** The addresses in the preamble are only said, never dialled. */
     private void open(Links links, String name, String listener) {
-        Preamble preamble = new Preamble(
+        ForwardHeader header = new ForwardHeader(
                 listener, new InetSocketAddress("192.0.2.9", 40000), new InetSocketAddress("192.0.2.2", 5672), false);
-        links.dial(network, name, port, preamble.encode(), link -> {}).join();
+        links.dial(network, name, port, header.encode(), link -> {}).join();
     }
 
     private static Links links(String name, String secret, long clusterId) {
         return new Links(new Credentials(name, secret.getBytes(StandardCharsets.UTF_8), () -> clusterId, null, null));
     }
 
-    private final class OnlyAmqp implements Destinations {
+    private final class OnlyAmqp implements LeaderLocator {
         @Override
         public Protocol here(String listener) {
             return listener.equals("amqp") ? (channel, overLimit) -> served.add(channel) : null;

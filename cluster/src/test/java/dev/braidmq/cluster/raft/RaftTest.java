@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.braidmq.cluster.link.Call;
+import dev.braidmq.cluster.link.Rpc;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -42,7 +42,7 @@ class RaftTest {
     private static final UUID GROUP = UUID.fromString("00000000-0000-0000-0000-004252414944");
     private static final Voter SELF = new Voter("n1~1", "127.0.0.1:1");
     private static final InetSocketAddress UNUSED = new InetSocketAddress(InetAddress.getLoopbackAddress(), 1);
-    private static final Place FOUNDING = new Place(1, 0);
+    private static final EntryId FOUNDING = new EntryId(1, 0);
     private static final int ENTRY_BYTES = 50_000;
     private static final String LOG_WRITER = "SegmentedRaftLogWorker.runWorker";
 
@@ -50,13 +50,13 @@ class RaftTest {
     Path folder;
 
     private Path current;
-    private Neighbour neighbour;
+    private FakePeer peer;
     private Raft raft;
 
     @BeforeEach
     void listen() throws IOException {
         current = folder.resolve(GROUP.toString()).resolve("current");
-        neighbour = new Neighbour();
+        peer = new FakePeer();
     }
 
     @AfterEach
@@ -64,7 +64,7 @@ class RaftTest {
         if (raft != null) {
             raft.close();
         }
-        neighbour.close();
+        peer.close();
     }
 
     @Test
@@ -72,13 +72,13 @@ class RaftTest {
         CompletableFuture<Boolean> disk = new CompletableFuture<>();
         CodeInjectionForTesting.put(LOG_WRITER, (self, other, arguments) -> disk.join());
         try {
-            neighbour.agrees = true;
+            peer.agrees = true;
             start(FOUNDING);
-            neighbour.led.await();
+            peer.led.await();
             assertThat(grantsPreVote()).isFalse();
 
             await().atMost(Duration.ofSeconds(30)).until(() -> {
-                neighbour.nanos.addAndGet(Tuning.STALL_TIMEOUT.toNanos());
+                peer.nanos.addAndGet(RatisSettings.STALL_TIMEOUT.toNanos());
                 return grantsPreVote();
             });
         } finally {
@@ -94,7 +94,7 @@ class RaftTest {
         // A new term ends the segment, and Ratis closes itself if that is gone.
         Files.delete(current.resolve("log_inprogress_1"));
 
-        assertThatThrownBy(() -> append(new Place(2, 1), 3, 1)).hasMessageContaining("closed itself");
+        assertThatThrownBy(() -> append(new EntryId(2, 1), 3, 1)).hasMessageContaining("closed itself");
         assertThat(raft.isAlive()).isFalse();
 
         start(FOUNDING);
@@ -103,12 +103,12 @@ class RaftTest {
 
     @Test
     void onlyAPreVoteIsGivenUpOnBeforeTheElectionEnds() throws IOException {
-        neighbour.agrees = true;
-        neighbour.voteMillis = Tuning.PRE_VOTE_TIMEOUT.toMillis() + 300;
-        Transport transport = new Transport(neighbour, UNUSED, new Ballot(folder, neighbour));
-        transport.addRaftPeers(List.of(neighbour.voter.toPeer()));
+        peer.agrees = true;
+        peer.voteMillis = RatisSettings.PRE_VOTE_TIMEOUT.toMillis() + 300;
+        Transport transport = new Transport(peer, UNUSED, new VoteSync(folder, peer));
+        transport.addRaftPeers(List.of(peer.voter.toPeer()));
         RequestVoteRequestProto.Builder vote =
-                RequestVoteRequestProto.newBuilder().setServerRequest(between(SELF, neighbour.voter));
+                RequestVoteRequestProto.newBuilder().setServerRequest(between(SELF, peer.voter));
 
         assertThat(transport.requestVote(vote.build()).getServerReply().getSuccess())
                 .isTrue();
@@ -128,13 +128,13 @@ class RaftTest {
     void aStartDropsALogThatEndsBeforeTheSnapshotAndRewritesASoundOne() throws IOException {
         start(FOUNDING);
         append(FOUNDING, 2, 1);
-        append(new Place(2, 1), 3, 4);
+        append(new EntryId(2, 1), 3, 4);
         raft.close();
         Path segment = current.resolve("log_inprogress_2");
         byte[] bytes = Files.readAllBytes(segment);
         bytes[ENTRY_BYTES * 3 / 2] ^= 1;
         Files.write(segment, bytes);
-        Place snapshot = new Place(3, 4);
+        EntryId snapshot = new EntryId(3, 4);
 
         start(snapshot);
         assertThat(raft.last()).isEqualTo(snapshot);
@@ -148,7 +148,7 @@ class RaftTest {
         start(snapshot);
         assertThat(Files.getLastModifiedTime(sound).toMillis()).isPositive();
         assertThat(sound).hasBinaryContent(before);
-        assertThat(raft.last()).isEqualTo(new Place(3, 6));
+        assertThat(raft.last()).isEqualTo(new EntryId(3, 6));
     }
 
     @Test
@@ -156,9 +156,14 @@ class RaftTest {
         start(FOUNDING);
         append(FOUNDING, 3, 2);
 
-        assertThat(Behind.decode(new Behind(3, 3).encode()).holdsFor(raft)).isTrue();
-        assertThat(new Behind(2, 3).holdsFor(raft)).as("from a deposed leader").isFalse();
-        assertThat(new Behind(3, 2).holdsFor(raft)).as("once it has the entry").isFalse();
+        assertThat(SnapshotNeeded.decode(new SnapshotNeeded(3, 3).encode()).holdsFor(raft))
+                .isTrue();
+        assertThat(new SnapshotNeeded(2, 3).holdsFor(raft))
+                .as("from a deposed leader")
+                .isFalse();
+        assertThat(new SnapshotNeeded(3, 2).holdsFor(raft))
+                .as("once it has the entry")
+                .isFalse();
     }
 
     @Test
@@ -166,14 +171,14 @@ class RaftTest {
         start(FOUNDING);
         Voter newcomer = new Voter("n3~1", "127.0.0.1:3");
         RaftConfigurationProto.Builder members = RaftConfigurationProto.newBuilder()
-                .addAllPeers(List.of(protoOf(SELF), protoOf(neighbour.voter), protoOf(newcomer)))
-                .addAllOldPeers(List.of(protoOf(SELF), protoOf(neighbour.voter)));
+                .addAllPeers(List.of(protoOf(SELF), protoOf(peer.voter), protoOf(newcomer)))
+                .addAllOldPeers(List.of(protoOf(SELF), protoOf(peer.voter)));
 
         append(FOUNDING, 2, 1, LogEntryProto.newBuilder().setConfigurationEntry(members));
         assertThat(raft.voters()).contains(newcomer);
         assertThat(raft.voters()).filteredOn(raft::isJoining).containsExactly(newcomer);
 
-        append(new Place(2, 1), 2, 1, LogEntryProto.newBuilder().setConfigurationEntry(members.clearOldPeers()));
+        append(new EntryId(2, 1), 2, 1, LogEntryProto.newBuilder().setConfigurationEntry(members.clearOldPeers()));
         assertThat(raft.isJoining(newcomer)).isFalse();
     }
 
@@ -182,16 +187,16 @@ class RaftTest {
         assertThat(Syncs.during(() -> start(FOUNDING)))
                 .contains("current", GROUP.toString(), folder.getFileName().toString());
         append(FOUNDING, 2, 1);
-        assertThat(Syncs.during(() -> append(new Place(2, 1), 2, 1))).containsExactly("log_inprogress_1");
+        assertThat(Syncs.during(() -> append(new EntryId(2, 1), 2, 1))).containsExactly("log_inprogress_1");
 
-        List<String> synced = Syncs.during(() -> append(new Place(2, 2), 2, 200));
+        List<String> synced = Syncs.during(() -> append(new EntryId(2, 2), 2, 200));
 
         assertSyncedBeforeItsEntries(synced);
     }
 
     @Test
     void aLeaderSyncsTheFolderOfANewSegmentBeforeItsEntries() throws Exception {
-        raft = Raft.start(folder, SELF.id(), UNUSED, FOUNDING, List.of(SELF), neighbour);
+        raft = Raft.start(folder, SELF.id(), UNUSED, FOUNDING, List.of(SELF), peer);
         await().until(() -> raft.leadingTerm() > 0);
 
         List<String> synced = Syncs.during(() -> {
@@ -208,41 +213,41 @@ class RaftTest {
         start(FOUNDING);
         appendUncommitted(FOUNDING, 2, 3);
 
-        assertThat(Syncs.during(() -> appendUncommitted(new Place(2, 1), 3, 1)))
+        assertThat(Syncs.during(() -> appendUncommitted(new EntryId(2, 1), 3, 1)))
                 .containsSubsequence("log_1-1", "current", "log_inprogress_2");
-        assertSyncedBeforeItsEntries(Syncs.during(() -> appendUncommitted(new Place(2, 1), 4, 1)));
+        assertSyncedBeforeItsEntries(Syncs.during(() -> appendUncommitted(new EntryId(2, 1), 4, 1)));
     }
 
     @Test
     void startsOnWhatAPowerCutLeftOfARollAndOfAPurge() throws IOException {
         start(FOUNDING);
         append(FOUNDING, 2, 1);
-        append(new Place(2, 1), 3, 1);
-        append(new Place(3, 2), 4, 1);
-        append(new Place(4, 3), 5, 1);
+        append(new EntryId(2, 1), 3, 1);
+        append(new EntryId(3, 2), 4, 1);
+        append(new EntryId(4, 3), 5, 1);
         raft.close();
         Files.delete(current.resolve("log_2-2"));
         Files.move(current.resolve("log_3-3"), current.resolve("log_inprogress_3"));
 
-        start(new Place(3, 2));
+        start(new EntryId(3, 2));
 
-        assertThat(raft.read(3).place()).isEqualTo(new Place(4, 3));
-        assertThat(raft.last()).isEqualTo(new Place(5, 4));
+        assertThat(raft.read(3).entryId()).isEqualTo(new EntryId(4, 3));
+        assertThat(raft.last()).isEqualTo(new EntryId(5, 4));
     }
 
     @Test
     void aLinkedCopyOfTheLogNeverChanges(@TempDir Path copy) throws IOException {
         start(FOUNDING);
         appendUncommitted(FOUNDING, 2, 2);
-        appendUncommitted(new Place(2, 2), 3, 1);
+        appendUncommitted(new EntryId(2, 2), 3, 1);
         raft.close();
         Path closed = Files.createLink(copy.resolve("closed"), current.resolve("log_1-2"));
         Path open = Files.createLink(copy.resolve("open"), current.resolve("log_inprogress_3"));
         List<byte[]> before = List.of(Files.readAllBytes(closed), Files.readAllBytes(open));
 
         start(FOUNDING);
-        appendUncommitted(new Place(3, 3), 3, 1);
-        appendUncommitted(new Place(2, 1), 4, 1);
+        appendUncommitted(new EntryId(3, 3), 3, 1);
+        appendUncommitted(new EntryId(2, 1), 4, 1);
 
         assertThat(closed).hasBinaryContent(before.get(0));
         assertThat(open).hasBinaryContent(before.get(1));
@@ -261,18 +266,18 @@ class RaftTest {
         return voter.toPeer().getRaftPeerProto();
     }
 
-    private void start(Place snapshot) throws IOException {
+    private void start(EntryId snapshot) throws IOException {
         if (raft != null) {
             raft.close();
         }
-        raft = Raft.start(folder, SELF.id(), UNUSED, snapshot, List.of(SELF, neighbour.voter), neighbour);
+        raft = Raft.start(folder, SELF.id(), UNUSED, snapshot, List.of(SELF, peer.voter), peer);
     }
 
-    private void append(Place previous, long term, int count) throws IOException {
+    private void append(EntryId previous, long term, int count) throws IOException {
         append(previous, term, count, dataEntry());
     }
 
-    private void appendUncommitted(Place previous, long term, int count) throws IOException {
+    private void appendUncommitted(EntryId previous, long term, int count) throws IOException {
         append(previous, term, count, dataEntry(), 0);
     }
 
@@ -284,14 +289,14 @@ class RaftTest {
     }
 
     /** Sends committed entries, as the leader of a term. */
-    private void append(Place previous, long term, int count, LogEntryProto.Builder entry) throws IOException {
+    private void append(EntryId previous, long term, int count, LogEntryProto.Builder entry) throws IOException {
         append(previous, term, count, entry, previous.index() + count);
     }
 
-    private void append(Place previous, long term, int count, LogEntryProto.Builder entry, long commitIndex)
+    private void append(EntryId previous, long term, int count, LogEntryProto.Builder entry, long commitIndex)
             throws IOException {
         AppendEntriesRequestProto.Builder request = AppendEntriesRequestProto.newBuilder()
-                .setServerRequest(between(neighbour.voter, SELF))
+                .setServerRequest(between(peer.voter, SELF))
                 .setLeaderTerm(term)
                 .setPreviousLog(
                         TermIndex.valueOf(previous.term(), previous.index()).toProto())
@@ -299,18 +304,18 @@ class RaftTest {
         for (int i = 1; i <= count; i++) {
             request.addEntries(entry.setTerm(term).setIndex(previous.index() + i));
         }
-        byte[] reply = raft.answer(Call.APPEND, request.build().toByteArray());
+        byte[] reply = raft.answer(Rpc.APPEND_ENTRIES, request.build().toByteArray());
         assertThat(AppendEntriesReplyProto.parseFrom(reply).getResult())
                 .isEqualTo(AppendEntriesReplyProto.AppendResult.SUCCESS);
     }
 
     private boolean grantsPreVote() throws IOException {
         RequestVoteRequestProto request = RequestVoteRequestProto.newBuilder()
-                .setServerRequest(between(neighbour.voter, SELF))
+                .setServerRequest(between(peer.voter, SELF))
                 .setPreVote(true)
                 .setCandidateLastEntry(TermIndex.valueOf(100, 100).toProto())
                 .build();
-        return RequestVoteReplyProto.parseFrom(raft.answer(Call.VOTE, request.toByteArray()))
+        return RequestVoteReplyProto.parseFrom(raft.answer(Rpc.REQUEST_VOTE, request.toByteArray()))
                 .getServerReply()
                 .getSuccess();
     }

@@ -1,0 +1,169 @@
+package dev.braidmq.cluster.forward;
+
+import dev.braidmq.cluster.link.Links;
+import dev.braidmq.cluster.link.RefusedException;
+import dev.braidmq.net.ConnectionLimit;
+import dev.braidmq.net.MemoryBudget;
+import dev.braidmq.net.Network;
+import dev.braidmq.net.Protocol;
+import dev.braidmq.store.format.FieldReader;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpUtil;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** The client ports of a node, which stay open whoever leads. Owned by the engine thread. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close or timer leaves nothing to do.
+public final class ClientPorts {
+    /** The listener on which a node answers some requests itself. */
+    public static final String HTTP = "http";
+
+    private static final int REVIEW_MILLIS = 100;
+    private static final long SPLICES_TOTAL_BYTES = 16 << 20;
+
+    /**
+     * What a node that does not lead answers on its HTTP port.
+     *
+     * @param isOwn says which targets it answers even when there is a leader
+     */
+    public record OwnHttp(Protocol protocol, Predicate<String> isOwn) {}
+
+    final LeaderLocator locator;
+    final OwnHttp own;
+    final boolean distrustsLoopback;
+
+    private final Network network;
+    private final Links links;
+    private final Function<String, ConnectionLimit> limits;
+    private final MemoryBudget budget = new MemoryBudget(SPLICES_TOTAL_BYTES, 0);
+    private final Map<LeaderLocator.Leader, ChannelGroup> sent = new HashMap<>();
+    private final Map<String, ChannelGroup> received = new HashMap<>();
+
+    /** Any thread may make it. The limits are by a listener's name, and count what other nodes forward too. */
+    public ClientPorts(
+            Network network,
+            Links links,
+            LeaderLocator locator,
+            OwnHttp own,
+            Function<String, ConnectionLimit> limits,
+            boolean distrustsLoopback) {
+        this.network = network;
+        this.links = links;
+        this.locator = locator;
+        this.own = own;
+        this.limits = limits;
+        this.distrustsLoopback = distrustsLoopback;
+    }
+
+    public void start() {
+        network.loop().scheduleWithFixedDelay(this::review, REVIEW_MILLIS, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
+    }
+
+    /** Returns what takes a listener's sockets. */
+    public Protocol acceptor(String listener) {
+        return (channel, overLimit) -> {
+            Protocol here = locator.here(listener);
+            if (here != null) {
+                here.accept(channel, overLimit);
+            } else {
+                channel.config().setAutoRead(false);
+                channel.pipeline().addLast(new WaitingClient(this, listener, overLimit));
+            }
+        };
+    }
+
+    /** Decides on a client that another node forwards. The loop of the cluster port calls it. */
+    public Consumer<Channel> receive(String from, FieldReader purpose) throws RefusedException {
+        ForwardHeader header;
+        try {
+            header = ForwardHeader.read(purpose);
+        } catch (IOException e) {
+            throw new RefusedException("the client's address is malformed");
+        }
+        if (locator.here(header.listener()) == null) {
+            throw new RefusedException("it does not serve " + header.listener() + " now");
+        }
+        // A proxy in front of a node that listens more widely than this one must not gain loopback's rights here.
+        ForwardHeader shown = header.distrustsLoopback() && !distrustsLoopback ? header.withoutLoopback() : header;
+        return link -> {
+            TunnelChannel client = new TunnelChannel(link, shown, network.loop());
+            network.loop().execute(() -> admit(from, header.listener(), client));
+        };
+    }
+
+    /** Opens a link for a client, and joins the two. */
+    CompletableFuture<Channel> forward(LeaderLocator.Leader leader, ForwardHeader header, Channel client) {
+        return links.dial(network, leader.name(), leader.address(), header.encode(), link -> {
+            Splice.join(client, link, budget);
+            ChannelGroup group = sent.computeIfAbsent(leader, absent -> new DefaultChannelGroup(network.loop()));
+            group.add(client);
+            group.add(link);
+        });
+    }
+
+    /** A node sees only the first request of an HTTP connection, so each request must come on one of its own. */
+    static void closeAfterOneRequest(Channel channel) {
+        ChannelHandlerContext codec = channel.pipeline().context(HttpServerCodec.class);
+        if (codec != null) {
+            channel.pipeline().addAfter(codec.name(), null, new ChannelInboundHandlerAdapter() {
+                @Override
+                public void channelRead(ChannelHandlerContext context, Object part) {
+                    if (part instanceof HttpRequest request) {
+                        HttpUtil.setKeepAlive(request, false);
+                    }
+                    context.fireChannelRead(part);
+                }
+            });
+        }
+    }
+
+    private void admit(String from, String listener, TunnelChannel client) {
+        received.computeIfAbsent(from, absent -> new DefaultChannelGroup(network.loop()))
+                .add(client);
+        client.pipeline().addLast(new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                Protocol here = locator.here(listener);
+                if (here == null) {
+                    channel.close();
+                    return;
+                }
+                network.accept(channel, null, limits.apply(listener), here);
+                if (listener.equals(HTTP)) {
+                    closeAfterOneRequest(channel);
+                }
+            }
+        });
+        client.unsafe().register(network.loop(), client.newPromise());
+    }
+
+    /** A node that is paused or cut off closes no socket, so those to and from it are closed here. */
+    private void review() {
+        LeaderLocator.Leader leader = locator.leader();
+        closeWhere(sent, former -> !former.equals(leader));
+        closeWhere(received, locator::hasVanished);
+    }
+
+    private static <K> void closeWhere(Map<K, ChannelGroup> groups, Predicate<K> isGone) {
+        for (K key : List.copyOf(groups.keySet())) {
+            if (isGone.test(key)) {
+                Objects.requireNonNull(groups.remove(key)).close();
+            }
+        }
+    }
+}

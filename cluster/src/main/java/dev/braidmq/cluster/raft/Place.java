@@ -1,9 +1,0 @@
-package dev.braidmq.cluster.raft;
-
-/** An entry's term and index. Of two logs, the one whose last place is greater is the more up to date. */
-public record Place(long term, long index) implements Comparable<Place> {
-    @Override
-    public int compareTo(Place other) {
-        return term != other.term ? Long.compare(term, other.term) : Long.compare(index, other.index);
-    }
-}

@@ -1,0 +1,21 @@
+package dev.braidmq.cluster.raft;
+
+import dev.braidmq.cluster.link.RpcClient;
+
+/** What Ratis needs of the node that it runs in. Any of its threads may call it. */
+public interface RaftContext {
+    /** Returns a new way to call a member. */
+    RpcClient clientOf(Voter voter);
+
+    /** The commit index or the leader may have changed. */
+    void wake();
+
+    /** Returns the time, as {@link System#nanoTime} does. */
+    long nanoTime();
+
+    /** Whether the disk has room for more entries. */
+    boolean hasRoom();
+
+    /** Writing or syncing the log failed, which is never retried. */
+    void logFailed(Throwable cause);
+}

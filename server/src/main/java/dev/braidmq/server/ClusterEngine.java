@@ -1,0 +1,231 @@
+package dev.braidmq.server;
+
+import dev.braidmq.admin.AdminService;
+import dev.braidmq.cluster.ReplicatedEngine;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.CommitLog;
+import dev.braidmq.net.Network;
+import dev.braidmq.net.Protocol;
+import dev.braidmq.net.Tls;
+import dev.braidmq.store.Replica;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An engine of a cluster's node, with its own threads, protocols and clients, which all end with it. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed close leaves nothing to do.
+final class ClusterEngine implements ReplicatedEngine {
+    private static final Logger LOG = LoggerFactory.getLogger(ClusterEngine.class);
+
+    private final ClusterNode node;
+    private final Workers workers = new Workers(this::fail);
+    private final EngineLoop loop;
+    private final CommitGate gate;
+    private final ChannelGroup clients;
+    private final Protocols protocols;
+    private final Map<String, Protocol> served = new ConcurrentHashMap<>();
+    private final Engine engine;
+    private @Nullable Replica replica;
+    private volatile boolean ended;
+
+    ClusterEngine(ClusterNode node, boolean replicated) throws IOException {
+        this.node = node;
+        this.loop = new Loop(new NettyLoop(node.network.loop(), this::fail));
+        this.gate = new CommitGate(node.network, new Log());
+        this.clients = new DefaultChannelGroup(node.network.loop(), true);
+        this.protocols = new Protocols(node.settings, node.listeners.tls());
+        this.engine = node.engines.open(node.disk, replicated, loop, workers, new EngineEvents());
+        this.replica =
+                replicated ? CompletableFuture.supplyAsync(engine::follow, loop).join() : null;
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    /** Whether it has data, by which nobody could come in. It blocks. */
+    boolean locksEveryoneOut() {
+        return CompletableFuture.supplyAsync(
+                        () -> engine.logEnd().address() > 0 && !engine.logins().letAnybodyIn(), node.network.loop())
+                .join();
+    }
+
+    @Override
+    public Executor loop() {
+        return loop;
+    }
+
+    @Override
+    public Replica replica() {
+        return Objects.requireNonNull(replica);
+    }
+
+    @Override
+    public CompletableFuture<?> start() {
+        engine.start();
+        importDefinitions();
+        try {
+            AccessCheck.require(engine, node.settings);
+        } catch (StartupException refused) {
+            // The open batch is lost, so a new cluster stays new and gets no guest.
+            fail(refused);
+            return new CompletableFuture<>();
+        }
+        AdminService admin = new AdminService(
+                node.engines.hostOf(
+                        new Broker.Inside(engine, gate, loop),
+                        workers,
+                        node.listeners::addresses,
+                        node.control::canServe),
+                node.control);
+        protocols.open(engine, gate, admin, this::serve);
+        CompletableFuture<Void> committed = new CompletableFuture<>();
+        gate.afterCommit(() -> committed.complete(null));
+        return committed;
+    }
+
+    @Override
+    public @Nullable Protocol protocol(String listener) {
+        return served.get(listener);
+    }
+
+    @Override
+    public CompletableFuture<?> disconnectClients() {
+        engine.endSessions();
+        clients.forEach(client -> client.pipeline().fireUserEventTriggered(Network.Event.STOPPING));
+        CompletableFuture<Void> gone = new CompletableFuture<>();
+        clients.newCloseFuture().addListener(closed -> gone.complete(null));
+        return gone;
+    }
+
+    @Override
+    public void close() throws IOException {
+        node.ended();
+        onEngineThread(() -> {
+            ended = true;
+            engine.abandon(new IllegalStateException("this node no longer leads"));
+            clients.close();
+        });
+        workers.close();
+        onEngineThread(protocols::release);
+        engine.close();
+    }
+
+    private int serve(String name, @Nullable Tls tls, Protocol protocol) {
+        InetSocketAddress address = node.listeners.addresses().get(name);
+        if (address == null) {
+            return 0;
+        }
+        served.put(name, (channel, overLimit) -> {
+            clients.add(channel);
+            if (channel.isOpen()) {
+                if (tls != null) {
+                    channel.pipeline().addLast(tls.newHandler(channel));
+                }
+                protocol.accept(channel, overLimit);
+            }
+        });
+        return address.getPort();
+    }
+
+    /** Stopping for a mistake in the file would only move the lead to a node with the same file. */
+    private void importDefinitions() {
+        StartupDefinitions definitions = node.takeDefinitions();
+        try {
+            if (definitions != null) {
+                definitions.importInto(engine);
+                definitions.requireImported();
+            }
+        } catch (StartupException e) {
+            LOG.error("{}", e.getMessage());
+        }
+    }
+
+    private void onEngineThread(Runnable task) {
+        CompletableFuture.runAsync(task, node.network.loop()).join();
+    }
+
+    private void fail(Throwable cause) {
+        if (!ended) {
+            node.failed(cause);
+            if (node.network.loop().inEventLoop()) {
+                engine.abandon(cause);
+            }
+        }
+    }
+
+    /** The thread outlives the engine, whose tasks are then dropped. */
+    private final class Loop implements EngineLoop {
+        private final EngineLoop thread;
+
+        Loop(EngineLoop thread) {
+            this.thread = thread;
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            if (!ended) {
+                thread.execute(() -> run(task));
+            }
+        }
+
+        @Override
+        public void schedule(long delayMillis, Runnable task) {
+            if (!ended) {
+                thread.schedule(delayMillis, () -> run(task));
+            }
+        }
+
+        private void run(Runnable task) {
+            if (!ended) {
+                task.run();
+            }
+        }
+    }
+
+    private final class Log implements CommitLog {
+        @Override
+        public long flush() {
+            engine.flush();
+            return replica().barrier();
+        }
+
+        @Override
+        public long committedAddress() {
+            return engine.committedAddress();
+        }
+
+        @Override
+        public void abandon(Error cause) {
+            engine.abandon(cause);
+        }
+
+        @Override
+        public boolean holdsAllOutput() {
+            return true;
+        }
+    }
+
+    private final class EngineEvents implements Engine.Listener {
+        @Override
+        public void progressed() {
+            gate.progressed();
+        }
+
+        @Override
+        public void failed(Throwable cause) {
+            fail(cause);
+        }
+    }
+}
