@@ -2,7 +2,7 @@ package dev.braidmq;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.braidmq.embed.Host;
+import dev.braidmq.embed.EmbeddedBroker;
 import dev.braidmq.server.Throwaway;
 import dev.braidmq.server.config.Setting;
 import java.net.InetSocketAddress;
@@ -28,13 +28,13 @@ import java.util.concurrent.CompletableFuture;
  * never exits the JVM. Its threads keep the JVM alive until it is closed.
  */
 public final class Braid implements AutoCloseable {
-    private final Host host;
+    private final EmbeddedBroker broker;
     private final Map<Port, InetSocketAddress> addresses = new EnumMap<>(Port.class);
 
-    private Braid(Host host) {
-        this.host = host;
+    private Braid(EmbeddedBroker broker) {
+        this.broker = broker;
         for (Port port : Port.values()) {
-            InetSocketAddress address = host.addresses().get(port.listener());
+            InetSocketAddress address = broker.addresses().get(port.listener());
             if (address != null) {
                 addresses.put(port, address);
             }
@@ -67,7 +67,7 @@ public final class Braid implements AutoCloseable {
      * @throws IllegalStateException if that port is off
      */
     public String address(Port port) {
-        return Host.toDial(require(port));
+        return EmbeddedBroker.toDial(require(port));
     }
 
     /**
@@ -93,7 +93,7 @@ public final class Braid implements AutoCloseable {
      *     callbacks never run on the thread that moves messages, so they may publish and wait.
      */
     public CompletableFuture<Void> publish(Destination destination, Message message) {
-        return host.publish(destination.place, destination.routingKey, message.letter);
+        return broker.publish(destination.address, destination.routingKey, message.data);
     }
 
     /**
@@ -119,7 +119,8 @@ public final class Braid implements AutoCloseable {
      */
     public Subscription subscribe(Source source, SubscribeOptions options, MessageHandler handler) {
         requireNonNull(handler, "handler");
-        return host.subscribe(source.place, options.plan, letter -> handler.handle(new Message(letter)));
+        return new WorkerSubscription(
+                broker.subscribe(source.address, options.settings, data -> handler.handle(new Message(data))));
     }
 
     /**
@@ -129,7 +130,7 @@ public final class Braid implements AutoCloseable {
      *     fatal error such as a failed sync; close it all the same.
      */
     public CompletableFuture<Void> stopped() {
-        return host.stopped();
+        return broker.stopped();
     }
 
     /**
@@ -141,7 +142,7 @@ public final class Braid implements AutoCloseable {
      */
     @Override
     public void close() {
-        host.close();
+        broker.close();
     }
 
     private InetSocketAddress require(Port port) {
@@ -234,7 +235,7 @@ public final class Braid implements AutoCloseable {
          * @throws BraidException if it cannot start, as when a port or the folder is in use
          */
         public Braid start() {
-            return new Braid(Host.start(settings, temporary));
+            return new Braid(EmbeddedBroker.start(settings, temporary, BraidException::new));
         }
     }
 }

@@ -1,6 +1,6 @@
 package dev.braidmq;
 
-import dev.braidmq.embed.Place;
+import dev.braidmq.embed.Address;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  * else is an {@link IllegalArgumentException}.
  */
 public final class Destination {
-    final Place place;
+    final Address address;
     final String routingKey;
 
-    private Destination(Place.Kind kind, String name, String routingKey) {
-        this.place = new Place(kind, name, "");
-        this.routingKey = Place.requireShort("routing key", routingKey);
+    private Destination(Address.Kind kind, String name, String routingKey) {
+        this.address = new Address(kind, name, "");
+        this.routingKey = Address.requireShort("routing key", routingKey);
     }
 
     /**
@@ -24,7 +24,7 @@ public final class Destination {
      * @return the destination
      */
     public static Destination queue(String name) {
-        return new Destination(Place.Kind.QUEUE, name, "");
+        return new Destination(Address.Kind.QUEUE, name, "");
     }
 
     /**
@@ -35,7 +35,7 @@ public final class Destination {
      * @return the destination
      */
     public static Destination exchange(String name, String routingKey) {
-        return new Destination(Place.Kind.EXCHANGE, name, routingKey);
+        return new Destination(Address.Kind.EXCHANGE, name, routingKey);
     }
 
     /**
@@ -56,7 +56,7 @@ public final class Destination {
      * @return the destination
      */
     public static Destination topic(String name, String routingKey) {
-        return new Destination(Place.Kind.TOPIC, name, routingKey);
+        return new Destination(Address.Kind.TOPIC, name, routingKey);
     }
 
     /**
@@ -67,22 +67,22 @@ public final class Destination {
      * @return the destination
      */
     public static Destination list(String key) {
-        return new Destination(Place.Kind.LIST, key, "");
+        return new Destination(Address.Kind.LIST, key, "");
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Destination that && place.equals(that.place) && routingKey.equals(that.routingKey);
+        return other instanceof Destination that && address.equals(that.address) && routingKey.equals(that.routingKey);
     }
 
     @Override
     public int hashCode() {
-        return Objects.hash(place, routingKey);
+        return Objects.hash(address, routingKey);
     }
 
     /** Returns it as the {@code braid} command writes it, such as {@code queue:jobs}. */
     @Override
     public String toString() {
-        return place.toString();
+        return address.toString();
     }
 }

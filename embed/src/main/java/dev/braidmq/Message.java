@@ -3,15 +3,15 @@ package dev.braidmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.braidmq.embed.Letter;
+import dev.braidmq.embed.MessageData;
 import java.util.Map;
 
 /** A body with headers. Immutable, so it may be kept, shared between threads and published again. */
 public final class Message {
-    final Letter letter;
+    final MessageData data;
 
-    Message(Letter letter) {
-        this.letter = letter;
+    Message(MessageData data) {
+        this.data = data;
     }
 
     /**
@@ -21,7 +21,7 @@ public final class Message {
      * @return a message with no headers
      */
     public static Message of(byte[] body) {
-        return new Message(Letter.of(body.clone()));
+        return new Message(MessageData.of(body.clone()));
     }
 
     /**
@@ -31,7 +31,7 @@ public final class Message {
      * @return a message with no headers
      */
     public static Message of(String text) {
-        return new Message(Letter.of(text.getBytes(UTF_8)));
+        return new Message(MessageData.of(text.getBytes(UTF_8)));
     }
 
     /**
@@ -42,7 +42,7 @@ public final class Message {
      * @return a new message
      */
     public Message withHeader(String name, String value) {
-        return new Message(letter.withHeader(requireNonNull(name, "name"), requireNonNull(value, "value")));
+        return new Message(data.withHeader(requireNonNull(name, "name"), requireNonNull(value, "value")));
     }
 
     /**
@@ -51,7 +51,7 @@ public final class Message {
      * @return a copy of the body
      */
     public byte[] body() {
-        return letter.body.clone();
+        return data.body.clone();
     }
 
     /**
@@ -60,7 +60,7 @@ public final class Message {
      * @return the body, decoded as UTF-8
      */
     public String text() {
-        return new String(letter.body, UTF_8);
+        return new String(data.body, UTF_8);
     }
 
     /**
@@ -70,7 +70,7 @@ public final class Message {
      * @return the headers, unmodifiable
      */
     public Map<String, String> headers() {
-        return letter.headers;
+        return data.headers;
     }
 
     /**
@@ -79,7 +79,7 @@ public final class Message {
      * @return AMQP's routing key or RocketMQ's tag, or an empty string
      */
     public String routingKey() {
-        return letter.routingKey;
+        return data.routingKey;
     }
 
     /**
@@ -89,12 +89,12 @@ public final class Message {
      * @return 1 for the first delivery, and 0 for a message that was not received
      */
     public int attempt() {
-        return letter.attempt;
+        return data.attempt;
     }
 
     /** Describes it without its body, which may be large or secret. */
     @Override
     public String toString() {
-        return "Message[" + letter.body.length + " bytes, attempt " + letter.attempt + "]";
+        return "Message[" + data.body.length + " bytes, attempt " + data.attempt + "]";
     }
 }

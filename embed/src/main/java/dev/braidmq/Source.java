@@ -1,6 +1,6 @@
 package dev.braidmq;
 
-import dev.braidmq.embed.Place;
+import dev.braidmq.embed.Address;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
  * no room in 255 bytes of UTF-8 for the name of its dead letters' place, is an {@link IllegalArgumentException}.
  */
 public final class Source {
-    final Place place;
+    final Address address;
 
-    private Source(Place.Kind kind, String name, String channel) {
-        this.place = new Place(kind, name, channel);
-        Place.requireShort("name for dead letters", place.deadName());
+    private Source(Address.Kind kind, String name, String channel) {
+        this.address = new Address(kind, name, channel);
+        Address.requireShort("name for dead letters", address.deadName());
     }
 
     /**
@@ -23,7 +23,7 @@ public final class Source {
      * @return the source
      */
     public static Source queue(String name) {
-        return new Source(Place.Kind.QUEUE, name, "");
+        return new Source(Address.Kind.QUEUE, name, "");
     }
 
     /**
@@ -35,7 +35,7 @@ public final class Source {
      * @return the source
      */
     public static Source channel(String topic, String channel) {
-        return new Source(Place.Kind.CHANNEL, topic, channel);
+        return new Source(Address.Kind.CHANNEL, topic, channel);
     }
 
     /**
@@ -47,22 +47,22 @@ public final class Source {
      * @return the source
      */
     public static Source list(String key) {
-        return new Source(Place.Kind.LIST, key, "");
+        return new Source(Address.Kind.LIST, key, "");
     }
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Source that && place.equals(that.place);
+        return other instanceof Source that && address.equals(that.address);
     }
 
     @Override
     public int hashCode() {
-        return place.hashCode();
+        return address.hashCode();
     }
 
     /** Returns it as the {@code braid} command writes it, such as {@code channel:orders/billing}. */
     @Override
     public String toString() {
-        return place.toString();
+        return address.toString();
     }
 }

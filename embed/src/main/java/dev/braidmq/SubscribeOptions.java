@@ -2,16 +2,16 @@ package dev.braidmq;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.braidmq.embed.Plan;
+import dev.braidmq.embed.HandlerSettings;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 
 /** How a handler is run and retried. Immutable. A value out of range is an {@link IllegalArgumentException}. */
 public final class SubscribeOptions {
-    final Plan plan;
+    final HandlerSettings settings;
 
-    private SubscribeOptions(Plan plan) {
-        this.plan = plan;
+    private SubscribeOptions(HandlerSettings settings) {
+        this.settings = settings;
     }
 
     /**
@@ -21,7 +21,7 @@ public final class SubscribeOptions {
      *     minute
      */
     public static SubscribeOptions defaults() {
-        return new SubscribeOptions(new Plan(null, 1, 5, Duration.ofSeconds(1), Duration.ofMinutes(1)));
+        return new SubscribeOptions(new HandlerSettings(null, 1, 5, Duration.ofSeconds(1), Duration.ofMinutes(1)));
     }
 
     /**
@@ -31,8 +31,8 @@ public final class SubscribeOptions {
      * @return new options
      */
     public SubscribeOptions withConcurrency(int limit) {
-        return new SubscribeOptions(
-                new Plan(plan.executor(), limit, plan.maxAttempts(), plan.firstBackoff(), plan.maxBackoff()));
+        return new SubscribeOptions(new HandlerSettings(
+                settings.executor(), limit, settings.maxAttempts(), settings.firstBackoff(), settings.maxBackoff()));
     }
 
     /**
@@ -44,8 +44,12 @@ public final class SubscribeOptions {
      */
     public SubscribeOptions withExecutor(Executor executor) {
         requireNonNull(executor, "executor");
-        return new SubscribeOptions(
-                new Plan(executor, plan.concurrency(), plan.maxAttempts(), plan.firstBackoff(), plan.maxBackoff()));
+        return new SubscribeOptions(new HandlerSettings(
+                executor,
+                settings.concurrency(),
+                settings.maxAttempts(),
+                settings.firstBackoff(),
+                settings.maxBackoff()));
     }
 
     /**
@@ -55,8 +59,8 @@ public final class SubscribeOptions {
      * @return new options
      */
     public SubscribeOptions withMaxAttempts(int attempts) {
-        return new SubscribeOptions(
-                new Plan(plan.executor(), plan.concurrency(), attempts, plan.firstBackoff(), plan.maxBackoff()));
+        return new SubscribeOptions(new HandlerSettings(
+                settings.executor(), settings.concurrency(), attempts, settings.firstBackoff(), settings.maxBackoff()));
     }
 
     /**
@@ -67,6 +71,7 @@ public final class SubscribeOptions {
      * @return new options
      */
     public SubscribeOptions withBackoff(Duration first, Duration max) {
-        return new SubscribeOptions(new Plan(plan.executor(), plan.concurrency(), plan.maxAttempts(), first, max));
+        return new SubscribeOptions(
+                new HandlerSettings(settings.executor(), settings.concurrency(), settings.maxAttempts(), first, max));
     }
 }

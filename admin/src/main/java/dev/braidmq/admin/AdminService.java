@@ -7,13 +7,13 @@ import dev.braidmq.admin.console.Sampler;
 import dev.braidmq.admin.console.SessionRoutes;
 import dev.braidmq.admin.management.ManagementApi;
 import dev.braidmq.admin.operations.BraidApi;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Authentication;
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
@@ -27,18 +27,18 @@ public final class AdminService implements HttpService {
     /** How many answers that hold message bodies may be in memory at once. */
     private static final int READINGS_AT_ONCE = 2;
 
-    private final Host host;
+    private final AdminContext context;
     private final @Nullable ClusterControl cluster;
     private final Sampler sampler;
     private final SessionRoutes sessions;
     private @Nullable CompletableFuture<Routes> routes;
 
     /** Makes it, for a single node if there is no cluster. */
-    public AdminService(Host host, @Nullable ClusterControl cluster) {
-        this.host = host;
+    public AdminService(AdminContext context, @Nullable ClusterControl cluster) {
+        this.context = context;
         this.cluster = cluster;
-        this.sessions = new SessionRoutes(host);
-        this.sampler = new Sampler(host);
+        this.sessions = new SessionRoutes(context);
+        this.sampler = new Sampler(context);
         sampler.start();
     }
 
@@ -66,7 +66,7 @@ public final class AdminService implements HttpService {
     /** The table is made on the worker for the first request, so neither the start nor messages wait for its classes. */
     private CompletableFuture<Routes> routes() {
         if (routes == null) {
-            routes = host.offEngine(this::makeRoutes);
+            routes = context.offEngine(this::makeRoutes);
         }
         return routes;
     }
@@ -75,15 +75,15 @@ public final class AdminService implements HttpService {
     private Routes makeRoutes() {
         Json.write(Map.of(
                 "", List.of(Json.read(new byte[] {'{', '}'}, Json.MAX_TOKENS).fields())));
-        Lists lists = new Lists(host);
-        Turns readings = new Turns(host, READINGS_AT_ONCE);
-        Routes routes = new Routes(host, new Authentication(host.engine().logins(), sessions));
-        new HealthRoutes(host).addTo(routes);
-        ManagementApi.addTo(routes, host, lists, readings);
-        BraidApi.addTo(routes, host, lists, readings);
-        ConsoleApi.addTo(routes, host, sessions, sampler);
-        new ClusterRoutes(host, cluster).addTo(routes);
-        new Metrics(host, cluster).addTo(routes);
+        Lists lists = new Lists(context);
+        ConcurrencyLimit readings = new ConcurrencyLimit(context, READINGS_AT_ONCE);
+        Routes routes = new Routes(context, new Authentication(context.engine().logins(), sessions));
+        new HealthRoutes(context).addTo(routes);
+        ManagementApi.addTo(routes, context, lists, readings);
+        BraidApi.addTo(routes, context, lists, readings);
+        ConsoleApi.addTo(routes, context, sessions, sampler);
+        new ClusterRoutes(context, cluster).addTo(routes);
+        new Metrics(context, cluster).addTo(routes);
         return routes;
     }
 }

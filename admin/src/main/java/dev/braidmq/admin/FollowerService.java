@@ -5,8 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.cluster.ClusterRoutes;
+import dev.braidmq.admin.routing.AccessLevel;
 import dev.braidmq.admin.routing.Authentication;
-import dev.braidmq.admin.routing.Clearance;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -86,8 +86,8 @@ public final class FollowerService implements HttpService {
         return switch (pathOf(call.uri())) {
             case "/health" -> completedFuture(health(true));
             case "/health/ready" -> completedFuture(health(false));
-            case "/metrics" -> admit(call, Clearance.SCRAPER, this::metrics);
-            default -> admit(call, Clearance.MANAGEMENT, () -> ClusterRoutes.status(cluster));
+            case "/metrics" -> admit(call, AccessLevel.SCRAPER, this::metrics);
+            default -> admit(call, AccessLevel.MANAGEMENT, () -> ClusterRoutes.status(cluster));
         };
     }
 
@@ -107,14 +107,14 @@ public final class FollowerService implements HttpService {
     }
 
     /** It goes by the users that this node has heard of. They may be a moment out of date. */
-    private CompletableFuture<Response> admit(HttpCall call, Clearance clearance, Supplier<Response> answer) {
+    private CompletableFuture<Response> admit(HttpCall call, AccessLevel accessLevel, Supplier<Response> answer) {
         Optional<Engine> open = engine.get();
         if (open.isEmpty()) {
             boolean isLocal = call.isFromLoopback() && !call.headers().contains("origin");
             return completedFuture(withoutUsers.get().alwaysServes(isLocal) ? answer.get() : unavailable(NO_DATA));
         }
         return completedFuture(call)
-                .thenCompose(same -> new Authentication(open.get().logins(), any -> null).admit(call, clearance))
+                .thenCompose(same -> new Authentication(open.get().logins(), any -> null).admit(call, accessLevel))
                 .orTimeout(LOGIN_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .handleAsync(
                         (principal, failure) -> failure == null ? answer.get() : refusal(Failure.causeOf(failure)),

@@ -1,8 +1,8 @@
 package dev.braidmq.admin;
 
-import static dev.braidmq.admin.routing.Clearance.ANYONE;
+import static dev.braidmq.admin.routing.AccessLevel.ANYONE;
 
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import java.util.List;
@@ -13,10 +13,10 @@ import java.util.Map;
  * balancer would cut off the consumers that can free the space.
  */
 final class HealthRoutes {
-    private final Host host;
+    private final AdminContext context;
 
-    HealthRoutes(Host host) {
-        this.host = host;
+    HealthRoutes(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
@@ -25,7 +25,7 @@ final class HealthRoutes {
     }
 
     private Response report(boolean problemsFail) {
-        return report(host.isReady().getAsBoolean(), host.engine().problems(), problemsFail);
+        return report(context.isReady().getAsBoolean(), context.engine().problems(), problemsFail);
     }
 
     static Response report(boolean ready, List<String> problems, boolean problemsFail) {

@@ -3,9 +3,9 @@ package dev.braidmq.admin;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.management.ManagementApi;
-import dev.braidmq.admin.routing.Clearance;
+import dev.braidmq.admin.routing.AccessLevel;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Document;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
@@ -51,28 +51,28 @@ final class Metrics {
             new Counter("redelivered", "redelivered", "Deliveries that were not a message's first", Flow::redelivered),
             new Counter("acknowledged", "acknowledged", "Messages that consumers finished", Flow::acknowledged));
 
-    private final Host host;
+    private final AdminContext context;
     private final Catalog catalog;
     private final @Nullable ClusterControl cluster;
 
-    Metrics(Host host, @Nullable ClusterControl cluster) {
+    Metrics(AdminContext context, @Nullable ClusterControl cluster) {
         this.cluster = cluster;
-        this.host = host;
-        this.catalog = host.catalog();
+        this.context = context;
+        this.catalog = context.catalog();
     }
 
     void addTo(Routes routes) {
-        routes.addSlow("GET /metrics", Clearance.SCRAPER, this::scrape);
+        routes.addSlow("GET /metrics", AccessLevel.SCRAPER, this::scrape);
     }
 
     private CompletableFuture<Response> scrape(Request request) {
         List<String> vhosts = request.vhosts();
         boolean perObject = request.query().flag("per_object", true);
-        Document document = new Document(host).text(cluster == null ? "" : ClusterMetrics.of(cluster));
+        Document document = new Document(context).text(cluster == null ? "" : ClusterMetrics.of(cluster));
         Exposition out = new Exposition(document);
         return catalog.disk()
-                .thenAcceptBoth(host.offEngine(Memory::measure), (disk, memory) -> addNode(out, disk, memory))
-                .thenCompose(added -> Totals.of(host, vhosts))
+                .thenAcceptBoth(context.offEngine(Memory::measure), (disk, memory) -> addNode(out, disk, memory))
+                .thenCompose(added -> Totals.of(context, vhosts))
                 .thenApply(totals -> {
                     addClients(out, vhosts);
                     new UndeliveredMetrics(catalog, vhosts).addTo(out);
@@ -90,10 +90,10 @@ final class Metrics {
     }
 
     private void addNode(Exposition out, DiskView disk, Memory memory) {
-        out.metric("braid_build_info", "The release that is running.").sample(1, "version", Host.version());
-        out.metric("braid_uptime_seconds", "Time since the broker started.").sample(host.uptimeMillis() / 1e3);
+        out.metric("braid_build_info", "The release that is running.").sample(1, "version", AdminContext.version());
+        out.metric("braid_uptime_seconds", "Time since the broker started.").sample(context.uptimeMillis() / 1e3);
         out.metric("braid_problems", "How many problems /health lists.")
-                .sample(host.engine().problems().size());
+                .sample(context.engine().problems().size());
         out.metric("braid_disk_used_bytes", "Size of the data folder.").sample(disk.usedBytes());
         out.metric("braid_disk_free_bytes", "Free space on its disk.").sample(disk.freeBytes());
         out.metric("braid_disk_alarm", "1 while publishers are blocked for lack of space.")
@@ -149,14 +149,14 @@ final class Metrics {
             }
         }
         out.metric("braid_connections", "Open connections.");
-        host.engine()
+        context.engine()
                 .connections()
                 .countByProtocol(in(vhosts))
                 .forEach((protocol, count) -> out.sample(count, "protocol", protocol));
     }
 
     private void addRabbitTotals(Exposition out, List<String> vhosts, Totals totals) {
-        Connections connections = host.engine().connections();
+        Connections connections = context.engine().connections();
         long ready = totals.queues.ready + totals.streams.ready;
         out.metric("rabbitmq_connections", "Open connections.")
                 .sample(connections.list(in(vhosts)).size());

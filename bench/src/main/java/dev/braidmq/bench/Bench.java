@@ -1,6 +1,14 @@
 package dev.braidmq.bench;
 
+import dev.braidmq.bench.amqp.AmqpBench;
+import dev.braidmq.bench.amqp.ScalingBench;
+import dev.braidmq.bench.cluster.ClusterBench;
+import dev.braidmq.bench.nsq.NsqBench;
+import dev.braidmq.bench.redis.RedisBench;
+import dev.braidmq.bench.rocketmq.RocketMqBench;
 import dev.braidmq.bench.soak.SoakBench;
+import dev.braidmq.bench.storage.BacklogBench;
+import dev.braidmq.bench.storage.DelaysBench;
 import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import picocli.CommandLine;

@@ -2,6 +2,11 @@ package dev.braidmq.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braidmq.bench.harness.BrokerProcess;
+import dev.braidmq.bench.harness.Folder;
+import dev.braidmq.bench.harness.Report;
+import dev.braidmq.bench.harness.Samples;
+import dev.braidmq.bench.harness.Workspace;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.URL;

@@ -1,8 +1,8 @@
 package dev.braidmq.cli;
 
-import dev.braidmq.cli.remote.CommandFailure;
 import dev.braidmq.cli.remote.RemoteCommands;
-import dev.braidmq.cli.remote.Shell;
+import dev.braidmq.cli.terminal.CommandFailure;
+import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.StartupException;
 import dev.braidmq.server.config.Printable;
 import dev.braidmq.server.config.SettingsException;

@@ -1,6 +1,6 @@
 package dev.braidmq.cli;
 
-import dev.braidmq.cli.remote.Shell;
+import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.PasswordReset;
 import dev.braidmq.server.StartupException;
 import dev.braidmq.server.config.Printable;

@@ -3,7 +3,7 @@ package dev.braidmq.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.braidmq.cli.remote.Shell;
+import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.Broker;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.braidmq.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.cli.remote.Shell;
+import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.config.Setting;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.braidmq.cli.remote.Shell;
+import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.Broker;
 import dev.braidmq.server.StartupException;
 import dev.braidmq.server.config.Setting;

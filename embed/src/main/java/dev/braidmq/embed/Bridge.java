@@ -1,6 +1,5 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.BraidException;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.Session;
@@ -18,17 +17,19 @@ final class Bridge {
     final Engine engine;
 
     private final Broker.Inside inside;
+    private final ExceptionFactory exceptions;
 
     /** Completes, with why, once nothing more can commit. */
     private final CompletableFuture<String> ended = new CompletableFuture<>();
 
-    Bridge(Broker.Inside inside) {
+    Bridge(Broker.Inside inside, ExceptionFactory exceptions) {
+        this.exceptions = exceptions;
         this.inside = inside;
         this.engine = inside.engine();
     }
 
-    static BraidException error(String action, String reason) {
-        return new BraidException(Text.printable("cannot " + action + ": " + reason), null);
+    RuntimeException error(String action, String reason) {
+        return exceptions.create(Text.printable("cannot " + action + ": " + reason), null);
     }
 
     void end(String reason) {

@@ -8,28 +8,28 @@ import dev.braidmq.engine.message.Value;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** A letter is stored as a persistent AMQP message, so it crosses to the other protocols by the same table. */
+/** A message is stored as a persistent AMQP message, so it crosses to the other protocols by the same table. */
 final class Envelopes {
     private static final String HEADERS = "headers";
 
     private Envelopes() {}
 
-    static Envelope of(Session session, Post post) {
+    static Envelope of(Session session, PendingPublish publish) {
         Map<String, Value> properties = new LinkedHashMap<>();
         properties.put("delivery_mode", new Value.Whole(2));
-        if (!post.letter.headers.isEmpty()) {
+        if (!publish.data.headers.isEmpty()) {
             Map<String, Value> headers = new LinkedHashMap<>();
-            post.letter.headers.forEach((name, text) -> headers.put(name, new Value.Chars(text)));
+            publish.data.headers.forEach((name, text) -> headers.put(name, new Value.Chars(text)));
             properties.put(HEADERS, new Value.Table(headers));
         }
-        Place place = post.place;
-        String exchange = place.kind() == Place.Kind.EXCHANGE ? place.name() : "";
-        String key = place.kind() == Place.Kind.QUEUE ? place.name() : post.routingKey;
+        Address address = publish.address;
+        String exchange = address.kind() == Address.Kind.EXCHANGE ? address.name() : "";
+        String key = address.kind() == Address.Kind.QUEUE ? address.name() : publish.routingKey;
         return new AmqpPropertyTable().envelopeOf(session, exchange, key, properties);
     }
 
-    /** Returns a letter whose body the caller has yet to fill. */
-    static Letter letterOf(Delivery delivery) {
+    /** Returns a message whose body the caller has yet to fill. */
+    static MessageData dataOf(Delivery delivery) {
         Map<String, String> headers = new LinkedHashMap<>();
         if (new AmqpPropertyTable().propertiesOf(delivery).get(HEADERS) instanceof Value.Table table) {
             table.fields().forEach((name, value) -> {
@@ -40,7 +40,7 @@ final class Envelopes {
         }
         // The attempt says that, and it would be wrong on a message that is published again.
         headers.remove("x-delivery-count");
-        return new Letter(
+        return new MessageData(
                 new byte[delivery.message().bodyBytes()],
                 headers,
                 delivery.message().envelope().routingKey(),

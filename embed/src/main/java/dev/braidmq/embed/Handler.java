@@ -2,5 +2,5 @@ package dev.braidmq.embed;
 
 /** The application's code for one message. */
 public interface Handler {
-    void handle(Letter letter) throws Exception;
+    void handle(MessageData data) throws Exception;
 }

@@ -18,18 +18,18 @@ abstract class Inbox {
     private static final long QUICK_NANOS = 2_000_000;
 
     /** A message, and what its source knows it by. */
-    record Parcel(Letter letter, long tag) {}
+    record LeasedMessage(MessageData data, long tag) {}
 
     final Bridge bridge;
-    final Place place;
-    final Plan plan;
+    final Address address;
+    final HandlerSettings settings;
 
     /** Null before it opens and once it has closed. */
     @Nullable
     Session session;
 
     private final Worker worker;
-    private List<Parcel> uncommitted = new ArrayList<>();
+    private List<LeasedMessage> uncommitted = new ArrayList<>();
     private int ahead;
     private int heldCount;
     private long heldBytes;
@@ -37,17 +37,17 @@ abstract class Inbox {
     Inbox(Bridge bridge, Worker worker) {
         this.bridge = bridge;
         this.worker = worker;
-        this.place = worker.place;
-        this.plan = worker.plan;
+        this.address = worker.address;
+        this.settings = worker.settings;
     }
 
     abstract void subscribe(Session opened);
 
-    abstract void acknowledge(Parcel parcel);
+    abstract void acknowledge(LeasedMessage leased);
 
-    abstract void retry(Parcel parcel, long delayMillis);
+    abstract void retry(LeasedMessage leased, long delayMillis);
 
-    abstract void giveUp(Parcel parcel);
+    abstract void giveUp(LeasedMessage leased);
 
     /** Hears that there may be room. */
     abstract void resume();
@@ -79,42 +79,42 @@ abstract class Inbox {
 
     final boolean hasRoom() {
         return worker.isActive()
-                && (heldCount < plan.concurrency()
-                        || (heldCount < plan.concurrency() + ahead && heldBytes < MAX_AHEAD_BYTES));
+                && (heldCount < settings.concurrency()
+                        || (heldCount < settings.concurrency() + ahead && heldBytes < MAX_AHEAD_BYTES));
     }
 
     /** Counts a message against the room, until it is finished. */
-    final void hold(Parcel parcel) {
+    final void hold(LeasedMessage leased) {
         heldCount++;
-        heldBytes += parcel.letter.costBytes();
+        heldBytes += leased.data.costBytes();
     }
 
     /** Hands a message to the worker, once all that was done so far is committed. */
-    final void handOver(Parcel parcel) {
-        uncommitted.add(parcel);
+    final void handOver(LeasedMessage leased) {
+        uncommitted.add(leased);
         if (uncommitted.size() == 1) {
             // In a task of its own, since the engine may be in the middle of a step.
             bridge.execute(() -> {
-                List<Parcel> parcels = uncommitted;
+                List<LeasedMessage> messages = uncommitted;
                 uncommitted = new ArrayList<>();
-                bridge.afterCommit(() -> worker.accept(parcels));
+                bridge.afterCommit(() -> worker.accept(messages));
             });
         }
     }
 
-    final void finish(Parcel parcel, boolean handled, long tookNanos) {
+    final void finish(LeasedMessage leased, boolean handled, long tookNanos) {
         if (session == null) {
             return;
         }
         heldCount--;
-        heldBytes -= parcel.letter.costBytes();
+        heldBytes -= leased.data.costBytes();
         ahead = tookNanos < QUICK_NANOS ? Math.min(ahead + 1, MAX_AHEAD) : ahead / 2;
         if (handled) {
-            acknowledge(parcel);
-        } else if (parcel.letter.attempt < plan.maxAttempts()) {
-            retry(parcel, plan.backoffMillis(parcel.letter.attempt));
+            acknowledge(leased);
+        } else if (leased.data.attempt < settings.maxAttempts()) {
+            retry(leased, settings.backoffMillis(leased.data.attempt));
         } else {
-            giveUp(parcel);
+            giveUp(leased);
         }
         resume();
     }

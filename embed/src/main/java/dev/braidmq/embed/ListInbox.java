@@ -31,7 +31,7 @@ final class ListInbox extends Inbox {
     private static final long MAX_RESTING_BYTES = 4 << 20;
 
     /** The lists that have a subscription. Each has one at most, since the processing list is its alone. */
-    private final Set<Place> subscribed;
+    private final Set<Address> subscribed;
 
     private final Bytes list;
     private final Bytes processing;
@@ -40,8 +40,8 @@ final class ListInbox extends Inbox {
     /** Commands that are yet to run, in order. One that needs the disk is run again. */
     private final ArrayDeque<Runnable> commands = new ArrayDeque<>();
 
-    private final Map<Long, Letter> resting = new HashMap<>();
-    private final ArrayDeque<Letter> rested = new ArrayDeque<>();
+    private final Map<Long, MessageData> resting = new HashMap<>();
+    private final ArrayDeque<MessageData> rested = new ArrayDeque<>();
     private long restingBytes;
     private long lastTag;
 
@@ -54,17 +54,17 @@ final class ListInbox extends Inbox {
     /** Whether it is at work, or will be called back. */
     private boolean busy;
 
-    ListInbox(Bridge bridge, Worker worker, Set<Place> subscribed) {
+    ListInbox(Bridge bridge, Worker worker, Set<Address> subscribed) {
         super(bridge, worker);
         this.subscribed = subscribed;
-        this.list = Bytes.of(place.name());
-        this.processing = Bytes.of("braid:processing:" + place.name());
-        this.dead = Bytes.of(place.deadName());
+        this.list = Bytes.of(address.name());
+        this.processing = Bytes.of("braid:processing:" + address.name());
+        this.dead = Bytes.of(address.deadName());
     }
 
     @Override
     void subscribe(Session opened) {
-        if (!subscribed.add(place)) {
+        if (!subscribed.add(address)) {
             throw Refusal.precondition("it has a subscription already; raise that one's concurrency instead");
         }
         keys = opened.keys();
@@ -73,20 +73,20 @@ final class ListInbox extends Inbox {
     }
 
     @Override
-    void acknowledge(Parcel parcel) {
+    void acknowledge(LeasedMessage leased) {
         requireNonNull(session).count(Traffic.Event.ACKNOWLEDGED, 1);
-        commands.add(() -> lists().remove(processing, parcel.letter().body, Side.LEFT, 1));
+        commands.add(() -> lists().remove(processing, leased.data().body, Side.LEFT, 1));
     }
 
     @Override
-    void retry(Parcel parcel, long delayMillis) {
-        long tag = parcel.tag();
-        resting.put(tag, parcel.letter());
-        restingBytes += parcel.letter().costBytes();
+    void retry(LeasedMessage leased, long delayMillis) {
+        long tag = leased.tag();
+        resting.put(tag, leased.data());
+        restingBytes += leased.data().costBytes();
         bridge.schedule(delayMillis, () -> {
-            Letter letter = resting.remove(tag);
-            if (letter != null) {
-                rested.add(letter);
+            MessageData data = resting.remove(tag);
+            if (data != null) {
+                rested.add(data);
                 resume();
             }
         });
@@ -94,8 +94,8 @@ final class ListInbox extends Inbox {
 
     /** The search loads what the removal needs, and the push goes before it because only that can be refused. */
     @Override
-    void giveUp(Parcel parcel) {
-        byte[] body = parcel.letter().body;
+    void giveUp(LeasedMessage leased) {
+        byte[] body = leased.data().body;
         commands.add(() -> {
             if (!lists().search(processing, body, Side.LEFT, 0, 1, Long.MAX_VALUE)
                     .isEmpty()) {
@@ -120,7 +120,7 @@ final class ListInbox extends Inbox {
         if (keys == null) {
             return;
         }
-        subscribed.remove(place);
+        subscribed.remove(address);
         try {
             commands.forEach(command -> run(false, command));
             if (!recovering) {
@@ -166,9 +166,9 @@ final class ListInbox extends Inbox {
         } else if (recovering) {
             run(true, this::putOneBack);
         } else if (hasRoom() && !rested.isEmpty()) {
-            Letter letter = rested.remove();
-            restingBytes -= letter.costBytes();
-            give(letter.body, letter.attempt + 1);
+            MessageData data = rested.remove();
+            restingBytes -= data.costBytes();
+            give(data.body, data.attempt + 1);
         } else if (hasRoom() && restingBytes < MAX_RESTING_BYTES) {
             if (waiter != null) {
                 return false;
@@ -198,10 +198,10 @@ final class ListInbox extends Inbox {
     }
 
     private void give(byte[] body, int attempt) {
-        Parcel parcel = new Parcel(new Letter(body, Map.of(), "", attempt), ++lastTag);
+        LeasedMessage leased = new LeasedMessage(new MessageData(body, Map.of(), "", attempt), ++lastTag);
         requireNonNull(session).count(Traffic.Event.DELIVERED, 1);
-        hold(parcel);
-        handOver(parcel);
+        hold(leased);
+        handOver(leased);
     }
 
     private void stopWaiting() {

@@ -24,10 +24,10 @@ final class Outbox {
 
     // Guarded by this.
 
-    private final ArrayDeque<Post> waiting = new ArrayDeque<>();
+    private final ArrayDeque<PendingPublish> waiting = new ArrayDeque<>();
 
     /** Those that the sender has taken, oldest first. */
-    private final ArrayDeque<Post> taken = new ArrayDeque<>();
+    private final ArrayDeque<PendingPublish> taken = new ArrayDeque<>();
 
     private long heldBytes;
     private int unreported;
@@ -40,25 +40,25 @@ final class Outbox {
         this.sender = new Sender(bridge, this, maxBodyBytes);
     }
 
-    synchronized CompletableFuture<Void> add(Post post) {
+    synchronized CompletableFuture<Void> add(PendingPublish publish) {
         try {
-            while (closedBecause == null && !hasRoom(post)) {
+            while (closedBecause == null && !hasRoom(publish)) {
                 wait();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return CompletableFuture.failedFuture(error(post.place, "interrupted while waiting for the disk"));
+            return CompletableFuture.failedFuture(error(publish.address, "interrupted while waiting for the disk"));
         }
         if (closedBecause != null) {
-            return CompletableFuture.failedFuture(error(post.place, closedBecause));
+            return CompletableFuture.failedFuture(error(publish.address, closedBecause));
         }
-        heldBytes += post.costBytes;
-        waiting.add(post);
+        heldBytes += publish.costBytes;
+        waiting.add(publish);
         if (!senderAwake) {
             senderAwake = true;
             bridge.execute(sender::send);
         }
-        return post.future;
+        return publish.future;
     }
 
     /** From now on a full disk fails publishes and rates do not hold them back, since either would hold up the close. */
@@ -90,7 +90,7 @@ final class Outbox {
         refuseMore(reason);
         taken.addAll(waiting);
         waiting.clear();
-        taken.forEach(post -> post.refusal = reason);
+        taken.forEach(publish -> publish.refusal = reason);
         finish(taken.size());
     }
 
@@ -111,41 +111,41 @@ final class Outbox {
         return closing;
     }
 
-    /** Gives the sender its next post. After a null, it is woken for the one that follows. */
-    synchronized @Nullable Post next() {
-        Post post = waiting.poll();
-        senderAwake = post != null;
-        if (post != null) {
-            taken.add(post);
+    /** Gives the sender its next publish. After a null, it is woken for the one that follows. */
+    synchronized @Nullable PendingPublish next() {
+        PendingPublish publish = waiting.poll();
+        senderAwake = publish != null;
+        if (publish != null) {
+            taken.add(publish);
         }
-        return post;
+        return publish;
     }
 
-    /** Reports the outcomes of so many of the oldest posts. */
+    /** Reports the outcomes of so many of the oldest publishes. */
     synchronized void finish(int count) {
         for (int i = 0; i < count && !taken.isEmpty(); i++) {
-            Post post = taken.remove();
-            heldBytes -= post.costBytes;
+            PendingPublish publish = taken.remove();
+            heldBytes -= publish.costBytes;
             unreported++;
-            futures.execute(reportOf(post.future, post.place, post.refusal));
+            futures.execute(reportOf(publish.future, publish.address, publish.refusal));
         }
         notifyAll();
     }
 
     /** It holds no body, so that the memory is free however slow the callbacks are. */
-    private Runnable reportOf(CompletableFuture<Void> future, Place place, @Nullable String refusal) {
+    private Runnable reportOf(CompletableFuture<Void> future, Address address, @Nullable String refusal) {
         return () -> {
             countReported();
             if (refusal == null) {
                 future.complete(null);
             } else {
-                future.completeExceptionally(error(place, refusal));
+                future.completeExceptionally(error(address, refusal));
             }
         };
     }
 
-    private static RuntimeException error(Place place, String reason) {
-        return Bridge.error("publish to " + place, reason);
+    private RuntimeException error(Address address, String reason) {
+        return bridge.error("publish to " + address, reason);
     }
 
     private synchronized void countReported() {
@@ -155,8 +155,8 @@ final class Outbox {
     }
 
     /** A callback never waits for callbacks, and a message larger than the whole goes alone. */
-    private boolean hasRoom(Post post) {
-        return (heldBytes == 0 || heldBytes + post.costBytes <= MAX_BYTES)
+    private boolean hasRoom(PendingPublish publish) {
+        return (heldBytes == 0 || heldBytes + publish.costBytes <= MAX_BYTES)
                 && (unreported < MAX_UNREPORTED || threads.includeCurrent());
     }
 

@@ -23,15 +23,15 @@ import org.slf4j.LoggerFactory;
 final class QueueInbox extends Inbox {
     private static final Logger LOG = LoggerFactory.getLogger(QueueInbox.class);
 
-    /** By tag. A channel gives a message that timed out the same tag again, so the parcel tells whose lease it is. */
-    private final Map<Long, Parcel> leased = new HashMap<>();
+    /** A channel reuses the tag of a message that timed out, so the value tells whose lease it is. */
+    private final Map<Long, LeasedMessage> byTag = new HashMap<>();
 
     private @Nullable Leases leases;
 
     /** The large body that is being read. Nothing is taken meanwhile, which keeps the order. */
     private @Nullable Reading reading;
 
-    private record Reading(Parcel parcel, BodyStream stream, ByteBuffer into) {}
+    private record Reading(LeasedMessage leased, BodyStream stream, ByteBuffer into) {}
 
     QueueInbox(Bridge bridge, Worker worker) {
         super(bridge, worker);
@@ -40,37 +40,37 @@ final class QueueInbox extends Inbox {
     @Override
     void subscribe(Session opened) {
         leases = opened.openLeases(this::timedOut);
-        if (place.kind() == Place.Kind.CHANNEL) {
+        if (address.kind() == Address.Kind.CHANNEL) {
             leases.subscribe(
-                            new Topics.Name(place.name(), false),
-                            new Topics.Name(place.channel(), false),
+                            new Topics.Name(address.name(), false),
+                            new Topics.Name(address.channel(), false),
                             0,
                             new Taker())
                     .setWindow(Leases.MAX_HELD);
         } else {
-            opened.queues().open(place.name());
-            leases.subscribe(place.name(), new ConsumeOptions(0, false, false, Map.of()), new Taker());
+            opened.queues().open(address.name());
+            leases.subscribe(address.name(), new ConsumeOptions(0, false, false, Map.of()), new Taker());
         }
     }
 
     @Override
-    void acknowledge(Parcel parcel) {
-        if (stillHolds(parcel)) {
-            requireNonNull(leases).settle(parcel.tag(), false, Verdict.ACKNOWLEDGE);
+    void acknowledge(LeasedMessage leased) {
+        if (stillHolds(leased)) {
+            requireNonNull(leases).settle(leased.tag(), false, Verdict.ACKNOWLEDGE);
         }
     }
 
     @Override
-    void retry(Parcel parcel, long delayMillis) {
-        if (stillHolds(parcel)) {
-            requireNonNull(leases).defer(parcel.tag(), delayMillis);
+    void retry(LeasedMessage leased, long delayMillis) {
+        if (stillHolds(leased)) {
+            requireNonNull(leases).defer(leased.tag(), delayMillis);
         }
     }
 
     @Override
-    void giveUp(Parcel parcel) {
-        if (stillHolds(parcel)) {
-            requireNonNull(leases).giveUp(parcel.tag());
+    void giveUp(LeasedMessage leased) {
+        if (stillHolds(leased)) {
+            requireNonNull(leases).giveUp(leased.tag());
         }
     }
 
@@ -82,24 +82,24 @@ final class QueueInbox extends Inbox {
     /** Closing the session returns the leases. */
     @Override
     void release() {
-        leased.clear();
+        byTag.clear();
         if (reading != null) {
             reading.stream.close();
             reading = null;
         }
     }
 
-    /** Forgets a parcel, and returns whether its lease is there. Emptying a channel ends leases unasked. */
-    private boolean stillHolds(Parcel parcel) {
-        return leased.remove(parcel.tag(), parcel) && requireNonNull(leases).holds(parcel.tag());
+    /** Forgets a message, and returns whether its lease is there. Emptying a channel ends leases unasked. */
+    private boolean stillHolds(LeasedMessage leased) {
+        return byTag.remove(leased.tag(), leased) && requireNonNull(leases).holds(leased.tag());
     }
 
     private void timedOut(long tag, long timeoutMillis) {
         LOG.warn(
                 "A handler has held a message of {} for {} ms, so it goes back; see consumer-timeout",
-                place,
+                address,
                 timeoutMillis);
-        leased.remove(tag);
+        byTag.remove(tag);
         requireNonNull(leases).settle(tag, false, Verdict.REQUEUE);
     }
 
@@ -116,7 +116,7 @@ final class QueueInbox extends Inbox {
             } else if (body != null) {
                 body.stream.close();
                 reading = null;
-                handOver(body.parcel);
+                handOver(body.leased);
                 resume();
             }
         } catch (IOException e) {
@@ -137,17 +137,17 @@ final class QueueInbox extends Inbox {
 
         @Override
         public void deliver(Delivery delivery, long tag) {
-            Parcel parcel = new Parcel(Envelopes.letterOf(delivery), tag);
-            leased.put(tag, parcel);
-            hold(parcel);
-            ByteBuffer into = ByteBuffer.wrap(parcel.letter().body);
+            LeasedMessage leased = new LeasedMessage(Envelopes.dataOf(delivery), tag);
+            byTag.put(tag, leased);
+            hold(leased);
+            ByteBuffer into = ByteBuffer.wrap(leased.data().body);
             ByteBuffer body = delivery.message().body();
             if (body != null) {
                 into.put(body.duplicate());
-                handOver(parcel);
+                handOver(leased);
             } else {
                 reading =
-                        new Reading(parcel, bridge.engine.openBody(delivery.message(), QueueInbox.this::readOn), into);
+                        new Reading(leased, bridge.engine.openBody(delivery.message(), QueueInbox.this::readOn), into);
                 bridge.execute(QueueInbox.this::readOn);
             }
         }

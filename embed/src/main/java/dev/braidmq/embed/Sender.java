@@ -15,7 +15,7 @@ import dev.braidmq.engine.keyspace.Side;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the outbox's posts to the engine, in order, and no faster than the disk takes them. Owned by the engine thread. */
+/** Gives the outbox's publishes to the engine, in order, and no faster than the disk takes them. Owned by the engine thread. */
 final class Sender {
     /** A step is a message, or a part of a large one. */
     private static final int SLICE = 1024;
@@ -24,7 +24,7 @@ final class Sender {
     private final Outbox outbox;
     private final int maxBodyBytes;
     private @Nullable Session session;
-    private @Nullable Post current;
+    private @Nullable PendingPublish current;
     private @Nullable Upload upload;
     private boolean awaitsProgress;
 
@@ -39,11 +39,11 @@ final class Sender {
         int steps = 0;
         for (; steps < SLICE; steps++) {
             current = current != null ? current : outbox.next();
-            Post post = current;
-            if (post == null || mustWait()) {
+            PendingPublish publish = current;
+            if (publish == null || mustWait()) {
                 break;
             }
-            if (step(post)) {
+            if (step(publish)) {
                 finished++;
                 current = null;
                 closeUpload();
@@ -72,9 +72,9 @@ final class Sender {
         return waits;
     }
 
-    /** Returns whether the post is done with, taken or refused. */
-    private boolean step(Post post) {
-        byte[] body = post.letter.body;
+    /** Returns whether the publish is done with, taken or refused. */
+    private boolean step(PendingPublish publish) {
+        byte[] body = publish.data.body;
         try {
             if (bridge.engine.isLowOnSpace()) {
                 throw Refusal.precondition("the broker closed while its disk was full");
@@ -83,21 +83,21 @@ final class Sender {
                 throw Refusal.precondition(
                         "the body has " + body.length + " bytes, and max-message-size is " + maxBodyBytes);
             }
-            if (post.place.kind() == Place.Kind.LIST) {
-                push(session(), post);
+            if (publish.address.kind() == Address.Kind.LIST) {
+                push(session(), publish);
             } else if (body.length <= bridge.engine.maxWholeBodyBytes()) {
-                publish(session(), post, Message.of(Envelopes.of(session(), post), ByteBuffer.wrap(body)));
+                publish(session(), publish, Message.of(Envelopes.of(session(), publish), ByteBuffer.wrap(body)));
             } else {
-                return uploadPart(post);
+                return uploadPart(publish);
             }
         } catch (Refusal | KeyspaceException e) {
-            post.refusal = e.getMessage();
+            publish.refusal = e.getMessage();
         }
         return true;
     }
 
-    private boolean uploadPart(Post post) {
-        byte[] body = post.letter.body;
+    private boolean uploadPart(PendingPublish publish) {
+        byte[] body = publish.data.body;
         Upload parts = upload != null ? upload : bridge.engine.upload(body.length);
         upload = parts;
         int count = Math.min(parts.missingBytes(), bridge.engine.maxWholeBodyBytes());
@@ -105,38 +105,38 @@ final class Sender {
         if (parts.missingBytes() > 0) {
             return false;
         }
-        publish(session(), post, parts.toMessage(Envelopes.of(session(), post)));
+        publish(session(), publish, parts.toMessage(Envelopes.of(session(), publish)));
         return true;
     }
 
-    private static void publish(Session session, Post post, Message message) {
-        if (post.place.kind() == Place.Kind.TOPIC) {
-            try (TopicBatch batch = session.topics().beginBatch(new Topics.Name(post.place.name(), false))) {
+    private static void publish(Session session, PendingPublish publish, Message message) {
+        if (publish.address.kind() == Address.Kind.TOPIC) {
+            try (TopicBatch batch = session.topics().beginBatch(new Topics.Name(publish.address.name(), false))) {
                 batch.add(message);
                 batch.commit(0);
             }
             return;
         }
-        if (post.place.kind() == Place.Kind.QUEUE) {
-            session.queues().open(post.place.name());
+        if (publish.address.kind() == Address.Kind.QUEUE) {
+            session.queues().open(publish.address.name());
         }
         Publisher.Outcome outcome = session.publisher().publish(message);
         if (outcome == Publisher.Outcome.UNROUTED) {
-            throw Refusal.precondition("no binding takes the routing key '" + post.routingKey + "'");
+            throw Refusal.precondition("no binding takes the routing key '" + publish.routingKey + "'");
         } else if (outcome == Publisher.Outcome.REJECTED) {
             throw Refusal.precondition("a queue is full, and rejects publishes");
         }
     }
 
-    private static void push(Session session, Post post) {
-        if (!post.letter.headers.isEmpty()) {
+    private static void push(Session session, PendingPublish publish) {
+        if (!publish.data.headers.isEmpty()) {
             throw Refusal.precondition("a list's item cannot hold headers; publish Message.of(message.body())");
         }
         try (Keys keys = session.keys()) {
             if (keys.isFull()) {
                 throw Refusal.precondition("the Redis keys take more than redis-max-memory");
             }
-            keys.run(false, () -> keys.lists().push(Bytes.of(post.place.name()), Side.RIGHT, post.letter.body));
+            keys.run(false, () -> keys.lists().push(Bytes.of(publish.address.name()), Side.RIGHT, publish.data.body));
             session.count(Traffic.Event.PUBLISHED, 1);
         }
     }

@@ -1,7 +1,6 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.Subscription;
-import dev.braidmq.embed.Inbox.Parcel;
+import dev.braidmq.embed.Inbox.LeasedMessage;
 import dev.braidmq.engine.message.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,12 +16,12 @@ import org.slf4j.LoggerFactory;
  * The application's end of a subscription. A thread of its own takes what the inbox hands over and gives it to the
  * executor, so not even an executor that blocks or runs tasks in its caller reaches the engine thread.
  */
-final class Worker implements Subscription {
+public final class Worker {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final long REJECTED_PAUSE_MILLIS = 50;
 
-    final Place place;
-    final Plan plan;
+    final Address address;
+    final HandlerSettings settings;
 
     private final Bridge bridge;
     private final Handler handler;
@@ -31,7 +30,7 @@ final class Worker implements Subscription {
 
     // Guarded by this.
 
-    private final ArrayDeque<Parcel> ready = new ArrayDeque<>();
+    private final ArrayDeque<LeasedMessage> ready = new ArrayDeque<>();
 
     /** The threads that are in the handler. */
     private final List<Thread> running = new ArrayList<>();
@@ -41,12 +40,12 @@ final class Worker implements Subscription {
 
     private boolean warnedOfRejection;
 
-    Worker(Bridge bridge, Place place, Plan plan, Handler handler) {
+    Worker(Bridge bridge, Address address, HandlerSettings settings, Handler handler) {
         this.bridge = bridge;
-        this.place = place;
-        this.plan = plan;
+        this.address = address;
+        this.settings = settings;
         this.handler = handler;
-        this.threads = new Threads("handler-" + place);
+        this.threads = new Threads("handler-" + address);
     }
 
     /** Starts its thread, which closes the inbox at its end. */
@@ -63,12 +62,10 @@ final class Worker implements Subscription {
                 .start();
     }
 
-    @Override
     public boolean isActive() {
         return active;
     }
 
-    @Override
     public void close() {
         stop();
         if (!isInHandler()) {
@@ -84,7 +81,7 @@ final class Worker implements Subscription {
 
     void end(String reason) {
         if (active) {
-            LOG.warn("The subscription to {} has ended: {}", place, Text.printable(reason));
+            LOG.warn("The subscription to {} has ended: {}", address, Text.printable(reason));
         }
         stop();
     }
@@ -97,19 +94,19 @@ final class Worker implements Subscription {
         return running.contains(Thread.currentThread());
     }
 
-    synchronized void accept(List<Parcel> parcels) {
+    synchronized void accept(List<LeasedMessage> messages) {
         if (active) {
-            ready.addAll(parcels);
+            ready.addAll(messages);
             notifyAll();
         }
     }
 
     private void dispatch(Inbox inbox) {
-        if (plan.executor() != null || plan.concurrency() == 1) {
-            dispatch(inbox, plan.executor() != null ? plan.executor() : Runnable::run);
+        if (settings.executor() != null || settings.concurrency() == 1) {
+            dispatch(inbox, settings.executor() != null ? settings.executor() : Runnable::run);
             return;
         }
-        ExecutorService pool = Executors.newFixedThreadPool(plan.concurrency(), threads::plain);
+        ExecutorService pool = Executors.newFixedThreadPool(settings.concurrency(), threads::plain);
         try {
             dispatch(inbox, pool);
         } finally {
@@ -118,67 +115,67 @@ final class Worker implements Subscription {
     }
 
     private void dispatch(Inbox inbox, Executor executor) {
-        for (Parcel next = next(); next != null; next = next()) {
-            Parcel parcel = next;
+        for (LeasedMessage next = next(); next != null; next = next()) {
+            LeasedMessage leased = next;
             try {
-                executor.execute(() -> handle(inbox, parcel));
+                executor.execute(() -> handle(inbox, leased));
             } catch (RuntimeException rejection) {
-                takeBack(parcel, rejection);
+                takeBack(leased, rejection);
             }
         }
     }
 
     /** Waits for a message and for room to run it, and returns null once the subscription is over. */
-    private synchronized @Nullable Parcel next() {
-        while (active && (ready.isEmpty() || given == plan.concurrency())) {
+    private synchronized @Nullable LeasedMessage next() {
+        while (active && (ready.isEmpty() || given == settings.concurrency())) {
             pause(0);
         }
         given++;
         return ready.poll();
     }
 
-    private synchronized void takeBack(Parcel parcel, RuntimeException rejection) {
+    private synchronized void takeBack(LeasedMessage leased, RuntimeException rejection) {
         given--;
         if (active) {
             if (!warnedOfRejection) {
                 warnedOfRejection = true;
                 LOG.warn(
                         "The executor for {} rejected a task, so its messages wait until it takes one",
-                        place,
+                        address,
                         rejection);
             }
-            ready.addFirst(parcel);
+            ready.addFirst(leased);
             pause(REJECTED_PAUSE_MILLIS);
         }
     }
 
-    private void handle(Inbox inbox, Parcel parcel) {
+    private void handle(Inbox inbox, LeasedMessage leased) {
         if (!enter()) {
             return;
         }
         long startNanos = System.nanoTime();
         try {
-            boolean handled = call(parcel.letter());
+            boolean handled = call(leased.data());
             long tookNanos = System.nanoTime() - startNanos;
-            bridge.execute(() -> inbox.finish(parcel, handled, tookNanos));
+            bridge.execute(() -> inbox.finish(leased, handled, tookNanos));
         } finally {
             leave();
         }
     }
 
     /** An Error counts as a failure too, so that one message that overflows the stack does not end the subscription. */
-    private boolean call(Letter letter) {
+    private boolean call(MessageData data) {
         try {
-            handler.handle(letter);
+            handler.handle(data);
             return true;
         } catch (Throwable e) {
-            String next = letter.attempt < plan.maxAttempts()
-                    ? "it is tried again in " + plan.backoffMillis(letter.attempt) + " ms"
+            String next = data.attempt < settings.maxAttempts()
+                    ? "it is tried again in " + settings.backoffMillis(data.attempt) + " ms"
                     : "it is dead-lettered";
-            LOG.warn("The handler for {} failed at attempt {} on a message, so {}", place, letter.attempt, next, e);
+            LOG.warn("The handler for {} failed at attempt {} on a message, so {}", address, data.attempt, next, e);
             return false;
         } finally {
-            if (plan.executor() == null) {
+            if (settings.executor() == null) {
                 // A flag that the handler left set must not fail the next message.
                 Thread.interrupted();
             }

@@ -82,14 +82,14 @@ class FolderFuzzTest {
 
     private static void open(SimulatedDisk disk) throws IOException {
         ArrayDeque<Runnable> tasks = new ArrayDeque<>();
-        Host host = new Host(disk, SampleFolder.SEGMENT_BYTES, tasks::add);
-        host.engine.start();
+        EngineRig rig = new EngineRig(disk, SampleFolder.SEGMENT_BYTES, tasks::add);
+        rig.engine.start();
         for (int count = 0; !tasks.isEmpty(); count++) {
             assertTrue(count < MAX_TASKS, "the engine never comes to rest");
             tasks.remove().run();
         }
-        host.engine.close();
-        Throwable failure = host.failure.getNow(null);
+        rig.engine.close();
+        Throwable failure = rig.failure.getNow(null);
         if (failure instanceof IOException refusal) {
             throw refusal;
         } else if (failure != null) {

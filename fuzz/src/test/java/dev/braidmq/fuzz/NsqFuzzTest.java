@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 class NsqFuzzTest {
     private static final int SEGMENT_BYTES = 64 << 10;
     private static final int MAX_COMMANDS = 48;
-    private static final int MAX_MESSAGE_BYTES = 4 * Host.PART_BYTES;
+    private static final int MAX_MESSAGE_BYTES = 4 * EngineRig.PART_BYTES;
     private static final NsqOptions OPTIONS =
             new NsqOptions(MAX_MESSAGE_BYTES, Duration.ofMinutes(1), 4096, null, null);
 

@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.braidmq.redis.RedisOptions;
 import dev.braidmq.redis.RedisProtocol;
+import dev.braidmq.redis.connection.RedisOptions;
 import dev.braidmq.redis.lua.ScriptLimits;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.BeforeAll;
 class RedisFuzzTest {
     private static final int SEGMENT_BYTES = 64 << 10;
     private static final int MAX_COMMANDS = 64;
-    private static final int MAX_VALUE_BYTES = 4 * Host.PART_BYTES;
+    private static final int MAX_VALUE_BYTES = 4 * EngineRig.PART_BYTES;
     private static final long[] PAUSES_MILLIS = {1, 2000, 61_000};
     private static final RedisOptions OPTIONS = new RedisOptions(
             MAX_VALUE_BYTES, Duration.ofMinutes(1), 4096, new ScriptLimits(Duration.ofMillis(200), 4 << 20));

@@ -29,7 +29,7 @@ final class Requests {
             + " reject-publish-dlx first last next 1s 7D all any any-with-x message_id timestamp direct topic");
     private static final List<String> EXPIRATIONS = words("0 1 1000 -1 315360000000");
     private static final long[] NUMBERS = {0, 1, 2, 3, 255, 1000, -1, 1L << 31, Long.MAX_VALUE, Long.MIN_VALUE};
-    private static final int[] BODY_BYTES = {0, 1, 100, Host.PART_BYTES, Host.PART_BYTES + 1, 5000, 9000};
+    private static final int[] BODY_BYTES = {0, 1, 100, EngineRig.PART_BYTES, EngineRig.PART_BYTES + 1, 5000, 9000};
     private static final int[] BARE_METHODS = {Methods.TX_SELECT, Methods.TX_COMMIT, Methods.TX_ROLLBACK};
     private static final int[] SETTLEMENTS = {Methods.BASIC_ACK, Methods.BASIC_NACK, Methods.BASIC_REJECT};
     private static final int[] FLAG_METHODS = {Methods.CONFIRM_SELECT, Methods.BASIC_RECOVER, Methods.CHANNEL_FLOW};

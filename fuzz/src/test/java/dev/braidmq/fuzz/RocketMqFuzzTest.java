@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.braidmq.rocketmq.RocketMqOptions;
 import dev.braidmq.rocketmq.RocketMqProtocol;
+import dev.braidmq.rocketmq.connection.RocketMqOptions;
 import dev.braidmq.store.disk.SimulatedDisk;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -24,7 +24,7 @@ import org.junit.jupiter.api.BeforeAll;
 class RocketMqFuzzTest {
     private static final int SEGMENT_BYTES = 64 << 10;
     private static final int MAX_REQUESTS = 32;
-    private static final int MAX_MESSAGE_BYTES = 4 * Host.PART_BYTES;
+    private static final int MAX_MESSAGE_BYTES = 4 * EngineRig.PART_BYTES;
     static final RocketMqOptions OPTIONS =
             new RocketMqOptions(MAX_MESSAGE_BYTES, Duration.ofMinutes(1), 4096, null, 0, null);
 
@@ -172,7 +172,7 @@ class RocketMqFuzzTest {
     private static byte[] batch(FuzzedDataProvider data) {
         ByteBuf batch = Unpooled.buffer();
         for (int count = data.consumeInt(0, 3); count > 0; count--) {
-            int bodyBytes = data.consumeInt(0, Host.PART_BYTES + 10);
+            int bodyBytes = data.consumeInt(0, EngineRig.PART_BYTES + 10);
             byte[] properties = properties(data).getBytes(UTF_8);
             batch.writeInt(22 + bodyBytes + properties.length).writeZero(12);
             batch.writeInt(bodyBytes).writeZero(bodyBytes);

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** It is here because the fuzzers' host is the one that puts real sockets on a disk that can be made to hang. */
+/** It is here because the fuzzers' rig is the one that puts real sockets on a disk that can be made to hang. */
 class RocketMqStallTest {
     private static final int SEGMENT_BYTES = 64 << 10;
     private static final int SENDS = 20;

@@ -26,15 +26,15 @@ final class SampleFolder {
                 step(server, client, () -> Topology.declare(client));
                 step(server, client, () -> Topology.queue(client, "filler", Map.of()));
                 for (int round = 0; round < 6; round++) {
-                    work(server, client, round == 5 ? Host.PART_BYTES + 1 : 1);
-                    step(server, client, () -> Topology.publish(client, "", "filler", Host.PART_BYTES));
+                    work(server, client, round == 5 ? EngineRig.PART_BYTES + 1 : 1);
+                    step(server, client, () -> Topology.publish(client, "", "filler", EngineRig.PART_BYTES));
                 }
                 step(server, client, () -> delete(client, "filler"));
                 for (int tick = 0; tick < TICKS_TO_RECLAIM; tick++) {
                     server.advance(Store.TICK_MILLIS);
                 }
                 step(server, client, () -> Topology.queue(client, "late", Map.of()));
-                work(server, client, Host.PART_BYTES + 1);
+                work(server, client, EngineRig.PART_BYTES + 1);
                 step(server, client, () -> delete(client, "late"));
                 assertThat(client.channelsClosed).isZero();
                 Map<String, byte[]> files = Disks.filesOf(disk);

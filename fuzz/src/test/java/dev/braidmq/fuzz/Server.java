@@ -41,7 +41,7 @@ final class Server implements AutoCloseable {
     private final BiFunction<Engine, CommitGate, Protocol> protocols;
 
     private volatile Protocol protocol;
-    private volatile Host host;
+    private volatile EngineRig rig;
 
     /** Serves AMQP. */
     Server() throws IOException {
@@ -62,10 +62,10 @@ final class Server implements AutoCloseable {
     /** Starts an engine, and returns its disk, which was empty. */
     SimulatedDisk start(int segmentBytes) throws IOException {
         SimulatedDisk disk = Disks.holding(Map.of());
-        Host started = new Host(disk, segmentBytes, this::execute);
+        EngineRig started = new EngineRig(disk, segmentBytes, this::execute);
         CommitGate gate = new CommitGate(network, started);
         started.onProgress = gate::progressed;
-        host = started;
+        rig = started;
         protocol = protocols.apply(started.engine, gate);
         execute(started.engine::start);
         // The loop may accept a client before it runs its tasks.
@@ -92,19 +92,19 @@ final class Server implements AutoCloseable {
     /** Moves the clock, and waits for the engine to do what has fallen due. */
     void advance(long millis) {
         settle();
-        execute(() -> host.advance(millis));
+        execute(() -> rig.advance(millis));
         settle();
     }
 
     void setDiskStalled(boolean stalled) {
         settle();
-        execute(() -> host.setStalled(stalled));
+        execute(() -> rig.setStalled(stalled));
         settle();
     }
 
     /** Asks the engine something, on its thread. */
     <T> T ask(Function<Engine, T> question) {
-        return CompletableFuture.supplyAsync(() -> question.apply(host.engine), network.loop())
+        return CompletableFuture.supplyAsync(() -> question.apply(rig.engine), network.loop())
                 .join();
     }
 
@@ -113,13 +113,13 @@ final class Server implements AutoCloseable {
         network.closeConnections();
         settle();
         CompletableFuture<Void> stopped =
-                CompletableFuture.completedFuture(host.engine).thenComposeAsync(Engine::stop, this::execute);
-        CompletableFuture.anyOf(stopped, host.failure)
+                CompletableFuture.completedFuture(rig.engine).thenComposeAsync(Engine::stop, this::execute);
+        CompletableFuture.anyOf(stopped, rig.failure)
                 .orTimeout(Client.PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
                 .join();
         settle();
-        if (host.failure.isDone()) {
-            fail("the broker failed", host.failure.join());
+        if (rig.failure.isDone()) {
+            fail("the broker failed", rig.failure.join());
         }
     }
 
@@ -151,7 +151,7 @@ final class Server implements AutoCloseable {
 
     private void settle() {
         boolean busy = true;
-        while (busy && !host.failure.isDone()) {
+        while (busy && !rig.failure.isDone()) {
             busy = CompletableFuture.supplyAsync(() -> pendingTasks.get() > 0, network.loop())
                     .join();
         }
@@ -161,7 +161,7 @@ final class Server implements AutoCloseable {
         @Override
         protected void append(ILoggingEvent event) {
             if (event.getThrowableProxy() instanceof ThrowableProxy thrown) {
-                host.failed(thrown.getThrowable());
+                rig.failed(thrown.getThrowable());
             }
         }
     }

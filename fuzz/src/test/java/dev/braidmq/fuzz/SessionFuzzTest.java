@@ -59,7 +59,7 @@ class SessionFuzzTest {
     private static void converse(FuzzedDataProvider data, Client client) throws IOException {
         Topology.declare(client);
         Topology.publish(client, "all", "a.b", 1);
-        Topology.publish(client, "all", "a.b", 2 * Host.PART_BYTES);
+        Topology.publish(client, "all", "a.b", 2 * EngineRig.PART_BYTES);
         client.open(2);
         client.out.method(2, Methods.BASIC_QOS).integer(0).shortInt(2).octet(0).end();
         Requests requests = new Requests(data, client);

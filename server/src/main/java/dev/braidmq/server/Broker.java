@@ -1,7 +1,7 @@
 package dev.braidmq.server;
 
 import dev.braidmq.admin.AdminService;
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineLoop;
 import dev.braidmq.net.CommitGate;
@@ -172,9 +172,9 @@ public final class Broker implements AutoCloseable {
                     ? DataFolder.cannotWrite(settings.dataDir(), "--data-dir", e)
                     : new StartupException("the broker failed to start: " + cause + "; please report this", cause);
         }
-        Host host = engines.hostOf(inside(), workers, listeners::addresses, () -> ready);
+        AdminContext context = engines.hostOf(inside(), workers, listeners::addresses, () -> ready);
         protocols = new Protocols(settings, listeners.tls());
-        protocols.open(recovered, gate, new AdminService(host, null), listeners::listen);
+        protocols.open(recovered, gate, new AdminService(context, null), listeners::listen);
     }
 
     /** Starts something on the engine thread, and waits until it is done or the broker has failed. */

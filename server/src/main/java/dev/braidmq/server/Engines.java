@@ -1,6 +1,6 @@
 package dev.braidmq.server;
 
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.amqp.AmqpDialect;
 import dev.braidmq.amqp.AmqpPropertyTable;
 import dev.braidmq.engine.Engine;
@@ -9,7 +9,7 @@ import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.Environment;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.nsq.NsqDialect;
-import dev.braidmq.rocketmq.RocketMqDialect;
+import dev.braidmq.rocketmq.message.RocketMqDialect;
 import dev.braidmq.server.config.Settings;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
@@ -61,12 +61,12 @@ final class Engines {
     }
 
     /** Returns what the HTTP port needs of an engine. */
-    Host hostOf(
+    AdminContext hostOf(
             Broker.Inside inside,
             Workers workers,
             Supplier<Map<String, InetSocketAddress>> addresses,
             BooleanSupplier isReady) {
-        return new Host(
+        return new AdminContext(
                 inside.engine(),
                 inside.gate(),
                 inside.loop(),

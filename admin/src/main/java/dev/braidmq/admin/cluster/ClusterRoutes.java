@@ -2,9 +2,9 @@ package dev.braidmq.admin.cluster;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.routing.Clearance;
+import dev.braidmq.admin.routing.AccessLevel;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
@@ -21,27 +21,27 @@ public final class ClusterRoutes {
     /** The view of whichever node is asked, which is never forwarded. */
     public static final String LOCAL = PATH + "/local";
 
-    private final Host host;
+    private final AdminContext context;
     private final @Nullable ClusterControl cluster;
 
     /** Makes them, for a single node if there is no cluster. */
-    public ClusterRoutes(Host host, @Nullable ClusterControl cluster) {
-        this.host = host;
+    public ClusterRoutes(AdminContext context, @Nullable ClusterControl cluster) {
+        this.context = context;
         this.cluster = cluster;
     }
 
     public void addTo(Routes routes) {
-        routes.add("GET " + PATH, Clearance.MANAGEMENT, request -> status(cluster()));
-        routes.add("GET " + LOCAL, Clearance.MANAGEMENT, request -> status(cluster()));
-        routes.add("POST " + PATH + "/leader", Clearance.ADMINISTRATOR, this::transfer);
+        routes.add("GET " + PATH, AccessLevel.MANAGEMENT, request -> status(cluster()));
+        routes.add("GET " + LOCAL, AccessLevel.MANAGEMENT, request -> status(cluster()));
+        routes.add("POST " + PATH + "/leader", AccessLevel.ADMINISTRATOR, this::transfer);
         routes.addSlow(
                 "PUT " + PATH + "/members/{name}",
-                Clearance.ADMINISTRATOR,
+                AccessLevel.ADMINISTRATOR,
                 request ->
                         answer(cluster().add(request.name(), request.body().text("address")), Response.stored(true)));
         routes.addSlow(
                 "DELETE " + PATH + "/members/{name}",
-                Clearance.ADMINISTRATOR,
+                AccessLevel.ADMINISTRATOR,
                 request -> answer(cluster().remove(request.name()), Response.done()));
     }
 
@@ -74,7 +74,7 @@ public final class ClusterRoutes {
     }
 
     private CompletableFuture<Response> answer(CompletableFuture<Void> change, Response response) {
-        return change.whenCompleteAsync((done, failure) -> {}, host.loop()).thenApply(done -> response.atOnce());
+        return change.whenCompleteAsync((done, failure) -> {}, context.loop()).thenApply(done -> response.atOnce());
     }
 
     private ClusterControl cluster() {

@@ -1,11 +1,11 @@
 package dev.braidmq.admin.console;
 
-import static dev.braidmq.admin.routing.Clearance.ANYONE;
+import static dev.braidmq.admin.routing.AccessLevel.ANYONE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -42,11 +42,11 @@ final class Assets {
             "lib/uplot.js", "/META-INF/resources/webjars/uplot/1.6.30/dist/uPlot.esm.js",
             "lib/uplot.css", "/META-INF/resources/webjars/uplot/1.6.30/dist/uPlot.min.css");
 
-    private final Host host;
+    private final AdminContext context;
     private final Map<String, Response> loaded = new HashMap<>();
 
-    Assets(Host host) {
-        this.host = host;
+    Assets(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
@@ -60,7 +60,7 @@ final class Assets {
 
     private CompletableFuture<Response> serve(Request request, String name) {
         Response known = loaded.get(name);
-        return (known != null ? completedFuture(known) : host.offEngine(() -> read(name))).thenApply(file -> {
+        return (known != null ? completedFuture(known) : context.offEngine(() -> read(name))).thenApply(file -> {
             loaded.put(name, file);
             boolean isCached = Objects.equals(
                     file.headers().get("etag"), request.call().headers().get("if-none-match"));

@@ -1,17 +1,17 @@
 package dev.braidmq.admin.console;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.view.Roster;
 import java.util.List;
 import java.util.Map;
@@ -20,16 +20,16 @@ import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 
-/** What needs attention. It counts every concern, and describes the worst of each reason. */
+/** What needs attention. It counts every alert, and describes the worst of each reason. */
 final class AttentionRoutes {
     private static final int MAX_OF_A_REASON = 20;
 
-    private final Host host;
+    private final AdminContext context;
     private final Sampler sampler;
-    private final Turns surveys;
+    private final ConcurrencyLimit surveys;
 
-    AttentionRoutes(Host host, Sampler sampler, Turns surveys) {
-        this.host = host;
+    AttentionRoutes(AdminContext context, Sampler sampler, ConcurrencyLimit surveys) {
+        this.context = context;
         this.sampler = sampler;
         this.surveys = surveys;
     }
@@ -45,34 +45,34 @@ final class AttentionRoutes {
         Form query = request.query();
         Findings findings = new Findings();
         return sampler.history()
-                .thenCompose(history -> Wiring.of(host, vhosts).thenCompose(wiring -> {
-                    Predicate<Reading> isAsked = reading ->
-                            !query.has("id") || reading.subject().id().equals(query.text("id"));
-                    host.catalog().waitingDeadLetters(vhosts).stream()
-                            .map(Concern::about)
-                            .filter(concern -> isAsked.test(concern.reading()))
+                .thenCompose(history -> FlowGraph.of(context, vhosts).thenCompose(graph -> {
+                    Predicate<ResourceStats> isAsked =
+                            stats -> !query.has("id") || stats.resource().id().equals(query.text("id"));
+                    context.catalog().waitingDeadLetters(vhosts).stream()
+                            .map(Alert::about)
+                            .filter(alert -> isAsked.test(alert.stats()))
                             .forEach(findings::add);
-                    Roster<Concern> concerns = Reading.all(host.catalog(), vhosts)
+                    Roster<Alert> alerts = ResourceStats.all(context.catalog(), vhosts)
                             .filter(isAsked)
-                            .map(reading -> Concern.about(reading, wiring, history))
-                            .followedBy(host.catalog()
+                            .map(stats -> Alert.about(stats, graph, history))
+                            .followedBy(context.catalog()
                                     .undeliverables(vhosts)
-                                    .<Concern>map(Concern::about)
-                                    .filter(concern -> isAsked.test(concern.reading())));
-                    return Walk.each(host, concerns, (index, concern) -> findings.add(concern));
+                                    .<Alert>map(Alert::about)
+                                    .filter(alert -> isAsked.test(alert.stats())));
+                    return RosterScan.each(context, alerts, (index, alert) -> findings.add(alert));
                 }))
-                .thenApply(walked -> Response.ok(findings.toJson()).atOnce());
+                .thenApply(scanned -> Response.ok(findings.toJson()).atOnce());
     }
 
     private static final class Findings {
         private final ObjectNode counts = Json.object();
-        private final Map<Concern.Reason, PriorityQueue<Concern>> worst = new TreeMap<>();
+        private final Map<Alert.Reason, PriorityQueue<Alert>> worst = new TreeMap<>();
 
-        void add(Concern concern) {
-            counts.put(concern.label(), counts.path(concern.label()).asLong() + 1);
-            PriorityQueue<Concern> kept = worst.computeIfAbsent(
-                    concern.reason(), reason -> new PriorityQueue<>(Concern.WORST_FIRST.reversed()));
-            kept.add(concern);
+        void add(Alert alert) {
+            counts.put(alert.label(), counts.path(alert.label()).asLong() + 1);
+            PriorityQueue<Alert> kept =
+                    worst.computeIfAbsent(alert.reason(), reason -> new PriorityQueue<>(Alert.WORST_FIRST.reversed()));
+            kept.add(alert);
             if (kept.size() > MAX_OF_A_REASON) {
                 kept.remove();
             }
@@ -83,8 +83,8 @@ final class AttentionRoutes {
             ArrayNode items = answer.putArray("items");
             worst.values().stream()
                     .flatMap(PriorityQueue::stream)
-                    .sorted(Concern.WORST_FIRST)
-                    .forEach(concern -> items.add(concern.toJson()));
+                    .sorted(Alert.WORST_FIRST)
+                    .forEach(alert -> items.add(alert.toJson()));
             return answer;
         }
     }

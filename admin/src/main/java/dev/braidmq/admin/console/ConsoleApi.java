@@ -1,21 +1,21 @@
 package dev.braidmq.admin.console;
 
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
 
 /** Adds the console's routes to the table. */
 public final class ConsoleApi {
     private ConsoleApi() {}
 
-    public static void addTo(Routes routes, Host host, SessionRoutes sessions, Sampler sampler) {
+    public static void addTo(Routes routes, AdminContext context, SessionRoutes sessions, Sampler sampler) {
         // A survey holds a little for each thing in its vhosts, so there is one at a time.
-        Turns surveys = new Turns(host, 1);
-        new Assets(host).addTo(routes);
+        ConcurrencyLimit surveys = new ConcurrencyLimit(context, 1);
+        new Assets(context).addTo(routes);
         sessions.addTo(routes);
         new HistoryRoutes(sampler).addTo(routes);
-        new AttentionRoutes(host, sampler, surveys).addTo(routes);
-        new ConsumerRoutes(host).addTo(routes);
-        new FlowRoutes(host, sampler, surveys).addTo(routes);
+        new AttentionRoutes(context, sampler, surveys).addTo(routes);
+        new ConsumerRoutes(context).addTo(routes);
+        new FlowRoutes(context, sampler, surveys).addTo(routes);
     }
 }

@@ -1,16 +1,16 @@
 package dev.braidmq.admin.console;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.Address;
 import dev.braidmq.engine.Connections;
 import dev.braidmq.engine.GroupMember;
@@ -27,10 +27,10 @@ import java.util.concurrent.CompletableFuture;
 final class ConsumerRoutes {
     private static final int MAX_CONSUMERS = 1000;
 
-    private final Host host;
+    private final AdminContext context;
 
-    ConsumerRoutes(Host host) {
-        this.host = host;
+    ConsumerRoutes(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
@@ -40,7 +40,7 @@ final class ConsumerRoutes {
     private CompletableFuture<Response> list(Request request) {
         String vhost = request.vhost();
         Form query = request.query();
-        Connections connections = host.engine().connections();
+        Connections connections = context.engine().connections();
         if (query.has("connection")) {
             Connections.Filter visible = request.visibleConnections();
             return answer(connections.consumers((in, user, peer) ->
@@ -49,7 +49,7 @@ final class ConsumerRoutes {
         Address address = Address.parse(query.text("address"));
         return switch (address.kind()) {
             case GROUP ->
-                completedFuture(Response.ok(host.catalog().members(vhost, address.reader()).stream()
+                completedFuture(Response.ok(context.catalog().members(vhost, address.reader()).stream()
                         .limit(MAX_CONSUMERS)
                         .map(member -> describe(member, address.name()))
                         .toList()));
@@ -64,12 +64,12 @@ final class ConsumerRoutes {
 
     private CompletableFuture<Response> answer(Roster<ConsumerView> consumers) {
         List<ObjectNode> rows = new ArrayList<>();
-        return Walk.each(host, consumers, (index, consumer) -> {
+        return RosterScan.each(context, consumers, (index, consumer) -> {
                     if (rows.size() < MAX_CONSUMERS) {
                         rows.add(describe(consumer));
                     }
                 })
-                .thenApply(walked -> Response.ok(rows));
+                .thenApply(scanned -> Response.ok(rows));
     }
 
     private static ObjectNode describe(ConsumerView consumer) {

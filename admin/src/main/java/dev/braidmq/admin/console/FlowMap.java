@@ -2,8 +2,8 @@ package dev.braidmq.admin.console;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.console.Wiring.Via;
-import dev.braidmq.admin.console.Wiring.Wire;
+import dev.braidmq.admin.console.FlowGraph.Via;
+import dev.braidmq.admin.console.FlowGraph.Wire;
 import dev.braidmq.admin.routing.Json;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -38,39 +38,39 @@ final class FlowMap {
      */
     record Wish(String focus, String text, Set<String> pinned, int limit) {}
 
-    private final Wiring wiring;
-    private final Map<Subject, Reading> readings = new HashMap<>();
-    private final Map<String, Reading> links = new HashMap<>();
-    private final Map<Subject, String> concerns = new HashMap<>();
-    private final Set<Subject> shown = new LinkedHashSet<>();
+    private final FlowGraph graph;
+    private final Map<Resource, ResourceStats> readings = new HashMap<>();
+    private final Map<String, ResourceStats> links = new HashMap<>();
+    private final Map<Resource, String> alerts = new HashMap<>();
+    private final Set<Resource> shown = new LinkedHashSet<>();
 
-    FlowMap(Wiring wiring) {
-        this.wiring = wiring;
-        wiring.linkedLists().forEach(list -> readings.put(list, Reading.ofEmpty(list)));
+    FlowMap(FlowGraph graph) {
+        this.graph = graph;
+        graph.linkedLists().forEach(list -> readings.put(list, ResourceStats.ofEmpty(list)));
     }
 
-    void add(Reading reading, History history) {
-        Subject subject = reading.subject();
-        if (subject.is("link")) {
-            links.put(subject.name(), reading);
+    void add(ResourceStats stats, History history) {
+        Resource resource = stats.resource();
+        if (resource.is("link")) {
+            links.put(resource.name(), stats);
             return;
         }
-        Concern concern = Concern.about(reading, wiring, history);
-        if (concern != null) {
-            concerns.put(subject, concern.label());
+        Alert alert = Alert.about(stats, graph, history);
+        if (alert != null) {
+            alerts.put(resource, alert.label());
         }
-        readings.put(subject, reading);
+        readings.put(resource, stats);
     }
 
     ObjectNode draw(Wish wish) {
-        Set<Subject> scope = scopeOf(wish);
+        Set<Resource> scope = scopeOf(wish);
         String text = wish.text.toLowerCase(Locale.ROOT);
         readings.keySet().stream()
-                .filter(subject ->
-                        wish.pinned.contains(subject.id()) || subject.id().equals(wish.focus))
+                .filter(resource ->
+                        wish.pinned.contains(resource.id()) || resource.id().equals(wish.focus))
                 .forEach(shown::add);
-        List<Subject> wanted = scope.stream()
-                .filter(subject -> (subject.within() + "/" + subject.name())
+        List<Resource> wanted = scope.stream()
+                .filter(resource -> (resource.within() + "/" + resource.name())
                         .toLowerCase(Locale.ROOT)
                         .contains(text))
                 .sorted(busiestFirst())
@@ -84,38 +84,38 @@ final class FlowMap {
                         wanted.stream().filter(one -> !shown.contains(one)).count());
         ArrayNode nodes = map.putArray("nodes");
         ArrayNode edges = map.putArray("edges");
-        shown.stream().sorted(Comparator.comparing(Subject::id)).forEach(subject -> describe(subject, nodes, edges));
+        shown.stream().sorted(Comparator.comparing(Resource::id)).forEach(resource -> describe(resource, nodes, edges));
         return map;
     }
 
-    private Set<Subject> scopeOf(Wish wish) {
+    private Set<Resource> scopeOf(Wish wish) {
         if (wish.focus.isEmpty()) {
             return readings.keySet().stream().filter(one -> !isScenery(one)).collect(Collectors.toSet());
         }
-        Set<Subject> scope = new HashSet<>();
-        for (Subject subject : readings.keySet()) {
-            if (subject.id().equals(wish.focus)) {
-                scope.addAll(reach(subject, one -> wiring.from(one).stream().map(Wire::to)));
-                scope.addAll(reach(subject, one -> wiring.to(one).stream().map(Wire::from)));
+        Set<Resource> scope = new HashSet<>();
+        for (Resource resource : readings.keySet()) {
+            if (resource.id().equals(wish.focus)) {
+                scope.addAll(reach(resource, one -> graph.from(one).stream().map(Wire::to)));
+                scope.addAll(reach(resource, one -> graph.to(one).stream().map(Wire::from)));
             }
         }
         return scope;
     }
 
     /** Every vhost has the standard exchanges, and RocketMQ makes a retry topic for every group. */
-    private boolean isScenery(Subject subject) {
-        if (subject.is("exchange")) {
-            return (subject.name().isEmpty() || subject.name().startsWith("amq."))
-                    && wiring.from(subject).isEmpty()
-                    && wiring.to(subject).isEmpty();
+    private boolean isScenery(Resource resource) {
+        if (resource.is("exchange")) {
+            return (resource.name().isEmpty() || resource.name().startsWith("amq."))
+                    && graph.from(resource).isEmpty()
+                    && graph.to(resource).isEmpty();
         }
-        String topic = subject.is("topic") ? subject.name() : subject.within();
-        return topic.startsWith("%RETRY%") && !concerns.containsKey(subject);
+        String topic = resource.is("topic") ? resource.name() : resource.within();
+        return topic.startsWith("%RETRY%") && !alerts.containsKey(resource);
     }
 
-    private Set<Subject> reach(Subject start, Function<Subject, Stream<Subject>> next) {
-        Set<Subject> reached = new HashSet<>(Set.of(start));
-        ArrayDeque<Subject> pending = new ArrayDeque<>(reached);
+    private Set<Resource> reach(Resource start, Function<Resource, Stream<Resource>> next) {
+        Set<Resource> reached = new HashSet<>(Set.of(start));
+        ArrayDeque<Resource> pending = new ArrayDeque<>(reached);
         while (!pending.isEmpty()) {
             next.apply(pending.remove())
                     .filter(readings::containsKey)
@@ -125,9 +125,9 @@ final class FlowMap {
         return reached;
     }
 
-    private void showWithSources(Subject subject, Set<Subject> scope, int limit) {
-        shown.add(subject);
-        wiring.to(subject).stream()
+    private void showWithSources(Resource resource, Set<Resource> scope, int limit) {
+        shown.add(resource);
+        graph.to(resource).stream()
                 .filter(wire -> wire.via() != Via.DEAD_LETTER)
                 .map(Wire::from)
                 .filter(scope::contains)
@@ -141,32 +141,32 @@ final class FlowMap {
                 });
     }
 
-    private Comparator<Subject> busiestFirst() {
-        return Comparator.<Subject>comparingDouble(subject -> {
-                    Reading reading = readings.get(subject);
-                    return reading == null ? 0 : -reading.weight();
+    private Comparator<Resource> busiestFirst() {
+        return Comparator.<Resource>comparingDouble(resource -> {
+                    ResourceStats stats = readings.get(resource);
+                    return stats == null ? 0 : -stats.weight();
                 })
-                .thenComparing(Subject::name)
-                .thenComparing(Subject::kind);
+                .thenComparing(Resource::name)
+                .thenComparing(Resource::kind);
     }
 
     /** Ways between the same two things are one edge, with several labels. */
-    private void describe(Subject subject, ArrayNode nodes, ArrayNode edges) {
-        Reading reading = readings.get(subject);
-        if (reading == null) {
+    private void describe(Resource resource, ArrayNode nodes, ArrayNode edges) {
+        ResourceStats stats = readings.get(resource);
+        if (stats == null) {
             return;
         }
-        Set<Subject> hidden = new HashSet<>();
+        Set<Resource> hidden = new HashSet<>();
         Map<Wire, ArrayNode> labels = new LinkedHashMap<>();
-        for (Wire wire : wiring.from(subject)) {
-            Reading link = wire.via() == Via.LINK ? links.get(wire.label()) : null;
+        for (Wire wire : graph.from(resource)) {
+            ResourceStats link = wire.via() == Via.LINK ? links.get(wire.label()) : null;
             if (!shown.contains(wire.to())) {
                 hidden.add(wire.to());
             } else if (link != null) {
                 addEdge(edges, wire).set("link", link.toJson());
             } else {
                 ArrayNode some = labels.computeIfAbsent(
-                        new Wire(subject, wire.to(), wire.via(), ""),
+                        new Wire(resource, wire.to(), wire.via(), ""),
                         way -> addEdge(edges, way).withArrayProperty("labels"));
                 if (some.size() < MAX_LABELS && !wire.label().isEmpty()) {
                     some.add(wire.label());
@@ -174,9 +174,9 @@ final class FlowMap {
             }
         }
         hidden.removeIf(one -> !readings.containsKey(one));
-        nodes.add(reading.toJson()
-                .put("id", subject.id())
-                .put("reason", concerns.get(subject))
+        nodes.add(stats.toJson()
+                .put("id", resource.id())
+                .put("reason", alerts.get(resource))
                 .put("hidden", hidden.size()));
     }
 

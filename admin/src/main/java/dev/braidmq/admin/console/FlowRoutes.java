@@ -1,17 +1,17 @@
 package dev.braidmq.admin.console;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.view.Hop;
 import java.util.List;
@@ -24,12 +24,12 @@ final class FlowRoutes {
     private static final int MAX_NODES = 200;
     private static final int MAX_HOPS = 1000;
 
-    private final Host host;
+    private final AdminContext context;
     private final Sampler sampler;
-    private final Turns surveys;
+    private final ConcurrencyLimit surveys;
 
-    FlowRoutes(Host host, Sampler sampler, Turns surveys) {
-        this.host = host;
+    FlowRoutes(AdminContext context, Sampler sampler, ConcurrencyLimit surveys) {
+        this.context = context;
         this.sampler = sampler;
         this.surveys = surveys;
     }
@@ -46,14 +46,14 @@ final class FlowRoutes {
                 query.text("focus", ""), query.text("name", ""), Set.copyOf(request.queryValues("show")), (int)
                         query.whole("limit", 1, MAX_NODES, DEFAULT_NODES));
         return sampler.history()
-                .thenCompose(history -> Wiring.of(host, vhosts).thenCompose(wiring -> {
-                    FlowMap map = new FlowMap(wiring);
-                    history.recentLists(vhosts.get(0)).forEach(list -> map.add(Reading.ofEmpty(list), history));
-                    return Walk.each(
-                                    host,
-                                    Reading.all(host.catalog(), vhosts),
-                                    (index, reading) -> map.add(reading, history))
-                            .thenCompose(walked -> host.offEngine(() -> Response.ok(map.draw(wish))));
+                .thenCompose(history -> FlowGraph.of(context, vhosts).thenCompose(graph -> {
+                    FlowMap map = new FlowMap(graph);
+                    history.recentLists(vhosts.get(0)).forEach(list -> map.add(ResourceStats.ofEmpty(list), history));
+                    return RosterScan.each(
+                                    context,
+                                    ResourceStats.all(context.catalog(), vhosts),
+                                    (index, stats) -> map.add(stats, history))
+                            .thenCompose(scanned -> context.offEngine(() -> Response.ok(map.draw(wish))));
                 }));
     }
 
@@ -61,15 +61,15 @@ final class FlowRoutes {
         String vhost = request.vhost();
         Form form = request.body();
         String exchange = form.text("exchange");
-        Envelope envelope = request.inSession(session -> host.properties()
+        Envelope envelope = request.inSession(session -> context.properties()
                 .envelopeOf(session, exchange, form.text("routing_key", ""), form.table("properties")));
-        List<Hop> hops = host.catalog().trace(vhost, exchange, envelope);
+        List<Hop> hops = context.catalog().trace(vhost, exchange, envelope);
         ObjectNode answer = Json.object().put("hop_count", hops.size());
         ArrayNode rows = answer.putArray("hops");
         for (Hop hop : hops.subList(0, Math.min(MAX_HOPS, hops.size()))) {
-            Subject to = Subject.of(vhost, hop.to());
+            Resource to = Resource.of(vhost, hop.to());
             rows.add(to.toJson()
-                    .put("from", Subject.of(vhost, "exchange", hop.exchange()).id())
+                    .put("from", Resource.of(vhost, "exchange", hop.exchange()).id())
                     .put("to", to.id())
                     .put("binding_key", hop.bindingKey()));
         }

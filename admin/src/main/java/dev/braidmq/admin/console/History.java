@@ -36,14 +36,14 @@ final class History {
     /** What already has a series gives it up only to something this many times busier. */
     private static final int INCUMBENCY = 4;
 
-    private record Candidate(Reading reading, double weight) {}
+    private record Candidate(ResourceStats stats, double weight) {}
 
     final Series broker = new Series(OF_A_VHOST.size());
     final Series node = new Series(OF_THE_NODE.size());
 
-    private final Set<Subject> watched = new LinkedHashSet<>();
+    private final Set<Resource> watched = new LinkedHashSet<>();
     private Map<String, Series> vhosts = Map.of();
-    private Map<Subject, Series> things = Map.of();
+    private Map<Resource, Series> things = Map.of();
 
     @Nullable
     Series of(String vhost) {
@@ -51,28 +51,28 @@ final class History {
     }
 
     @Nullable
-    Series of(Subject subject) {
-        return things.get(subject);
+    Series of(Resource resource) {
+        return things.get(resource);
     }
 
     /** Returns the lists that have held something in the last minutes. One whose workers keep up is mostly not there. */
-    List<Subject> recentLists(String vhost) {
-        List<Subject> lists = new ArrayList<>();
-        things.forEach((subject, series) -> {
-            if (subject.is("list")
-                    && subject.vhost().equals(vhost)
+    List<Resource> recentLists(String vhost) {
+        List<Resource> lists = new ArrayList<>();
+        things.forEach((resource, series) -> {
+            if (resource.is("list")
+                    && resource.vhost().equals(vhost)
                     && LongStream.range(0, RECENT_STEPS)
                             .anyMatch(back -> series.get(series.lastStep() - back, READY) > 0)) {
-                lists.add(subject);
+                lists.add(resource);
             }
         });
         return lists;
     }
 
     /** Has a thing recorded from now on, however quiet it is. */
-    void watch(Subject subject) {
-        watched.remove(subject);
-        watched.add(subject);
+    void watch(Resource resource) {
+        watched.remove(resource);
+        watched.add(resource);
         if (watched.size() > MAX_WATCHED) {
             watched.remove(watched.iterator().next());
         }
@@ -83,7 +83,7 @@ final class History {
         private final Map<String, double[]> sums = new HashMap<>();
         private final PriorityQueue<Candidate> busiest =
                 new PriorityQueue<>(Comparator.comparingDouble(Candidate::weight));
-        private final Set<Subject> unmet = new HashSet<>(things.keySet());
+        private final Set<Resource> unmet = new HashSet<>(things.keySet());
 
         Sample() {
             unmet.addAll(watched);
@@ -98,46 +98,46 @@ final class History {
             }
         }
 
-        void add(Reading reading) {
-            Subject subject = reading.subject();
-            if (reading.isWork() || subject.is("list")) {
-                double[] sum = sumOf(subject.vhost());
-                sum[reading.isWork() ? READY : IN_LISTS] += reading.backlog().ready();
-                sum[UNACKNOWLEDGED] += reading.backlog().unacknowledged();
+        void add(ResourceStats stats) {
+            Resource resource = stats.resource();
+            if (stats.isWork() || resource.is("list")) {
+                double[] sum = sumOf(resource.vhost());
+                sum[stats.isWork() ? READY : IN_LISTS] += stats.backlog().ready();
+                sum[UNACKNOWLEDGED] += stats.backlog().unacknowledged();
             }
-            double weight = watched.contains(subject)
+            double weight = watched.contains(resource)
                     ? Double.MAX_VALUE
-                    : things.containsKey(subject) ? INCUMBENCY * (reading.weight() + 1) : reading.weight();
-            unmet.remove(subject);
+                    : things.containsKey(resource) ? INCUMBENCY * (stats.weight() + 1) : stats.weight();
+            unmet.remove(resource);
             if (weight > 0) {
-                offer(reading, weight);
+                offer(stats, weight);
             }
         }
 
         void recordAt(long step) {
             recordVhosts(step);
             unmet.stream()
-                    .filter(subject -> subject.is("list") && sums.containsKey(subject.vhost()))
-                    .forEach(list -> offer(Reading.ofEmpty(list), 1));
-            Map<Subject, Series> kept = new HashMap<>();
+                    .filter(resource -> resource.is("list") && sums.containsKey(resource.vhost()))
+                    .forEach(list -> offer(ResourceStats.ofEmpty(list), 1));
+            Map<Resource, Series> kept = new HashMap<>();
             for (Candidate candidate : busiest) {
-                Reading reading = candidate.reading;
-                Series old = things.get(reading.subject());
+                ResourceStats stats = candidate.stats;
+                Series old = things.get(stats.resource());
                 Series series = old == null ? new Series(OF_A_THING.size()) : old;
                 series.put(
                         step,
-                        (double) reading.backlog().ready(),
-                        (double) reading.backlog().unacknowledged(),
-                        reading.flow().published().perSecond(),
-                        reading.flow().delivered().perSecond(),
-                        reading.flow().acknowledged().perSecond());
-                kept.put(reading.subject(), series);
+                        (double) stats.backlog().ready(),
+                        (double) stats.backlog().unacknowledged(),
+                        stats.flow().published().perSecond(),
+                        stats.flow().delivered().perSecond(),
+                        stats.flow().acknowledged().perSecond());
+                kept.put(stats.resource(), series);
             }
             things = kept;
         }
 
-        private void offer(Reading reading, double weight) {
-            busiest.add(new Candidate(reading, weight));
+        private void offer(ResourceStats stats, double weight) {
+            busiest.add(new Candidate(stats, weight));
             if (busiest.size() > MAX_THINGS) {
                 busiest.remove();
             }

@@ -1,7 +1,7 @@
 package dev.braidmq.admin.console;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
-import static dev.braidmq.admin.routing.Clearance.MONITORING;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MONITORING;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -49,12 +49,13 @@ final class HistoryRoutes {
 
     private CompletableFuture<Response> ofThing(Request request) {
         Form query = request.query();
-        Subject subject =
-                new Subject(request.vhost(), request.name("kind"), query.text("within", ""), query.text("name"));
+        Resource resource =
+                new Resource(request.vhost(), request.name("kind"), query.text("within", ""), query.text("name"));
         return sampler.history().thenApply(history -> {
-            history.watch(subject);
+            history.watch(resource);
             Table table = new Table(request, history);
-            table.add(History.OF_A_THING, Stream.ofNullable(history.of(subject)).toList());
+            table.add(
+                    History.OF_A_THING, Stream.ofNullable(history.of(resource)).toList());
             return table.toResponse();
         });
     }

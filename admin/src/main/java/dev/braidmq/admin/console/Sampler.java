@@ -1,8 +1,8 @@
 package dev.braidmq.admin.console;
 
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Memory;
-import dev.braidmq.admin.routing.Walk;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.view.Roster;
 import java.util.List;
@@ -17,54 +17,54 @@ public final class Sampler {
     /** A step is left out for each of these many things, which keeps sampling to a small share of the engine's time. */
     private static final int THINGS_FOR_A_STEP = 20_000;
 
-    private final Host host;
+    private final AdminContext context;
     private final History history = new History();
-    private CompletableFuture<?> walk = CompletableFuture.allOf();
+    private CompletableFuture<?> scan = CompletableFuture.allOf();
     private CompletableFuture<?> measure = CompletableFuture.allOf();
     private long dueStep;
 
-    public Sampler(Host host) {
-        this.host = host;
+    public Sampler(AdminContext context) {
+        this.context = context;
     }
 
     public void start() {
-        host.loop().schedule(Series.STEP_MILLIS, this::tick);
+        context.loop().schedule(Series.STEP_MILLIS, this::tick);
     }
 
     /** Returns the history, once it has any sample that is due. */
     CompletableFuture<History> history() {
         sampleIfDue();
-        return walk.thenApply(walked -> history);
+        return scan.thenApply(scanned -> history);
     }
 
     private void tick() {
         sampleIfDue();
-        host.loop().schedule(Series.STEP_MILLIS - host.catalog().readClock() % Series.STEP_MILLIS, this::tick);
+        context.loop().schedule(Series.STEP_MILLIS - context.catalog().readClock() % Series.STEP_MILLIS, this::tick);
     }
 
     /** The disk is measured apart, so that a slow one does not hold up the rest. */
     private void sampleIfDue() {
-        Catalog catalog = host.catalog();
+        Catalog catalog = context.catalog();
         long step = catalog.readClock() / Series.STEP_MILLIS;
-        if (step < dueStep || !walk.isDone()) {
+        if (step < dueStep || !scan.isDone()) {
             return;
         }
         if (measure.isDone()) {
             measure = catalog.disk()
                     .thenAcceptBoth(
-                            host.offEngine(Memory::measure),
+                            context.offEngine(Memory::measure),
                             (disk, memory) -> history.node.put(
                                     step, (double) disk.usedBytes(), (double) disk.freeBytes(), (double)
                                             memory.usedBytes()))
                     .exceptionally(Sampler::report);
         }
-        List<String> vhosts = host.engine().administration().vhosts();
+        List<String> vhosts = context.engine().administration().vhosts();
         History.Sample sample = history.new Sample();
         vhosts.forEach(vhost -> sample.add(vhost, catalog.flows(List.of(vhost))));
-        Roster<Reading> all = Reading.all(catalog, vhosts);
+        Roster<ResourceStats> all = ResourceStats.all(catalog, vhosts);
         dueStep = step + 1 + all.size() / THINGS_FOR_A_STEP;
-        walk = CompletableFuture.allOf()
-                .thenCompose(begun -> Walk.each(host, all, (index, reading) -> sample.add(reading)))
+        scan = CompletableFuture.allOf()
+                .thenCompose(begun -> RosterScan.each(context, all, (index, stats) -> sample.add(stats)))
                 .thenRun(() -> sample.recordAt(step))
                 .exceptionally(Sampler::report);
     }

@@ -1,15 +1,15 @@
 package dev.braidmq.admin.console;
 
-import static dev.braidmq.admin.routing.Clearance.ANYONE;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.ANYONE;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Authentication;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
@@ -36,13 +36,13 @@ public final class SessionRoutes implements Authentication.Scheme {
     private static final String HEADER = "x-braid-console";
     private static final String SESSION = " " + Routes.OWN + "/session";
 
-    private final Host host;
+    private final AdminContext context;
     private final Administration administration;
-    private final Visits visits = new Visits(this::passwordOf);
+    private final ConsoleSessions sessions = new ConsoleSessions(this::passwordOf);
 
-    public SessionRoutes(Host host) {
-        this.host = host;
-        this.administration = host.engine().administration();
+    public SessionRoutes(AdminContext context) {
+        this.context = context;
+        this.administration = context.engine().administration();
     }
 
     void addTo(Routes routes) {
@@ -50,7 +50,7 @@ public final class SessionRoutes implements Authentication.Scheme {
         routes.add("GET" + SESSION, MANAGEMENT, this::describe);
         routes.add("DELETE" + SESSION, ANYONE, request -> {
             requireHeader(request.call());
-            visits.end(tokenOf(request.call()));
+            sessions.end(tokenOf(request.call()));
             return withCookie(request.call(), "; Max-Age=0");
         });
     }
@@ -71,30 +71,30 @@ public final class SessionRoutes implements Authentication.Scheme {
     }
 
     private Optional<Principal> visitor(HttpCall call) {
-        return visits.resume(tokenOf(call), host.catalog().readClock())
-                .filter(principal -> host.engine().logins().serves(principal, call.isFromLoopback()));
+        return sessions.resume(tokenOf(call), context.catalog().readClock())
+                .filter(principal -> context.engine().logins().serves(principal, call.isFromLoopback()));
     }
 
     private CompletableFuture<Response> begin(Request request) {
         HttpCall call = request.call();
         requireHeader(call);
         Form form = request.body();
-        return host.engine()
+        return context.engine()
                 .logins()
                 .logIn(form.text("username"), form.text("password"), call.isFromLoopback())
                 .thenApply(outcome -> {
                     Principal principal = outcome.orElseThrow(() -> refusal(call, form));
-                    MANAGEMENT.require(host.engine().logins(), principal);
-                    visits.end(tokenOf(call));
+                    MANAGEMENT.require(context.engine().logins(), principal);
+                    sessions.end(tokenOf(call));
                     return withCookie(
-                            call, visits.begin(principal, host.catalog().readClock()));
+                            call, sessions.begin(principal, context.catalog().readClock()));
                 });
     }
 
     private Failure refusal(HttpCall call, Form form) {
         return new Failure(
                 401,
-                host.engine()
+                context.engine()
                         .logins()
                         .whyBarred(form.text("username"), form.text("password"), call.isFromLoopback())
                         .orElse("the user name or the password is wrong"));
@@ -105,7 +105,7 @@ public final class SessionRoutes implements Authentication.Scheme {
         administration.user(request.user()).tags().forEach(session.putArray("tags")::add);
         session.put(
                 "serves_anonymous",
-                host.engine()
+                context.engine()
                         .logins()
                         .anonymous(request.call().isFromLoopback())
                         .isPresent());

@@ -7,7 +7,7 @@ record Trend(double growth, double finishing) {
     private static final int STEPS = 12;
 
     /** Looks back a minute, so that one burst is no trend. With no past to look at, the present rates stand in. */
-    static Trend of(Reading now, @Nullable Series past) {
+    static Trend of(ResourceStats now, @Nullable Series past) {
         if (past != null) {
             long last = past.lastStep();
             long first = last;

@@ -1,12 +1,12 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.ADMINISTRATOR;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
@@ -25,14 +25,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Vhosts, users and permissions. */
 final class AccessRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
     private final Administration administration;
 
-    AccessRoutes(Host host, Lists lists) {
-        this.host = host;
+    AccessRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
-        this.administration = host.engine().administration();
+        this.administration = context.engine().administration();
     }
 
     void addTo(Routes routes) {
@@ -51,11 +51,13 @@ final class AccessRoutes {
                 "GET /api/users",
                 ADMINISTRATOR,
                 request -> lists.answer(
-                        request, administration.users().stream().map(Shapes::of).toList(), "name"));
+                        request,
+                        administration.users().stream().map(DefinitionJson::of).toList(),
+                        "name"));
         routes.add(
                 "GET /api/users/{name}",
                 ADMINISTRATOR,
-                request -> Response.ok(Shapes.of(administration.user(request.name()))));
+                request -> Response.ok(DefinitionJson.of(administration.user(request.name()))));
         routes.addSlow("PUT /api/users/{name}", ADMINISTRATOR, this::putUser);
         routes.add("DELETE /api/users/{name}", ADMINISTRATOR, request -> {
             administration.deleteUser(request.name());
@@ -68,13 +70,13 @@ final class AccessRoutes {
         routes.add(
                 "GET /api/permissions/{vhost}/{name}",
                 ADMINISTRATOR,
-                request -> Response.ok(Shapes.of(
+                request -> Response.ok(DefinitionJson.of(
                         request.vhost(), request.name(), administration.permission(request.vhost(), request.name()))));
         routes.add(
                 "PUT /api/permissions/{vhost}/{name}",
                 ADMINISTRATOR,
-                request -> Response.stored(
-                        administration.grant(request.vhost(), request.name(), Shapes.permission(request.body()))));
+                request -> Response.stored(administration.grant(
+                        request.vhost(), request.name(), DefinitionJson.permission(request.body()))));
         routes.add("DELETE /api/permissions/{vhost}/{name}", ADMINISTRATOR, request -> {
             administration.revoke(request.vhost(), request.name());
             return Response.done();
@@ -86,7 +88,7 @@ final class AccessRoutes {
         CompletableFuture<?> described = CompletableFuture.allOf();
         for (String name : request.vhosts()) {
             described = described
-                    .thenCompose(before -> host.nextTurn())
+                    .thenCompose(before -> context.nextTurn())
                     .thenCompose(turn -> vhost(name))
                     .thenAccept(rows::add);
         }
@@ -97,20 +99,22 @@ final class AccessRoutes {
         if (!administration.vhosts().contains(name)) {
             return completedFuture(Json.object().put("name", name));
         }
-        ObjectNode row = Shapes.of(name, administration.vhostSettings(name));
-        return Totals.of(host, List.of(name))
+        ObjectNode row = DefinitionJson.of(name, administration.vhostSettings(name));
+        return Totals.of(context, List.of(name))
                 .thenApply(totals -> Stats.putMessages(row, totals)
                         .put("queues", totals.queues.count + totals.streams.count)
-                        .set("message_stats", Stats.of(Stats.sum(host.catalog().flows(List.of(name))))));
+                        .set(
+                                "message_stats",
+                                Stats.of(Stats.sum(context.catalog().flows(List.of(name))))));
     }
 
     /** As in RabbitMQ, whoever makes a vhost may use it. */
     private Response putVhost(Request request) {
-        boolean isNew = administration.setVhost(request.name("vhost"), Shapes.vhostUpdate(request.body()));
+        boolean isNew = administration.setVhost(request.name("vhost"), DefinitionJson.vhostUpdate(request.body()));
         if (isNew) {
             administration.grant(request.name("vhost"), request.user(), Permission.ALL);
         }
-        return Response.stored(isNew).ignoring(Shapes.ignoredOfVhost(request.body()));
+        return Response.stored(isNew).ignoring(DefinitionJson.ignoredOfVhost(request.body()));
     }
 
     /** An empty password or hash leaves the user unable to log in. Giving neither keeps an existing user's. */
@@ -125,7 +129,10 @@ final class AccessRoutes {
             throw Refusal.precondition("give 'password' or 'password_hash', not both");
         }
         if (password != null && !password.isEmpty()) {
-            return host.engine().logins().hash(name, password).thenApply(hashed -> store(name, hashed, tags, secret));
+            return context.engine()
+                    .logins()
+                    .hash(name, password)
+                    .thenApply(hashed -> store(name, hashed, tags, secret));
         }
         PasswordHash stored = null;
         if (hash != null && !hash.isEmpty()) {
@@ -143,7 +150,7 @@ final class AccessRoutes {
     private Response store(String name, @Nullable PasswordHash password, List<String> tags, @Nullable String secret) {
         boolean isNew = administration.setUser(new User(name, password, tags));
         if (secret != null) {
-            host.engine().logins().setSecret(name, secret);
+            context.engine().logins().setSecret(name, secret);
         }
         return Response.stored(isNew);
     }
@@ -155,7 +162,7 @@ final class AccessRoutes {
         for (String vhost : request.vhosts()) {
             administration.permissions(vhost).forEach((user, granted) -> {
                 if (only == null || only.equals(user)) {
-                    rows.add(Shapes.of(vhost, user, granted));
+                    rows.add(DefinitionJson.of(vhost, user, granted));
                 }
             });
         }

@@ -1,16 +1,16 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.Exchanges;
 import dev.braidmq.engine.message.Text;
@@ -29,16 +29,16 @@ import java.util.stream.Stream;
 final class BindingRoutes {
     private static final String BETWEEN = " /api/bindings/{vhost}/e/{source}/{kind}/{destination}";
 
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    BindingRoutes(Host host, Lists lists) {
-        this.host = host;
+    BindingRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
     void addTo(Routes routes) {
-        Catalog catalog = host.catalog();
+        Catalog catalog = context.catalog();
         list(routes, "GET /api/bindings", this::all);
         list(routes, "GET /api/bindings/{vhost}", this::all);
         list(
@@ -84,16 +84,16 @@ final class BindingRoutes {
     }
 
     private Roster<BindingView> all(Request request) {
-        return host.catalog()
+        return context.catalog()
                 .defaultBindings(request.vhosts())
-                .followedBy(host.catalog().bindings(request.vhosts()));
+                .followedBy(context.catalog().bindings(request.vhosts()));
     }
 
     private Roster<BindingView> between(Request request) {
-        String source = host.catalog()
+        String source = context.catalog()
                 .exchange(request.vhost(), request.exchange("source"))
                 .name();
-        return host.catalog()
+        return context.catalog()
                 .bindingsTo(request.vhost(), target(request), request.name("destination"))
                 .filter(binding -> binding.source().equals(source));
     }
@@ -103,14 +103,14 @@ final class BindingRoutes {
         String key = request.name("key");
         List<BindingView> exact = new ArrayList<>();
         List<BindingView> unescaped = new ArrayList<>();
-        return Walk.each(host, between(request), (index, binding) -> {
+        return RosterScan.each(context, between(request), (index, binding) -> {
                     if (keyOf(binding).equals(key)) {
                         exact.add(binding);
                     } else if (binding.arguments().isEmpty() && binding.key().equals(key)) {
                         unescaped.add(binding);
                     }
                 })
-                .thenApply(walked -> Stream.concat(exact.stream(), unescaped.stream())
+                .thenApply(scanned -> Stream.concat(exact.stream(), unescaped.stream())
                         .findFirst()
                         .orElseThrow(() -> new Failure(404, "no such binding")));
     }
@@ -121,7 +121,7 @@ final class BindingRoutes {
                 request.exchange("source"),
                 target(request),
                 request.name("destination"),
-                Shapes.routingKey(request.body()),
+                DefinitionJson.routingKey(request.body()),
                 request.body().table("arguments"));
         return request.inSession(session -> {
             session.exchanges()
@@ -146,7 +146,7 @@ final class BindingRoutes {
 
     /** RabbitMQ's clients know no type of destination but queue and exchange, so a topic is told by a field of its own. */
     private static ObjectNode describe(BindingView binding) {
-        return Shapes.of(binding)
+        return DefinitionJson.of(binding)
                 .put("destination_kind", binding.target().name().toLowerCase(Locale.ROOT))
                 .put("properties_key", keyOf(binding));
     }

@@ -1,12 +1,12 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.ADMINISTRATOR;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
@@ -26,14 +26,14 @@ import java.util.Set;
 
 /** The connections of every protocol, with their channels and consumers. Users see and close their own. */
 final class ConnectionRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
     private final Connections connections;
 
-    ConnectionRoutes(Host host, Lists lists) {
-        this.host = host;
+    ConnectionRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
-        this.connections = host.engine().connections();
+        this.connections = context.engine().connections();
     }
 
     void addTo(Routes routes) {
@@ -111,7 +111,7 @@ final class ConnectionRoutes {
                         .consumers(owner)
                         .filter(consumer -> consumer.channel().number() == channel.number())
                         .map(ConnectionRoutes::describe);
-                return new Document(host)
+                return new Document(context)
                         .objectWith(describe(channel), "consumer_details", consumers)
                         .asJson();
             }

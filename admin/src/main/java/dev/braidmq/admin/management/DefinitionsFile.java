@@ -40,10 +40,10 @@ public final class DefinitionsFile {
             "exchanges",
             "queues",
             "bindings",
-            OwnShapes.TOPICS,
-            OwnShapes.GROUPS,
-            OwnShapes.BINDINGS,
-            OwnShapes.LINKS);
+            BraidDefinitionJson.TOPICS,
+            BraidDefinitionJson.GROUPS,
+            BraidDefinitionJson.BINDINGS,
+            BraidDefinitionJson.LINKS);
     private static final Map<String, String> UNSUPPORTED = Map.of(
             "parameters", "Braid has no shovels, federation, operator policies or limits; a link may serve instead",
             "global_parameters", "Braid has no global parameters",
@@ -70,7 +70,8 @@ public final class DefinitionsFile {
                     "permissions",
                     form -> definitions
                             .permissions()
-                            .add(new Definitions.In<>(vhostOf(form), form.text("user"), Shapes.permission(form))));
+                            .add(new Definitions.In<>(
+                                    vhostOf(form), form.text("user"), DefinitionJson.permission(form))));
         }
         if (root.has("metadata") && !root.has("vhosts")) {
             readVhost(Objects.requireNonNullElse(onlyVhost, "/"), new Form(root));
@@ -80,20 +81,22 @@ public final class DefinitionsFile {
                 form -> definitions
                         .policies()
                         .add(new Definitions.In<>(
-                                vhostOf(form), form.text("name"), Shapes.policy(form.text("name"), form))));
+                                vhostOf(form), form.text("name"), DefinitionJson.policy(form.text("name"), form))));
         each("exchanges", this::readExchange);
         each("queues", this::readQueue);
-        each(OwnShapes.TOPICS, this::readTopic);
+        each(BraidDefinitionJson.TOPICS, this::readTopic);
         each(
-                OwnShapes.GROUPS,
+                BraidDefinitionJson.GROUPS,
                 form -> definitions
                         .groups()
-                        .add(new Definitions.In<>(vhostOf(form), form.text("name"), OwnShapes.group(form))));
+                        .add(new Definitions.In<>(vhostOf(form), form.text("name"), BraidDefinitionJson.group(form))));
         each("bindings", this::readBinding);
-        each(OwnShapes.BINDINGS, this::readBinding);
+        each(BraidDefinitionJson.BINDINGS, this::readBinding);
         each(
-                OwnShapes.LINKS,
-                form -> definitions.links().add(new Definitions.In<>(vhostOf(form), "", OwnShapes.link(form))));
+                BraidDefinitionJson.LINKS,
+                form -> definitions
+                        .links()
+                        .add(new Definitions.In<>(vhostOf(form), "", BraidDefinitionJson.link(form))));
         root.properties().forEach(section -> skipUnused(section.getKey(), section.getValue()));
     }
 
@@ -146,8 +149,8 @@ public final class DefinitionsFile {
     }
 
     private void readVhost(String name, Form form) {
-        definitions.vhosts().add(new Definitions.In<>(name, name, Shapes.vhostUpdate(form)));
-        Shapes.ignoredOfVhost(form)
+        definitions.vhosts().add(new Definitions.In<>(name, name, DefinitionJson.vhostUpdate(form)));
+        DefinitionJson.ignoredOfVhost(form)
                 .forEach(field -> skip("'" + field + "' of vhost '" + name + "'", "Braid has no such setting"));
     }
 
@@ -179,7 +182,7 @@ public final class DefinitionsFile {
         } else if (type.startsWith("x-") && ExchangeType.labelled(type) == null) {
             skipEnd(vhost, "exchange", name, subject, "Braid has no exchanges of the type " + type);
         } else {
-            definitions.exchanges().add(new Definitions.In<>(vhost, Form.name(name), Shapes.exchange(form)));
+            definitions.exchanges().add(new Definitions.In<>(vhost, Form.name(name), DefinitionJson.exchange(form)));
         }
     }
 
@@ -189,18 +192,19 @@ public final class DefinitionsFile {
         if (name.startsWith(RESERVED)) {
             skipEnd(vhost, "queue", name, "queue '" + name + "' in vhost '" + vhost + "'", "its name is reserved");
         } else {
-            definitions.queues().add(new Definitions.In<>(vhost, Form.name(name), OwnShapes.queue(form)));
+            definitions.queues().add(new Definitions.In<>(vhost, Form.name(name), BraidDefinitionJson.queue(form)));
         }
     }
 
     /** Other protocols may give a topic any name, even one that AMQP reserves. */
     private void readTopic(Form form) {
-        if (!form.has(OwnShapes.TOPIC)) {
-            throw Form.invalid(OwnShapes.TOPIC, "an object");
+        if (!form.has(BraidDefinitionJson.TOPIC)) {
+            throw Form.invalid(BraidDefinitionJson.TOPIC, "an object");
         }
         definitions
                 .queues()
-                .add(new Definitions.In<>(vhostOf(form), Form.name(form.text("name")), OwnShapes.queue(form)));
+                .add(new Definitions.In<>(
+                        vhostOf(form), Form.name(form.text("name")), BraidDefinitionJson.queue(form)));
     }
 
     private void readBinding(Form form) {
@@ -218,7 +222,12 @@ public final class DefinitionsFile {
             definitions
                     .bindings()
                     .add(new BindingView(
-                            vhost, source, target, destination, Shapes.routingKey(form), ArgumentTypes.read(form)));
+                            vhost,
+                            source,
+                            target,
+                            destination,
+                            DefinitionJson.routingKey(form),
+                            ArgumentTypes.read(form)));
         }
     }
 

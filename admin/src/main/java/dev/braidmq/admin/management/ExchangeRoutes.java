@@ -1,11 +1,11 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.messages.Outgoing;
+import dev.braidmq.admin.messages.PublishRequest;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
@@ -16,11 +16,11 @@ import java.util.concurrent.CompletableFuture;
 
 /** Exchanges, and publishing to them. */
 final class ExchangeRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    ExchangeRoutes(Host host, Lists lists) {
-        this.host = host;
+    ExchangeRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -38,34 +38,36 @@ final class ExchangeRoutes {
     }
 
     private CompletableFuture<Response> list(Request request) {
-        return lists.answer(request, host.catalog().exchanges(request.vhosts()).map(ExchangeRoutes::describe));
+        return lists.answer(
+                request, context.catalog().exchanges(request.vhosts()).map(ExchangeRoutes::describe));
     }
 
     private ExchangeView find(Request request) {
-        return host.catalog().exchange(request.vhost(), request.exchange("name"));
+        return context.catalog().exchange(request.vhost(), request.exchange("name"));
     }
 
     private Response declare(Request request) {
         String name = Form.name(request.name());
-        ExchangeSpec spec = Shapes.exchange(request.body());
+        ExchangeSpec spec = DefinitionJson.exchange(request.body());
         return request.inSession(session -> {
-            long before = host.catalog().madeCount();
+            long before = context.catalog().madeCount();
             session.exchanges().declare(name, spec);
-            return Response.stored(host.catalog().madeCount() > before);
+            return Response.stored(context.catalog().madeCount() > before);
         });
     }
 
     private CompletableFuture<Response> publish(Request request) {
-        return Outgoing.answer(
-                host,
+        return PublishRequest.answer(
+                context,
                 request,
-                (same, session, message) ->
-                        message.publish(host, session, request.exchange("name"), Shapes.routingKey(message.form())));
+                (same, session, message) -> message.publish(
+                        context, session, request.exchange("name"), DefinitionJson.routingKey(message.form())));
     }
 
     private static ObjectNode describe(ExchangeView exchange) {
-        ObjectNode row =
-                Shapes.of(exchange).put("bindings", exchange.bindings()).put("messages_delayed", exchange.delayed());
+        ObjectNode row = DefinitionJson.of(exchange)
+                .put("bindings", exchange.bindings())
+                .put("messages_delayed", exchange.delayed());
         Stats.putPolicy(row, exchange.policy());
         ObjectNode stats = row.putObject("message_stats");
         Stats.put(stats, "publish_in", exchange.flow().published());

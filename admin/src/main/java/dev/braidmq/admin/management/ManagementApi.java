@@ -1,9 +1,9 @@
 package dev.braidmq.admin.management;
 
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
 
 /** Adds all of RabbitMQ's routes to the table. */
 public final class ManagementApi {
@@ -15,14 +15,14 @@ public final class ManagementApi {
 
     private ManagementApi() {}
 
-    public static void addTo(Routes routes, Host host, Lists lists, Turns readings) {
-        new OverviewRoutes(host).addTo(routes);
-        new AccessRoutes(host, lists).addTo(routes);
-        new PolicyRoutes(host, lists).addTo(routes);
-        new QueueRoutes(host, lists, readings).addTo(routes);
-        new ExchangeRoutes(host, lists).addTo(routes);
-        new BindingRoutes(host, lists).addTo(routes);
-        new ConnectionRoutes(host, lists).addTo(routes);
-        new DefinitionRoutes(host).addTo(routes);
+    public static void addTo(Routes routes, AdminContext context, Lists lists, ConcurrencyLimit readings) {
+        new OverviewRoutes(context).addTo(routes);
+        new AccessRoutes(context, lists).addTo(routes);
+        new PolicyRoutes(context, lists).addTo(routes);
+        new QueueRoutes(context, lists, readings).addTo(routes);
+        new ExchangeRoutes(context, lists).addTo(routes);
+        new BindingRoutes(context, lists).addTo(routes);
+        new ConnectionRoutes(context, lists).addTo(routes);
+        new DefinitionRoutes(context).addTo(routes);
     }
 }

@@ -1,13 +1,13 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
-import static dev.braidmq.admin.routing.Clearance.MONITORING;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MONITORING;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.Request;
@@ -26,10 +26,10 @@ final class OverviewRoutes {
     private static final List<String> ABSENT =
             List.of("parameters", "global-parameters", "operator-policies", "vhost-limits", "topic-permissions");
 
-    private final Host host;
+    private final AdminContext context;
 
-    OverviewRoutes(Host host) {
-        this.host = host;
+    OverviewRoutes(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
@@ -37,8 +37,9 @@ final class OverviewRoutes {
         routes.add(
                 "GET /api/whoami",
                 MANAGEMENT,
-                request -> Response.ok(Shapes.of(host.engine().administration().user(request.user()))
-                        .retain("name", "tags")));
+                request -> Response.ok(
+                        DefinitionJson.of(context.engine().administration().user(request.user()))
+                                .retain("name", "tags")));
         routes.add("GET /api/cluster-name", MANAGEMENT, request -> Response.ok(Map.of("name", ManagementApi.CLUSTER)));
         routes.addSlow("GET /api/nodes", MONITORING, request -> node().thenApply(node -> Response.ok(List.of(node))));
         routes.addSlow("GET /api/nodes/{name}", MONITORING, request -> {
@@ -54,18 +55,18 @@ final class OverviewRoutes {
 
     private CompletableFuture<Response> overview(Request request) {
         List<String> vhosts = request.vhosts();
-        return Totals.of(host, vhosts).thenApply(totals -> {
+        return Totals.of(context, vhosts).thenApply(totals -> {
             ObjectNode overview = Json.object()
                     .put("product_name", "Braid")
-                    .put("product_version", Host.version())
+                    .put("product_version", AdminContext.version())
                     .put("rabbitmq_version", ManagementApi.VERSION)
                     .put("management_version", ManagementApi.VERSION)
                     .put("cluster_name", ManagementApi.CLUSTER)
                     .put("node", ManagementApi.NODE)
                     .put("rates_mode", "basic");
-            overview.set("message_stats", Stats.of(Stats.sum(host.catalog().flows(vhosts))));
+            overview.set("message_stats", Stats.of(Stats.sum(context.catalog().flows(vhosts))));
             Stats.putMessages(overview.putObject("queue_totals"), totals);
-            Connections connections = host.engine().connections();
+            Connections connections = context.engine().connections();
             overview.putObject("object_totals")
                     .put(
                             "connections",
@@ -74,14 +75,14 @@ final class OverviewRoutes {
                             "channels",
                             connections.channels(request.visibleConnections()).size())
                     .put("consumers", totals.queues.consumers + totals.streams.consumers + totals.groups.consumers)
-                    .put("exchanges", host.catalog().exchanges(vhosts).size())
+                    .put("exchanges", context.catalog().exchanges(vhosts).size())
                     .put("queues", totals.queues.count + totals.streams.count);
             ArrayNode types = overview.putArray("exchange_types");
             for (ExchangeType type : ExchangeType.values()) {
                 types.addObject().put("name", type.label()).put("enabled", true);
             }
             ArrayNode listeners = overview.putArray("listeners");
-            host.listeners()
+            context.listeners()
                     .get()
                     .forEach((name, address) -> listeners
                             .addObject()
@@ -94,15 +95,15 @@ final class OverviewRoutes {
     }
 
     private CompletableFuture<ObjectNode> node() {
-        return host.catalog()
+        return context.catalog()
                 .disk()
                 .thenCombine(
-                        host.offEngine(Memory::measure),
+                        context.offEngine(Memory::measure),
                         (disk, memory) -> Json.object()
                                 .put("name", ManagementApi.NODE)
                                 .put("type", "disc")
                                 .put("running", true)
-                                .put("uptime", host.uptimeMillis())
+                                .put("uptime", context.uptimeMillis())
                                 .put(
                                         "os_pid",
                                         Long.toString(ProcessHandle.current().pid()))
@@ -118,7 +119,7 @@ final class OverviewRoutes {
     }
 
     private Response alarms() {
-        List<String> problems = host.engine().problems();
+        List<String> problems = context.engine().problems();
         Map<String, String> body = problems.isEmpty()
                 ? Map.of("status", "ok")
                 : Map.of("status", "failed", "reason", String.join("; ", problems));

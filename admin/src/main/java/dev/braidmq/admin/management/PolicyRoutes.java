@@ -1,11 +1,11 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.ADMINISTRATOR;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
-import static dev.braidmq.admin.routing.Clearance.POLICYMAKER;
+import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.POLICYMAKER;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
@@ -19,14 +19,14 @@ import java.util.concurrent.CompletableFuture;
 
 /** Policies. A policymaker changes those of the vhosts in which they have permissions. */
 final class PolicyRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
     private final Administration administration;
 
-    PolicyRoutes(Host host, Lists lists) {
-        this.host = host;
+    PolicyRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
-        this.administration = host.engine().administration();
+        this.administration = context.engine().administration();
     }
 
     void addTo(Routes routes) {
@@ -39,7 +39,7 @@ final class PolicyRoutes {
                         Response.ok(describe(request.vhost(), administration.policy(request.vhost(), request.name()))));
         routes.add("PUT /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
             String vhost = ruledVhost(request);
-            Policy policy = Shapes.policy(request.name(), request.body());
+            Policy policy = DefinitionJson.policy(request.name(), request.body());
             return Response.stored(administration.setPolicy(vhost, policy)).ignoring(policy.ignoredKeys());
         });
         routes.add("DELETE /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
@@ -57,7 +57,7 @@ final class PolicyRoutes {
     }
 
     private static ObjectNode describe(String vhost, Policy policy) {
-        ObjectNode row = Shapes.of(vhost, policy);
+        ObjectNode row = DefinitionJson.of(vhost, policy);
         policy.ignoredKeys().forEach(row.putArray("ignored_keys")::add);
         return row;
     }
@@ -66,7 +66,7 @@ final class PolicyRoutes {
     private String ruledVhost(Request request) {
         String vhost = request.vhost();
         if (!request.has(ADMINISTRATOR)
-                && !host.catalog().vhostsOf(request.principal()).contains(vhost)) {
+                && !context.catalog().vhostsOf(request.principal()).contains(vhost)) {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED,
                     "user '" + request.user() + "' has no permissions in vhost '" + vhost + "'");

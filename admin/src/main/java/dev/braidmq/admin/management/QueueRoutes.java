@@ -1,17 +1,17 @@
 package dev.braidmq.admin.management;
 
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.Address;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.QueueSpec;
@@ -24,12 +24,12 @@ import java.util.concurrent.CompletableFuture;
 
 /** Queues, among which AMQP counts topics as streams. */
 public final class QueueRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
-    private final Turns readings;
+    private final ConcurrencyLimit readings;
 
-    QueueRoutes(Host host, Lists lists, Turns readings) {
-        this.host = host;
+    QueueRoutes(AdminContext context, Lists lists, ConcurrencyLimit readings) {
+        this.context = context;
         this.lists = lists;
         this.readings = readings;
     }
@@ -48,7 +48,7 @@ public final class QueueRoutes {
         routes.addSlow(
                 "POST /api/queues/{vhost}/{name}/get",
                 MANAGEMENT,
-                request -> readings.answer(() -> new Fetch(host, request).run()));
+                request -> readings.answer(() -> new GetMessages(context, request).run()));
     }
 
     /** Gives how many messages it dropped. */
@@ -69,16 +69,16 @@ public final class QueueRoutes {
 
     private CompletableFuture<Response> list(Request request) {
         List<String> vhosts = request.vhosts();
-        Catalog catalog = host.catalog();
+        Catalog catalog = context.catalog();
         return lists.answer(
                 request,
                 catalog.queues(vhosts).followedBy(catalog.streams(vhosts)).map(QueueRoutes::describe));
     }
 
     private CompletableFuture<Response> one(Request request) {
-        return Walk.one(host, () -> host.catalog().queue(request.vhost(), request.name()))
+        return RosterScan.one(context, () -> context.catalog().queue(request.vhost(), request.name()))
                 .thenApply(queue -> {
-                    Roster<ObjectNode> consumers = host.engine()
+                    Roster<ObjectNode> consumers = context.engine()
                             .connections()
                             .consumersOf(
                                     queue.vhost(),
@@ -86,7 +86,7 @@ public final class QueueRoutes {
                                             queue.type().equals("stream") ? Address.Kind.TOPIC : Address.Kind.QUEUE,
                                             queue.name()))
                             .map(ConnectionRoutes::describe);
-                    return new Document(host)
+                    return new Document(context)
                             .objectWith(describe(queue), "consumer_details", consumers)
                             .asJson();
                 });
@@ -94,18 +94,20 @@ public final class QueueRoutes {
 
     private Response declare(Request request) {
         String name = Form.name(request.name());
-        QueueSpec spec = Shapes.queue(request.body());
+        QueueSpec spec = DefinitionJson.queue(request.body());
         return request.inSession(session -> {
-            long before = host.catalog().madeCount();
+            long before = context.catalog().madeCount();
             session.queues().declare(name, spec);
-            return Response.stored(host.catalog().madeCount() > before).ignoring(spec.ignoredArguments());
+            return Response.stored(context.catalog().madeCount() > before).ignoring(spec.ignoredArguments());
         });
     }
 
     private static ObjectNode describe(QueueView queue) {
         Backlog backlog = queue.backlog();
         ObjectNode row = Stats.putMessages(
-                        Shapes.of(queue.vhost(), queue.name(), queue.spec()), backlog.ready(), backlog.unacknowledged())
+                        DefinitionJson.of(queue.vhost(), queue.name(), queue.spec()),
+                        backlog.ready(),
+                        backlog.unacknowledged())
                 .put("exclusive", queue.spec().exclusive())
                 .put("node", ManagementApi.NODE)
                 .put("state", queue.paused() ? "paused" : "running")

@@ -1,18 +1,18 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.messages.ShownPage;
+import dev.braidmq.admin.messages.MessagePage;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
 import dev.braidmq.engine.Address;
 import dev.braidmq.engine.Delivery;
 import dev.braidmq.engine.OrderKey;
@@ -30,11 +30,11 @@ import java.util.function.Supplier;
 final class BacklogRoutes {
     private static final int MAX_PAGE_MESSAGES = 1000;
 
-    private final Host host;
-    private final Turns readings;
+    private final AdminContext context;
+    private final ConcurrencyLimit readings;
 
-    BacklogRoutes(Host host, Turns readings) {
-        this.host = host;
+    BacklogRoutes(AdminContext context, ConcurrencyLimit readings) {
+        this.context = context;
         this.readings = readings;
     }
 
@@ -66,8 +66,8 @@ final class BacklogRoutes {
                 form.flag("at_end", false),
                 form.has("since") ? form.whole("since", 0, Long.MAX_VALUE) : null,
                 form.whole("skip", 0, Long.MAX_VALUE, 0));
-        ShownPage shown = new ShownPage(host, form.whole("limit", 1, MAX_PAGE_MESSAGES, 20), (int)
-                form.whole("max_body", 0, ShownPage.MAX_BODY_BYTES, 64 << 10));
+        MessagePage shown = new MessagePage(context, form.whole("limit", 1, MAX_PAGE_MESSAGES, 20), (int)
+                form.whole("max_body", 0, MessagePage.MAX_BODY_BYTES, 64 << 10));
         Peek.Viewer viewer = (delivery, id, held, note) -> {
             Delivery.Position position = delivery.position();
             shown.add(delivery)

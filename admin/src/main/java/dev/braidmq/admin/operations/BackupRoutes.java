@@ -1,11 +1,11 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.ADMINISTRATOR;
+import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Backup;
@@ -24,17 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Streams a backup as a zip of a data folder. The broker writes nothing, and so takes no path from a client. */
 final class BackupRoutes {
-    private final Host host;
+    private final AdminContext context;
 
-    BackupRoutes(Host host) {
-        this.host = host;
+    BackupRoutes(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
         routes.addSlow(
                 route("GET /backup"),
                 ADMINISTRATOR,
-                request -> host.engine().backUp().handle(this::answer));
+                request -> context.engine().backUp().handle(this::answer));
     }
 
     private Response answer(Backup backup, @Nullable Throwable failure) {
@@ -68,7 +68,7 @@ final class BackupRoutes {
 
         @Override
         public CompletableFuture<Optional<byte[]>> next() {
-            return files.isEmpty() ? completedFuture(Optional.empty()) : host.offEngine(this::produce);
+            return files.isEmpty() ? completedFuture(Optional.empty()) : context.offEngine(this::produce);
         }
 
         @Override

@@ -1,13 +1,13 @@
 package dev.braidmq.admin.operations;
 
-import static dev.braidmq.admin.routing.Clearance.ANYONE;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.ANYONE;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Turns;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,8 +17,8 @@ import java.util.Objects;
 public final class BraidApi {
     private BraidApi() {}
 
-    public static void addTo(Routes routes, Host host, Lists lists, Turns readings) {
-        routes.addSlow(route("GET /openapi.yaml"), ANYONE, request -> host.offEngine(BraidApi::description));
+    public static void addTo(Routes routes, AdminContext context, Lists lists, ConcurrencyLimit readings) {
+        routes.addSlow(route("GET /openapi.yaml"), ANYONE, request -> context.offEngine(BraidApi::description));
         routes.add(
                 route("GET /"),
                 MANAGEMENT,
@@ -26,16 +26,16 @@ public final class BraidApi {
                         .filter(route -> route.contains(" " + Routes.OWN))
                         .sorted()
                         .toList()));
-        new StatusRoutes(host).addTo(routes);
-        new QueueRoutes(host, lists).addTo(routes);
-        new TopicRoutes(host, lists).addTo(routes);
-        new GroupRoutes(host, lists).addTo(routes);
-        new ListRoutes(host, lists).addTo(routes);
-        new LinkRoutes(host, lists).addTo(routes);
-        new BacklogRoutes(host, readings).addTo(routes);
-        new UndeliverableRoutes(host, lists).addTo(routes);
-        new PublishRoutes(host).addTo(routes);
-        new BackupRoutes(host).addTo(routes);
+        new StatusRoutes(context).addTo(routes);
+        new QueueRoutes(context, lists).addTo(routes);
+        new TopicRoutes(context, lists).addTo(routes);
+        new GroupRoutes(context, lists).addTo(routes);
+        new ListRoutes(context, lists).addTo(routes);
+        new LinkRoutes(context, lists).addTo(routes);
+        new BacklogRoutes(context, readings).addTo(routes);
+        new UndeliverableRoutes(context, lists).addTo(routes);
+        new PublishRoutes(context).addTo(routes);
+        new BackupRoutes(context).addTo(routes);
     }
 
     /** Puts a route under the prefix of Braid's own. */

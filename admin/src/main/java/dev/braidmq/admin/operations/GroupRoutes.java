@@ -1,17 +1,17 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.GroupSettings;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.Topics;
@@ -27,11 +27,11 @@ final class GroupRoutes {
 
     private static final String GROUP = " /groups/{vhost}/{topic}/{name}";
 
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    GroupRoutes(Host host, Lists lists) {
-        this.host = host;
+    GroupRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -44,10 +44,10 @@ final class GroupRoutes {
                 route("PUT" + CHANNEL),
                 MANAGEMENT,
                 request -> request.inSession(session -> {
-                    long before = host.catalog().madeCount();
+                    long before = context.catalog().madeCount();
                     session.topics()
                             .createChannel(request.name("topic"), new Topics.Name(Form.name(request.name()), false));
-                    return Response.stored(host.catalog().madeCount() > before);
+                    return Response.stored(context.catalog().madeCount() > before);
                 }));
         routes.add(
                 route("DELETE" + CHANNEL),
@@ -94,17 +94,17 @@ final class GroupRoutes {
 
     private CompletableFuture<Response> list(Request request) {
         Roster<GroupView> groups = request.names("topic")
-                ? host.catalog().groups(request.vhost(), request.name("topic"))
-                : host.catalog().groups(request.vhosts());
+                ? context.catalog().groups(request.vhost(), request.name("topic"))
+                : context.catalog().groups(request.vhosts());
         return lists.answer(request, groups.map(GroupRoutes::describe));
     }
 
     private CompletableFuture<Response> one(Request request, GroupView.Kind kind) {
-        return Walk.one(host, () -> find(request, kind)).thenApply(group -> Response.ok(describe(group)));
+        return RosterScan.one(context, () -> find(request, kind)).thenApply(group -> Response.ok(describe(group)));
     }
 
     private GroupView find(Request request, GroupView.Kind kind) {
-        return host.catalog().group(request.vhost(), request.name("topic"), kind, request.name());
+        return context.catalog().group(request.vhost(), request.name("topic"), kind, request.name());
     }
 
     private static Response deleteGroup(Request request) {

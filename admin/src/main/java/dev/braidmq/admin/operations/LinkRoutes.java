@@ -1,18 +1,18 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
-import static dev.braidmq.admin.routing.Clearance.POLICYMAKER;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.POLICYMAKER;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.management.Shapes;
+import dev.braidmq.admin.management.DefinitionJson;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.LinkStatus;
 import dev.braidmq.engine.view.Roster;
 import java.util.ArrayList;
@@ -21,11 +21,11 @@ import java.util.concurrent.CompletableFuture;
 
 /** Links. One goes on working in the broker's name, so making it takes a policymaker. */
 final class LinkRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    LinkRoutes(Host host, Lists lists) {
-        this.host = host;
+    LinkRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -37,7 +37,7 @@ final class LinkRoutes {
                 route("POST /links/{vhost}"),
                 POLICYMAKER,
                 request -> request.inSession(
-                        session -> Response.ok(describe(session.links().add(Shapes.link(request.body()))))));
+                        session -> Response.ok(describe(session.links().add(DefinitionJson.link(request.body()))))));
         routes.add(route("DELETE /links/{vhost}/{id}"), POLICYMAKER, request -> {
             if (!request.name("id").matches("\\d{1,18}")) {
                 throw new Failure(404, "no link '" + request.name("id") + "'; a link is named by its number");
@@ -48,22 +48,22 @@ final class LinkRoutes {
     }
 
     private CompletableFuture<Response> list(Request request) {
-        return lists.answer(request, host.catalog().links(request.vhosts()).map(LinkRoutes::describe));
+        return lists.answer(request, context.catalog().links(request.vhosts()).map(LinkRoutes::describe));
     }
 
     private CompletableFuture<Response> one(Request request) {
         List<LinkStatus> found = new ArrayList<>();
-        Roster<LinkStatus> named = host.catalog()
+        Roster<LinkStatus> named = context.catalog()
                 .links(request.vhosts())
                 .filter(link -> String.valueOf(link.id()).equals(request.name("id")));
-        return Walk.each(host, named, (index, link) -> found.add(link))
-                .thenApply(walked -> Response.ok(describe(found.stream()
+        return RosterScan.each(context, named, (index, link) -> found.add(link))
+                .thenApply(scanned -> Response.ok(describe(found.stream()
                         .findFirst()
                         .orElseThrow(() -> new Failure(404, "no link '" + request.name("id") + "'")))));
     }
 
     private static ObjectNode describe(LinkStatus link) {
-        ObjectNode row = Shapes.of(link.vhost(), link.spec())
+        ObjectNode row = DefinitionJson.of(link.vhost(), link.spec())
                 .put("id", link.id())
                 .put("waiting", link.waiting())
                 .put("unrouted", link.unrouted())

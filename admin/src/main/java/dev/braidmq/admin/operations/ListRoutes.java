@@ -1,10 +1,10 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
@@ -21,11 +21,11 @@ import java.util.function.Function;
 
 /** Redis lists. The parameter {@code db} chooses a database other than 0. */
 final class ListRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    ListRoutes(Host host, Lists lists) {
-        this.host = host;
+    ListRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -62,11 +62,11 @@ final class ListRoutes {
     }
 
     private CompletableFuture<Response> list(Request request) {
-        return lists.answer(request, host.catalog().lists(request.vhosts()).map(ListRoutes::describe));
+        return lists.answer(request, context.catalog().lists(request.vhosts()).map(ListRoutes::describe));
     }
 
     private ListView find(Request request) {
-        return host.catalog().list(request.vhost(), database(request), request.name());
+        return context.catalog().list(request.vhost(), database(request), request.name());
     }
 
     private static ObjectNode describe(ListView list) {

@@ -1,11 +1,11 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
-import dev.braidmq.admin.messages.Outgoing;
+import dev.braidmq.admin.messages.PublishRequest;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Refusal;
@@ -21,10 +21,10 @@ import dev.braidmq.engine.message.Value;
 /** Publishing to any kind of destination, which must exist. A message is persistent unless it says otherwise. */
 final class PublishRoutes {
 
-    private final Host host;
+    private final AdminContext context;
 
-    PublishRoutes(Host host) {
-        this.host = host;
+    PublishRoutes(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
@@ -32,30 +32,30 @@ final class PublishRoutes {
                 routes,
                 "exchanges",
                 (request, session, message) ->
-                        message.publish(host, session, request.exchange("name"), keyOf(message)));
+                        message.publish(context, session, request.exchange("name"), keyOf(message)));
         add(
                 routes,
                 "queues",
                 (request, session, message) -> message.publish(
-                        host, session, "", QueueRoutes.find(host, request).name()));
+                        context, session, "", QueueRoutes.find(context, request).name()));
         add(routes, "topics", this::toTopic);
         add(routes, "lists", PublishRoutes::toList);
     }
 
-    private void add(Routes routes, String kind, Outgoing.Sender sender) {
-        Outgoing.Sender persistently = (request, session, message) -> {
+    private void add(Routes routes, String kind, PublishRequest.Sender sender) {
+        PublishRequest.Sender persistently = (request, session, message) -> {
             message.properties().putIfAbsent("delivery_mode", new Value.Whole(2));
             return sender.send(request, session, message);
         };
         routes.addLarge(
                 route("POST /" + kind + "/{vhost}/{name}/publish"),
                 MANAGEMENT,
-                request -> Outgoing.answer(host, request, persistently));
+                request -> PublishRequest.answer(context, request, persistently));
     }
 
-    private boolean toTopic(Request request, Session session, Outgoing message) {
-        String topic = host.catalog().topic(request.vhost(), request.name()).name();
-        Envelope envelope = host.properties().envelopeOf(session, "", keyOf(message), message.properties());
+    private boolean toTopic(Request request, Session session, PublishRequest message) {
+        String topic = context.catalog().topic(request.vhost(), request.name()).name();
+        Envelope envelope = context.properties().envelopeOf(session, "", keyOf(message), message.properties());
         try (TopicBatch batch = session.topics().beginBatch(new Topics.Name(topic, false))) {
             batch.add(envelope, message.body());
             batch.commit(0);
@@ -64,7 +64,7 @@ final class PublishRoutes {
     }
 
     /** A list holds bodies and nothing else, and is made by its first. */
-    private static boolean toList(Request request, Session session, Outgoing message) {
+    private static boolean toList(Request request, Session session, PublishRequest message) {
         Side side = message.form().choice("end", "right", "left").equals("right") ? Side.RIGHT : Side.LEFT;
         if (!message.form().table("properties").isEmpty() || !keyOf(message).isEmpty()) {
             throw Refusal.precondition("a list holds only bodies; leave out the key, headers and properties");
@@ -79,7 +79,7 @@ final class PublishRoutes {
         });
     }
 
-    private static String keyOf(Outgoing message) {
+    private static String keyOf(PublishRequest message) {
         return message.form().text("routing_key", "");
     }
 }

@@ -1,26 +1,26 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.view.QueueView;
 import java.util.concurrent.CompletableFuture;
 
 /** Queues, without the topics that RabbitMQ's routes list among them. Those routes declare them. */
 final class QueueRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    QueueRoutes(Host host, Lists lists) {
-        this.host = host;
+    QueueRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -30,9 +30,10 @@ final class QueueRoutes {
         routes.addSlow(
                 route("GET /queues/{vhost}/{name}"),
                 MANAGEMENT,
-                request -> Walk.one(host, () -> find(host, request)).thenApply(queue -> Response.ok(describe(queue))));
+                request -> RosterScan.one(context, () -> find(context, request))
+                        .thenApply(queue -> Response.ok(describe(queue))));
         routes.add(route("DELETE /queues/{vhost}/{name}"), MANAGEMENT, request -> {
-            find(host, request);
+            find(context, request);
             return dev.braidmq.admin.management.QueueRoutes.delete(request);
         });
         routes.addSlow(route("POST /queues/{vhost}/{name}/purge"), MANAGEMENT, this::purge);
@@ -41,8 +42,8 @@ final class QueueRoutes {
     }
 
     /** Returns the path's queue, and refuses a topic. */
-    static QueueView find(Host host, Request request) {
-        QueueView queue = host.catalog().queue(request.vhost(), request.name());
+    static QueueView find(AdminContext context, Request request) {
+        QueueView queue = context.catalog().queue(request.vhost(), request.name());
         if (queue.type().equals("stream")) {
             throw new Failure(
                     404, "no queue '" + queue.name() + "' in vhost '" + queue.vhost() + "', but a topic has that name");
@@ -51,18 +52,18 @@ final class QueueRoutes {
     }
 
     private CompletableFuture<Response> list(Request request) {
-        return lists.answer(request, host.catalog().queues(request.vhosts()).map(QueueRoutes::describe));
+        return lists.answer(request, context.catalog().queues(request.vhosts()).map(QueueRoutes::describe));
     }
 
     private CompletableFuture<Response> purge(Request request) {
         return request.inSlowSession(session -> dev.braidmq.admin.management.QueueRoutes.purge(
-                        session, find(host, request).name()))
+                        session, find(context, request).name()))
                 .thenApply(count -> Rows.count("purged", count));
     }
 
     private Response setPaused(Request request, boolean paused) {
         return request.change(
-                session -> session.queues().setPaused(find(host, request).name(), paused));
+                session -> session.queues().setPaused(find(context, request).name(), paused));
     }
 
     private static ObjectNode describe(QueueView queue) {

@@ -1,11 +1,11 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.Request;
@@ -28,10 +28,10 @@ import java.util.stream.IntStream;
 final class StatusRoutes {
     private static final int MAX_ROWS = 20;
 
-    private final Host host;
+    private final AdminContext context;
 
-    StatusRoutes(Host host) {
-        this.host = host;
+    StatusRoutes(AdminContext context) {
+        this.context = context;
     }
 
     void addTo(Routes routes) {
@@ -40,18 +40,18 @@ final class StatusRoutes {
     }
 
     private CompletableFuture<Response> status(Request request) {
-        List<String> problems = host.engine().problems();
+        List<String> problems = context.engine().problems();
         ObjectNode status = Json.object()
-                .put("version", Host.version())
-                .put("uptime_ms", host.uptimeMillis())
+                .put("version", AdminContext.version())
+                .put("uptime_ms", context.uptimeMillis())
                 .put("healthy", problems.isEmpty());
         problems.forEach(status.putArray("problems")::add);
         ObjectNode listeners = status.putObject("listeners");
-        host.listeners().get().forEach((name, address) -> listeners.put(name, Network.show(address)));
-        return host.catalog()
+        context.listeners().get().forEach((name, address) -> listeners.put(name, Network.show(address)));
+        return context.catalog()
                 .disk()
-                .thenAcceptBoth(host.offEngine(Memory::measure), (disk, memory) -> putNode(status, disk, memory))
-                .thenCompose(added -> Totals.of(host, request.vhosts()))
+                .thenAcceptBoth(context.offEngine(Memory::measure), (disk, memory) -> putNode(status, disk, memory))
+                .thenCompose(added -> Totals.of(context, request.vhosts()))
                 .thenApply(totals -> {
                     putProtocols(status.putArray("protocols"), request);
                     putTotals(status, request.vhosts(), totals);
@@ -72,12 +72,12 @@ final class StatusRoutes {
                 .put("heap_used_bytes", memory.heapUsedBytes())
                 .put("heap_max_bytes", memory.heapMaxBytes())
                 .put("direct_bytes", memory.directBytes())
-                .put("redis_bytes", host.catalog().keyspaceBytes());
+                .put("redis_bytes", context.catalog().keyspaceBytes());
     }
 
     private void putProtocols(ArrayNode protocols, Request request) {
-        Map<String, Integer> connections = host.engine().connections().countByProtocol(request.visibleConnections());
-        host.catalog()
+        Map<String, Integer> connections = context.engine().connections().countByProtocol(request.visibleConnections());
+        context.catalog()
                 .flows(request.vhosts())
                 .forEach((protocol, flow) -> Rows.put(
                         protocols
@@ -89,14 +89,14 @@ final class StatusRoutes {
 
     private void putUndelivered(ObjectNode status, List<String> vhosts) {
         ArrayNode kept = status.putArray("undeliverable");
-        Roster<UndeliverableView> reasons = host.catalog().undeliverables(vhosts);
+        Roster<UndeliverableView> reasons = context.catalog().undeliverables(vhosts);
         IntStream.range(0, reasons.size())
                 .mapToObj(reasons::view)
                 .filter(Objects::nonNull)
                 .limit(MAX_ROWS)
                 .forEach(reason -> kept.add(UndeliverableRoutes.describe(reason)));
         ArrayNode waiting = status.putArray("waiting_dead_letters");
-        host.catalog().waitingDeadLetters(vhosts).stream()
+        context.catalog().waitingDeadLetters(vhosts).stream()
                 .sorted(Comparator.comparingLong(WaitingDeadLetters::count).reversed())
                 .limit(MAX_ROWS)
                 .forEach(letters -> waiting.addObject()
@@ -110,12 +110,12 @@ final class StatusRoutes {
     private void putTotals(ObjectNode status, List<String> vhosts, Totals totals) {
         status.putObject("counts")
                 .put("vhosts", vhosts.size())
-                .put("exchanges", host.catalog().exchanges(vhosts).size())
+                .put("exchanges", context.catalog().exchanges(vhosts).size())
                 .put("queues", totals.queues.count)
-                .put("topics", host.catalog().topics(vhosts).size())
+                .put("topics", context.catalog().topics(vhosts).size())
                 .put("groups", totals.groups.count)
                 .put("abandoned_groups", totals.abandonedCount)
-                .put("lists", host.catalog().lists(vhosts).size())
+                .put("lists", context.catalog().lists(vhosts).size())
                 .put("consumers", totals.queues.consumers + totals.streams.consumers + totals.groups.consumers);
         status.putObject("messages")
                 .put("ready", totals.queues.ready + totals.groups.ready)

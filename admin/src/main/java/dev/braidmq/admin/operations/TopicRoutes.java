@@ -1,17 +1,17 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Host;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Walk;
 import dev.braidmq.engine.Durations;
 import dev.braidmq.engine.QueueSpec;
 import dev.braidmq.engine.message.Value;
@@ -24,11 +24,11 @@ import java.util.concurrent.CompletableFuture;
 final class TopicRoutes {
     private static final String ONE = " /topics/{vhost}/{name}";
 
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    TopicRoutes(Host host, Lists lists) {
-        this.host = host;
+    TopicRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -38,7 +38,7 @@ final class TopicRoutes {
         routes.addSlow(
                 route("GET" + ONE),
                 MANAGEMENT,
-                request -> Walk.one(host, () -> host.catalog().topic(request.vhost(), request.name()))
+                request -> RosterScan.one(context, () -> context.catalog().topic(request.vhost(), request.name()))
                         .thenApply(TopicRoutes::detail));
         routes.add(route("PUT" + ONE), MANAGEMENT, this::create);
         routes.add(
@@ -61,7 +61,7 @@ final class TopicRoutes {
     }
 
     private CompletableFuture<Response> list(Request request) {
-        return lists.answer(request, host.catalog().topics(request.vhosts()).map(TopicRoutes::describe));
+        return lists.answer(request, context.catalog().topics(request.vhosts()).map(TopicRoutes::describe));
     }
 
     private Response create(Request request) {

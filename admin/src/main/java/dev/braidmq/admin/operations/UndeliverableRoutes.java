@@ -1,10 +1,10 @@
 package dev.braidmq.admin.operations;
 
 import static dev.braidmq.admin.operations.BraidApi.route;
-import static dev.braidmq.admin.routing.Clearance.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.admin.routing.Host;
+import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
@@ -16,11 +16,11 @@ import java.util.concurrent.CompletableFuture;
 
 /** What the undeliverable stores hold, with a row for each reason. Peeking and redriving take them as an address. */
 final class UndeliverableRoutes {
-    private final Host host;
+    private final AdminContext context;
     private final Lists lists;
 
-    UndeliverableRoutes(Host host, Lists lists) {
-        this.host = host;
+    UndeliverableRoutes(AdminContext context, Lists lists) {
+        this.context = context;
         this.lists = lists;
     }
 
@@ -30,7 +30,7 @@ final class UndeliverableRoutes {
         routes.add(
                 route("GET /undeliverables/{vhost}/{name}"),
                 MANAGEMENT,
-                request -> Response.ok(describe(host.catalog().undeliverable(request.vhost(), request.name()))));
+                request -> Response.ok(describe(context.catalog().undeliverable(request.vhost(), request.name()))));
         routes.add(
                 route("POST /undeliverables/{vhost}/{name}/purge"),
                 MANAGEMENT,
@@ -57,6 +57,6 @@ final class UndeliverableRoutes {
 
     private CompletableFuture<Response> list(Request request) {
         return lists.answer(
-                request, host.catalog().undeliverables(request.vhosts()).map(UndeliverableRoutes::describe));
+                request, context.catalog().undeliverables(request.vhosts()).map(UndeliverableRoutes::describe));
     }
 }

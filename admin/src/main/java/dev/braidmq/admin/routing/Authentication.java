@@ -32,18 +32,19 @@ public final class Authentication {
                         .orElse(null));
     }
 
-    /** Returns who is asking, and fails unless they have the clearance. */
-    public CompletableFuture<Principal> admit(HttpCall call, Clearance clearance) {
+    /** Returns who is asking, and fails unless they have the access level. */
+    public CompletableFuture<Principal> admit(HttpCall call, AccessLevel accessLevel) {
         for (Scheme scheme : schemes) {
             CompletableFuture<Optional<Principal>> login = scheme.logIn(call);
             if (login != null) {
-                return login.thenApply(principal -> cleared(principal.orElseThrow(Authentication::failed), clearance));
+                return login.thenApply(
+                        principal -> cleared(principal.orElseThrow(Authentication::failed), accessLevel));
             }
         }
         // A browser on the broker's host would lend loopback's trust to any page.
         boolean fromLoopback = call.isFromLoopback() && !call.headers().contains("origin");
         return completedFuture(logins.anonymous(fromLoopback)
-                .filter(anonymous -> clearance == Clearance.SCRAPER)
+                .filter(anonymous -> accessLevel == AccessLevel.SCRAPER)
                 .orElseThrow(Authentication::failed));
     }
 
@@ -59,8 +60,8 @@ public final class Authentication {
         }
     }
 
-    private Principal cleared(Principal principal, Clearance clearance) {
-        clearance.require(logins, principal);
+    private Principal cleared(Principal principal, AccessLevel accessLevel) {
+        accessLevel.require(logins, principal);
         return principal;
     }
 

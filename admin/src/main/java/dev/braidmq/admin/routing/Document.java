@@ -22,13 +22,13 @@ public final class Document implements HttpStream {
         CompletableFuture<Boolean> write();
     }
 
-    private final Host host;
+    private final AdminContext context;
     private final ArrayDeque<Section> sections = new ArrayDeque<>();
     private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
     private int rowCount;
 
-    public Document(Host host) {
-        this.host = host;
+    public Document(AdminContext context) {
+        this.context = context;
     }
 
     public Document text(String text) {
@@ -58,9 +58,9 @@ public final class Document implements HttpStream {
 
     /** Adds rows. With exact ages, it waits for the disk wherever one would be only an estimate. */
     public Document rows(Roster<byte[]> rows, String separator, boolean exactAges) {
-        Walk<byte[]> walk = new Walk<>(host, rows, exactAges);
+        RosterScan<byte[]> scan = new RosterScan<>(context, rows, exactAges);
         byte[] between = separator.getBytes(UTF_8);
-        Walk.Visitor<byte[]> append = (index, row) -> {
+        RosterScan.Visitor<byte[]> append = (index, row) -> {
             piece.write(between, 0, rowCount++ == 0 ? 0 : between.length);
             piece.writeBytes(row);
         };
@@ -68,7 +68,7 @@ public final class Document implements HttpStream {
             rowCount = 0;
             return completedFuture(true);
         });
-        sections.add(() -> walk.slice(append, () -> piece.size() >= PIECE_BYTES).thenApply(sliced -> walk.isDone()));
+        sections.add(() -> scan.slice(append, () -> piece.size() >= PIECE_BYTES).thenApply(sliced -> scan.isDone()));
         return this;
     }
 

@@ -32,12 +32,12 @@ public final class Lists {
                 Comparator.comparing(Key::vhost).thenComparing(Key::name).thenComparingInt(Key::index);
     }
 
-    private final Host host;
-    private final Turns sorts;
+    private final AdminContext context;
+    private final ConcurrencyLimit sorts;
 
-    public Lists(Host host) {
-        this.host = host;
-        this.sorts = new Turns(host, SORTS_AT_ONCE);
+    public Lists(AdminContext context) {
+        this.context = context;
+        this.sorts = new ConcurrencyLimit(context, SORTS_AT_ONCE);
     }
 
     /** Answers with rows that are all at hand. Each is named by a field, and may have a vhost. */
@@ -64,7 +64,7 @@ public final class Lists {
             int to = (int) Math.min(order.length, page == 0 ? order.length : from + pageSize);
             Roster<ObjectNode> items =
                     rows.select(Arrays.copyOfRange(order, from, to)).map(row -> only(columns, row));
-            Document body = new Document(host);
+            Document body = new Document(context);
             if (page == 0) {
                 return body.array(items).asJson();
             }
@@ -102,8 +102,8 @@ public final class Lists {
             ObjectNode row = rows.view(index);
             return row == null ? null : keyOf(row.at(pointer), rows.vhost(index), name, index);
         });
-        return Walk.each(host, keyed, (index, key) -> keys.add(key))
-                .thenApply(walked -> keys.stream().mapToInt(Key::index).toArray());
+        return RosterScan.each(context, keyed, (index, key) -> keys.add(key))
+                .thenApply(scanned -> keys.stream().mapToInt(Key::index).toArray());
     }
 
     private static Key keyOf(JsonNode value, String vhost, String name, int index) {

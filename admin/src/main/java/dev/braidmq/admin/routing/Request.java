@@ -1,6 +1,6 @@
 package dev.braidmq.admin.routing;
 
-import static dev.braidmq.admin.routing.Clearance.MONITORING;
+import static dev.braidmq.admin.routing.AccessLevel.MONITORING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class Request {
     private static final String VHOST = "vhost";
 
-    private final Host host;
+    private final AdminContext context;
     private final HttpCall call;
     private final @Nullable Principal principal;
     private final Map<String, String> names;
@@ -29,12 +29,12 @@ public final class Request {
     private @Nullable Form body;
 
     Request(
-            Host host,
+            AdminContext context,
             HttpCall call,
             @Nullable Principal principal,
             Map<String, String> names,
             Map<String, List<String>> query) {
-        this.host = host;
+        this.context = context;
         this.call = call;
         this.principal = principal;
         this.names = names;
@@ -54,8 +54,8 @@ public final class Request {
         return principal().name();
     }
 
-    public boolean has(Clearance clearance) {
-        return clearance.admits(host.engine().logins(), principal());
+    public boolean has(AccessLevel accessLevel) {
+        return accessLevel.admits(context.engine().logins(), principal());
     }
 
     /** Returns a variable part of the path, decoded. */
@@ -79,7 +79,7 @@ public final class Request {
     /** Returns the path's vhost, and refuses unless it exists and the user may see it. */
     public String vhost() {
         String vhost = name(VHOST);
-        if (!host.engine().administration().vhosts().contains(vhost)) {
+        if (!context.engine().administration().vhosts().contains(vhost)) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "vhost " + vhost + " not found");
         }
         if (!visibleVhosts().contains(vhost)) {
@@ -103,7 +103,7 @@ public final class Request {
 
     /** Opens a session in the path's vhost, where the user's permissions apply. The caller closes it. */
     public Session openSession(Session.Listener listener) {
-        Session session = host.engine().openSession(principal(), name(VHOST), listener);
+        Session session = context.engine().openSession(principal(), name(VHOST), listener);
         session.countAs("http");
         return session;
     }
@@ -122,7 +122,7 @@ public final class Request {
         Session session = openSession(reason -> {});
         return completedFuture(session)
                 .thenCompose(work)
-                .whenCompleteAsync((result, failure) -> session.close(), host.loop());
+                .whenCompleteAsync((result, failure) -> session.close(), context.loop());
     }
 
     /** Makes a change in a session, and answers that it is done. */
@@ -159,7 +159,7 @@ public final class Request {
 
     private List<String> visibleVhosts() {
         return has(MONITORING)
-                ? host.engine().administration().vhosts()
-                : host.catalog().vhostsOf(principal());
+                ? context.engine().administration().vhosts()
+                : context.catalog().vhostsOf(principal());
     }
 }

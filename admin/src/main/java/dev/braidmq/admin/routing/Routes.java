@@ -33,7 +33,7 @@ public final class Routes {
     private record Route(
             String method,
             List<String> path,
-            Clearance clearance,
+            AccessLevel accessLevel,
             boolean large,
             Function<Request, CompletableFuture<Response>> handler) {
 
@@ -56,27 +56,28 @@ public final class Routes {
         }
     }
 
-    private final Host host;
+    private final AdminContext context;
     private final Authentication authentication;
     private final List<Route> routes = new ArrayList<>();
 
-    public Routes(Host host, Authentication authentication) {
-        this.host = host;
+    public Routes(AdminContext context, Authentication authentication) {
+        this.context = context;
         this.authentication = authentication;
     }
 
-    public void add(String route, Clearance clearance, Function<Request, Response> handler) {
-        addSlow(route, clearance, request -> completedFuture(handler.apply(request)));
+    public void add(String route, AccessLevel accessLevel, Function<Request, Response> handler) {
+        addSlow(route, accessLevel, request -> completedFuture(handler.apply(request)));
     }
 
     /** Adds a route whose answer comes later, on the engine thread. */
-    public void addSlow(String route, Clearance clearance, Function<Request, CompletableFuture<Response>> handler) {
-        add(route, clearance, false, handler);
+    public void addSlow(String route, AccessLevel accessLevel, Function<Request, CompletableFuture<Response>> handler) {
+        add(route, accessLevel, false, handler);
     }
 
     /** Adds a route whose body may be large, and is therefore to be read with {@link Request#bytes} on the worker. */
-    public void addLarge(String route, Clearance clearance, Function<Request, CompletableFuture<Response>> handler) {
-        add(route, clearance, true, handler);
+    public void addLarge(
+            String route, AccessLevel accessLevel, Function<Request, CompletableFuture<Response>> handler) {
+        add(route, accessLevel, true, handler);
     }
 
     /** Returns every route, as it was written. */
@@ -102,9 +103,12 @@ public final class Routes {
     }
 
     private void add(
-            String route, Clearance clearance, boolean large, Function<Request, CompletableFuture<Response>> handler) {
+            String route,
+            AccessLevel accessLevel,
+            boolean large,
+            Function<Request, CompletableFuture<Response>> handler) {
         String[] words = route.split(" ", 2);
-        routes.add(new Route(words[0], Target.of(words[1]).parts(), clearance, large, handler));
+        routes.add(new Route(words[0], Target.of(words[1]).parts(), accessLevel, large, handler));
     }
 
     private CompletableFuture<Response> route(HttpCall call) {
@@ -133,14 +137,14 @@ public final class Routes {
         if (changes) {
             Authentication.refuseOtherSites(call);
         }
-        if (route.clearance == Clearance.ANYONE) {
-            return route.handler.apply(new Request(host, call, null, names, target.query()));
+        if (route.accessLevel == AccessLevel.ANYONE) {
+            return route.handler.apply(new Request(context, call, null, names, target.query()));
         }
-        return authentication.admit(call, route.clearance).thenCompose(principal -> {
-            CompletableFuture<Void> room = changes ? host.roomToChange() : CompletableFuture.allOf();
+        return authentication.admit(call, route.accessLevel).thenCompose(principal -> {
+            CompletableFuture<Void> room = changes ? context.roomToChange() : CompletableFuture.allOf();
             return room.thenCompose(ready -> {
-                host.catalog().readClock();
-                return route.handler.apply(new Request(host, call, principal, names, target.query()));
+                context.catalog().readClock();
+                return route.handler.apply(new Request(context, call, principal, names, target.query()));
             });
         });
     }

@@ -47,13 +47,14 @@ public final class Totals {
 
     private Totals() {}
 
-    public static CompletableFuture<Totals> of(Host host, List<String> vhosts) {
+    public static CompletableFuture<Totals> of(AdminContext context, List<String> vhosts) {
         Totals totals = new Totals();
-        Catalog catalog = host.catalog();
-        return Walk.each(host, catalog.queues(vhosts), (index, queue) -> totals.add(queue))
-                .thenCompose(done -> Walk.each(
-                        host, catalog.streams(vhosts), (index, stream) -> totals.streams.add(stream.backlog())))
-                .thenCompose(done -> Walk.each(host, catalog.groups(vhosts), (index, group) -> totals.add(group)))
+        Catalog catalog = context.catalog();
+        return RosterScan.each(context, catalog.queues(vhosts), (index, queue) -> totals.add(queue))
+                .thenCompose(done -> RosterScan.each(
+                        context, catalog.streams(vhosts), (index, stream) -> totals.streams.add(stream.backlog())))
+                .thenCompose(
+                        done -> RosterScan.each(context, catalog.groups(vhosts), (index, group) -> totals.add(group)))
                 .thenApply(done -> totals);
     }
 

@@ -1,6 +1,6 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.BrokerProcess;
+import dev.braidmq.bench.harness.BrokerProcess;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -60,10 +60,10 @@ final class Console {
                 "{\"pattern\": \"^soak-\", \"apply-to\": \"streams\", \"definition\": " + definition + "}");
     }
 
-    void start(Crew crew) {
-        crew.repeat("the console's overview", Duration.ZERO, PAGE_PERIOD, () -> poll(OVERVIEW, false));
-        crew.repeat("the console's tour", Duration.ZERO, PAGE_PERIOD, this::tour);
-        crew.repeat("the console's session", Duration.ZERO, SESSION_PERIOD, () -> send("GET", OWN + "session", ""));
+    void start(ClientThreads threads) {
+        threads.repeat("the console's overview", Duration.ZERO, PAGE_PERIOD, () -> poll(OVERVIEW, false));
+        threads.repeat("the console's tour", Duration.ZERO, PAGE_PERIOD, this::tour);
+        threads.repeat("the console's session", Duration.ZERO, SESSION_PERIOD, () -> send("GET", OWN + "session", ""));
     }
 
     private void tour() throws IOException, InterruptedException {

@@ -1,6 +1,6 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.Report;
+import dev.braidmq.bench.harness.Report;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,11 +28,11 @@ final class Floods {
         this.all = all;
     }
 
-    void start(Crew crew) {
-        crew.repeat("the flood", FIRST, PERIOD, this::floodNext);
+    void start(ClientThreads threads) {
+        threads.repeat("the flood", FIRST, PERIOD, this::floodNext);
     }
 
-    /** Call it only once the crew has stopped. */
+    /** Call it only once the threads have stopped. */
     void judge(Report report, int offeredPerSecond) {
         for (Traffic traffic : all) {
             String prefix = traffic.name() + " in others' floods, ";

@@ -1,7 +1,7 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.Report;
-import dev.braidmq.bench.Samples;
+import dev.braidmq.bench.harness.Report;
+import dev.braidmq.bench.harness.Samples;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.Bodies;
+import dev.braidmq.bench.harness.Bodies;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,6 +1,6 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.Samples;
+import dev.braidmq.bench.harness.Samples;
 import java.util.stream.DoubleStream;
 
 /** How one protocol's steady publisher and healthy consumer fare from {@link #begin} to {@link #end}, on any thread. */

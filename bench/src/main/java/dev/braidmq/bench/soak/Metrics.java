@@ -1,6 +1,6 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.BrokerProcess;
+import dev.braidmq.bench.harness.BrokerProcess;
 import java.io.IOException;
 import java.util.List;
 

@@ -1,7 +1,7 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.BrokerProcess;
-import dev.braidmq.bench.NsqSocket;
+import dev.braidmq.bench.harness.BrokerProcess;
+import dev.braidmq.bench.nsq.NsqSocket;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.Selector;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static redis.clients.jedis.args.ListDirection.LEFT;
 import static redis.clients.jedis.args.ListDirection.RIGHT;
 
-import dev.braidmq.bench.BrokerProcess;
+import dev.braidmq.bench.harness.BrokerProcess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

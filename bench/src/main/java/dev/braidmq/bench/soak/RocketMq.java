@@ -1,7 +1,7 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.BrokerProcess;
-import dev.braidmq.bench.Folder;
+import dev.braidmq.bench.harness.BrokerProcess;
+import dev.braidmq.bench.harness.Folder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.BrokerProcess;
-import dev.braidmq.bench.Folder;
-import dev.braidmq.bench.Report;
+import dev.braidmq.bench.harness.BrokerProcess;
+import dev.braidmq.bench.harness.Folder;
+import dev.braidmq.bench.harness.Report;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,14 +15,14 @@ final class Soak {
     private static final Duration DRAIN_LIMIT = Duration.ofMinutes(1);
 
     private final BrokerProcess broker;
-    private final Vitals vitals;
+    private final ResourceUse resources;
     private final Console console;
-    private final Crew crew = new Crew();
+    private final ClientThreads threads = new ClientThreads();
     private final List<Traffic> all = new ArrayList<>();
 
     Soak(BrokerProcess broker, Folder folder, int retentionSeconds) throws Exception {
         this.broker = broker;
-        vitals = new Vitals(broker, folder);
+        resources = new ResourceUse(broker, folder);
         console = new Console(broker);
         console.logIn();
         console.limitRetention(retentionSeconds);
@@ -33,13 +33,13 @@ final class Soak {
 
     void run(int minutes, int messagesPerSecond, Report report) throws Exception {
         for (Traffic traffic : all) {
-            traffic.start(crew, messagesPerSecond);
+            traffic.start(threads, messagesPerSecond);
         }
-        console.start(crew);
+        console.start(threads);
         Floods floods = new Floods(all);
-        floods.start(crew);
+        floods.start(threads);
         watch(minutes * 60);
-        crew.stopRepeating();
+        threads.stopRepeating();
         drain();
 
         System.out.println("\nAccounts, after draining");
@@ -50,7 +50,7 @@ final class Soak {
         System.out.println("\nStarvation");
         floods.judge(report, messagesPerSecond);
         System.out.println("\nLevelling off");
-        vitals.judge(report);
+        resources.judge(report);
     }
 
     private void watch(int seconds) throws IOException, InterruptedException {
@@ -58,14 +58,14 @@ final class Soak {
         long startNanos = System.nanoTime();
         for (int second = SAMPLE_SECONDS; second <= seconds; second += SAMPLE_SECONDS) {
             TimeUnit.NANOSECONDS.sleep(startNanos + TimeUnit.SECONDS.toNanos(second) - System.nanoTime());
-            crew.check();
-            vitals.sample();
+            threads.check();
+            resources.sample();
             // Even the shortest run needs a reading in each third.
             if (second % Math.min(60, seconds / 3) == 0) {
-                vitals.sampleLiveHeap();
+                resources.sampleLiveHeap();
             }
             if (second % 60 == 0) {
-                System.out.printf("minute %2d  %s; %s%n", second / 60, vitals.summarize(), progress.summarize());
+                System.out.printf("minute %2d  %s; %s%n", second / 60, resources.summarize(), progress.summarize());
             }
         }
     }
@@ -75,7 +75,7 @@ final class Soak {
         long deadline = System.nanoTime() + DRAIN_LIMIT.toNanos();
         do {
             TimeUnit.SECONDS.sleep(1);
-            crew.check();
+            threads.check();
         } while (!isDrained() && System.nanoTime() < deadline);
     }
 

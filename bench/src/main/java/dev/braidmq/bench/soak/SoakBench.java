@@ -1,9 +1,9 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.BrokerProcess;
-import dev.braidmq.bench.Folder;
-import dev.braidmq.bench.Report;
-import dev.braidmq.bench.Workspace;
+import dev.braidmq.bench.harness.BrokerProcess;
+import dev.braidmq.bench.harness.Folder;
+import dev.braidmq.bench.harness.Report;
+import dev.braidmq.bench.harness.Workspace;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -1,6 +1,6 @@
 package dev.braidmq.bench.soak;
 
-import dev.braidmq.bench.Report;
+import dev.braidmq.bench.harness.Report;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
@@ -41,14 +41,15 @@ final class Traffic {
         return ledger.balance();
     }
 
-    void start(Crew crew, int messagesPerSecond) throws Exception {
-        crew.start(name() + "'s healthy consumer", () -> protocol.consume("healthy", this::takeAtOnce));
-        crew.start(name() + "'s slow consumer", () -> protocol.consume("slow", this::takeSlowly));
+    void start(ClientThreads threads, int messagesPerSecond) throws Exception {
+        threads.start(name() + "'s healthy consumer", () -> protocol.consume("healthy", this::takeAtOnce));
+        threads.start(name() + "'s slow consumer", () -> protocol.consume("slow", this::takeSlowly));
         Pacer pacer = new Pacer(protocol.sender(this::acknowledged), ledger, messagesPerSecond);
-        crew.repeat(name() + "'s publisher", Duration.ZERO, Pacer.TICK, pacer::tick);
-        crew.repeat(
+        threads.repeat(name() + "'s publisher", Duration.ZERO, Pacer.TICK, pacer::tick);
+        threads.repeat(
                 name() + "'s dying consumer", DEATH_PERIOD, DEATH_PERIOD, () -> protocol.takeAndDie(ledger::abandon));
-        crew.repeat(name() + "'s visitor", VISIT_PERIOD, VISIT_PERIOD, () -> protocol.visit(visits.incrementAndGet()));
+        threads.repeat(
+                name() + "'s visitor", VISIT_PERIOD, VISIT_PERIOD, () -> protocol.visit(visits.incrementAndGet()));
     }
 
     /** Publishes as fast as the broker lets it, beside the steady publisher, and returns how many messages. */

@@ -2,7 +2,7 @@ package dev.braidmq.bench.soak;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.bench.Report;
+import dev.braidmq.bench.harness.Report;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Test;
 

@@ -23,25 +23,26 @@ public final class Shop implements AutoCloseable {
             {"source": "exchange:orders", "destination": "list:emails", "key": "order.placed.*"}
             """;
 
-    private final Cast cast;
+    private final ClientThreads clients;
 
     private Shop(Map<String, InetSocketAddress> addresses) {
-        cast = new Cast(addresses);
-        cast.add("checkout", "amqp", Shop::takeOrders);
-        cast.add("shipping", "amqp", (wire, name) -> consume(new AmqpClient(wire, name, Login.GUEST), "shipping", 0));
-        cast.add(
+        clients = new ClientThreads(addresses);
+        clients.add("checkout", "amqp", Shop::takeOrders);
+        clients.add(
+                "shipping", "amqp", (wire, name) -> consume(new AmqpClient(wire, name, Login.GUEST), "shipping", 0));
+        clients.add(
                 "invoicing",
                 "amqp",
                 (wire, name) -> consume(new AmqpClient(wire, name, Login.GUEST), "invoices", 0.03));
-        cast.add("uploads", "redis", Shop::queueThumbnails);
-        cast.add("thumbnailer", "redis", (wire, name) -> work(new RedisClient(wire, name), "thumbnails"));
-        cast.add("mailer", "redis", (wire, name) -> work(new RedisClient(wire, name), "emails"));
-        cast.add("storefront", "nsq", Shop::trackClicks);
-        cast.add("analytics", "nsq", (wire, name) -> read(wire, "clicks", name, 200));
-        cast.add("archive", "nsq", (wire, name) -> read(wire, "clicks", name, 15));
-        cast.add("warehouse", "rocketmq", Shop::reportStock);
-        cast.add("purchasing", "rocketmq", Shop::watchStock);
-        cast.add("search", "nsq", (wire, name) -> read(wire, "stock", name, 200));
+        clients.add("uploads", "redis", Shop::queueThumbnails);
+        clients.add("thumbnailer", "redis", (wire, name) -> work(new RedisClient(wire, name), "thumbnails"));
+        clients.add("mailer", "redis", (wire, name) -> work(new RedisClient(wire, name), "emails"));
+        clients.add("storefront", "nsq", Shop::trackClicks);
+        clients.add("analytics", "nsq", (wire, name) -> read(wire, "clicks", name, 200));
+        clients.add("archive", "nsq", (wire, name) -> read(wire, "clicks", name, 15));
+        clients.add("warehouse", "rocketmq", Shop::reportStock);
+        clients.add("purchasing", "rocketmq", Shop::watchStock);
+        clients.add("search", "nsq", (wire, name) -> read(wire, "stock", name, 200));
     }
 
     /** Declares the shop's exchanges, queues and link, and starts its services. */
@@ -56,7 +57,7 @@ public final class Shop implements AutoCloseable {
 
     @Override
     public void close() {
-        cast.close();
+        clients.close();
     }
 
     private static void takeOrders(Wire wire, String name) throws IOException, InterruptedException {

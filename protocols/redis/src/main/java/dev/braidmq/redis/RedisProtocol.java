@@ -3,44 +3,49 @@ package dev.braidmq.redis;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.Protocol;
-import dev.braidmq.redis.lua.Scripts;
-import dev.braidmq.redis.wire.RespReply;
+import dev.braidmq.redis.collection.HashCommands;
+import dev.braidmq.redis.collection.ListCommands;
+import dev.braidmq.redis.collection.RandomCommands;
+import dev.braidmq.redis.collection.ScanCommands;
+import dev.braidmq.redis.collection.SetCommands;
+import dev.braidmq.redis.collection.SetOperationCommands;
+import dev.braidmq.redis.collection.SortCommands;
+import dev.braidmq.redis.collection.SortedRangeCommands;
+import dev.braidmq.redis.collection.SortedSetCommands;
+import dev.braidmq.redis.connection.CommandTable;
+import dev.braidmq.redis.connection.RedisConnection;
+import dev.braidmq.redis.connection.RedisOptions;
+import dev.braidmq.redis.connection.RedisServer;
+import dev.braidmq.redis.key.ExpiryCommands;
+import dev.braidmq.redis.key.KeyCommands;
+import dev.braidmq.redis.key.StringCommands;
+import dev.braidmq.redis.script.ScriptCommands;
+import dev.braidmq.redis.server.ClientCommands;
+import dev.braidmq.redis.server.CommandInfoCommands;
+import dev.braidmq.redis.server.ConfigCommands;
+import dev.braidmq.redis.server.ConnectionCommands;
+import dev.braidmq.redis.server.PubSubCommands;
+import dev.braidmq.redis.server.ServerCommands;
+import dev.braidmq.redis.server.TransactionCommands;
+import dev.braidmq.redis.stream.GroupCommands;
+import dev.braidmq.redis.stream.PendingCommands;
+import dev.braidmq.redis.stream.StreamCommands;
+import dev.braidmq.redis.stream.StreamInfoCommands;
+import dev.braidmq.redis.stream.StreamReadCommands;
 import io.netty.channel.Channel;
-import java.util.HashMap;
-import java.util.Map;
 
-/** Serves Redis's protocol, and holds what its connections share. */
+/** Serves Redis's protocol, with every family of commands. */
 public final class RedisProtocol implements Protocol, AutoCloseable {
-    final Engine engine;
-    final CommitGate gate;
-    final RedisOptions options;
-    final Holdings holdings;
-    final Scripts scripts;
-    final CommandTable commands = new CommandTable();
-    final long startNanos = System.nanoTime();
-
-    /** Commands never overlap, so one reply serves them all. */
-    final RespReply reply = new RespReply();
-
-    /** For what is sent to other clients while a command's reply is being built. */
-    final RespReply message = new RespReply();
-
-    long connectionCount;
-    long commandCount;
-
-    private final Map<String, Realm> realms = new HashMap<>();
+    private final RedisServer server;
 
     public RedisProtocol(Engine engine, CommitGate gate, RedisOptions options) {
-        this.engine = engine;
-        this.gate = gate;
-        this.options = options;
-        this.holdings = new Holdings(options.maxExchangeBytes());
-        this.scripts = new Scripts(options.scriptLimits());
+        this.server = new RedisServer(engine, gate, options);
+        CommandTable commands = server.commands;
         ConnectionCommands.addTo(commands);
         ClientCommands.addTo(commands);
         ServerCommands.addTo(commands);
         ConfigCommands.addTo(commands);
-        TableCommands.addTo(commands);
+        CommandInfoCommands.addTo(commands);
         PubSubCommands.addTo(commands);
         TransactionCommands.addTo(commands);
         KeyCommands.addTo(commands);
@@ -54,7 +59,7 @@ public final class RedisProtocol implements Protocol, AutoCloseable {
         RandomCommands.addTo(commands);
         SortedSetCommands.addTo(commands);
         SortedRangeCommands.addTo(commands);
-        CombiningCommands.addTo(commands);
+        SetOperationCommands.addTo(commands);
         StreamCommands.addTo(commands);
         StreamReadCommands.addTo(commands);
         GroupCommands.addTo(commands);
@@ -65,25 +70,12 @@ public final class RedisProtocol implements Protocol, AutoCloseable {
 
     @Override
     public void accept(Channel channel, boolean overLimit) {
-        Protocol.serve(new RedisConnection(this, channel, overLimit));
+        Protocol.serve(new RedisConnection(server, channel, overLimit));
     }
 
     /** Frees Lua's memory, once the engine thread has ended. */
     @Override
     public void close() {
-        scripts.close();
-    }
-
-    Realm join(String vhost, Client client) {
-        Realm realm = realms.computeIfAbsent(vhost, Realm::new);
-        realm.clients.put(client.id, client);
-        return realm;
-    }
-
-    void leave(Realm realm, Client client) {
-        realm.clients.remove(client.id);
-        if (realm.clients.isEmpty()) {
-            realms.remove(realm.vhost);
-        }
+        server.scripts.close();
     }
 }

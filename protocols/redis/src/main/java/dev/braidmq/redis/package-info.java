@@ -1,4 +1,4 @@
-/** Redis's commands and connection state, over the engine's keyspace. Owned by the engine thread. */
+/** Redis's protocol over the engine's keyspace. Each family of commands has a package below this one. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.redis;

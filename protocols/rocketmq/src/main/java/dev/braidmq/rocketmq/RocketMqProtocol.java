@@ -2,46 +2,54 @@ package dev.braidmq.rocketmq;
 
 import dev.braidmq.engine.Engine;
 import dev.braidmq.net.CommitGate;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.net.Tls;
-import dev.braidmq.rocketmq.wire.FrameReader;
-import dev.braidmq.rocketmq.wire.FrameWriter;
+import dev.braidmq.rocketmq.admin.BrokerRequests;
+import dev.braidmq.rocketmq.admin.ClientRequests;
+import dev.braidmq.rocketmq.admin.GroupRequests;
+import dev.braidmq.rocketmq.admin.QueryRequests;
+import dev.braidmq.rocketmq.admin.RouteRequests;
+import dev.braidmq.rocketmq.admin.TopicRequests;
+import dev.braidmq.rocketmq.connection.Requests;
+import dev.braidmq.rocketmq.connection.RocketMqConnection;
+import dev.braidmq.rocketmq.connection.RocketMqOptions;
+import dev.braidmq.rocketmq.connection.RocketMqServer;
+import dev.braidmq.rocketmq.connection.TlsDetector;
+import dev.braidmq.rocketmq.consumer.MemberRequests;
+import dev.braidmq.rocketmq.consumer.OffsetRequests;
+import dev.braidmq.rocketmq.consumer.Pull;
+import dev.braidmq.rocketmq.consumer.RetryRequests;
+import dev.braidmq.rocketmq.producer.ReplyRequests;
+import dev.braidmq.rocketmq.producer.SendRequests;
 import io.netty.channel.Channel;
 
-/** Serves RocketMQ's remoting protocol, as name server and broker at once, and holds what its connections share. */
+/** Serves RocketMQ's remoting protocol, as name server and broker at once. */
 public final class RocketMqProtocol implements Protocol {
-    final Engine engine;
-    final CommitGate gate;
-    final RocketMqOptions options;
-    final FrameReader reader = new FrameReader();
-    final FrameWriter writer = new FrameWriter();
-    final Callers callers = new Callers();
-    final Rate sent = new Rate();
-    final Rate pulled = new Rate();
-
-    final LargeFrames largeFrames = new LargeFrames(2 * FrameReader.MAX_FRAME_BYTES);
-
-    /** A signature covers the body, so a large first request has to be held before anyone knows who sent it. */
-    final LargeFrames strangersFrames = new LargeFrames(5 << 20);
-
-    /** For subscriptions, and for pulls that wait. */
-    final MemoryBudget heldBudget = new MemoryBudget(32 << 20, 4 << 20);
-
-    final Requests requests = new Requests();
+    private final RocketMqServer server;
 
     public RocketMqProtocol(Engine engine, CommitGate gate, RocketMqOptions options) {
-        this.engine = engine;
-        this.gate = gate;
-        this.options = options;
+        this.server = new RocketMqServer(engine, gate, options);
+        Requests requests = server.requests;
+        RouteRequests.addTo(requests);
+        SendRequests.addTo(requests);
+        ReplyRequests.addTo(requests);
+        Pull.addTo(requests);
+        RetryRequests.addTo(requests);
+        MemberRequests.addTo(requests);
+        OffsetRequests.addTo(requests);
+        QueryRequests.addTo(requests);
+        TopicRequests.addTo(requests);
+        GroupRequests.addTo(requests);
+        ClientRequests.addTo(requests);
+        BrokerRequests.addTo(requests);
     }
 
     @Override
     public void accept(Channel channel, boolean overLimit) {
-        Tls tls = options.tls();
+        Tls tls = server.options.tls();
         if (tls != null) {
             channel.pipeline().addLast(new TlsDetector(tls));
         }
-        Protocol.serve(new RocketMqConnection(this, channel, overLimit));
+        Protocol.serve(new RocketMqConnection(server, channel, overLimit));
     }
 }

@@ -10,7 +10,7 @@ import io.netty.buffer.ByteBuf;
  *
  * <pre>
  * head  i32 size of all; i32 magic; i32 CRC32 of the body; i32 queue; i32 flag; i64 offset; i64 locator;
- *       i32 system flags; i64 time and {@link Host} of birth; i64 time and host of storing; i32 retries; i64 0;
+ *       i32 system flags; i64 time and {@link HostAddress} of birth; i64 time and host of storing; i32 retries; i64 0;
  *       i32 size of the body
  * body
  * tail  u8 size and topic, or with the second magic i16 size and topic; i16 size and properties
@@ -22,13 +22,13 @@ public final class MessageRecord {
     private static final int FIXED_HEAD_BYTES = 72;
 
     private final TopicMessage stored;
-    private final Origin origin;
-    private final Host storeHost;
+    private final MessageMetadata metadata;
+    private final HostAddress storeHost;
     private final byte[] topic;
 
-    public MessageRecord(TopicMessage stored, Origin origin, Host storeHost) {
+    public MessageRecord(TopicMessage stored, MessageMetadata metadata, HostAddress storeHost) {
         this.stored = stored;
-        this.origin = origin;
+        this.metadata = metadata;
         this.storeHost = storeHost;
         this.topic = Text.encode(stored.topic());
     }
@@ -42,30 +42,30 @@ public final class MessageRecord {
     }
 
     public int headBytes() {
-        return FIXED_HEAD_BYTES + origin.bornHost().size() + storeHost.size();
+        return FIXED_HEAD_BYTES + metadata.bornHost().size() + storeHost.size();
     }
 
     public int tailBytes() {
         return (hasLongTopic() ? 2 : 1)
                 + topic.length
                 + Short.BYTES
-                + origin.propertyBytes().remaining();
+                + metadata.propertyBytes().remaining();
     }
 
     public void writeHead(ByteBuf out) {
         out.writeInt(sizeBytes())
                 .writeInt(hasLongTopic() ? LONG_TOPIC_MAGIC : MAGIC)
-                .writeInt(origin.bodyCrc())
+                .writeInt(metadata.bodyCrc())
                 .writeInt(stored.partition())
-                .writeInt(origin.flag())
+                .writeInt(metadata.flag())
                 .writeLong(stored.offset())
                 .writeLong(stored.locator())
-                .writeInt(origin.systemFlags() | (storeHost.isV6() ? Origin.STORED_V6 : 0))
-                .writeLong(origin.bornMillis())
-                .writeBytes(origin.bornHost().bytes().duplicate())
+                .writeInt(metadata.systemFlags() | (storeHost.isV6() ? MessageMetadata.STORED_V6 : 0))
+                .writeLong(metadata.bornMillis())
+                .writeBytes(metadata.bornHost().bytes().duplicate())
                 .writeLong(stored.timeMillis())
                 .writeBytes(storeHost.bytes().duplicate())
-                .writeInt(origin.retries())
+                .writeInt(metadata.retries())
                 .writeLong(0)
                 .writeInt(message().bodyBytes());
     }
@@ -77,8 +77,8 @@ public final class MessageRecord {
             out.writeByte(topic.length);
         }
         out.writeBytes(topic)
-                .writeShort(origin.propertyBytes().remaining())
-                .writeBytes(origin.propertyBytes().duplicate());
+                .writeShort(metadata.propertyBytes().remaining())
+                .writeBytes(metadata.propertyBytes().duplicate());
     }
 
     private boolean hasLongTopic() {

@@ -18,6 +18,7 @@ public record Properties(String text) {
 
     public static final String TAGS = "TAGS";
     public static final String KEYS = "KEYS";
+    public static final String TRANSACTIONAL = "TRAN_MSG";
 
     /** The id that the producer gave the message, which is the one that applications see. */
     public static final String UNIQUE_KEY = "UNIQ_KEY";

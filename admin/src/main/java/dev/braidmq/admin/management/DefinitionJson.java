@@ -1,0 +1,204 @@
+package dev.braidmq.admin.management;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.Form;
+import dev.braidmq.admin.routing.Json;
+import dev.braidmq.engine.Address;
+import dev.braidmq.engine.ExchangeSpec;
+import dev.braidmq.engine.Exchanges;
+import dev.braidmq.engine.LinkSpec;
+import dev.braidmq.engine.Policy;
+import dev.braidmq.engine.QueueSpec;
+import dev.braidmq.engine.VhostSettings;
+import dev.braidmq.engine.access.NamePattern;
+import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.view.BindingView;
+import dev.braidmq.engine.view.ExchangeView;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The things that a definitions file holds, to and from JSON. The routes for each thing use the same shapes. */
+public final class DefinitionJson {
+    private static final int MAX_KEY_BYTES = 255;
+    private static final String QUEUE_TYPE = "x-queue-type";
+    private static final String DEFAULT_QUEUE_TYPE = "default_queue_type";
+
+    private DefinitionJson() {}
+
+    static ObjectNode of(String vhost, VhostSettings settings) {
+        ObjectNode metadata = Json.object()
+                .put("description", settings.description())
+                .put(DEFAULT_QUEUE_TYPE, settings.defaultQueueType());
+        settings.tags().forEach(metadata.putArray("tags")::add);
+        return Json.object().put("name", vhost).<ObjectNode>setAll(metadata).set("metadata", metadata);
+    }
+
+    /** RabbitMQ's files have these within "metadata", its API has them beside it, and "undefined" stands for no type. */
+    static VhostSettings.Update vhostUpdate(Form form) {
+        Form metadata = new Form(form.fields().path("metadata"));
+        Function<String, Form> holder = field -> metadata.has(field) ? metadata : form;
+        String type = holder.apply(DEFAULT_QUEUE_TYPE).text(DEFAULT_QUEUE_TYPE, form.text("defaultqueuetype", ""));
+        return new VhostSettings.Update(
+                holder.apply("description").optionalText("description"),
+                holder.apply("tags").has("tags") ? holder.apply("tags").words("tags") : null,
+                type.isEmpty() || type.equals("undefined") ? null : shortType(type));
+    }
+
+    /** Returns what RabbitMQ has for a vhost and Braid lacks, as far as a request asks for it. */
+    static List<String> ignoredOfVhost(Form form) {
+        return Stream.of("limits", "protected_from_deletion", "tracing")
+                .filter(field -> {
+                    JsonNode value = form.has(field)
+                            ? form.fields().get(field)
+                            : form.fields().at("/metadata/" + field);
+                    return !value.isEmpty() || value.asBoolean();
+                })
+                .toList();
+    }
+
+    private static String shortType(String type) {
+        return type.replaceFirst("^rabbit_(\\w+)_queue$", "$1");
+    }
+
+    static ObjectNode of(User user) {
+        PasswordHash password = user.password();
+        ObjectNode row = Json.object()
+                .put("name", user.name())
+                .put("password_hash", password == null ? "" : password.base64())
+                .put(
+                        "hashing_algorithm",
+                        (password == null ? PasswordHash.Algorithm.PBKDF2 : password.algorithm()).label());
+        user.tags().forEach(row.putArray("tags")::add);
+        return row;
+    }
+
+    static ObjectNode of(String vhost, String user, Permission granted) {
+        return Json.object()
+                .put("vhost", vhost)
+                .put("user", user)
+                .put("configure", granted.configure().source())
+                .put("write", granted.write().source())
+                .put("read", granted.read().source());
+    }
+
+    static Permission permission(Form form) {
+        return Permission.of(form.text("configure"), form.text("write"), form.text("read"));
+    }
+
+    static ObjectNode of(String vhost, Policy policy) {
+        return Json.object()
+                .put("vhost", vhost)
+                .put("name", policy.name())
+                .put("pattern", policy.pattern().source())
+                .put("apply-to", policy.scope().label())
+                .put("priority", policy.priority())
+                .set("definition", Json.fromTable(policy.definition()));
+    }
+
+    static Policy policy(String name, Form form) {
+        if (!form.has("definition")) {
+            throw Form.invalid("definition", "an object");
+        }
+        return new Policy(
+                name,
+                NamePattern.of(form.text("pattern")),
+                Policy.Scope.labelled(form.text("apply-to", "all")),
+                form.whole("priority", Long.MIN_VALUE, Long.MAX_VALUE, 0),
+                form.table("definition"));
+    }
+
+    static ObjectNode of(String vhost, String name, QueueSpec spec) {
+        Value type = spec.arguments().get(QUEUE_TYPE);
+        return Json.object()
+                .put("vhost", vhost)
+                .put("name", name)
+                .put("type", type == null ? "classic" : type.show())
+                .put("durable", spec.durable())
+                .put("auto_delete", spec.autoDelete())
+                .set("arguments", Json.fromTable(spec.arguments()));
+    }
+
+    /** The type may stand beside the arguments, and some releases export the argument as "undefined". */
+    static QueueSpec queue(Form form) {
+        Map<String, Value> arguments = form.table("arguments");
+        arguments.remove(QUEUE_TYPE, new Value.Chars("undefined"));
+        if (form.has("type")) {
+            arguments.putIfAbsent(QUEUE_TYPE, new Value.Chars(shortType(form.text("type"))));
+        }
+        return new QueueSpec(form.flag("durable", true), false, form.flag("auto_delete", false), arguments);
+    }
+
+    static ObjectNode of(ExchangeView exchange) {
+        return Json.object()
+                .put("vhost", exchange.vhost())
+                .put("name", exchange.name())
+                .put("type", exchange.spec().type().label())
+                .put("durable", exchange.spec().durable())
+                .put("auto_delete", exchange.spec().autoDelete())
+                .put("internal", exchange.spec().internal())
+                .set("arguments", Json.fromTable(exchange.spec().arguments()));
+    }
+
+    static ExchangeSpec exchange(Form form) {
+        ExchangeType type = ExchangeType.labelled(form.text("type"));
+        if (type == null) {
+            throw Form.invalid(
+                    "type",
+                    Arrays.stream(ExchangeType.values())
+                            .map(ExchangeType::label)
+                            .collect(Collectors.joining(", ", "one of ", "")));
+        }
+        return new ExchangeSpec(
+                type,
+                form.flag("durable", true),
+                form.flag("auto_delete", false),
+                form.flag("internal", false),
+                form.table("arguments"));
+    }
+
+    static ObjectNode of(BindingView binding) {
+        return Json.object()
+                .put("vhost", binding.vhost())
+                .put("source", binding.source())
+                .put("destination", binding.destination())
+                .put("destination_type", binding.target() == Exchanges.Target.EXCHANGE ? "exchange" : "queue")
+                .put("routing_key", binding.key())
+                .set("arguments", Json.fromTable(binding.arguments()));
+    }
+
+    public static ObjectNode of(String vhost, LinkSpec link) {
+        return Json.object()
+                .put("vhost", vhost)
+                .put("source", link.source().toString())
+                .put("destination", link.destination().toString())
+                .put("key", link.key())
+                .put("old_end", link.oldEnd() == Side.LEFT ? "left" : "right");
+    }
+
+    public static LinkSpec link(Form form) {
+        return new LinkSpec(
+                Address.parse(form.text("source")),
+                Address.parse(form.text("destination")),
+                form.text("key", ""),
+                form.choice("old_end", "left", "right").equals("left") ? Side.LEFT : Side.RIGHT);
+    }
+
+    static String routingKey(Form form) {
+        String key = form.text("routing_key", "");
+        if (Text.encode(key).length > MAX_KEY_BYTES) {
+            throw Form.invalid("routing_key", "at most " + MAX_KEY_BYTES + " bytes");
+        }
+        return key;
+    }
+}

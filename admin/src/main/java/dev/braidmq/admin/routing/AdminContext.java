@@ -1,0 +1,87 @@
+package dev.braidmq.admin.routing;
+
+import dev.braidmq.engine.Catalog;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.engine.PropertyTable;
+import dev.braidmq.engine.Session;
+import dev.braidmq.net.CommitGate;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * The broker, as routes need it.
+ *
+ * @param worker runs what is too slow for the engine thread, one task at a time
+ * @param listeners gives the open ports, by the names of their settings without {@code -port}
+ * @param isReady says whether every listener serves
+ */
+public record AdminContext(
+        Engine engine,
+        CommitGate gate,
+        EngineLoop loop,
+        Executor worker,
+        PropertyTable properties,
+        Supplier<Map<String, InetSocketAddress>> listeners,
+        BooleanSupplier isReady,
+        int maxMessageBytes,
+        long startedMillis) {
+
+    public Catalog catalog() {
+        return engine.catalog();
+    }
+
+    public static String version() {
+        return Objects.requireNonNullElse(AdminContext.class.getPackage().getImplementationVersion(), "unpackaged");
+    }
+
+    public long uptimeMillis() {
+        return Math.max(0, catalog().readClock() - startedMillis);
+    }
+
+    /** Runs a task on the worker. The future completes on the engine thread, whether or not it fails. */
+    public <T> CompletableFuture<T> offEngine(Supplier<T> task) {
+        return CompletableFuture.supplyAsync(task, worker).whenCompleteAsync((result, failure) -> {}, loop);
+    }
+
+    /** Completes once waiting input and output have had their turn. */
+    public CompletableFuture<Void> nextTurn() {
+        return CompletableFuture.runAsync(() -> {}, task -> loop.schedule(0, task));
+    }
+
+    /** Completes once the disk has caught up. With a full disk, which may take long, it fails instead. */
+    public CompletableFuture<Void> roomToPublish() {
+        if (engine.isLowOnSpace()) {
+            return CompletableFuture.failedFuture(diskFull());
+        }
+        return engine.isCongested() ? progress().thenCompose(again -> roomToPublish()) : CompletableFuture.allOf();
+    }
+
+    /** Completes once a change may be logged, which deleting must be even when space is low. */
+    public CompletableFuture<Void> roomToChange() {
+        if (!engine.isStalled()) {
+            return CompletableFuture.allOf();
+        }
+        return engine.isLowOnSpace()
+                ? CompletableFuture.failedFuture(diskFull())
+                : progress().thenCompose(again -> roomToChange());
+    }
+
+    /** Completes once what a session has published is within the rate that a policy allows. */
+    public CompletableFuture<Void> withinRate(Session session) {
+        return session.isOverRate() ? progress().thenCompose(again -> withinRate(session)) : CompletableFuture.allOf();
+    }
+
+    private CompletableFuture<Void> progress() {
+        return CompletableFuture.runAsync(() -> {}, gate::onProgress);
+    }
+
+    private static Failure diskFull() {
+        return new Failure(503, "the broker is low on disk space; free some and try again");
+    }
+}

@@ -1,0 +1,126 @@
+package dev.braidmq.redis.connection;
+
+import dev.braidmq.engine.Principal;
+import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Session;
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.view.Peer;
+import dev.braidmq.redis.wire.RedisException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Who is on a connection, and the state that their commands have set. */
+public final class Client {
+    public final RedisServer server;
+    public final RedisConnection connection;
+    public final long id;
+    public final long connectNanos = System.nanoTime();
+    public final Subscriptions subscriptions;
+    public final Transaction transaction;
+
+    /** The version of RESP. */
+    public int version = 2;
+
+    public String name = "";
+    public String libraryName = "";
+    public String libraryVersion = "";
+    public String lastCommand = "NULL";
+
+    /** By the engine's clock, or 0 before the first. */
+    public long lastCommandMillis;
+
+    public @Nullable BlockedCommand blocked;
+
+    private @Nullable Principal principal;
+    private @Nullable Session session;
+    private @Nullable Keys keys;
+    private @Nullable VhostClients vhostClients;
+
+    Client(RedisServer server, RedisConnection connection) {
+        this.server = server;
+        this.connection = connection;
+        this.id = ++server.connectionCount;
+        this.subscriptions = new Subscriptions(server.clientMemory.open());
+        this.transaction = new Transaction(server.clientMemory.open());
+    }
+
+    public boolean isLoggedIn() {
+        return session != null;
+    }
+
+    public Principal principal() {
+        return Objects.requireNonNull(principal);
+    }
+
+    public Session session() {
+        return Objects.requireNonNull(session);
+    }
+
+    public Keys keys() {
+        return Objects.requireNonNull(keys);
+    }
+
+    public VhostClients vhostClients() {
+        return Objects.requireNonNull(vhostClients);
+    }
+
+    /** Lets the client in without credentials, if it may come so. */
+    void logInAnonymously() {
+        server.engine.logins().anonymous(connection.isFromLoopback()).ifPresent(anonymous -> {
+            try {
+                become(anonymous);
+            } catch (Refusal noDefaultVhost) {
+                logOut();
+            }
+        });
+    }
+
+    /** Changes the user, or throws the engine's refusal and changes nothing. */
+    public void become(Principal user) {
+        if (subscriptions.count() > 0) {
+            throw RedisException.error("a subscriber cannot log in again; unsubscribe first");
+        }
+        Session opened = server.engine.openSession(user, connection);
+        int database = keys == null ? 0 : keys.selected();
+        logOut();
+        principal = user;
+        session = opened;
+        keys = opened.keys();
+        keys.select(database);
+        vhostClients = server.join(opened.vhostName(), this);
+        identify();
+    }
+
+    /** Tells the engine what operators are to see of the client, whenever that has changed. */
+    public void identify() {
+        Map<String, Value> properties = new TreeMap<>();
+        Map.of("connection_name", name, "product", libraryName, "version", libraryVersion)
+                .forEach((label, text) -> {
+                    if (!text.isEmpty()) {
+                        properties.put(label, new Value.Chars(text));
+                    }
+                });
+        session().identify(new Peer("redis", connection.peer(), connection.local(), connection.hasTls(), properties));
+    }
+
+    /** Gives back all that the client holds in its vhost. */
+    public void logOut() {
+        if (blocked != null) {
+            blocked.end();
+        }
+        if (session != null && keys != null && vhostClients != null) {
+            transaction.loseWatches();
+            keys.close();
+            subscriptions.dropAll(this);
+            server.leave(vhostClients, this);
+            session.close();
+        }
+        principal = null;
+        session = null;
+        keys = null;
+        vhostClients = null;
+    }
+}

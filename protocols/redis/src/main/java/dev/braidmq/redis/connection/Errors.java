@@ -1,0 +1,70 @@
+package dev.braidmq.redis.connection;
+
+import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.keyspace.KeyspaceException;
+import dev.braidmq.redis.wire.RedisException;
+import dev.braidmq.redis.wire.UnforeseenException;
+
+/** The engine's refusals in Redis's words. */
+public final class Errors {
+    private static final String OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
+    private static final int MAX_EXPLANATION_CHARS = 512;
+
+    private Errors() {}
+
+    /** Translates a Refusal or a KeyspaceException. */
+    public static RedisException of(RuntimeException refusal) {
+        String explanation = String.valueOf(refusal.getMessage());
+        if (explanation.length() > MAX_EXPLANATION_CHARS) {
+            explanation = explanation.substring(0, MAX_EXPLANATION_CHARS) + "...";
+        }
+        if (refusal instanceof KeyspaceException failure) {
+            return switch (failure.kind()) {
+                case WRONG_TYPE -> wrongType();
+                case FULL -> new UnforeseenException(OUT_OF_MEMORY);
+                case TOO_LARGE, UNREADABLE -> unforeseen(explanation);
+            };
+        }
+        boolean denied = refusal instanceof Refusal known && known.kind() == Refusal.Kind.ACCESS_REFUSED;
+        return denied ? new UnforeseenException("NOPERM " + explanation) : RedisException.error(explanation);
+    }
+
+    /** Returns an error with the general code, for something that Redis would have done. */
+    public static RedisException unforeseen(String explanation) {
+        return new UnforeseenException("ERR " + explanation);
+    }
+
+    static RedisException wrongType() {
+        return new RedisException("WRONGTYPE Operation against a key holding the wrong kind of value");
+    }
+
+    public static RedisException noSuchKey() {
+        return RedisException.error("no such key");
+    }
+
+    /** Refuses to add data at the memory cap or on a full disk. */
+    public static void requireRoom(Client client) {
+        requireRoom(client, false);
+    }
+
+    /** A script with the flag allow-oom may pass the cap, as far as {@link #requireRoomToFinish} lets it. */
+    public static void requireRoom(Client client, boolean mayPassCap) {
+        // What has begun to change keys may finish, since nothing would undo the first half.
+        if (client.keys().hasChanged()) {
+            return;
+        }
+        if (!mayPassCap && client.keys().isFull()) {
+            throw new UnforeseenException(OUT_OF_MEMORY);
+        }
+        if (client.server.engine.isLowOnSpace()) {
+            throw new UnforeseenException("OOM command not allowed when free disk space < '--disk-free-min'.");
+        }
+    }
+
+    /** Refuses a script's write where it could take something out and then fail to put it back. */
+    public static void requireRoomToFinish(Client client) {
+        if (client.keys().beganOverfull()) {
+            throw new UnforeseenException(OUT_OF_MEMORY);
+        }
+    }
+}

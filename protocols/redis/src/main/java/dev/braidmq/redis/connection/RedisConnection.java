@@ -1,0 +1,305 @@
+package dev.braidmq.redis.connection;
+
+import dev.braidmq.engine.Session;
+import dev.braidmq.engine.message.Text;
+import dev.braidmq.net.Connection;
+import dev.braidmq.redis.wire.ProtocolException;
+import dev.braidmq.redis.wire.RedisException;
+import dev.braidmq.redis.wire.Reply;
+import dev.braidmq.redis.wire.RequestDecoder;
+import dev.braidmq.redis.wire.RespReply;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.util.concurrent.Future;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client's stream: it takes requests in turn, keeps the one that must wait, and sends the replies. */
+public final class RedisConnection extends Connection implements Session.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(RedisConnection.class);
+
+    /** How long a client may leave much output unread while others wait for the memory. */
+    private static final Duration HOARDING_TIMEOUT = Duration.ofSeconds(30);
+
+    final Client client;
+    final Dispatcher dispatcher;
+
+    private final RedisServer server;
+    private final Channel channel;
+    private final int localPort;
+    private final boolean overLimit;
+    private final ClientMemory.Reservation input;
+    private final RequestDecoder decoder;
+
+    /** A request that has been read and has yet to run. */
+    private byte @Nullable [][] waiting;
+
+    private @Nullable Future<?> loginDeadline;
+    private @Nullable Future<?> hoardingCheck;
+    private @Nullable CompletableFuture<?> answer;
+    private long bytesBeforeLogin;
+    private long sendCount;
+    private boolean inputBehindBlock;
+    private boolean quitting;
+    private boolean closed;
+
+    public RedisConnection(RedisServer server, Channel channel, boolean overLimit) {
+        super(channel, server.gate);
+        this.server = server;
+        this.channel = channel;
+        this.localPort = ((InetSocketAddress) channel.localAddress()).getPort();
+        this.overLimit = overLimit;
+        this.input = server.clientMemory.open();
+        this.decoder =
+                new RequestDecoder(server.options.maxArgumentBytes(), server.options.maxExchangeBytes(), input::resize);
+        this.client = new Client(server, this);
+        this.dispatcher = new Dispatcher(client);
+    }
+
+    @Override
+    protected void opened() {
+        if (overLimit) {
+            closeWith("ERR max number of clients reached (--max-connections)");
+        } else {
+            awaitLogin();
+        }
+    }
+
+    @Override
+    protected boolean decode(ByteBuf in) {
+        if (closed) {
+            return false;
+        }
+        if (client.blocked != null) {
+            inputBehindBlock = true;
+            if (!client.blocked.mayHold(in.readableBytes())) {
+                closeWith("ERR the client has sent more than the broker can hold while it is blocked");
+            }
+            return false;
+        }
+        if (server.engine.isStalled()) {
+            waitForDisk();
+            return false;
+        }
+        byte[][] request = waiting != null ? waiting : read(in);
+        waiting = null;
+        if (request == null) {
+            return false;
+        }
+        if (request.length > 0 && !dispatcher.dispatch(request)) {
+            waiting = request;
+            return false;
+        }
+        input.release();
+        if (quitting) {
+            closeAfterOutput();
+        }
+        return true;
+    }
+
+    @Override
+    protected boolean hasDecodedInput() {
+        return waiting != null;
+    }
+
+    @Override
+    protected void roomMade() {
+        if (client.blocked != null) {
+            client.blocked.retry();
+        }
+    }
+
+    @Override
+    protected void failed(Exception cause) {
+        LOG.error("Closing the connection from {}", peer(), cause);
+        closeWith("ERR the broker could not handle this; its log says why");
+    }
+
+    @Override
+    protected void ended() {
+        closed = true;
+        cancel(loginDeadline);
+        cancel(hoardingCheck);
+        if (answer != null) {
+            answer.cancel(false);
+        }
+        waiting = null;
+        input.release();
+        client.transaction.end();
+        client.logOut();
+    }
+
+    /** Redis sends nothing unasked to a client that it sends away. */
+    @Override
+    public void terminated(String reason) {
+        closeAfterOutput();
+    }
+
+    /** Lets the client in if it needs no credentials, and otherwise starts the time that it has to give them. */
+    public void awaitLogin() {
+        client.logInAnonymously();
+        cancel(loginDeadline);
+        bytesBeforeLogin = 0;
+        loginDeadline = client.isLoggedIn()
+                ? null
+                : after(server.options.handshakeTimeout(), () -> {
+                    if (!client.isLoggedIn()) {
+                        closeWith("NOAUTH AUTH did not come within --handshake-timeout");
+                    }
+                });
+    }
+
+    /** Sends a reply, once all that has been done so far is committed. */
+    void send(RespReply reply) {
+        if (reply.size() > 0 && !closed) {
+            reply.moveTo(outbox().buffer(reply.size()));
+            outbox().awaitCommit();
+            sendCount++;
+            watchForHoarding();
+        }
+    }
+
+    /** Sends something that may come up while another client's reply is being built. */
+    public void sendAside(Consumer<Reply> writer) {
+        writer.accept(server.message.begin(client.version, Integer.MAX_VALUE));
+        send(server.message);
+    }
+
+    /** Reads nothing more until another thread has given its answer, which is then turned into the reply. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public // It fails only by being cancelled, when the client has gone.
+    <T> void await(CompletableFuture<T> future, Consumer<T> then) {
+        if (future.isDone()) {
+            then.accept(future.join());
+            return;
+        }
+        pause(Pause.ANSWER);
+        answer = future;
+        future.thenAccept(result -> {
+            answer = null;
+            resume(Pause.ANSWER);
+            dispatcher.answer(() -> then.accept(result));
+        });
+    }
+
+    void awaitDisk() {
+        waitForDisk();
+    }
+
+    void awaitLoad() {
+        pause(Pause.ANSWER);
+    }
+
+    void loaded() {
+        resume(Pause.ANSWER);
+    }
+
+    void awaitRoom() {
+        pause(Pause.HOLDING);
+        whenUncrowded(() -> !closed, () -> resume(Pause.HOLDING));
+    }
+
+    /** Runs a task once all connections together hold less output, unless it is no longer wanted by then. */
+    void whenUncrowded(BooleanSupplier wanted, Runnable task) {
+        onProgress(() -> {
+            if (wanted.getAsBoolean() && outbox().isCrowded()) {
+                whenUncrowded(wanted, task);
+            } else if (wanted.getAsBoolean()) {
+                task.run();
+            }
+        });
+    }
+
+    /** Goes on with what came behind a command that blocked. */
+    void unblocked() {
+        if (inputBehindBlock && !closed) {
+            inputBehindBlock = false;
+            pause(Pause.HOLDING);
+            resume(Pause.HOLDING);
+        }
+    }
+
+    Future<?> schedule(Duration delay, Runnable task) {
+        return after(delay, task);
+    }
+
+    /** Closes once the command at hand has been answered. */
+    public void quit() {
+        quitting = true;
+    }
+
+    /** Closes, dropping whatever has not been sent. The client keeps its session until the command at hand is done. */
+    public void drop(String reason) {
+        if (!closed) {
+            LOG.warn("Closing the connection from {}: {}", peer(), reason);
+            closed = true;
+            channel.eventLoop().execute(this::closeNow);
+        }
+    }
+
+    /** Whether it must be handed nothing that it has been waiting for. */
+    public boolean isGone() {
+        return closed || hasHungUp() || isOutputLost();
+    }
+
+    public int localPort() {
+        return localPort;
+    }
+
+    private void closeWith(String error) {
+        if (!closed) {
+            LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error));
+            sendAside(reply -> reply.error(error));
+            closeAfterOutput();
+        }
+    }
+
+    /** A client that has been sent nothing for a while and still has much unsent is not reading. */
+    private void watchForHoarding() {
+        if (hoardingCheck == null && !closed && outbox().unsentBytes() > Dispatcher.CROWDED_REPLY_BYTES) {
+            long sendsBefore = sendCount;
+            hoardingCheck = after(HOARDING_TIMEOUT, () -> {
+                hoardingCheck = null;
+                boolean hoards = outbox().unsentBytes() > Dispatcher.CROWDED_REPLY_BYTES && sendCount == sendsBefore;
+                if (hoards && outbox().isCrowded()) {
+                    drop("it does not read its replies, and other clients need the memory");
+                }
+                watchForHoarding();
+            });
+        }
+    }
+
+    /** Returns the next request, which is blank if it has been refused, or null if there is none. */
+    private byte @Nullable [][] read(ByteBuf in) {
+        try {
+            return client.isLoggedIn() ? decoder.next(in) : readBeforeLogin(in);
+        } catch (ProtocolException error) {
+            closeWith(error.text());
+            return null;
+        } catch (RedisException tooLarge) {
+            dispatcher.refuse(null, tooLarge);
+            return new byte[0][];
+        }
+    }
+
+    private byte @Nullable [][] readBeforeLogin(ByteBuf in) {
+        int available = in.readableBytes();
+        byte[][] request;
+        try {
+            request = decoder.next(in);
+        } finally {
+            bytesBeforeLogin += available - in.readableBytes();
+        }
+        if (bytesBeforeLogin + (request == null ? in.readableBytes() : 0) > server.options.maxLoginBytes()) {
+            closeWith("NOAUTH more than " + server.options.maxLoginBytes() + " bytes came before AUTH");
+            return null;
+        }
+        return request;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.braidmq.rocketmq.admin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.engine.GroupSettings;
+import dev.braidmq.engine.GroupStatus;
+import dev.braidmq.rocketmq.connection.GroupAttributes;
+import dev.braidmq.rocketmq.connection.Json;
+import dev.braidmq.rocketmq.connection.Request;
+import dev.braidmq.rocketmq.connection.Requests;
+import dev.braidmq.rocketmq.wire.Frame;
+import dev.braidmq.rocketmq.wire.Rejection;
+import dev.braidmq.rocketmq.wire.Result;
+import java.util.stream.Stream;
+
+/** What operators do with consumer groups. */
+public final class GroupRequests {
+    private GroupRequests() {}
+
+    public static void addTo(Requests table) {
+        table.add(200, GroupRequests::declare);
+        table.add(201, GroupRequests::allSettings);
+        table.add(207, GroupRequests::delete);
+        table.add(300, GroupRequests::readersOfTopic);
+        table.add(352, GroupRequests::settings);
+        table.add(401, GroupRequests::setMode);
+    }
+
+    private static void declare(Request request) {
+        JsonNode body = Json.bodyOf(request.frame());
+        GroupSettings settings = new GroupSettings(
+                body.path("consumeEnable").asBoolean(true),
+                body.path("retryMaxTimes").asInt(GroupSettings.DEFAULT.maxRetries()));
+        request.session().groups().declare(Json.text(body, "groupName"), settings, GroupAttributes.of(body));
+        request.answerOk();
+    }
+
+    private static void delete(Request request) {
+        request.session().groups().delete(request.frame().text("groupName"));
+        request.answerOk();
+    }
+
+    private static void settings(Request request) {
+        String name = request.frame().text("group");
+        request.answerWith(settingsOf(
+                request,
+                request.session()
+                        .groups()
+                        .status(name)
+                        .orElseThrow(() -> new Rejection(Result.NO_GROUP, "there is no group '" + name + "'"))));
+    }
+
+    private static void allSettings(Request request) {
+        ObjectNode table = Json.object();
+        request.session().groups().list().forEach(group -> table.set(group.name(), settingsOf(request, group)));
+        request.answer(Frame.ok()
+                .with("totalGroupNum", table.size())
+                .body(Json.object("subscriptionGroupTable", table)
+                        .set("dataVersion", Json.dataVersion())
+                        .toString()));
+    }
+
+    private static void readersOfTopic(Request request) {
+        String topic = request.frame().text("topic");
+        Stream<String> names = request.session().groups().list().stream()
+                .filter(group -> group.progress().stream()
+                                .anyMatch(queue -> queue.topic().equals(topic))
+                        || group.members().stream()
+                                .anyMatch(one -> one.expressions().containsKey(topic)))
+                .map(GroupStatus::name);
+        request.answerWith(Json.object("groupList", Json.texts(names)));
+    }
+
+    private static void setMode(Request request) {
+        if (!Json.text(Json.bodyOf(request.frame()), "mode").equals("PULL")) {
+            throw new Rejection(Result.UNSUPPORTED, "Braid has no POP consumers; every group's mode is PULL");
+        }
+        request.answerOk();
+    }
+
+    private static ObjectNode settingsOf(Request request, GroupStatus group) {
+        return GroupAttributes.describe(request.session().groups().attributes(group.name()), Json.object())
+                .put("groupName", group.name())
+                .put("consumeEnable", group.settings().enabled())
+                .put("retryMaxTimes", group.settings().maxRetries());
+    }
+}

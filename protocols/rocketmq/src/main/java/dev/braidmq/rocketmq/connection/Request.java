@@ -1,0 +1,99 @@
+package dev.braidmq.rocketmq.connection;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Session;
+import dev.braidmq.rocketmq.wire.Frame;
+import dev.braidmq.rocketmq.wire.MessageRecord;
+import dev.braidmq.rocketmq.wire.Rejection;
+import dev.braidmq.rocketmq.wire.Result;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
+
+/** A frame to be answered, now or later, and who it is from. */
+public record Request(Caller caller, Frame frame) {
+    public Session session() {
+        return caller.session;
+    }
+
+    public RocketMqServer server() {
+        return caller.connection.server;
+    }
+
+    /** Returns a request that can still be answered, and holds none of the client's input. */
+    public Request stub() {
+        return new Request(caller, frame.stub());
+    }
+
+    public void answer(Frame response) {
+        answer(response, List.of());
+    }
+
+    public void answer(Frame response, List<MessageRecord> records) {
+        if (!frame.isOneWay()) {
+            caller.connection.output.send(response.answering(frame), records);
+        }
+    }
+
+    public void answerOk() {
+        answer(Frame.ok());
+    }
+
+    public void answerWith(JsonNode body) {
+        answer(Frame.ok().body(body.toString()));
+    }
+
+    /** Does some work, and answers with the reason if it is refused. */
+    void attempt(Runnable work) {
+        try {
+            work.run();
+        } catch (Rejection | Refusal e) {
+            fail(e);
+        }
+    }
+
+    /** Goes on once the engine has a result, which it usually has at once. The frame's body is gone by then. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public // The callback leaves nothing to throw.
+    <T> void when(CompletableFuture<T> result, Consumer<T> then) {
+        int waiting = result.isDone() ? 0 : 1;
+        caller.connection.countPendingReads(waiting);
+        result.whenComplete((value, failure) -> {
+            try {
+                caller.connection.countPendingReads(-waiting);
+                if (failure == null) {
+                    attempt(() -> then.accept(value));
+                } else {
+                    fail(failure instanceof CompletionException ? Objects.requireNonNull(failure.getCause()) : failure);
+                }
+            } catch (RuntimeException e) {
+                caller.connection.failed(e);
+            }
+        });
+    }
+
+    public void fail(Throwable cause) {
+        if (cause instanceof Rejection rejection) {
+            answer(rejection.toResponse());
+        } else if (cause instanceof Refusal refusal) {
+            answer(Frame.response(resultOf(refusal)).remark(refusal.text()));
+        } else if (cause instanceof IOException) {
+            answer(Frame.response(Result.ERROR).remark("stored data cannot be read: " + cause.getMessage()));
+        } else if (!(cause instanceof CancellationException)) {
+            throw new IllegalStateException("request " + frame.code() + " failed", cause);
+        }
+    }
+
+    private Result resultOf(Refusal refusal) {
+        return switch (refusal.kind()) {
+            case NOT_FOUND -> server().requests.resultForMissing(frame.code());
+            case ACCESS_REFUSED -> Result.FORBIDDEN;
+            default -> Result.ERROR;
+        };
+    }
+}

@@ -1,0 +1,35 @@
+package dev.braidmq.rocketmq.connection;
+
+import dev.braidmq.engine.Engine;
+import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.MemoryBudget;
+import dev.braidmq.rocketmq.wire.FrameReader;
+import dev.braidmq.rocketmq.wire.FrameWriter;
+
+/** What all RocketMQ connections share: the table of requests, the codec, the memory bounds and the rates. */
+public final class RocketMqServer {
+    public final Engine engine;
+    final CommitGate gate;
+    public final RocketMqOptions options;
+    final FrameReader reader = new FrameReader();
+    final FrameWriter writer = new FrameWriter();
+    public final Callers callers = new Callers();
+    public final Rate sent = new Rate();
+    public final Rate pulled = new Rate();
+
+    final LargeFrames largeFrames = new LargeFrames(2 * FrameReader.MAX_FRAME_BYTES);
+
+    /** A signature covers the body, so a large first request has to be held before anyone knows who sent it. */
+    final LargeFrames unauthenticatedFrames = new LargeFrames(5 << 20);
+
+    /** For subscriptions, and for pulls that wait. */
+    final MemoryBudget heldBudget = new MemoryBudget(32 << 20, 4 << 20);
+
+    public final Requests requests = new Requests();
+
+    public RocketMqServer(Engine engine, CommitGate gate, RocketMqOptions options) {
+        this.engine = engine;
+        this.gate = gate;
+        this.options = options;
+    }
+}
