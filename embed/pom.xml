@@ -137,6 +137,10 @@
               <shadedPattern>dev.braidmq.shaded.net.jpountz</shadedPattern>
             </relocation>
             <relocation>
+              <pattern>org.yaml</pattern>
+              <shadedPattern>dev.braidmq.shaded.org.yaml</shadedPattern>
+            </relocation>
+            <relocation>
               <pattern>org.joni</pattern>
               <shadedPattern>dev.braidmq.shaded.org.joni</shadedPattern>
             </relocation>
@@ -152,6 +156,12 @@
             </relocation>
           </relocations>
           <filters>
+            <filter>
+              <artifact>org.yaml:snakeyaml</artifact>
+              <includes>
+                <include>org/yaml/snakeyaml/reader/UnicodeReader.class</include>
+              </includes>
+            </filter>
             <filter>
               <artifact>*:*</artifact>
               <excludes>

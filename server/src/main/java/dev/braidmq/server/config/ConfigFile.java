@@ -1,22 +1,22 @@
 package dev.braidmq.server.config;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.toml.TomlMapper;
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Reads a TOML file of top-level keys. No error quotes a line of the file, since it may hold a password. */
 final class ConfigFile {
@@ -70,18 +70,17 @@ final class ConfigFile {
         }
     }
 
-    /** Takes what editors on Windows write too: a byte order mark, and UTF-16 when it has one. */
+    /** The reader goes by the byte order mark. A NUL means a binary file, or UTF-16 without a mark. */
     private String decode(byte[] bytes) {
-        ByteBuffer buffer = ByteBuffer.wrap(bytes);
-        boolean wide = bytes.length >= 2 && (buffer.getChar(0) == 0xFEFF || buffer.getChar(0) == 0xFFFE);
         String notUtf8 = "the file is not UTF-8 text; save it as UTF-8";
-        try {
-            String text = (wide ? UTF_16 : UTF_8).newDecoder().decode(buffer).toString();
+        try (BufferedReader reader = new BufferedReader(new UnicodeReader(new ByteArrayInputStream(bytes)))) {
+            String text = reader.lines().collect(Collectors.joining("\n", "", "\n"));
             if (text.indexOf(0) >= 0) {
                 throw error(notUtf8);
             }
-            return text.replaceFirst("^\\x{FEFF}", "").replaceAll("\r\n?", "\n");
-        } catch (CharacterCodingException e) {
+            // Converting a file that has a mark to UTF-16, as iconv does, leaves it with two.
+            return text.replaceFirst("^\\x{FEFF}", "");
+        } catch (IOException | UncheckedIOException e) {
             throw error(notUtf8);
         }
     }

@@ -64,6 +64,20 @@ class DefinitionsTest extends WithApi {
     }
 
     @Test
+    void everyUnicodeEncodingIsReadWithOrWithoutAByteOrderMark() throws Exception {
+        for (var encoding : List.of("UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE")) {
+            for (var mark : List.of("", "\uFEFF")) {
+                var name = "zoë-" + encoding + "-" + mark.length();
+                var file = mark + "{\r\n\"vhosts\": [{\"name\": \"" + name + "\"}]\r\n}\r\n";
+
+                api().post("/api/definitions", file.getBytes(encoding));
+
+                assertThat(column(api().get("/api/vhosts"), "name")).contains(name);
+            }
+        }
+    }
+
+    @Test
     void oneMistakeOrADryRunMakesNothing() throws Exception {
         var before = api().get("/api/definitions");
 

@@ -11,6 +11,7 @@ import dev.braidmq.engine.access.AnonymousAccess;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,6 +41,10 @@ class ConfigFileTest {
                 CLEAN.replace("\n", "\r\n").getBytes(UTF_8),
                 CLEAN.replace("\n", "\r").getBytes(UTF_8),
                 CLEAN.strip().getBytes(UTF_8),
+                (CLEAN + "# \uFFFD \uD83D\uDE00").getBytes(UTF_8),
+                (BOM + CLEAN.replace("\n", "\r\n")).getBytes(UTF_16LE),
+                // What iconv makes of a UTF-8 file that has a mark.
+                (BOM + BOM + CLEAN).getBytes(UTF_16LE),
                 (BOM + CLEAN).getBytes(UTF_16LE),
                 (BOM + CLEAN).getBytes(UTF_16BE));
     }
@@ -59,6 +64,13 @@ class ConfigFileTest {
     @Test
     void aFileOfCommentsLeavesTheDefaults() throws IOException {
         assertThat(load("# amqp-port = 1\n".getBytes(UTF_8)).amqpPort()).hasValue(5672);
+    }
+
+    @Test
+    void anEmptyFileLeavesTheDefaults() throws IOException {
+        for (byte[] content : List.of(new byte[0], BOM.getBytes(UTF_8), BOM.getBytes(UTF_16LE))) {
+            assertThat(load(content).amqpPort()).hasValue(5672);
+        }
     }
 
     @Test
