@@ -14,6 +14,7 @@
     <module>store</module>
     <module>engine</module>
     <module>net</module>
+    <module>broker</module>
     <module>protocols/amqp</module>
     <module>protocols/nsq</module>
     <module>protocols/redis</module>
@@ -56,6 +57,11 @@
       <dependency>
         <groupId>dev.braidmq</groupId>
         <artifactId>braid-net</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.braidmq</groupId>
+        <artifactId>braid-broker</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>braid-server</artifactId>
-  <description>Configuration and wiring.</description>
+  <description>The list of protocols, a cluster's wiring, and tools for a stopped broker.</description>
 
   <properties>
     <!-- Much of these tests' time is spent waiting for syncs, elections and clients' timers. -->
@@ -41,16 +41,6 @@
     <dependency>
       <groupId>dev.braidmq</groupId>
       <artifactId>braid-cluster</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.dataformat</groupId>
-      <artifactId>jackson-dataformat-toml</artifactId>
-    </dependency>
-    <!-- For UnicodeReader alone: Jackson's TOML parser reads only UTF-8. -->
-    <dependency>
-      <groupId>org.yaml</groupId>
-      <artifactId>snakeyaml</artifactId>
-      <version>2.7</version>
     </dependency>
     <dependency>
       <groupId>com.rabbitmq</groupId>

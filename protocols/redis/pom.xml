@@ -16,11 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.braidmq</groupId>
-      <artifactId>braid-engine</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.braidmq</groupId>
-      <artifactId>braid-net</artifactId>
+      <artifactId>braid-broker</artifactId>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -2,9 +2,9 @@ package dev.braidmq;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.braidmq.broker.config.Setting;
 import dev.braidmq.embed.EmbeddedBroker;
-import dev.braidmq.server.Throwaway;
-import dev.braidmq.server.config.Setting;
+import dev.braidmq.server.Server;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -189,7 +189,7 @@ public final class Braid implements AutoCloseable {
          * @return this builder
          */
         public Builder freePorts() {
-            settings.putAll(Throwaway.everyPort("0"));
+            settings.putAll(Server.SETTINGS.everyPort("0"));
             return this;
         }
 
@@ -199,7 +199,7 @@ public final class Braid implements AutoCloseable {
          * @return this builder
          */
         public Builder noPorts() {
-            settings.putAll(Throwaway.everyPort("off"));
+            settings.putAll(Server.SETTINGS.everyPort("off"));
             return this;
         }
 

@@ -22,7 +22,7 @@ class JarIT {
                     .map(JarEntry::getName)
                     .toList();
 
-            assertThat(files).contains("dev/braidmq/server/Broker.class");
+            assertThat(files).contains("dev/braidmq/broker/Broker.class");
             assertThat(
                             files.stream()
                                     .filter(

@@ -1,11 +1,11 @@
 package dev.braidmq.cli;
 
+import dev.braidmq.broker.config.Printable;
+import dev.braidmq.broker.config.SettingsException;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cli.remote.RemoteCommands;
 import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Shell;
-import dev.braidmq.server.StartupException;
-import dev.braidmq.server.config.Printable;
-import dev.braidmq.server.config.SettingsException;
 import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.braidmq.cli;
 
+import dev.braidmq.broker.config.Printable;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.server.DataCheck;
-import dev.braidmq.server.StartupException;
-import dev.braidmq.server.config.Printable;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;

@@ -1,11 +1,12 @@
 package dev.braidmq.cli;
 
+import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cli.demo.Shop;
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.Throwaway;
-import dev.braidmq.server.config.Setting;
-import dev.braidmq.server.config.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -45,7 +46,7 @@ final class Demo implements Callable<Integer> {
     public Integer call() throws StartupException, IOException {
         CompletableFuture<Object> signal = StopSignals.first();
         try (Throwaway folder = new Throwaway();
-                Broker broker = Broker.start(settings(folder));
+                Broker broker = Server.start(settings(folder));
                 Shop shop = Shop.open(broker.addresses())) {
             Serve.announce(spec.commandLine().getOut(), broker.addresses());
             int httpPort =
@@ -60,15 +61,15 @@ final class Demo implements Callable<Integer> {
     }
 
     private Settings settings(Throwaway folder) {
-        Map<String, String> values = Throwaway.everyPort("0");
-        for (Setting setting : Setting.values()) {
+        Map<String, String> values = Server.SETTINGS.everyPort("0");
+        for (Setting setting : Server.SETTINGS.all()) {
             String usual = setting.defaultText();
             if (!freePorts && values.containsKey(setting.key()) && usual != null && isFree(usual)) {
                 values.remove(setting.key());
             }
         }
         values.put(Setting.DATA_DIR.key(), folder.path().toString());
-        return Settings.of(values);
+        return Server.SETTINGS.of(values);
     }
 
     private static boolean isFree(String port) {

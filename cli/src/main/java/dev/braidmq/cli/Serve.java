@@ -1,14 +1,15 @@
 package dev.braidmq.cli;
 
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
-import dev.braidmq.server.config.Setting;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.server.Server;
 import java.io.PrintWriter;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Stack;
@@ -47,9 +48,9 @@ final class Serve implements Callable<Integer> {
 
     @Override
     public Integer call() throws StartupException {
-        Settings settings = Settings.load(flags(), System.getenv(), config);
+        Settings settings = Server.SETTINGS.load(flags(), System.getenv(), config);
         CompletableFuture<Object> signal = StopSignals.first();
-        Broker broker = Broker.start(settings);
+        Broker broker = Server.start(settings);
         try (broker) {
             announce(spec.commandLine().getOut(), broker.addresses());
             CompletableFuture.anyOf(signal, broker.stopped())
@@ -67,8 +68,8 @@ final class Serve implements Callable<Integer> {
     }
 
     private Map<Setting, String> flags() {
-        Map<Setting, String> flags = new EnumMap<>(Setting.class);
-        for (Setting setting : Setting.values()) {
+        Map<Setting, String> flags = new HashMap<>();
+        for (Setting setting : Server.SETTINGS.all()) {
             String text = spec.findOption(setting.flag()).getValue();
             if (text != null) {
                 flags.put(setting, text);
@@ -90,7 +91,7 @@ final class Serve implements Callable<Integer> {
     static final class SettingFlags implements IModelTransformer {
         @Override
         public CommandSpec transform(CommandSpec command) {
-            for (Setting setting : Setting.values()) {
+            for (Setting setting : Server.SETTINGS.all()) {
                 String shownDefault = setting.defaultText() == null ? "" : " Default: " + setting.defaultText();
                 OptionSpec.Builder option = OptionSpec.builder(setting.flag())
                         .type(String.class)

@@ -1,9 +1,9 @@
 package dev.braidmq.cli;
 
+import dev.braidmq.broker.config.Printable;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.PasswordReset;
-import dev.braidmq.server.StartupException;
-import dev.braidmq.server.config.Printable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.braidmq.cli;
 
-import dev.braidmq.server.config.Spelling;
+import dev.braidmq.broker.config.Spelling;
 import java.util.List;
 import picocli.CommandLine.MissingParameterException;
 import picocli.CommandLine.Model.CommandSpec;

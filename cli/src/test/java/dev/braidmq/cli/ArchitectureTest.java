@@ -16,6 +16,7 @@ import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.braidmq.server.Server;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.Selector;
 import java.util.concurrent.ConcurrentMap;
@@ -27,10 +28,11 @@ class ArchitectureTest {
     private static final String STORE = "dev.braidmq.store..";
     private static final String ENGINE = "dev.braidmq.engine..";
     private static final String NET = "dev.braidmq.net..";
-    private static final String[] PROTOCOLS = {
-        "dev.braidmq.amqp..", "dev.braidmq.nsq..", "dev.braidmq.redis..", "dev.braidmq.rocketmq.."
-    };
     private static final String ADMIN = "dev.braidmq.admin..";
+    private static final String[] PROTOCOLS = Server.PROTOCOLS.all().stream()
+            .map(descriptor -> descriptor.getClass().getPackageName() + "..")
+            .filter(name -> !name.equals(ADMIN))
+            .toArray(String[]::new);
 
     private static final JavaClasses BRAID = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -48,6 +50,12 @@ class ArchitectureTest {
                 .definedBy(ENGINE)
                 .layer("net")
                 .definedBy(NET)
+                .layer("settings")
+                .definedBy("dev.braidmq.broker.config..")
+                .layer("seam")
+                .definedBy("dev.braidmq.broker.protocol..")
+                .layer("broker")
+                .definedBy("dev.braidmq.broker")
                 .layer("protocols")
                 .definedBy(PROTOCOLS)
                 .layer("admin")
@@ -59,11 +67,17 @@ class ArchitectureTest {
                 .layer("cli")
                 .definedBy("dev.braidmq.cli..")
                 .whereLayer("store")
-                .mayOnlyBeAccessedByLayers("engine", "cluster", "server")
+                .mayOnlyBeAccessedByLayers("engine", "broker", "cluster", "server")
                 .whereLayer("engine")
-                .mayOnlyBeAccessedByLayers("net", "protocols", "admin", "server")
+                .mayOnlyBeAccessedByLayers("settings", "seam", "broker", "protocols", "admin", "server")
                 .whereLayer("net")
-                .mayOnlyBeAccessedByLayers("protocols", "admin", "cluster", "server")
+                .mayOnlyBeAccessedByLayers("seam", "broker", "protocols", "admin", "cluster", "server")
+                .whereLayer("settings")
+                .mayOnlyBeAccessedByLayers("seam", "broker", "protocols", "admin", "server", "cli")
+                .whereLayer("seam")
+                .mayOnlyBeAccessedByLayers("broker", "protocols", "admin", "server", "cli")
+                .whereLayer("broker")
+                .mayOnlyBeAccessedByLayers("server", "cli")
                 .whereLayer("protocols")
                 .mayOnlyBeAccessedByLayers("server")
                 .whereLayer("admin")

@@ -5,7 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.braidmq.server.config.Setting;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +19,6 @@ import java.util.concurrent.TimeoutException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** One run of the real launcher. Closing it is a kill -9. */
 final class BraidProcess implements AutoCloseable {
@@ -47,7 +47,7 @@ final class BraidProcess implements AutoCloseable {
     }
 
     /** Variables that put every listener on a free port. */
-    static final Map<String, String> FREE_PORTS = Stream.of(Setting.values())
+    static final Map<String, String> FREE_PORTS = Server.SETTINGS.all().stream()
             .filter(setting -> setting.key().endsWith("-port"))
             .collect(Collectors.toMap(Setting::variable, setting -> "0"));
 

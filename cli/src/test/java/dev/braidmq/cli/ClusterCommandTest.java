@@ -2,9 +2,8 @@ package dev.braidmq.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.Throwaway;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.broker.Broker;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -61,7 +60,7 @@ class ClusterCommandTest extends WithCommands {
     }
 
     private Broker node(String name, String members) throws Exception {
-        Map<String, String> settings = new HashMap<>(Throwaway.everyPort("off"));
+        Map<String, String> settings = new HashMap<>(Server.SETTINGS.everyPort("off"));
         settings.putAll(Map.of(
                 "http-port",
                 "0",
@@ -73,7 +72,7 @@ class ClusterCommandTest extends WithCommands {
                 folder.resolve(name).toString(),
                 "cluster-secret-file",
                 Files.writeString(folder.resolve("secret"), "x".repeat(16)).toString()));
-        return Broker.start(Settings.of(settings));
+        return Server.start(Server.SETTINGS.of(settings));
     }
 
     private static String freeAddress() throws IOException {

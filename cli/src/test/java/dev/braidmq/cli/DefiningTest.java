@@ -3,8 +3,8 @@ package dev.braidmq.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.braidmq.broker.Broker;
 import dev.braidmq.cli.terminal.Shell;
-import dev.braidmq.server.Broker;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.MessageProperties;
-import dev.braidmq.server.Broker;
+import dev.braidmq.broker.Broker;
 import java.io.StringWriter;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -3,7 +3,7 @@ package dev.braidmq.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.Broker;
+import dev.braidmq.broker.Broker;
 import java.io.StringWriter;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

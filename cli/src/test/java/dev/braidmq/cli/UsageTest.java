@@ -3,7 +3,7 @@ package dev.braidmq.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.cli.terminal.Shell;
-import dev.braidmq.server.config.Setting;
+import dev.braidmq.server.Server;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -20,7 +20,7 @@ class UsageTest {
     void helpListsEverySetting() {
         assertThat(run("serve", "--help")).isZero();
 
-        assertThat(Setting.values())
+        assertThat(Server.SETTINGS.all())
                 .allSatisfy(setting -> assertThat(out.toString()).contains(setting.flag()));
     }
 

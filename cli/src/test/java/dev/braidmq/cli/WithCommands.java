@@ -8,11 +8,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cli.terminal.Shell;
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
-import dev.braidmq.server.config.Setting;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.server.Server;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -30,7 +29,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -58,10 +56,10 @@ abstract class WithCommands {
 
     static Broker start(Path dataDir, InstantSource clock) throws StartupException {
         Map<String, String> settings = new HashMap<>(Map.of("data-dir", dataDir.toString()));
-        Stream.of(Setting.values())
+        Server.SETTINGS.all().stream()
                 .filter(setting -> setting.key().endsWith("-port"))
                 .forEach(setting -> settings.put(setting.key(), "0"));
-        return Broker.start(Settings.of(settings), clock);
+        return Server.start(Server.SETTINGS.of(settings), clock);
     }
 
     @BeforeAll

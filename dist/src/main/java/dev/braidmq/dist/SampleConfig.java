@@ -1,6 +1,7 @@
 package dev.braidmq.dist;
 
-import dev.braidmq.server.config.Setting;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -28,7 +29,7 @@ public final class SampleConfig {
     /** Returns a file in which only the given settings are in force. */
     static String text(Map<Setting, String> given) {
         StringBuilder out = new StringBuilder(PREFACE);
-        for (Setting setting : Setting.values()) {
+        for (Setting setting : Server.SETTINGS.all()) {
             String value = given.getOrDefault(setting, setting.defaultText());
             out.append("\n# ")
                     .append(setting.help().replaceAll("(?<=\\s)--(?=[a-z])", ""))

@@ -2,8 +2,9 @@ package dev.braidmq.dist;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.config.Setting;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +21,7 @@ class SampleConfigTest {
         String text = SampleConfig.text(Map.of()).replaceAll("(?m)^#([a-z-]+ = [^<\n]*)$", "$1");
 
         assertThat(text).contains("\namqp-port = 5672\n", "\n#tls-cert = \"<PATH>\"\n");
-        assertThat(load(text)).usingRecursiveComparison().isEqualTo(Settings.of(Map.of()));
+        assertThat(load(text)).usingRecursiveComparison().isEqualTo(Server.SETTINGS.of(Map.of()));
     }
 
     @Test
@@ -31,6 +32,6 @@ class SampleConfigTest {
     }
 
     private Settings load(String text) throws IOException {
-        return Settings.load(Map.of(), Map.of(), Files.writeString(folder.resolve("braid.toml"), text));
+        return Server.SETTINGS.load(Map.of(), Map.of(), Files.writeString(folder.resolve("braid.toml"), text));
     }
 }

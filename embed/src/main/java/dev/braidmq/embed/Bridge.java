@@ -1,11 +1,11 @@
 package dev.braidmq.embed;
 
+import dev.braidmq.broker.Broker;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.Session;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.message.Text;
-import dev.braidmq.server.Broker;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;

@@ -1,11 +1,12 @@
 package dev.braidmq.embed;
 
+import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.net.Network;
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.Throwaway;
-import dev.braidmq.server.config.Setting;
-import dev.braidmq.server.config.Settings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -58,7 +59,7 @@ public final class EmbeddedBroker {
     public static EmbeddedBroker start(Map<String, String> given, boolean temporary, ExceptionFactory exceptions) {
         Map<String, String> all = new HashMap<>(given);
         all.putIfAbsent(Setting.ALLOW_ANONYMOUS.key(), "loopback");
-        Settings settings = Settings.of(all);
+        Settings settings = Server.SETTINGS.of(all);
         if (settings.cluster() != null) {
             throw new IllegalArgumentException("an embedded broker cannot join a cluster; run braid serve for that");
         }
@@ -67,9 +68,9 @@ public final class EmbeddedBroker {
             if (temporary) {
                 folder = new Throwaway();
                 all.put(Setting.DATA_DIR.key(), folder.path().toString());
-                settings = Settings.of(all);
+                settings = Server.SETTINGS.of(all);
             }
-            return new EmbeddedBroker(Broker.start(settings), settings, folder, exceptions);
+            return new EmbeddedBroker(Server.start(settings), settings, folder, exceptions);
         } catch (StartupException e) {
             delete(folder, exceptions);
             throw exceptions.create(withoutFlags(String.valueOf(e.getMessage())), e.getCause());
@@ -190,7 +191,7 @@ public final class EmbeddedBroker {
     /** The server's messages speak of flags, which are settings here. */
     private static String withoutFlags(String message) {
         String text = message.replace("pass --", "set --");
-        for (Setting setting : Setting.values()) {
+        for (Setting setting : Server.SETTINGS.all()) {
             text = text.replace(setting.flag(), setting.key());
         }
         return text;

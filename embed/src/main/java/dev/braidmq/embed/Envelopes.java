@@ -1,16 +1,18 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.amqp.AmqpPropertyTable;
 import dev.braidmq.engine.Delivery;
+import dev.braidmq.engine.PropertyTable;
 import dev.braidmq.engine.Session;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Value;
+import dev.braidmq.server.Server;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** A message is stored as a persistent AMQP message, so it crosses to the other protocols by the same table. */
 final class Envelopes {
     private static final String HEADERS = "headers";
+    private static final PropertyTable PROPERTIES = Server.PROTOCOLS.propertyTable();
 
     private Envelopes() {}
 
@@ -25,13 +27,13 @@ final class Envelopes {
         Address address = publish.address;
         String exchange = address.kind() == Address.Kind.EXCHANGE ? address.name() : "";
         String key = address.kind() == Address.Kind.QUEUE ? address.name() : publish.routingKey;
-        return new AmqpPropertyTable().envelopeOf(session, exchange, key, properties);
+        return PROPERTIES.envelopeOf(session, exchange, key, properties);
     }
 
     /** Returns a message whose body the caller has yet to fill. */
     static MessageData dataOf(Delivery delivery) {
         Map<String, String> headers = new LinkedHashMap<>();
-        if (new AmqpPropertyTable().propertiesOf(delivery).get(HEADERS) instanceof Value.Table table) {
+        if (PROPERTIES.propertiesOf(delivery).get(HEADERS) instanceof Value.Table table) {
             table.fields().forEach((name, value) -> {
                 if (!(value instanceof Value.Table || value instanceof Value.Array || value instanceof Value.Nothing)) {
                     headers.put(name, value.show());

@@ -1,6 +1,13 @@
 package dev.braidmq.server;
 
-import dev.braidmq.admin.AdminService;
+import dev.braidmq.broker.AccessCheck;
+import dev.braidmq.broker.NettyLoop;
+import dev.braidmq.broker.Services;
+import dev.braidmq.broker.Workers;
+import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.protocol.Listener;
+import dev.braidmq.broker.protocol.ProtocolContext;
+import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.cluster.ReplicatedEngine;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineLoop;
@@ -13,7 +20,6 @@ import dev.braidmq.store.Replica;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -33,7 +39,7 @@ final class ClusterEngine implements ReplicatedEngine {
     private final EngineLoop loop;
     private final CommitGate gate;
     private final ChannelGroup clients;
-    private final Protocols protocols;
+    private final Services services = new Services();
     private final Map<String, Protocol> served = new ConcurrentHashMap<>();
     private final Engine engine;
     private @Nullable Replica replica;
@@ -44,7 +50,6 @@ final class ClusterEngine implements ReplicatedEngine {
         this.loop = new Loop(new NettyLoop(node.network.loop(), this::fail));
         this.gate = new CommitGate(node.network, new Log());
         this.clients = new DefaultChannelGroup(node.network.loop(), true);
-        this.protocols = new Protocols(node.settings, node.listeners.tls());
         this.engine = node.engines.open(node.disk, replicated, loop, workers, new EngineEvents());
         this.replica =
                 replicated ? CompletableFuture.supplyAsync(engine::follow, loop).join() : null;
@@ -74,7 +79,7 @@ final class ClusterEngine implements ReplicatedEngine {
     @Override
     public CompletableFuture<?> start() {
         engine.start();
-        importDefinitions();
+        runStartupTask();
         try {
             AccessCheck.require(engine, node.settings);
         } catch (StartupException refused) {
@@ -82,14 +87,10 @@ final class ClusterEngine implements ReplicatedEngine {
             fail(refused);
             return new CompletableFuture<>();
         }
-        AdminService admin = new AdminService(
-                node.engines.hostOf(
-                        new Broker.Inside(engine, gate, loop),
-                        workers,
-                        node.listeners::addresses,
-                        node.control::canServe),
-                node.control);
-        protocols.open(engine, gate, admin, this::serve);
+        ProtocolContext context = new ProtocolContext(
+                engine, gate, loop, node.settings, node.listeners.tls(), workers::single, node.listeners::addresses,
+                node.control::canServe, node.engines.startedMillis(), node.protocols);
+        services.open(context, this::serve);
         CompletableFuture<Void> committed = new CompletableFuture<>();
         gate.afterCommit(() -> committed.complete(null));
         return committed;
@@ -118,16 +119,12 @@ final class ClusterEngine implements ReplicatedEngine {
             clients.close();
         });
         workers.close();
-        onEngineThread(protocols::release);
+        onEngineThread(services::close);
         engine.close();
     }
 
-    private int serve(String name, @Nullable Tls tls, Protocol protocol) {
-        InetSocketAddress address = node.listeners.addresses().get(name);
-        if (address == null) {
-            return 0;
-        }
-        served.put(name, (channel, overLimit) -> {
+    private void serve(Listener listener, @Nullable Tls tls, Protocol protocol) {
+        served.put(listener.name(), (channel, overLimit) -> {
             clients.add(channel);
             if (channel.isOpen()) {
                 if (tls != null) {
@@ -136,16 +133,14 @@ final class ClusterEngine implements ReplicatedEngine {
                 protocol.accept(channel, overLimit);
             }
         });
-        return address.getPort();
     }
 
-    /** Stopping for a mistake in the file would only move the lead to a node with the same file. */
-    private void importDefinitions() {
-        StartupDefinitions definitions = node.takeDefinitions();
+    /** Stopping for a mistake in a definitions file would only move the lead to a node with the same file. */
+    private void runStartupTask() {
+        StartupTask task = node.takeStartupTask();
         try {
-            if (definitions != null) {
-                definitions.importInto(engine);
-                definitions.requireImported();
+            if (task != null) {
+                task.run(engine);
             }
         } catch (StartupException e) {
             LOG.error("{}", e.getMessage());

@@ -1,5 +1,7 @@
 package dev.braidmq.server;
 
+import dev.braidmq.broker.DataFolder;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cluster.ClusterException;
 import dev.braidmq.cluster.LeaveCluster;
 import dev.braidmq.store.disk.Disk;
@@ -29,7 +31,7 @@ public final class ClusterExit {
             throw new StartupException(e.getMessage() + "; stop it first", e);
         } catch (IOException e) {
             throw new StartupException(
-                    dataDir + " cannot leave its cluster (" + DataFolder.reason(e)
+                    dataDir + " cannot leave its cluster (" + StartupException.reason(e)
                             + "); fix that, or use another node's folder or a backup",
                     e);
         }

@@ -1,7 +1,19 @@
 package dev.braidmq.server;
 
+import dev.braidmq.admin.AdminDescriptor;
 import dev.braidmq.admin.FollowerService;
 import dev.braidmq.admin.cluster.ClusterControl;
+import dev.braidmq.broker.AccessCheck;
+import dev.braidmq.broker.ClusterMember;
+import dev.braidmq.broker.DataFolder;
+import dev.braidmq.broker.Engines;
+import dev.braidmq.broker.Listeners;
+import dev.braidmq.broker.Workers;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.protocol.Listener;
+import dev.braidmq.broker.protocol.Protocols;
+import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.cluster.Cluster;
 import dev.braidmq.cluster.ClusterException;
 import dev.braidmq.cluster.ClusterOptions;
@@ -15,7 +27,6 @@ import dev.braidmq.net.CommitLog;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.net.http.HttpProtocol;
-import dev.braidmq.server.config.Settings;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.format.DamageException;
@@ -31,41 +42,35 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Wires a broker that is a member of a cluster. A single node never loads it, nor anything of Ratis. */
-final class ClusterNode implements LocalBroker {
+final class ClusterNode implements ClusterMember, LocalBroker {
     final Settings settings;
     final Engines engines;
     final Network network;
     final Listeners listeners;
     final Disk disk;
     final ClusterControl control;
+    final Protocols protocols;
 
     private final Workers workers;
     private final Consumer<Throwable> onFailure;
     private final Cluster cluster;
     private final String address;
-    private final AtomicReference<@Nullable StartupDefinitions> definitions;
+    private final AtomicReference<@Nullable StartupTask> startupTask;
     private volatile @Nullable ClusterEngine current;
 
-    /** What a broker has made before it knows whether it is in a cluster. */
-    record Parts(Settings settings, Engines engines, Workers workers, Network network, Listeners listeners) {}
-
-    private ClusterNode(
-            Parts parts,
-            ClusterOptions options,
-            Disk disk,
-            @Nullable StartupDefinitions definitions,
-            Consumer<Throwable> onFailure)
+    private ClusterNode(Parts parts, ClusterOptions options, Disk disk)
             throws IOException {
-        this.settings = parts.settings;
-        this.engines = parts.engines;
-        this.workers = parts.workers;
-        this.network = parts.network;
-        this.listeners = parts.listeners;
+        this.settings = parts.settings();
+        this.engines = parts.engines();
+        this.workers = parts.workers();
+        this.network = parts.network();
+        this.listeners = parts.listeners();
         this.disk = disk;
-        this.definitions = new AtomicReference<>(definitions);
-        this.onFailure = onFailure;
+        this.startupTask = new AtomicReference<>(parts.startupTask());
+        this.onFailure = parts.onFailure();
         this.address = options.self().address();
         this.control = new ClusterAdapter(this::cluster);
+        this.protocols = parts.protocols().with(new AdminDescriptor(control));
         FollowerService own =
                 new FollowerService(control, this::engineWithUsers, this::accessWithoutUsers, network.loop());
         Protocol http = new HttpProtocol(own, new CommitGate(network, new NoLog()), settings.handshakeTimeout());
@@ -79,11 +84,11 @@ final class ClusterNode implements LocalBroker {
     }
 
     /** Reads the settings' files and locks the data folder, which the caller closes after this. */
-    static ClusterNode open(Parts parts, @Nullable StartupDefinitions definitions, Consumer<Throwable> onFailure)
+    static ClusterMember open(Parts parts)
             throws StartupException {
-        Settings settings = parts.settings;
+        Settings settings = parts.settings();
         ClusterOptions options =
-                ClusterSettings.read(settings, parts.listeners.maxClients(), parts.workers.single("tls"));
+                ClusterSettings.read(settings, parts.listeners().maxClients(), parts.workers().single("tls"));
         try {
             options.self().resolve();
         } catch (IOException e) {
@@ -94,7 +99,7 @@ final class ClusterNode implements LocalBroker {
             try {
                 Folder.refuseNewerFiles(disk);
                 DataFolder.restrict(settings.dataDir());
-                return new ClusterNode(parts, options, disk, definitions, onFailure);
+                return new ClusterNode(parts, options, disk);
             } catch (IOException e) {
                 disk.close();
                 throw e;
@@ -106,8 +111,13 @@ final class ClusterNode implements LocalBroker {
         }
     }
 
-    /** Opens every port. They stay open whoever leads. */
-    void start() throws StartupException {
+    @Override
+    public Disk disk() {
+        return disk;
+    }
+
+    @Override
+    public void start() throws StartupException {
         try {
             cluster.listen();
         } catch (IOException e) {
@@ -116,13 +126,14 @@ final class ClusterNode implements LocalBroker {
                             + "); give this node a free port and an address of this machine in --cluster",
                     e);
         }
-        for (String name : Protocols.LISTENERS) {
-            listeners.listen(name, null, cluster.acceptor(name));
+        for (Listener listener : protocols.listeners()) {
+            listeners.listen(listener, null, cluster.acceptor(listener.name()));
         }
         cluster.start();
     }
 
-    void close(boolean isOrderly) {
+    @Override
+    public void close(boolean isOrderly) {
         try {
             cluster.close(isOrderly);
         } catch (InterruptedException e) {
@@ -167,10 +178,10 @@ final class ClusterNode implements LocalBroker {
                         : inner);
     }
 
-    /** Returns them once, for the first time that this process leads. */
+    /** Returns it once, for the first time that this process leads. */
     @Nullable
-    StartupDefinitions takeDefinitions() {
-        return definitions.getAndSet(null);
+    StartupTask takeStartupTask() {
+        return startupTask.getAndSet(null);
     }
 
     /** Lets an engine's memory go before the next one is built. */

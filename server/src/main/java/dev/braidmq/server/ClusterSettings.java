@@ -1,11 +1,12 @@
 package dev.braidmq.server;
 
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cluster.ClusterOptions;
 import dev.braidmq.cluster.link.Member;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.TlsDialer;
-import dev.braidmq.server.config.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -95,7 +96,7 @@ final class ClusterSettings {
             }
             return text.getBytes(StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
-            throw new StartupException("cannot read the cluster's secret (" + DataFolder.reason(e) + ")" + wayOut, e);
+            throw new StartupException("cannot read the cluster's secret (" + StartupException.reason(e) + ")" + wayOut, e);
         }
     }
 }

@@ -1,5 +1,8 @@
 package dev.braidmq.server;
 
+import dev.braidmq.broker.DataFolder;
+import dev.braidmq.broker.PrivateFolder;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.engine.DataInspector;
 import dev.braidmq.engine.message.Text;
 import dev.braidmq.store.disk.Disk;

@@ -1,10 +1,15 @@
 package dev.braidmq.server;
 
+import dev.braidmq.broker.DataFolder;
+import dev.braidmq.broker.Engines;
+import dev.braidmq.broker.NettyLoop;
+import dev.braidmq.broker.Workers;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineLoop;
 import dev.braidmq.engine.Refusal;
-import dev.braidmq.server.config.Setting;
-import dev.braidmq.server.config.Settings;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.format.Folder;
@@ -56,9 +61,9 @@ public final class PasswordReset {
     public boolean set(String user, String password, boolean administrator) throws StartupException {
         EventLoop thread = new DefaultEventLoop(workers.threads("engine"));
         EngineLoop loop = new NettyLoop(thread, outcome::completeExceptionally);
-        Settings settings = Settings.of(Map.of(Setting.DATA_DIR.key(), dataDir.toString()));
+        Settings settings = Server.SETTINGS.of(Map.of(Setting.DATA_DIR.key(), dataDir.toString()));
         try (Disk disk = FileSystemDisk.toWrite(dataDir);
-                Engine engine = new Engines(settings, InstantSource.system())
+                Engine engine = new Engines(Server.PROTOCOLS, settings, InstantSource.system())
                         .open(disk, false, loop, workers, new EngineEvents())) {
             try {
                 loop.execute(() -> change(engine, user, password, administrator));
@@ -94,7 +99,7 @@ public final class PasswordReset {
 
     private StartupException cannotWrite(IOException cause) {
         return new StartupException(
-                "cannot set a password in " + dataDir + " (" + DataFolder.reason(cause) + "); fix that and try again",
+                "cannot set a password in " + dataDir + " (" + StartupException.reason(cause) + "); fix that and try again",
                 cause);
     }
 

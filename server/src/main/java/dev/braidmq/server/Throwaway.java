@@ -1,13 +1,10 @@
 package dev.braidmq.server;
 
-import dev.braidmq.server.config.Setting;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** A temporary data folder, for a broker that is to leave nothing behind. Close it after the broker. */
@@ -16,15 +13,6 @@ public final class Throwaway implements Closeable {
 
     public Throwaway() throws IOException {
         this.path = Files.createTempDirectory("braid-");
-    }
-
-    /** Returns settings that give one value, {@code 0} or {@code off}, to the port of every listener. */
-    public static Map<String, String> everyPort(String value) {
-        Map<String, String> ports = new HashMap<>();
-        Stream.of(Setting.values())
-                .filter(setting -> setting.placeholder().equals("PORT"))
-                .forEach(setting -> ports.put(setting.key(), value));
-        return ports;
     }
 
     public Path path() {

@@ -1,4 +1,4 @@
-/** Wires the modules into a broker, and starts and stops it. */
+/** Braid as it is shipped: the list of its protocols, a cluster's wiring, and the tools for a stopped broker's folder. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.server;

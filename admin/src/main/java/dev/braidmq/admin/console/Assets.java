@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
+import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -68,7 +69,7 @@ final class Assets {
         });
     }
 
-    private static Response read(String name) {
+    private Response read(String name) {
         Matcher parts = NAME.matcher(name);
         try (InputStream file = parts.matches()
                 ? Assets.class.getResourceAsStream(LIBRARIES.getOrDefault(name, "web/" + name))
@@ -76,7 +77,11 @@ final class Assets {
             if (file == null) {
                 throw new Failure(404, "no such path");
             }
-            byte[] bytes = name.equals("lib/hooks.js") ? withPathToPreact(file.readAllBytes()) : file.readAllBytes();
+            byte[] bytes = switch (name) {
+                case "lib/hooks.js" -> withPathToPreact(file.readAllBytes());
+                case "core/protocols.js" -> withProtocols(file.readAllBytes());
+                default -> file.readAllBytes();
+            };
             CRC32C checksum = new CRC32C();
             checksum.update(bytes);
             return Response.bytes(Objects.requireNonNull(TYPES.get(parts.group(1))), bytes)
@@ -88,6 +93,16 @@ final class Assets {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Fills in the module's empty list from the descriptors. */
+    private byte[] withProtocols(byte[] module) {
+        byte[] list = Json.write(context.protocols().all().stream()
+                .map(protocol -> Json.object().put("id", protocol.name()).put("label", protocol.label()))
+                .toList());
+        return new String(module, UTF_8)
+                .replace("const DESCRIBED = [];", "const DESCRIBED = " + new String(list, UTF_8) + ";")
+                .getBytes(UTF_8);
     }
 
     /** The hooks import Preact by name. A browser resolves that only through an import map, which is inline script. */

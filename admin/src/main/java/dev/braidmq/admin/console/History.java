@@ -18,9 +18,7 @@ import org.jspecify.annotations.Nullable;
  * vhosts to have traffic, the things with the most going on, and those whose pages were opened last.
  */
 final class History {
-    static final List<String> PROTOCOLS = List.of("amqp", "redis", "nsq", "rocketmq", "http");
     static final List<String> OF_A_THING = List.of("ready", "unacknowledged", "published", "delivered", "acknowledged");
-    static final List<String> OF_A_VHOST = vhostColumns();
     static final List<String> OF_THE_NODE = List.of("disk_used_bytes", "disk_free_bytes", "memory_bytes");
     static final int READY = 0;
     static final int UNACKNOWLEDGED = 1;
@@ -38,12 +36,20 @@ final class History {
 
     private record Candidate(ResourceStats stats, double weight) {}
 
-    final Series broker = new Series(OF_A_VHOST.size());
+    final List<String> vhostColumns;
+    final Series broker;
     final Series node = new Series(OF_THE_NODE.size());
 
+    private final List<String> protocols;
     private final Set<Resource> watched = new LinkedHashSet<>();
     private Map<String, Series> vhosts = Map.of();
     private Map<Resource, Series> things = Map.of();
+
+    History(List<String> protocols) {
+        this.protocols = protocols;
+        this.vhostColumns = vhostColumns(protocols);
+        this.broker = new Series(vhostColumns.size());
+    }
 
     @Nullable
     Series of(String vhost) {
@@ -91,8 +97,8 @@ final class History {
 
         void add(String vhost, Map<String, Flow> flows) {
             double[] sum = sumOf(vhost);
-            for (int at = 0; at < PROTOCOLS.size(); at++) {
-                Flow flow = flows.getOrDefault(PROTOCOLS.get(at), Flow.NONE);
+            for (int at = 0; at < protocols.size(); at++) {
+                Flow flow = flows.getOrDefault(protocols.get(at), Flow.NONE);
                 sum[RATES + 2 * at] = flow.published().perSecond();
                 sum[RATES + 2 * at + 1] = flow.delivered().perSecond();
             }
@@ -146,7 +152,7 @@ final class History {
         private void recordVhosts(long step) {
             Map<String, Series> kept = new HashMap<>(vhosts);
             kept.keySet().retainAll(sums.keySet());
-            double[] total = new double[OF_A_VHOST.size()];
+            double[] total = new double[vhostColumns.size()];
             sums.forEach((vhost, sum) -> {
                 boolean isActive = false;
                 for (int column = 0; column < total.length; column++) {
@@ -166,13 +172,13 @@ final class History {
         }
 
         private double[] sumOf(String vhost) {
-            return sums.computeIfAbsent(vhost, name -> new double[OF_A_VHOST.size()]);
+            return sums.computeIfAbsent(vhost, name -> new double[vhostColumns.size()]);
         }
     }
 
-    private static List<String> vhostColumns() {
+    private static List<String> vhostColumns(List<String> protocols) {
         List<String> columns = new ArrayList<>(List.of("ready", "unacknowledged", "in_lists"));
-        PROTOCOLS.forEach(protocol -> columns.addAll(List.of(protocol + "_published", protocol + "_delivered")));
+        protocols.forEach(protocol -> columns.addAll(List.of(protocol + "_published", protocol + "_delivered")));
         return List.copyOf(columns);
     }
 }

@@ -41,7 +41,7 @@ final class HistoryRoutes {
                             .flatMap(vhost -> Stream.ofNullable(history.of(vhost)))
                             .toList();
             Table table = new Table(request, history);
-            table.add(History.OF_A_VHOST, parts);
+            table.add(history.vhostColumns, parts);
             table.add(History.OF_THE_NODE, List.of(history.node));
             return table.toResponse();
         });

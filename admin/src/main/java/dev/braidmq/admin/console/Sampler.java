@@ -3,6 +3,7 @@ package dev.braidmq.admin.console;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.RosterScan;
+import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.view.Roster;
 import java.util.List;
@@ -18,13 +19,14 @@ public final class Sampler {
     private static final int THINGS_FOR_A_STEP = 20_000;
 
     private final AdminContext context;
-    private final History history = new History();
+    private final History history;
     private CompletableFuture<?> scan = CompletableFuture.allOf();
     private CompletableFuture<?> measure = CompletableFuture.allOf();
     private long dueStep;
 
     public Sampler(AdminContext context) {
         this.context = context;
+        this.history = new History(context.protocols().all().stream().map(ProtocolDescriptor::name).toList());
     }
 
     public void start() {

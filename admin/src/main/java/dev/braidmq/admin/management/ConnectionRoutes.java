@@ -12,6 +12,8 @@ import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.broker.protocol.ProtocolDescriptor;
+import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.engine.Connections;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.message.Value;
@@ -28,11 +30,13 @@ import java.util.Set;
 final class ConnectionRoutes {
     private final AdminContext context;
     private final Lists lists;
+    private final Protocols protocols;
     private final Connections connections;
 
     ConnectionRoutes(AdminContext context, Lists lists) {
         this.context = context;
         this.lists = lists;
+        this.protocols = context.protocols();
         this.connections = context.engine().connections();
     }
 
@@ -42,7 +46,7 @@ final class ConnectionRoutes {
                     "GET /api/" + route,
                     MANAGEMENT,
                     request -> lists.answer(
-                            request, connections.list(chosen(request)).map(ConnectionRoutes::describe)));
+                            request, connections.list(chosen(request)).map(this::describe)));
         }
         routes.add(
                 "GET /api/connections/{connection}", MANAGEMENT, request -> Response.ok(describe(connection(request))));
@@ -152,19 +156,13 @@ final class ConnectionRoutes {
         return row;
     }
 
-    private static ObjectNode describe(ConnectionView connection) {
+    private ObjectNode describe(ConnectionView connection) {
         Peer peer = connection.peer();
         ObjectNode row = running(peer.name(), connection.vhost(), connection.user())
                 .put("type", "network")
                 .put(
                         "protocol",
-                        switch (peer.protocol()) {
-                            case "amqp" -> "AMQP 0-9-1";
-                            case "nsq" -> "NSQ";
-                            case "rocketmq" -> "RocketMQ";
-                            case "redis" -> "Redis";
-                            default -> peer.protocol();
-                        })
+                        protocols.named(peer.protocol()).map(ProtocolDescriptor::connectionLabel).orElse(peer.protocol()))
                 .put("ssl", peer.tls())
                 .put("connected_at", connection.sinceMillis())
                 .put("channels", connection.channels())

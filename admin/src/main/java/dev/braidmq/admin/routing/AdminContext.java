@@ -1,5 +1,6 @@
 package dev.braidmq.admin.routing;
 
+import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineLoop;
@@ -26,11 +27,16 @@ public record AdminContext(
         CommitGate gate,
         EngineLoop loop,
         Executor worker,
-        PropertyTable properties,
+        Protocols protocols,
         Supplier<Map<String, InetSocketAddress>> listeners,
         BooleanSupplier isReady,
         int maxMessageBytes,
         long startedMillis) {
+
+    /** Returns the form in which the API reads and writes the properties of messages. */
+    public PropertyTable properties() {
+        return protocols.propertyTable();
+    }
 
     public Catalog catalog() {
         return engine.catalog();

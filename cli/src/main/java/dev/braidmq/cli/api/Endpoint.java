@@ -2,10 +2,11 @@ package dev.braidmq.cli.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braidmq.broker.config.Settings;
 import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Formats;
 import dev.braidmq.cli.terminal.Shell;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.server.Server;
 import java.io.Console;
 import java.net.URLDecoder;
 import java.util.Map;
@@ -23,7 +24,7 @@ public record Endpoint(String url, String user, String password) {
      */
     static Endpoint find(Shell shell, @Nullable String urlFlag, @Nullable String userFlag) {
         String given = urlFlag != null ? urlFlag : shell.variable("BRAID_URL");
-        Endpoint found = given == null ? local(Settings.load(Map.of(), shell.variables(), null)) : parse(given);
+        Endpoint found = given == null ? local(Server.SETTINGS.load(Map.of(), shell.variables(), null)) : parse(given);
         String user =
                 userFlag != null ? userFlag : Objects.requireNonNullElse(shell.variable("BRAID_USER"), found.user);
         String password = shell.variable("BRAID_PASSWORD");
@@ -47,7 +48,7 @@ public record Endpoint(String url, String user, String password) {
     }
 
     private static Endpoint local(Settings settings) {
-        int port = settings.httpPort().orElse(0);
+        int port = settings.port("http").orElse(0);
         if (port == 0) {
             throw new CommandFailure("the settings here give no fixed http-port; pass --url with the broker's address");
         }

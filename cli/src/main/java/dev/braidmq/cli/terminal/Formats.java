@@ -1,7 +1,7 @@
 package dev.braidmq.cli.terminal;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.braidmq.server.config.Printable;
+import dev.braidmq.broker.config.Printable;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;

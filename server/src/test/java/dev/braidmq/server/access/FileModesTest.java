@@ -3,9 +3,9 @@ package dev.braidmq.server.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.server.Broker;
+import dev.braidmq.broker.PrivateFolder;
 import dev.braidmq.server.DataCheck;
-import dev.braidmq.server.PrivateFolder;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.Modes;
 import dev.braidmq.server.fixture.TestBroker;
 import dev.braidmq.store.format.FileHeader;
@@ -57,7 +57,7 @@ class FileModesTest {
                 new FileHeader(FileKind.IDENTITY, 99, 7, 0).encode().array());
         var loosened = loosen(other);
 
-        assertThatThrownBy(() -> Broker.start(broker.set("data-dir", other).settings(), InstantSource.system()))
+        assertThatThrownBy(() -> Server.start(broker.set("data-dir", other).settings(), InstantSource.system()))
                 .hasMessageContaining("format version 99, which is newer")
                 .hasMessageContaining("use the release that wrote it");
         assertThatThrownBy(() -> DataCheck.salvage(other, broker.dataDir(), warnings::add))

@@ -3,10 +3,8 @@ package dev.braidmq.server.access;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
-import dev.braidmq.server.Throwaway;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.Http;
 import dev.braidmq.server.fixture.TestBroker;
 import java.io.IOException;
@@ -123,12 +121,12 @@ class LockoutTest {
 
     /** Starts and stops. Every port is off, so nothing really listens. */
     private void startBeyondLoopback(String... settings) throws StartupException {
-        Map<String, String> values = Throwaway.everyPort("off");
+        Map<String, String> values = Server.SETTINGS.everyPort("off");
         values.put("data-dir", broker.dataDir().toString());
         values.put("bind", "0.0.0.0");
         for (int i = 0; i < settings.length; i += 2) {
             values.put(settings[i], settings[i + 1]);
         }
-        Broker.start(Settings.of(values)).close();
+        Server.start(Server.SETTINGS.of(values)).close();
     }
 }

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ConnectionFactory;
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
+import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.TestBroker;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
@@ -95,7 +95,7 @@ class TlsTest {
     void unreadableKeyStopsTheStartAndIsNamedButNotShown() throws Exception {
         var key = write("key.pem", "not a key, but still a secret");
 
-        assertThatThrownBy(() -> Broker.start(broker.settings()).close())
+        assertThatThrownBy(() -> Server.start(broker.settings()).close())
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(key.toString())
                 .hasMessageNotContaining("still a secret");
@@ -105,7 +105,7 @@ class TlsTest {
     void keyOfAnotherCertificateStopsTheStart() throws Exception {
         var key = write("key.pem", authority.getPrivateKeyPEM());
 
-        assertThatThrownBy(() -> Broker.start(broker.settings()).close())
+        assertThatThrownBy(() -> Server.start(broker.settings()).close())
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(key.toString());
     }

@@ -5,10 +5,9 @@ import static dev.braidmq.server.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.server.Broker;
+import dev.braidmq.broker.Broker;
 import dev.braidmq.server.PasswordReset;
-import dev.braidmq.server.Throwaway;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.Client;
 import dev.braidmq.server.fixture.Http;
 import dev.braidmq.server.fixture.TestCluster;
@@ -63,7 +62,7 @@ class AccessTest {
     /** Every port but the cluster's is off, so nothing really listens beyond loopback. */
     @Test
     void aClusterThatWouldLetNobodyInStopsAndSaysWhatToSet() throws Exception {
-        Map<String, String> settings = Throwaway.everyPort("off");
+        Map<String, String> settings = Server.SETTINGS.everyPort("off");
         settings.putAll(Map.of(
                 "data-dir",
                 cluster.file("only").toString(),
@@ -78,7 +77,7 @@ class AccessTest {
         assertStops(settings);
 
         settings.putAll(Map.of("bind", "127.0.0.1", "http-port", "0"));
-        try (Broker onLoopback = Broker.start(Settings.of(settings))) {
+        try (Broker onLoopback = Server.start(Server.SETTINGS.of(settings))) {
             var guest = new Http(onLoopback.addresses().get("http"), "guest", "guest");
             eventually(() -> assertThat(guest.status("/api/users")).isEqualTo(200));
         }
@@ -89,7 +88,7 @@ class AccessTest {
     }
 
     private static void assertStops(Map<String, String> settings) throws Exception {
-        try (Broker refused = Broker.start(Settings.of(settings))) {
+        try (Broker refused = Server.start(Server.SETTINGS.of(settings))) {
             assertThat(refused.stopped())
                     .failsWithin(Duration.ofMinutes(1))
                     .withThrowableOfType(ExecutionException.class)

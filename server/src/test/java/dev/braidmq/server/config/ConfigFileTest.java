@@ -7,7 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.broker.config.Settings;
 import dev.braidmq.engine.access.AnonymousAccess;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,8 +56,8 @@ class ConfigFileTest {
     void theEditorMakesNoDifference(byte[] content) throws IOException {
         Settings settings = load(content);
 
-        assertThat(settings.amqpPort()).hasValue(5673);
-        assertThat(settings.httpPort()).isEmpty();
+        assertThat(settings.port("amqp")).hasValue(5673);
+        assertThat(settings.port("http")).isEmpty();
         assertThat(settings.anonymousAccess()).isEqualTo(AnonymousAccess.ANYWHERE);
         assertThat(settings.defaultUser()).isEqualTo("zoë");
         assertThat(settings.defaultPass()).isEqualTo(" two words ");
@@ -63,13 +65,13 @@ class ConfigFileTest {
 
     @Test
     void aFileOfCommentsLeavesTheDefaults() throws IOException {
-        assertThat(load("# amqp-port = 1\n".getBytes(UTF_8)).amqpPort()).hasValue(5672);
+        assertThat(load("# amqp-port = 1\n".getBytes(UTF_8)).port("amqp")).hasValue(5672);
     }
 
     @Test
     void anEmptyFileLeavesTheDefaults() throws IOException {
         for (byte[] content : List.of(new byte[0], BOM.getBytes(UTF_8), BOM.getBytes(UTF_16LE))) {
-            assertThat(load(content).amqpPort()).hasValue(5672);
+            assertThat(load(content).port("amqp")).hasValue(5672);
         }
     }
 
@@ -109,14 +111,14 @@ class ConfigFileTest {
     void aFileThatCannotBeReadIsNamed() {
         Path missing = dir.resolve("missing.toml");
 
-        assertThatThrownBy(() -> Settings.load(Map.of(), Map.of(), missing))
+        assertThatThrownBy(() -> Server.SETTINGS.load(Map.of(), Map.of(), missing))
                 .hasMessageStartingWith(missing + ": no such file; ");
-        assertThatThrownBy(() -> Settings.load(Map.of(), Map.of(), dir))
+        assertThatThrownBy(() -> Server.SETTINGS.load(Map.of(), Map.of(), dir))
                 .hasMessageStartingWith(dir + ": cannot be read");
         assertThatThrownBy(() -> load(new byte[2 << 20])).hasMessageContaining("larger than 1 MiB");
     }
 
     private Settings load(byte[] content) throws IOException {
-        return Settings.load(Map.of(), Map.of(), Files.write(dir.resolve("braid.toml"), content));
+        return Server.SETTINGS.load(Map.of(), Map.of(), Files.write(dir.resolve("braid.toml"), content));
     }
 }

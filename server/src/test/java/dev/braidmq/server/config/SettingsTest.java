@@ -3,27 +3,33 @@ package dev.braidmq.server.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.amqp.AmqpDescriptor;
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.config.SettingsException;
 import dev.braidmq.engine.access.AnonymousAccess;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SettingsTest {
     @Test
     void defaultsAreSafeAndUseRabbitMqsPorts() {
-        Settings settings = Settings.of(Map.of());
+        Settings settings = Server.SETTINGS.of(Map.of());
 
         assertThat(settings.bind().isLoopbackAddress()).isTrue();
-        assertThat(settings.amqpPort()).hasValue(5672);
-        assertThat(settings.httpPort()).hasValue(15672);
-        assertThat(settings.amqpsPort()).isEmpty();
+        assertThat(settings.port("amqp")).hasValue(5672);
+        assertThat(settings.port("http")).hasValue(15672);
+        assertThat(settings.port("amqps")).isEmpty();
         assertThat(settings.syncEachCommit()).isTrue();
         assertThat(settings.anonymousAccess()).isEqualTo(AnonymousAccess.LOOPBACK_UNTIL_SECURED);
         assertThat(settings.defaultUser()).isNull();
@@ -36,32 +42,32 @@ class SettingsTest {
     void aFlagBeatsAVariableWhichBeatsTheFile(@TempDir Path dir) throws IOException {
         Path file = Files.writeString(dir.resolve("braid.toml"), "amqp-port = 1\nhttp-port = 2\nmax-channels = 3\n");
 
-        Settings settings = Settings.load(
-                Map.of(Setting.AMQP_PORT, "100"),
+        Settings settings = Server.SETTINGS.load(
+                Map.of(AmqpDescriptor.PLAIN.port(), "100"),
                 Map.of("BRAID_AMQP_PORT", "10", "BRAID_HTTP_PORT", "20", "BRAID_CONFIG", file.toString()),
                 null);
 
-        assertThat(settings.amqpPort()).hasValue(100);
-        assertThat(settings.httpPort()).hasValue(20);
-        assertThat(settings.maxChannels()).isEqualTo(3);
+        assertThat(settings.port("amqp")).hasValue(100);
+        assertThat(settings.port("http")).hasValue(20);
+        assertThat(settings.number(AmqpDescriptor.MAX_CHANNELS)).isEqualTo(3);
     }
 
     @Test
     void theConfigFlagBeatsItsVariable(@TempDir Path dir) throws IOException {
         Path file = Files.writeString(dir.resolve("braid.toml"), "durability = 'async'");
 
-        Settings settings = Settings.load(Map.of(), Map.of("BRAID_CONFIG", "missing.toml"), file);
+        Settings settings = Server.SETTINGS.load(Map.of(), Map.of("BRAID_CONFIG", "missing.toml"), file);
 
         assertThat(settings.syncEachCommit()).isFalse();
     }
 
     @Test
     void portsTakeZeroAndOff() {
-        Settings settings = Settings.of(Map.of("amqp-port", "0", "http-port", "OFF", "tls-cert", "c", "tls-key", "k"));
+        Settings settings = Server.SETTINGS.of(Map.of("amqp-port", "0", "http-port", "OFF", "tls-cert", "c", "tls-key", "k"));
 
-        assertThat(settings.amqpPort()).hasValue(0);
-        assertThat(settings.httpPort()).isEmpty();
-        assertThat(settings.amqpsPort()).hasValue(5671);
+        assertThat(settings.port("amqp")).hasValue(0);
+        assertThat(settings.port("http")).isEmpty();
+        assertThat(settings.port("amqps")).hasValue(5671);
     }
 
     @Test
@@ -78,7 +84,7 @@ class SettingsTest {
                 "BRAID_AMQP_PORT", "tcp://10.0.0.8:5673",
                 "BRAID_TLS_CERT", ""));
 
-        assertThat(settings.amqpPort()).hasValue(5672);
+        assertThat(settings.port("amqp")).hasValue(5672);
         assertThat(settings.tlsCert()).isNull();
     }
 
@@ -108,7 +114,7 @@ class SettingsTest {
 
     @Test
     void controlCharactersInAMistakeAreEscaped() {
-        assertThatThrownBy(() -> Settings.of(Map.of("durability", "a\n\033[2Jb")))
+        assertThatThrownBy(() -> Server.SETTINGS.of(Map.of("durability", "a\n\033[2Jb")))
                 .hasMessageContaining("'a\\u000a\\u001b[2Jb'");
     }
 
@@ -125,14 +131,14 @@ class SettingsTest {
         "' 1TiB ', 1099511627776"
     })
     void sizesAreReadAsPeopleTypeThem(String text, long bytes) {
-        assertThat(Settings.of(Map.of("disk-free-min", text)).diskFreeMinBytes())
+        assertThat(Server.SETTINGS.of(Map.of("disk-free-min", text)).diskFreeMinBytes())
                 .isEqualTo(bytes);
     }
 
     @ParameterizedTest
     @CsvSource({"0, PT0S", "250ms, PT0.25S", "1.5s, PT1.5S", "10 seconds, PT10S", "1h 30min, PT1H30M", "2D, P2D"})
     void timesAreReadAsPeopleTypeThem(String text, Duration time) {
-        assertThat(Settings.of(Map.of("consumer-timeout", text)).consumerTimeout())
+        assertThat(Server.SETTINGS.of(Map.of("consumer-timeout", text)).consumerTimeout())
                 .isEqualTo(time);
     }
 
@@ -158,19 +164,19 @@ class SettingsTest {
         "allow-anonymous, maybe"
     })
     void ambiguousAndOutOfRangeValuesAreRefused(String key, String text) {
-        assertThatThrownBy(() -> Settings.of(Map.of(key, text)))
+        assertThatThrownBy(() -> Server.SETTINGS.of(Map.of(key, text)))
                 .isInstanceOf(SettingsException.class)
                 .hasMessageStartingWith("key " + key + ": '" + text + "' is not valid; give ");
     }
 
     @Test
     void aLeadingTildeMeansTheHomeFolder() {
-        assertThat(Settings.of(Map.of("data-dir", "~/braid")).dataDir())
+        assertThat(Server.SETTINGS.of(Map.of("data-dir", "~/braid")).dataDir())
                 .isEqualTo(Path.of(System.getProperty("user.home"), "braid"));
     }
 
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("everySetting")
     void theDocumentationListsEverySettingWithItsDefault(Setting setting) throws IOException {
         String shownDefault = setting.defaultText() == null ? "unset" : "`" + setting.defaultText() + "`";
 
@@ -178,7 +184,11 @@ class SettingsTest {
                 .contains("| `" + setting.key() + "` | " + shownDefault + " |");
     }
 
+    static List<Setting> everySetting() {
+        return Server.SETTINGS.all();
+    }
+
     private static Settings fromVariables(Map<String, String> variables) {
-        return Settings.load(Map.of(), variables, null);
+        return Server.SETTINGS.load(Map.of(), variables, null);
     }
 }

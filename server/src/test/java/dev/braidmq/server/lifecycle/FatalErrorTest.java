@@ -4,7 +4,7 @@ import static dev.braidmq.server.fixture.Waiting.PATIENCE_MILLIS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.Broker;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.TestBroker;
 import java.net.Socket;
 import java.time.Duration;
@@ -35,7 +35,7 @@ class FatalErrorTest {
         fixture.running();
         fixture.stop();
 
-        try (var broker = Broker.start(fixture.settings(), failing);
+        try (var broker = Server.start(fixture.settings(), failing);
                 var socket = new Socket()) {
             socket.connect(broker.addresses().get(listener));
             socket.getOutputStream().write(request.replace("|", "\r\n").getBytes(ISO_8859_1));

@@ -3,8 +3,8 @@ package dev.braidmq.server.lifecycle;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.server.Broker;
-import dev.braidmq.server.StartupException;
+import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.TestBroker;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -47,7 +47,7 @@ class StartAndStopTest {
     void secondBrokerOnTheSameFolderIsRefusedAndTheFirstGoesOn() throws Exception {
         var client = broker.client();
 
-        assertThatThrownBy(() -> Broker.start(broker.settings()))
+        assertThatThrownBy(() -> Server.start(broker.settings()))
                 .isInstanceOf(StartupException.class)
                 .hasMessageContaining(broker.dataDir().toString());
 
@@ -59,7 +59,7 @@ class StartAndStopTest {
     void startThatFailsOnATakenPortLeavesTheFolderFree() throws Exception {
         try (var taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             broker.set("http-port", taken.getLocalPort());
-            assertThatThrownBy(() -> Broker.start(broker.settings()))
+            assertThatThrownBy(() -> Server.start(broker.settings()))
                     .isInstanceOf(StartupException.class)
                     .hasMessageContainingAll("" + taken.getLocalPort(), "--http-port");
         }

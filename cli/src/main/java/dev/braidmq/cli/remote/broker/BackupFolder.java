@@ -1,7 +1,7 @@
 package dev.braidmq.cli.remote.broker;
 
+import dev.braidmq.broker.PrivateFolder;
 import dev.braidmq.cli.terminal.CommandFailure;
-import dev.braidmq.server.PrivateFolder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

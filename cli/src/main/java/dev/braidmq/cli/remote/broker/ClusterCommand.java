@@ -1,6 +1,7 @@
 package dev.braidmq.cli.remote.broker;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.RemoteCommand;
 import dev.braidmq.cli.terminal.Column;
@@ -8,7 +9,6 @@ import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.cli.terminal.Table;
 import dev.braidmq.server.ClusterExit;
-import dev.braidmq.server.StartupException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.stream.Stream;

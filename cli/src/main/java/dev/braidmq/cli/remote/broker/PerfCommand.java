@@ -3,6 +3,7 @@ package dev.braidmq.cli.remote.broker;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.broker.config.Settings;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.Endpoint;
 import dev.braidmq.cli.api.Parsers;
@@ -11,7 +12,7 @@ import dev.braidmq.cli.perf.Load;
 import dev.braidmq.cli.perf.Workload;
 import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Shell;
-import dev.braidmq.server.config.Settings;
+import dev.braidmq.server.Server;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -159,8 +160,8 @@ public final class PerfCommand implements Callable<Integer> {
     }
 
     private String localUri() {
-        Settings settings = Settings.load(Map.of(), shell.variables(), null);
-        int port = settings.amqpPort().orElse(0);
+        Settings settings = Server.SETTINGS.load(Map.of(), shell.variables(), null);
+        int port = settings.port("amqp").orElse(0);
         if (port == 0) {
             throw new CommandFailure("the settings here give no fixed amqp-port; name the broker as amqp://HOST:PORT");
         }
@@ -171,7 +172,7 @@ public final class PerfCommand implements Callable<Integer> {
     private Login login(Matcher given) {
         Login usual = Login.GUEST;
         if (uri == null) {
-            Settings settings = Settings.load(Map.of(), shell.variables(), null);
+            Settings settings = Server.SETTINGS.load(Map.of(), shell.variables(), null);
             usual = new Login(
                     Objects.requireNonNullElse(settings.defaultUser(), usual.user()),
                     Objects.requireNonNullElse(settings.defaultPass(), usual.password()),

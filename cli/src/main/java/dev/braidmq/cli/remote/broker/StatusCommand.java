@@ -11,9 +11,9 @@ import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Formats;
 import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.cli.terminal.Table;
+import dev.braidmq.server.Server;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -121,20 +121,22 @@ public final class StatusCommand extends RemoteCommand {
     /** Gives each protocol a row if it has a port or has had a client. */
     private static Collection<JsonNode> ports(JsonNode status) {
         Map<String, JsonNode> rows = new LinkedHashMap<>();
-        for (String name : List.of("amqp", "nsq", "redis", "rocketmq", "http")) {
-            if (status.path("listeners").has(name)) {
-                rows.put(
-                        name,
-                        Api.object()
-                                .put("name", name)
-                                .set("address", status.path("listeners").get(name)));
+        status.path("listeners").forEachEntry((name, address) -> {
+            if (!isSidePort(name)) {
+                rows.put(name, Api.object().put("name", name).set("address", address));
             }
-        }
+        });
         for (JsonNode protocol : status.path("protocols")) {
             ((ObjectNode) rows.computeIfAbsent(protocol.path("name").asText(), name -> Api.object()))
                     .setAll((ObjectNode) protocol);
         }
         return rows.values();
+    }
+
+    /** Whether a listener is a further one of some protocol, such as its port for TLS. */
+    private static boolean isSidePort(String name) {
+        return Server.PROTOCOLS.named(name).isEmpty()
+                && Server.PROTOCOLS.listeners().stream().anyMatch(listener -> listener.name().equals(name));
     }
 
     private static String size(JsonNode object, String field) {

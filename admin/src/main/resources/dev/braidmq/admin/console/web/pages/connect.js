@@ -54,17 +54,17 @@ function recipeFor(protocol, address, listeners) {
       sample: `var producer = new DefaultMQProducer("greeter");\nproducer.setNamesrvAddr("${address}");\nproducer.start();\nproducer.send(new Message("hello", "Hello, Braid".getBytes()));`,
     },
   };
-  return recipes[protocol];
+  return recipes[protocol] ?? { address, clients: 'For its own clients, at:', sample: address };
 }
 
 /** @param {{listeners: Record<string, string>}} props */
 export function Recipes({ listeners }) {
-  const card = (/** @type {{id: string, label: string}} */ { id, label }) => {
+  const card = (/** @type {typeof PROTOCOLS[0]} */ { id, label, colour }) => {
     const listener = dialable(listeners[id]);
     const recipe = listener ? recipeFor(id, listener, listeners) : null;
     const copy = () => attempt(() => navigator.clipboard.writeText(recipe?.sample ?? '').then(() => 'Copied'));
     return html`
-      <section class=${`card recipe ${id}`} aria-label=${label}>
+      <section class=${`card recipe ${colour}`} aria-label=${label}>
         <header>
           <h2><${Protocol} name=${id} /></h2>
           ${recipe && navigator.clipboard && html`<button class="small" onClick=${copy}>Copy the example</button>`}

@@ -140,10 +140,10 @@ function Protocols({ status }) {
 /** @param {{status: Status, history?: History}} props */
 function Charts({ status, history }) {
   const strands = (/** @type {string} */ way) =>
-    [...PROTOCOLS, ...(history?.columns[`http_${way}`].some(Boolean) ? [{ id: 'http', label: 'HTTP' }] : [])].map(({ id, label }) => ({
+    [...PROTOCOLS, ...(history?.columns[`http_${way}`].some(Boolean) ? [{ id: 'http', label: 'HTTP', colour: 'http' }] : [])].map(({ id, label, colour }) => ({
       column: `${id}_${way}`,
       label,
-      colour: id,
+      colour,
     }));
   const backlog = [
     { column: 'ready', label: 'Ready', colour: 'first' },

@@ -24,8 +24,8 @@ export const Chip = ({ tone, children }) => html`<span class=${classes('chip', t
 
 /** @param {{name: string}} props */
 export function Protocol({ name }) {
-  const { id, label } = protocolOf(name);
-  return html`<span class="protocol"><i class=${`swatch ${id}`}></i>${label}</span>`;
+  const { colour, label } = protocolOf(name);
+  return html`<span class="protocol"><i class=${`swatch ${colour}`}></i>${label}</span>`;
 }
 
 /**

@@ -1,5 +1,5 @@
 // The four protocols as strands of a plait, which repeats across whatever width it is given.
-import { PROTOCOLS } from '../core/protocols.js';
+import { STRANDS } from '../core/protocols.js';
 import { html, useId } from '../core/ui.js';
 
 /** Where in its period a strand passes over another. It passes under at the crossings between these. */
@@ -20,9 +20,9 @@ export function Plait({ height, period, thickness }) {
   return html`
     <svg class="plait" height=${height} aria-hidden="true">
       <pattern id=${id} width=${period} height=${height} patternUnits="userSpaceOnUse" stroke-width=${thickness}>
-        ${PROTOCOLS.map((protocol, strand) => html`<path class=${protocol.id} d=${stretch(strand, 1, 1.1)} />`)}
-        ${PROTOCOLS.map((_, strand) => html`<path class="gap" stroke-width=${thickness * 1.7} d=${crossings(strand, 0.06)} />`)}
-        ${PROTOCOLS.map((protocol, strand) => html`<path class=${protocol.id} d=${crossings(strand, 0.07)} />`)}
+        ${STRANDS.map((colour, strand) => html`<path class=${colour} d=${stretch(strand, 1, 1.1)} />`)}
+        ${STRANDS.map((_, strand) => html`<path class="gap" stroke-width=${thickness * 1.7} d=${crossings(strand, 0.06)} />`)}
+        ${STRANDS.map((colour, strand) => html`<path class=${colour} d=${crossings(strand, 0.07)} />`)}
       </pattern>
       <rect width="100%" height=${height} fill=${`url(#${id})`} />
     </svg>

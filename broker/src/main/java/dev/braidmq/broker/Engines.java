@@ -1,0 +1,72 @@
+package dev.braidmq.broker;
+
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.protocol.EngineSetup;
+import dev.braidmq.broker.protocol.Protocols;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.engine.EngineOptions;
+import dev.braidmq.engine.Environment;
+import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.store.StoreOptions;
+import dev.braidmq.store.disk.Disk;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.time.InstantSource;
+
+/** Makes engines as the settings say: one for a single node, and a new one each time that a cluster's node stops leading. */
+public final class Engines {
+    private final Protocols protocols;
+    private final Settings settings;
+    private final InstantSource clock;
+    private final long startedMillis;
+    private final SecureRandom random = new SecureRandom();
+
+    public Engines(Protocols protocols, Settings settings, InstantSource clock) {
+        this.protocols = protocols;
+        this.settings = settings;
+        this.clock = clock;
+        this.startedMillis = clock.millis();
+    }
+
+    /** Recovers the data folder. It blocks. */
+    public Engine open(Disk disk, boolean replicated, EngineLoop loop, Workers workers, Engine.Listener listener)
+            throws IOException {
+        StoreOptions store = StoreOptions.of(settings.syncEachCommit(), settings.diskFreeMinBytes());
+        EngineSetup setup = new EngineSetup();
+        protocols.all().forEach(protocol -> protocol.configure(setup, settings));
+        EngineOptions options = new EngineOptions(
+                replicated ? store.asReplica() : store,
+                setup.dialects(),
+                access(),
+                settings.consumerTimeout().toMillis(),
+                EngineOptions.DEFAULT_PART_BYTES,
+                setup.keyspaceBytes(),
+                new EngineOptions.UndeliverableLimits(
+                        settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()));
+        Environment environment = new Environment(
+                disk,
+                loop,
+                workers.single("sync"),
+                workers.single("reads"),
+                workers.single("maintenance"),
+                workers.single("passwords"),
+                clock,
+                random);
+        return new Engine(options, environment, listener);
+    }
+
+    /** Returns when the broker started, which may be long before its present engine did. */
+    public long startedMillis() {
+        return startedMillis;
+    }
+
+    private AccessOptions access() {
+        String name = settings.defaultUser();
+        String password = settings.defaultPass();
+        return new AccessOptions(
+                settings.anonymousAccess(),
+                settings.bind().isLoopbackAddress() || settings.bind().isAnyLocalAddress(),
+                name == null || password == null ? null : new AccessOptions.DefaultUser(name, password));
+    }
+}

@@ -1,0 +1,38 @@
+package dev.braidmq.broker;
+
+import dev.braidmq.broker.protocol.Listener;
+import dev.braidmq.broker.protocol.ProtocolContext;
+import dev.braidmq.broker.protocol.ProtocolDescriptor;
+import dev.braidmq.broker.protocol.ProtocolService;
+import dev.braidmq.net.Protocol;
+import dev.braidmq.net.Tls;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The protocols at work on one engine. */
+public final class Services {
+    /** Puts a protocol on a listener that is on. */
+    public interface Ports<E extends Exception> {
+        void serve(Listener listener, @Nullable Tls tls, Protocol protocol) throws E;
+    }
+
+    private final List<ProtocolService> opened = new ArrayList<>();
+
+    public <E extends Exception> void open(ProtocolContext context, Ports<E> ports) throws E {
+        for (ProtocolDescriptor descriptor : context.protocols().all()) {
+            ProtocolService service = descriptor.open(context);
+            opened.add(service);
+            for (Listener listener : descriptor.listeners()) {
+                if (context.settings().port(listener.name()).isPresent()) {
+                    ports.serve(listener, listener.port().isTlsPort() ? context.tls() : null, service.protocolFor(listener));
+                }
+            }
+        }
+    }
+
+    /** Frees what the protocols hold outside the heap, once the engine has ended. */
+    public void close() {
+        opened.forEach(ProtocolService::close);
+    }
+}

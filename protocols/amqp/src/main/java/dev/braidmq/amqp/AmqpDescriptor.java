@@ -1,0 +1,64 @@
+package dev.braidmq.amqp;
+
+import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.protocol.EngineSetup;
+import dev.braidmq.broker.protocol.Listener;
+import dev.braidmq.broker.protocol.ProtocolContext;
+import dev.braidmq.broker.protocol.ProtocolDescriptor;
+import dev.braidmq.broker.protocol.ProtocolService;
+import dev.braidmq.engine.PropertyTable;
+import java.util.List;
+import java.util.Optional;
+
+/** Describes AMQP 0-9-1 to the broker. */
+public final class AmqpDescriptor implements ProtocolDescriptor {
+    public static final Listener PLAIN = Listener.plain("amqp", 5672, "The AMQP port.");
+    public static final Setting MAX_CHANNELS = Setting.count("max-channels", "2047", 1, 65535, "The most channels on one AMQP connection.");
+
+    private static final Listener TLS = Listener.tls("amqps", 5671, "The port of AMQP over TLS, served when --tls-cert is set.");
+    private static final Setting MAX_TABLE_DEPTH = Setting.count("max-table-depth", "32", 1, 256, "How deeply AMQP tables and arrays may nest.");
+
+    @Override
+    public String name() {
+        return "amqp";
+    }
+
+    @Override
+    public String label() {
+        return "AMQP";
+    }
+
+    @Override
+    public String connectionLabel() {
+        return "AMQP 0-9-1";
+    }
+
+    @Override
+    public List<Listener> listeners() {
+        return List.of(PLAIN, TLS);
+    }
+
+    @Override
+    public List<Setting> settings() {
+        return List.of(MAX_TABLE_DEPTH, MAX_CHANNELS);
+    }
+
+    @Override
+    public void configure(EngineSetup engine, Settings settings) {
+        engine.addDialect(new AmqpDialect());
+    }
+
+    @Override
+    public Optional<PropertyTable> propertyTable() {
+        return Optional.of(new AmqpPropertyTable());
+    }
+
+    @Override
+    public ProtocolService open(ProtocolContext context) {
+        Settings settings = context.settings();
+        AmqpOptions options = new AmqpOptions(settings.maxMessageBytes(), settings.number(MAX_TABLE_DEPTH), settings.number(MAX_CHANNELS), settings.handshakeTimeout(), settings.maxLoginBytes());
+        AmqpProtocol amqp = new AmqpProtocol(context.engine(), context.gate(), options);
+        return listener -> amqp;
+    }
+}

@@ -1,7 +1,0 @@
-/** The broker's settings: one table, filled from flags, {@code BRAID_*} variables and a TOML file. */
-@ApiStatus.Internal
-@NullMarked
-package dev.braidmq.server.config;
-
-import org.jetbrains.annotations.ApiStatus;
-import org.jspecify.annotations.NullMarked;
