@@ -32,4 +32,20 @@
       <version>2.7</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- Release reports the version that the manifest gives. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

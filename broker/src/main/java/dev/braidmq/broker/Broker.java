@@ -58,14 +58,14 @@ public final class Broker implements AutoCloseable {
     public static Broker start(Protocols protocols, Settings settings, InstantSource clock, UnaryOperator<Disk> wrapper)
             throws StartupException {
         Broker broker = new Broker();
-        return broker.open(protocols, settings, clock, parts -> broker.openAlone(parts, wrapper));
+        return broker.open(protocols, settings, clock, Release.CURRENT, parts -> broker.openAlone(parts, wrapper));
     }
 
     /** Starts a node of a cluster, and returns once every listener is open. */
-    public static Broker join(Protocols protocols, Settings settings, InstantSource clock, ClusterMember.Opener opener)
+    public static Broker join(Protocols protocols, Settings settings, InstantSource clock, Release release, ClusterMember.Opener opener)
             throws StartupException {
         Broker broker = new Broker();
-        return broker.open(protocols, settings, clock, parts -> broker.startMember(opener.open(parts)));
+        return broker.open(protocols, settings, clock, release, parts -> broker.startMember(opener.open(parts)));
     }
 
     /** Returns the addresses of the listeners that are on, by the names of their port settings without {@code -port}. */
@@ -121,11 +121,11 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private Broker open(Protocols protocols, Settings settings, InstantSource clock, Mode mode) throws StartupException {
+    private Broker open(Protocols protocols, Settings settings, InstantSource clock, Release release, Mode mode) throws StartupException {
         try {
             synchronized (this) {
                 Listeners listeners = new Listeners(protocols.listeners(), settings, network, workers.single("tls"));
-                Engines engines = new Engines(protocols, settings, clock);
+                Engines engines = new Engines(protocols, settings, clock, release);
                 StartupTask task = protocols.prepare(settings);
                 mode.open(new Parts(protocols, settings, task, engines, workers, network, listeners, this::fail));
                 addresses = listeners.addresses();

@@ -3,6 +3,7 @@ package dev.braidmq.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.Release;
 import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,6 +33,10 @@ class ClusterCommandTest extends WithCommands {
                     Integer.toString(n2.addresses().get("http").getPort()));
             awaitStatus("(?s).*n1 leads.*n2 .* follower .* does not vote.*");
             assertThat(ok("cluster status")).containsOnlyOnce("does not vote");
+            assertThat(ok("cluster status"))
+                    .contains("The format level is 2.")
+                    .containsPattern("STATE +VERSION +FORMATS")
+                    .containsPattern("n1 .* leader +\\Q" + Release.CURRENT.version() + "\\E +2 ");
 
             assertThat(ok("cluster add " + second)).contains("Added n2.");
             assertThat(fails("cluster add " + second)).isEqualTo("1 n2 is a member already");

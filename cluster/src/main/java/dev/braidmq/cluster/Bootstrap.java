@@ -1,9 +1,8 @@
 package dev.braidmq.cluster;
 
 import dev.braidmq.cluster.link.Member;
+import dev.braidmq.cluster.log.SnapshotPoint;
 import dev.braidmq.cluster.raft.Voter;
-import dev.braidmq.store.disk.Disk;
-import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.log.LogPosition;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -22,39 +21,50 @@ final class Bootstrap {
     private static final Logger LOG = LoggerFactory.getLogger(Bootstrap.class);
     private static final int RETRY_MILLIS = 100;
 
-    private final Node node;
-    private final Disk disk;
     private final ClusterOptions options;
+    private final LocalBroker broker;
+    private final NodeFolder folder;
+    private final LocalNode local;
+    private final PeerMonitor peers;
+    private final SnapshotInstaller installer;
 
-    Bootstrap(Node node, Disk disk) {
-        this.node = node;
-        this.disk = disk;
-        this.options = node.options;
+    Bootstrap(
+            ClusterOptions options,
+            LocalBroker broker,
+            NodeFolder folder,
+            LocalNode local,
+            PeerMonitor peers,
+            SnapshotInstaller installer) {
+        this.options = options;
+        this.broker = broker;
+        this.folder = folder;
+        this.local = local;
+        this.peers = peers;
+        this.installer = installer;
     }
 
-    /** Returns once the node has a mark, or is closing. */
+    /** Returns once the node has a snapshot point, or is closing. */
     void run() throws IOException, InterruptedException {
-        LogPosition seed = Folder.holdsData(disk) ? node.host.recoverSingleNode() : null;
+        LogPosition seed = folder.holdsStore() ? broker.recoverSingleNode() : null;
         LOG.info("Looking for a cluster; a new one is founded once all of its nodes are up");
-        while (node.folder.snapshotPoint() == null && !node.isClosing()) {
-            Optional<PeerMonitor.Reply> source = node.peers.source();
+        while (folder.snapshotPoint() == null && !local.isClosing()) {
+            Optional<PeerMonitor.Reply> source = peers.source();
             if (seed != null) {
                 refuseRivals();
             }
             if (seed == null && source.isPresent()) {
-                node.setState(NodeState.COPYING);
-                node.installer.copyFrom(source.get().member(), null);
+                local.setState(NodeState.COPYING);
+                installer.copyFrom(source.get().member(), null);
             } else {
-                node.setState(seed == null ? NodeState.EMPTY : NodeState.SEED);
+                local.setState(seed == null ? NodeState.EMPTY : NodeState.SEED);
                 foundIfFirst(seed);
             }
-            node.await(node.folder.snapshotPoint() == null ? RETRY_MILLIS : 0);
+            local.await(folder.snapshotPoint() == null ? RETRY_MILLIS : 0);
         }
     }
 
     private void refuseRivals() throws ClusterException {
-        Optional<PeerMonitor.Reply> rival = node.peers
-                .answers()
+        Optional<PeerMonitor.Reply> rival = peers.answers()
                 .filter(reply ->
                         reply.report().clusterId() != 0 || reply.report().state() == NodeState.SEED)
                 .findAny();
@@ -67,7 +77,7 @@ final class Bootstrap {
     private void foundIfFirst(@Nullable LogPosition seed) throws IOException {
         List<Voter> voters = new ArrayList<>();
         for (Member member : options.members()) {
-            NodeReport report = member.equals(options.self()) ? node.report() : node.peers.reportOf(member.name());
+            NodeReport report = member.equals(options.self()) ? local.report() : peers.reportOf(member.name());
             if (report == null || (report.state() != NodeState.EMPTY && !member.equals(options.self()))) {
                 return;
             }
@@ -76,11 +86,8 @@ final class Bootstrap {
             }
             voters.add(new Voter(report.voterId(), member.address()));
         }
-        long clusterId = seed == null
-                ? new SecureRandom().nextLong(1, Long.MAX_VALUE)
-                : Folder.open(disk).id();
-        node.folder.setSnapshotPoint(
-                SnapshotPoint.founding(clusterId, seed == null ? LogPosition.START : seed, voters));
+        long clusterId = seed == null ? new SecureRandom().nextLong(1, Long.MAX_VALUE) : folder.storeId();
+        folder.setSnapshotPoint(SnapshotPoint.founding(clusterId, seed == null ? LogPosition.START : seed, voters));
         LOG.info("Founded a cluster of {}", voters.stream().map(Voter::name).toList());
     }
 }

@@ -5,6 +5,7 @@ import dev.braidmq.cluster.forward.LeaderLocator;
 import dev.braidmq.cluster.link.Credentials;
 import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.Member;
+import dev.braidmq.cluster.link.RefusedException;
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
 import dev.braidmq.cluster.link.RpcServer;
@@ -12,12 +13,16 @@ import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.format.FieldReader;
+import io.netty.channel.Channel;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +32,12 @@ public final class Cluster {
     private final Network network;
     private final ExecutorService calls;
     private final Links links;
-    private final Node node;
+    private final NodeFolder folder;
+    private final LocalNode local;
+    private final PeerMonitor peers;
+    private final Membership membership;
+    private final SnapshotSource snapshots;
+    private final NodeLifecycle lifecycle;
     private final Thread thread;
     private final ClientPorts ports;
 
@@ -38,22 +48,35 @@ public final class Cluster {
      */
     public Cluster(
             ClusterOptions options,
-            LocalBroker host,
+            LocalBroker broker,
+            Ticker clock,
             Disk disk,
             Network clients,
             ClientPorts.OwnHttp own,
             Function<String, ConnectionLimit> limits)
             throws IOException {
-        NodeFolder folder =
-                new NodeFolder(disk, options.dataDir(), options.self().name());
         this.options = options;
-        this.calls = Executors.newCachedThreadPool(host.threads("calls"));
-        this.links = new Links(new Credentials(
-                options.self().name(), options.secret(), folder::clusterId, options.answering(), options.dialing()));
-        this.node = new Node(options, host, disk, folder, this::clientOf, calls);
-        this.thread = host.threads("cluster").newThread(node::run);
+        this.folder = new NodeFolder(
+                disk, options.formats(), options.dataDir(), options.self().name());
+        this.local = new LocalNode(options, folder);
+        this.calls = Executors.newCachedThreadPool(broker.threads("calls"));
+        this.links = new Links(
+                new Credentials(
+                        options.self().name(),
+                        options.secret(),
+                        folder::clusterId,
+                        options.formats(),
+                        local::formatLevel,
+                        options.answering(),
+                        options.dialing()),
+                clock);
+        this.peers = new PeerMonitor(options, this::clientOf, broker.threads("peers"), clock);
+        this.membership = new Membership(options, local, peers, calls);
+        this.snapshots = new SnapshotSource(clock);
+        this.lifecycle = new NodeLifecycle(options, broker, folder, local, peers, membership, snapshots, clock);
+        this.thread = broker.threads("cluster").newThread(lifecycle::run);
         this.ports = new ClientPorts(clients, links, new Locator(), own, limits, options.distrustsLoopback());
-        this.network = new Network(host.threads("links"));
+        this.network = new Network(broker.threads("links"));
     }
 
     /** Returns what takes the sockets of a listener. */
@@ -63,13 +86,7 @@ public final class Cluster {
 
     /** Opens the cluster port. */
     public void listen() throws IOException {
-        links.listen(
-                network,
-                node.address,
-                options.maxLinks(),
-                (from, purpose) -> purpose.number() == Rpc.PURPOSE
-                        ? link -> RpcServer.serve(link, new RpcHandler(node, from), calls)
-                        : ports.receive(from, purpose));
+        links.listen(network, lifecycle.address(), options.maxLinks(), this::accept);
     }
 
     /** Begins to look for the other nodes. */
@@ -80,32 +97,32 @@ public final class Cluster {
 
     /** Whether a client that came now would be served, here or by the leader. */
     public boolean canServe() {
-        return leaderName() != null && !node.isClosing();
+        return leaderName() != null && !local.isClosing();
     }
 
     public ClusterStatus status() {
-        return ClusterStatus.of(node, leaderName());
+        return ClusterStatus.of(options, folder, local, peers, leaderName());
     }
 
     /** The future fails with a {@link ClusterException} that says why, as the next one's does. */
     public CompletableFuture<Void> add(String name, String address) {
         Member member = Member.of(name, address);
         return inBackground(() -> {
-            node.membership.add(member);
+            membership.add(member);
             return true;
         });
     }
 
     public CompletableFuture<Void> remove(String name) {
         return inBackground(() -> {
-            node.membership.remove(name);
+            membership.remove(name);
             return true;
         });
     }
 
     /** Begins to hand the lead to a member, or to the best placed if the name is null, and returns which. */
     public String transferLeader(@Nullable String name) throws IOException {
-        return node.membership.requestTransfer(name);
+        return membership.requestTransfer(name);
     }
 
     /**
@@ -114,7 +131,7 @@ public final class Cluster {
      * @param isOrderly whether a leader may still confirm what it has done, and hand the lead over
      */
     public void close(boolean isOrderly) throws InterruptedException {
-        node.close(isOrderly);
+        local.close(isOrderly);
         try {
             thread.join();
         } finally {
@@ -123,6 +140,19 @@ public final class Cluster {
             calls.shutdown();
             network.close();
         }
+    }
+
+    private Consumer<Channel> accept(String from, FieldReader purpose) throws RefusedException {
+        long kind = purpose.number();
+        if (kind == ClientPorts.PURPOSE) {
+            return ports.receive(from, purpose);
+        } else if (kind != Rpc.PURPOSE) {
+            throw new RefusedException("it runs an earlier release, which does not know links of kind " + kind);
+        }
+        return link -> RpcServer.serve(
+                link,
+                new RpcHandler(from, local, peers, snapshots.new Transfer(from), lifecycle::snapshotNeeded),
+                calls);
     }
 
     private RpcClient clientOf(Member member) {
@@ -143,7 +173,7 @@ public final class Cluster {
     }
 
     private @Nullable String leaderName() {
-        if (node.serving() != null) {
+        if (local.serving() != null) {
             return options.self().name();
         }
         return otherLeader().map(LeaderLocator.Leader::name).orElse(null);
@@ -151,9 +181,8 @@ public final class Cluster {
 
     /** A leader of a term that this node knows to be over is none. */
     private Optional<LeaderLocator.Leader> otherLeader() {
-        return node.peers
-                .leader()
-                .filter(reply -> reply.report().term() >= node.report().term())
+        return peers.leader()
+                .filter(reply -> reply.report().term() >= local.report().term())
                 .map(reply -> new LeaderLocator.Leader(
                         reply.member().name(), reply.address(), reply.report().term()));
     }
@@ -161,18 +190,18 @@ public final class Cluster {
     private final class Locator implements LeaderLocator {
         @Override
         public @Nullable Protocol here(String listener) {
-            Node.Serving serving = node.serving();
+            LocalNode.Serving serving = local.serving();
             return serving == null ? null : serving.engine().protocol(listener);
         }
 
         @Override
-        public @Nullable Leader leader() {
+        public LeaderLocator.@Nullable Leader leader() {
             return otherLeader().orElse(null);
         }
 
         @Override
         public boolean hasVanished(String name) {
-            return node.peers.hasVanished(name);
+            return peers.hasVanished(name);
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.braidmq.cluster.link.Member;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.TlsDialer;
+import dev.braidmq.store.format.FormatRange;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * How a node takes part.
  *
  * @param members the nodes to look for, this one among them; their addresses beat those that the cluster remembers
+ * @param version that of this release, as operators are shown it
+ * @param formats those that this release supports
  * @param isSeed whether the data of a single node in the folder is to found the cluster
  * @param keptLogBytes how far behind a member may fall before it needs a copy
  * @param freeMinBytes the watermark, of which half must be free for the node to take entries
@@ -23,6 +26,8 @@ public record ClusterOptions(
         Member self,
         List<Member> members,
         byte[] secret,
+        String version,
+        FormatRange formats,
         Path dataDir,
         boolean isSeed,
         long keptLogBytes,

@@ -1,9 +1,12 @@
 package dev.braidmq.cluster;
 
+import dev.braidmq.cluster.log.RunAssembler;
+import dev.braidmq.cluster.log.SnapshotPoint;
 import dev.braidmq.cluster.raft.StoredEntries;
 import dev.braidmq.store.OfflineLog;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.FormatRange;
 import java.io.IOException;
 import java.nio.file.Path;
 
@@ -16,7 +19,7 @@ public final class LeaveCluster {
 
     /** Returns how many bytes were only in Ratis's log. It can be run again after a crash. */
     public static long run(Disk disk, Path dataDir) throws IOException {
-        Folder.refuseNewerFiles(disk);
+        Folder.refuseNewerFiles(disk, FormatRange.CURRENT);
         NodeFolder folder = NodeFolder.ofAnyNode(disk, dataDir);
         SnapshotPoint point = folder == null ? null : folder.snapshotPoint();
         if (folder == null || point == null) {

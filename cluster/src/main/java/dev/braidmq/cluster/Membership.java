@@ -1,5 +1,6 @@
 package dev.braidmq.cluster;
 
+import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.Member;
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
@@ -10,6 +11,8 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
@@ -17,19 +20,31 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Who is a member and who is to lead: what an operator asks for, and what the leader sees to by itself. */
+/** Who is a member, who is to lead, and the format level that the members allow. Any thread may call it. */
 final class Membership {
     private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
 
     /** A member that is further behind would keep clients waiting if it were handed the lead. */
     private static final long MAX_HANDOVER_LAG_BYTES = 64 << 20;
 
-    private final Node node;
+    private final ClusterOptions options;
+    private final LocalNode local;
+    private final PeerMonitor peers;
+    private final Executor background;
     private final AtomicBoolean replacing = new AtomicBoolean();
     private final AtomicReference<@Nullable String> wantedLeader = new AtomicReference<>();
 
-    Membership(Node node) {
-        this.node = node;
+    /** Guards the next two, so that the format level is never raised past a node that is being taken in. */
+    private final Object levelLock = new Object();
+
+    private int admissions;
+    private int chosenLevel;
+
+    Membership(ClusterOptions options, LocalNode local, PeerMonitor peers, Executor background) {
+        this.options = options;
+        this.local = local;
+        this.peers = peers;
+        this.background = background;
     }
 
     /** Takes in a node that is running and has its copy. It blocks until that has caught up. */
@@ -39,7 +54,7 @@ final class Membership {
         if (find(voters, member.name()).isPresent()) {
             throw new ClusterException(member.name() + " is a member already");
         }
-        Member listed = node.options.memberOf(new Voter(Voter.newId(member.name()), member.address()));
+        Member listed = options.memberOf(new Voter(Voter.newId(member.name()), member.address()));
         if (!listed.equals(member)) {
             throw new ClusterException("the leader's --cluster has " + listed + "; give that address, or restart the"
                     + " members with the new one");
@@ -49,7 +64,11 @@ final class Membership {
             throw new ClusterException(
                     member.name() + " is still copying the data; try again when its log says that it has");
         }
-        change(raft, voters, Stream.concat(voters.stream(), Stream.of(new Voter(report.voterId(), member.address()))));
+        admit(
+                report,
+                raft,
+                voters,
+                Stream.concat(voters.stream(), Stream.of(new Voter(report.voterId(), member.address()))));
         LOG.info("Added {}", member);
     }
 
@@ -58,11 +77,11 @@ final class Membership {
         Raft raft = leading();
         List<Voter> voters = raft.voters();
         Voter leaving = require(voters, name);
-        if (isSelf(leaving)) {
+        if (local.is(leaving)) {
             throw new ClusterException(name + " leads; run braid cluster transfer-leader first");
         }
         long staying = voters.stream()
-                .filter(voter -> !voter.equals(leaving) && (isSelf(voter) || follows(voter)))
+                .filter(voter -> !voter.equals(leaving) && (local.is(voter) || follows(voter)))
                 .count();
         if (2 * staying <= voters.size() - 1) {
             throw new ClusterException(
@@ -75,10 +94,10 @@ final class Membership {
     /** Asks that the lead go to a member, or to any if the name is null, and returns which it will be. */
     String requestTransfer(@Nullable String name) throws IOException {
         List<Voter> voters = leading().voters();
-        if (name != null && isSelf(require(voters, name))) {
+        if (name != null && local.is(require(voters, name))) {
             return name;
         }
-        long address = node.report().progress().address() - MAX_HANDOVER_LAG_BYTES;
+        long address = local.report().progress().address() - MAX_HANDOVER_LAG_BYTES;
         String id = successors(address)
                 .filter(candidate -> name == null || Voter.nameOf(candidate).equals(name))
                 .findFirst()
@@ -99,22 +118,22 @@ final class Membership {
 
     /** Returns whom a leader that is stopping should hand over to, unless too few would be left to go on. */
     Optional<String> successorAtShutdown() {
-        Raft raft = node.raft();
+        Raft raft = local.raft();
         List<Voter> voters = raft == null ? List.of() : raft.voters();
         return 2 * voters.stream().filter(this::follows).count() > voters.size() ? successor(0) : Optional.empty();
     }
 
-    /** Does a leader's rounds, without blocking, and returns whom it should hand over to, if anyone. */
+    /** Begins to take in members that have a new data folder, and returns whom the leader should hand over to, if anyone. */
     @Nullable
     String review(boolean isLowOnSpace, long address) {
-        Raft raft = node.raft();
+        Raft raft = local.raft();
         for (Voter voter : raft == null ? List.<Voter>of() : raft.voters()) {
-            NodeReport report = node.peers.reportOf(voter.name());
+            NodeReport report = peers.reportOf(voter.name());
             boolean isNew = report != null
                     && report.state() == NodeState.FOLLOWER
                     && !report.voterId().equals(voter.id());
             if (report != null && isNew && replacing.compareAndSet(false, true)) {
-                node.calls.execute(() -> replace(voter, new Voter(report.voterId(), voter.address())));
+                background.execute(() -> replace(voter, report));
             }
         }
         String wanted = wantedLeader.getAndSet(null);
@@ -123,11 +142,45 @@ final class Membership {
                 : wanted;
     }
 
-    private void replace(Voter former, Voter replacement) {
+    /** Forgets a level that was chosen in an earlier term. If that committed, the store has it by now. */
+    void beginTerm() {
+        synchronized (levelLock) {
+            chosenLevel = 0;
+        }
+    }
+
+    /**
+     * Returns a higher format level that the leader is now to record, if every member answers and supports one. From
+     * then on, no node that lacks it is taken in.
+     */
+    OptionalInt chooseFormatLevel() {
+        synchronized (levelLock) {
+            Raft raft = local.raft();
+            int current = Math.max(chosenLevel, local.formatLevel());
+            int level = options.formats().newest();
+            if (level <= current || raft == null || admissions > 0 || raft.isChangingVoters()) {
+                return OptionalInt.empty();
+            }
+            for (Voter voter : raft.voters()) {
+                NodeReport report = local.is(voter) ? local.report() : peers.reportOf(voter.name());
+                level = report == null
+                        ? current
+                        : Math.min(level, report.formats().newest());
+            }
+            if (level <= current) {
+                return OptionalInt.empty();
+            }
+            chosenLevel = level;
+            return OptionalInt.of(level);
+        }
+    }
+
+    private void replace(Voter former, NodeReport report) {
+        Voter replacement = new Voter(report.voterId(), former.address());
         try {
             Raft raft = leading();
             List<Voter> voters = raft.voters();
-            change(raft, voters, voters.stream().map(voter -> voter.equals(former) ? replacement : voter));
+            admit(report, raft, voters, voters.stream().map(voter -> voter.equals(former) ? replacement : voter));
             LOG.info("Took {} in again, with its new data folder", former.name());
         } catch (IOException e) {
             LOG.warn("Cannot take {} in again yet: {}", former.name(), e.getMessage());
@@ -136,11 +189,29 @@ final class Membership {
         }
     }
 
+    /** Makes a change of members that brings a node in, unless its release lacks the format level. */
+    private void admit(NodeReport newcomer, Raft raft, List<Voter> from, Stream<Voter> to) throws ClusterException {
+        synchronized (levelLock) {
+            int level = Math.max(chosenLevel, local.formatLevel());
+            if (!newcomer.formats().contains(level)) {
+                throw new ClusterException(Links.unsupportedLevel(newcomer.name(), newcomer.formats(), level));
+            }
+            admissions++;
+        }
+        try {
+            change(raft, from, to);
+        } finally {
+            synchronized (levelLock) {
+                admissions--;
+            }
+        }
+    }
+
     private Stream<String> successors(long address) {
-        Raft raft = node.raft();
+        Raft raft = local.raft();
         return (raft == null ? Stream.<Voter>empty() : raft.voters().stream())
                 .filter(this::follows)
-                .flatMap(voter -> Stream.ofNullable(node.peers.reportOf(voter.name())))
+                .flatMap(voter -> Stream.ofNullable(peers.reportOf(voter.name())))
                 .filter(report ->
                         !report.progress().isLowOnSpace() && report.progress().address() >= address)
                 .sorted(Comparator.comparingLong(report -> -report.progress().address()))
@@ -148,18 +219,14 @@ final class Membership {
     }
 
     private boolean follows(Voter voter) {
-        NodeReport report = node.peers.reportOf(voter.name());
+        NodeReport report = peers.reportOf(voter.name());
         return report != null
                 && report.state() == NodeState.FOLLOWER
                 && report.voterId().equals(voter.id());
     }
 
-    private boolean isSelf(Voter voter) {
-        return voter.id().equals(node.folder.voterId());
-    }
-
     private Raft leading() throws ClusterException {
-        Raft raft = node.raft();
+        Raft raft = local.raft();
         if (raft == null || raft.leadingTerm() == 0) {
             throw new ClusterException("the lead is changing hands; try again");
         }
@@ -167,7 +234,7 @@ final class Membership {
     }
 
     private NodeReport ask(Member member) throws ClusterException {
-        try (RpcClient client = node.clientOf(member)) {
+        try (RpcClient client = peers.clientOf(member)) {
             return NodeReport.decode(client.call(Rpc.REPORT, new byte[0], Duration.ofSeconds(3)));
         } catch (IOException e) {
             throw new ClusterException("cannot reach " + member + " (" + e.getMessage()

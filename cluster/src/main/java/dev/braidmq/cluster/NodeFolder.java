@@ -5,14 +5,19 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.braidmq.cluster.log.SnapshotPoint;
 import dev.braidmq.cluster.raft.Raft;
+import dev.braidmq.cluster.raft.RaftContext;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.disk.OwnerOnly;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.FormatRange;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
@@ -39,6 +44,7 @@ final class NodeFolder {
     private static final String WAY_OUT = "; empty this node's data folder, and it will copy the others' data";
 
     private final Disk disk;
+    private final FormatRange formats;
     private final Path dataDir;
     private final Path home;
     private final Path incoming;
@@ -46,8 +52,9 @@ final class NodeFolder {
     private volatile @Nullable SnapshotPoint point;
 
     /** Opens or makes it, and finishes taking in a copy if a crash came in between. */
-    NodeFolder(Disk disk, Path dataDir, String name) throws IOException {
+    NodeFolder(Disk disk, FormatRange formats, Path dataDir, String name) throws IOException {
         this.disk = disk;
+        this.formats = formats;
         this.dataDir = dataDir;
         this.home = dataDir.resolve("cluster");
         this.incoming = home.resolve("incoming");
@@ -70,7 +77,9 @@ final class NodeFolder {
     /** Opens it whichever node it belongs to, or returns null if there is none. */
     static @Nullable NodeFolder ofAnyNode(Disk disk, Path dataDir) throws IOException {
         Path idFile = dataDir.resolve("cluster/raft/id");
-        return Files.exists(idFile) ? new NodeFolder(disk, dataDir, Voter.nameOf(Files.readString(idFile))) : null;
+        return Files.exists(idFile)
+                ? new NodeFolder(disk, FormatRange.CURRENT, dataDir, Voter.nameOf(Files.readString(idFile)))
+                : null;
     }
 
     /** Deletes it and leaves the store. It goes in one step, since no part of it is sound without the others. */
@@ -106,18 +115,50 @@ final class NodeFolder {
         point = next;
     }
 
-    /** Makes sure that the store is there and is the mark's. A new cluster's first is made here. */
+    /** Makes sure that the store is there and is the snapshot's. A new cluster's first is made here. */
     void prepareStore(SnapshotPoint from) throws IOException {
         if (!Folder.holdsData(disk) && from.address() == 0) {
-            Folder.create(disk, from.clusterId());
-        } else if (!Folder.holdsData(disk) || Folder.open(disk).id() != from.clusterId()) {
+            Folder.create(disk, from.clusterId(), formats);
+        } else if (!Folder.holdsData(disk) || storeId() != from.clusterId()) {
             throw unusable("its log is missing or is another cluster's");
         }
     }
 
     /** Whether an earlier release could still run on the store. */
     boolean isOfOlderFormat() throws IOException {
-        return Folder.holdsData(disk) && Folder.open(disk).isOfOlderFormat();
+        return Folder.holdsData(disk) && Folder.open(disk, formats).isOfOlderFormat();
+    }
+
+    boolean holdsStore() throws IOException {
+        return Folder.holdsData(disk);
+    }
+
+    long storeId() throws IOException {
+        return Folder.open(disk, formats).id();
+    }
+
+    /** Returns the format level of the store, which is closed, or 0 if there is none. */
+    int readFormatLevel() throws IOException {
+        try {
+            return holdsStore() ? Folder.open(disk, formats).level() : 0;
+        } catch (DamageException e) {
+            // Opening the store reports it, with the way out.
+            return 0;
+        }
+    }
+
+    /** Any thread may ask. */
+    boolean hasSpaceFor(long sizeBytes) throws IOException {
+        return disk.freeBytes() >= sizeBytes;
+    }
+
+    /** Starts Ratis on what it has logged here since a snapshot. */
+    Raft startRatis(InetSocketAddress address, SnapshotPoint snapshot, RaftContext context) throws ClusterException {
+        try {
+            return Raft.start(raft(), voterId, address, snapshot.entryId(), snapshot.voters(), context);
+        } catch (IOException e) {
+            throw unusable(String.valueOf(e.getMessage()));
+        }
     }
 
     ClusterException unusable(String why) {

@@ -1,15 +1,33 @@
 package dev.braidmq.cluster;
 
-/** How far a node has come. A constant's place here is its number in a {@link NodeReport}. */
+import java.util.Arrays;
+
+/** What a node is doing. A {@link NodeReport} carries the code, which never changes its meaning. */
 enum NodeState {
     /** It has no data, and waits to found a cluster or to find one. */
-    EMPTY,
+    EMPTY(0),
     /** It has a single node's data, with which it waits to found a cluster. */
-    SEED,
-    COPYING,
+    SEED(1),
+    /** It is taking a copy of another node's store. */
+    COPYING(2),
     /** It has the cluster's data, but is not replicating yet. */
-    STARTING,
-    FOLLOWER,
+    STARTING(3),
+    FOLLOWER(4),
     /** It serves clients. */
-    LEADER
+    LEADER(5),
+    /** A state that a later release has added. No node reports it, and nothing is asked of one that is in it. */
+    UNKNOWN(-1);
+
+    final int code;
+
+    NodeState(int code) {
+        this.code = code;
+    }
+
+    static NodeState of(long code) {
+        return Arrays.stream(values())
+                .filter(state -> state.code == code)
+                .findAny()
+                .orElse(UNKNOWN);
+    }
 }

@@ -3,6 +3,8 @@ package dev.braidmq.cluster;
 import dev.braidmq.cluster.link.Member;
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
+import dev.braidmq.cluster.raft.Voter;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
@@ -15,14 +17,15 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the other nodes say of themselves, each asked by a thread of its own. It finds the leader for clients and
- * a source for copies, and nothing that has committed depends on it. Any thread may call it.
+ * What the other nodes say of themselves, each asked by a thread of its own. It finds the leader for clients,
+ * a source for copies, and the formats that the members support. Any thread may call it.
  */
 final class PeerMonitor implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(PeerMonitor.class);
@@ -33,18 +36,33 @@ final class PeerMonitor implements AutoCloseable {
     /** The answer to the latest question. */
     record Reply(Member member, InetSocketAddress address, NodeReport report) {}
 
+    private final ClusterOptions options;
     private final Function<Member, RpcClient> clients;
     private final ThreadFactory threads;
+    private final Ticker clock;
     private final Map<String, Watch> watches = new ConcurrentHashMap<>();
     private final Map<String, Long> askedNanos = new ConcurrentHashMap<>();
 
-    PeerMonitor(Function<Member, RpcClient> clients, ThreadFactory threads) {
+    PeerMonitor(ClusterOptions options, Function<Member, RpcClient> clients, ThreadFactory threads, Ticker clock) {
+        this.options = options;
         this.clients = clients;
         this.threads = threads;
+        this.clock = clock;
     }
 
-    /** Asks these from now on, and no others. */
-    synchronized void watch(Collection<Member> members) {
+    /** Returns a new way to call a node. */
+    RpcClient clientOf(Member member) {
+        return clients.apply(member);
+    }
+
+    /** Asks the members from now on, and the nodes that the options list. */
+    void watch(List<Voter> voters) {
+        watchOnly(Stream.concat(options.members().stream(), voters.stream().map(options::memberOf))
+                .filter(member -> !member.equals(options.self()))
+                .collect(Collectors.toSet()));
+    }
+
+    private synchronized void watchOnly(Collection<Member> members) {
         for (Watch watch : List.copyOf(watches.values())) {
             if (!members.contains(watch.member)) {
                 watches.remove(watch.member.name());
@@ -87,17 +105,17 @@ final class PeerMonitor implements AutoCloseable {
     }
 
     void wasAskedBy(String name) {
-        askedNanos.put(name, System.nanoTime());
+        askedNanos.put(name, clock.nanoTime());
     }
 
     boolean hasVanished(String name) {
         Long nanos = askedNanos.get(name);
-        return nanos == null || System.nanoTime() - nanos > VANISHED.toNanos();
+        return nanos == null || clock.nanoTime() - nanos > VANISHED.toNanos();
     }
 
     @Override
     public void close() {
-        watch(List.of());
+        watchOnly(List.of());
     }
 
     private final class Watch {
@@ -125,7 +143,7 @@ final class PeerMonitor implements AutoCloseable {
             try (RpcClient client = clients.apply(member)) {
                 while (!Thread.currentThread().isInterrupted()) {
                     ask(client);
-                    Thread.sleep(INTERVAL_MILLIS);
+                    clock.sleepMillis(INTERVAL_MILLIS);
                 }
             } catch (InterruptedException stopped) {
                 Thread.currentThread().interrupt();

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** One life of a node's engine: it follows, may come to lead, and ends when it loses the lead. */
+/** A node's engine. It follows, may come to lead for one term, and is closed when it loses the lead. */
 public interface ReplicatedEngine extends Closeable {
     /** Returns the engine thread, on which a task that throws stops the engine. */
     Executor loop();
@@ -18,6 +18,9 @@ public interface ReplicatedEngine extends Closeable {
 
     /** Begins an epoch, on the engine thread, once the replica leads. The future completes when that has committed. */
     CompletableFuture<?> start();
+
+    /** Records a format level, on the engine thread, once it has started. One that is no higher changes nothing. */
+    void raiseFormatLevel(int level);
 
     /** Returns what serves a listener once it has started, or null if that is off. Any thread may ask. */
     @Nullable

@@ -1,43 +1,58 @@
 package dev.braidmq.cluster;
 
+import dev.braidmq.cluster.log.RunAssembler;
+import dev.braidmq.cluster.log.SnapshotPoint;
+import dev.braidmq.cluster.log.SnapshotPoints;
 import dev.braidmq.cluster.raft.Raft;
-import dev.braidmq.cluster.raft.RaftContext;
 import dev.braidmq.cluster.raft.Voter;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One run of Ratis, through which the engine may have several {@link Shift}s. Owned by the node's thread. */
+/** One run of Ratis, which may outlast several engines, and the compaction of its log. Owned by the node's thread. */
 final class Replication implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
+
     /** Ratis holds a little in memory for each entry that it keeps, so small ones count as this large. */
     private static final int MIN_ENTRY_BYTES = 1 << 10;
 
     final Raft raft;
     final SnapshotPoints points;
 
-    private final Node node;
+    private final ClusterOptions options;
+    private final NodeFolder folder;
+    private final LocalNode local;
+    private final PeerMonitor peers;
+    private final SnapshotSource snapshots;
     private SnapshotPoint snapshot;
     private long purgedIndex = -1;
     private volatile boolean behind;
 
-    Replication(Node node, SnapshotPoint snapshot, RaftContext context) throws IOException {
-        this.node = node;
+    Replication(
+            Raft raft,
+            SnapshotPoint snapshot,
+            ClusterOptions options,
+            NodeFolder folder,
+            LocalNode local,
+            PeerMonitor peers,
+            SnapshotSource snapshots) {
+        this.options = options;
+        this.folder = folder;
+        this.local = local;
+        this.peers = peers;
+        this.snapshots = snapshots;
+        this.raft = raft;
         this.snapshot = snapshot;
         this.points = new SnapshotPoints(snapshot);
-        NodeFolder folder = node.folder;
-        try {
-            this.raft = Raft.start(
-                    folder.raft(), folder.voterId(), node.address, snapshot.entryId(), snapshot.voters(), context);
-        } catch (IOException e) {
-            throw folder.unusable(String.valueOf(e.getMessage()));
-        }
     }
 
     /** Hears, on any thread, that the leader no longer has what this node lacks. */
     void fellBehind() {
         behind = true;
-        node.wake();
+        local.wake();
     }
 
     boolean isBehind() {
@@ -45,23 +60,33 @@ final class Replication implements Closeable {
     }
 
     boolean goesOn() {
-        return !node.isClosing() && !behind && raft.isAlive();
+        return !local.isClosing() && !behind && raft.isAlive();
+    }
+
+    /** Hands the lead over, and waits until the other has it. A failure is only logged. */
+    void transferLeadership(String voterId) {
+        try {
+            raft.transferTo(voterId);
+            LOG.info("Handed the lead to {}", Voter.nameOf(voterId));
+        } catch (IOException e) {
+            LOG.warn("Could not hand the lead to {}: {}", Voter.nameOf(voterId), e.getMessage());
+        }
     }
 
     /** Moves the snapshot up to the older checkpoint, and purges behind it what no member is likely to need. */
-    void review(long olderCheckpointAddress, RunAssembler assembler) throws IOException {
+    void compact(long olderCheckpointAddress, RunAssembler assembler) throws IOException {
         List<Voter> voters = raft.voters();
-        node.watch(voters);
+        peers.watch(voters);
         long appliedIndex = Math.min(raft.appliedIndex(), assembler.index());
         SnapshotPoint covered =
                 points.lastWhere(point -> point.address() <= olderCheckpointAddress && point.index() <= appliedIndex);
-        if (covered.index() > snapshot.index() && node.hasSpaceFor(1 << 20)) {
-            node.folder.setSnapshotPoint(covered);
+        if (covered.index() > snapshot.index() && folder.hasSpaceFor(1 << 20)) {
+            folder.setSnapshotPoint(covered);
             raft.setSnapshot(covered.entryId());
             snapshot = covered;
         }
         // A disk that is merely low lends no copy, so a member that lost its entries to that could not come back.
-        boolean isFull = !node.hasSpaceFor(node.options.neededFreeBytes());
+        boolean isFull = !folder.hasSpaceFor(options.neededFreeBytes());
         Predicate<SnapshotPoint> isSpare =
                 point -> point.index() <= snapshot.index() && (isFull || !isNeeded(point, voters, assembler));
         SnapshotPoint spare = points.lastWhere(isSpare);
@@ -81,18 +106,17 @@ final class Replication implements Closeable {
     private boolean isNeeded(SnapshotPoint point, List<Voter> voters, RunAssembler assembler) {
         long ageBytes =
                 Math.max(assembler.address() - point.address(), (assembler.index() - point.index()) * MIN_ENTRY_BYTES);
-        long keptBytes = node.options.keptLogBytes();
-        for (SnapshotSource.Recent copy : node.snapshots.recent()) {
-            long hasIndex = Math.max(
-                    copy.index(), node.peers.lastProgressOf(copy.name()).index());
+        long keptBytes = options.keptLogBytes();
+        for (SnapshotSource.Recent copy : snapshots.recent()) {
+            long hasIndex =
+                    Math.max(copy.index(), peers.lastProgressOf(copy.name()).index());
             if (hasIndex <= point.index() && ageBytes <= keptBytes + copy.allowanceBytes()) {
                 return true;
             }
         }
         return ageBytes <= keptBytes
                 && voters.stream()
-                        .filter(voter -> !voter.id().equals(node.folder.voterId()))
-                        .anyMatch(
-                                voter -> node.peers.lastProgressOf(voter.name()).index() <= point.index());
+                        .filter(voter -> !local.is(voter))
+                        .anyMatch(voter -> peers.lastProgressOf(voter.name()).index() <= point.index());
     }
 }

@@ -7,35 +7,45 @@ import dev.braidmq.cluster.link.WireFields;
 import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.cluster.raft.SnapshotNeeded;
 import java.io.IOException;
+import java.util.function.Consumer;
 
 /** What this node answers to the calls of another, on one link. */
 final class RpcHandler implements RpcServer.Service {
-    private final Node node;
     private final String from;
+    private final LocalNode local;
+    private final PeerMonitor peers;
     private final SnapshotSource.Transfer transfer;
+    private final Consumer<SnapshotNeeded> onSnapshotNeeded;
 
-    RpcHandler(Node node, String from) {
-        this.node = node;
+    RpcHandler(
+            String from,
+            LocalNode local,
+            PeerMonitor peers,
+            SnapshotSource.Transfer transfer,
+            Consumer<SnapshotNeeded> onSnapshotNeeded) {
         this.from = from;
-        this.transfer = node.snapshots.new Transfer(from);
+        this.local = local;
+        this.peers = peers;
+        this.transfer = transfer;
+        this.onSnapshotNeeded = onSnapshotNeeded;
     }
 
     @Override
     public byte[] answer(Rpc call, byte[] request) throws IOException {
         return switch (call) {
             case REPORT -> {
-                node.peers.wasAskedBy(from);
-                yield node.report().encode();
+                peers.wasAskedBy(from);
+                yield local.report().encode();
             }
             case APPEND_ENTRIES, REQUEST_VOTE, TIMEOUT_NOW -> {
-                Raft raft = node.raft();
+                Raft raft = local.raft();
                 if (raft == null) {
                     throw new RefusedException("it is not replicating now");
                 }
                 yield raft.answer(call, request);
             }
             case SNAPSHOT_NEEDED -> {
-                node.fellBehind(SnapshotNeeded.decode(request));
+                onSnapshotNeeded.accept(SnapshotNeeded.decode(request));
                 yield new byte[0];
             }
             case OPEN_SNAPSHOT -> transfer.hold();

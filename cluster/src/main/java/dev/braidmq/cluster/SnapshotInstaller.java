@@ -5,12 +5,14 @@ import dev.braidmq.cluster.link.RefusedException;
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
 import dev.braidmq.cluster.link.WireFields;
+import dev.braidmq.cluster.log.SnapshotPoint;
 import dev.braidmq.cluster.raft.EntryId;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.DiskFile;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FileAppender;
+import dev.braidmq.store.format.Folder;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
@@ -28,11 +30,17 @@ final class SnapshotInstaller {
 
     private record File(String name, long sizeBytes) {}
 
-    private final Node node;
+    private final ClusterOptions options;
+    private final NodeFolder folder;
+    private final LocalNode local;
+    private final PeerMonitor peers;
     private String lastComplaint = "";
 
-    SnapshotInstaller(Node node) {
-        this.node = node;
+    SnapshotInstaller(ClusterOptions options, NodeFolder folder, LocalNode local, PeerMonitor peers) {
+        this.options = options;
+        this.folder = folder;
+        this.local = local;
+        this.peers = peers;
     }
 
     /**
@@ -41,13 +49,13 @@ final class SnapshotInstaller {
      * @param last the end of the log that the copy replaces, or null if there is none
      */
     boolean copyFrom(Member source, @Nullable EntryId last) throws IOException {
-        boolean isEmpty = node.peers.lastProgressOf(source.name()).address() == 0;
+        boolean isEmpty = peers.lastProgressOf(source.name()).address() == 0;
         SnapshotPoint point;
-        try (RpcClient client = node.clientOf(source)) {
+        try (RpcClient client = peers.clientOf(source)) {
             FieldReader listing = WireFields.readerOf(client.call(Rpc.OPEN_SNAPSHOT, new byte[0], TIMEOUT));
             point = SnapshotPoint.decode(listing.bytes());
             // Until it is a member it gets no entries, and without users it could not even say how it is doing.
-            if (isEmpty && point.voters().stream().noneMatch(voter -> voter.id().equals(node.folder.voterId()))) {
+            if (isEmpty && point.voters().stream().noneMatch(local::is)) {
                 throw new RefusedException("the cluster has yet to elect its first leader");
             }
             // Entries beyond the copy may have been acknowledged on the strength of this node's having them.
@@ -56,9 +64,9 @@ final class SnapshotInstaller {
             }
             fetch(client, source, listing.list(file -> new File(WireFields.read(file), file.number())));
         } catch (IOException e) {
-            node.folder.dropCopy();
+            folder.dropCopy();
             String complaint = String.valueOf(e.getMessage());
-            if (!complaint.equals(lastComplaint) && !node.isClosing()) {
+            if (!complaint.equals(lastComplaint) && !local.isClosing()) {
                 // A source is often busy with another node's copy.
                 LOG.atLevel(e instanceof RefusedException ? Level.INFO : Level.WARN)
                         .log("Cannot copy from {} yet: {}", source, complaint);
@@ -66,7 +74,7 @@ final class SnapshotInstaller {
             lastComplaint = complaint;
             return false;
         }
-        node.folder.install(point);
+        folder.install(point);
         LOG.info("Copied the data of {}", source.name());
         lastComplaint = "";
         return true;
@@ -74,12 +82,12 @@ final class SnapshotInstaller {
 
     private void fetch(RpcClient client, Member source, List<File> files) throws IOException {
         long totalBytes = files.stream().mapToLong(File::sizeBytes).sum();
-        if (!node.hasSpaceFor(totalBytes + node.options.neededFreeBytes())) {
+        if (!folder.hasSpaceFor(totalBytes + options.neededFreeBytes())) {
             throw new IOException("this disk has no room for a copy of about " + (totalBytes >> 30)
                     + " GiB; free some, or empty this node's data folder");
         }
         LOG.info("Copying {} bytes from {}", totalBytes, source);
-        try (Disk disk = node.folder.beginCopy()) {
+        try (Disk disk = folder.beginCopy()) {
             for (File file : files) {
                 if (!NodeFolder.isOfStore(file.name)) {
                     throw new IOException("it lists a file that no store has");
@@ -89,12 +97,14 @@ final class SnapshotInstaller {
                     target.sync();
                 }
             }
+            // The level may have been raised meanwhile, as that waits only for members.
+            Folder.refuseNewerFiles(disk, options.formats());
         }
     }
 
     private void fetch(RpcClient client, File file, FileAppender out) throws IOException {
         while (out.position() < file.sizeBytes) {
-            if (node.isClosing()) {
+            if (local.isClosing()) {
                 throw new InterruptedIOException("the node is stopping");
             }
             FieldWriter request = WireFields.write(new FieldWriter(), file.name)

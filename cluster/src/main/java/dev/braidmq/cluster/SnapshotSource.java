@@ -2,10 +2,14 @@ package dev.braidmq.cluster;
 
 import dev.braidmq.cluster.link.RefusedException;
 import dev.braidmq.cluster.link.WireFields;
+import dev.braidmq.cluster.log.SnapshotPoint;
+import dev.braidmq.cluster.log.SnapshotPoints;
+import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.store.HeldFiles;
 import dev.braidmq.store.Replica;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -22,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * Any thread may call it.
  *
  * <pre>
- * HOLD's answer   fields: the {@link SnapshotPoint}, count of files, each a name and a size
- * READ's request  fields: a name, a position and a size
+ * OPEN_SNAPSHOT's answer   fields: the {@link SnapshotPoint}, count of files, each a name and a size
+ * READ_SNAPSHOT's request  fields: a name, a position and a size
  * </pre>
  */
 final class SnapshotSource {
@@ -33,14 +37,19 @@ final class SnapshotSource {
     private static final Duration MIN_CATCH_UP = Duration.ofMinutes(2);
 
     /** A copy whose node may still be catching up, from the entry after an index. */
-    record Recent(String name, long index, long allowanceBytes, long untilNanos) {}
+    record Recent(String name, long index, long allowanceBytes, Deadline until) {}
 
     private record Source(ReplicatedEngine engine, SnapshotPoints points) {}
 
     private record Hold(Source source, SnapshotPoint point, HeldFiles files, long sinceNanos) {}
 
     private final Map<String, Recent> recent = new ConcurrentHashMap<>();
+    private final Ticker clock;
     private volatile @Nullable Source source;
+
+    SnapshotSource(Ticker clock) {
+        this.clock = clock;
+    }
 
     void open(ReplicatedEngine engine, SnapshotPoints points) {
         source = new Source(engine, points);
@@ -52,7 +61,7 @@ final class SnapshotSource {
     }
 
     Collection<Recent> recent() {
-        recent.values().removeIf(copy -> System.nanoTime() - copy.untilNanos > 0);
+        recent.values().removeIf(copy -> copy.until.hasPassed());
         return recent.values();
     }
 
@@ -72,7 +81,7 @@ final class SnapshotSource {
                 throw new RefusedException("its store is not open");
             }
             Hold held = await(CompletableFuture.completedFuture(from)
-                    .thenComposeAsync(SnapshotSource::begin, from.engine.loop()));
+                    .thenComposeAsync(SnapshotSource.this::begin, from.engine.loop()));
             hold = held;
             note(held);
             FieldWriter out = new FieldWriter()
@@ -108,19 +117,19 @@ final class SnapshotSource {
         }
 
         private void note(Hold held) {
-            long now = System.nanoTime();
+            long now = clock.nanoTime();
             long sizeBytes =
                     held.files.sizes().values().stream().mapToLong(size -> size).sum();
             long untilNanos = now + Math.max(MIN_CATCH_UP.toNanos(), 2 * (now - held.sinceNanos));
-            recent.put(name, new Recent(name, held.point.index(), sizeBytes, untilNanos));
+            recent.put(name, new Recent(name, held.point.index(), sizeBytes, new Deadline(clock, untilNanos)));
         }
     }
 
-    /** The mark is chosen first, on the engine thread, so the files reach at least as far. */
-    private static CompletableFuture<Hold> begin(Source from) {
+    /** The snapshot point is chosen first, on the engine thread, so the files reach at least as far. */
+    private CompletableFuture<Hold> begin(Source from) {
         Replica replica = from.engine.replica();
         SnapshotPoint point = from.points.atOrBelow(replica.end().address());
-        return replica.holdFiles().thenApply(files -> new Hold(from, point, files, System.nanoTime()));
+        return replica.holdFiles().thenApply(files -> new Hold(from, point, files, clock.nanoTime()));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")

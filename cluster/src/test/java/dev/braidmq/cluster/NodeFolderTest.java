@@ -3,11 +3,13 @@ package dev.braidmq.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.cluster.log.SnapshotPoint;
 import dev.braidmq.cluster.raft.EntryId;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.FormatRange;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -79,7 +81,7 @@ class NodeFolderTest {
 
     private NodeFolder open() throws IOException {
         try (Disk disk = FileSystemDisk.toWrite(data)) {
-            return new NodeFolder(disk, data, "n1");
+            return new NodeFolder(disk, FormatRange.CURRENT, data, "n1");
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.cluster.Cluster;
 import dev.braidmq.cluster.ClusterStatus;
+import dev.braidmq.store.format.FormatRange;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,9 +24,11 @@ record ClusterAdapter(Supplier<Cluster> cluster) implements ClusterControl {
                         row.voting(),
                         row.logAddress(),
                         row.logChecksum(),
-                        row.lagBytes()))
+                        row.lagBytes(),
+                        releaseOf(row)))
                 .toList();
-        return new View(status.node(), status.clusterId(), status.leader(), status.term(), members);
+        return new View(
+                status.node(), status.clusterId(), status.leader(), status.term(), status.formatLevel(), members);
     }
 
     @Override
@@ -50,6 +53,14 @@ record ClusterAdapter(Supplier<Cluster> cluster) implements ClusterControl {
         } catch (IOException e) {
             throw conflict(e);
         }
+    }
+
+    private static ClusterControl.@Nullable Release releaseOf(ClusterStatus.Row row) {
+        String version = row.version();
+        FormatRange formats = row.formats();
+        return version == null || formats == null
+                ? null
+                : new ClusterControl.Release(version, formats.oldest(), formats.newest());
     }
 
     private static CompletableFuture<Void> explained(CompletableFuture<Void> change) {

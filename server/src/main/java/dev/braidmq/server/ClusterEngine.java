@@ -97,6 +97,11 @@ final class ClusterEngine implements ReplicatedEngine {
     }
 
     @Override
+    public void raiseFormatLevel(int level) {
+        throw new IllegalStateException("the engine has no format level " + level);
+    }
+
+    @Override
     public @Nullable Protocol protocol(String listener) {
         return served.get(listener);
     }

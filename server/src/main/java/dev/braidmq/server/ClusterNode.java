@@ -33,6 +33,7 @@ import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.NewerFormatException;
 import dev.braidmq.store.log.LogPosition;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Optional;
@@ -77,6 +78,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
         this.cluster = new Cluster(
                 options,
                 this,
+                Ticker.systemTicker(),
                 disk,
                 network,
                 new ClientPorts.OwnHttp(http, FollowerService::isOwn),
@@ -88,7 +90,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
             throws StartupException {
         Settings settings = parts.settings();
         ClusterOptions options =
-                ClusterSettings.read(settings, parts.listeners().maxClients(), parts.workers().single("tls"));
+                ClusterSettings.read(settings, parts.engines().release(), parts.listeners().maxClients(), parts.workers().single("tls"));
         try {
             options.self().resolve();
         } catch (IOException e) {
@@ -97,7 +99,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
         try {
             Disk disk = FileSystemDisk.toWrite(settings.dataDir());
             try {
-                Folder.refuseNewerFiles(disk);
+                Folder.refuseNewerFiles(disk, options.formats());
                 DataFolder.restrict(settings.dataDir());
                 return new ClusterNode(parts, options, disk);
             } catch (IOException e) {

@@ -1,5 +1,6 @@
 package dev.braidmq.server;
 
+import dev.braidmq.broker.Release;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cluster.ClusterOptions;
@@ -27,7 +28,8 @@ final class ClusterSettings {
 
     private ClusterSettings() {}
 
-    static ClusterOptions read(Settings settings, int maxClients, Executor tlsHandshakes) throws StartupException {
+    static ClusterOptions read(Settings settings, Release release, int maxClients, Executor tlsHandshakes)
+            throws StartupException {
         List<Member> members = members(Objects.requireNonNull(settings.cluster()));
         Member self = members.stream()
                 .filter(member -> member.name().equals(settings.nodeId()))
@@ -42,6 +44,8 @@ final class ClusterSettings {
                     self,
                     members,
                     secret,
+                    release.version(),
+                    release.formats(),
                     settings.dataDir(),
                     settings.clusterSeed(),
                     settings.clusterLogBytes(),

@@ -4,6 +4,7 @@ import dev.braidmq.broker.DataFolder;
 import dev.braidmq.broker.Engines;
 import dev.braidmq.broker.NettyLoop;
 import dev.braidmq.broker.Workers;
+import dev.braidmq.broker.Release;
 import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
@@ -63,7 +64,7 @@ public final class PasswordReset {
         EngineLoop loop = new NettyLoop(thread, outcome::completeExceptionally);
         Settings settings = Server.SETTINGS.of(Map.of(Setting.DATA_DIR.key(), dataDir.toString()));
         try (Disk disk = FileSystemDisk.toWrite(dataDir);
-                Engine engine = new Engines(Server.PROTOCOLS, settings, InstantSource.system())
+                Engine engine = new Engines(Server.PROTOCOLS, settings, InstantSource.system(), Release.CURRENT)
                         .open(disk, false, loop, workers, new EngineEvents())) {
             try {
                 loop.execute(() -> change(engine, user, password, administrator));

@@ -3,6 +3,7 @@ package dev.braidmq.server;
 import dev.braidmq.admin.AdminDescriptor;
 import dev.braidmq.amqp.AmqpDescriptor;
 import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.Release;
 import dev.braidmq.broker.config.SettingTable;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
@@ -35,6 +36,11 @@ public final class Server {
     public static Broker start(Settings settings, InstantSource clock) throws StartupException {
         return settings.cluster() == null
                 ? Broker.start(PROTOCOLS, settings, clock)
-                : Broker.join(PROTOCOLS, settings, clock, ClusterNode::open);
-    }
+                : join(settings, clock, Release.CURRENT);
+}
+
+/** Starts a node of a cluster as a release. Only tests of upgrades pass any but the current one. */
+public static Broker join(Settings settings, InstantSource clock, Release release) throws StartupException {
+return Broker.join(PROTOCOLS, settings, clock, release, ClusterNode::open);
+}
 }

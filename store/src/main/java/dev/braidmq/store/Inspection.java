@@ -5,6 +5,7 @@ import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.format.Recordable;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
@@ -58,7 +59,7 @@ public final class Inspection {
 
     /** Brings an empty index and state up to date with the folder, passing over what is damaged. */
     public Inspection(Disk disk, Index index, StateMachine machine, Findings findings) throws IOException {
-        Folder.refuseNewerFiles(disk, Integer.MAX_VALUE);
+        Folder.refuseNewerFiles(disk, FormatRange.CURRENT, Integer.MAX_VALUE);
         this.folder = identify(disk, findings);
         this.index = index;
         this.machine = machine;
@@ -120,7 +121,7 @@ public final class Inspection {
             for (FileKind kind : List.of(FileKind.CHECKPOINT, FileKind.SEGMENT)) {
                 for (String name : kind.among(disk.list())) {
                     try {
-                        return Folder.identifiedBy(disk, name, kind);
+                        return Folder.identifiedBy(disk, name, kind, FormatRange.CURRENT);
                     } catch (DamageException e) {
                         findings.damaged(e);
                     }

@@ -20,16 +20,16 @@ import java.util.List;
 /** The log of a cluster's stopped node, to which batches are added without being applied. The next start does that. */
 public final class OfflineLog implements Closeable {
     private final StateMachine unapplied = new Unapplied();
-    private final long folderId;
+    private final Folder folder;
     private final SegmentWriter writer;
     private LogPosition end;
 
     public OfflineLog(Disk disk) throws IOException {
-        Folder folder = Folder.open(disk);
+        this.folder = Folder.open(disk);
         Recovery recovered = new Recovery(folder, true, new Index(), unapplied, DamageHandler.stop());
         recovered.repair();
         int segmentBytes = StoreOptions.of(false, 0).segmentBytes();
-        this.folderId = folder.id();
+
         this.end = recovered.end();
         this.writer = new SegmentWriter(
                 folder, recovered.files(), new Spares(folder, segmentBytes), segmentBytes, 0, end.address());
@@ -49,7 +49,7 @@ public final class OfflineLog implements Closeable {
         if (held < batches.remaining()) {
             ByteBuffer news = batches.slice(batches.position() + (int) held, batches.remaining() - (int) held);
             List<Batch> verified = new ArrayList<>();
-            end = ReceivedBatches.apply(folderId, end, news, unapplied, verified::add);
+            end = ReceivedBatches.apply(folder.id(), folder.formats(), end, news, unapplied, verified::add);
             writer.write(verified);
         }
     }

@@ -39,7 +39,7 @@ final class Recovery {
             throws IOException {
         this.folder = folder;
         this.index = index;
-        Folder.refuseNewerFiles(folder.disk());
+        Folder.refuseNewerFiles(folder.disk(), folder.formats());
         this.files = new LogFiles(folder);
         this.names = folder.disk().list();
         Checkpoint restored = restoreNewestSoundCheckpoint(machine, onDamage);
@@ -54,7 +54,7 @@ final class Recovery {
      * an older format is this release's from the first step on: its other files each say what they hold, and stay.
      */
     void repair() throws IOException {
-        folder.raiseFormat();
+        folder.raiseLevel(folder.formats().oldest());
         folder.disk().syncFolder();
         for (Map.Entry<String, DamageException> skipped : skippedCheckpoints.entrySet()) {
             LOG.warn(

@@ -1,5 +1,6 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.NewerFormatException;
 import dev.braidmq.store.format.NewerRecordException;
 import dev.braidmq.store.log.Batch;
@@ -25,7 +26,7 @@ public final class Replica {
     final Journal journal = new Proposals();
 
     private final Store store;
-    private final long folderId;
+    private final Folder folder;
     private final LogTail tail;
     private final Journal local;
     private final StateMachine machine;
@@ -37,9 +38,9 @@ public final class Replica {
     private long restedAddress;
     private long syncAddress;
 
-    Replica(Store store, long folderId, LogTail tail, Journal local, StateMachine machine, Executor engineThread) {
+    Replica(Store store, Folder folder, LogTail tail, Journal local, StateMachine machine, Executor engineThread) {
         this.store = store;
-        this.folderId = folderId;
+        this.folder = folder;
         this.tail = tail;
         this.local = local;
         this.machine = machine;
@@ -72,7 +73,8 @@ public final class Replica {
             resting = false;
             ByteBuffer news = batches.slice(batches.position() + (int) held, batches.remaining() - (int) held);
             try {
-                tail.restartAt(ReceivedBatches.apply(folderId, end(), news, machine, local::append));
+                tail.restartAt(
+                        ReceivedBatches.apply(folder.id(), folder.formats(), end(), news, machine, local::append));
             } catch (NewerRecordException e) {
                 throw new UncheckedIOException(new NewerFormatException("the cluster's log", e));
             }
@@ -106,6 +108,7 @@ public final class Replica {
         replicator = carrier;
         restedAddress = end().address();
         tail.restartAt(end().inNextEpoch());
+        tail.raiseFormat(folder.level());
     }
 
     /** Hears that a majority has the proposed batches up to an address, the last of them with a checksum. */
@@ -143,6 +146,11 @@ public final class Replica {
     /** Returns where the older of the two checkpoints is. Nothing below it will be asked for again. */
     public long olderCheckpointAddress() {
         return store.olderCheckpointAddress();
+    }
+
+    /** Returns the format level that has committed and reached the disk. Any thread may ask. */
+    public int formatLevel() {
+        return folder.level();
     }
 
     public boolean isLowOnSpace() {

@@ -94,6 +94,7 @@ public final class Store implements Closeable {
         LogPosition start =
                 options.replicated() ? recovered.end() : recovered.end().inNextEpoch();
         this.tail = new LogTail(folder.id(), start, options.chunkBytes(), options.hotBytes());
+        tail.raiseFormat(folder.level());
         this.space = new FreeSpace(folder.disk(), spares, options, threads);
         this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems);
         this.maintenance =
@@ -105,8 +106,7 @@ public final class Store implements Closeable {
         this.syncTimes = writer.syncTimes();
         Journal local = new LocalJournal(
                 writer, options.syncEachCommit(), threads.sync(), threads.engine(), threads.clock(), new Commits());
-        this.replica =
-                options.replicated() ? new Replica(this, folder.id(), tail, local, machine, threads.engine()) : null;
+        this.replica = options.replicated() ? new Replica(this, folder, tail, local, machine, threads.engine()) : null;
         this.journal = replica == null ? local : replica.journal;
     }
 
@@ -120,7 +120,9 @@ public final class Store implements Closeable {
             StateMachine machine,
             Listener listener)
             throws IOException {
-        Folder folder = Folder.holdsData(disk) ? Folder.open(disk) : Folder.create(disk, random.nextLong());
+        Folder folder = Folder.holdsData(disk)
+                ? Folder.open(disk, options.formats())
+                : Folder.create(disk, random.nextLong(), options.formats());
         Recovery recovered = new Recovery(folder, options.replicated(), index, machine, DamageHandler.stop());
         recovered.repair();
         return new Store(recovered, options, threads, machine, listener);
@@ -138,6 +140,17 @@ public final class Store implements Closeable {
 
     public void append(Recordable record) {
         tail.add(record);
+    }
+
+    /**
+     * Writes the open batch and all later ones in a format. The folder follows when that batch has committed, so a
+     * leader whose decision never does leaves a folder that the earlier release still opens.
+     */
+    public void raiseFormat(int level) {
+        if (!options.formats().contains(level)) {
+            throw new IllegalArgumentException("this release supports " + options.formats() + ", not " + level);
+        }
+        tail.raiseFormat(level);
     }
 
     /** Appends a blob whose payload is {@code head} and then what remains in {@code rest}. */

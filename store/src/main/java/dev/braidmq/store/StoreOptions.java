@@ -1,5 +1,7 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.format.FormatRange;
+
 /**
  * How a store behaves. Every other size follows from these, so that a test can shrink the whole store.
  *
@@ -8,11 +10,17 @@ package dev.braidmq.store;
  * @param segmentBytes the size at which a segment is left for the next
  * @param tailEntries how many index entries may stay in the tails of sequences over a checkpoint
  * @param replicated whether the store is a {@link Replica}, whose commits come from a cluster
+ * @param formats those that it may write and share with other nodes
  */
 public record StoreOptions(
-        boolean syncEachCommit, long freeMinBytes, int segmentBytes, int tailEntries, boolean replicated) {
+        boolean syncEachCommit,
+        long freeMinBytes,
+        int segmentBytes,
+        int tailEntries,
+        boolean replicated,
+        FormatRange formats) {
     public StoreOptions(boolean syncEachCommit, long freeMinBytes, int segmentBytes, int tailEntries) {
-        this(syncEachCommit, freeMinBytes, segmentBytes, tailEntries, false);
+        this(syncEachCommit, freeMinBytes, segmentBytes, tailEntries, false, FormatRange.CURRENT);
     }
 
     public static StoreOptions of(boolean syncEachCommit, long freeMinBytes) {
@@ -21,7 +29,11 @@ public record StoreOptions(
 
     /** Returns them for a member of a cluster, whose own log need not be synced for a commit. */
     public StoreOptions asReplica() {
-        return new StoreOptions(false, freeMinBytes, segmentBytes, tailEntries, true);
+        return new StoreOptions(false, freeMinBytes, segmentBytes, tailEntries, true, formats);
+    }
+
+    public StoreOptions withFormats(FormatRange supported) {
+        return new StoreOptions(syncEachCommit, freeMinBytes, segmentBytes, tailEntries, replicated, supported);
     }
 
     int chunkBytes() {

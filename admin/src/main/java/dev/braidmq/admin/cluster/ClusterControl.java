@@ -6,9 +6,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A cluster, as routes need it. A change that cannot be made ends in a {@link Failure}. */
 public interface ClusterControl {
-    /** The cluster as this node sees it. */
-    record View(String node, long clusterId, @Nullable String leader, long term, List<Member> members) {}
+    /** The cluster as this node sees it. The id and the format level are 0 while it has no data. */
+    record View(
+            String node, long clusterId, @Nullable String leader, long term, int formatLevel, List<Member> members) {}
 
+    /** One node. Its release is null if it does not answer. */
     record Member(
             String name,
             String address,
@@ -16,7 +18,11 @@ public interface ClusterControl {
             boolean voting,
             long logAddress,
             int logChecksum,
-            long lagBytes) {}
+            long lagBytes,
+            @Nullable Release release) {}
+
+    /** What a node runs, and the formats that this supports. */
+    record Release(String version, int oldestFormat, int newestFormat) {}
 
     View view();
 

@@ -1,5 +1,6 @@
 package dev.braidmq.admin.cluster;
 
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /** The metrics that every node of a cluster has. A member's name needs no escaping. */
@@ -24,6 +25,15 @@ public final class ClusterMetrics {
                 member -> member.state().equals("unreachable") ? 0 : 1);
         metrics.members("voting", "1 for a member that counts towards a majority.", member -> member.voting() ? 1 : 0);
         metrics.members("lag_bytes", "How much of the committed log a member lacks.", ClusterControl.Member::lagBytes);
+        metrics.gauge("format_level", "The format in which the log is written, or 0 with no data.", view.formatLevel());
+        metrics.releases(
+                "info",
+                "The release that a member runs.",
+                release -> ",version=\"" + escape(release.version()) + "\"} 1");
+        metrics.releases(
+                "oldest_format", "The oldest format that a member supports.", release -> "} " + release.oldestFormat());
+        metrics.releases(
+                "newest_format", "The newest format that a member supports.", release -> "} " + release.newestFormat());
         return metrics.text.toString();
     }
 
@@ -37,6 +47,21 @@ public final class ClusterMetrics {
         view.members()
                 .forEach(member ->
                         text.append(metric + "{member=\"" + member.name() + "\"} " + value.applyAsLong(member) + "\n"));
+    }
+
+    /** Adds a sample for each member that answers. The function gives what follows the member's label. */
+    private void releases(String name, String help, Function<ClusterControl.Release, String> rest) {
+        String metric = begin("member_" + name, help);
+        for (ClusterControl.Member member : view.members()) {
+            ClusterControl.Release release = member.release();
+            if (release != null) {
+                text.append(metric + "{member=\"" + member.name() + "\"" + rest.apply(release) + "\n");
+            }
+        }
+    }
+
+    private static String escape(String label) {
+        return label.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n");
     }
 
     private String begin(String name, String help) {

@@ -52,9 +52,11 @@ public final class ClusterRoutes {
                 .put("node", view.node())
                 .put("cluster_id", view.clusterId() == 0 ? null : HexFormat.of().toHexDigits(view.clusterId()))
                 .put("leader", view.leader())
-                .put("term", view.term());
+                .put("term", view.term())
+                .put("format_level", view.formatLevel() == 0 ? null : view.formatLevel());
         ArrayNode members = json.putArray("members");
         for (ClusterControl.Member member : view.members()) {
+            ClusterControl.Release release = member.release();
             members.addObject()
                     .put("name", member.name())
                     .put("address", member.address())
@@ -62,7 +64,10 @@ public final class ClusterRoutes {
                     .put("voting", member.voting())
                     .put("log_address", member.logAddress())
                     .put("log_checksum", HexFormat.of().toHexDigits(member.logChecksum()))
-                    .put("lag_bytes", member.lagBytes());
+                    .put("lag_bytes", member.lagBytes())
+                    .put("version", release == null ? null : release.version())
+                    .put("oldest_format", release == null ? null : release.oldestFormat())
+                    .put("newest_format", release == null ? null : release.newestFormat());
         }
         return Response.ok(json).atOnce();
     }

@@ -1,5 +1,6 @@
 package dev.braidmq.admin.routing;
 
+import dev.braidmq.broker.Release;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.Engine;
@@ -43,7 +44,7 @@ public record AdminContext(
     }
 
     public static String version() {
-        return Objects.requireNonNullElse(AdminContext.class.getPackage().getImplementationVersion(), "unpackaged");
+        return Release.CURRENT.version();
     }
 
     public long uptimeMillis() {

@@ -870,6 +870,7 @@ components:
         cluster_id: {type: string, nullable: true}
         leader: {type: string, nullable: true}
         term: {type: integer}
+        format_level: {type: integer, nullable: true, description: The format in which the log is written. It is null on a node with no data.}
         members:
           type: array
           items:
@@ -877,11 +878,14 @@ components:
             properties:
               name: {type: string}
               address: {type: string}
-              state: {type: string, enum: [leader, follower, starting, copying, empty, seed, unreachable]}
+              state: {type: string, enum: [leader, follower, starting, copying, empty, seed, unreachable, unknown]}
               voting: {type: boolean}
               log_address: {type: integer, description: Where its committed log ends.}
               log_checksum: {type: string, description: The same at the same address means the same log.}
               lag_bytes: {type: integer}
+              version: {type: string, nullable: true, description: The release that it runs. This and the formats are null if it does not answer.}
+              oldest_format: {type: integer, nullable: true}
+              newest_format: {type: integer, nullable: true}
     Error:
       properties:
         error: {type: string}

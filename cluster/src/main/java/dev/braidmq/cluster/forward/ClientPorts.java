@@ -2,6 +2,7 @@ package dev.braidmq.cluster.forward;
 
 import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.RefusedException;
+import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Network;
@@ -17,6 +18,7 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpUtil;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,9 @@ import java.util.function.Predicate;
 public final class ClientPorts {
     /** The listener on which a node answers some requests itself. */
     public static final String HTTP = "http";
+
+    /** The first field of the purpose of a link that carries a client. */
+    public static final int PURPOSE = 1;
 
     private static final int REVIEW_MILLIS = 100;
     private static final long SPLICES_TOTAL_BYTES = 16 << 20;
@@ -104,6 +109,10 @@ public final class ClientPorts {
             TunnelChannel client = new TunnelChannel(link, shown, network.loop());
             network.loop().execute(() -> admit(from, header.listener(), client));
         };
+    }
+
+    Deadline deadlineAfter(Duration delay) {
+        return Deadline.after(links.clock(), delay);
     }
 
     /** Opens a link for a client, and joins the two. */

@@ -17,7 +17,6 @@ import java.net.InetSocketAddress;
  * @param distrustsLoopback whether the node that the client reached gives loopback no rights
  */
 record ForwardHeader(String listener, InetSocketAddress remote, InetSocketAddress local, boolean distrustsLoopback) {
-    private static final int PURPOSE = 1;
 
     /** Reads what follows the first field. */
     static ForwardHeader read(FieldReader in) throws IOException {
@@ -33,7 +32,7 @@ record ForwardHeader(String listener, InetSocketAddress remote, InetSocketAddres
     }
 
     byte[] encode() {
-        FieldWriter out = WireFields.write(new FieldWriter().number(PURPOSE), listener);
+        FieldWriter out = WireFields.write(new FieldWriter().number(ClientPorts.PURPOSE), listener);
         out.bytes(remote.getAddress().getAddress()).number(remote.getPort());
         out.bytes(local.getAddress().getAddress()).number(local.getPort());
         return WireFields.bytesOf(out.flag(distrustsLoopback));

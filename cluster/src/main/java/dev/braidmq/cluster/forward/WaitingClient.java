@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.forward;
 
+import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
@@ -41,7 +42,6 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
 
     private boolean awaitsRequest;
     private boolean inputEnded;
-    private long deadlineNanos;
 
     WaitingClient(ClientPorts ports, String listener, boolean overLimit) {
         this.ports = ports;
@@ -72,8 +72,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         } else if (overLimit) {
             context.close();
         } else {
-            deadlineNanos = System.nanoTime() + LEADER_TIMEOUT.toNanos();
-            route(context);
+            route(context, ports.deadlineAfter(LEADER_TIMEOUT));
         }
     }
 
@@ -98,8 +97,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         if (isOwn && ports.locator.here(listener) == null) {
             answerHere(context);
         } else {
-            deadlineNanos = System.nanoTime() + LEADER_TIMEOUT.toNanos();
-            route(context);
+            route(context, ports.deadlineAfter(LEADER_TIMEOUT));
         }
     }
 
@@ -125,7 +123,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void route(ChannelHandlerContext context) {
+    private void route(ChannelHandlerContext context, Deadline deadline) {
         Channel client = context.channel();
         if (!client.isActive()) {
             return;
@@ -135,7 +133,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         if (here != null) {
             handOver(context, () -> here.accept(client, overLimit));
         } else if (leader == null) {
-            retry(context);
+            retry(context, deadline);
         } else {
             ForwardHeader header = new ForwardHeader(
                     listener,
@@ -145,7 +143,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
             ports.forward(leader, header, client).whenComplete((link, failure) -> {
                 if (failure != null) {
                     LOG.debug("Cannot forward a client to {}", leader, failure);
-                    retry(context);
+                    retry(context, deadline);
                 } else if (client.isActive()) {
                     handOver(context, () -> {});
                 } else {
@@ -155,9 +153,9 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private void retry(ChannelHandlerContext context) {
-        if (System.nanoTime() - deadlineNanos < 0) {
-            context.executor().schedule(() -> route(context), RETRY_MILLIS, TimeUnit.MILLISECONDS);
+    private void retry(ChannelHandlerContext context, Deadline deadline) {
+        if (!deadline.hasPassed()) {
+            context.executor().schedule(() -> route(context, deadline), RETRY_MILLIS, TimeUnit.MILLISECONDS);
         } else if (listener.equals(ClientPorts.HTTP) && context.channel().isActive()) {
             answerHere(context);
         } else {

@@ -2,8 +2,10 @@ package dev.braidmq.cluster.link;
 
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.TlsDialer;
+import dev.braidmq.store.format.FormatRange;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
+import java.util.function.IntSupplier;
 import java.util.function.LongSupplier;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * What a node shows to the others, and asks of them.
  *
  * @param clusterId gives 0 while the node has joined no cluster
+ * @param formats those that its release supports
+ * @param formatLevel gives that of its data, or 0 while it has none
  * @param answering is null, as {@code dialing} is, when links are not encrypted
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -20,6 +24,8 @@ public record Credentials(
         String name,
         byte[] secret,
         LongSupplier clusterId,
+        FormatRange formats,
+        IntSupplier formatLevel,
         @Nullable Tls answering,
         @Nullable TlsDialer dialing) {
 

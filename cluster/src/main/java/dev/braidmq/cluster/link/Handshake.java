@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * How two nodes show each other that they know the secret, which is never sent. Each message is a u16 length and:
  *
  * <pre>
- * dialer    a {@link Greeting}, with the formats that it supports
+ * dialer    a {@link Greeting}, with the formats that it supports and the level of its data
  * answerer  its own, even if it then hangs up for lack of a common format
  * dialer    proof; fields: cluster id, own name, the name that it dialled, purpose
  * answerer  proof, or zeros for a wrong secret; fields: why it refuses, or nothing
@@ -54,7 +54,7 @@ abstract class Handshake extends ByteToMessageDecoder {
     Handshake(Credentials credentials, SecureRandom random, boolean dials) {
         this.credentials = credentials;
         this.dials = dials;
-        this.greeting = Greeting.create(random);
+        this.greeting = Greeting.create(credentials, random);
     }
 
     /** Both greetings are known. */
@@ -143,7 +143,7 @@ abstract class Handshake extends ByteToMessageDecoder {
         if (!dials) {
             send(context, greeting);
         }
-        String objection = Greeting.objectionTo(theirs);
+        String objection = Greeting.objectionTo(theirs, credentials);
         if (objection != null) {
             throw new RefusedException(objection);
         }

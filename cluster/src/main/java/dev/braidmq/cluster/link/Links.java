@@ -1,22 +1,25 @@
 package dev.braidmq.cluster.link;
 
+import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.TlsDialer;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.format.FormatRange;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.security.SecureRandom;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,7 @@ public final class Links {
     public static final String UPGRADE_STEP = "stop all nodes, and then start them all on the later release";
 
     private static final Logger LOG = LoggerFactory.getLogger(Links.class);
-    private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final Duration WARNING_INTERVAL = Duration.ofSeconds(10);
     private static final int CONNECT_TIMEOUT_MILLIS = 2000;
     private static final String WRONG_SECRET = "it has another secret; give all nodes the same --cluster-secret-file";
 
@@ -41,13 +44,26 @@ public final class Links {
     }
 
     private final Credentials credentials;
+    private final Ticker clock;
     private final SecureRandom random = new SecureRandom();
 
     /** Touched by the loop that listens. */
-    private long warnedNanos = System.nanoTime() - WARNING_INTERVAL_NANOS;
+    private Deadline nextWarning;
 
-    public Links(Credentials credentials) {
+    public Links(Credentials credentials, Ticker clock) {
         this.credentials = credentials;
+        this.clock = clock;
+        this.nextWarning = Deadline.after(clock, Duration.ZERO);
+    }
+
+    /** Says why a node cannot be in a cluster whose format level it lacks, and what to do. */
+    public static String unsupportedLevel(String node, FormatRange formats, int level) {
+        return "the cluster is at format level " + level + ", and " + node + " supports only " + formats + "; start "
+                + node + " on a release that supports format " + level;
+    }
+
+    public Ticker clock() {
+        return clock;
     }
 
     public void listen(Network network, InetSocketAddress address, int maxLinks, Acceptor acceptor) throws IOException {
@@ -179,9 +195,9 @@ public final class Links {
         @Override
         void failed(ChannelHandlerContext context, IOException cause) {
             if ((cause instanceof RefusedException || cause instanceof SSLException)
-                    && System.nanoTime() - warnedNanos >= WARNING_INTERVAL_NANOS
+                    && nextWarning.hasPassed()
                     && context.channel().remoteAddress() instanceof InetSocketAddress remote) {
-                warnedNanos = System.nanoTime();
+                nextWarning = Deadline.after(clock, WARNING_INTERVAL);
                 LOG.warn("Refused {} on the cluster port: {}", Network.show(remote), Tls.explain(cause));
             }
         }

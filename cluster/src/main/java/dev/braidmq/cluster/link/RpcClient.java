@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.link;
 
+import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.net.Network;
 import dev.braidmq.store.format.FieldWriter;
 import io.netty.buffer.ByteBuf;
@@ -35,20 +36,17 @@ public final class RpcClient implements AutoCloseable {
     }
 
     /** Returns the answer. Any failure but {@link RefusedException} leaves open whether the node acted. */
-    @SuppressWarnings("EnumOrdinal")
     public byte[] call(Rpc call, byte[] request, Duration timeout) throws IOException {
-        long deadlineNanos = System.nanoTime() + timeout.toNanos();
-        Link open = link != null && link.channel.isActive() ? link : dial(deadlineNanos);
+        Deadline deadline = Deadline.after(links.clock(), timeout);
+        Link open = link != null && link.channel.isActive() ? link : dial(deadline);
         CompletableFuture<byte[]> answer = new CompletableFuture<>();
         open.answer = answer;
-        open.channel
-                .writeAndFlush(Rpc.frame(open.channel, call.ordinal(), request))
-                .addListener(written -> {
-                    if (!written.isSuccess()) {
-                        answer.completeExceptionally(written.cause());
-                    }
-                });
-        return await(answer, deadlineNanos);
+        open.channel.writeAndFlush(Rpc.frame(open.channel, call.code, request)).addListener(written -> {
+            if (!written.isSuccess()) {
+                answer.completeExceptionally(written.cause());
+            }
+        });
+        return await(answer, deadline);
     }
 
     /** Returns what the node's address was when it was last dialled. */
@@ -64,13 +62,13 @@ public final class RpcClient implements AutoCloseable {
         link = null;
     }
 
-    private Link dial(long deadlineNanos) throws IOException {
+    private Link dial(Deadline deadline) throws IOException {
         reached = member.resolve();
         byte[] purpose = WireFields.bytesOf(new FieldWriter().number(Rpc.PURPOSE));
         CompletableFuture<Link> served = new CompletableFuture<>();
         await(
                 links.dial(network, member.name(), reached, purpose, channel -> served.complete(serve(channel))),
-                deadlineNanos);
+                deadline);
         link = served.join();
         return link;
     }
@@ -81,9 +79,9 @@ public final class RpcClient implements AutoCloseable {
         return opened;
     }
 
-    private <T> T await(CompletableFuture<T> future, long deadlineNanos) throws IOException {
+    private <T> T await(CompletableFuture<T> future, Deadline deadline) throws IOException {
         try {
-            return future.get(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS);
+            return future.get(deadline.remainingNanos(), TimeUnit.NANOSECONDS);
         } catch (ExecutionException e) {
             if (!(e.getCause() instanceof RefusedException)) {
                 close();
@@ -111,7 +109,7 @@ public final class RpcClient implements AutoCloseable {
 
         @Override
         protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) {
-            if (frame.readBoolean()) {
+            if (frame.readUnsignedByte() != Rpc.ANSWERED) {
                 answer.completeExceptionally(new RefusedException(frame.toString(StandardCharsets.UTF_8)));
             } else {
                 answer.complete(ByteBufUtil.getBytes(frame));

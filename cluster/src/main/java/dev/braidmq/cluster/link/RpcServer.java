@@ -44,15 +44,14 @@ public final class RpcServer extends SimpleChannelInboundHandler<ByteBuf> {
     }
 
     @Override
-    @SuppressWarnings("EnumOrdinal")
     protected void channelRead0(ChannelHandlerContext context, ByteBuf frame) {
         if (!last.isDone()) {
             throw new IllegalStateException("a call came before the answer to the one before");
         }
-        Rpc call = Rpc.values()[frame.readUnsignedByte()];
+        int code = frame.readUnsignedByte();
         byte[] request = ByteBufUtil.getBytes(frame);
         CompletableFuture<ByteBuf> answer =
-                CompletableFuture.supplyAsync(() -> answer(context.channel(), call, request), threads);
+                CompletableFuture.supplyAsync(() -> answer(context.channel(), code, request), threads);
         last = answer;
         answer.thenAccept(context::writeAndFlush);
     }
@@ -68,12 +67,17 @@ public final class RpcServer extends SimpleChannelInboundHandler<ByteBuf> {
         context.close();
     }
 
-    private ByteBuf answer(Channel channel, Rpc call, byte[] request) {
+    private ByteBuf answer(Channel channel, int code, byte[] request) {
+        Rpc call = Rpc.of(code);
         try {
-            return Rpc.frame(channel, 0, service.answer(call, request));
+            if (call == null) {
+                throw new RefusedException("it runs an earlier release, which does not know call " + code);
+            }
+            return Rpc.frame(channel, Rpc.ANSWERED, service.answer(call, request));
         } catch (IOException | RuntimeException e) {
             LOG.debug("Refusing {}", call, e);
-            return Rpc.frame(channel, 1, String.valueOf(e.getMessage()).getBytes(StandardCharsets.UTF_8));
+            return Rpc.frame(
+                    channel, Rpc.REFUSED, String.valueOf(e.getMessage()).getBytes(StandardCharsets.UTF_8));
         }
     }
 }

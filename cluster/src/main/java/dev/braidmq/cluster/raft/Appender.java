@@ -3,6 +3,7 @@ package dev.braidmq.cluster.raft;
 import dev.braidmq.cluster.link.RefusedException;
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
+import dev.braidmq.cluster.time.Deadline;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -114,15 +115,18 @@ final class Appender extends LogAppenderBase {
      * elect another, and needs no thread that the disk could hold up.
      */
     private void requireSyncing() throws IOException {
-        if (stall.check(getRaftLog().getFlushIndex(), getRaftLog().getNextIndex() - 1, node.nanoTime())) {
+        if (stall.check(
+                getRaftLog().getFlushIndex(),
+                getRaftLog().getNextIndex() - 1,
+                node.clock().nanoTime())) {
             throw new IOException("this node's disk hangs");
         }
     }
 
     private void awaitEntries() throws InterruptedException {
-        long deadlineNanos = System.nanoTime() + RatisSettings.HEARTBEAT.toNanos();
-        for (long left = 1; left > 0 && !hasAppendEntries(); left = deadlineNanos - System.nanoTime()) {
-            if (!news.tryAcquire(deadlineNanos - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+        Deadline heartbeat = Deadline.after(node.clock(), RatisSettings.HEARTBEAT);
+        while (!heartbeat.hasPassed() && !hasAppendEntries()) {
+            if (!news.tryAcquire(heartbeat.remainingNanos(), TimeUnit.NANOSECONDS)) {
                 return;
             }
         }

@@ -1,7 +1,9 @@
 package dev.braidmq.cluster.raft;
 
 import dev.braidmq.cluster.link.Rpc;
+import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.store.disk.OwnerOnly;
+import io.netty.util.concurrent.Ticker;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -52,6 +54,7 @@ public final class Raft implements Closeable {
     private final RaftGroupId groupId = RaftGroupId.valueOf(GROUP);
     private final ClientId clientId = ClientId.randomId();
     private final AtomicLong callIds = new AtomicLong();
+    private final Ticker clock;
     private final RatisStateMachine machine;
     private final RaftServer server;
     private final RaftServer.Division division;
@@ -66,6 +69,7 @@ public final class Raft implements Closeable {
         Parameters parameters = new Parameters();
         parameters.put(Transport.PARAMETER, new Transport(node, address, voteSync), Transport.class);
         boolean isVoter = voters.stream().anyMatch(voter -> voter.id().equals(id));
+        this.clock = node.clock();
         this.machine = new RatisStateMachine(node, log, snapshot);
         this.server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(id))
@@ -176,6 +180,11 @@ public final class Raft implements Closeable {
                 .toList();
     }
 
+    /** Whether a change of members is under way, so that those before it still count too. */
+    public boolean isChangingVoters() {
+        return !division.getRaftConf().getPreviousPeers().isEmpty();
+    }
+
     /** Whether a change that is under way still needs a majority of members that a voter is not among. */
     public boolean isJoining(Voter voter) {
         Collection<RaftPeer> previous = division.getRaftConf().getPreviousPeers();
@@ -229,9 +238,8 @@ public final class Raft implements Closeable {
         detach();
         server.close();
         // If Ratis is closing itself, that call did not wait, and the folder stays locked for some seconds.
-        long deadlineNanos = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
-        while (division.getInfo().getLifeCycleState() == LifeCycle.State.CLOSING
-                && System.nanoTime() - deadlineNanos < 0) {
+        Deadline deadline = Deadline.after(clock, CLOSE_TIMEOUT);
+        while (division.getInfo().getLifeCycleState() == LifeCycle.State.CLOSING && !deadline.hasPassed()) {
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
         }
         machine.close();

@@ -1,6 +1,7 @@
 package dev.braidmq.cluster.raft;
 
 import dev.braidmq.cluster.link.RpcClient;
+import io.netty.util.concurrent.Ticker;
 
 /** What Ratis needs of the node that it runs in. Any of its threads may call it. */
 public interface RaftContext {
@@ -10,8 +11,7 @@ public interface RaftContext {
     /** The commit index or the leader may have changed. */
     void wake();
 
-    /** Returns the time, as {@link System#nanoTime} does. */
-    long nanoTime();
+    Ticker clock();
 
     /** Whether the disk has room for more entries. */
     boolean hasRoom();

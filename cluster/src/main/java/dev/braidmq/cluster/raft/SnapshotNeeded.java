@@ -4,7 +4,7 @@ import dev.braidmq.cluster.link.WireFields;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 
-/** The word of a term's leader that it can no longer send the entry that a follower needs next. */
+/** The leader of a term says that it can no longer send the entry that a follower needs next. */
 public record SnapshotNeeded(long term, long missingIndex) {
     public static SnapshotNeeded decode(byte[] bytes) {
         FieldReader in = WireFields.readerOf(bytes);

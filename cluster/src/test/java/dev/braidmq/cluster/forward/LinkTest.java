@@ -8,7 +8,9 @@ import dev.braidmq.cluster.link.Links;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
+import dev.braidmq.store.format.FormatRange;
 import io.netty.channel.Channel;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -100,7 +102,16 @@ class LinkTest {
     }
 
     private static Links links(String name, String secret, long clusterId) {
-        return new Links(new Credentials(name, secret.getBytes(StandardCharsets.UTF_8), () -> clusterId, null, null));
+        return new Links(
+                new Credentials(
+                        name,
+                        secret.getBytes(StandardCharsets.UTF_8),
+                        () -> clusterId,
+                        FormatRange.CURRENT,
+                        () -> 0,
+                        null,
+                        null),
+                Ticker.systemTicker());
     }
 
     private final class OnlyAmqp implements LeaderLocator {

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.net.Network;
 import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.FormatRange;
 import io.netty.channel.Channel;
+import io.netty.util.concurrent.Ticker;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -28,7 +30,8 @@ class GreetingTest {
     private final Network network = new Network(Thread::new);
     private final ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     private final CompletableFuture<Channel> opened = new Links(
-                    new Credentials("n1", new byte[32], () -> 7, null, null))
+                    new Credentials("n1", new byte[32], () -> 7, FormatRange.CURRENT, () -> CURRENT, null, null),
+                    Ticker.systemTicker())
             .dial(network, "n2", (InetSocketAddress) other.getLocalSocketAddress(), new byte[0], link -> {});
     private final Socket socket = other.accept();
     private final ByteBuffer greeting = ByteBuffer.wrap(receive());
@@ -46,6 +49,7 @@ class GreetingTest {
     void tellsItsFormatsAndGoesOnWithALaterReleaseThatSharesOne() throws IOException {
         assertThat((int) greeting.getChar(9)).isEqualTo(CURRENT);
         assertThat((int) greeting.getChar(11)).isEqualTo(CURRENT);
+        assertThat((int) greeting.getChar(29)).as("its format level").isEqualTo(CURRENT);
 
         greetWithFormats(CURRENT, CURRENT + 1);
 
@@ -62,6 +66,18 @@ class GreetingTest {
         assertThat(socket.getInputStream().read()).isEqualTo(-1);
     }
 
+    @Test
+    void refusesAClusterWhoseLevelItLacksAndNamesTheStep() throws IOException {
+        greet(CURRENT, CURRENT + 1, CURRENT + 1);
+
+        assertThatThrownBy(opened::join)
+                .hasMessageContaining(
+                        "the cluster is at format level %d, and this node supports only format %d",
+                        CURRENT + 1, CURRENT)
+                .hasMessageContaining("start this node on a release that supports format %d", CURRENT + 1);
+        assertThat(socket.getInputStream().read()).isEqualTo(-1);
+    }
+
     /** The release of format 1 answers a greeting that it does not know by hanging up. */
     @Test
     void namesTheStepWhenTheOtherHangsUp() throws IOException {
@@ -71,10 +87,15 @@ class GreetingTest {
     }
 
     private void greetWithFormats(int oldest, int newest) throws IOException {
+        greet(oldest, newest, 0);
+    }
+
+    private void greet(int oldest, int newest, int level) throws IOException {
         ByteBuffer longer = ByteBuffer.allocate(40)
                 .put("BRAIDNET\2".getBytes(StandardCharsets.US_ASCII))
                 .putChar((char) oldest)
-                .putChar((char) newest);
+                .putChar((char) newest)
+                .putChar(29, (char) level);
         DataOutputStream out = new DataOutputStream(socket.getOutputStream());
         out.writeShort(longer.capacity());
         out.write(longer.array());

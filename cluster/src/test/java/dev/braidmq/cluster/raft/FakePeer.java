@@ -7,6 +7,9 @@ import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
 import dev.braidmq.cluster.link.RpcServer;
 import dev.braidmq.net.Network;
+import dev.braidmq.store.format.FormatRange;
+import io.netty.util.concurrent.MockTicker;
+import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -17,16 +20,15 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.RaftRpcReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 
-/** The surroundings of n1: a clock, and on loopback a member n2 that refuses everything until it agrees to all. */
+/** The context of n1: a clock, and on loopback a member n2 that refuses everything until it agrees to all. */
 final class FakePeer implements RaftContext, RpcServer.Service, AutoCloseable {
     final Voter voter;
-    final AtomicLong nanos = new AtomicLong();
+    final MockTicker clock = Ticker.newMockTicker();
     final CountDownLatch led = new CountDownLatch(1);
     volatile boolean agrees;
     volatile long voteMillis;
@@ -79,8 +81,8 @@ final class FakePeer implements RaftContext, RpcServer.Service, AutoCloseable {
     public void wake() {}
 
     @Override
-    public long nanoTime() {
-        return nanos.get();
+    public Ticker clock() {
+        return clock;
     }
 
     @Override
@@ -101,6 +103,8 @@ final class FakePeer implements RaftContext, RpcServer.Service, AutoCloseable {
 
     private static Links linksOf(String name) {
         byte[] secret = "the secret of the cluster".getBytes(StandardCharsets.UTF_8);
-        return new Links(new Credentials(name, secret, () -> 7, null, null));
+        return new Links(
+                new Credentials(name, secret, () -> 7, FormatRange.CURRENT, () -> 0, null, null),
+                Ticker.systemTicker());
     }
 }

@@ -78,7 +78,7 @@ class RaftTest {
             assertThat(grantsPreVote()).isFalse();
 
             await().atMost(Duration.ofSeconds(30)).until(() -> {
-                peer.nanos.addAndGet(RatisSettings.STALL_TIMEOUT.toNanos());
+                peer.clock.advanceMillis(RatisSettings.STALL_TIMEOUT.toMillis());
                 return grantsPreVote();
             });
         } finally {

@@ -18,16 +18,12 @@ import java.util.zip.CRC32C;
  * </pre>
  */
 public record FileHeader(FileKind kind, int version, long folderId, long number) {
-    /** The format that this release writes. It reads every one up to this. */
+    /** The newest format that this release knows. It reads every one up to this. */
     public static final int VERSION = 2;
 
     public static final int BYTES = 32;
 
     private static final int CHECKED_BYTES = 28;
-
-    public FileHeader(FileKind kind, long folderId, long number) {
-        this(kind, VERSION, folderId, number);
-    }
 
     public ByteBuffer encode() {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES);
@@ -36,16 +32,16 @@ public record FileHeader(FileKind kind, int version, long folderId, long number)
     }
 
     /** Reads a file's header, whatever folder it belongs to. */
-    public static FileHeader read(DiskFile file, String description, FileKind kind) throws IOException {
+    static FileHeader read(DiskFile file, String description, FileKind kind, int newestFormat) throws IOException {
         ByteBuffer bytes = file.read(0, BYTES);
         if (bytes.remaining() < BYTES || bytes.getLong(0) != kind.magic()) {
             throw new DamageException(description, "its header is missing");
         }
         FileHeader header = new FileHeader(kind, bytes.getInt(8), bytes.getLong(12), bytes.getLong(20));
         // A checksum that fits a known version shows that the version itself is what was damaged.
-        if (Integer.compareUnsigned(header.version, VERSION) > 0
-                && !header.fitsAKnownVersion(bytes.getInt(CHECKED_BYTES))) {
-            throw new NewerFormatException(description, header.version);
+        if (Integer.compareUnsigned(header.version, newestFormat) > 0
+                && !header.fitsAKnownVersion(bytes.getInt(CHECKED_BYTES), newestFormat)) {
+            throw new NewerFormatException(description, header.version, newestFormat);
         }
         if (header.version == 0 || !header.encode().equals(bytes)) {
             throw new DamageException(description, "its header fails its checksum");
@@ -53,8 +49,8 @@ public record FileHeader(FileKind kind, int version, long folderId, long number)
         return header;
     }
 
-    private boolean fitsAKnownVersion(int checksum) {
-        return IntStream.rangeClosed(1, VERSION)
+    private boolean fitsAKnownVersion(int checksum, int newestFormat) {
+        return IntStream.rangeClosed(1, newestFormat)
                 .mapToObj(known -> new FileHeader(kind, known, folderId, number))
                 .anyMatch(header -> header.encode().getInt(CHECKED_BYTES) == checksum);
     }

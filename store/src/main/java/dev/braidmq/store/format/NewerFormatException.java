@@ -4,9 +4,9 @@ import java.io.IOException;
 
 /** A file or a record was written by a later release, whose format this one cannot read. */
 public final class NewerFormatException extends IOException {
-    NewerFormatException(String file, int version) {
+    NewerFormatException(String file, int version, int newestFormat) {
         super(file + " has format version " + Integer.toUnsignedString(version)
-                + ", which is newer than this release's " + FileHeader.VERSION);
+                + ", which is newer than this release's " + newestFormat);
     }
 
     /** Names the file, or whatever else the record came from. */

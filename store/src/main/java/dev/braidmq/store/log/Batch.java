@@ -16,6 +16,11 @@ public record Batch(long address, int sizeBytes, List<Span> spans) {
         return address + sizeBytes;
     }
 
+    /** Returns the format level at which it was made. */
+    int format() {
+        return BatchHeader.formatAt(spans.get(0).buffer(), spans.get(0).start());
+    }
+
     /** Returns the checksum in its header, which covers those of all batches before it. */
     public int checksum() {
         return BatchHeader.checksumAt(spans.get(0).buffer(), spans.get(0).start());

@@ -1,6 +1,7 @@
 package dev.braidmq.store.log;
 
 import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.format.NewerRecordException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +30,6 @@ record BatchHeader(int format, LogPosition position, int sizeBytes, int recordsC
     private static final int MARKER_BASE = 0xB7A1_D0C4;
     private static final int MAX_FORMAT = 255;
 
-    BatchHeader(LogPosition position, int sizeBytes, int recordsCrc, long durableAddress) {
-        this(FileHeader.VERSION, position, sizeBytes, recordsCrc, durableAddress);
-    }
-
     void write(ByteBuffer target, int start, long folderId) {
         ByteBuffer covered = covered(folderId);
         target.putInt(start, MARKER_BASE + format).putInt(start + 4, checksum(covered));
@@ -41,7 +38,7 @@ record BatchHeader(int format, LogPosition position, int sizeBytes, int recordsC
 
     /** Returns the header at an index, or null if none was written there for that address. */
     static @Nullable BatchHeader read(ByteBuffer bytes, int start, long folderId, long address) {
-        int format = bytes.limit() - start < BYTES ? 0 : bytes.getInt(start) - MARKER_BASE;
+        int format = bytes.limit() - start < BYTES ? 0 : formatAt(bytes, start);
         if (format < 1 || format > MAX_FORMAT) {
             return null;
         }
@@ -53,6 +50,10 @@ record BatchHeader(int format, LogPosition position, int sizeBytes, int recordsC
                 && header.sizeBytes <= MAX_BATCH_BYTES
                 && bytes.getInt(start + 4) == header.checksum(header.covered(folderId));
         return sound ? header : null;
+    }
+
+    static int formatAt(ByteBuffer bytes, int start) {
+        return bytes.getInt(start) - MARKER_BASE;
     }
 
     static int checksumAt(ByteBuffer bytes, int start) {
@@ -76,8 +77,8 @@ record BatchHeader(int format, LogPosition position, int sizeBytes, int recordsC
     }
 
     /** @throws NewerRecordException if this release cannot read the records */
-    void requireKnownFormat() {
-        if (format > FileHeader.VERSION) {
+    void requireKnownFormat(FormatRange formats) {
+        if (format > formats.newest()) {
             throw new NewerRecordException("a batch of format version " + format);
         }
     }

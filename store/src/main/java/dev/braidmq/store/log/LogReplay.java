@@ -81,7 +81,7 @@ public final class LogReplay {
     }
 
     /**
-     * Makes the log end, durably, exactly where {@link #run} ended, in a segment of the current format that no other
+     * Makes the log end, durably, exactly where {@link #run} ended, in a segment of the folder's format that no other
      * folder has a link to.
      */
     public void cutTail() throws IOException {
@@ -108,7 +108,7 @@ public final class LogReplay {
             file.write(file.read(start, (int) (end - start)), start);
             file.sync();
         }
-        if (folder.versionOf(segment.name(), FileKind.SEGMENT) < FileHeader.VERSION) {
+        if (folder.versionOf(segment.name(), FileKind.SEGMENT) < folder.level()) {
             files.add(SegmentWriter.createSegment(folder, position.address()));
         }
     }
@@ -179,7 +179,7 @@ public final class LogReplay {
     }
 
     private void apply(LogFile file, BatchHeader header, ByteBuffer records) throws DamageException {
-        header.requireKnownFormat();
+        header.requireKnownFormat(folder.formats());
         for (int at = 0; at < records.limit(); ) {
             long address = header.address() + BatchHeader.BYTES + at;
             int head = records.limit() - at < RecordHead.BYTES ? 0 : records.getInt(at);

@@ -1,6 +1,7 @@
 package dev.braidmq.store.log;
 
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.format.Recordable;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -40,6 +41,7 @@ public final class LogTail {
     private Chunk newest;
     private LogPosition closed;
     private long endAddress;
+    private int format = FormatRange.CURRENT.oldest();
 
     public LogTail(long folderId, LogPosition start, int chunkBytes, long retainedBytes) {
         this.folderId = folderId;
@@ -62,6 +64,11 @@ public final class LogTail {
 
     public long openBytes() {
         return endAddress - closed.address();
+    }
+
+    /** Marks the open batch and all later ones as of a format, unless they are of a later one already. */
+    public void raiseFormat(int level) {
+        format = Math.max(format, level);
     }
 
     public void add(Recordable record) {
@@ -96,7 +103,7 @@ public final class LogTail {
             crc.update(chunk.buffer.slice(recordsStart, chunk.usedBytes - recordsStart));
             spans.add(new Batch.Span(chunk.buffer, start, chunk.usedBytes));
         }
-        BatchHeader header = new BatchHeader(closed, (int) openBytes(), (int) crc.getValue(), durableAddress);
+        BatchHeader header = new BatchHeader(format, closed, (int) openBytes(), (int) crc.getValue(), durableAddress);
         header.write(spans.get(0).buffer(), spans.get(0).start(), folderId);
         closed = header.next(folderId);
         return new Batch(address, header.sizeBytes(), spans);

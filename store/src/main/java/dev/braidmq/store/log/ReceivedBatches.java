@@ -2,6 +2,7 @@ package dev.braidmq.store.log;
 
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FileHeader;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.format.NewerRecordException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -18,7 +19,12 @@ public final class ReceivedBatches {
      * @throws NewerRecordException if a later release made one
      */
     public static LogPosition apply(
-            long folderId, LogPosition from, ByteBuffer bytes, LogReplay.Applier applier, Consumer<Batch> then) {
+            long folderId,
+            FormatRange formats,
+            LogPosition from,
+            ByteBuffer bytes,
+            LogReplay.Applier applier,
+            Consumer<Batch> then) {
         LogPosition position = from;
         for (int at = 0; at < bytes.limit(); ) {
             BatchHeader header = BatchHeader.read(bytes, at, folderId, position.address());
@@ -29,7 +35,7 @@ public final class ReceivedBatches {
             if (FileHeader.checksum(records) != header.recordsCrc()) {
                 throw new IllegalArgumentException("the batch received for " + position + " fails its checksum");
             }
-            header.requireKnownFormat();
+            header.requireKnownFormat(formats);
             applyRecords(header.format(), records, applier);
             Batch.Span span = new Batch.Span(bytes, at, at + header.sizeBytes());
             then.accept(new Batch(position.address(), header.sizeBytes(), List.of(span)));

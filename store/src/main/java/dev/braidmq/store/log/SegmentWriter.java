@@ -2,7 +2,6 @@ package dev.braidmq.store.log;
 
 import dev.braidmq.store.disk.DiskFile;
 import dev.braidmq.store.disk.DiskFullException;
-import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import java.io.Closeable;
@@ -62,11 +61,16 @@ public final class SegmentWriter implements Closeable {
     }
 
     /**
-     * Writes batches, moving to the reserve if the disk is full.
+     * Writes batches, moving to the reserve if the disk is full. The folder's level is raised to theirs first.
      *
      * @throws DiskFullException if the reserve is used up; the log then ends, synced, at {@link #endAddress}
      */
     public void write(List<Batch> batches) throws IOException {
+        // Formats never go back within a log, so the last batch has the highest.
+        int format = batches.isEmpty() ? 0 : batches.get(batches.size() - 1).format();
+        if (format > folder.level()) {
+            raiseLevel(format);
+        }
         for (int from = 0; from < batches.size(); ) {
             if (!fits(batches.get(from)) && endAddress > segment.fromAddress()) {
                 roll();
@@ -105,6 +109,17 @@ public final class SegmentWriter implements Closeable {
     /** Whether a batch is likely to take one write and one sync. Starting a segment takes several. */
     boolean takesAtOnce(Batch batch) {
         return fits(batch) && !spares.isDiskFull();
+    }
+
+    /** A spare makes room for the new identity file if need be, since acknowledgements wait behind it. */
+    private void raiseLevel(int format) throws IOException {
+        file.sync();
+        try {
+            folder.raiseLevel(format);
+        } catch (DiskFullException full) {
+            spares.sacrifice();
+            folder.raiseLevel(format);
+        }
     }
 
     private boolean fits(Batch batch) {
@@ -180,7 +195,7 @@ public final class SegmentWriter implements Closeable {
     private LogFile adopt(String spare) throws IOException {
         LogFile next = LogFile.segment(endAddress);
         try (DiskFile adopted = folder.disk().open(spare)) {
-            adopted.write(new FileHeader(FileKind.SEGMENT, folder.id(), endAddress).encode(), 0);
+            adopted.write(folder.newHeader(FileKind.SEGMENT, endAddress).encode(), 0);
             adopted.sync();
         }
         folder.disk().rename(spare, next.name());

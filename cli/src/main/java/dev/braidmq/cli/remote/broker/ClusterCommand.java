@@ -44,13 +44,19 @@ public final class ClusterCommand extends RemoteCommand {
                     + (status.hasNonNull("leader")
                             ? status.path("leader").asText() + " leads in term "
                                     + status.path("term").asLong() + "."
-                            : "there is no leader."));
+                            : "there is no leader.")
+                    + (status.hasNonNull("format_level")
+                            ? " The format level is "
+                                    + status.path("format_level").asInt() + "."
+                            : ""));
             Table.print(
                     out(),
                     status.path("members"),
                     Column.text("NAME", "name"),
                     Column.text("ADDRESS", "address"),
                     Column.text("STATE", "state"),
+                    Column.text("VERSION", "version"),
+                    new Column("FORMATS", "newest_format", false, null, ClusterCommand::formatsOf),
                     Column.size("BEHIND", "lag_bytes"),
                     Column.notes(row -> Stream.of(row.path("voting").asBoolean() ? "" : "does not vote")));
         }
@@ -103,6 +109,15 @@ public final class ClusterCommand extends RemoteCommand {
             }
         }
         report(Api.object().put("leader", chosen), chosen + " leads.");
+    }
+
+    private static String formatsOf(JsonNode member) {
+        if (!member.hasNonNull("newest_format")) {
+            return "-";
+        }
+        int oldest = member.path("oldest_format").asInt();
+        int newest = member.path("newest_format").asInt();
+        return oldest == newest ? Integer.toString(newest) : oldest + "-" + newest;
     }
 
     /** A node that hands over closes its connections, so a question may well go unanswered. */

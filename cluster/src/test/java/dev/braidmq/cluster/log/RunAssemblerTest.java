@@ -1,4 +1,4 @@
-package dev.braidmq.cluster;
+package dev.braidmq.cluster.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +7,7 @@ import dev.braidmq.cluster.raft.EntryId;
 import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.log.Batch;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.LogTail;
@@ -129,7 +130,8 @@ class RunAssemblerTest {
 
     private static int applied(ByteBuffer bytes) {
         List<Batch> batches = new ArrayList<>();
-        ReceivedBatches.apply(7, LogPosition.START, bytes, (format, type, fields) -> {}, batches::add);
+        ReceivedBatches.apply(
+                7, FormatRange.CURRENT, LogPosition.START, bytes, (format, type, fields) -> {}, batches::add);
         return batches.size();
     }
 

@@ -1,4 +1,4 @@
-package dev.braidmq.cluster;
+package dev.braidmq.cluster.log;
 
 import dev.braidmq.cluster.link.WireFields;
 import dev.braidmq.cluster.raft.EntryId;
@@ -19,14 +19,14 @@ import java.util.List;
  * u32     CRC32C of the fields
  * </pre>
  */
-record SnapshotPoint(long clusterId, EntryId entryId, long address, int checksum, List<Voter> voters) {
+public record SnapshotPoint(long clusterId, EntryId entryId, long address, int checksum, List<Voter> voters) {
     /** A cluster begins as if its first leader had committed the list of members. */
-    static SnapshotPoint founding(long clusterId, LogPosition end, List<Voter> voters) {
+    public static SnapshotPoint founding(long clusterId, LogPosition end, List<Voter> voters) {
         return new SnapshotPoint(clusterId, new EntryId(1, 0), end.address(), end.previousCrc(), voters);
     }
 
-    /** @throws IllegalArgumentException if the bytes are not as written */
-    static SnapshotPoint decode(byte[] bytes) {
+    /** Reads one. Bytes that are not as written give IllegalArgumentException. */
+    public static SnapshotPoint decode(byte[] bytes) {
         int end = bytes.length - Integer.BYTES;
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
         if (end < 0 || buffer.getInt(end) != FileHeader.checksum(buffer.slice(0, end))) {
@@ -41,7 +41,7 @@ record SnapshotPoint(long clusterId, EntryId entryId, long address, int checksum
                 in.list(voter -> new Voter(WireFields.read(voter), WireFields.read(voter))));
     }
 
-    byte[] encode() {
+    public byte[] encode() {
         FieldWriter out =
                 new FieldWriter().number(clusterId).number(entryId.term()).number(entryId.index());
         out.number(address).number(Integer.toUnsignedLong(checksum)).number(voters.size());
@@ -52,7 +52,7 @@ record SnapshotPoint(long clusterId, EntryId entryId, long address, int checksum
                 .array();
     }
 
-    long index() {
+    public long index() {
         return entryId.index();
     }
 }

@@ -1,4 +1,4 @@
-package dev.braidmq.cluster;
+package dev.braidmq.cluster.log;
 
 import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.store.Replicator;
@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * Turns a leader's batches into entries, on a thread of its own since Ratis may block. As in group commit there is no
  * timer: an entry takes whatever gathered while the one before was on its way.
  */
-final class Proposer implements Replicator {
+public final class Proposer implements Replicator {
     private static final Logger LOG = LoggerFactory.getLogger(Proposer.class);
     private static final int PIECE_BYTES = Raft.MAX_ENTRY_BYTES - BatchRun.HEADER_BYTES;
 
@@ -32,7 +32,7 @@ final class Proposer implements Replicator {
     private static final int MIN_ENTRY_BYTES = 16 << 10;
 
     /** Appends an entry to the replicated log. The future fails if it may not commit. */
-    interface Log {
+    public interface Log {
         CompletableFuture<?> append(byte[] entry) throws IOException;
     }
 
@@ -51,7 +51,7 @@ final class Proposer implements Replicator {
     private boolean closed;
     private volatile boolean broken;
 
-    Proposer(Log log, long term, long address, int checksum, Runnable onBroken) {
+    public Proposer(Log log, long term, long address, int checksum, Runnable onBroken) {
         this.log = log;
         this.term = term;
         this.onBroken = onBroken;
@@ -79,23 +79,23 @@ final class Proposer implements Replicator {
         return !waiting.isEmpty();
     }
 
-    synchronized void committed(long address) {
+    public synchronized void committed(long address) {
         committedAddress = address;
         wakeIfDue();
     }
 
     /** Whether an entry was refused, so that none after it can count. */
-    boolean isBroken() {
+    public boolean isBroken() {
         return broken;
     }
 
-    synchronized void close() {
+    public synchronized void close() {
         closed = true;
         notifyAll();
     }
 
     /** Proposes until it is closed or broken. */
-    void run() {
+    public void run() {
         try {
             for (Taken next = take(); next != null && !broken; next = take()) {
                 send(next.run, next.batches);

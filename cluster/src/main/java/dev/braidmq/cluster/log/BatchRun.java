@@ -1,4 +1,4 @@
-package dev.braidmq.cluster;
+package dev.braidmq.cluster.log;
 
 import java.nio.ByteBuffer;
 
@@ -15,8 +15,11 @@ import java.nio.ByteBuffer;
  * 32  u8   1 if it ends between the leader's tasks, where a follower may take a checkpoint
  * 33  u32  where in the run this entry's bytes belong
  * </pre>
+ *
+ * This layout has no version of its own. Each batch names its format, and another layout would need a new format level.
  */
-record BatchRun(long term, long fromAddress, int fromChecksum, long toAddress, int toChecksum, boolean endsAtRest) {
+public record BatchRun(
+        long term, long fromAddress, int fromChecksum, long toAddress, int toChecksum, boolean endsAtRest) {
     static final int HEADER_BYTES = 37;
 
     static BatchRun of(ByteBuffer entry) {

@@ -1,4 +1,4 @@
-package dev.braidmq.cluster;
+package dev.braidmq.cluster.log;
 
 import dev.braidmq.cluster.raft.CommittedEntry;
 import dev.braidmq.cluster.raft.EntryId;
@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * term of its engine, follows the last run that counted, and is whole. All else is from an engine that has been
  * deposed, which told nobody that it was safe.
  */
-final class RunAssembler {
+public final class RunAssembler {
     /** A run that counts. */
-    record Assembled(BatchRun run, ByteBuffer batches) {}
+    public record Assembled(BatchRun run, ByteBuffer batches) {}
 
     private final long clusterId;
     private EntryId entryId;
@@ -26,7 +26,7 @@ final class RunAssembler {
     private @Nullable ByteBuffer gathered;
     private int gatheredBytes;
 
-    RunAssembler(SnapshotPoint from) {
+    public RunAssembler(SnapshotPoint from) {
         this.clusterId = from.clusterId();
         this.entryId = from.entryId();
         this.address = from.address();
@@ -34,25 +34,24 @@ final class RunAssembler {
         this.voters = from.voters();
     }
 
-    long index() {
+    public long index() {
         return entryId.index();
     }
 
-    long term() {
+    public long term() {
         return entryId.term();
     }
 
-    long address() {
+    public long address() {
         return address;
     }
 
-    int checksum() {
+    public int checksum() {
         return checksum;
     }
 
     /** Returns null within a run or within a change of members, where no node could start. */
-    @Nullable
-    SnapshotPoint snapshotPoint() {
+    public @Nullable SnapshotPoint snapshotPoint() {
         return partial != null || voters.isEmpty()
                 ? null
                 : new SnapshotPoint(clusterId, entryId, address, checksum, voters);
@@ -63,8 +62,7 @@ final class RunAssembler {
      *
      * @param wantsBytes false on a leader, which has them
      */
-    @Nullable
-    Assembled add(CommittedEntry entry, boolean wantsBytes) {
+    public @Nullable Assembled add(CommittedEntry entry, boolean wantsBytes) {
         if (entry.entryId().term() != entryId.term()) {
             dropPartial();
         }

@@ -1,22 +1,22 @@
-package dev.braidmq.cluster;
+package dev.braidmq.cluster.log;
 
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.function.Predicate;
 
 /** Marks along the part of Ratis's log that is kept, since a checkpoint knows only its address. Thread-safe. */
-final class SnapshotPoints {
+public final class SnapshotPoints {
     private static final int SPACING_BYTES = 1 << 20;
     private static final int SPACING_ENTRIES = 200;
 
     private final ArrayDeque<SnapshotPoint> points = new ArrayDeque<>();
 
-    SnapshotPoints(SnapshotPoint first) {
+    public SnapshotPoints(SnapshotPoint first) {
         points.add(first);
     }
 
     /** Keeps a mark if it is far enough beyond the last. */
-    synchronized void offer(SnapshotPoint point) {
+    public synchronized void offer(SnapshotPoint point) {
         SnapshotPoint last = points.getLast();
         boolean isFar = point.address() - last.address() >= SPACING_BYTES
                 || point.index() - last.index() >= SPACING_ENTRIES
@@ -27,7 +27,7 @@ final class SnapshotPoints {
     }
 
     /** Returns the last mark before any that fails a test, or else the first. */
-    synchronized SnapshotPoint lastWhere(Predicate<SnapshotPoint> test) {
+    public synchronized SnapshotPoint lastWhere(Predicate<SnapshotPoint> test) {
         SnapshotPoint found = points.getFirst();
         for (Iterator<SnapshotPoint> all = points.iterator(); all.hasNext(); ) {
             SnapshotPoint next = all.next();
@@ -39,11 +39,11 @@ final class SnapshotPoints {
         return found;
     }
 
-    SnapshotPoint atOrBelow(long address) {
+    public SnapshotPoint atOrBelow(long address) {
         return lastWhere(point -> point.address() <= address);
     }
 
-    synchronized void forgetBefore(SnapshotPoint point) {
+    public synchronized void forgetBefore(SnapshotPoint point) {
         while (points.getFirst().index() < point.index()) {
             points.removeFirst();
         }

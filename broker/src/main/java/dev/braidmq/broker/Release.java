@@ -1,0 +1,13 @@
+package dev.braidmq.broker;
+
+import java.util.Objects;
+import dev.braidmq.store.format.FormatRange;
+
+/**
+ * The release that a broker runs as. No setting reaches it: only tests of upgrades use any but {@link #CURRENT}.
+ *
+ * @param version as operators are shown it
+ */
+public record Release(String version, FormatRange formats) {
+    public static final Release CURRENT = new Release(Objects.requireNonNullElse(Release.class.getPackage().getImplementationVersion(), "unpackaged"), FormatRange.CURRENT);
+}
