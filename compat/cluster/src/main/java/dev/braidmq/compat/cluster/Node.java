@@ -7,10 +7,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** One Braid process, which keeps its ports across restarts. */
@@ -27,10 +30,10 @@ final class Node {
     final int httpPort;
     final int clusterPort;
 
-    private final Path braid;
     private final Path data;
     private final Path output;
     private final Http http;
+    private Path braid;
     private @Nullable Process process;
 
     Node(String name, Path braid, Path folder, Ports ports, Http http) {
@@ -69,6 +72,24 @@ final class Node {
         builder.environment()
                 .merge("JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1", (callers, ours) -> ours + " " + callers);
         process = builder.start();
+    }
+
+    /** Sets the braid command that it is started with from now on. */
+    void install(Path command) {
+        braid = command;
+    }
+
+    /** Returns a checksum of each file in its data folder. It must be stopped. */
+    Map<Path, Long> fingerprint() throws IOException {
+        Map<Path, Long> checksums = new TreeMap<>();
+        try (Stream<Path> files = Files.walk(data)) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                CRC32C checksum = new CRC32C();
+                checksum.update(Files.readAllBytes(file));
+                checksums.put(data.relativize(file), checksum.getValue());
+            }
+        }
+        return checksums;
     }
 
     /** Starts it as a single node, which can serve only what is in its own folder. */

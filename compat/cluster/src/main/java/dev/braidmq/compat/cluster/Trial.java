@@ -17,11 +17,12 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** One run: faults under load, then each node's own data, then the verdict. A failure leaves its folder behind. */
+/** One run: faults or an upgrade under load, then each node's own data, then the verdict. A failure leaves its folder behind. */
 @Command(name = "compat/cluster/run", mixinStandardHelpOptions = true)
 public final class Trial implements Callable<Integer> {
     @Option(names = "--braid", description = "The braid command.")
@@ -42,6 +43,9 @@ public final class Trial implements Callable<Integer> {
     @Option(names = "--seed", description = "Repeats a run's faults, though not its timing.")
     private long seed = new Random().nextInt(1_000_000);
 
+    @Option(names = "--upgrade-from", description = "The braid command of format 1, to upgrade from in place of faults.")
+    private @Nullable Path earlier;
+
     private Trial() {}
 
     public static void main(String[] args) {
@@ -57,14 +61,18 @@ public final class Trial implements Callable<Integer> {
         System.setProperty("rocketmq.log.root", folder.resolve("rocketmq").toString());
         System.setProperty("rocketmq.log.level", "error");
         System.out.println("--seed " + seed + ", in " + folder);
-        Cluster cluster = new Cluster(braid, folder);
+        Cluster cluster = new Cluster(earlier == null ? braid : earlier, folder);
         Load load = new Load(cluster);
         Map<Anomaly, List<String>> findings;
         try {
             cluster.start();
             load.start();
             load.awaitProgress(cluster.nodes);
-            inflictFaults(cluster, load);
+            if (earlier == null) {
+                inflictFaults(cluster, load);
+            } else {
+                new Upgrade(cluster, load, earlier, braid).run();
+            }
             load.finish();
             List<Holdings> holdings = readEachAlone(cluster, load);
             findings = Checker.check(load.history.operations(), load.history.isolations(), holdings);
