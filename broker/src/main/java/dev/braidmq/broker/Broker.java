@@ -62,7 +62,8 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Starts a node of a cluster, and returns once every listener is open. */
-    public static Broker join(Protocols protocols, Settings settings, InstantSource clock, Release release, ClusterMember.Opener opener)
+    public static Broker join(
+            Protocols protocols, Settings settings, InstantSource clock, Release release, ClusterMember.Opener opener)
             throws StartupException {
         Broker broker = new Broker();
         return broker.open(protocols, settings, clock, release, parts -> broker.startMember(opener.open(parts)));
@@ -121,7 +122,8 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private Broker open(Protocols protocols, Settings settings, InstantSource clock, Release release, Mode mode) throws StartupException {
+    private Broker open(Protocols protocols, Settings settings, InstantSource clock, Release release, Mode mode)
+            throws StartupException {
         try {
             synchronized (this) {
                 Listeners listeners = new Listeners(protocols.listeners(), settings, network, workers.single("tls"));
@@ -180,8 +182,16 @@ public final class Broker implements AutoCloseable {
         }
         Listeners listeners = parts.listeners();
         ProtocolContext context = new ProtocolContext(
-                recovered, gate, loop, settings, listeners.tls(), workers::single, listeners::addresses, () -> ready,
-                parts.engines().startedMillis(), parts.protocols());
+                recovered,
+                gate,
+                loop,
+                settings,
+                listeners.tls(),
+                workers::single,
+                listeners::addresses,
+                () -> ready,
+                parts.engines().startedMillis(),
+                parts.protocols());
         services.open(context, listeners::listen);
     }
 

@@ -20,11 +20,11 @@ public final class Engines {
     private final Settings settings;
     private final InstantSource clock;
     private final Release release;
-private final long startedMillis;
+    private final long startedMillis;
     private final SecureRandom random = new SecureRandom();
 
     public Engines(Protocols protocols, Settings settings, InstantSource clock, Release release) {
-this.release = release;
+        this.release = release;
         this.protocols = protocols;
         this.settings = settings;
         this.clock = clock;
@@ -32,13 +32,14 @@ this.release = release;
     }
 
     public Release release() {
-return release;
-}
+        return release;
+    }
 
-/** Recovers the data folder. It blocks. */
+    /** Recovers the data folder. It blocks. */
     public Engine open(Disk disk, boolean replicated, EngineLoop loop, Workers workers, Engine.Listener listener)
             throws IOException {
-        StoreOptions store = StoreOptions.of(settings.syncEachCommit(), settings.diskFreeMinBytes()).withFormats(release.formats());
+        StoreOptions store = StoreOptions.of(settings.syncEachCommit(), settings.diskFreeMinBytes())
+                .withFormats(release.formats());
         EngineSetup setup = new EngineSetup();
         protocols.all().forEach(protocol -> protocol.configure(setup, settings));
         EngineOptions options = new EngineOptions(

@@ -1,7 +1,7 @@
 package dev.braidmq.broker;
 
-import java.util.Objects;
 import dev.braidmq.store.format.FormatRange;
+import java.util.Objects;
 
 /**
  * The release that a broker runs as. No setting reaches it: only tests of upgrades use any but {@link #CURRENT}.
@@ -9,5 +9,7 @@ import dev.braidmq.store.format.FormatRange;
  * @param version as operators are shown it
  */
 public record Release(String version, FormatRange formats) {
-    public static final Release CURRENT = new Release(Objects.requireNonNullElse(Release.class.getPackage().getImplementationVersion(), "unpackaged"), FormatRange.CURRENT);
+    public static final Release CURRENT = new Release(
+            Objects.requireNonNullElse(Release.class.getPackage().getImplementationVersion(), "unpackaged"),
+            FormatRange.CURRENT);
 }

@@ -88,8 +88,16 @@ final class ClusterEngine implements ReplicatedEngine {
             return new CompletableFuture<>();
         }
         ProtocolContext context = new ProtocolContext(
-                engine, gate, loop, node.settings, node.listeners.tls(), workers::single, node.listeners::addresses,
-                node.control::canServe, node.engines.startedMillis(), node.protocols);
+                engine,
+                gate,
+                loop,
+                node.settings,
+                node.listeners.tls(),
+                workers::single,
+                node.listeners::addresses,
+                node.control::canServe,
+                node.engines.startedMillis(),
+                node.protocols);
         services.open(context, this::serve);
         CompletableFuture<Void> committed = new CompletableFuture<>();
         gate.afterCommit(() -> committed.complete(null));

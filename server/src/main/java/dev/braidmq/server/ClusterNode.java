@@ -59,8 +59,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
     private final AtomicReference<@Nullable StartupTask> startupTask;
     private volatile @Nullable ClusterEngine current;
 
-    private ClusterNode(Parts parts, ClusterOptions options, Disk disk)
-            throws IOException {
+    private ClusterNode(Parts parts, ClusterOptions options, Disk disk) throws IOException {
         this.settings = parts.settings();
         this.engines = parts.engines();
         this.workers = parts.workers();
@@ -86,11 +85,13 @@ final class ClusterNode implements ClusterMember, LocalBroker {
     }
 
     /** Reads the settings' files and locks the data folder, which the caller closes after this. */
-    static ClusterMember open(Parts parts)
-            throws StartupException {
+    static ClusterMember open(Parts parts) throws StartupException {
         Settings settings = parts.settings();
-        ClusterOptions options =
-                ClusterSettings.read(settings, parts.engines().release(), parts.listeners().maxClients(), parts.workers().single("tls"));
+        ClusterOptions options = ClusterSettings.read(
+                settings,
+                parts.engines().release(),
+                parts.listeners().maxClients(),
+                parts.workers().single("tls"));
         try {
             options.self().resolve();
         } catch (IOException e) {

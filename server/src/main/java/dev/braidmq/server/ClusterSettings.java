@@ -100,7 +100,8 @@ final class ClusterSettings {
             }
             return text.getBytes(StandardCharsets.ISO_8859_1);
         } catch (IOException e) {
-            throw new StartupException("cannot read the cluster's secret (" + StartupException.reason(e) + ")" + wayOut, e);
+            throw new StartupException(
+                    "cannot read the cluster's secret (" + StartupException.reason(e) + ")" + wayOut, e);
         }
     }
 }

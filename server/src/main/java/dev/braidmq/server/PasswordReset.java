@@ -3,8 +3,8 @@ package dev.braidmq.server;
 import dev.braidmq.broker.DataFolder;
 import dev.braidmq.broker.Engines;
 import dev.braidmq.broker.NettyLoop;
-import dev.braidmq.broker.Workers;
 import dev.braidmq.broker.Release;
+import dev.braidmq.broker.Workers;
 import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
@@ -100,7 +100,8 @@ public final class PasswordReset {
 
     private StartupException cannotWrite(IOException cause) {
         return new StartupException(
-                "cannot set a password in " + dataDir + " (" + StartupException.reason(cause) + "); fix that and try again",
+                "cannot set a password in " + dataDir + " (" + StartupException.reason(cause)
+                        + "); fix that and try again",
                 cause);
     }
 

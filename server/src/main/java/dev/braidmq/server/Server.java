@@ -37,10 +37,10 @@ public final class Server {
         return settings.cluster() == null
                 ? Broker.start(PROTOCOLS, settings, clock)
                 : join(settings, clock, Release.CURRENT);
-}
+    }
 
-/** Starts a node of a cluster as a release. Only tests of upgrades pass any but the current one. */
-public static Broker join(Settings settings, InstantSource clock, Release release) throws StartupException {
-return Broker.join(PROTOCOLS, settings, clock, release, ClusterNode::open);
-}
+    /** Starts a node of a cluster as a release. Only tests of upgrades pass any but the current one. */
+    public static Broker join(Settings settings, InstantSource clock, Release release) throws StartupException {
+        return Broker.join(PROTOCOLS, settings, clock, release, ClusterNode::open);
+    }
 }

@@ -10,7 +10,6 @@ import dev.braidmq.engine.Session;
 import dev.braidmq.net.CommitGate;
 import java.net.InetSocketAddress;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
