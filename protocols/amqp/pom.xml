@@ -13,10 +13,31 @@
   <artifactId>braid-amqp</artifactId>
   <description>AMQP 0-9-1 as RabbitMQ speaks it.</description>
 
+  <properties>
+    <!-- Much of these tests' time is spent waiting for syncs and clients. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.braidmq</groupId>
       <artifactId>braid-broker</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-broker</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -13,6 +13,11 @@
   <artifactId>braid-redis</artifactId>
   <description>Redis's protocol, commands and scripts.</description>
 
+  <properties>
+    <!-- Much of these tests' time is spent waiting for syncs and clients. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.braidmq</groupId>
@@ -42,6 +47,49 @@
       <groupId>com.badlogicgames.gdx</groupId>
       <artifactId>gdx-jnigen-loader</artifactId>
       <version>2.5.2</version>
+    </dependency>
+    <!-- Tests set a broker up, and look at it, through AMQP and the HTTP API. -->
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-amqp</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-admin</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-broker</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.lettuce</groupId>
+      <artifactId>lettuce-core</artifactId>
+      <version>7.9.0.RELEASE</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-pkitesting</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

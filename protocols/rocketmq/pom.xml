@@ -13,6 +13,11 @@
   <artifactId>braid-rocketmq</artifactId>
   <description>RocketMQ's remoting protocol, as name server and broker.</description>
 
+  <properties>
+    <!-- Much of these tests' time is spent waiting for syncs and clients. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.braidmq</groupId>
@@ -32,5 +37,63 @@
       <artifactId>zstd-jni</artifactId>
       <version>${zstd.version}</version>
     </dependency>
+    <!-- Tests set a broker up, and look at it, through AMQP and the HTTP API. -->
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-amqp</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-admin</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-broker</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>amqp-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler-proxy</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-pkitesting</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The server's tests use the clients of these. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.broker.PrivateFolder;
+import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.DataCheck;
 import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.Modes;
-import dev.braidmq.server.fixture.TestBroker;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Data is for its owner alone. The cluster's files are looked at with its kept folders. */
 class FileModesTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @TempDir
     Path other;

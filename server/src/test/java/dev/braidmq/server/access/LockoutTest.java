@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.fixture.Http;
+import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.Server;
-import dev.braidmq.server.fixture.Http;
-import dev.braidmq.server.fixture.TestBroker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
@@ -19,7 +19,7 @@ class LockoutTest {
     private static final String LAST = "400 that would leave no administrator who can log in";
 
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @Test
     void aFirstStartBeyondLoopbackNeedsAUserAndLeavesTheFolderNew() throws Exception {

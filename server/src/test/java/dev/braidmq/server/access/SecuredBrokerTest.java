@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AuthenticationFailureException;
-import dev.braidmq.server.fixture.Http;
-import dev.braidmq.server.fixture.Logs;
-import dev.braidmq.server.fixture.RawClient;
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.Http;
+import dev.braidmq.broker.fixture.Logs;
+import dev.braidmq.broker.fixture.RawClient;
+import dev.braidmq.broker.fixture.TestBroker;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -21,7 +22,7 @@ import redis.clients.jedis.exceptions.JedisConnectionException;
 /** Loopback needs credentials once guest has lost its default password. NSQ and RocketMQ have their own tests. */
 class SecuredBrokerTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @Test
     void aDefaultUserClosesEveryPortToClientsWithoutCredentials() throws Exception {

@@ -1,16 +1,16 @@
 package dev.braidmq.server.access;
 
-import static dev.braidmq.server.fixture.Messages.MIB;
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.noise;
+import static dev.braidmq.broker.fixture.Messages.MIB;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.noise;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.Server;
-import dev.braidmq.server.fixture.TestBroker;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** AMQPS from PEM files, with and without client certificates. */
 class TlsTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @TempDir
     Path folder;

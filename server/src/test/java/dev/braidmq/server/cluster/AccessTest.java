@@ -1,15 +1,15 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.server.fixture.Http.statusWithoutCredentials;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Http.statusWithoutCredentials;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.broker.Broker;
+import dev.braidmq.broker.fixture.Client;
+import dev.braidmq.broker.fixture.Http;
 import dev.braidmq.server.PasswordReset;
 import dev.braidmq.server.Server;
-import dev.braidmq.server.fixture.Client;
-import dev.braidmq.server.fixture.Http;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
 import java.time.Duration;

@@ -1,14 +1,14 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.MessageProperties;
-import dev.braidmq.server.fixture.Client;
+import dev.braidmq.broker.fixture.Client;
+import dev.braidmq.broker.fixture.Waiting;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
-import dev.braidmq.server.fixture.Waiting;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,12 +1,12 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.server.fixture.HangingUp.exchange;
-import static dev.braidmq.server.fixture.HangingUp.httpPublish;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.HangingUp.exchange;
+import static dev.braidmq.broker.fixture.HangingUp.httpPublish;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.HangingUp;
+import dev.braidmq.broker.fixture.HangingUp;
 import dev.braidmq.server.fixture.TestCluster;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;

@@ -1,12 +1,12 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.ConnectionFactory;
+import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.server.ClusterExit;
-import dev.braidmq.server.fixture.Client;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
 import io.netty.pkitesting.CertificateBuilder;

@@ -1,9 +1,9 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.bytes;
-import static dev.braidmq.server.fixture.Messages.noise;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.bytes;
+import static dev.braidmq.broker.fixture.Messages.noise;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,11 +1,11 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.bytes;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.Delivery;
-import dev.braidmq.server.fixture.Messages;
+import dev.braidmq.broker.fixture.Messages;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Date;

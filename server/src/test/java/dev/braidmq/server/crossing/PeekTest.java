@@ -1,12 +1,12 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Messages.MIB;
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.bytes;
-import static dev.braidmq.server.fixture.Messages.numbers;
-import static dev.braidmq.server.fixture.Messages.withHeaders;
-import static dev.braidmq.server.fixture.Messages.withPriority;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Messages.MIB;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.bytes;
+import static dev.braidmq.broker.fixture.Messages.numbers;
+import static dev.braidmq.broker.fixture.Messages.withHeaders;
+import static dev.braidmq.broker.fixture.Messages.withPriority;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;

@@ -1,12 +1,12 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.bytes;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.bytes;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
-import dev.braidmq.server.fixture.Messages;
+import dev.braidmq.broker.fixture.Messages;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;

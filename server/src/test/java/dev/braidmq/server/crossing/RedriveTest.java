@@ -1,11 +1,11 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Messages.header;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Messages.header;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.Messages;
-import dev.braidmq.server.rocketmq.Arrivals;
+import dev.braidmq.broker.fixture.Messages;
+import dev.braidmq.rocketmq.scenarios.Arrivals;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,12 +1,12 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Messages.bytes;
-import static dev.braidmq.server.fixture.Messages.numbers;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Messages.bytes;
+import static dev.braidmq.broker.fixture.Messages.numbers;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.braidmq.server.rocketmq.Arrivals;
+import dev.braidmq.rocketmq.scenarios.Arrivals;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,14 +1,15 @@
 package dev.braidmq.server.crossing;
 
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sproutsocial.nsq.Subscriber;
+import dev.braidmq.broker.fixture.Client;
+import dev.braidmq.broker.fixture.Waiting;
 import dev.braidmq.engine.message.Text;
-import dev.braidmq.server.fixture.Client;
-import dev.braidmq.server.fixture.Waiting;
-import dev.braidmq.server.rocketmq.WithRocketMq;
+import dev.braidmq.rocketmq.scenarios.WithRocketMq;
+import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -27,6 +28,10 @@ abstract class WithAllClients extends WithRocketMq {
     private com.sproutsocial.nsq.Client nsq;
     private Jedis jedis;
     private Client amqp;
+
+    WithAllClients() {
+        super(Server.PROTOCOLS);
+    }
 
     @AfterEach
     final void hangUpOthers() {

@@ -1,19 +1,19 @@
 package dev.braidmq.server.lifecycle;
 
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.noise;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.noise;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.RawClient;
-import dev.braidmq.server.fixture.WithClient;
+import dev.braidmq.broker.fixture.RawClient;
+import dev.braidmq.server.fixture.WithServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class DamagedMessageTest extends WithClient {
+class DamagedMessageTest extends WithServer {
     @ParameterizedTest
     @ValueSource(ints = {10_000, 1_000_000})
     void stopsItsQueueHoweverOftenConsumersTry(int sizeBytes) throws Exception {

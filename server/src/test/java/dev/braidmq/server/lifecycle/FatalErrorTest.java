@@ -1,11 +1,11 @@
 package dev.braidmq.server.lifecycle;
 
-import static dev.braidmq.server.fixture.Waiting.PATIENCE_MILLIS;
+import static dev.braidmq.broker.fixture.Waiting.PATIENCE_MILLIS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.Server;
-import dev.braidmq.server.fixture.TestBroker;
 import java.net.Socket;
 import java.time.Duration;
 import java.time.Instant;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** An Error in a socket's handler may have left a command half done, so it stops the broker and not just the connection. */
 class FatalErrorTest {
     @RegisterExtension
-    final TestBroker fixture = new TestBroker();
+    final TestBroker fixture = new TestBroker(Server.PROTOCOLS);
 
     @ParameterizedTest
     @CsvSource({

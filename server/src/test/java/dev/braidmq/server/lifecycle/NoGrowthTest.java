@@ -1,20 +1,20 @@
 package dev.braidmq.server.lifecycle;
 
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.bytes;
-import static dev.braidmq.server.fixture.Messages.numbers;
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.bytes;
+import static dev.braidmq.broker.fixture.Messages.numbers;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.Footprint;
-import dev.braidmq.server.fixture.WithClient;
+import dev.braidmq.broker.fixture.Footprint;
+import dev.braidmq.server.fixture.WithServer;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.Socket;
 import org.junit.jupiter.api.Test;
 
 /** Clients that come and go, and queues that sit idle, must cost nothing that adds up. */
-class NoGrowthTest extends WithClient {
+class NoGrowthTest extends WithServer {
     private static final int VISITS = 300;
 
     @Test

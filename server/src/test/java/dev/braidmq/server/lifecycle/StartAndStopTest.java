@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.Server;
-import dev.braidmq.server.fixture.TestBroker;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import org.junit.jupiter.api.Test;
@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Starting and stopping a broker inside another program. */
 class StartAndStopTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @Test
     void startedBrokerListensOnLoopbackAndIsReady() throws Exception {

@@ -2,11 +2,10 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.rocketmq.scenarios.WithRocketMq;
 import dev.braidmq.server.DataCheck;
+import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.Modes;
-import dev.braidmq.server.nsq.StoredChannels;
-import dev.braidmq.server.rocketmq.StoredPartitions;
-import dev.braidmq.server.rocketmq.WithRocketMq;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -36,6 +35,10 @@ class KeptFolderTest extends WithRocketMq {
             new StoredKeys(broker),
             new StoredLinks(broker),
             new StoredDelays(broker));
+
+    KeptFolderTest() {
+        super(Server.PROTOCOLS);
+    }
 
     @ParameterizedTest
     @MethodSource("dev.braidmq.server.stored.KeptFolders#versions")

@@ -2,7 +2,8 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.TestBroker;
+import dev.braidmq.server.Server;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -10,7 +11,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A format 1 log in which two NSQ topics shared their names with queues, and the queue {@code former} was deleted. */
 class KeptNamesakesTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @Test
     void onlyATopicWhoseQueueIsThereAtTheUpgradeIsOutOfAmqpsReach() throws Exception {

@@ -1,9 +1,10 @@
 package dev.braidmq.server.stored;
 
-import static dev.braidmq.server.fixture.Messages.numbers;
+import static dev.braidmq.broker.fixture.Messages.numbers;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.TestBroker;
+import dev.braidmq.server.Server;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -11,7 +12,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** A format 1 broker's log, up to where it had dead-lettered 513 of 600 rejections in a queue that is not durable. */
 class KeptRejectionsTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @Test
     void theRestAreDeadLetteredAfterTheUpgrade() throws Exception {

@@ -2,7 +2,8 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.Rows;
+import dev.braidmq.broker.fixture.TestBroker;
 import java.util.Map;
 
 /** Vhosts, users, permissions and policies. */

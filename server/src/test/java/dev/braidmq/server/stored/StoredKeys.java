@@ -1,10 +1,10 @@
 package dev.braidmq.server.stored;
 
-import static dev.braidmq.server.fixture.Messages.numbers;
-import static dev.braidmq.server.fixture.Waiting.PATIENCE_MILLIS;
+import static dev.braidmq.broker.fixture.Messages.numbers;
+import static dev.braidmq.broker.fixture.Waiting.PATIENCE_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.TestBroker;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;

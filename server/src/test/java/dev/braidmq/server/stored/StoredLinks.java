@@ -1,9 +1,10 @@
 package dev.braidmq.server.stored;
 
-import static dev.braidmq.server.fixture.Waiting.eventually;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.Rows;
+import dev.braidmq.broker.fixture.TestBroker;
 import java.io.IOException;
 import java.util.Map;
 

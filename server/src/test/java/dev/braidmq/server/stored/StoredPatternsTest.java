@@ -2,9 +2,10 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.broker.fixture.Logs;
+import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.DataCheck;
-import dev.braidmq.server.fixture.Logs;
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.server.Server;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  */
 class StoredPatternsTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker();
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @Test
     void theUpgradeChangesWhatPcreCanReadKeepsTheRestAndReportsBoth() throws Exception {

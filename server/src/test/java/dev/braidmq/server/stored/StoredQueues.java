@@ -1,18 +1,19 @@
 package dev.braidmq.server.stored;
 
-import static dev.braidmq.server.fixture.Messages.PERSISTENT;
-import static dev.braidmq.server.fixture.Messages.deaths;
-import static dev.braidmq.server.fixture.Messages.expiringAfter;
-import static dev.braidmq.server.fixture.Messages.header;
-import static dev.braidmq.server.fixture.Messages.mark;
-import static dev.braidmq.server.fixture.Messages.numbers;
-import static dev.braidmq.server.fixture.Messages.withPriority;
+import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.deaths;
+import static dev.braidmq.broker.fixture.Messages.expiringAfter;
+import static dev.braidmq.broker.fixture.Messages.header;
+import static dev.braidmq.broker.fixture.Messages.mark;
+import static dev.braidmq.broker.fixture.Messages.numbers;
+import static dev.braidmq.broker.fixture.Messages.withPriority;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.impl.LongStringHelper;
-import dev.braidmq.server.fixture.Client;
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.Client;
+import dev.braidmq.broker.fixture.Rows;
+import dev.braidmq.broker.fixture.TestBroker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Date;

@@ -1,9 +1,10 @@
 package dev.braidmq.server.stored;
 
-import static dev.braidmq.server.fixture.Messages.withHeaders;
+import static dev.braidmq.broker.fixture.Messages.withHeaders;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.server.fixture.TestBroker;
+import dev.braidmq.broker.fixture.Rows;
+import dev.braidmq.broker.fixture.TestBroker;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.Date;

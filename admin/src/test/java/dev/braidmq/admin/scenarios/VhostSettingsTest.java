@@ -1,0 +1,65 @@
+package dev.braidmq.admin.scenarios;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class VhostSettingsTest extends WithApi {
+    private static final String[] SETTINGS = {"description", "tags/1", "default_queue_type"};
+
+    @Test
+    void theyAreKeptAndARequestChangesOnlyThoseThatItNames() throws Exception {
+        api().put("/api/vhosts/shop", Map.of("description", "Sells", "tags", "a, b", "default_queue_type", "quorum"));
+        api().put("/api/vhosts/shop", Map.of("description", "Buys"));
+        var refused = api().send("PUT", "/api/vhosts/other", Map.of("default_queue_type", "quorm"));
+        restart();
+
+        assertThat(fields(api().get("/api/vhosts/shop"), SETTINGS)).isEqualTo("Buys b quorum");
+        assertThat(refused.refusal()).startsWith("400 the default queue type cannot be 'quorm'");
+        assertThat(api().status("/api/vhosts/other")).isEqualTo(404);
+    }
+
+    @Test
+    void theDefaultTypeGoesToNewDurableQueuesThatNameNone() throws Exception {
+        client.queue("before");
+        api().put("/api/vhosts/%2F", Map.of("default_queue_type", "quorum"));
+
+        for (var name : List.of("before", "plain", "plain")) {
+            client.queue(name);
+        }
+        client.queue("named", Map.of("x-queue-type", "classic"));
+        channel.queueDeclare("exclusive", true, true, false, null);
+        api().put("/api/queues/%2F/typed", Map.of("type", "classic"));
+
+        assertThat(api().get("/api/queues").valueStream().map(queue -> fields(queue, "name", "type")))
+                .containsExactly(
+                        "before classic", "exclusive classic", "named classic", "plain quorum", "typed classic");
+    }
+
+    @Test
+    void theyAreImportedInRabbitMqsShapeAndExported() throws Exception {
+        var metadata = Map.of(
+                "description",
+                "Sells",
+                "tags",
+                List.of("a", "b"),
+                "default_queue_type",
+                "quorum",
+                "protected_from_deletion",
+                true);
+        var file = Map.of(
+                "vhosts", List.of(Map.of("name", "shop", "metadata", metadata)),
+                "queues", List.of(Map.of("name", "q", "vhost", "shop")));
+
+        assertThat(column(api().post("/api/definitions", file).get("skipped"), "what"))
+                .containsExactly("'protected_from_deletion' of vhost 'shop'");
+        api().post("/api/definitions/%2F", api().get("/api/definitions/shop"));
+
+        assertThat(fields(api().get("/api/vhosts/%2F"), SETTINGS)).isEqualTo("Sells b quorum");
+        assertThat(fields(api().get("/api/queues/shop/q"), "type")).isEqualTo("quorum");
+        assertThat(fields(api().get("/api/definitions").at("/vhosts/1/metadata"), SETTINGS))
+                .isEqualTo("Sells b quorum");
+    }
+}

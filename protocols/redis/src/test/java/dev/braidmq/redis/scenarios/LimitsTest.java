@@ -1,0 +1,241 @@
+package dev.braidmq.redis.scenarios;
+
+import static dev.braidmq.broker.fixture.Messages.MIB;
+import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static dev.braidmq.redis.scenarios.RespSocket.request;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What is too large, or too many, is refused and loses nothing. */
+class LimitsTest extends WithRedis {
+    private static final String MEGABYTE = "x".repeat(MIB);
+
+    @Test
+    void valueAboveTheMessageSizeIsRefusedHoweverItIsMade() throws Exception {
+        broker.set("max-message-size", 1000);
+        var client = connect();
+
+        assertThat(client.ask("RPUSH l", "x".repeat(1000))).isEqualTo(":1");
+        assertThat(client.ask("RPUSH l a", "x".repeat(1001))).contains("--max-message-size");
+        assertThat(client.ask("SETRANGE s 1000 x")).contains("maximum allowed size");
+        client.expect("SETRANGE s 999 x", ":1000");
+        assertThat(client.ask("APPEND s x")).contains("maximum allowed size");
+        client.expect("LLEN l", ":1").expect("STRLEN s", ":1000");
+    }
+
+    @Test
+    void valueThatCouldNotBeReadBackIsRefusedWhateverTheMessageSize() throws Exception {
+        broker.set("max-message-size", "512MiB");
+        var client = connect();
+        var largest = MEGABYTE.repeat(32);
+
+        assertThat(client.ask("RPUSH l", largest + "x")).contains("33554432 that a Redis value may have");
+
+        assertThat(client.ask("SETEX k 100", largest)).isEqualTo("+OK");
+        client.expect("TTL k", ":100").expect("LLEN l", ":0");
+        assertThat(client.ask("GET k").length()).isEqualTo(largest.length());
+    }
+
+    @Test
+    void transactionThatIsTooLargeOrLostACommandRunsNothing() throws Exception {
+        broker.set("max-message-size", MIB);
+        var client = connect().ok("MULTI").expect("RPUSH l a", "+QUEUED");
+        assertThat(client.ask("RPUSH l", MEGABYTE + "x")).startsWith("-ERR");
+        assertThat(client.ask("EXEC")).startsWith("-EXECABORT");
+
+        client.ok("MULTI");
+        var replies = new ArrayList<String>();
+        for (int i = 0; i < 18; i++) {
+            replies.add(client.ask("RPUSH l", MEGABYTE));
+        }
+
+        assertThat(replies).anyMatch(reply -> reply.startsWith("-ERR the transaction is larger"));
+        assertThat(client.ask("EXEC")).startsWith("-EXECABORT");
+        client.expect("LLEN l", ":0");
+    }
+
+    @Test
+    void replyThatIsTooLargeIsRefusedBeforeAnythingIsPopped() throws Exception {
+        broker.set("max-message-size", MIB);
+        var client = connect().ok("XGROUP CREATE x g 0 MKSTREAM");
+        for (int i = 1; i <= 18; i++) {
+            assertThat(client.ask("RPUSH l", MEGABYTE)).isEqualTo(":" + i);
+            assertThat(client.ask("XADD x " + i + " f", MEGABYTE)).isEqualTo(i + "-0");
+        }
+
+        for (var command : List.of(
+                "LRANGE l 0 -1", "LPOP l 18", "BLMPOP 0 1 l RIGHT COUNT 18", "XREADGROUP GROUP g c STREAMS x >")) {
+            assertThat(client.ask(command)).as(command).startsWith("-ERR").contains("ask for less");
+        }
+        client.ok("MULTI")
+                .expect("LPOP l 10", "+QUEUED")
+                .expect("LPOP l 8", "+QUEUED")
+                .expect("LLEN l", "+QUEUED");
+
+        assertThat(client.ask("EXEC").replace(MEGABYTE, ""))
+                .contains("ask for less")
+                .endsWith(" :8]");
+        client.expect("XPENDING x g", "[:0 nil nil nil]");
+    }
+
+    @Test
+    void transactionWritesNothingAfterARefusalThatRedisWouldNotGive() throws Exception {
+        broker.set("max-message-size", MIB);
+        var client = connect();
+        // The first length passes the limit on a reply, and the second that on one key's values.
+        for (int length : new int[] {18, 33}) {
+            while (!client.ask("LLEN l").equals(":" + length)) {
+                client.ask("RPUSH l", MEGABYTE);
+            }
+            for (var read : List.of(request("LRANGE l 0 -1"), script("return redis.call('LRANGE', 'l', 0, -1)"))) {
+                client.ok("MULTI");
+                for (var each : List.of(read, request("DEL l"), script("redis.call('DEL', 'l')"), request("LLEN l"))) {
+                    assertThat(client.write(each).read()).isEqualTo("+QUEUED");
+                }
+
+                assertThat(client.ask("EXEC")).matches("\\[-ERR .*ask for less.*( -ERR not run.*){2} :" + length + "]");
+            }
+        }
+        client.ok("MULTI").expect("INCR l", "+QUEUED").expect("DEL l", "+QUEUED");
+        assertThat(client.ask("EXEC")).startsWith("[-WRONGTYPE").endsWith(" :1]");
+    }
+
+    @Test
+    void countThatAsksForEndlessRepeatsIsRefused() throws Exception {
+        var client =
+                connect().expect("SADD s a", ":1").expect("HSET h f v", ":1").expect("ZADD z 1 m", ":1");
+
+        for (var command : List.of("SRANDMEMBER s", "HRANDFIELD h", "ZRANDMEMBER z")) {
+            assertThat(client.ask(command + " -4000000000")).startsWith("-ERR");
+        }
+    }
+
+    @Test
+    void keyThatIsCombinedWithItselfEndlesslyIsRefusedAndTheTargetStays() throws Exception {
+        var client = connect().expect("SADD s" + fields(0), ":101").ok("SET target v");
+
+        assertThat(client.ask("SUNIONSTORE target" + " s".repeat(100_000))).contains("combine fewer keys");
+        client.expect("GET target", "v");
+    }
+
+    @Test
+    void largeRepliesWaitWhileOtherClientsHoardOutputAndSmallOnesGoOn() throws Exception {
+        var client = connect();
+        assertThat(client.ask("SET big", MEGABYTE.repeat(15))).isEqualTo("+OK");
+        assertThat(client.ask("RPUSH l", MEGABYTE)).isEqualTo(":1");
+        var hoarders = new ArrayList<RespSocket>();
+        for (int i = 0; i < 7; i++) {
+            hoarders.add(connectSlowReader().send("GET big"));
+        }
+        eventually(() ->
+                assertThat(client.ask("CLIENT LIST").split("omem=\\d{8}", -1)).hasSize(8));
+
+        var worker = connect().block("LPOP l");
+
+        client.expect("LLEN l", ":1");
+        hoarders.get(0).close();
+        assertThat(worker.read()).isEqualTo(MEGABYTE);
+    }
+
+    @Test
+    void atTheMemoryCapWritesAreRefusedWhileReadsPopsAndDeletesGoOn() throws Exception {
+        broker.set("redis-max-memory", MIB);
+        var client = connect().expect("RPUSH l a b", ":2");
+        var pending = connect().ok("MULTI").expect("SET late v", "+QUEUED");
+        client.write(request("HSET jobs first done"));
+        var reply = client.read();
+        for (int i = 0; i < 50_000 && reply.equals(":1"); i++) {
+            reply = client.ask("HSET jobs" + fields(i)).replace(":100", ":1");
+        }
+
+        assertThat(reply).isEqualTo("-OOM command not allowed when used memory > 'maxmemory'.");
+        assertThat(pending.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
+        eventually(() ->
+                assertThat(broker.http().send("GET", "/health", null).body()).contains("--redis-max-memory"));
+        assertThat(client.ask("EVAL", "#!lua\nreturn redis.call('LPOP', 'l')", "0"))
+                .startsWith("-OOM");
+        assertThat(client.ask("EVAL", "#!lua flags=no-writes\nreturn redis.call('LLEN', 'l')", "0"))
+                .isEqualTo(":2");
+        assertThat(client.ask("EVAL", "return redis.call('INCR', 'n')", "0")).startsWith("-OOM");
+        assertThat(client.ask("EVAL", "#!lua flags=allow-oom\nreturn redis.call('INCR', 'n')", "0"))
+                .isEqualTo(":1");
+        client.expect("HGET jobs first", "done")
+                .expect("LMOVE l taken LEFT LEFT", "a")
+                .expect("BLPOP l 0", "[l b]");
+        client.expect("DEL jobs", ":1").ok("SET k v");
+    }
+
+    @Test
+    void scriptsThatFillMemoryAsTheyDrainAreRefusedBeforeTheyTakeAJob() throws Exception {
+        broker.set("redis-max-memory", MIB);
+        var client = connect().expect("RPUSH waiting" + " job".repeat(100), ":100");
+        var finish = """
+                local job = redis.call('LPOP', 'waiting')
+                redis.call('SADD', 'results', redis.call('LLEN', 'waiting') .. ('x'):rep(100000))
+                return redis.call('RPUSH', 'done', job)""";
+        int done = 0;
+        var reply = client.ask("EVAL", finish, "0");
+        for (; reply.startsWith(":"); done++) {
+            reply = client.ask("EVAL", finish, "0");
+        }
+
+        assertThat(reply).startsWith("-OOM");
+        client.ok("MULTI").expect("LPOP waiting", "+QUEUED");
+        assertThat(client.ask("EVAL", finish, "0")).isEqualTo("+QUEUED");
+        assertThat(client.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
+        client.expect("LLEN done", ":" + done).expect("LLEN waiting", ":" + (100 - done));
+        assertThat(client.ask("EVAL", "return redis.call('LLEN', 'done')", "0")).isEqualTo(":" + done);
+        client.expect("DEL results", ":1");
+        assertThat(client.ask("EVAL", finish, "0")).isEqualTo(":" + (done + 1));
+    }
+
+    @Test
+    void onAFullDiskWritesAreRefusedWhileReadsPopsAndDeletesGoOn() throws Exception {
+        connect().expect("RPUSH l a b", ":2");
+        broker.set("disk-free-min", 1L << 60);
+        restart();
+        var client = connect();
+
+        eventually(() -> assertThat(client.ask("SET k v")).startsWith("-OOM").contains("--disk-free-min"));
+
+        client.expect("LPOP l", "a").expect("LRANGE l 0 -1", "[b]").expect("DEL l", ":1");
+    }
+
+    @Test
+    void onAFullDiskAScriptMayAddOnlyOnceItHasChangedSomething() throws Exception {
+        connect().expect("ZADD due 5 job", ":1");
+        broker.set("disk-free-min", 1L << 60);
+        restart();
+        var client = connect();
+        eventually(() -> assertThat(client.ask("SET k v")).startsWith("-OOM"));
+        var script = "redis.call('ZREMRANGEBYSCORE', 'due', 0, ARGV[1]) return redis.call('RPUSH', 'l', 'job')";
+
+        assertThat(client.ask("EVAL", script, "0", "4")).startsWith("-OOM").contains("--disk-free-min");
+        assertThat(client.ask("EVAL", script, "0", "5")).isEqualTo(":1");
+        assertThat(client.ask("RPUSH l more")).startsWith("-OOM");
+    }
+
+    @Test
+    void clientBeyondTheConnectionLimitIsToldSo() throws Exception {
+        broker.set("max-connections", 1);
+        var first = connect().expect("PING", "+PONG");
+
+        assertThat(connect().rest()).startsWith("-ERR max number of clients reached");
+        first.expect("PING", "+PONG");
+    }
+
+    private static String script(String source) {
+        return request("EVAL", source, "0");
+    }
+
+    private static String fields(int round) {
+        var fields = new StringBuilder();
+        for (int i = 0; i < 100; i++) {
+            fields.append(' ').append(round).append('-').append(i).append(" done");
+        }
+        return fields.toString();
+    }
+}
