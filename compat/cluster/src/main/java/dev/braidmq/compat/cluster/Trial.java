@@ -43,7 +43,9 @@ public final class Trial implements Callable<Integer> {
     @Option(names = "--seed", description = "Repeats a run's faults, though not its timing.")
     private long seed = new Random().nextInt(1_000_000);
 
-    @Option(names = "--upgrade-from", description = "The braid command of format 1, to upgrade from in place of faults.")
+    @Option(
+            names = "--upgrade-from",
+            description = "The braid command of format 1, to upgrade from in place of faults.")
     private @Nullable Path earlier;
 
     private Trial() {}
