@@ -10,7 +10,10 @@ import java.util.Iterator;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's output, in order, each piece waiting for the commit that it reveals. Owned by the engine thread. */
+/**
+ * One connection's output, in order. What is written in a turn waits until all that the engine has done by the end of
+ * that turn is committed, unless all of it was written {@link Timing#AT_ONCE}. Owned by the engine thread.
+ */
 public final class Outbox {
     private static final int MIN_FIRST_BUFFER_BYTES = 256;
     private static final int MAX_FIRST_BUFFER_BYTES = 4096;
@@ -19,6 +22,13 @@ public final class Outbox {
     private static final int MAX_DELIVERY_BYTES = 5 * MAX_BUFFER_BYTES;
 
     private static final long UNSTAMPED = Long.MAX_VALUE;
+
+    /** When output may leave. Either way it stays behind what was written before it. */
+    public enum Timing {
+        AFTER_COMMIT,
+        /** For what reveals nothing that a crash could undo, or must be heard while the disk is the trouble. */
+        AT_ONCE
+    }
 
     /** Output that is too large to hold, and is produced as the socket takes it. */
     public interface Source {
@@ -98,7 +108,12 @@ public final class Outbox {
 
     /** Returns a buffer with room for so many bytes. The caller writes whole frames to it, and no more than that. */
     public ByteBuf buffer(int sizeBytes) {
+        return buffer(sizeBytes, Timing.AFTER_COMMIT);
+    }
+
+    public ByteBuf buffer(int sizeBytes, Timing timing) {
         joinTurn();
+        turnWaits |= timing == Timing.AFTER_COMMIT;
         if (open == null || open.writableBytes() < sizeBytes) {
             int largest = Math.min(MAX_BUFFER_BYTES, gate.outputBudget.shareBytes() / 2);
             int next = open == null ? firstBufferBytes : Math.min(largest, 4 * open.capacity());
@@ -111,7 +126,12 @@ public final class Outbox {
 
     /** Adds a source that will produce about so many bytes. The outbox closes it. */
     public void stream(Source source, long sizeBytes) {
+        stream(source, sizeBytes, Timing.AFTER_COMMIT);
+    }
+
+    public void stream(Source source, long sizeBytes, Timing timing) {
         joinTurn();
+        turnWaits |= timing == Timing.AFTER_COMMIT;
         closeBuffer();
         sourceBytes += sizeBytes;
         pieces.add(new Piece(null, source, sizeBytes));
@@ -126,10 +146,12 @@ public final class Outbox {
         pieces.add(piece);
     }
 
-    /** Makes this turn's output wait until all that has been done by the end of the turn is committed. */
-    public void awaitCommit() {
-        joinTurn();
-        turnWaits = true;
+    /** Has {@link Connection#turnEnding} called at the end of this turn, even if nothing is written until then. */
+    public void joinTurn() {
+        if (!inTurn) {
+            inTurn = true;
+            gate.wrote(this);
+        }
     }
 
     /** Sends whole frames that reveal nothing, such as a heartbeat, ahead of whatever is waiting. */
@@ -341,13 +363,6 @@ public final class Outbox {
         if (!closed) {
             send();
             owner.outputDrained();
-        }
-    }
-
-    private void joinTurn() {
-        if (!inTurn) {
-            inTurn = true;
-            gate.wrote(this);
         }
     }
 

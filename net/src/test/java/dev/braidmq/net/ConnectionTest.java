@@ -7,23 +7,15 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Timeout;
 
 /** What a client that has hung up can hold on to, with a protocol whose requests are single bytes. */
-@Timeout(30)
-class ConnectionTest {
+class ConnectionTest extends WithNetwork {
     private static final byte ASK_FOR_MUCH = 1;
     private static final byte WAIT = 2;
-
-    private final Network network = new Network(Thread::new);
-    private final CommitGate gate = new CommitGate(network, new NoLog());
 
     /** How many requests had been handled when the connection ended. */
     private final CompletableFuture<Integer> handled = new CompletableFuture<>();
@@ -31,11 +23,6 @@ class ConnectionTest {
     private final CompletableFuture<Connection> waiting = new CompletableFuture<>();
 
     private volatile Duration closeTimeout = Duration.ofMinutes(1);
-
-    @AfterEach
-    void close() {
-        network.close();
-    }
 
     @Test
     void oneThatReadsGetsRepliesThatFillItsSocketLongAfterItHungUp() throws Exception {
@@ -99,14 +86,7 @@ class ConnectionTest {
     }
 
     private Socket connect() throws IOException {
-        InetSocketAddress address = network.listen(
-                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                null,
-                new ConnectionLimit(1),
-                (channel, overLimit) -> Protocol.serve(new Counting(channel)));
-        Socket socket = new Socket(address.getAddress(), address.getPort());
-        socket.setTcpNoDelay(true);
-        return socket;
+        return connect(listen(1, (channel, overLimit) -> Protocol.serve(new Counting(channel))));
     }
 
     private final class Counting extends Connection {
@@ -144,20 +124,5 @@ class ConnectionTest {
         protected void ended() {
             handled.complete(count);
         }
-    }
-
-    private static final class NoLog implements CommitLog {
-        @Override
-        public long flush() {
-            return 0;
-        }
-
-        @Override
-        public long committedAddress() {
-            return 0;
-        }
-
-        @Override
-        public void abandon(Error cause) {}
     }
 }

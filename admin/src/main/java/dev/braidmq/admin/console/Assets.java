@@ -89,7 +89,8 @@ final class Assets {
                     .with("cache-control", "no-cache")
                     .with("content-security-policy", POLICY)
                     .with("cross-origin-opener-policy", "same-origin")
-                    .with("cross-origin-resource-policy", "same-origin");
+                    .with("cross-origin-resource-policy", "same-origin")
+.atOnce();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

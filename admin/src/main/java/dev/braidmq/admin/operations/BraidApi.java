@@ -45,7 +45,7 @@ public final class BraidApi {
 
     private static Response description() {
         try (InputStream file = Objects.requireNonNull(BraidApi.class.getResourceAsStream("openapi.yaml"))) {
-            return Response.bytes("application/yaml", file.readAllBytes());
+            return Response.bytes("application/yaml", file.readAllBytes()).atOnce();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

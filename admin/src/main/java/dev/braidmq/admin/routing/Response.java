@@ -40,7 +40,7 @@ public record Response(
     }
 
     public static Response bytes(String contentType, byte[] body) {
-        return new Response(200, Map.of("content-type", contentType), body, null, false);
+        return new Response(200, Map.of("content-type", contentType), body, null, true);
     }
 
     public static Response streamed(String contentType, HttpStream stream) {

@@ -17,7 +17,13 @@ public record HttpAnswer(
         @Nullable HttpStream stream,
         boolean revealsState) {
 
-    public HttpAnswer(int status, Map<String, String> headers, byte[] body, boolean revealsState) {
-        this(status, headers, body, null, revealsState);
+    /** Makes one that leaves once all that was done before it is committed. */
+    public HttpAnswer(int status, Map<String, String> headers, byte[] body) {
+        this(status, headers, body, null, true);
+    }
+
+    /** Lets it leave without waiting for the disk, as what reports on the disk must. */
+    public HttpAnswer atOnce() {
+        return new HttpAnswer(status, headers, body, stream, false);
     }
 }

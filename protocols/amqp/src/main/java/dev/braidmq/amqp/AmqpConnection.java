@@ -9,6 +9,7 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Session;
 import dev.braidmq.engine.message.Text;
 import dev.braidmq.net.Connection;
+import dev.braidmq.net.Outbox.Timing;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
@@ -205,7 +206,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
             phase = Phase.HANDSHAKE;
             handshake.start();
         } else {
-            outbox().buffer(Long.BYTES).writeLong(Frames.PROTOCOL_HEADER);
+            outbox().buffer(Long.BYTES, Timing.AT_ONCE).writeLong(Frames.PROTOCOL_HEADER);
             closeAfterOutput();
         }
         return true;
@@ -263,7 +264,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
             held = new HeldFrames(protocol.heldBudget);
             onProgress(this::unblockIfRoom);
             if (handshake.hearsBlocks()) {
-                output.send(0, Methods.CONNECTION_BLOCKED, out -> out.shortString("low on disk"));
+                output.sendAtOnce(0, Methods.CONNECTION_BLOCKED, out -> out.shortString("low on disk"));
             }
         }
         if (held.isFull()) {
@@ -282,7 +283,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
             held = null;
             resume(Pause.HOLDING);
             if (handshake.hearsBlocks()) {
-                output.send(0, Methods.CONNECTION_UNBLOCKED, out -> {});
+                output.sendAtOnce(0, Methods.CONNECTION_UNBLOCKED, out -> {});
             }
         }
     }

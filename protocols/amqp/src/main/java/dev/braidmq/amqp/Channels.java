@@ -62,7 +62,7 @@ final class Channels {
     /** Notes a channel that has confirms to send at the end of the turn. */
     void oweConfirms(Publishing publishing) {
         owingConfirms.add(publishing);
-        connection.outbox().awaitCommit();
+        connection.outbox().joinTurn();
     }
 
     void sendConfirms() {
@@ -123,6 +123,6 @@ final class Channels {
                     Methods.NONE);
         }
         byNumber.put(number, new AmqpChannel(this, number));
-        connection.output.send(number, Methods.CHANNEL_OPEN_OK, out -> out.longString(""));
+        connection.output.sendAtOnce(number, Methods.CHANNEL_OPEN_OK, out -> out.longString(""));
     }
 }

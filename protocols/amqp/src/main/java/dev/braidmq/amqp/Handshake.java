@@ -84,7 +84,7 @@ final class Handshake {
                 "information", new Value.Chars("This is Braid, a broker compatible with RabbitMQ's clients."),
                 "cluster_name", new Value.Chars("braid"),
                 "capabilities", new Value.Table(capabilities));
-        connection.output.send(
+        connection.output.sendAtOnce(
                 0,
                 Methods.CONNECTION_START,
                 out -> out.octet(0)
@@ -177,7 +177,7 @@ final class Handshake {
     private void offerTuning(Principal loggedIn) {
         principal = loggedIn;
         expected = Methods.CONNECTION_TUNE_OK;
-        connection.output.send(
+        connection.output.sendAtOnce(
                 0,
                 Methods.CONNECTION_TUNE,
                 out -> out.shortInt(protocol.options.maxChannels())
@@ -218,6 +218,6 @@ final class Handshake {
             connection.closeWith(new AmqpException(ReplyCode.NOT_ALLOWED, refusal.text()));
             return;
         }
-        connection.output.send(0, Methods.CONNECTION_OPEN_OK, out -> out.shortString(""));
+        connection.output.sendAtOnce(0, Methods.CONNECTION_OPEN_OK, out -> out.shortString(""));
     }
 }

@@ -7,6 +7,7 @@ import dev.braidmq.engine.BodyStream;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Message;
 import dev.braidmq.net.Outbox;
+import dev.braidmq.net.Outbox.Timing;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
@@ -42,15 +43,12 @@ final class Output {
 
     /** Sends a method, once all that was done before it is committed. */
     void reply(int channel, int method, Consumer<WireWriter> arguments) {
-        outbox.awaitCommit();
-        send(channel, method, arguments);
+        send(channel, method, arguments, Timing.AFTER_COMMIT);
     }
 
     /** Sends a method that reveals nothing of the log. It still keeps its place in the connection's order. */
-    void send(int channel, int method, Consumer<WireWriter> arguments) {
-        WireWriter out = shared.reset().method(channel, method);
-        arguments.accept(out);
-        add(out.end());
+    void sendAtOnce(int channel, int method, Consumer<WireWriter> arguments) {
+        send(channel, method, arguments, Timing.AT_ONCE);
     }
 
     /** Sends {@code channel.close} or {@code connection.close}. */
@@ -65,12 +63,8 @@ final class Output {
 
     /** Sends {@code basic.ack} or {@code basic.nack} to a publisher, once its messages are committed. */
     void confirm(int channel, int method, long number, boolean andEarlier) {
-        outbox.awaitCommit();
-        add(shared.reset()
-                .method(channel, method)
-                .longInt(number)
-                .flag(andEarlier)
-                .end());
+        WireWriter out = shared.reset().method(channel, method).longInt(number).flag(andEarlier);
+        add(out.end(), Timing.AFTER_COMMIT);
     }
 
     /** Starts a method that carries a message. Write its arguments, and call {@link #endContent} before all else. */
@@ -78,19 +72,19 @@ final class Output {
         return shared.reset().method(channel, method);
     }
 
-    void endContent(WireWriter out, int channel, Message message, ByteBuffer properties) {
+    void endContent(WireWriter out, int channel, Message message, ByteBuffer properties, Timing timing) {
         int bodyBytes = message.bodyBytes();
         ByteBuffer body = message.isLogged() && !outbox.mayHold(bodyBytes) ? null : message.body();
         out.end().contentHeader(channel, bodyBytes, properties);
         if (bodyBytes == 0) {
-            add(out);
+            add(out, timing);
         } else if (body == null) {
-            add(out);
-            outbox.stream(new BodyFrames(channel, engine.openBody(message, outbox::send)), bodyBytes);
+            add(out, timing);
+            outbox.stream(new BodyFrames(channel, engine.openBody(message, outbox::send)), bodyBytes, timing);
         } else if (bodyBytes <= SMALL_BODY_BYTES) {
-            add(out.begin(Frames.BODY, channel).raw(body).end());
+            add(out.begin(Frames.BODY, channel).raw(body).end(), timing);
         } else {
-            ByteBuf buffer = outbox.buffer(out.sizeBytes() + Frames.framedBytes(bodyBytes, frameBytes));
+            ByteBuf buffer = outbox.buffer(out.sizeBytes() + Frames.framedBytes(bodyBytes, frameBytes), timing);
             Frames.writeBody(out.copyTo(buffer), channel, body, frameBytes);
         }
     }
@@ -100,8 +94,14 @@ final class Output {
                 shared.reset().begin(Frames.HEARTBEAT, 0).end().copyTo(Unpooled.buffer(Frames.OVERHEAD_BYTES)));
     }
 
-    private void add(WireWriter frames) {
-        frames.copyTo(outbox.buffer(frames.sizeBytes()));
+    private void send(int channel, int method, Consumer<WireWriter> arguments, Timing timing) {
+        WireWriter out = shared.reset().method(channel, method);
+        arguments.accept(out);
+        add(out.end(), timing);
+    }
+
+    private void add(WireWriter frames, Timing timing) {
+        frames.copyTo(outbox.buffer(frames.sizeBytes(), timing));
     }
 
     private final class BodyFrames implements Outbox.Source {

@@ -13,6 +13,7 @@ import dev.braidmq.engine.Publisher;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.Upload;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.net.Outbox.Timing;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -110,7 +111,7 @@ final class Publishing {
                 .shortString(ReplyCode.NO_ROUTE.name())
                 .shortString(sent.exchange())
                 .shortString(sent.routingKey());
-        channel.output.endContent(out, channel.number, message, sent.properties());
+        channel.output.endContent(out, channel.number, message, sent.properties(), Timing.AT_ONCE);
     }
 
     void release() {

@@ -10,6 +10,7 @@ import dev.braidmq.engine.Message;
 import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.message.RecentText;
 import dev.braidmq.engine.message.Text;
+import dev.braidmq.net.Outbox.Timing;
 import java.nio.ByteBuffer;
 
 /** The three ways in which a channel receives messages from the engine. */
@@ -43,11 +44,13 @@ final class Receivers {
             channel.closeWith(new AmqpException(ReplyCode.INTERNAL_ERROR, reason), request);
         }
 
-        WireWriter begin(int method, Delivery delivery) {
-            if (delivery.waitsForCommit()) {
-                channel.owner.connection.outbox().awaitCommit();
-            }
+        WireWriter begin(int method) {
             return channel.output.beginContent(channel.number, method);
+        }
+
+        void end(WireWriter out, Delivery delivery, ByteBuffer properties) {
+            Timing timing = delivery.waitsForCommit() ? Timing.AFTER_COMMIT : Timing.AT_ONCE;
+            channel.output.endContent(out, channel.number, delivery.message(), properties, timing);
         }
 
         WireWriter describe(WireWriter out, Delivery delivery, long tag) {
@@ -78,8 +81,8 @@ final class Receivers {
         @Override
         public void deliver(Delivery delivery, long tag) {
             ByteBuffer properties = OutgoingProperties.of(delivery);
-            WireWriter out = begin(Methods.BASIC_DELIVER, delivery).shortString(encodedTag);
-            channel.output.endContent(describe(out, delivery, tag), channel.number, delivery.message(), properties);
+            WireWriter out = begin(Methods.BASIC_DELIVER).shortString(encodedTag);
+            end(describe(out, delivery, tag), delivery, properties);
         }
 
         @Override
@@ -115,8 +118,8 @@ final class Receivers {
         @Override
         public void deliver(Delivery delivery, long tag) {
             ByteBuffer properties = OutgoingProperties.of(delivery);
-            WireWriter out = describe(begin(Methods.BASIC_GET_OK, delivery), delivery, tag);
-            channel.output.endContent(out.count(delivery.stillReady()), channel.number, delivery.message(), properties);
+            WireWriter out = describe(begin(Methods.BASIC_GET_OK), delivery, tag);
+            end(out.count(delivery.stillReady()), delivery, properties);
             channel.consuming.getAnswered();
         }
 

@@ -140,7 +140,7 @@ final class Commands {
         try (arriving) {
             arriving.commit(publishDelayMillis);
         }
-        connection.frames.okAfterCommit();
+        connection.frames.response("OK");
         return true;
     }
 
@@ -156,7 +156,7 @@ final class Commands {
         Topics.Name topicName = Names.require(topic, "E_BAD_TOPIC", "SUB", "topic");
         Topics.Name channelName = Names.require(channel, "E_BAD_CHANNEL", "SUB", "channel");
         subscriber = new Subscriber(connection, session(Command.SUB), topicName, channelName);
-        connection.frames.okAfterCommit();
+        connection.frames.response("OK");
     }
 
     private void awaitSetupBody(Line line) {
@@ -217,7 +217,7 @@ final class Commands {
             connection.closeWith(new NsqException(NsqException.UNAUTHORIZED, refusal.text()));
             return;
         }
-        connection.frames.response(Json.object()
+        connection.frames.responseAtOnce(Json.object()
                 .put("identity", user.name())
                 .put("identity_url", "")
                 .put("permission_count", 1)

@@ -5,6 +5,7 @@ import dev.braidmq.engine.Delivery;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.Message;
 import dev.braidmq.net.Outbox;
+import dev.braidmq.net.Outbox.Timing;
 import dev.braidmq.net.PlainSource;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
@@ -33,24 +34,24 @@ final class Frames {
         this.outbox = outbox;
     }
 
-    /** Answers OK, once all that was done before is committed. */
-    void okAfterCommit() {
-        outbox.awaitCommit();
-        response("OK");
-    }
-
+    /** Answers once all that was done before is committed. */
     void response(String text) {
-        write(RESPONSE, text);
+        write(RESPONSE, text, Timing.AFTER_COMMIT);
     }
 
+    /** Sends a heartbeat or a step of the handshake, which reveal nothing of the log. */
+    void responseAtOnce(String text) {
+        write(RESPONSE, text, Timing.AT_ONCE);
+    }
+
+    /** An error promises nothing, and may be about the disk, so it does not wait for it. */
     void error(String text) {
-        write(ERROR, text);
+        write(ERROR, text, Timing.AT_ONCE);
     }
 
     void message(Delivery delivery, long id) {
         Message message = delivery.message();
         ByteBuffer body = outbox.mayHold(message.bodyBytes()) ? message.body() : null;
-        outbox.awaitCommit();
         ByteBuf out = outbox.buffer(HEAD_BYTES + MESSAGE_HEAD_BYTES + (body == null ? 0 : body.remaining()))
                 .writeInt(Integer.BYTES + MESSAGE_HEAD_BYTES + message.bodyBytes())
                 .writeInt(MESSAGE)
@@ -76,9 +77,9 @@ final class Frames {
         return digits;
     }
 
-    private void write(int type, String text) {
+    private void write(int type, String text, Timing timing) {
         byte[] data = text.getBytes(StandardCharsets.UTF_8);
-        outbox.buffer(HEAD_BYTES + data.length)
+        outbox.buffer(HEAD_BYTES + data.length, timing)
                 .writeInt(Integer.BYTES + data.length)
                 .writeInt(type)
                 .writeBytes(data);

@@ -152,7 +152,7 @@ final class NsqConnection extends Connection implements Session.Listener {
         }
         client.identity = identity;
         startHeartbeats();
-        frames.response(identity.negotiates() ? identity.answer(authRequired) : "OK");
+        frames.responseAtOnce(identity.negotiates() ? identity.answer(authRequired) : "OK");
         Tls tls = protocol.options.tls();
         if (identity.tls() && tls != null) {
             awaitingTls = true;
@@ -181,7 +181,7 @@ final class NsqConnection extends Connection implements Session.Listener {
     private void upgrade(Runnable change) {
         upgraded = true;
         outbox().then(change);
-        frames.response("OK");
+        frames.responseAtOnce("OK");
     }
 
     private boolean readMagic(ByteBuf in) {
@@ -227,7 +227,7 @@ final class NsqConnection extends Connection implements Session.Listener {
             LOG.warn("Closing the connection from {}: it missed two heartbeats", peer());
             closeNow();
         } else {
-            frames.response("_heartbeat_");
+            frames.responseAtOnce("_heartbeat_");
             startHeartbeats();
         }
     }

@@ -49,11 +49,11 @@ final class NsqHttp implements HttpService {
     }
 
     static HttpAnswer json(JsonNode body) {
-        return answer(200, "application/json; charset=utf-8", body.toString(), true);
+        return answer(200, "application/json; charset=utf-8", body.toString());
     }
 
     static HttpAnswer text(String body) {
-        return answer(200, "text/plain; charset=utf-8", body, true);
+        return answer(200, "text/plain; charset=utf-8", body);
     }
 
     /** Adds a path that anyone may read. */
@@ -168,7 +168,7 @@ final class NsqHttp implements HttpService {
         List<String> problems = protocol.engine.problems();
         String body = health(problems);
         Map<String, String> headers = Map.of("content-type", "text/plain; charset=utf-8");
-        return new HttpAnswer(problems.isEmpty() ? 200 : 500, headers, body.getBytes(UTF_8), false);
+        return new HttpAnswer(problems.isEmpty() ? 200 : 500, headers, body.getBytes(UTF_8)).atOnce();
     }
 
     static String health(List<String> problems) {
@@ -177,12 +177,12 @@ final class NsqHttp implements HttpService {
 
     private static HttpAnswer error(int status, String code) {
         String body = Json.object().put("message", code).toString();
-        return answer(status, "application/json; charset=utf-8", body, false);
+        return answer(status, "application/json; charset=utf-8", body).atOnce();
     }
 
-    private static HttpAnswer answer(int status, String type, String body, boolean revealsState) {
+    private static HttpAnswer answer(int status, String type, String body) {
         return new HttpAnswer(
-                status, Map.of("content-type", type, VERSION_HEADER, VERSION), body.getBytes(UTF_8), revealsState);
+                status, Map.of("content-type", type, VERSION_HEADER, VERSION), body.getBytes(UTF_8));
     }
 
     /** A handler has done nothing, and is to be run again shortly. */

@@ -113,7 +113,6 @@ final class Subscriber implements Consumer {
         client.state = Client.CLOSING;
         setReady(0);
         // It waits for the commit, so that a client that has seen it knows its earlier FINs to be safe.
-        connection.outbox().awaitCommit();
         connection.frames.response("CLOSE_WAIT");
     }
 

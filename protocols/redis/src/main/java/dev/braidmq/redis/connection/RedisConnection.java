@@ -159,7 +159,6 @@ public final class RedisConnection extends Connection implements Session.Listene
     void send(RespReply reply) {
         if (reply.size() > 0 && !closed) {
             reply.moveTo(outbox().buffer(reply.size()));
-            outbox().awaitCommit();
             sendCount++;
             watchForHoarding();
         }

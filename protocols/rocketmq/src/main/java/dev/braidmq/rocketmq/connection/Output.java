@@ -44,7 +44,6 @@ public final class Output {
         if (head.length + size > FrameReader.MAX_FRAME_BYTES) {
             throw Rejection.error("the answer has " + size + " bytes, which is more than a RocketMQ frame holds");
         }
-        outbox.awaitCommit();
         boolean whole = outbox.mayHold((int) size)
                 && records.stream().allMatch(record -> record.message().body() != null);
         outbox.buffer(head.length + (whole ? (int) size : body.remaining()))
