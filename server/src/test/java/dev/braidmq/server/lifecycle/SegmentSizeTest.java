@@ -1,9 +1,10 @@
-package dev.braidmq.amqp.scenarios;
+package dev.braidmq.server.lifecycle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.braidmq.broker.fixture.TestBroker;
+import dev.braidmq.server.Server;
 import io.netty.bootstrap.Bootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class SegmentSizeTest {
     @RegisterExtension
-    final TestBroker broker = new TestBroker(WithAmqp.PROTOCOLS);
+    final TestBroker broker = new TestBroker(Server.PROTOCOLS);
 
     @ParameterizedTest
     @ValueSource(strings = {"amqp", "nsq", "redis", "rocketmq", "http"})
