@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes the HTTP port to the broker: both APIs, the health checks, the metrics and the console. */
 public final class AdminDescriptor implements ProtocolDescriptor {
-    private static final Listener PORT = Listener.plain("http", 15672, "The port of the HTTP API and the health checks.").forOperators();
+    private static final Listener PORT = Listener.plain(
+                    "http", 15672, "The port of the HTTP API and the health checks.")
+            .forOperators();
 
     private final @Nullable ClusterControl cluster;
 
@@ -51,7 +53,16 @@ public final class AdminDescriptor implements ProtocolDescriptor {
 
     @Override
     public ProtocolService open(ProtocolContext context) {
-        AdminContext broker = new AdminContext(context.engine(), context.gate(), context.loop(), context.workers().apply("admin"), context.protocols(), context.addresses(), context.isReady(), context.settings().maxMessageBytes(), context.startedMillis());
+        AdminContext broker = new AdminContext(
+                context.engine(),
+                context.gate(),
+                context.loop(),
+                context.workers().apply("admin"),
+                context.protocols(),
+                context.addresses(),
+                context.isReady(),
+                context.settings().maxMessageBytes(),
+                context.startedMillis());
         AdminService admin = new AdminService(broker, cluster);
         return listener -> context.http(admin);
     }

@@ -39,7 +39,8 @@ public final class DataFolder {
         if (cause instanceof DiskFullException) {
             return new StartupException(cause.getMessage() + "; free some space and start again", cause);
         }
-        return orNewerFormat("data folder " + folder + " is not writable (" + StartupException.reason(cause) + ")" + wayOut, cause);
+        return orNewerFormat(
+                "data folder " + folder + " is not writable (" + StartupException.reason(cause) + ")" + wayOut, cause);
     }
 
     /** A member's log lacks what only the cluster has, and anything added to it alone would be another history. */
@@ -70,7 +71,8 @@ public final class DataFolder {
         if (cause instanceof FolderLockedException) {
             return new StartupException(cause.getMessage() + "; stop it first", cause);
         }
-        return orNewerFormat("cannot check " + folder + " (" + StartupException.reason(cause) + "); fix that and try again", cause);
+        return orNewerFormat(
+                "cannot check " + folder + " (" + StartupException.reason(cause) + "); fix that and try again", cause);
     }
 
     private static StartupException orNewerFormat(String otherwise, IOException cause) {

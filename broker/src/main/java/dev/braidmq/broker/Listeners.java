@@ -80,7 +80,9 @@ public final class Listeners {
     }
 
     public ConnectionLimit limitOf(String name) {
-        boolean isForOperators = all.stream().anyMatch(listener -> listener.isForOperators() && listener.name().equals(name));
+        boolean isForOperators = all.stream()
+                .anyMatch(
+                        listener -> listener.isForOperators() && listener.name().equals(name));
         return isForOperators ? operators : clients;
     }
 

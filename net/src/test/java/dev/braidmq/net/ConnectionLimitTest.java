@@ -14,7 +14,8 @@ class ConnectionLimitTest extends WithNetwork {
     /** Says whether a client is served or refused, and keeps its socket until it hangs up. */
     @SuppressWarnings("FutureReturnValueIgnored")
     private static void greet(Channel channel, boolean overLimit) {
-        channel.eventLoop().execute(() -> channel.writeAndFlush(Unpooled.copiedBuffer(overLimit ? "-" : "+", US_ASCII)));
+        channel.eventLoop()
+                .execute(() -> channel.writeAndFlush(Unpooled.copiedBuffer(overLimit ? "-" : "+", US_ASCII)));
     }
 
     @Test

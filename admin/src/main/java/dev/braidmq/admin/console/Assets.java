@@ -90,7 +90,7 @@ final class Assets {
                     .with("content-security-policy", POLICY)
                     .with("cross-origin-opener-policy", "same-origin")
                     .with("cross-origin-resource-policy", "same-origin")
-.atOnce();
+                    .atOnce();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -26,7 +26,8 @@ public final class Sampler {
 
     public Sampler(AdminContext context) {
         this.context = context;
-        this.history = new History(context.protocols().all().stream().map(ProtocolDescriptor::name).toList());
+        this.history = new History(
+                context.protocols().all().stream().map(ProtocolDescriptor::name).toList());
     }
 
     public void start() {

@@ -162,7 +162,10 @@ final class ConnectionRoutes {
                 .put("type", "network")
                 .put(
                         "protocol",
-                        protocols.named(peer.protocol()).map(ProtocolDescriptor::connectionLabel).orElse(peer.protocol()))
+                        protocols
+                                .named(peer.protocol())
+                                .map(ProtocolDescriptor::connectionLabel)
+                                .orElse(peer.protocol()))
                 .put("ssl", peer.tls())
                 .put("connected_at", connection.sinceMillis())
                 .put("channels", connection.channels())

@@ -12,29 +12,76 @@ public final class Setting {
             plain("data-dir", Format.PATH, "./braid-data", "The folder that holds all data. It is made if missing.");
     public static final Setting BIND =
             plain("bind", Format.ADDRESS, "127.0.0.1", "The address that every listener binds; 0.0.0.0 for all.");
-    public static final Setting ADVERTISE = plain("advertise", Format.NAME, null, "The host that lookups tell clients to dial, in place of the one they reached.");
-    public static final Setting DURABILITY = plain("durability", Format.DURABILITY, "sync", "sync answers after fdatasync; async after the write, syncing each second.");
-    public static final Setting DISK_FREE_MIN = plain("disk-free-min", Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space.");
-    public static final Setting UNDELIVERABLE_MAX_AGE = duration("undeliverable-max-age", "72h", 1, Format.MAX_MILLIS, "How long an undeliverable message is kept.");
-    public static final Setting UNDELIVERABLE_MAX_SIZE = plain("undeliverable-max-size", Format.SIZE, "1GiB", "The most space for each vhost's undeliverable messages.");
-    public static final Setting DEFAULT_USER = plain("default-user", Format.NAME, null, "Made an administrator when none can log in, as in a new folder.");
-    public static final Setting DEFAULT_PASS = plain("default-pass", Format.PASSWORD, null, "That administrator's password.");
-    public static final Setting DEFINITIONS = plain("definitions", Format.PATH, null, "A definitions.json from RabbitMQ or braid export, imported at every start.");
-    public static final Setting ALLOW_ANONYMOUS = plain("allow-anonymous", Format.SWITCH_OR_LOOPBACK, "false", "Serve guest and clients without credentials always: from any address, or only from loopback.");
-    public static final Setting TLS_CERT = plain("tls-cert", Format.PATH, null, "The PEM file with the server's certificate chain.");
-    public static final Setting TLS_KEY = plain("tls-key", Format.PATH, null, "The PEM file with that certificate's private key.");
-    public static final Setting TLS_CLIENT_CA = plain("tls-client-ca", Format.PATH, null, "A PEM file of authorities; TLS clients must show a certificate from one.");
-    public static final Setting CLUSTER = plain("cluster", Format.NAME, null, "The nodes of a cluster, this one too, as n1=HOST:PORT,n2=HOST:PORT,n3=HOST:PORT.").withPlaceholder("NODES");
+    public static final Setting ADVERTISE = plain(
+            "advertise",
+            Format.NAME,
+            null,
+            "The host that lookups tell clients to dial, in place of the one they reached.");
+    public static final Setting DURABILITY = plain(
+            "durability",
+            Format.DURABILITY,
+            "sync",
+            "sync answers after fdatasync; async after the write, syncing each second.");
+    public static final Setting DISK_FREE_MIN =
+            plain("disk-free-min", Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space.");
+    public static final Setting UNDELIVERABLE_MAX_AGE = duration(
+            "undeliverable-max-age", "72h", 1, Format.MAX_MILLIS, "How long an undeliverable message is kept.");
+    public static final Setting UNDELIVERABLE_MAX_SIZE = plain(
+            "undeliverable-max-size", Format.SIZE, "1GiB", "The most space for each vhost's undeliverable messages.");
+    public static final Setting DEFAULT_USER =
+            plain("default-user", Format.NAME, null, "Made an administrator when none can log in, as in a new folder.");
+    public static final Setting DEFAULT_PASS =
+            plain("default-pass", Format.PASSWORD, null, "That administrator's password.");
+    public static final Setting DEFINITIONS = plain(
+            "definitions",
+            Format.PATH,
+            null,
+            "A definitions.json from RabbitMQ or braid export, imported at every start.");
+    public static final Setting ALLOW_ANONYMOUS = plain(
+            "allow-anonymous",
+            Format.SWITCH_OR_LOOPBACK,
+            "false",
+            "Serve guest and clients without credentials always: from any address, or only from loopback.");
+    public static final Setting TLS_CERT =
+            plain("tls-cert", Format.PATH, null, "The PEM file with the server's certificate chain.");
+    public static final Setting TLS_KEY =
+            plain("tls-key", Format.PATH, null, "The PEM file with that certificate's private key.");
+    public static final Setting TLS_CLIENT_CA = plain(
+            "tls-client-ca",
+            Format.PATH,
+            null,
+            "A PEM file of authorities; TLS clients must show a certificate from one.");
+    public static final Setting CLUSTER = plain(
+                    "cluster",
+                    Format.NAME,
+                    null,
+                    "The nodes of a cluster, this one too, as n1=HOST:PORT,n2=HOST:PORT,n3=HOST:PORT.")
+            .withPlaceholder("NODES");
     public static final Setting NODE_ID = plain("node-id", Format.NAME, null, "Which of them this node is.");
-    public static final Setting CLUSTER_SECRET_FILE = plain("cluster-secret-file", Format.PATH, null, "A file with the secret that all nodes share.");
-    public static final Setting CLUSTER_TLS_CA = plain("cluster-tls-ca", Format.PATH, null, "A PEM file of authorities; nodes then use TLS, each with its --tls-cert.");
-    public static final Setting CLUSTER_SEED = plain("cluster-seed", Format.SWITCH, "false", "Found the cluster with the data that this node had as a single one.");
-    public static final Setting CLUSTER_LOG_SIZE = size("cluster-log-size", "256MiB", 1, 4L << 30, "How far a node may fall behind before it needs a copy.");
-    public static final Setting MAX_MESSAGE_SIZE = size("max-message-size", "16MiB", 1, 512L << 20, "The largest message body.");
-    public static final Setting MAX_CONNECTIONS = count("max-connections", "10000", 1, Integer.MAX_VALUE, "The most client connections open at once.");
-    public static final Setting HANDSHAKE_TIMEOUT = duration("handshake-timeout", "10s", 1, Format.MAX_MILLIS, "How long a client may take to log in.");
-    public static final Setting MAX_LOGIN_BYTES = size("max-login-bytes", "16KiB", 1, 512L << 20, "How much a client may send before it has logged in.");
-    public static final Setting CONSUMER_TIMEOUT = duration("consumer-timeout", "30m", 0, Format.MAX_MILLIS, "How long a delivery may await its ack; 0 is no limit.");
+    public static final Setting CLUSTER_SECRET_FILE =
+            plain("cluster-secret-file", Format.PATH, null, "A file with the secret that all nodes share.");
+    public static final Setting CLUSTER_TLS_CA = plain(
+            "cluster-tls-ca",
+            Format.PATH,
+            null,
+            "A PEM file of authorities; nodes then use TLS, each with its --tls-cert.");
+    public static final Setting CLUSTER_SEED = plain(
+            "cluster-seed",
+            Format.SWITCH,
+            "false",
+            "Found the cluster with the data that this node had as a single one.");
+    public static final Setting CLUSTER_LOG_SIZE =
+            size("cluster-log-size", "256MiB", 1, 4L << 30, "How far a node may fall behind before it needs a copy.");
+    public static final Setting MAX_MESSAGE_SIZE =
+            size("max-message-size", "16MiB", 1, 512L << 20, "The largest message body.");
+    public static final Setting MAX_CONNECTIONS =
+            count("max-connections", "10000", 1, Integer.MAX_VALUE, "The most client connections open at once.");
+    public static final Setting HANDSHAKE_TIMEOUT =
+            duration("handshake-timeout", "10s", 1, Format.MAX_MILLIS, "How long a client may take to log in.");
+    public static final Setting MAX_LOGIN_BYTES =
+            size("max-login-bytes", "16KiB", 1, 512L << 20, "How much a client may send before it has logged in.");
+    public static final Setting CONSUMER_TIMEOUT = duration(
+            "consumer-timeout", "30m", 0, Format.MAX_MILLIS, "How long a delivery may await its ack; 0 is no limit.");
 
     static final String VARIABLE_PREFIX = "BRAID_";
     static final String PORT_SUFFIX = "-port";
@@ -47,7 +94,14 @@ public final class Setting {
     private final String help;
     private final String placeholder;
 
-    private Setting(String key, Format format, @Nullable String defaultText, long min, long max, String help, String placeholder) {
+    private Setting(
+            String key,
+            Format format,
+            @Nullable String defaultText,
+            long min,
+            long max,
+            String help,
+            String placeholder) {
         this.key = key;
         this.format = format;
         this.defaultText = defaultText;
@@ -86,7 +140,8 @@ public final class Setting {
         return bounded(key, format, defaultText, 0, Long.MAX_VALUE, help);
     }
 
-    private static Setting bounded(String key, Format format, @Nullable String defaultText, long min, long max, String help) {
+    private static Setting bounded(
+            String key, Format format, @Nullable String defaultText, long min, long max, String help) {
         return new Setting(key, format, defaultText, min, max, help, format.placeholder());
     }
 

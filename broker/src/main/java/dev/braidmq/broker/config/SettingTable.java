@@ -18,12 +18,27 @@ public final class SettingTable {
         List<Setting> settings = new ArrayList<>(List.of(Setting.DATA_DIR, Setting.BIND, Setting.ADVERTISE));
         ofProtocols.stream().filter(SettingTable::isAboutAPort).forEach(settings::add);
         settings.addAll(List.of(
-                Setting.DURABILITY, Setting.DISK_FREE_MIN, Setting.UNDELIVERABLE_MAX_AGE, Setting.UNDELIVERABLE_MAX_SIZE,
-                Setting.DEFAULT_USER, Setting.DEFAULT_PASS, Setting.DEFINITIONS, Setting.ALLOW_ANONYMOUS, Setting.TLS_CERT,
-                Setting.TLS_KEY, Setting.TLS_CLIENT_CA, Setting.CLUSTER, Setting.NODE_ID, Setting.CLUSTER_SECRET_FILE,
-                Setting.CLUSTER_TLS_CA, Setting.CLUSTER_SEED, Setting.CLUSTER_LOG_SIZE, Setting.MAX_MESSAGE_SIZE));
+                Setting.DURABILITY,
+                Setting.DISK_FREE_MIN,
+                Setting.UNDELIVERABLE_MAX_AGE,
+                Setting.UNDELIVERABLE_MAX_SIZE,
+                Setting.DEFAULT_USER,
+                Setting.DEFAULT_PASS,
+                Setting.DEFINITIONS,
+                Setting.ALLOW_ANONYMOUS,
+                Setting.TLS_CERT,
+                Setting.TLS_KEY,
+                Setting.TLS_CLIENT_CA,
+                Setting.CLUSTER,
+                Setting.NODE_ID,
+                Setting.CLUSTER_SECRET_FILE,
+                Setting.CLUSTER_TLS_CA,
+                Setting.CLUSTER_SEED,
+                Setting.CLUSTER_LOG_SIZE,
+                Setting.MAX_MESSAGE_SIZE));
         ofProtocols.stream().filter(setting -> !isAboutAPort(setting)).forEach(settings::add);
-        settings.addAll(List.of(Setting.MAX_CONNECTIONS, Setting.HANDSHAKE_TIMEOUT, Setting.MAX_LOGIN_BYTES, Setting.CONSUMER_TIMEOUT));
+        settings.addAll(List.of(
+                Setting.MAX_CONNECTIONS, Setting.HANDSHAKE_TIMEOUT, Setting.MAX_LOGIN_BYTES, Setting.CONSUMER_TIMEOUT));
         Set<String> keys = new HashSet<>();
         for (Setting setting : settings) {
             if (!keys.add(setting.key())) {

@@ -14,10 +14,13 @@ import java.util.Optional;
 /** Describes AMQP 0-9-1 to the broker. */
 public final class AmqpDescriptor implements ProtocolDescriptor {
     public static final Listener PLAIN = Listener.plain("amqp", 5672, "The AMQP port.");
-    public static final Setting MAX_CHANNELS = Setting.count("max-channels", "2047", 1, 65535, "The most channels on one AMQP connection.");
+    public static final Setting MAX_CHANNELS =
+            Setting.count("max-channels", "2047", 1, 65535, "The most channels on one AMQP connection.");
 
-    private static final Listener TLS = Listener.tls("amqps", 5671, "The port of AMQP over TLS, served when --tls-cert is set.");
-    private static final Setting MAX_TABLE_DEPTH = Setting.count("max-table-depth", "32", 1, 256, "How deeply AMQP tables and arrays may nest.");
+    private static final Listener TLS =
+            Listener.tls("amqps", 5671, "The port of AMQP over TLS, served when --tls-cert is set.");
+    private static final Setting MAX_TABLE_DEPTH =
+            Setting.count("max-table-depth", "32", 1, 256, "How deeply AMQP tables and arrays may nest.");
 
     @Override
     public String name() {
@@ -57,7 +60,12 @@ public final class AmqpDescriptor implements ProtocolDescriptor {
     @Override
     public ProtocolService open(ProtocolContext context) {
         Settings settings = context.settings();
-        AmqpOptions options = new AmqpOptions(settings.maxMessageBytes(), settings.number(MAX_TABLE_DEPTH), settings.number(MAX_CHANNELS), settings.handshakeTimeout(), settings.maxLoginBytes());
+        AmqpOptions options = new AmqpOptions(
+                settings.maxMessageBytes(),
+                settings.number(MAX_TABLE_DEPTH),
+                settings.number(MAX_CHANNELS),
+                settings.handshakeTimeout(),
+                settings.maxLoginBytes());
         AmqpProtocol amqp = new AmqpProtocol(context.engine(), context.gate(), options);
         return listener -> amqp;
     }

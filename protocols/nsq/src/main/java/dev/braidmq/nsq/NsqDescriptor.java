@@ -14,7 +14,8 @@ public final class NsqDescriptor implements ProtocolDescriptor {
     private static final Listener TCP = Listener.plain("nsq", 4150, "The port of NSQ's TCP protocol.");
     private static final Listener HTTP = Listener.plain("nsq-http", 4151, "The port of nsqd's HTTP API.");
     private static final Listener LOOKUP = Listener.plain("nsq-lookup", 4161, "The port of nsqlookupd's HTTP API.");
-    private static final Setting MAX_MESSAGE_SIZE = Setting.size("nsq-max-message-size", "1MiB", 1, 16L << 20, "The largest body that NSQ clients may publish.");
+    private static final Setting MAX_MESSAGE_SIZE = Setting.size(
+            "nsq-max-message-size", "1MiB", 1, 16L << 20, "The largest body that NSQ clients may publish.");
 
     @Override
     public String name() {
@@ -44,7 +45,12 @@ public final class NsqDescriptor implements ProtocolDescriptor {
     @Override
     public ProtocolService open(ProtocolContext context) {
         Settings settings = context.settings();
-        NsqOptions options = new NsqOptions(Math.min(settings.number(MAX_MESSAGE_SIZE), settings.maxMessageBytes()), settings.handshakeTimeout(), settings.maxLoginBytes(), settings.advertise(), context.tls());
+        NsqOptions options = new NsqOptions(
+                Math.min(settings.number(MAX_MESSAGE_SIZE), settings.maxMessageBytes()),
+                settings.handshakeTimeout(),
+                settings.maxLoginBytes(),
+                settings.advertise(),
+                context.tls());
         NsqProtocol nsq = new NsqProtocol(context.engine(), context.gate(), options);
         return listener -> {
             if (listener.name().equals(HTTP.name())) {

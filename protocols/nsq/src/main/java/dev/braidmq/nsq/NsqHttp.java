@@ -181,8 +181,7 @@ final class NsqHttp implements HttpService {
     }
 
     private static HttpAnswer answer(int status, String type, String body) {
-        return new HttpAnswer(
-                status, Map.of("content-type", type, VERSION_HEADER, VERSION), body.getBytes(UTF_8));
+        return new HttpAnswer(status, Map.of("content-type", type, VERSION_HEADER, VERSION), body.getBytes(UTF_8));
     }
 
     /** A handler has done nothing, and is to be run again shortly. */

@@ -15,10 +15,18 @@ import java.util.List;
 /** Describes Redis's protocol to the broker. */
 public final class RedisDescriptor implements ProtocolDescriptor {
     private static final Listener PLAIN = Listener.plain("redis", 6379, "The Redis port.");
-    private static final Listener TLS = Listener.tls("rediss", 6380, "The port of Redis over TLS, served when --tls-cert is set.");
-    private static final Setting MAX_MEMORY = Setting.size("redis-max-memory", "256MiB", 1, 1L << 30, "The memory for Redis keys; never more than a third of the heap.");
-    private static final Setting SCRIPT_TIMEOUT = Setting.duration("redis-script-timeout", "2s", 1, 60_000, "How long a Lua script may run; all clients wait for it.");
-    private static final Setting SCRIPT_MEMORY = Setting.size("redis-script-memory", "64MiB", 1 << 20, 1L << 30, "The memory for a Lua script, outside the heap.");
+    private static final Listener TLS =
+            Listener.tls("rediss", 6380, "The port of Redis over TLS, served when --tls-cert is set.");
+    private static final Setting MAX_MEMORY = Setting.size(
+            "redis-max-memory",
+            "256MiB",
+            1,
+            1L << 30,
+            "The memory for Redis keys; never more than a third of the heap.");
+    private static final Setting SCRIPT_TIMEOUT = Setting.duration(
+            "redis-script-timeout", "2s", 1, 60_000, "How long a Lua script may run; all clients wait for it.");
+    private static final Setting SCRIPT_MEMORY = Setting.size(
+            "redis-script-memory", "64MiB", 1 << 20, 1L << 30, "The memory for a Lua script, outside the heap.");
 
     @Override
     public String name() {
@@ -48,7 +56,11 @@ public final class RedisDescriptor implements ProtocolDescriptor {
     @Override
     public ProtocolService open(ProtocolContext context) {
         Settings settings = context.settings();
-        RedisOptions options = new RedisOptions(settings.maxMessageBytes(), settings.handshakeTimeout(), settings.maxLoginBytes(), new ScriptLimits(settings.duration(SCRIPT_TIMEOUT), settings.number(SCRIPT_MEMORY)));
+        RedisOptions options = new RedisOptions(
+                settings.maxMessageBytes(),
+                settings.handshakeTimeout(),
+                settings.maxLoginBytes(),
+                new ScriptLimits(settings.duration(SCRIPT_TIMEOUT), settings.number(SCRIPT_MEMORY)));
         RedisProtocol redis = new RedisProtocol(context.engine(), context.gate(), options);
         return new ProtocolService() {
             @Override

@@ -13,8 +13,15 @@ import java.util.List;
 
 /** Describes RocketMQ's remoting protocol to the broker. */
 public final class RocketMqDescriptor implements ProtocolDescriptor {
-    private static final Listener PORT = Listener.plain("rocketmq", 9876, "The port of RocketMQ's name server and broker.");
-    private static final Setting ADVERTISE_PORT = Setting.count("rocketmq-advertise-port", "0", 0, 65535, "The port that RocketMQ's routes name, if it is mapped; 0 for the one reached.").withPlaceholder("NUMBER");
+    private static final Listener PORT =
+            Listener.plain("rocketmq", 9876, "The port of RocketMQ's name server and broker.");
+    private static final Setting ADVERTISE_PORT = Setting.count(
+                    "rocketmq-advertise-port",
+                    "0",
+                    0,
+                    65535,
+                    "The port that RocketMQ's routes name, if it is mapped; 0 for the one reached.")
+            .withPlaceholder("NUMBER");
 
     @Override
     public String name() {
@@ -44,7 +51,13 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
     @Override
     public ProtocolService open(ProtocolContext context) {
         Settings settings = context.settings();
-        RocketMqOptions options = new RocketMqOptions(settings.maxMessageBytes(), settings.handshakeTimeout(), settings.maxLoginBytes(), settings.advertise(), settings.number(ADVERTISE_PORT), context.tls());
+        RocketMqOptions options = new RocketMqOptions(
+                settings.maxMessageBytes(),
+                settings.handshakeTimeout(),
+                settings.maxLoginBytes(),
+                settings.advertise(),
+                settings.number(ADVERTISE_PORT),
+                context.tls());
         RocketMqProtocol rocketMq = new RocketMqProtocol(context.engine(), context.gate(), options);
         return listener -> rocketMq;
     }

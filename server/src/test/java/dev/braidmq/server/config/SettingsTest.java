@@ -63,7 +63,8 @@ class SettingsTest {
 
     @Test
     void portsTakeZeroAndOff() {
-        Settings settings = Server.SETTINGS.of(Map.of("amqp-port", "0", "http-port", "OFF", "tls-cert", "c", "tls-key", "k"));
+        Settings settings =
+                Server.SETTINGS.of(Map.of("amqp-port", "0", "http-port", "OFF", "tls-cert", "c", "tls-key", "k"));
 
         assertThat(settings.port("amqp")).hasValue(0);
         assertThat(settings.port("http")).isEmpty();

@@ -136,7 +136,8 @@ public final class StatusCommand extends RemoteCommand {
     /** Whether a listener is a further one of some protocol, such as its port for TLS. */
     private static boolean isSidePort(String name) {
         return Server.PROTOCOLS.named(name).isEmpty()
-                && Server.PROTOCOLS.listeners().stream().anyMatch(listener -> listener.name().equals(name));
+                && Server.PROTOCOLS.listeners().stream()
+                        .anyMatch(listener -> listener.name().equals(name));
     }
 
     private static String size(JsonNode object, String field) {
