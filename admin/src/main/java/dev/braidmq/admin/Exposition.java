@@ -3,8 +3,8 @@ package dev.braidmq.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.braidmq.admin.routing.Document;
-import dev.braidmq.engine.message.Text;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.value.Roster;
+import dev.braidmq.engine.value.Text;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 

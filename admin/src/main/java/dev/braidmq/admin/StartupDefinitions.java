@@ -4,10 +4,10 @@ import dev.braidmq.admin.management.DefinitionsFile;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.broker.protocol.StartupTask;
-import dev.braidmq.engine.Definitions;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.definitions.Definitions;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -40,7 +40,7 @@ final class StartupDefinitions implements StartupTask {
     @Override
     public void run(Engine engine) throws StartupException {
         try {
-            Definitions.Outcome outcome = file.importInto(engine.administration(), false);
+            Definitions.Outcome outcome = file.importInto(engine, false);
             outcome.skipped()
                     .forEach(skipped ->
                             LOG.warn("Skipped {}", Text.printable(skipped.what() + ": " + skipped.reason())));

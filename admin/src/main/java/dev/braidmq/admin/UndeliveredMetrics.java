@@ -1,9 +1,9 @@
 package dev.braidmq.admin;
 
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.UndeliverableReason;
-import dev.braidmq.engine.view.UndeliverableView;
-import dev.braidmq.engine.view.WaitingDeadLetters;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.catalog.UndeliverableView;
+import dev.braidmq.engine.deadletter.WaitingDeadLetters;
+import dev.braidmq.engine.undeliverable.UndeliverableReason;
 import java.util.List;
 import java.util.function.ToLongFunction;
 

@@ -24,7 +24,7 @@ public final class AccessCheck {
         if (!engine.administrators().anyCanLogIn()) {
             LOG.warn("No administrator can log in; restart with --default-user and --default-pass to make one");
         } else if (named != null
-                && engine.administration().users().stream().map(User::name).noneMatch(named::equals)) {
+                && engine.users().all().stream().map(User::name).noneMatch(named::equals)) {
             LOG.warn(
                     "The default user '{}' was not made, as the data has an administrator already; see braid user list",
                     Printable.escape(named));

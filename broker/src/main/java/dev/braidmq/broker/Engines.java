@@ -4,10 +4,11 @@ import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.protocol.EngineSetup;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.EngineLoop;
 import dev.braidmq.engine.EngineOptions;
-import dev.braidmq.engine.Environment;
 import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.engine.runtime.EngineLoop;
+import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
 import java.io.IOException;
@@ -45,12 +46,12 @@ public final class Engines {
         EngineOptions options = new EngineOptions(
                 replicated ? store.asReplica() : store,
                 setup.dialects(),
+                setup.groupTopics(),
                 access(),
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
                 setup.keyspaceBytes(),
-                new EngineOptions.UndeliverableLimits(
-                        settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()));
+                new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()));
         Environment environment = new Environment(
                 disk,
                 loop,

@@ -1,6 +1,6 @@
 package dev.braidmq.broker;
 
-import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.engine.runtime.EngineLoop;
 import io.netty.channel.EventLoop;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;

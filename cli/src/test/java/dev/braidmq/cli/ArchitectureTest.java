@@ -119,7 +119,7 @@ class ArchitectureTest {
                 .that()
                 .resideOutsideOfPackage("dev.braidmq.engine.format1")
                 .and()
-                .doNotHaveFullyQualifiedName("dev.braidmq.engine.Formats")
+                .doNotHaveFullyQualifiedName("dev.braidmq.engine.recovery.Formats")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.braidmq.engine.format1")

@@ -1,6 +1,6 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.util.Locale;
 
 /**

@@ -2,10 +2,10 @@ package dev.braidmq.embed;
 
 import dev.braidmq.broker.Broker;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
 import dev.braidmq.engine.keyspace.KeyspaceException;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +69,7 @@ final class Bridge {
     /** The application needs no credentials, whatever clients on its ports need. */
     Session openSession(Session.Listener listener) {
         Session session = engine.openSession(engine.logins().application(), listener);
-        session.countAs(PROTOCOL);
+        session.traffic().countAs(PROTOCOL);
         return session;
     }
 

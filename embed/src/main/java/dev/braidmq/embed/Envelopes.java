@@ -1,10 +1,10 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.PropertyTable;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.session.PropertyTable;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.server.Server;
 import java.util.LinkedHashMap;
 import java.util.Map;

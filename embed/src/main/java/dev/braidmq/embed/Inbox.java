@@ -1,6 +1,6 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.session.Session;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

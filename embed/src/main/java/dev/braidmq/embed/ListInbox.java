@@ -2,9 +2,6 @@ package dev.braidmq.embed;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Traffic;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Keys;
@@ -13,6 +10,9 @@ import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.NotLoaded;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.Waiter;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -74,7 +74,7 @@ final class ListInbox extends Inbox {
 
     @Override
     void acknowledge(LeasedMessage leased) {
-        requireNonNull(session).count(Traffic.Event.ACKNOWLEDGED, 1);
+        requireNonNull(session).traffic().count(Traffic.Event.ACKNOWLEDGED, 1);
         commands.add(() -> lists().remove(processing, leased.data().body, Side.LEFT, 1));
     }
 
@@ -199,7 +199,7 @@ final class ListInbox extends Inbox {
 
     private void give(byte[] body, int attempt) {
         LeasedMessage leased = new LeasedMessage(new MessageData(body, Map.of(), "", attempt), ++lastTag);
-        requireNonNull(session).count(Traffic.Event.DELIVERED, 1);
+        requireNonNull(session).traffic().count(Traffic.Event.DELIVERED, 1);
         hold(leased);
         handOver(leased);
     }

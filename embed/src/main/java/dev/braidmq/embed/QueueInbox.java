@@ -2,15 +2,15 @@ package dev.braidmq.embed;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.braidmq.engine.BodyStream;
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.message.BodyStream;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -39,9 +39,11 @@ final class QueueInbox extends Inbox {
 
     @Override
     void subscribe(Session opened) {
-        leases = opened.openLeases(this::timedOut);
+        leases = opened.consumers().open(this::timedOut);
         if (address.kind() == Address.Kind.CHANNEL) {
-            leases.subscribe(
+            opened.topics()
+                    .subscribe(
+                            leases,
                             new Topics.Name(address.name(), false),
                             new Topics.Name(address.channel(), false),
                             0,
@@ -49,7 +51,8 @@ final class QueueInbox extends Inbox {
                     .setWindow(Leases.MAX_HELD);
         } else {
             opened.queues().open(address.name());
-            leases.subscribe(address.name(), new ConsumeOptions(0, false, false, Map.of()), new Taker());
+            opened.queues()
+                    .subscribe(leases, address.name(), new ConsumeOptions(0, false, false, Map.of()), new Taker());
         }
     }
 

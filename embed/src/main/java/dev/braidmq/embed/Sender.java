@@ -1,17 +1,17 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.Publisher;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.Traffic;
-import dev.braidmq.engine.Upload;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Publisher;
+import dev.braidmq.engine.publish.TopicBatch;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Refusal;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -111,7 +111,7 @@ final class Sender {
 
     private static void publish(Session session, PendingPublish publish, Message message) {
         if (publish.address.kind() == Address.Kind.TOPIC) {
-            try (TopicBatch batch = session.topics().beginBatch(new Topics.Name(publish.address.name(), false))) {
+            try (TopicBatch batch = session.batches().begin(new Topics.Name(publish.address.name(), false))) {
                 batch.add(message);
                 batch.commit(0);
             }
@@ -137,7 +137,7 @@ final class Sender {
                 throw Refusal.precondition("the Redis keys take more than redis-max-memory");
             }
             keys.run(false, () -> keys.lists().push(Bytes.of(publish.address.name()), Side.RIGHT, publish.data.body));
-            session.count(Traffic.Event.PUBLISHED, 1);
+            session.traffic().count(Traffic.Event.PUBLISHED, 1);
         }
     }
 

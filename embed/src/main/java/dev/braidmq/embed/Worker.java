@@ -1,7 +1,7 @@
 package dev.braidmq.embed;
 
 import dev.braidmq.embed.Inbox.LeasedMessage;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;

@@ -10,6 +10,7 @@ import java.util.Map;
  * this is closed.
  */
 public final class Backup implements AutoCloseable {
+
     private final HeldFiles files;
 
     Backup(HeldFiles files) {

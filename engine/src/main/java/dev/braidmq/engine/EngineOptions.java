@@ -1,7 +1,9 @@
 package dev.braidmq.engine;
 
 import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Dialect;
+import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
 import java.util.List;
 
@@ -17,12 +19,12 @@ import java.util.List;
 public record EngineOptions(
         StoreOptions store,
         List<Dialect> dialects,
+        GroupTopics groupTopics,
         AccessOptions access,
         long leaseTimeoutMillis,
         int partBytes,
         long keyspaceBytes,
         UndeliverableLimits undeliverable) {
-    public record UndeliverableLimits(long maxAgeMillis, long maxBytes) {}
 
     public static final int DEFAULT_PART_BYTES = 128 << 10;
 }

@@ -1,8 +1,9 @@
 /**
- * The broker's behaviour, in terms of no protocol. Everything here is owned by the engine thread.
+ * The broker's behaviour, in terms of no protocol. {@link dev.braidmq.engine.Engine} is the way in, and everything is
+ * owned by the engine thread.
  *
- * <p>A command decides, then records {@link dev.braidmq.engine.Change changes}; only applying a change alters durable
- * state. The classes that hold that state share this package so that their mutators can be hidden from protocols.
+ * <p>Each package below this one is a feature, with its own durable state, records, part of a checkpoint and commands.
+ * A command decides and then records changes, and only applying a change alters durable state.
  */
 @ApiStatus.Internal
 @NullMarked

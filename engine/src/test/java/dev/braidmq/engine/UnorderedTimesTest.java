@@ -3,6 +3,7 @@ package dev.braidmq.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.state.UpgradeState;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
@@ -25,7 +26,10 @@ class UnorderedTimesTest {
         for (int offset = 1; offset < COUNT; offset++) {
             lane.appendUnordered(offset, first.moved(startMillis + (offset % 2 == 0 ? offset : 0), 0, 0));
         }
-        broker.session().core.record(new UpgradeChanges.Finished());
+        broker.engine()
+                .features
+                .recorder
+                .record(new UpgradeState.Finished(broker.engine().state.upgrade()));
         broker.node().jump(2 * COUNT);
         broker.publish("q", 1, 2);
         broker.stop();
@@ -42,7 +46,7 @@ class UnorderedTimesTest {
     }
 
     private static long offsetAt(TestBroker broker, long timeMillis) throws IOException {
-        SequenceReader reader = broker.session().core.store.reader(laneOf(broker), () -> {});
+        SequenceReader reader = broker.engine().store.reader(laneOf(broker), () -> {});
         long offset = reader.offsetAt(timeMillis);
         for (int loads = 0; offset < 0 && loads < 10; loads++) {
             broker.run(0);

@@ -10,7 +10,7 @@ import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireWriter;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import io.netty.buffer.Unpooled;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;

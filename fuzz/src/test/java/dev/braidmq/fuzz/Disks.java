@@ -2,7 +2,7 @@ package dev.braidmq.fuzz;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;

@@ -2,13 +2,15 @@ package dev.braidmq.fuzz;
 
 import dev.braidmq.amqp.AmqpDialect;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.EngineLoop;
 import dev.braidmq.engine.EngineOptions;
-import dev.braidmq.engine.Environment;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.access.AnonymousAccess;
+import dev.braidmq.engine.runtime.EngineLoop;
+import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.nsq.NsqDialect;
+import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.message.RocketMqDialect;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
@@ -45,11 +47,12 @@ final class EngineRig implements EngineLoop, Engine.Listener, CommitLog {
         EngineOptions options = new EngineOptions(
                 new StoreOptions(true, 0, segmentBytes, TAIL_ENTRIES),
                 List.of(new AmqpDialect(), new NsqDialect(), new RocketMqDialect(4 * PART_BYTES)),
+                OwnTopics.NAMES,
                 new AccessOptions(AnonymousAccess.LOOPBACK_UNTIL_SECURED, true, null),
                 LEASE_TIMEOUT_MILLIS,
                 PART_BYTES,
                 KEYSPACE_BYTES,
-                new EngineOptions.UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES));
+                new UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES));
         this.engine = new Engine(
                 options,
                 new Environment(

@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.rocketmq.filter.Filter;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;

@@ -7,7 +7,7 @@ import static org.junit.jupiter.api.Assertions.fail;
 import com.code_intelligence.jazzer.api.FuzzedDataProvider;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.sun.management.ThreadMXBean;
-import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

@@ -4,7 +4,7 @@ import static dev.braidmq.fuzz.Client.CHANNEL;
 
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.Properties;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Set;

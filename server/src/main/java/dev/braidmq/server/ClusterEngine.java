@@ -10,7 +10,7 @@ import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.cluster.ReplicatedEngine;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.net.Network;

@@ -1,10 +1,10 @@
 package dev.braidmq.admin.console;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.view.Backlog;
-import dev.braidmq.engine.view.Flow;
-import dev.braidmq.engine.view.UndeliverableView;
-import dev.braidmq.engine.view.WaitingDeadLetters;
+import dev.braidmq.engine.catalog.Backlog;
+import dev.braidmq.engine.catalog.UndeliverableView;
+import dev.braidmq.engine.deadletter.WaitingDeadLetters;
+import dev.braidmq.engine.stats.Flow;
 import java.util.Comparator;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -12,7 +12,7 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.value.Roster;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;

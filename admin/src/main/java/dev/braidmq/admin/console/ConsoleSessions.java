@@ -1,7 +1,7 @@
 package dev.braidmq.admin.console;
 
-import dev.braidmq.engine.Principal;
 import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.Principal;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Base64;

@@ -13,7 +13,7 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.view.Hop;
+import dev.braidmq.engine.routing.RouteStep;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -63,10 +63,10 @@ final class FlowRoutes {
         String exchange = form.text("exchange");
         Envelope envelope = request.inSession(session -> context.properties()
                 .envelopeOf(session, exchange, form.text("routing_key", ""), form.table("properties")));
-        List<Hop> hops = context.catalog().trace(vhost, exchange, envelope);
+        List<RouteStep> hops = context.catalog().dryRun(vhost, exchange, envelope);
         ObjectNode answer = Json.object().put("hop_count", hops.size());
         ArrayNode rows = answer.putArray("hops");
-        for (Hop hop : hops.subList(0, Math.min(MAX_HOPS, hops.size()))) {
+        for (RouteStep hop : hops.subList(0, Math.min(MAX_HOPS, hops.size()))) {
             Resource to = Resource.of(vhost, hop.to());
             rows.add(to.toJson()
                     .put("from", Resource.of(vhost, "exchange", hop.exchange()).id())

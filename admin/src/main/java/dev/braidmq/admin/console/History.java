@@ -1,6 +1,6 @@
 package dev.braidmq.admin.console;
 
-import dev.braidmq.engine.view.Flow;
+import dev.braidmq.engine.stats.Flow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

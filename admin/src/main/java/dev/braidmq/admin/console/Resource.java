@@ -2,7 +2,7 @@ package dev.braidmq.admin.console;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Json;
-import dev.braidmq.engine.Address;
+import dev.braidmq.engine.value.Address;
 
 /**
  * Something that has a page of its own.

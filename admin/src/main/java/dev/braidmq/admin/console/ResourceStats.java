@@ -1,16 +1,16 @@
 package dev.braidmq.admin.console;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.LinkStatus;
-import dev.braidmq.engine.view.Backlog;
-import dev.braidmq.engine.view.ExchangeView;
-import dev.braidmq.engine.view.Flow;
-import dev.braidmq.engine.view.GroupView;
-import dev.braidmq.engine.view.ListView;
-import dev.braidmq.engine.view.QueueView;
-import dev.braidmq.engine.view.Roster;
-import dev.braidmq.engine.view.TopicView;
+import dev.braidmq.engine.catalog.Backlog;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.catalog.ExchangeView;
+import dev.braidmq.engine.catalog.GroupView;
+import dev.braidmq.engine.catalog.QueueView;
+import dev.braidmq.engine.catalog.TopicView;
+import dev.braidmq.engine.keyspace.ListView;
+import dev.braidmq.engine.link.LinkStatus;
+import dev.braidmq.engine.stats.Flow;
+import dev.braidmq.engine.value.Roster;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

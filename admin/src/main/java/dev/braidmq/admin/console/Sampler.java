@@ -4,8 +4,8 @@ import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.value.Roster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
@@ -61,7 +61,7 @@ public final class Sampler {
                                             memory.usedBytes()))
                     .exceptionally(Sampler::report);
         }
-        List<String> vhosts = context.engine().administration().vhosts();
+        List<String> vhosts = context.engine().vhosts().names();
         History.Sample sample = history.new Sample();
         vhosts.forEach(vhost -> sample.add(vhost, catalog.flows(List.of(vhost))));
         Roster<ResourceStats> all = ResourceStats.all(catalog, vhosts);

@@ -14,11 +14,11 @@ import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.Administration;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.http.HttpCall;
 import io.netty.handler.codec.http.cookie.Cookie;
 import io.netty.handler.codec.http.cookie.ServerCookieDecoder;
@@ -37,12 +37,12 @@ public final class SessionRoutes implements Authentication.Scheme {
     private static final String SESSION = " " + Routes.OWN + "/session";
 
     private final AdminContext context;
-    private final Administration administration;
+    private final Engine engine;
     private final ConsoleSessions sessions = new ConsoleSessions(this::passwordOf);
 
     public SessionRoutes(AdminContext context) {
         this.context = context;
-        this.administration = context.engine().administration();
+        this.engine = context.engine();
     }
 
     void addTo(Routes routes) {
@@ -102,7 +102,7 @@ public final class SessionRoutes implements Authentication.Scheme {
 
     private Response describe(Request request) {
         ObjectNode session = Json.object().put("name", request.user());
-        administration.user(request.user()).tags().forEach(session.putArray("tags")::add);
+        engine.users().get(request.user()).tags().forEach(session.putArray("tags")::add);
         session.put(
                 "serves_anonymous",
                 context.engine()
@@ -111,7 +111,7 @@ public final class SessionRoutes implements Authentication.Scheme {
                         .isPresent());
         ArrayNode vhosts = session.putArray("vhosts");
         for (String vhost : request.vhosts()) {
-            Permission granted = administration.permissions(vhost).get(request.user());
+            Permission granted = engine.users().permissions(vhost).get(request.user());
             vhosts.addObject()
                     .put("name", vhost)
                     .put("configure", granted == null ? "" : granted.configure().source())
@@ -123,7 +123,7 @@ public final class SessionRoutes implements Authentication.Scheme {
 
     private @Nullable PasswordHash passwordOf(String user) {
         try {
-            return administration.user(user).password();
+            return engine.users().get(user).password();
         } catch (Refusal deleted) {
             return null;
         }

@@ -13,11 +13,11 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Totals;
-import dev.braidmq.engine.Administration;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -27,12 +27,12 @@ import org.jspecify.annotations.Nullable;
 final class AccessRoutes {
     private final AdminContext context;
     private final Lists lists;
-    private final Administration administration;
+    private final Engine engine;
 
     AccessRoutes(AdminContext context, Lists lists) {
         this.context = context;
         this.lists = lists;
-        this.administration = context.engine().administration();
+        this.engine = context.engine();
     }
 
     void addTo(Routes routes) {
@@ -43,7 +43,7 @@ final class AccessRoutes {
                 request -> vhost(request.vhost()).thenApply(Response::ok));
         routes.add("PUT /api/vhosts/{vhost}", ADMINISTRATOR, this::putVhost);
         routes.add("DELETE /api/vhosts/{vhost}", ADMINISTRATOR, request -> {
-            administration.deleteVhost(request.name("vhost"));
+            engine.vhosts().delete(request.name("vhost"));
             return Response.done();
         });
 
@@ -52,15 +52,15 @@ final class AccessRoutes {
                 ADMINISTRATOR,
                 request -> lists.answer(
                         request,
-                        administration.users().stream().map(DefinitionJson::of).toList(),
+                        engine.users().all().stream().map(DefinitionJson::of).toList(),
                         "name"));
         routes.add(
                 "GET /api/users/{name}",
                 ADMINISTRATOR,
-                request -> Response.ok(DefinitionJson.of(administration.user(request.name()))));
+                request -> Response.ok(DefinitionJson.of(engine.users().get(request.name()))));
         routes.addSlow("PUT /api/users/{name}", ADMINISTRATOR, this::putUser);
         routes.add("DELETE /api/users/{name}", ADMINISTRATOR, request -> {
-            administration.deleteUser(request.name());
+            engine.users().delete(request.name());
             return Response.done();
         });
 
@@ -71,14 +71,14 @@ final class AccessRoutes {
                 "GET /api/permissions/{vhost}/{name}",
                 ADMINISTRATOR,
                 request -> Response.ok(DefinitionJson.of(
-                        request.vhost(), request.name(), administration.permission(request.vhost(), request.name()))));
+                        request.vhost(), request.name(), engine.users().permission(request.vhost(), request.name()))));
         routes.add(
                 "PUT /api/permissions/{vhost}/{name}",
                 ADMINISTRATOR,
-                request -> Response.stored(administration.grant(
-                        request.vhost(), request.name(), DefinitionJson.permission(request.body()))));
+                request -> Response.stored(engine.users()
+                        .grant(request.vhost(), request.name(), DefinitionJson.permission(request.body()))));
         routes.add("DELETE /api/permissions/{vhost}/{name}", ADMINISTRATOR, request -> {
-            administration.revoke(request.vhost(), request.name());
+            engine.users().revoke(request.vhost(), request.name());
             return Response.done();
         });
     }
@@ -96,10 +96,10 @@ final class AccessRoutes {
     }
 
     private CompletableFuture<ObjectNode> vhost(String name) {
-        if (!administration.vhosts().contains(name)) {
+        if (!engine.vhosts().names().contains(name)) {
             return completedFuture(Json.object().put("name", name));
         }
-        ObjectNode row = DefinitionJson.of(name, administration.vhostSettings(name));
+        ObjectNode row = DefinitionJson.of(name, engine.vhosts().settings(name));
         return Totals.of(context, List.of(name))
                 .thenApply(totals -> Stats.putMessages(row, totals)
                         .put("queues", totals.queues.count + totals.streams.count)
@@ -110,9 +110,9 @@ final class AccessRoutes {
 
     /** As in RabbitMQ, whoever makes a vhost may use it. */
     private Response putVhost(Request request) {
-        boolean isNew = administration.setVhost(request.name("vhost"), DefinitionJson.vhostUpdate(request.body()));
+        boolean isNew = engine.vhosts().set(request.name("vhost"), DefinitionJson.vhostUpdate(request.body()));
         if (isNew) {
-            administration.grant(request.name("vhost"), request.user(), Permission.ALL);
+            engine.users().grant(request.name("vhost"), request.user(), Permission.ALL);
         }
         return Response.stored(isNew).ignoring(DefinitionJson.ignoredOfVhost(request.body()));
     }
@@ -138,7 +138,7 @@ final class AccessRoutes {
         if (hash != null && !hash.isEmpty()) {
             stored = PasswordHash.imported(form.optionalText("hashing_algorithm"), hash);
         } else if (password == null && hash == null) {
-            stored = administration.users().stream()
+            stored = engine.users().all().stream()
                     .filter(user -> user.name().equals(name))
                     .findAny()
                     .orElseThrow(() -> Refusal.precondition("a new user needs 'password' or 'password_hash'"))
@@ -148,7 +148,7 @@ final class AccessRoutes {
     }
 
     private Response store(String name, @Nullable PasswordHash password, List<String> tags, @Nullable String secret) {
-        boolean isNew = administration.setUser(new User(name, password, tags));
+        boolean isNew = engine.users().set(new User(name, password, tags));
         if (secret != null) {
             context.engine().logins().setSecret(name, secret);
         }
@@ -156,11 +156,10 @@ final class AccessRoutes {
     }
 
     private CompletableFuture<Response> permissions(Request request) {
-        String only =
-                request.names("name") ? administration.user(request.name()).name() : null;
+        String only = request.names("name") ? engine.users().get(request.name()).name() : null;
         List<ObjectNode> rows = new ArrayList<>();
         for (String vhost : request.vhosts()) {
-            administration.permissions(vhost).forEach((user, granted) -> {
+            engine.users().permissions(vhost).forEach((user, granted) -> {
                 if (only == null || only.equals(user)) {
                     rows.add(DefinitionJson.of(vhost, user, granted));
                 }

@@ -3,7 +3,7 @@ package dev.braidmq.admin.management;
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.LinkedHashMap;

@@ -9,11 +9,11 @@ import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.Administration;
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.Export;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.definitions.Export;
+import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.value.Roster;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,8 +41,8 @@ final class DefinitionRoutes {
         String vhost = request.names("vhost") ? request.vhost() : null;
         boolean dryRun = request.query().flag("dry_run", false);
         return context.offEngine(() -> new DefinitionsFile(request.bytes(), vhost))
-                .thenCompose(file -> context.roomToPublish()
-                        .thenApply(room -> file.importInto(context.engine().administration(), dryRun)))
+                .thenCompose(
+                        file -> context.roomToPublish().thenApply(room -> file.importInto(context.engine(), dryRun)))
                 .thenCompose(outcome -> context.offEngine(() -> Response.ok(outcome)));
     }
 
@@ -50,25 +50,25 @@ final class DefinitionRoutes {
     private Response export(Request request) {
         List<String> vhosts = request.vhosts();
         boolean whole = !request.names("vhost");
-        Administration administration = context.engine().administration();
+        Engine engine = context.engine();
         Catalog catalog = context.catalog();
         List<ObjectNode> permissions = new ArrayList<>();
         List<ObjectNode> policies = new ArrayList<>();
         for (String vhost : vhosts) {
-            administration
+            engine.users()
                     .permissions(vhost)
                     .forEach((user, granted) -> permissions.add(DefinitionJson.of(vhost, user, granted)));
-            administration.policies(vhost).forEach(policy -> policies.add(DefinitionJson.of(vhost, policy)));
+            engine.policies().in(vhost).forEach(policy -> policies.add(DefinitionJson.of(vhost, policy)));
         }
         Map<String, Roster<ObjectNode>> sections = new LinkedHashMap<>();
         if (whole) {
             sections.put(
                     "vhosts",
                     rows(vhosts.stream()
-                            .map(name -> DefinitionJson.of(name, administration.vhostSettings(name))
+                            .map(name -> DefinitionJson.of(name, engine.vhosts().settings(name))
                                     .retain("name", "metadata"))
                             .toList()));
-            sections.put("users", rows(administration.users()).map(DefinitionJson::of));
+            sections.put("users", rows(engine.users().all()).map(DefinitionJson::of));
             sections.put("permissions", rows(permissions));
         }
         Export export = catalog.export(vhosts);
@@ -76,7 +76,7 @@ final class DefinitionRoutes {
         sections.put(
                 "exchanges",
                 catalog.exchanges(vhosts)
-                        .filter(exchange -> !exchange.name().isEmpty() && !Exchanges.isStandard(exchange.name()))
+                        .filter(exchange -> !exchange.name().isEmpty() && !StandardExchanges.includes(exchange.name()))
                         .map(DefinitionJson::of));
         sections.put("queues", export.queues().map(BraidDefinitionJson::ofQueue));
         sections.put(BraidDefinitionJson.TOPICS, export.otherTopics().map(BraidDefinitionJson::ofQueue));
@@ -92,8 +92,7 @@ final class DefinitionRoutes {
         if (!whole) {
             String vhost = request.vhost();
             body.text(",\n\"metadata\":"
-                    + DefinitionJson.of(vhost, administration.vhostSettings(vhost))
-                            .get("metadata"));
+                    + DefinitionJson.of(vhost, engine.vhosts().settings(vhost)).get("metadata"));
         }
         sections.forEach((name, rows) ->
                 body.text(",\n\"" + name + "\":").array(whole ? rows : rows.map(row -> row.without("vhost"))));

@@ -4,14 +4,15 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.braidmq.admin.routing.Form;
 import dev.braidmq.admin.routing.Json;
-import dev.braidmq.engine.Administration;
-import dev.braidmq.engine.Definitions;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.definitions.Definitions;
+import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.ExchangeType;
-import dev.braidmq.engine.view.BindingView;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -101,8 +102,8 @@ public final class DefinitionsFile {
     }
 
     /** Makes all that the file defines, or refuses and makes nothing. Only the engine thread calls it. */
-    public Definitions.Outcome importInto(Administration administration, boolean dryRun) {
-        Definitions.Outcome outcome = administration.define(definitions, dryRun);
+    public Definitions.Outcome importInto(Engine engine, boolean dryRun) {
+        Definitions.Outcome outcome = engine.importer().define(definitions, dryRun);
         List<Definitions.Skipped> all = new ArrayList<>(skipped);
         all.addAll(outcome.skipped());
         return new Definitions.Outcome(outcome.changed(), outcome.unchanged(), all);
@@ -174,7 +175,7 @@ public final class DefinitionsFile {
         String name = form.text("name");
         String type = form.text("type");
         String subject = "exchange '" + name + "' in vhost '" + vhost + "'";
-        if (name.isEmpty() || Exchanges.isStandard(name)) {
+        if (name.isEmpty() || StandardExchanges.includes(name)) {
             return;
         }
         if (name.startsWith(RESERVED)) {
@@ -233,7 +234,7 @@ public final class DefinitionsFile {
 
     private boolean isAbsent(String vhost, String kind, String name) {
         return skippedEnds.contains(List.of(vhost, kind, name))
-                || (!kind.equals("topic") && name.startsWith(RESERVED) && !Exchanges.isStandard(name));
+                || (!kind.equals("topic") && name.startsWith(RESERVED) && !StandardExchanges.includes(name));
     }
 
     /** Only lists are reported: a file's other keys say where it came from. */

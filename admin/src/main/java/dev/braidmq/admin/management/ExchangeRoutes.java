@@ -10,8 +10,8 @@ import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.ExchangeSpec;
-import dev.braidmq.engine.view.ExchangeView;
+import dev.braidmq.engine.catalog.ExchangeView;
+import dev.braidmq.engine.routing.ExchangeSpec;
 import java.util.concurrent.CompletableFuture;
 
 /** Exchanges, and publishing to them. */

@@ -8,12 +8,12 @@ import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.admin.routing.Form;
 import dev.braidmq.admin.routing.Request;
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
@@ -50,9 +50,9 @@ final class GetMessages implements Consumer {
     /** If anything fails, closing the session gives back all that was taken. */
     CompletableFuture<Supplier<JsonNode>> run() {
         Session session = request.openSession(this::terminated);
-        Leases leases = session.openLeases((tag, timeoutMillis) -> {});
+        Leases leases = session.consumers().open((tag, timeoutMillis) -> {});
         return completedFuture(leases)
-                .thenCompose(this::takeRest)
+                .thenCompose(opened -> takeRest(session, opened))
                 .<Supplier<JsonNode>>thenApply(taken -> {
                     requireSession();
                     leases.settle(0, true, verdict);
@@ -98,14 +98,15 @@ final class GetMessages implements Consumer {
     }
 
     /** The engine answers in the middle of its own work, so what follows is a task of its own. */
-    private CompletableFuture<Void> takeRest(Leases leases) {
+    private CompletableFuture<Void> takeRest(Session session, Leases leases) {
         requireSession();
         answer = new CompletableFuture<>();
-        leases.get(request.name(), false, this);
+        Refusal.calling("basic.get", () -> session.queues().get(leases, request.name(), false, this));
         return answer.whenCompleteAsync(
                         (got, failure) -> {}, task -> context.loop().schedule(0, task))
                 .thenCompose(got -> page.loaded()
-                        .thenCompose(loaded -> got && page.hasRoom() ? takeRest(leases) : CompletableFuture.allOf()));
+                        .thenCompose(loaded ->
+                                got && page.hasRoom() ? takeRest(session, leases) : CompletableFuture.allOf()));
     }
 
     private void requireSession() {

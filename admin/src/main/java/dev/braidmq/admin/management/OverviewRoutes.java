@@ -14,8 +14,8 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Totals;
-import dev.braidmq.engine.Connections;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.session.Connections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -37,8 +37,8 @@ final class OverviewRoutes {
         routes.add(
                 "GET /api/whoami",
                 MANAGEMENT,
-                request -> Response.ok(
-                        DefinitionJson.of(context.engine().administration().user(request.user()))
+                request ->
+                        Response.ok(DefinitionJson.of(context.engine().users().get(request.user()))
                                 .retain("name", "tags")));
         routes.add("GET /api/cluster-name", MANAGEMENT, request -> Response.ok(Map.of("name", ManagementApi.CLUSTER)));
         routes.addSlow("GET /api/nodes", MONITORING, request -> node().thenApply(node -> Response.ok(List.of(node))));

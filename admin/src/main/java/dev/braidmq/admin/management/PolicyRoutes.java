@@ -10,9 +10,9 @@ import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.Administration;
-import dev.braidmq.engine.Policy;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -21,12 +21,12 @@ import java.util.concurrent.CompletableFuture;
 final class PolicyRoutes {
     private final AdminContext context;
     private final Lists lists;
-    private final Administration administration;
+    private final Engine engine;
 
     PolicyRoutes(AdminContext context, Lists lists) {
         this.context = context;
         this.lists = lists;
-        this.administration = context.engine().administration();
+        this.engine = context.engine();
     }
 
     void addTo(Routes routes) {
@@ -36,14 +36,14 @@ final class PolicyRoutes {
                 "GET /api/policies/{vhost}/{name}",
                 MANAGEMENT,
                 request ->
-                        Response.ok(describe(request.vhost(), administration.policy(request.vhost(), request.name()))));
+                        Response.ok(describe(request.vhost(), engine.policies().get(request.vhost(), request.name()))));
         routes.add("PUT /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
             String vhost = ruledVhost(request);
             Policy policy = DefinitionJson.policy(request.name(), request.body());
-            return Response.stored(administration.setPolicy(vhost, policy)).ignoring(policy.ignoredKeys());
+            return Response.stored(engine.policies().set(vhost, policy)).ignoring(policy.ignoredKeys());
         });
         routes.add("DELETE /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
-            administration.deletePolicy(ruledVhost(request), request.name());
+            engine.policies().delete(ruledVhost(request), request.name());
             return Response.done();
         });
     }
@@ -51,7 +51,7 @@ final class PolicyRoutes {
     private CompletableFuture<Response> list(Request request) {
         List<ObjectNode> rows = new ArrayList<>();
         for (String vhost : request.vhosts()) {
-            administration.policies(vhost).forEach(policy -> rows.add(describe(vhost, policy)));
+            engine.policies().in(vhost).forEach(policy -> rows.add(describe(vhost, policy)));
         }
         return lists.answer(request, rows, "name");
     }
@@ -66,7 +66,7 @@ final class PolicyRoutes {
     private String ruledVhost(Request request) {
         String vhost = request.vhost();
         if (!request.has(ADMINISTRATOR)
-                && !context.catalog().vhostsOf(request.principal()).contains(vhost)) {
+                && !context.engine().users().vhostsOf(request.principal()).contains(vhost)) {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED,
                     "user '" + request.user() + "' has no permissions in vhost '" + vhost + "'");

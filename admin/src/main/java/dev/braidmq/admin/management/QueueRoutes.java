@@ -12,13 +12,14 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.Address;
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.view.Backlog;
-import dev.braidmq.engine.view.QueueView;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.catalog.Backlog;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.catalog.QueueView;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Roster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
@@ -55,7 +56,8 @@ public final class QueueRoutes {
     public static CompletableFuture<Long> purge(Session session, String name) {
         return session.queues()
                 .prepareToPurge(name)
-                .thenApply(prepared -> session.queues().purge(name));
+                .thenApply(prepared ->
+                        Refusal.calling("queue.purge", () -> session.queues().purge(name)));
     }
 
     /** Deletes the path's queue, under the conditions in the query. */

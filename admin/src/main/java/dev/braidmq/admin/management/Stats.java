@@ -3,8 +3,8 @@ package dev.braidmq.admin.management;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Totals;
-import dev.braidmq.engine.Policy;
-import dev.braidmq.engine.view.Flow;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.stats.Flow;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

@@ -9,13 +9,13 @@ import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.Keyspace;
 import dev.braidmq.engine.keyspace.KeyspaceException;
-import dev.braidmq.engine.view.ListView;
+import dev.braidmq.engine.keyspace.ListView;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 

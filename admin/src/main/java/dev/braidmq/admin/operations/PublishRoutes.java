@@ -8,15 +8,15 @@ import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.Traffic;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.publish.TopicBatch;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 
 /** Publishing to any kind of destination, which must exist. A message is persistent unless it says otherwise. */
 final class PublishRoutes {
@@ -56,7 +56,7 @@ final class PublishRoutes {
     private boolean toTopic(Request request, Session session, PublishRequest message) {
         String topic = context.catalog().topic(request.vhost(), request.name()).name();
         Envelope envelope = context.properties().envelopeOf(session, "", keyOf(message), message.properties());
-        try (TopicBatch batch = session.topics().beginBatch(new Topics.Name(topic, false))) {
+        try (TopicBatch batch = session.batches().begin(new Topics.Name(topic, false))) {
             batch.add(envelope, message.body());
             batch.commit(0);
         }
@@ -74,7 +74,7 @@ final class PublishRoutes {
                 throw new Failure(503, "the keys take more than --redis-max-memory");
             }
             keys.lists().push(Bytes.of(request.name()), side, message.body().array());
-            session.count(Traffic.Event.PUBLISHED, 1);
+            session.traffic().count(Traffic.Event.PUBLISHED, 1);
             return true;
         });
     }

@@ -11,7 +11,7 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.view.QueueView;
+import dev.braidmq.engine.catalog.QueueView;
 import java.util.concurrent.CompletableFuture;
 
 /** Queues, without the topics that RabbitMQ's routes list among them. Those routes declare them. */

@@ -3,10 +3,10 @@ package dev.braidmq.admin.operations;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Response;
-import dev.braidmq.engine.Policy;
-import dev.braidmq.engine.message.Value;
-import dev.braidmq.engine.view.Backlog;
-import dev.braidmq.engine.view.Flow;
+import dev.braidmq.engine.catalog.Backlog;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.stats.Flow;
+import dev.braidmq.engine.value.Value;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

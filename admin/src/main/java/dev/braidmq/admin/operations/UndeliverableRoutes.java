@@ -10,8 +10,8 @@ import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.engine.UndeliverableNote;
-import dev.braidmq.engine.view.UndeliverableView;
+import dev.braidmq.engine.catalog.UndeliverableView;
+import dev.braidmq.engine.undeliverable.UndeliverableNote;
 import java.util.concurrent.CompletableFuture;
 
 /** What the undeliverable stores hold, with a row for each reason. Peeking and redriving take them as an address. */

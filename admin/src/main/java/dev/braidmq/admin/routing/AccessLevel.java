@@ -1,9 +1,9 @@
 package dev.braidmq.admin.routing;
 
-import dev.braidmq.engine.Logins;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.access.Logins;
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.value.Refusal;
 import java.util.List;
 
 /** Who may use a route, by RabbitMQ's tags. What they may do within a vhost is for their permissions to say. */

@@ -2,11 +2,11 @@ package dev.braidmq.admin.routing;
 
 import dev.braidmq.broker.Release;
 import dev.braidmq.broker.protocol.Protocols;
-import dev.braidmq.engine.Catalog;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.EngineLoop;
-import dev.braidmq.engine.PropertyTable;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.runtime.EngineLoop;
+import dev.braidmq.engine.session.PropertyTable;
+import dev.braidmq.engine.session.Session;
 import dev.braidmq.net.CommitGate;
 import java.net.InetSocketAddress;
 import java.util.Map;

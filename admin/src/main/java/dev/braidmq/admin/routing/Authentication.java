@@ -2,8 +2,8 @@ package dev.braidmq.admin.routing;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.braidmq.engine.Logins;
-import dev.braidmq.engine.Principal;
+import dev.braidmq.engine.access.Logins;
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.net.http.HttpCall;
 import java.util.List;
 import java.util.Optional;

@@ -5,7 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.value.Roster;
 import dev.braidmq.net.http.HttpStream;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayDeque;

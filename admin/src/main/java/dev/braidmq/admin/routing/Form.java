@@ -1,9 +1,9 @@
 package dev.braidmq.admin.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.message.Text;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
+import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

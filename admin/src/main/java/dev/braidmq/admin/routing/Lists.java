@@ -2,8 +2,8 @@ package dev.braidmq.admin.routing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.access.NamePattern;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.pattern.NamePattern;
+import dev.braidmq.engine.value.Roster;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

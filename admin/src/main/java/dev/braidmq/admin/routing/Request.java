@@ -4,10 +4,10 @@ import static dev.braidmq.admin.routing.AccessLevel.MONITORING;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.Connections;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.session.Connections;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.http.HttpCall;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +79,7 @@ public final class Request {
     /** Returns the path's vhost, and refuses unless it exists and the user may see it. */
     public String vhost() {
         String vhost = name(VHOST);
-        if (!context.engine().administration().vhosts().contains(vhost)) {
+        if (!context.engine().vhosts().names().contains(vhost)) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "vhost " + vhost + " not found");
         }
         if (!visibleVhosts().contains(vhost)) {
@@ -104,7 +104,7 @@ public final class Request {
     /** Opens a session in the path's vhost, where the user's permissions apply. The caller closes it. */
     public Session openSession(Session.Listener listener) {
         Session session = context.engine().openSession(principal(), name(VHOST), listener);
-        session.countAs("http");
+        session.traffic().countAs("http");
         return session;
     }
 
@@ -159,7 +159,7 @@ public final class Request {
 
     private List<String> visibleVhosts() {
         return has(MONITORING)
-                ? context.engine().administration().vhosts()
-                : context.catalog().vhostsOf(principal());
+                ? context.engine().vhosts().names()
+                : context.engine().users().vhostsOf(principal());
     }
 }

@@ -2,8 +2,8 @@ package dev.braidmq.admin.routing;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.value.Roster;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;

@@ -2,7 +2,7 @@ package dev.braidmq.admin.routing;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.http.HttpCall;
 import java.io.IOException;
 import java.util.ArrayList;

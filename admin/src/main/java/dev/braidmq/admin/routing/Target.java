@@ -1,6 +1,6 @@
 package dev.braidmq.admin.routing;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;

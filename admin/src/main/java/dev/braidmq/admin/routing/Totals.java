@@ -1,10 +1,10 @@
 package dev.braidmq.admin.routing;
 
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.view.Backlog;
-import dev.braidmq.engine.view.Flow;
-import dev.braidmq.engine.view.GroupView;
-import dev.braidmq.engine.view.QueueView;
+import dev.braidmq.engine.catalog.Backlog;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.catalog.GroupView;
+import dev.braidmq.engine.catalog.QueueView;
+import dev.braidmq.engine.stats.Flow;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.braidmq.broker.config;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 
 /** The engine's escaping of text that others wrote, for the modules above the server, which do not see the engine. */
 public final class Printable {

@@ -1,6 +1,6 @@
 package dev.braidmq.broker.config;
 
-import dev.braidmq.engine.NearestName;
+import dev.braidmq.engine.value.NearestName;
 import java.util.Collection;
 
 /** Advice on a misspelt flag, variable or command. */

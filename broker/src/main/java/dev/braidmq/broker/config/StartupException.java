@@ -1,6 +1,6 @@
 package dev.braidmq.broker.config;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;

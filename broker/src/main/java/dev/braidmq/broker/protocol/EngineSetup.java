@@ -1,5 +1,6 @@
 package dev.braidmq.broker.protocol;
 
+import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Dialect;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,6 +8,7 @@ import java.util.List;
 /** What the protocols tell an engine before it opens its log. */
 public final class EngineSetup {
     private final List<Dialect> dialects = new ArrayList<>();
+    private GroupTopics groupTopics = new GroupTopics("retry:", "dead:");
     private long keyspaceBytes = Runtime.getRuntime().maxMemory() / 3;
 
     /** Adds the reader of a protocol's message properties. Stored messages name it by its id, which must never change. */
@@ -20,6 +22,15 @@ public final class EngineSetup {
     /** Lowers the memory that keys may take, which is at most a third of the heap. */
     public void limitKeyspace(long maxBytes) {
         keyspaceBytes = Math.min(keyspaceBytes, maxBytes);
+    }
+
+    /** Says how the protocol that has consumer groups names their topics of retries and dead letters. */
+    public void nameGroupTopics(GroupTopics names) {
+        groupTopics = names;
+    }
+
+    public GroupTopics groupTopics() {
+        return groupTopics;
     }
 
     public List<Dialect> dialects() {

@@ -2,7 +2,7 @@ package dev.braidmq.broker.protocol;
 
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.net.Tls;

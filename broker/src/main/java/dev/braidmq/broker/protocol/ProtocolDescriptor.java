@@ -3,7 +3,7 @@ package dev.braidmq.broker.protocol;
 import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
-import dev.braidmq.engine.PropertyTable;
+import dev.braidmq.engine.session.PropertyTable;
 import java.util.List;
 import java.util.Optional;
 

@@ -4,7 +4,7 @@ import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.SettingTable;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
-import dev.braidmq.engine.PropertyTable;
+import dev.braidmq.engine.session.PropertyTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.braidmq.engine.access;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;

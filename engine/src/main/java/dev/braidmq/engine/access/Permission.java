@@ -1,5 +1,6 @@
 package dev.braidmq.engine.access;
 
+import dev.braidmq.engine.pattern.NamePattern;
 import java.util.List;
 
 /** What one user may do in one vhost: a pattern of names for each right. An empty pattern grants nothing. */

@@ -1,4 +1,4 @@
-/** Users, their passwords and their permissions, as values. */
+/** Users, logins and permissions: who may come in, and what they may then do. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.engine.access;

@@ -1,8 +1,8 @@
 package dev.braidmq.engine.format1;
 
-import dev.braidmq.engine.Policy;
-import dev.braidmq.engine.access.NamePattern;
 import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.pattern.NamePattern;
+import dev.braidmq.engine.settings.Policy;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -15,7 +15,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds how a pattern's meaning changes from format 1, where it was Java's, to PCRE. It errs towards finding a change. */
+/**
+ * Finds how a pattern's meaning changes from format 1, where it was Java's, to PCRE. It errs towards finding a change.
+ */
 public final class Format1Patterns {
     private static final int MAX_NAMES_SHOWN = 10;
 
@@ -27,7 +29,9 @@ public final class Format1Patterns {
     private static final Pattern OTHER_FLAG = Pattern.compile("\\(\\?[a-zA-Z-]*[Ux][a-zA-Z-]*[:)]");
     private static final Pattern WIDER_ESCAPE = Pattern.compile("\\\\(?:[wWbBhHvVpPRx]|x[^0-7].)");
 
-    /** A repeat of any length that ends where a character does, so that it is the same over bytes and over characters. */
+    /**
+     * A repeat of any length that ends where a character does, so that it is the same over bytes and over characters.
+     */
     private static final Pattern RUN = Pattern.compile("[*+]\\??\\)*(?:\\z|[$|]|(?:[\\w:/-]|\\\\\\p{Punct})(?![*?{]))");
 
     private static final int RUN_TOKENS = 10;

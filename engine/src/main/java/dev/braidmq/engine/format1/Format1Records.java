@@ -1,32 +1,74 @@
 package dev.braidmq.engine.format1;
 
+import dev.braidmq.engine.access.UserChanges;
+import dev.braidmq.engine.policy.PolicyChanges;
+import dev.braidmq.engine.queue.QueueTable;
+import dev.braidmq.engine.routing.ExchangeChanges;
+import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.topic.TopicChanges;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.NewerRecordException;
+import java.util.List;
 
 /**
- * Translates format 1's records into current ones. Each passes through here, whether it comes from a checkpoint, the
- * log or another node. A type whose layout or meaning changes gets a case that reads the old fields and writes the new.
+ * Applies format 1's records, by translating them into current ones. Each passes through here, whether it comes from a
+ * checkpoint, the log or another node. A type whose layout or meaning changes gets a case.
  */
 public final class Format1Records {
-    /** Takes records of the current format. */
-    public interface Current {
-        void apply(int type, FieldReader fields);
-    }
-
     private static final int LAST_TYPE = 104;
 
-    private Format1Records() {}
+    private final BrokerState state;
 
-    /** Passes on the current records that do what one of format 1 did. */
-    public static void translate(int type, FieldReader fields, Current current) {
+    public Format1Records(BrokerState state) {
+        this.state = state;
+    }
+
+    public void apply(int type, FieldReader fields) {
+        Change change = translate(type, fields);
+        change.apply();
+        // Format 1 did not record the outcome of policies, but worked it out as it applied these.
+        if (change instanceof PolicyChanges.PolicySet set) {
+            weighPolicies(set.vhost(), set.vhost().all(Destination.class));
+        } else if (change instanceof PolicyChanges.PolicyDeleted deleted) {
+            weighPolicies(deleted.vhost(), deleted.vhost().all(Destination.class));
+        } else if (change instanceof QueueTable.Declared queue) {
+            weighPolicies(queue.id());
+        } else if (change instanceof TopicChanges.Declared stream) {
+            weighPolicies(stream.id());
+        } else if (change instanceof TopicChanges.MadeOnFirstUse topic) {
+            weighPolicies(topic.id());
+        } else if (change instanceof ExchangeChanges.Declared exchange) {
+            weighPolicies(exchange.id());
+        }
+    }
+
+    private Change translate(int type, FieldReader fields) {
         if (type > LAST_TYPE) {
             throw new NewerRecordException("a record of type " + type);
         }
-        switch (type) {
-            // Patterns keep Java's meaning until the upgrade ends, as what follows them was decided under it.
-            case 14 -> current.apply(120, fields);
-            case 25 -> current.apply(121, fields);
-            default -> current.apply(type, fields);
-        }
+        // Patterns keep Java's meaning until the upgrade ends, as what follows them was decided under it.
+        int current = switch (type) {
+            case 14 -> UserChanges.Granted.JAVA_TYPE;
+            case 25 -> PolicyChanges.PolicySet.JAVA_TYPE;
+            default -> type;
+        };
+        Change change = state.types().read(current, fields);
+        // One type declared both queues and streams.
+        return change instanceof QueueTable.Declared queue && queue.spec().type() == QueueType.STREAM
+                ? state.topics().declarationOf(queue.id(), queue.vhost(), queue.name(), queue.spec())
+                : change;
+    }
+
+    private void weighPolicies(long madeId) {
+        Destination made = state.destinations().require(madeId, Destination.class);
+        weighPolicies(made.vhost(), List.of(made));
+    }
+
+    private void weighPolicies(Vhost vhost, List<Destination> destinations) {
+        state.policies().outcomes(vhost, destinations).forEach(Change::apply);
     }
 }

@@ -1,6 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.store.format.FieldReader;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -41,7 +41,9 @@ public final class Datum {
         return new Datum(bytes, List.of(), bytes.length, UNKNOWN_HASH);
     }
 
-    /** Makes a value of the blobs that hold a body. Giving the body too lets a search pass over it without reading it. */
+    /**
+     * Makes a value of the blobs that hold a body. Giving the body too lets a search pass over it without reading it.
+     */
     public static Datum logged(List<BlobRef> parts, int sizeBytes, @Nullable ByteBuffer body) {
         return new Datum(null, List.copyOf(parts), sizeBytes, body == null ? UNKNOWN_HASH : hashOf(body));
     }

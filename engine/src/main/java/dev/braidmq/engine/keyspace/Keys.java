@@ -1,8 +1,8 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.Permission.Right;
-import dev.braidmq.engine.view.DropReason;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -104,7 +104,10 @@ public final class Keys implements AutoCloseable {
         feed.serveWaiters();
     }
 
-    /** Runs a command from its beginning to its end. An Error stops the engine first, as the end could commit half of it. */
+    /**
+     * Runs a command from its beginning to its end. An Error stops the engine first, as the end could commit half of
+     * it.
+     */
     public <T> T run(boolean mayWait, Supplier<T> command) {
         begin(mayWait);
         try {
@@ -320,7 +323,10 @@ public final class Keys implements AutoCloseable {
         return null;
     }
 
-    /** Takes a place in line at some keys. A waiter for a stream hears of any change; others only while the type is theirs. */
+    /**
+     * Takes a place in line at some keys. A waiter for a stream hears of any change; others only while the type is
+     * theirs.
+     */
     public Waiter await(List<Bytes> keys, KeyType type, Waiter.Client client) {
         keys.forEach(key -> require(Right.READ, key));
         return new Waiter(feed, database, keys, type, client);

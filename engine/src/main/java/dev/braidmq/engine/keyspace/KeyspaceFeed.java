@@ -1,6 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.view.DropReason;
+import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;

@@ -1,7 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.view.ListView;
-import dev.braidmq.engine.view.Roster;
+import dev.braidmq.engine.value.Roster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Operations on lists. Indexes count from 0 at the left, ranges leave out their end, and a key goes with its last item. */
+/**
+ * Operations on lists. Indexes count from 0 at the left, ranges leave out their end, and a key goes with its last item.
+ */
 public final class Lists {
     /** Each that a removal touches may have to be written again. */
     private static final int MAX_CHUNKS_PER_REMOVAL = 2048;
@@ -113,7 +115,9 @@ public final class Lists {
         return true;
     }
 
-    /** Adds an item to a list that is there, so that it gets an index up to the length. Returns the length afterwards. */
+    /**
+     * Adds an item to a list that is there, so that it gets an index up to the length. Returns the length afterwards.
+     */
     public long insert(Bytes key, long index, byte[] value) {
         Deck list = keys.toGrow(key, Deck.OfList.class);
         if (list == null) {
@@ -138,7 +142,10 @@ public final class Lists {
         }
     }
 
-    /** Returns the indexes of items equal to a value, looking at up to so many from a side and passing over the first few. */
+    /**
+     * Returns the indexes of items equal to a value, looking at up to so many from a side and passing over the first
+     * few.
+     */
     public List<Long> search(Bytes key, byte[] value, Side side, long skipCount, long maxCount, long maxLooks) {
         Deck list = keys.toRead(key, Deck.OfList.class);
         List<Long> found = new ArrayList<>();

@@ -6,7 +6,9 @@ import dev.braidmq.store.format.FieldWriter;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Edits of hashes, sets and sorted sets. They hold slots so that a checkpoint can share those; serials are not logged. */
+/**
+ * Edits of hashes, sets and sorted sets. They hold slots so that a checkpoint can share those; serials are not logged.
+ */
 final class MemberEdits {
     private MemberEdits() {}
 

@@ -1,7 +1,7 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -101,7 +101,9 @@ public final class StreamGroups {
         return count;
     }
 
-    /** Gives a consumer up to so many entries that its group has not had. Unless told not to, it notes them as pending. */
+    /**
+     * Gives a consumer up to so many entries that its group has not had. Unless told not to, it notes them as pending.
+     */
     public List<Streams.Entry> readNew(Bytes key, Bytes name, Bytes consumer, long maxCount, boolean awaitsAck) {
         List<Streams.Entry> entries = upcoming(key, name, maxCount);
         deliver(key, name, consumer, entries, awaitsAck);
@@ -151,7 +153,9 @@ public final class StreamGroups {
         }
     }
 
-    /** Returns a view of the pending entries of a group, or of one of its consumers. Copy what is needed before an edit. */
+    /**
+     * Returns a view of the pending entries of a group, or of one of its consumers. Copy what is needed before an edit.
+     */
     public NavigableMap<StreamId, Pending> pending(Bytes key, Bytes group, @Nullable Bytes consumer) {
         StreamHolding.Group found = require(key, group);
         if (consumer == null) {

@@ -1,8 +1,8 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.access.Permission.Right;
-import dev.braidmq.engine.view.DropReason;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.nio.ByteBuffer;

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.message;
 
+import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -18,12 +19,24 @@ public record Death(
         long ttlMillis,
         boolean first) {
 
-    /** The log stores a reason's position here, so new ones go last. */
     public enum Reason {
-        REJECTED,
-        EXPIRED,
-        MAXLEN,
-        DELIVERY_LIMIT
+        REJECTED(0),
+        EXPIRED(1),
+        MAXLEN(2),
+        DELIVERY_LIMIT(3);
+        /** Its number in the log, which keeps its meaning for good. */
+        final int code;
+
+        Reason(int code) {
+            this.code = code;
+        }
+
+        static Reason of(int code) {
+            return Arrays.stream(values())
+                    .filter(reason -> reason.code == code)
+                    .findAny()
+                    .orElseThrow(() -> new IllegalArgumentException("unknown reason of death " + code));
+        }
     }
 
     public Death repeated() {

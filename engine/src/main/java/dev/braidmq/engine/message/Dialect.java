@@ -1,11 +1,14 @@
 package dev.braidmq.engine.message;
 
+import dev.braidmq.engine.value.Value;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one protocol's property bytes, for the engine and for the other protocols. By default there is nothing in them. */
+/**
+ * Reads one protocol's property bytes, for the engine and for the other protocols. By default there is nothing in them.
+ */
 public interface Dialect {
     // The properties that cross between protocols.
     String MESSAGE_ID = "message_id";

@@ -74,4 +74,13 @@ public record Envelope(
         return new Envelope(
                 exchange, routingKey, copyKeys, blindKeys, dialect, copy, persistent, priority, ttlMillis, deaths);
     }
+    /** Whether it has been dead-lettered from a queue before. */
+    public boolean hasDiedIn(String queue) {
+        for (int i = 0; i < deaths.size(); i++) {
+            if (deaths.get(i).queue().equals(queue)) {
+                return true;
+            }
+        }
+        return false;
+    }
 }

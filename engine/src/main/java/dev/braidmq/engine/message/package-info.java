@@ -1,4 +1,4 @@
-/** What a message says of itself, in a form that every protocol can map to. */
+/** Envelopes and bodies: how the log holds them, and how large ones are received and read in parts. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.engine.message;

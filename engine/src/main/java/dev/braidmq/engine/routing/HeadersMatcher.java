@@ -1,6 +1,6 @@
 package dev.braidmq.engine.routing;
 
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.braidmq.engine.routing;
 
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-/** How each type of exchange matches a message against its bindings. */
+/** Exchanges and bindings: finding where a message goes, and putting it there. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.engine.routing;

@@ -2,7 +2,7 @@ package dev.braidmq.engine.format1;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.access.NamePattern;
+import dev.braidmq.engine.pattern.NamePattern;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;

@@ -1,8 +1,8 @@
 package dev.braidmq.engine.rig;
 
-import dev.braidmq.engine.BodyStream;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Message;
+import dev.braidmq.engine.message.BodyStream;
+import dev.braidmq.engine.message.Message;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;

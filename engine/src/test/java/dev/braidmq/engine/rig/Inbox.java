@@ -1,9 +1,9 @@
 package dev.braidmq.engine.rig;
 
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 

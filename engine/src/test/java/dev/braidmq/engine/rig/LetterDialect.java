@@ -2,7 +2,7 @@ package dev.braidmq.engine.rig;
 
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

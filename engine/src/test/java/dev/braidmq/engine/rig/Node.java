@@ -2,12 +2,14 @@ package dev.braidmq.engine.rig;
 
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineOptions;
-import dev.braidmq.engine.Environment;
-import dev.braidmq.engine.Session;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
 import java.io.IOException;
@@ -25,8 +27,9 @@ public final class Node {
     public static final long KEYSPACE_BYTES = 8 << 20;
 
     /** So wide that no jump of the clock drops anything. */
-    private static final EngineOptions.UndeliverableLimits UNDELIVERABLE_LIMITS =
-            new EngineOptions.UndeliverableLimits(1L << 50, 1L << 30);
+    public static final GroupTopics GROUP_TOPICS = new GroupTopics("%RETRY%", "%DLQ%");
+
+    private static final UndeliverableLimits UNDELIVERABLE_LIMITS = new UndeliverableLimits(1L << 50, 1L << 30);
 
     /** What the tests vary of {@link EngineOptions}. */
     public record Options(StoreOptions store, int partBytes, AccessOptions access) {
@@ -59,6 +62,7 @@ public final class Node {
                         options.store,
                         // The kept folders hold messages of the real protocols, whose properties no test here reads.
                         List.of(new LetterDialect(envelope -> onRouted.accept(envelope)), () -> 1, () -> 2, () -> 3),
+                        GROUP_TOPICS,
                         options.access,
                         0,
                         options.partBytes,

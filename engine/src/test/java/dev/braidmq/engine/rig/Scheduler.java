@@ -1,6 +1,6 @@
 package dev.braidmq.engine.rig;
 
-import dev.braidmq.engine.EngineLoop;
+import dev.braidmq.engine.runtime.EngineLoop;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.PriorityQueue;

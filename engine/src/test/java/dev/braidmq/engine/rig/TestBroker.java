@@ -2,18 +2,18 @@ package dev.braidmq.engine.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.ConsumeOptions;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.ExchangeSpec;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Publisher;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Subscription;
-import dev.braidmq.engine.Upload;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Publisher;
+import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
@@ -78,7 +78,7 @@ public final class TestBroker {
         node = new Node(disk, options, 1, node == null ? Node.START_MILLIS : node.nowMillis());
         node.engine.start();
         session = node.openSession();
-        leases = session.openLeases((tag, timeoutMillis) -> {});
+        leases = session.consumers().open((tag, timeoutMillis) -> {});
         run(0);
     }
 
@@ -156,7 +156,8 @@ public final class TestBroker {
 
     private Inbox take(String queue, boolean autoAck) {
         Inbox inbox = new Inbox(node.engine);
-        Subscription subscription = leases.subscribe(queue, new ConsumeOptions(0, autoAck, false, Map.of()), inbox);
+        Subscription subscription =
+                session.queues().subscribe(leases, queue, new ConsumeOptions(0, autoAck, false, Map.of()), inbox);
         run(0);
         // A protocol does so before it lets the deliveries leave.
         node.engine.flush();

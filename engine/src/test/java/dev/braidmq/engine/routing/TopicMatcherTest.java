@@ -2,8 +2,8 @@ package dev.braidmq.engine.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.message.Value;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.store.disk.SimulatedDisk;

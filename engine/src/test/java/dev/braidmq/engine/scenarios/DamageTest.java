@@ -5,7 +5,7 @@ import static dev.braidmq.engine.rig.TestBroker.RECLAIM_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.DataInspector;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.Side;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.util.ArrayList;

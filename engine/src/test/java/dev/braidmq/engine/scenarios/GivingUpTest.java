@@ -2,12 +2,12 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -80,7 +80,7 @@ class GivingUpTest {
         for (int id = 0; id < COUNT; id++) {
             Letter letter = Letter.of(id, id < COUNT / 2 ? 100 : 5000);
             if (kind.equals("channel")) {
-                TopicBatch batch = broker.session().topics().beginBatch(TOPIC);
+                TopicBatch batch = broker.session().batches().begin(TOPIC);
                 batch.add(letter.envelope("", ""), letter.body());
                 batch.commit(0);
             } else {
@@ -96,7 +96,9 @@ class GivingUpTest {
             return broker.hold("orders");
         }
         Inbox inbox = new Inbox(broker.engine());
-        var subscription = broker.leases().subscribe(TOPIC, new Topics.Name("billing", false), 0, inbox);
+        var subscription = broker.session()
+                .topics()
+                .subscribe(broker.leases(), TOPIC, new Topics.Name("billing", false), 0, inbox);
         subscription.setWindow(COUNT + 1);
         broker.run(0);
         subscription.cancel();

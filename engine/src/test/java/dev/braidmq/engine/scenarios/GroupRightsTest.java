@@ -3,16 +3,16 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.Administration;
-import dev.braidmq.engine.Groups;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.publish.TopicBatch;
+import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.session.Session;
 import java.io.IOException;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -73,10 +73,10 @@ class GroupRightsTest {
 
     /** Returns the session of a new user who may do nothing but read. */
     private Session readerOf(String pattern) {
-        Administration administration = broker.engine().administration();
-        String name = "user" + administration.users().size();
-        administration.setUser(new User(name, PasswordHash.quick(name, new SplittableRandom(1)), List.of()));
-        administration.grant("/", name, Permission.of("", "", pattern));
+        Engine engine = broker.engine();
+        String name = "user" + engine.users().all().size();
+        engine.users().set(new User(name, PasswordHash.quick(name, new SplittableRandom(1)), List.of()));
+        engine.users().grant("/", name, Permission.of("", "", pattern));
         Principal principal =
                 broker.engine().logins().logIn(name, name, true).join().orElseThrow();
         return broker.engine().openSession(principal, reason -> {});
@@ -84,17 +84,17 @@ class GroupRightsTest {
 
     private long send(String topic) {
         Letter letter = Letter.of(1, 10);
-        TopicBatch batch = broker.session().partitions().beginBatch(topic, 1);
+        TopicBatch batch = broker.session().batches().begin(topic, 1);
         batch.add(letter.envelope("", ""), letter.body());
         return batch.commitTo(0, 0).locator();
     }
 
     private static void giveUp(Session session, String group, long locator) {
-        session.groups()
+        session.retries()
                 .giveBack(
                         group,
                         locator,
-                        failed -> new Groups.Retry(failed.message().envelope(), 0, true))
+                        failed -> new GroupRetries.Retry(failed.message().envelope(), 0, true))
                 .join();
     }
 }

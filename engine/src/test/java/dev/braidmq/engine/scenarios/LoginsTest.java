@@ -5,14 +5,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.DataInspector;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Logins;
-import dev.braidmq.engine.Principal;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.access.AnonymousAccess;
+import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.PasswordHash;
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.Scheduler;
 import dev.braidmq.engine.rig.TestBroker;
@@ -63,11 +63,10 @@ class LoginsTest {
         assertThat(strict.letAnybodyIn()).isFalse();
 
         exposed.engine().administrators().appoint("ops", "secret");
-        assertThatThrownBy(() -> exposed.engine().administration().deleteUser("ops"))
-                .hasMessageContaining("no administrator");
+        assertThatThrownBy(() -> exposed.engine().users().delete("ops")).hasMessageContaining("no administrator");
 
         PasswordHash own = PasswordHash.quick("its own", new SplittableRandom(1));
-        exposed.engine().administration().setUser(new User("guest", own, List.of(User.ADMINISTRATOR)));
+        exposed.engine().users().set(new User("guest", own, List.of(User.ADMINISTRATOR)));
         assertThat(strict.logIn("guest", "its own", true).join()).isPresent();
         assertThat(strict.logIn("guest", "its own", false).join()).isEmpty();
     }
@@ -75,7 +74,7 @@ class LoginsTest {
     @Test
     void aFolderThatWasSalvagedWithoutItsUsersGetsNoGuest() throws IOException {
         broker.commit();
-        broker.engine().administration().addVhost("shop");
+        broker.engine().vhosts().add("shop");
         broker.commit();
         broker.disk.kill();
         String segment = FileKind.SEGMENT.among(broker.disk.names()).get(0);
@@ -90,10 +89,10 @@ class LoginsTest {
                 new Node(copy, withNoDefaultUser(AnonymousAccess.LOOPBACK_UNTIL_SECURED), 1, Node.START_MILLIS).engine;
         engine.start();
 
-        assertThat(engine.administration().users()).isEmpty();
+        assertThat(engine.users().all()).isEmpty();
         assertThat(engine.logins().letAnybodyIn()).isFalse();
         engine.administrators().appoint("ops", "secret");
-        assertThat(engine.administration().permissions("/")).containsOnlyKeys("ops");
+        assertThat(engine.users().permissions("/")).containsOnlyKeys("ops");
     }
 
     @Test
@@ -119,7 +118,7 @@ class LoginsTest {
     void refusesAUserWhoWasDeletedDuringTheCheck() {
         CompletableFuture<Optional<Principal>> login = logins.logIn("ann", "secret", false);
 
-        broker.engine().administration().deleteUser("ann");
+        broker.engine().users().delete("ann");
         broker.run(0);
 
         assertThat(login).isCompletedWithValue(Optional.empty());
@@ -132,9 +131,7 @@ class LoginsTest {
 
     @Test
     void letsAUserInWithoutWaitingForAllTheGuessesAtAnother() {
-        broker.engine()
-                .administration()
-                .setUser(new User("bob", PasswordHash.of("his", new SplittableRandom(3)), List.of()));
+        broker.engine().users().set(new User("bob", PasswordHash.of("his", new SplittableRandom(3)), List.of()));
         List<CompletableFuture<Optional<Principal>>> guesses = List.of("a", "a", "a", "b", "c").stream()
                 .map(guess -> logins.logIn("bob", guess, false))
                 .toList();
@@ -153,7 +150,7 @@ class LoginsTest {
     void cachesPasswordsBesideAUserWhoHasNone() {
         assertThat(logInSlowly("ann", "secret")).isPresent();
 
-        broker.engine().administration().setUser(new User("bob", null, List.of()));
+        broker.engine().users().set(new User("bob", null, List.of()));
 
         assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
                 .isPresent();
@@ -172,7 +169,7 @@ class LoginsTest {
     }
 
     private void setPassword(PasswordHash hash) {
-        broker.engine().administration().setUser(new User("ann", hash, List.of()));
+        broker.engine().users().set(new User("ann", hash, List.of()));
     }
 
     private Optional<Principal> logInSlowly(String name, String password) {

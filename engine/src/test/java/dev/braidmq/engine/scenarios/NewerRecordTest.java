@@ -3,7 +3,7 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.store.Replica;

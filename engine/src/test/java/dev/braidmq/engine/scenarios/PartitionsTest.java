@@ -3,23 +3,23 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.Partitions;
-import dev.braidmq.engine.Policy;
-import dev.braidmq.engine.PreparedMessages;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.TopicMessage;
-import dev.braidmq.engine.TopicShape;
-import dev.braidmq.engine.TopicStatus;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.access.NamePattern;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.pattern.NamePattern;
+import dev.braidmq.engine.prepared.PreparedMessages;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.LetterDialect;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.topic.TopicStatus;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +56,9 @@ class PartitionsTest {
     @Test
     void channelsAndStreamConsumersFollowAWidening() throws IOException {
         Inbox stream = new Inbox(broker.engine());
-        broker.leases().subscribe(TOPIC, new ConsumeOptions(10, false, false, Map.of()), stream);
+        broker.session()
+                .queues()
+                .subscribe(broker.leases(), TOPIC, new ConsumeOptions(10, false, false, Map.of()), stream);
         broker.session().topics().createChannel(TOPIC, new Topics.Name("mail", false));
 
         partitions().declare(TOPIC, TopicShape.open(4));
@@ -77,7 +79,7 @@ class PartitionsTest {
     void aSizeLimitIsOnAllPartitionsTogether() {
         Map<String, Value> limit = Map.of("max-length-bytes", new Value.Whole(5L * TestBroker.BODY_BYTES));
         Policy policy = new Policy("cap", NamePattern.of(TOPIC), Policy.Scope.ALL, 0, limit);
-        broker.engine().administration().setPolicy("/", policy);
+        broker.engine().policies().set("/", policy);
         batchOf(1, 2, 3, 4, 5).commitTo(1, 0);
         partitions().declare(TOPIC, TopicShape.open(4));
         broker.commit();
@@ -186,7 +188,7 @@ class PartitionsTest {
     }
 
     private TopicBatch batchOf(int... ids) {
-        TopicBatch batch = partitions().beginBatch(TOPIC, 1);
+        TopicBatch batch = broker.session().batches().begin(TOPIC, 1);
         for (int id : ids) {
             Letter letter = Letter.of(id, TestBroker.BODY_BYTES);
             batch.add(letter.envelope("", LetterDialect.KEY_PREFIX + id), letter.body());

@@ -2,17 +2,17 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.ExchangeSpec;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.Verdict;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Value;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -107,13 +107,14 @@ class PutOffWorkTest {
         Topics.Name topic = new Topics.Name("orders", false);
         for (int id = 0; id < 3; id++) {
             Letter letter = Letter.of(id, 100);
-            TopicBatch batch = broker.session().topics().beginBatch(topic);
+            TopicBatch batch = broker.session().batches().begin(topic);
             batch.add(letter.envelope("", ""), letter.body());
             batch.commit(0);
         }
         Inbox inbox = new Inbox(broker.engine());
-        broker.leases()
-                .subscribe(topic, new Topics.Name("billing", false), 0, inbox)
+        broker.session()
+                .topics()
+                .subscribe(broker.leases(), topic, new Topics.Name("billing", false), 0, inbox)
                 .setWindow(10);
         broker.run(0);
 

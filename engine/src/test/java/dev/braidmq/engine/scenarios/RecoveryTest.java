@@ -7,12 +7,12 @@ import static dev.braidmq.engine.rig.TestBroker.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.DataInspector;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.StreamId;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
@@ -96,8 +96,7 @@ class RecoveryTest {
         SimulatedDisk disk = new SimulatedDisk(1);
         disk.overwrite(FileKind.IDENTITY.fileName(), new byte[0]);
 
-        assertThat(new TestBroker(disk, SMALL).engine().administration().vhosts())
-                .containsExactly("/");
+        assertThat(new TestBroker(disk, SMALL).engine().vhosts().names()).containsExactly("/");
     }
 
     @Test

@@ -3,16 +3,16 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.store.Replica;
 import dev.braidmq.store.Replicator;
 import dev.braidmq.store.Store;
@@ -70,7 +70,7 @@ class ReplicaTest {
     @Test
     void aFollowerTakesNoCheckpointWithinALeadersTask() {
         int before = leader.sent.size();
-        try (TopicBatch batch = leader.session.topics().beginBatch(new Topics.Name("events", false))) {
+        try (TopicBatch batch = leader.session.batches().begin(new Topics.Name("events", false))) {
             for (int id = 0; id < 20; id++) {
                 Letter letter = Letter.of(id, 1000);
                 batch.add(letter.envelope("", ""), letter.body());
@@ -202,8 +202,12 @@ class ReplicaTest {
         List<Integer> leadAndDrain() {
             lead();
             Inbox inbox = new Inbox(node.engine);
-            session.openLeases((tag, timeoutMillis) -> {})
-                    .subscribe("work", new ConsumeOptions(0, true, false, Map.of()), inbox);
+            session.queues()
+                    .subscribe(
+                            session.consumers().open((tag, timeoutMillis) -> {}),
+                            "work",
+                            new ConsumeOptions(0, true, false, Map.of()),
+                            inbox);
             commit();
             assertThat(inbox.failures).isEmpty();
             return inbox.ids;

@@ -6,16 +6,16 @@ import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Verdict;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Scheduler;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
@@ -175,13 +175,13 @@ class SpaceTest {
         ConsumeOptions options = new ConsumeOptions(1, false, false, Map.of());
         for (int worker = 0; worker < workers; worker++) {
             Session session = broker.node().openSession();
-            Leases leases = session.openLeases((tag, timeoutMillis) -> {});
+            Leases leases = session.consumers().open((tag, timeoutMillis) -> {});
             QueueSpec own = new QueueSpec(false, true, false, Map.of("x-expires", new Value.Whole(3_600_000)));
             String name = session.queues().declare("", own).name();
             session.exchanges().bind("amq.topic", Exchanges.Target.QUEUE, name, "worker." + worker, Map.of());
             broker.run(0);
-            leases.subscribe("jobs", options, new Inbox(broker.engine()));
-            leases.subscribe(name, options, new Inbox(broker.engine()));
+            session.queues().subscribe(leases, "jobs", options, new Inbox(broker.engine()));
+            session.queues().subscribe(leases, name, options, new Inbox(broker.engine()));
             broker.run(10);
             session.close();
         }

@@ -2,11 +2,11 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.Address;
-import dev.braidmq.engine.DataInspector;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Value;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

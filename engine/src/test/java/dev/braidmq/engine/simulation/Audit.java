@@ -2,8 +2,8 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Subscription;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.rig.Letter;
 import java.util.ArrayList;
 import java.util.List;

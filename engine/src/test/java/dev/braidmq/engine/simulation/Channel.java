@@ -1,9 +1,9 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Subscription;
-import dev.braidmq.engine.Transaction;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.publish.Transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
@@ -26,10 +26,10 @@ final class Channel {
 
     Channel(Client client) {
         this.number = client.world.nextNumber();
-        this.leases = client.session.openLeases((tag, timeoutMillis) -> {
+        this.leases = client.session.consumers().open((tag, timeoutMillis) -> {
             throw new Violation("a lease timed out, though there is no timeout");
         });
-        this.transaction = client.session.openTransaction(leases);
+        this.transaction = client.session.publisher().openTransaction(leases);
     }
 
     /** Takes a tag, and perhaps all before it, out of those held. */

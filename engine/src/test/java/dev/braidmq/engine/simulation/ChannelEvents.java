@@ -2,8 +2,8 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.TopicStatus;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.topic.TopicStatus;
 import java.util.List;
 
 /** What happens to topics that are made on first use, and to their channels. */

@@ -2,8 +2,8 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.TopicStatus.ChannelStatus;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.topic.TopicStatus.ChannelStatus;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

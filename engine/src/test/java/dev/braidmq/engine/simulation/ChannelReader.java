@@ -1,12 +1,12 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.simulation.ChannelEvents.Place;
+import dev.braidmq.engine.value.Refusal;
 import java.util.TreeMap;
 
 /** One connection's subscription to a topic's channel. It is among its client's readers until it ends. */
@@ -25,10 +25,12 @@ final class ChannelReader implements Consumer {
         this.place = place;
         this.number = client.world.nextNumber();
         this.leaseMillis = leaseMillis;
-        this.leases = client.session.openLeases(this::timedOut);
+        this.leases = client.session.consumers().open(this::timedOut);
         this.receiver = new Receiver(client, this::hold, () -> {});
         Channels.note(client, place.topic(), new ChannelEvents.Joined(place, number, window));
-        leases.subscribe(Channels.name(place.topic()), Channels.name(place.channel()), leaseMillis, this)
+        client.session
+                .topics()
+                .subscribe(leases, Channels.name(place.topic()), Channels.name(place.channel()), leaseMillis, this)
                 .setWindow(window);
         client.readers.add(this);
     }

@@ -2,13 +2,13 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.TopicStatus;
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.simulation.ChannelEvents.Order;
 import dev.braidmq.engine.simulation.ChannelEvents.Place;
+import dev.braidmq.engine.topic.TopicStatus;
+import dev.braidmq.engine.topic.Topics;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -103,7 +103,7 @@ final class Channels {
         }
         String topic = world.pick(TOPICS);
         Batch batch = client.batches.isEmpty() || (client.batches.size() < 2 && world.oneIn(2))
-                ? new Batch(topic, client.session.topics().beginBatch(name(topic)), new ArrayList<>())
+                ? new Batch(topic, client.session.batches().begin(name(topic)), new ArrayList<>())
                 : client.batches.remove(0);
         for (int count = 1 + world.random.nextInt(world.oneIn(10) ? 12 : 2); count > 0; count--) {
             int partBytes = world.options.partBytes();

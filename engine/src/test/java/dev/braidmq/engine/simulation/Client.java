@@ -1,13 +1,13 @@
 package dev.braidmq.engine.simulation;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Session;
 import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.rig.BodyCheck;
 import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.session.Session;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -86,8 +86,8 @@ final class Client {
 
     /** Connects to another vhost, making it if need be. */
     Session openVhost(String vhost) {
-        engine.administration().addVhost(vhost);
-        engine.administration().grant(vhost, User.GUEST, Permission.ALL);
+        engine.vhosts().add(vhost);
+        engine.users().grant(vhost, User.GUEST, Permission.ALL);
         Principal guest =
                 engine.logins().logIn(User.GUEST, User.GUEST, true).join().orElseThrow();
         return engine.openSession(guest, vhost, reason -> {});

@@ -2,9 +2,9 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Subscription;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.Letter;
@@ -70,11 +70,15 @@ final class Consuming {
 
     static Subscription subscribe(Client client, Channel channel, String queue, int prefetch, boolean autoAck) {
         ConsumeOptions options = new ConsumeOptions(prefetch, autoAck, false, Map.of());
-        return channel.leases.subscribe(queue, options, receiver(client, channel, queue, autoAck));
+        return client.session
+                .queues()
+                .subscribe(channel.leases, queue, options, receiver(client, channel, queue, autoAck));
     }
 
     static Verdict anyVerdict(World world) {
-        return world.oneIn(2) ? Verdict.ACKNOWLEDGE : world.pick(List.of(Verdict.values()));
+        return world.oneIn(2)
+                ? Verdict.ACKNOWLEDGE
+                : world.pick(List.of(Verdict.ACKNOWLEDGE, Verdict.REQUEUE, Verdict.REJECT));
     }
 
     static void close(Client client, Channel channel) {
@@ -95,7 +99,7 @@ final class Consuming {
         Channel channel = client.anyChannel();
         String queue = Topology.anyQueue(client, model).name();
         boolean autoAck = client.world.oneIn(3);
-        channel.leases.get(queue, autoAck, receiver(client, channel, queue, autoAck));
+        client.session.queues().get(channel.leases, queue, autoAck, receiver(client, channel, queue, autoAck));
     }
 
     private static void settle(Client client) {

@@ -2,18 +2,18 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Address;
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Selection;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Upload;
-import dev.braidmq.engine.Verdict;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.backlog.Selection;
+import dev.braidmq.engine.catalog.UndeliverableView;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.rig.Letter;
-import dev.braidmq.engine.view.UndeliverableView;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +79,7 @@ final class DeadLetterUse {
     private DeadLetterUse(Client client) {
         this.client = client;
         this.session = client.openVhost(VHOST);
-        this.leases = session.openLeases((tag, timeoutMillis) -> {});
+        this.leases = session.consumers().open((tag, timeoutMillis) -> {});
         declare(TARGET, Map.of("x-max-length", new Value.Whole(2), "x-overflow", new Value.Chars("reject-publish")));
         SOURCE_NAMES.forEach(this::declareSource);
     }
@@ -88,7 +88,7 @@ final class DeadLetterUse {
         return List.of(
                 operation(6, DeadLetterUse::feed),
                 operation(4, DeadLetterUse::reject),
-                operation(3, use -> use.leases.get(TARGET, true, use.arrivals())),
+                operation(3, use -> use.session.queues().get(use.leases, TARGET, true, use.arrivals())),
                 operation(1, use -> use.bind(!use.client.world.oneIn(3))),
                 operation(1, DeadLetterUse::deleteSource),
                 operation(1, DeadLetterUse::redrive));
@@ -96,11 +96,15 @@ final class DeadLetterUse {
 
     /** Rejects what is left, gives all a way to the target, and takes everything out. */
     static void audit(Client client) {
-        if (client.engine.administration().vhosts().contains(VHOST)) {
+        if (client.engine.vhosts().names().contains(VHOST)) {
             DeadLetterUse use = of(client);
             use.bind(true);
-            use.leases.subscribe(TARGET, new ConsumeOptions(0, true, false, Map.of()), use.arrivals());
-            use.leases.subscribe(REJECTING, new ConsumeOptions(0, false, false, Map.of()), use.holder());
+            use.session
+                    .queues()
+                    .subscribe(use.leases, TARGET, new ConsumeOptions(0, true, false, Map.of()), use.arrivals());
+            use.session
+                    .queues()
+                    .subscribe(use.leases, REJECTING, new ConsumeOptions(0, false, false, Map.of()), use.holder());
             for (int rounds = 0; rounds < 2 || use.hasWorkLeft(); rounds++) {
                 require(rounds < 1000, "dead letters are stuck: %s", use.undeliverable());
                 use.rejectHeld();
@@ -109,7 +113,7 @@ final class DeadLetterUse {
             }
             client.readBodies();
             client.node.run(0);
-            client.engine.administration().deleteVhost(VHOST);
+            client.engine.vhosts().delete(VHOST);
         }
         client.note(new AllArrived());
     }
@@ -150,7 +154,7 @@ final class DeadLetterUse {
     }
 
     private void reject() {
-        leases.get(REJECTING, false, holder());
+        session.queues().get(leases, REJECTING, false, holder());
         rejectHeld();
     }
 

@@ -2,19 +2,19 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Address;
-import dev.braidmq.engine.Catalog;
-import dev.braidmq.engine.Definitions;
-import dev.braidmq.engine.Definitions.DefinedLink;
-import dev.braidmq.engine.Definitions.DefinedQueue;
-import dev.braidmq.engine.Definitions.In;
-import dev.braidmq.engine.LinkSpec;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.StreamRole;
-import dev.braidmq.engine.TopicShape;
-import dev.braidmq.engine.VhostSettings;
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.definitions.Definitions;
+import dev.braidmq.engine.definitions.Definitions.DefinedLink;
+import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
+import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.keyspace.Side;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.mailbox.StreamRole;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.engine.vhost.VhostSettings;
 import java.util.List;
 import java.util.Map;
 
@@ -62,14 +62,13 @@ final class Imports {
         require(catalog.streams(vhost).size() == 0, "AMQP reaches a hidden topic");
         client.note(new Found(count));
         if (count > 0) {
-            client.engine.administration().deleteVhost(VHOST);
+            client.engine.vhosts().delete(VHOST);
         }
     }
 
     private static int count(Client client) {
-        return client.engine.administration().vhosts().contains(VHOST)
-                ? Integer.parseInt(
-                        client.engine.administration().vhostSettings(VHOST).description())
+        return client.engine.vhosts().names().contains(VHOST)
+                ? Integer.parseInt(client.engine.vhosts().settings(VHOST).description())
                 : 0;
     }
 
@@ -88,6 +87,6 @@ final class Imports {
         file.queues().add(new In<>(VHOST, number, new DefinedQueue(stream, hidden)));
         file.links().add(new In<>(VHOST, "", new DefinedLink(link, false)));
         client.note(new Imported());
-        client.engine.administration().define(file, false);
+        client.engine.importer().define(file, false);
     }
 }

@@ -4,7 +4,7 @@ import static dev.braidmq.engine.simulation.Violation.require;
 
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;

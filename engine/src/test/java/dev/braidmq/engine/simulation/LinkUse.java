@@ -2,20 +2,20 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Address;
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.LinkSpec;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Upload;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.keyspace.Side;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.rig.BodyCheck;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -93,7 +93,7 @@ final class LinkUse implements Consumer {
     private LinkUse(Client client) {
         this.client = client;
         this.session = client.openVhost(VHOST);
-        this.leases = session.openLeases((tag, timeoutMillis) -> {});
+        this.leases = session.consumers().open((tag, timeoutMillis) -> {});
         declare("narrow", Map.of("x-max-length", new Value.Whole(2)));
         declare(OUT, Map.of("x-retention", new Value.Chars("100000Y")));
         for (int i = 1; i < CHAIN.size(); i++) {
@@ -108,10 +108,10 @@ final class LinkUse implements Consumer {
 
     /** Lets the links finish, and then takes everything out. */
     static void audit(Client client) {
-        if (client.engine.administration().vhosts().contains(VHOST)) {
+        if (client.engine.vhosts().names().contains(VHOST)) {
             LinkUse use = of(client);
             use.session.queues().setPaused("narrow", false);
-            use.leases.subscribe(OUT, new ConsumeOptions(0, true, false, Map.of()), use);
+            use.session.queues().subscribe(use.leases, OUT, new ConsumeOptions(0, true, false, Map.of()), use);
             for (int seconds = 0;
                     seconds == 0 || use.session.links().list().stream().anyMatch(link -> link.waiting() > 0);
                     seconds++) {
@@ -123,7 +123,7 @@ final class LinkUse implements Consumer {
             }
             client.readBodies();
             client.node.run(0);
-            client.engine.administration().deleteVhost(VHOST);
+            client.engine.vhosts().delete(VHOST);
         }
         client.note(new ChainRanDry());
     }
@@ -188,7 +188,7 @@ final class LinkUse implements Consumer {
     private void get() {
         if (!busy) {
             busy = true;
-            leases.get(OUT, true, this);
+            session.queues().get(leases, OUT, true, this);
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.Publisher.Outcome;
+import dev.braidmq.engine.publish.Publisher.Outcome;
 import dev.braidmq.engine.rig.Letter;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,23 +2,23 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Address;
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.OrderKey;
-import dev.braidmq.engine.PartitionReader;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.TopicMessage;
-import dev.braidmq.engine.TopicShape;
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.backlog.OrderKey;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.message.Dialect;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.partition.PartitionReader;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,9 +61,9 @@ final class OrderUse {
 
     /** Reads all that is left, as each kind of reader. */
     static void audit(Client client) {
-        if (client.engine.administration().vhosts().contains(VHOST)) {
+        if (client.engine.vhosts().names().contains(VHOST)) {
             of(client).readEverything();
-            client.engine.administration().deleteVhost(VHOST);
+            client.engine.vhosts().delete(VHOST);
         }
     }
 
@@ -98,7 +98,7 @@ final class OrderUse {
             routeMillis = client.node.nowMillis();
         }
         Letter letter = Letter.of(client.world.nextNumber(), 10);
-        TopicBatch batch = session.partitions().beginBatch(TOPIC, 1);
+        TopicBatch batch = session.batches().begin(TOPIC, 1);
         batch.add(letter.envelope("", "k" + letter.id() % KEYS), letter.body());
         batch.commitTo(letter.id() % KEYS % routeCount, 0);
     }
@@ -168,12 +168,14 @@ final class OrderUse {
     }
 
     private void readEverything() {
-        Leases leases = session.openLeases((tag, timeoutMillis) -> {});
+        Leases leases = session.consumers().open((tag, timeoutMillis) -> {});
         Inbox streamed = new Inbox(client.engine);
         Inbox channel = new Inbox(client.engine);
         var first = Map.<String, Value>of("x-stream-offset", new Value.Chars("first"));
-        leases.subscribe(TOPIC, new ConsumeOptions(Leases.MAX_HELD, false, false, first), streamed);
-        leases.subscribe(new Topics.Name(TOPIC, false), CHANNEL, 0, channel).setWindow(Leases.MAX_HELD);
+        session.queues().subscribe(leases, TOPIC, new ConsumeOptions(Leases.MAX_HELD, false, false, first), streamed);
+        session.topics()
+                .subscribe(leases, new Topics.Name(TOPIC, false), CHANNEL, 0, channel)
+                .setWindow(Leases.MAX_HELD);
         client.node.run(0);
         leases.close();
 

@@ -4,14 +4,14 @@ import static dev.braidmq.engine.simulation.PartitionUse.RETRIES;
 import static dev.braidmq.engine.simulation.PartitionUse.TOPIC;
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.PartitionReader;
-import dev.braidmq.engine.Partitions;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.TopicMessage;
-import dev.braidmq.engine.TopicShape;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.partition.PartitionReader;
+import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.LetterDialect;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.topic.TopicShape;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 

@@ -4,9 +4,9 @@ import static dev.braidmq.engine.simulation.PartitionUse.RETRIES;
 import static dev.braidmq.engine.simulation.PartitionUse.TOPIC;
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Groups;
-import dev.braidmq.engine.Partitions;
+import dev.braidmq.engine.partition.Partitions;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.simulation.PartitionsModel.Arrival;
 import dev.braidmq.engine.simulation.PartitionsModel.Half;
 import dev.braidmq.engine.simulation.PartitionsModel.Mark;
@@ -42,7 +42,7 @@ final class PartitionEvents {
             if (model.partitioned.containsKey(TOPIC)) {
                 topic(model, TOPIC).marks.remove(group);
             }
-            model.partitioned.remove(Groups.retryTopic(group));
+            model.partitioned.remove(Node.GROUP_TOPICS.retryTopic(group));
         }
     }
 

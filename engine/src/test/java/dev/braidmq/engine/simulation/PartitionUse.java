@@ -2,19 +2,20 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Groups;
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.PartitionReader;
-import dev.braidmq.engine.Partitions;
-import dev.braidmq.engine.PreparedMessages;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.TopicMessage;
-import dev.braidmq.engine.TopicShape;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.partition.PartitionReader;
+import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.prepared.PreparedMessages;
+import dev.braidmq.engine.publish.TopicBatch;
+import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.rig.BodyCheck;
 import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.LetterDialect;
+import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.simulation.PartitionsModel.Mark;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Refusal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +29,7 @@ import java.util.function.Consumer;
 final class PartitionUse {
     static final String TOPIC = "parts";
     static final List<String> GROUPS = List.of("g0", "g1");
-    static final String RETRIES = Groups.retryTopic(GROUPS.get(0));
+    static final String RETRIES = Node.GROUP_TOPICS.retryTopic(GROUPS.get(0));
     static final String OWNER = "senders";
     static final int KEYS = 3;
 
@@ -57,7 +58,7 @@ final class PartitionUse {
     }
 
     static TopicBatch.Receipt prepare(Client client, int partition, long checkAfterMillis) {
-        TopicBatch batch = client.session.partitions().beginBatch(TOPIC, 1);
+        TopicBatch batch = client.session.batches().begin(TOPIC, 1);
         Letter letter = add(client.world, batch);
         TopicBatch.Receipt receipt = batch.prepare(partition, OWNER, checkAfterMillis);
         client.note(new PartitionEvents.HalfSent(receipt.locator(), letter, partition, checkAfterMillis));
@@ -151,7 +152,7 @@ final class PartitionUse {
             return;
         }
         int partition = anyPartition(client, topic);
-        TopicBatch batch = client.session.partitions().beginBatch(TOPIC, 1);
+        TopicBatch batch = client.session.batches().begin(TOPIC, 1);
         List<Letter> letters = new ArrayList<>();
         for (int count = 1 + client.world.random.nextInt(3); count > 0; count--) {
             letters.add(add(client.world, batch));
@@ -198,11 +199,12 @@ final class PartitionUse {
             when(
                     client,
                     client.session
-                            .groups()
+                            .retries()
                             .giveBack(
                                     GROUPS.get(0),
                                     locators.get(0),
-                                    failed -> new Groups.Retry(failed.message().envelope(), 0, false)),
+                                    failed -> new GroupRetries.Retry(
+                                            failed.message().envelope(), 0, false)),
                     retry -> client.note(new PartitionEvents.Retried(Letter.in(retry.envelope()))));
         }
     }

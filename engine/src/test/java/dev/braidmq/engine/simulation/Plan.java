@@ -1,7 +1,7 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Value;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;

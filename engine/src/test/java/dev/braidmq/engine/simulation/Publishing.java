@@ -1,9 +1,9 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.Publisher.Outcome;
-import dev.braidmq.engine.Upload;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Publisher.Outcome;
 import dev.braidmq.engine.rig.Letter;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -2,10 +2,10 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.rig.BodyCheck;
+import dev.braidmq.engine.value.Refusal;
 import java.util.function.BiConsumer;
 
 /** A consumer that checks each body, and leaves the rest of a delivery to its family of operations. */

@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.store.disk.SimulatedDisk;
@@ -75,8 +75,8 @@ class SalvageTest {
         }
         // Keys outlast the loss of their vhost, and come back with it.
         for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST)) {
-            broker.engine().administration().addVhost(vhost);
-            broker.engine().administration().deleteVhost(vhost);
+            broker.engine().vhosts().add(vhost);
+            broker.engine().vhosts().delete(vhost);
         }
         KeyUse.takeAll(broker.session().keys(), world);
         KeyUse.requireNoMemory(broker.session().keys());

@@ -2,8 +2,8 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.TopicStatus;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.topic.TopicStatus;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

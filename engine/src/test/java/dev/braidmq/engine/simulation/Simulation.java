@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.DataInspector;
+import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.Scheduler;
 import dev.braidmq.store.disk.DiskFullException;
@@ -187,6 +187,7 @@ final class Simulation {
         for (int commands = 1 + world.random.nextInt(6); commands > 0 && !node.engine.isStalled(); commands--) {
             world.pick(deck).action().accept(client, history.model());
         }
+        node.engine.invariantsHold();
         if (node.engine.isStalled()) {
             world.coverage.hit("stalled");
         }

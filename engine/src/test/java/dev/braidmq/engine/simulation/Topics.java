@@ -1,9 +1,9 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Subscription;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Map;
 
@@ -59,7 +59,10 @@ final class Topics {
                     channel.held.add(tag);
                 },
                 () -> {});
-        return channel.leases.subscribe(start.topic, new ConsumeOptions(prefetch, false, false, arguments), receiver);
+        return client.session
+                .queues()
+                .subscribe(
+                        channel.leases, start.topic, new ConsumeOptions(prefetch, false, false, arguments), receiver);
     }
 
     private static void subscribe(Client client, Model model) {

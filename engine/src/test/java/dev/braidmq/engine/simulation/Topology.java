@@ -2,11 +2,11 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.ExchangeSpec;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Map;
 

@@ -1,8 +1,8 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.Publisher.Outcome;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.publish.Publisher.Outcome;
 import dev.braidmq.engine.simulation.Publishing.Post;
 import java.util.ArrayList;
 import java.util.List;

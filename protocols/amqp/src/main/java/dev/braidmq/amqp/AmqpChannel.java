@@ -6,11 +6,11 @@ import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireWriter;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Transaction;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.publish.Transaction;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -40,7 +40,7 @@ final class AmqpChannel {
         this.number = number;
         this.session = owner.session;
         this.output = owner.connection.output;
-        this.leases = session.openLeases(number, this::timedOut);
+        this.leases = session.consumers().open(number, this::timedOut);
         this.declaring = new Declaring(this);
         this.publishing = new Publishing(this);
         this.consuming = new Consuming(this);
@@ -172,7 +172,7 @@ final class AmqpChannel {
             throw Refusal.precondition("cannot switch from confirm to tx mode");
         }
         if (transaction == null) {
-            transaction = session.openTransaction(leases);
+            transaction = session.publisher().openTransaction(leases);
         }
         reply(Methods.TX_SELECT_OK);
     }

@@ -7,7 +7,7 @@ import dev.braidmq.broker.protocol.Listener;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
-import dev.braidmq.engine.PropertyTable;
+import dev.braidmq.engine.session.PropertyTable;
 import java.util.List;
 import java.util.Optional;
 

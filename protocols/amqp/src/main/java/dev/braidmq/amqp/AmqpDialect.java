@@ -4,7 +4,7 @@ import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.Property;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -5,7 +5,7 @@ import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.session.Session;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayDeque;

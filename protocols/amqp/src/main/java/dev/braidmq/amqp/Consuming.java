@@ -5,12 +5,12 @@ import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireReader.Bits;
-import dev.braidmq.engine.ConsumeOptions;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.ReplyAddress;
-import dev.braidmq.engine.Subscription;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.ReplyAddress;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.Connection;
 import java.util.HashMap;
 import java.util.Map;
@@ -67,7 +67,8 @@ final class Consuming {
             throw new AmqpException(ReplyCode.NOT_ALLOWED, "attempt to reuse consumer tag '" + tag + "'");
         }
         if (!queue.equals(REPLY_QUEUE)) {
-            byTag.put(tag, leases.subscribe(queue, options, new Receivers.Push(channel, tag)));
+            byTag.put(
+                    tag, channel.session.queues().subscribe(leases, queue, options, new Receivers.Push(channel, tag)));
         } else if (replyAddress != null) {
             throw Refusal.precondition("reply consumer already set");
         } else if (!options.autoAck()) {
@@ -94,7 +95,10 @@ final class Consuming {
     /** A get that needs the disk holds up the connection's input, which keeps its answer in order. */
     void get(WireReader in) {
         String queue = channel.declaring.queueName(in);
-        if (leases.get(queue, in.bits().get(0), new Receivers.Get(channel)).isActive()) {
+        boolean autoAck = in.bits().get(0);
+        Subscription get = Refusal.calling(
+                "basic.get", () -> channel.session.queues().get(leases, queue, autoAck, new Receivers.Get(channel)));
+        if (get.isActive()) {
             awaitingGet = true;
             channel.owner.connection.pause(Connection.Pause.ANSWER);
         }

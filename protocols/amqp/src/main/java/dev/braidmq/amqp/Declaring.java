@@ -4,14 +4,14 @@ import dev.braidmq.amqp.wire.AmqpException;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireReader.Bits;
-import dev.braidmq.engine.ExchangeSpec;
-import dev.braidmq.engine.Exchanges;
-import dev.braidmq.engine.QueueSpec;
-import dev.braidmq.engine.QueueStatus;
-import dev.braidmq.engine.Queues;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.queue.QueueStatus;
+import dev.braidmq.engine.queue.Queues;
+import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
+import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.net.Connection;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -136,7 +136,7 @@ final class Declaring {
     }
 
     private void purge(String name, boolean noWait) {
-        long count = queues.purge(name);
+        long count = Refusal.calling("queue.purge", () -> queues.purge(name));
         channel.reply(noWait, Methods.QUEUE_PURGE_OK, out -> out.count(count));
     }
 

@@ -5,12 +5,13 @@ import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.Property;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
-import dev.braidmq.engine.Durations;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.ReplyAddress;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.delivery.ReplyAddress;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Durations;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,7 +31,7 @@ final class IncomingProperties {
         Properties properties = sent;
         String user = sent.text(Property.USER_ID);
         if (user != null) {
-            session.requireSender(user);
+            requireSender(session.rights(), user);
         }
         if (Consuming.REPLY_QUEUE.equals(sent.text(Property.REPLY_TO))) {
             if (replyAddress == null) {
@@ -105,5 +106,13 @@ final class IncomingProperties {
                     "invalid expiration '" + expiration + "': expected milliseconds from 0 to " + Durations.MAX_MILLIS);
         }
         return Long.parseLong(expiration);
+    }
+
+    /** Refuses a message that claims to be from another user, unless this one may impersonate. */
+    private static void requireSender(Rights rights, String claimedName) {
+        if (!rights.maySendAs(claimedName)) {
+            throw Refusal.precondition("user_id property set to '" + claimedName + "' but authenticated user was '"
+                    + rights.principal().name() + "'");
+        }
     }
 }

@@ -2,10 +2,10 @@ package dev.braidmq.amqp;
 
 import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.Property;
-import dev.braidmq.engine.Delivery;
+import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -4,12 +4,12 @@ import dev.braidmq.amqp.wire.AmqpException;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireWriter;
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.message.RecentText;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.value.RecentText;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Outbox.Timing;
 import java.nio.ByteBuffer;
 

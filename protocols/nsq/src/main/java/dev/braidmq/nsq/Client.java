@@ -1,7 +1,7 @@
 package dev.braidmq.nsq;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import java.util.Map;
 import java.util.TreeMap;
 

@@ -1,12 +1,12 @@
 package dev.braidmq.nsq;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.message.Text;
-import dev.braidmq.engine.view.Peer;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.session.Peer;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
 import io.netty.buffer.ByteBuf;
 import java.util.Optional;
@@ -121,7 +121,7 @@ final class Commands {
             throw NsqException.invalid(
                     "DPUB timeout " + publishDelayMillis + " out of range 0-" + NsqOptions.MAX_DELAY_MILLIS);
         }
-        publish = new Publish(protocol, command, session(command).topics().beginBatch(topic));
+        publish = new Publish(protocol, command, session(command).batches().begin(topic));
         publishTopic = topic.text();
         awaited = command;
     }

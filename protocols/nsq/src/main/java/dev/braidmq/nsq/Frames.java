@@ -1,9 +1,9 @@
 package dev.braidmq.nsq;
 
-import dev.braidmq.engine.BodyStream;
-import dev.braidmq.engine.Delivery;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Message;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.message.BodyStream;
+import dev.braidmq.engine.message.Message;
 import dev.braidmq.net.Outbox;
 import dev.braidmq.net.Outbox.Timing;
 import dev.braidmq.net.PlainSource;

@@ -1,6 +1,6 @@
 package dev.braidmq.nsq;
 
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.topic.Topics;
 import org.jspecify.annotations.Nullable;
 
 /** The names of topics and channels: 1 to 64 of {@code A-Z a-z 0-9 . _ -}, counting any {@code #ephemeral} at the end. */

@@ -1,7 +1,7 @@
 package dev.braidmq.nsq;
 
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
 import dev.braidmq.net.Tls;
 import io.netty.buffer.ByteBuf;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.braidmq.engine.Logins;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.access.Logins;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
@@ -151,7 +151,7 @@ final class NsqHttp implements HttpService {
         Session session = null;
         try {
             session = protocol.engine.openSession(user, reason -> {});
-            session.countAs("nsq");
+            session.traffic().countAs("nsq");
             return work.apply(session);
         } catch (Refusal refusal) {
             throw refusal.kind() == Refusal.Kind.PRECONDITION_FAILED

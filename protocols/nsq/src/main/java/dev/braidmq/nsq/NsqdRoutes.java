@@ -1,8 +1,8 @@
 package dev.braidmq.nsq;
 
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.publish.TopicBatch;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.net.http.HttpAnswer;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
@@ -81,10 +81,10 @@ final class NsqdRoutes {
         if (protocol.engine.isLowOnSpace()) {
             throw new NsqHttp.Failure(503, "DISK_FULL");
         }
-        if (session.topics().isOverRate(topic.text())) {
+        if (session.batches().isOverRate(topic.text())) {
             throw new NsqHttp.Later();
         }
-        return session.topics().beginBatch(topic);
+        return session.batches().begin(topic);
     }
 
     /** Adds a range of a body as a message, unless it is empty. */

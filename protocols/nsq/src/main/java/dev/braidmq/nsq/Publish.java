@@ -1,9 +1,9 @@
 package dev.braidmq.nsq;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.TopicBatch;
-import dev.braidmq.engine.Upload;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.TopicBatch;
 import io.netty.buffer.ByteBuf;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.braidmq.nsq;
 
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicStatus;
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.TopicStatus;
+import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.net.http.HttpCall;
 import io.netty.util.NetUtil;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.braidmq.nsq;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.Consumer;
-import dev.braidmq.engine.Delivery;
-import dev.braidmq.engine.Leases;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.Subscription;
-import dev.braidmq.engine.Topics;
-import dev.braidmq.engine.Verdict;
+import dev.braidmq.engine.delivery.Consumer;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Refusal;
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 
@@ -22,8 +22,9 @@ final class Subscriber implements Consumer {
     Subscriber(NsqConnection connection, Session session, Topics.Name topic, Topics.Name channel) {
         this.connection = connection;
         this.client = connection.client;
-        this.leases = session.openLeases(this::timedOut);
-        this.subscription = leases.subscribe(topic, channel, client.identity.messageTimeoutMillis(), this);
+        this.leases = session.consumers().open(this::timedOut);
+        this.subscription =
+                session.topics().subscribe(leases, topic, channel, client.identity.messageTimeoutMillis(), this);
         client.state = Client.SUBSCRIBED;
     }
 

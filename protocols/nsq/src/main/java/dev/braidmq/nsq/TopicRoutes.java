@@ -1,7 +1,7 @@
 package dev.braidmq.nsq;
 
-import dev.braidmq.engine.TopicStatus;
-import dev.braidmq.engine.Topics;
+import dev.braidmq.engine.topic.TopicStatus;
+import dev.braidmq.engine.topic.Topics;
 import java.util.function.BiConsumer;
 
 /** The paths that manage topics and channels. nsqlookupd has the ones that create and delete, and nsqd has all. */

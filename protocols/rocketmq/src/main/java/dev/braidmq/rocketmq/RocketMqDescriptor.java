@@ -8,6 +8,7 @@ import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.rocketmq.connection.RocketMqOptions;
+import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.message.RocketMqDialect;
 import java.util.List;
 
@@ -46,6 +47,7 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
     @Override
     public void configure(EngineSetup engine, Settings settings) {
         engine.addDialect(new RocketMqDialect(settings.maxMessageBytes()));
+        engine.nameGroupTopics(OwnTopics.NAMES);
     }
 
     @Override

@@ -75,7 +75,7 @@ class SecuredBrokerTest {
         var ops = broker.http("ops", "secret");
         ops.delete("/api/users/guest");
 
-        var lines = Logs.of("dev.braidmq.engine.AccessRules", () -> {
+        var lines = Logs.of("dev.braidmq.engine.access.AccessRules", () -> {
             ops.post("/api/definitions?dry_run=true", export);
             ops.post("/api/definitions", export);
             ops.post("/api/definitions", export);

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.sproutsocial.nsq.Subscriber;
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.Waiting;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.rocketmq.scenarios.WithRocketMq;
 import dev.braidmq.server.Server;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.braidmq.amqp.wire;
 
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.value.Refusal;
 
 /** A client's mistake, which closes its channel or its connection as the code says. */
 public final class AmqpException extends RuntimeException {

@@ -1,6 +1,6 @@
 package dev.braidmq.amqp.wire;
 
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;

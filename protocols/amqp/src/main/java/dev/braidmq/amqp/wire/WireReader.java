@@ -1,7 +1,7 @@
 package dev.braidmq.amqp.wire;
 
-import dev.braidmq.engine.message.Text;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Text;
+import dev.braidmq.engine.value.Value;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.math.BigDecimal;

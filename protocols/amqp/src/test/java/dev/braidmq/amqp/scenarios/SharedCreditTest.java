@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.rabbitmq.client.AMQP;
 import dev.braidmq.broker.fixture.Partitioned;
 import dev.braidmq.broker.fixture.RawClient;
-import dev.braidmq.engine.Leases;
+import dev.braidmq.engine.delivery.Leases;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

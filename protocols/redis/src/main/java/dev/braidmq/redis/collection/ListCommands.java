@@ -8,12 +8,12 @@ import static dev.braidmq.redis.connection.KeyPositions.ALL_BUT_LAST;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 import static dev.braidmq.redis.connection.KeyPositions.TWO;
 
-import dev.braidmq.engine.Traffic;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.Side;
-import dev.braidmq.engine.view.DropReason;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -62,7 +62,7 @@ public final class ListCommands {
         for (int i = 2; i < call.count(); i++) {
             size = lists.push(key, side, call.bytes(i));
         }
-        call.client.session().count(Traffic.Event.PUBLISHED, call.count() - 2);
+        call.client.session().traffic().count(Traffic.Event.PUBLISHED, call.count() - 2);
         call.reply.integer(size);
     }
 
@@ -115,8 +115,8 @@ public final class ListCommands {
     private static boolean take(Call call, Bytes key, Side side, long count, Consumer<List<byte[]>> writer) {
         return call.keys().lists().pop(key, side, count, items -> {
             writer.accept(items);
-            call.client.session().count(Traffic.Event.DELIVERED, items.size());
-            call.client.session().count(Traffic.Event.ACKNOWLEDGED, items.size());
+            call.client.session().traffic().count(Traffic.Event.DELIVERED, items.size());
+            call.client.session().traffic().count(Traffic.Event.ACKNOWLEDGED, items.size());
         });
     }
 
@@ -125,7 +125,7 @@ public final class ListCommands {
         long timeoutMillis = blocks ? BlockedCommand.timeoutMillis(call, call.count() - 1) : BlockedCommand.NO_WAIT;
         Predicate<Bytes> take = key -> call.keys().lists().move(key, from, call.key(2), to, item -> {
             call.reply.bulk(item);
-            call.client.session().count(Traffic.Event.DELIVERED, 1);
+            call.client.session().traffic().count(Traffic.Event.DELIVERED, 1);
         });
         if (take.test(call.key(1))) {
             return;

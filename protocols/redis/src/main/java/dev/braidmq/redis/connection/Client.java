@@ -1,11 +1,11 @@
 package dev.braidmq.redis.connection;
 
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.message.Value;
-import dev.braidmq.engine.view.Peer;
+import dev.braidmq.engine.session.Peer;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.redis.wire.RedisException;
 import java.util.Map;
 import java.util.Objects;

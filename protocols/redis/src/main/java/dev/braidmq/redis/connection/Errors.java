@@ -1,7 +1,7 @@
 package dev.braidmq.redis.connection;
 
-import dev.braidmq.engine.Refusal;
 import dev.braidmq.engine.keyspace.KeyspaceException;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.UnforeseenException;
 

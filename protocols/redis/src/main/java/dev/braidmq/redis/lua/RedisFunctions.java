@@ -3,7 +3,7 @@ package dev.braidmq.redis.lua;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TNUMBER;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TSTRING;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
 import java.nio.ByteBuffer;

@@ -5,7 +5,7 @@ import static party.iroiro.luajava.lua51.Lua51Consts.LUA_REGISTRYINDEX;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TLIGHTUSERDATA;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TTABLE;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.nio.ByteBuffer;
 import party.iroiro.luajava.lua51.Lua51Natives;
 

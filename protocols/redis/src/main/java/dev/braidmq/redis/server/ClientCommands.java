@@ -4,7 +4,7 @@ import static dev.braidmq.redis.connection.Flag.NO_SCRIPT;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
 import dev.braidmq.engine.access.User;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;

@@ -7,10 +7,10 @@ import static dev.braidmq.redis.connection.Flag.UNQUEUED;
 import static dev.braidmq.redis.connection.Flag.WHILE_SUBSCRIBED;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
-import dev.braidmq.engine.Logins;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.access.Logins;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
 import dev.braidmq.redis.connection.CommandTable;

@@ -7,7 +7,7 @@ import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.view.DropReason;
+import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.net.Outbox;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;

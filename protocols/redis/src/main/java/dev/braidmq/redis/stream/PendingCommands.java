@@ -4,11 +4,11 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.Traffic;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.StreamGroups.Pending;
 import dev.braidmq.engine.keyspace.StreamId;
+import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.Numbers;
@@ -63,7 +63,7 @@ public final class PendingCommands {
                 count += groups(call).acknowledge(call.key(1), call.key(2), id) ? 1 : 0;
             }
         }
-        call.client.session().count(Traffic.Event.ACKNOWLEDGED, count);
+        call.client.session().traffic().count(Traffic.Event.ACKNOWLEDGED, count);
         call.reply.integer(count);
     }
 

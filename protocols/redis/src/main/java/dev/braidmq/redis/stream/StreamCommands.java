@@ -5,12 +5,12 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.Traffic;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.Errors;
@@ -69,7 +69,7 @@ public final class StreamCommands {
                 call.keys().nowMillis());
         streams.add(key, id, Arrays.asList(call.arguments).subList(idAt + 1, call.count()));
         trim.apply(streams, key);
-        call.client.session().count(Traffic.Event.PUBLISHED, 1);
+        call.client.session().traffic().count(Traffic.Event.PUBLISHED, 1);
         call.reply.bulk(id.toString());
     }
 

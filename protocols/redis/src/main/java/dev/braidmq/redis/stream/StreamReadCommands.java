@@ -5,12 +5,12 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.STREAMS;
 
-import dev.braidmq.engine.Traffic;
 import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -150,7 +150,7 @@ public final class StreamReadCommands {
         if (inGroup) {
             found.forEach(this::noteDelivered);
         }
-        found.forEach(one -> call.client.session().count(Traffic.Event.DELIVERED, one.entries.size()));
+        found.forEach(one -> call.client.session().traffic().count(Traffic.Event.DELIVERED, one.entries.size()));
     }
 
     private void writeHistory(Bytes key, List<StreamGroups.Pending> history) {

@@ -1,6 +1,6 @@
 package dev.braidmq.redis.wire;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.braidmq.redis.wire;
 
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.value.Text;
 import io.netty.buffer.ByteBuf;
 import java.util.Arrays;
 

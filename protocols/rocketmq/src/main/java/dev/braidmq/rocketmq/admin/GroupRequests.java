@@ -2,8 +2,8 @@ package dev.braidmq.rocketmq.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.GroupSettings;
-import dev.braidmq.engine.GroupStatus;
+import dev.braidmq.engine.group.GroupSettings;
+import dev.braidmq.engine.group.GroupStatus;
 import dev.braidmq.rocketmq.connection.GroupAttributes;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Request;

@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.admin;
 
-import dev.braidmq.engine.Partitions;
-import dev.braidmq.engine.TopicMessage;
+import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
 import dev.braidmq.rocketmq.wire.Frame;

@@ -1,13 +1,13 @@
 package dev.braidmq.rocketmq.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.Groups;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicShape;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.TopicShape;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
 import dev.braidmq.rocketmq.connection.RocketMqOptions;
+import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;
 import java.util.Optional;
@@ -47,7 +47,7 @@ public final class RouteRequests {
         if (topic.equals(TEMPLATE_TOPIC)) {
             return TopicShape.open(TopicShape.MAX_PARTITIONS);
         }
-        boolean always = topic.startsWith(Groups.retryTopic(""))
+        boolean always = topic.startsWith(OwnTopics.NAMES.retryPrefix())
                 || topic.equals(REPLY_TOPIC)
                 || topic.equals(RocketMqOptions.CLUSTER);
         return session.partitions()

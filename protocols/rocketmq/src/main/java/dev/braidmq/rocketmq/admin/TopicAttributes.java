@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.braidmq.rocketmq.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.Partitions;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.TopicShape;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;

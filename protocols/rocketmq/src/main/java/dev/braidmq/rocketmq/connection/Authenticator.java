@@ -1,8 +1,8 @@
 package dev.braidmq.rocketmq.connection;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Principal;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;

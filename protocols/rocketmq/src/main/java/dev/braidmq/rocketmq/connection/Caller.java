@@ -1,11 +1,11 @@
 package dev.braidmq.rocketmq.connection;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.PreparedMessages;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicMessage;
-import dev.braidmq.engine.message.Value;
-import dev.braidmq.engine.view.Peer;
+import dev.braidmq.engine.prepared.PreparedMessages;
+import dev.braidmq.engine.session.Peer;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.rocketmq.message.Translation;
 import dev.braidmq.rocketmq.wire.Frame;

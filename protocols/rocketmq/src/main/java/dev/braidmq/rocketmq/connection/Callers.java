@@ -1,6 +1,6 @@
 package dev.braidmq.rocketmq.connection;
 
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.session.Session;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

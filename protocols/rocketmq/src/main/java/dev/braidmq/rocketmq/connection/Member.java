@@ -2,7 +2,7 @@ package dev.braidmq.rocketmq.connection;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.GroupMember;
+import dev.braidmq.engine.group.GroupMember;
 import dev.braidmq.rocketmq.wire.Frame;
 import java.time.Duration;
 import java.util.Collections;

@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.connection;
 
-import dev.braidmq.engine.BodyStream;
-import dev.braidmq.engine.Message;
+import dev.braidmq.engine.message.BodyStream;
+import dev.braidmq.engine.message.Message;
 import dev.braidmq.net.Outbox;
 import dev.braidmq.net.PlainSource;
 import dev.braidmq.rocketmq.wire.Frame;

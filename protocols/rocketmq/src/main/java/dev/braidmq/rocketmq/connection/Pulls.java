@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.connection;
 
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.PartitionReader;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.partition.PartitionReader;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.braidmq.rocketmq.connection;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.MessageRecord;
 import dev.braidmq.rocketmq.wire.Rejection;

@@ -1,6 +1,6 @@
 package dev.braidmq.rocketmq.connection;
 
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;
 import java.util.HashMap;

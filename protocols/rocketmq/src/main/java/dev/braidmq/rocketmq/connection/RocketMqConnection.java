@@ -1,8 +1,8 @@
 package dev.braidmq.rocketmq.connection;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.FrameReader;

@@ -1,10 +1,10 @@
 package dev.braidmq.rocketmq.consumer;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.GroupStatus;
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.Partitions;
-import dev.braidmq.engine.Session;
+import dev.braidmq.engine.group.GroupStatus;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.session.Session;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Member;
 import dev.braidmq.rocketmq.connection.Request;

@@ -1,8 +1,8 @@
 package dev.braidmq.rocketmq.consumer;
 
-import dev.braidmq.engine.Offsets;
-import dev.braidmq.engine.PartitionReader;
-import dev.braidmq.engine.Refusal;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.partition.PartitionReader;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.connection.Caller;
 import dev.braidmq.rocketmq.connection.GroupAttributes;
 import dev.braidmq.rocketmq.connection.Member;

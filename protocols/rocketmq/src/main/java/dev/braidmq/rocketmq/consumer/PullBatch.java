@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.consumer;
 
-import dev.braidmq.engine.PartitionReader;
-import dev.braidmq.engine.TopicMessage;
+import dev.braidmq.engine.partition.PartitionReader;
+import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.rocketmq.connection.Caller;
 import dev.braidmq.rocketmq.filter.Filter;
 import dev.braidmq.rocketmq.message.Translation;

@@ -1,13 +1,14 @@
 package dev.braidmq.rocketmq.consumer;
 
-import dev.braidmq.engine.Groups;
-import dev.braidmq.engine.Refusal;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicMessage;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.retry.GroupRetries;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
 import dev.braidmq.rocketmq.message.Delays;
+import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.message.RocketMqDialect;
 import dev.braidmq.rocketmq.message.Translation;
 import dev.braidmq.rocketmq.wire.Frame;
@@ -36,7 +37,7 @@ public final class RetryRequests {
      */
     public static Optional<String> deadLetterTopicFor(Request request, SendHeader header) {
         Session session = request.session();
-        String prefix = Groups.retryTopic("");
+        String prefix = OwnTopics.NAMES.retryPrefix();
         if (!header.topic().startsWith(prefix)) {
             return Optional.empty();
         }
@@ -45,7 +46,7 @@ public final class RetryRequests {
         int retried = header.retries() - (request.frame().version() >= VERSION_5 ? 1 : 0);
         boolean dead = retried >= limitOf(session, group, header.maxRetries())
                 || session.groups().hasLocks(group);
-        return dead ? Optional.of(Groups.deadLetterTopic(group)) : Optional.empty();
+        return dead ? Optional.of(OwnTopics.NAMES.deadLetterTopic(group)) : Optional.empty();
     }
 
     private static void sendBack(Request request) {
@@ -55,12 +56,12 @@ public final class RetryRequests {
         int limit = limitOf(request.session(), group, frame.integer("maxReconsumeTimes", -1));
         request.when(
                 request.session()
-                        .groups()
+                        .retries()
                         .giveBack(group, frame.number("offset"), failed -> retryOf(request, failed, level, limit)),
                 retry -> request.answerOk());
     }
 
-    private static Groups.Retry retryOf(Request request, TopicMessage failed, int level, int limit) {
+    private static GroupRetries.Retry retryOf(Request request, TopicMessage failed, int level, int limit) {
         MessageMetadata metadata = Translation.metadataOf(request.server().engine, failed);
         HostAddress host = request.caller().connection.addresses.storeHost();
         Properties properties = metadata.properties()
@@ -72,9 +73,9 @@ public final class RetryRequests {
         int retries = (int) Math.min(metadata.retries() + 1L, Integer.MAX_VALUE);
         Envelope envelope = RocketMqDialect.envelope(metadata.with(properties, retries), properties);
         if (level < 0 || metadata.retries() >= limit) {
-            return new Groups.Retry(envelope, 0, true);
+            return new GroupRetries.Retry(envelope, 0, true);
         }
-        return new Groups.Retry(
+        return new GroupRetries.Retry(
                 envelope, Delays.ofLevel(level > 0 ? level : (long) FIRST_LEVEL + metadata.retries()), false);
     }
 

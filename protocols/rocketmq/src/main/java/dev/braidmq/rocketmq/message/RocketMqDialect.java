@@ -2,7 +2,7 @@ package dev.braidmq.rocketmq.message;
 
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.rocketmq.wire.MessageMetadata;
 import dev.braidmq.rocketmq.wire.Properties;
 import java.nio.ByteBuffer;

@@ -1,10 +1,10 @@
 package dev.braidmq.rocketmq.message;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.TopicMessage;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.message.Value;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.rocketmq.wire.HostAddress;
 import dev.braidmq.rocketmq.wire.MessageMetadata;
 import dev.braidmq.rocketmq.wire.Properties;

@@ -1,9 +1,9 @@
 package dev.braidmq.rocketmq.producer;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.Session;
-import dev.braidmq.engine.TopicBatch;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.publish.TopicBatch;
+import dev.braidmq.engine.session.Session;
 import dev.braidmq.rocketmq.admin.RouteRequests;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
@@ -66,7 +66,7 @@ public final class SendRequests {
             envelopes.add(envelopeOf(request, header, message, owner != null));
         }
         String topic = deadLetters.orElse(header.topic());
-        try (TopicBatch batch = request.session().partitions().beginBatch(topic, header.queuesIfNew())) {
+        try (TopicBatch batch = request.session().batches().begin(topic, header.queuesIfNew())) {
             int queue = queueOf(request.session(), topic, header);
             for (int i = 0; i < messages.size(); i++) {
                 batch.add(envelopes.get(i), messages.get(i).body());

@@ -1,8 +1,8 @@
 package dev.braidmq.rocketmq.wire;
 
-import dev.braidmq.engine.Message;
-import dev.braidmq.engine.TopicMessage;
-import dev.braidmq.engine.message.Text;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.topic.TopicMessage;
+import dev.braidmq.engine.value.Text;
 import io.netty.buffer.ByteBuf;
 
 /**

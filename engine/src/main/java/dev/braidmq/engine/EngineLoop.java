@@ -1,9 +1,0 @@
-package dev.braidmq.engine;
-
-import java.util.concurrent.Executor;
-
-/** The engine thread. */
-public interface EngineLoop extends Executor {
-    /** Runs a task after a delay. With none, it still runs only after waiting input and output have had their turn. */
-    void schedule(long delayMillis, Runnable task);
-}

@@ -1,0 +1,112 @@
+package dev.braidmq.engine.access;
+
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one principal may do in one vhost. Every command of a session is checked against it, as it is at that moment.
+ */
+public final class Rights {
+    private final UserTable users;
+    private final Principal principal;
+    private final Vhost vhost;
+
+    public Rights(UserTable users, Principal principal, Vhost vhost) {
+        this.users = users;
+        this.principal = principal;
+        this.vhost = vhost;
+    }
+    /** Returns the rights of the broker itself, which may do anything. */
+    public static Rights ofBroker(UserTable users, Vhost vhost) {
+        return new Rights(users, Principal.BROKER, vhost);
+    }
+
+    static boolean hasTag(UserTable users, Principal principal, String tag) {
+        User user = principal.isAnonymous() ? null : users.find(principal.name());
+        return user != null && user.tags().contains(tag);
+    }
+
+    public Principal principal() {
+        return principal;
+    }
+
+    public Vhost vhost() {
+        return vhost;
+    }
+    /** Returns a number that grows whenever an answer may have changed. */
+    public long version() {
+        return users.version();
+    }
+
+    public boolean may(Right right, String name) {
+        Permission permission = permission();
+        return permission != null && permission.grants(right, name);
+    }
+
+    public boolean mayOnAll(Right right) {
+        Permission permission = permission();
+        return permission != null && permission.grantsAll(right);
+    }
+
+    /** Whether its messages may claim to be from a user. */
+    public boolean maySendAs(String user) {
+        return user.equals(principal.name()) || hasTag(users, principal, User.IMPERSONATOR);
+    }
+
+    public void requireOnQueue(Right right, String name) {
+        if (!may(right, name)) {
+            throw refused(right, vhost.describeQueue(name));
+        }
+    }
+
+    public void requireOnTopic(Right right, String name) {
+        if (!may(right, name)) {
+            throw refused(right, vhost.describeTopic(name));
+        }
+    }
+
+    public void requireOnExchange(Right right, String name) {
+        String checked = name.isEmpty() ? "amq.default" : name;
+        if (!may(right, checked)) {
+            throw refused(right, vhost.describeExchange(checked));
+        }
+    }
+
+    public Refusal refused(Right right, String subject) {
+        return new Refusal(
+                Refusal.Kind.ACCESS_REFUSED,
+                right.name().toLowerCase(Locale.ROOT) + " access to " + subject + " refused for user '"
+                        + principal.name() + "'");
+    }
+
+    /** Says why the principal may not be in the vhost at all, if that is so. */
+    public @Nullable String whyBarred() {
+        if (vhost.isDeleted()) {
+            return "vhost '" + vhost.name() + "' is deleted";
+        }
+        if (!principal.isAnonymous() && users.find(principal.name()) == null) {
+            return "user '" + principal.name() + "' is deleted";
+        }
+        return permission() == null ? vhostRefusal() : null;
+    }
+    /** Refuses a principal who has no permissions in the vhost. */
+    public void requireVhost() {
+        if (permission() == null) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, vhostRefusal());
+        }
+    }
+
+    private @Nullable Permission permission() {
+        if (principal.isAnonymous()) {
+            return vhost.name().equals(Vhost.DEFAULT) || principal.equals(Principal.BROKER) ? Permission.ALL : null;
+        }
+        return users.permission(vhost, principal.name());
+    }
+
+    private String vhostRefusal() {
+        return "access to vhost '" + vhost.name() + "' refused for user '" + principal.name() + "'";
+    }
+}

@@ -1,0 +1,95 @@
+package dev.braidmq.engine.access;
+
+import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.engine.vhost.VhostTable;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The commands on users and permissions. The caller has checked that whoever asks may do so. What it takes away, it
+ * takes from open sessions too. Each method that adds returns whether the thing is new.
+ */
+public final class Users {
+    private final Recorder recorder;
+    private final UserTable users;
+    private final VhostTable vhosts;
+    private final AccessRules rules;
+    private final Runnable reviewSessions;
+
+    public Users(Recorder recorder, UserTable users, VhostTable vhosts, AccessRules rules, Runnable reviewSessions) {
+        this.recorder = recorder;
+        this.users = users;
+        this.vhosts = vhosts;
+        this.rules = rules;
+        this.reviewSessions = reviewSessions;
+    }
+
+    public List<User> all() {
+        return List.copyOf(users.all());
+    }
+
+    public User get(String name) {
+        User user = users.find(name);
+        if (user == null) {
+            throw Refusal.notFound("no user '" + name + "'");
+        }
+        return user;
+    }
+
+    public boolean set(User user) {
+        Names.require("user", user.name());
+        rules.requireAdministratorAfter(List.of(user));
+        rules.warnIfOpenedBy(List.of(user));
+        boolean isNew = users.find(user.name()) == null;
+        record(new UserChanges.UserSet(users, user));
+        return isNew;
+    }
+
+    public void delete(String name) {
+        rules.requireAdministratorAfter(List.of(new User(get(name).name(), null, List.of())));
+        record(new UserChanges.UserDeleted(users, name));
+    }
+    /** Returns a vhost's permissions by user name. */
+    public Map<String, Permission> permissions(String vhost) {
+        return users.permissions(vhosts.require(vhost));
+    }
+
+    public Permission permission(String vhost, String user) {
+        Permission permission = users.permission(vhosts.require(vhost), user);
+        if (permission == null) {
+            throw Refusal.notFound("user '" + user + "' has no permissions in vhost '" + vhost + "'");
+        }
+        return permission;
+    }
+
+    public boolean grant(String vhostName, String user, Permission permission) {
+        Vhost vhost = vhosts.require(vhostName);
+        boolean isNew = users.permission(vhost, get(user).name()) == null;
+        record(new UserChanges.Granted(users, vhost, user, permission));
+        return isNew;
+    }
+
+    public void revoke(String vhost, String user) {
+        permission(vhost, user);
+        record(new UserChanges.Revoked(users, vhosts.require(vhost), user));
+    }
+    /** Returns the vhosts in which someone has permissions, by name. */
+    public List<String> vhostsOf(Principal principal) {
+        return vhosts.all().stream()
+                .filter(vhost -> principal.isAnonymous()
+                        ? vhost.name().equals(Vhost.DEFAULT)
+                        : users.permission(vhost, principal.name()) != null)
+                .map(Vhost::name)
+                .toList();
+    }
+
+    private void record(Change change) {
+        recorder.requireRunning();
+        recorder.record(change);
+        reviewSessions.run();
+    }
+}

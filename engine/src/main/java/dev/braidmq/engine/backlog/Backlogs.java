@@ -1,0 +1,191 @@
+package dev.braidmq.engine.backlog;
+
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.group.ConsumerOffsets;
+import dev.braidmq.engine.group.Groups;
+import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.queue.Cursor;
+import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.queue.Queues;
+import dev.braidmq.engine.retry.GroupRetries;
+import dev.braidmq.engine.runtime.PendingReads;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.topic.Channel;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A session's commands for looking into a backlog and mending it. The futures behave as {@code PendingRead} says, and each
+ * command needs the right to read what it names.
+ */
+public final class Backlogs {
+    private static final String NO_POSITION = "0:0";
+    private final BacklogServices services;
+    private final Rights rights;
+    private final TopicRights topicRights;
+    private final PendingReads reads;
+    private final Queues queues;
+    private final Topics topics;
+    private final Groups groups;
+    private final Offsets offsets;
+    private final GroupRetries retries;
+
+    private final Vhost vhost;
+
+    public Backlogs(
+            BacklogServices services,
+            Rights rights,
+            TopicRights topicRights,
+            PendingReads reads,
+            Queues queues,
+            Topics topics,
+            Groups groups,
+            Offsets offsets,
+            GroupRetries retries) {
+        this.services = services;
+        this.rights = rights;
+        this.topicRights = topicRights;
+        this.reads = reads;
+        this.queues = queues;
+        this.topics = topics;
+        this.groups = groups;
+        this.offsets = offsets;
+        this.retries = retries;
+        this.vhost = rights.vhost();
+    }
+
+    /** Shows a page of what a queue, channel or group has not finished, or of what a topic or list holds. */
+    public CompletableFuture<Peek.Page> peek(
+            Address address, Peek.Start start, Selection selection, Peek.Viewer viewer) {
+        topicRights.requireOn(Right.READ, address);
+        if (address.kind() == Address.Kind.LIST) {
+            return new ListPeek(services, rights, address, start, selection, viewer).start(reads);
+        }
+        if (namesEmptyStore(address)) {
+            return CompletableFuture.completedFuture(new Peek.Page(NO_POSITION, true, 0));
+        }
+        Mailbox mailbox = mailboxAt(address);
+        ConsumerOffsets group = address.kind() == Address.Kind.GROUP ? offsetsAt(address) : null;
+        return new MailboxPeek(services, rights, address, mailbox, group, start, selection, viewer).start(reads);
+    }
+
+    /**
+     * Sends some of the dead letters in a queue, or in a group's dead-letter topic, back to where they died.
+     *
+     * @param toQueue where a queue's messages go instead, whether or not they have died
+     * @param position where the last page ended, or null to begin
+     */
+    public CompletableFuture<Redrive.Page> redrive(
+            Address address, Selection selection, @Nullable String toQueue, long maxCount, @Nullable String position) {
+        topicRights.requireOn(Right.READ, address);
+        if (namesEmptyStore(address)) {
+            return CompletableFuture.completedFuture(new Redrive.Page(0, Map.of(), NO_POSITION, true, 0));
+        }
+        Redrive redrive = new Redrive(
+                services,
+                rights,
+                topicRights,
+                retries,
+                address,
+                mailboxAt(address),
+                selection,
+                toQueue,
+                maxCount,
+                position);
+        if (toQueue != null) {
+            rights.requireOnQueue(Right.WRITE, toQueue);
+            queues.requireQueue(toQueue);
+        }
+        return redrive.start(reads);
+    }
+
+    /**
+     * Drops the undeliverable messages of a reason, or all. They may come from anywhere, so it takes the right to read
+     * all.
+     */
+    public long purgeUndeliverable(String reason) {
+        if (!rights.mayOnAll(Right.READ)) {
+            throw rights.refused(Right.READ, "all names in vhost '" + vhost.name() + "'");
+        }
+        long count = 0;
+        for (Cursor cursor : services.undeliverable().cursorsFor(vhost, reason)) {
+            count += cursor.readyCount();
+            services.progress().dropReady(cursor, DropReason.PURGED);
+        }
+        return count;
+    }
+
+    /** Has a queue, channel or group get again what arrived since a time and is still kept. Gives how many that is. */
+    public CompletableFuture<Long> replay(Address address, long sinceMillis) {
+        topicRights.requireOn(Right.READ, address);
+        if (address.kind() == Address.Kind.UNDELIVERABLE) {
+            throw Refusal.precondition("undeliverable messages cannot be replayed; redrive them");
+        }
+        Mailbox mailbox = mailboxAt(address);
+        if (address.kind() == Address.Kind.GROUP) {
+            return replayGroup(offsetsAt(address), sinceMillis);
+        }
+        if (!(mailbox instanceof Queue queue)) {
+            throw Refusal.precondition(
+                    address + " has many readers; name one as channel:TOPIC/NAME or group:TOPIC/NAME");
+        }
+        if (!(queue instanceof Channel) && queue.settings().retentionMillis() == 0) {
+            throw Refusal.precondition(queue.describe()
+                    + " keeps nothing that it has finished; for the future, give it a policy such as retention=1h");
+        }
+        return new Replay(services, queue, sinceMillis).start(reads);
+    }
+
+    /**
+     * Widens a topic, and deals what a group has not finished over the new partitions. It also needs the right to configure
+     * the topic. Gives how many messages that was.
+     */
+    public CompletableFuture<Long> spread(String topic, String group, int partitions, OrderKey order) {
+        Address address = new Address(Address.Kind.GROUP, topic, group, 0);
+        topicRights.requireOn(Right.READ, address);
+        topicRights.requireOn(Right.CONFIGURE, address);
+        return new Spread(services, offsetsAt(address), partitions, order).start(reads);
+    }
+
+    private boolean namesEmptyStore(Address address) {
+        return address.kind() == Address.Kind.UNDELIVERABLE
+                && services.undeliverable().cursorsFor(vhost, address.name()).isEmpty();
+    }
+
+    private Mailbox mailboxAt(Address address) {
+        return switch (address.kind()) {
+            case QUEUE -> queues.requireQueue(address.name());
+            case TOPIC, GROUP -> topicRights.topic(Right.READ, address.name());
+            case CHANNEL -> topics.require(Right.READ, address.name(), address.reader());
+            case UNDELIVERABLE ->
+                Objects.requireNonNull(services.undeliverable().storeOf(vhost));
+            case EXCHANGE, LIST ->
+                throw Refusal.precondition(
+                        "that cannot be done to " + address + "; name a queue, topic, channel or group");
+        };
+    }
+
+    private ConsumerOffsets offsetsAt(Address address) {
+        return groups.requireOffsets(address.reader(), address.name());
+    }
+
+    private CompletableFuture<Long> replayGroup(ConsumerOffsets group, long sinceMillis) {
+        services.groups().commits().recordHeldBack(group);
+        Map<Integer, Long> before = new HashMap<>();
+        group.commits().forEach((lane, commit) -> before.put(lane, commit.offset()));
+        return offsets.resetToTime(group.group().name(), group.topic().name(), sinceMillis, true)
+                .thenApply(after -> after.entrySet().stream()
+                        .mapToLong(lane -> Math.max(0, before.getOrDefault(lane.getKey(), 0L) - lane.getValue()))
+                        .sum());
+    }
+}

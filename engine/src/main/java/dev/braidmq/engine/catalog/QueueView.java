@@ -1,0 +1,23 @@
+package dev.braidmq.engine.catalog;
+
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.stats.Flow;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue, or a topic as AMQP sees it.
+ *
+ * @param type {@code classic}, {@code quorum} or {@code stream}
+ */
+public record QueueView(
+        String vhost,
+        String name,
+        String type,
+        QueueSpec spec,
+        @Nullable Policy policy,
+        @Nullable String deadLetterExchange,
+        boolean paused,
+        Backlog backlog,
+        long bodyBytes,
+        Flow flow) {}

@@ -1,0 +1,195 @@
+package dev.braidmq.engine.deadletter;
+
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.queue.Cursor;
+import dev.braidmq.engine.queue.DeathCause;
+import dev.braidmq.engine.queue.PriorityPicker;
+import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.runtime.Backoff;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Sequence;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends one queue's pending dead letters, in the order that they died. Each leaves in the batch in which it arrives. A few
+ * that must wait are passed over, so that one routing key does not hold up the others.
+ */
+final class DeadLetterSender extends Task {
+
+    private static final Logger LOG = LoggerFactory.getLogger(DeadLetterSender.class);
+
+    /** How many it passes over. Their envelopes are in memory. */
+    private static final int MAX_WAITING = 32;
+
+    private record Waiting(long offset, Entry entry, Message message) {}
+
+    private final DeadLettering owner;
+    private final Queue queue;
+    private final List<Waiting> waiting = new ArrayList<>(0);
+    private final Backoff backoff = new Backoff();
+
+    /** All pending dead letters below it are waiting or damaged. */
+    private long nextOffset;
+
+    private @Nullable String obstacle;
+    private boolean closed;
+
+    DeadLetterSender(DeadLettering owner, Queue queue) {
+        super(owner.scheduler);
+        this.owner = owner;
+        this.queue = queue;
+    }
+
+    /** Returns what its dead letters wait for, or null if they do not. */
+    @Nullable
+    WaitingDeadLetters waiting() {
+        return obstacle == null || queue.isDeleted()
+                ? null
+                : new WaitingDeadLetters(
+                        queue.vhost().name(),
+                        queue.name(),
+                        queue instanceof DeletedQueue,
+                        queue.pendingDeadLetterCount(),
+                        obstacle);
+    }
+
+    /** A read that is under way may still wake it, when another has taken its place. */
+    void close() {
+        closed = true;
+        cancelAlarm();
+    }
+
+    @Override
+    protected void run() {
+        if (queue.isDeleted()) {
+            owner.close(queue);
+        }
+        if (closed || !retryWaiting()) {
+            return;
+        }
+        try {
+            for (int steps = 0; beginPublishStep() && step(); steps++) {
+                if (steps == SLICE) {
+                    postpone();
+                    break;
+                }
+            }
+        } catch (IOException e) {
+            // The store has reported it.
+            LOG.debug("Dead letters wait at one that cannot be read", e);
+            wakeAfter(RETRY_MILLIS);
+            if (e instanceof DamageException && queue instanceof DeletedQueue) {
+                finish();
+            }
+        }
+        if (!waiting.isEmpty() && !closed) {
+            wakeAfter(backoff.nextMillis());
+        }
+    }
+
+    /** Returns false if the disk is too far behind to try them all. */
+    private boolean retryWaiting() {
+        String first = null;
+        for (Iterator<Waiting> all = waiting.iterator(); all.hasNext(); ) {
+            if (!beginPublishStep()) {
+                return false;
+            }
+            Waiting one = all.next();
+            String found = send(one.offset, one.entry, one.message);
+            if (found == null) {
+                all.remove();
+            }
+            first = first != null ? first : found;
+        }
+        obstacle = first;
+        return true;
+    }
+
+    /** Does one thing, and returns whether there may be another to do now. */
+    private boolean step() throws IOException {
+        Cursor left = queue instanceof DeletedQueue ? new PriorityPicker(queue).next() : null;
+        if (left != null) {
+            return lookAtHead((DeletedQueue) queue, left);
+        }
+        Sequence pending = queue.deadLetters();
+        long offset = pending == null ? 0 : pending.nextKept(nextOffset);
+        if (pending == null || offset >= pending.endOffset()) {
+            if (waiting.isEmpty()) {
+                finish();
+            }
+            return false;
+        }
+        return waiting.size() < MAX_WAITING && sendNext(readerOf(pending), offset);
+    }
+
+    private boolean sendNext(SequenceReader reader, long offset) throws IOException {
+        Entry entry = reader.entry(offset);
+        if (entry == null) {
+            return false;
+        }
+        SequenceReader.Item item;
+        try {
+            item = reader.item(offset, entry);
+        } catch (DamageException e) {
+            // The store has reported it. It stays until its queue is deleted or salvaged, and the others go on.
+            LOG.debug("A dead letter is damaged", e);
+            nextOffset = offset + 1;
+            return true;
+        }
+        if (item == null) {
+            return false;
+        }
+        Message message = owner.blobs.read(entry, item);
+        String found = send(offset, entry, message);
+        if (found != null) {
+            waiting.add(new Waiting(offset, entry, message.detached()));
+            obstacle = obstacle != null ? obstacle : found;
+        }
+        nextOffset = offset + 1;
+        return true;
+    }
+
+    private @Nullable String send(long offset, Entry entry, Message message) {
+        String found = owner.send(queue, message, DeathCause.of(entry), entry.timeMillis());
+        if (found == null) {
+            owner.recorder.record(new DeadLetterChanges.Sent(queue, offset, entry.bodyBytes()));
+            backoff.reset();
+        }
+        return found;
+    }
+
+    /** Dead-letters a head that was dead when its queue was deleted. At the first that was not, the lane is dropped. */
+    private boolean lookAtHead(DeletedQueue deleted, Cursor cursor) throws IOException {
+        Entry entry = readerOf(cursor.sequence()).entry(cursor.head());
+        if (entry == null) {
+            return false;
+        }
+        boolean overLimit = deleted.isOverLimitToDrop();
+        if (overLimit || deleted.expiryOf(entry) <= deleted.deletedMillis) {
+            owner.die(deleted, entry, overLimit ? DeathCause.LENGTH_LIMIT : DeathCause.EXPIRED);
+            owner.progress.takeAndSettle(cursor, cursor.head(), entry.bodyBytes());
+        } else {
+            owner.progress.dropReady(cursor, DropReason.DELETED);
+        }
+        return true;
+    }
+
+    private void finish() {
+        if (queue instanceof DeletedQueue) {
+            owner.statistics.countDropped(
+                    queue.vhost(), DropReason.DELETED, queue.messageCount() + queue.pendingDeadLetterCount());
+            owner.recorder.record(owner.destinations.deletionOf(queue));
+        }
+        owner.close(queue);
+    }
+}

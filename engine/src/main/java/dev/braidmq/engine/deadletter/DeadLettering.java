@@ -1,0 +1,141 @@
+package dev.braidmq.engine.deadletter;
+
+import dev.braidmq.engine.deadletter.DeadLetterChanges.KeptLane;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.queue.Cursor;
+import dev.braidmq.engine.queue.CursorProgress;
+import dev.braidmq.engine.queue.DeadLetterHandler;
+import dev.braidmq.engine.queue.DeathCause;
+import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.stats.Statistics;
+import dev.braidmq.engine.vhost.DestinationTable;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Sequence;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what becomes of a message that dies in a queue, and sends it there.
+ *
+ * <p>Sending needs the envelope, which may be on disk, and may have to wait for the target. So a message first becomes a
+ * <i>pending</i> dead letter: an entry in a sequence of its queue's own, which a {@link DeadLetterSender} empties. Nothing
+ * that happens to the queue touches those, and a {@link DeletedQueue} keeps them when it is deleted.
+ */
+public final class DeadLettering implements DeadLetterHandler {
+    final Recorder recorder;
+    final Scheduler scheduler;
+    private final EngineClock clock;
+    final DestinationTable destinations;
+    final MessageBlobs blobs;
+    final CursorProgress progress;
+    final Statistics statistics;
+    private final DeadLetterRouter router;
+
+    /** For the queues that have pending dead letters. */
+    private final Map<Queue, DeadLetterSender> senders = new LinkedHashMap<>();
+
+    public DeadLettering(
+            Recorder recorder,
+            Scheduler scheduler,
+            EngineClock clock,
+            DestinationTable destinations,
+            MessageBlobs blobs,
+            CursorProgress progress,
+            Statistics statistics,
+            DeadLetterRouter router) {
+        this.recorder = recorder;
+        this.scheduler = scheduler;
+        this.clock = clock;
+        this.destinations = destinations;
+        this.blobs = blobs;
+        this.progress = progress;
+        this.statistics = statistics;
+        this.router = router;
+    }
+
+    @Override
+    public void die(Queue queue, Entry entry, DeathCause cause) {
+        if (cause.isDroppedBy(queue)) {
+            statistics.countDropped(queue.vhost(), cause.dropReason(), 1);
+            return;
+        }
+        Sequence pending = queue.deadLetters();
+        recorder.record(new DeadLetterChanges.Held(
+                queue, pending == null ? 0 : pending.endOffset(), entry.moved(clock.nowMillis(), 0, cause.code())));
+        wake(queue);
+    }
+
+    @Override
+    public @Nullable String send(Queue queue, Message message, DeathCause cause, long diedMillis) {
+        return router.send(queue, message, cause, diedMillis);
+    }
+
+    @Override
+    public boolean deleteIfOwing(Queue queue, boolean withHeads) {
+        boolean headsMayBeDead = withHeads
+                && queue.settings().deadLetterExchange() != null
+                && (queue.isOverLimitToDrop() || queue.cursors().stream().anyMatch(Cursor::headMayDie));
+        if (!headsMayBeDead && queue.pendingDeadLetterCount() == 0) {
+            return false;
+        }
+        List<KeptLane> lanes = queue.cursors().stream()
+                .filter(cursor -> headsMayBeDead && cursor.readyCount() > 0)
+                .map(cursor -> new KeptLane(
+                        cursor.lane(),
+                        cursor.ready().absentBelow(cursor.endOffset()),
+                        cursor.sequence().bodyBytes() - cursor.readyBytes()))
+                .toList();
+        recorder.record(new DeadLetterChanges.DeletedOwing(
+                destinations,
+                queue.id(),
+                queue.vhost(),
+                queue.address(),
+                queue.settings().forDeadLetters(),
+                clock.exactMillis(),
+                lanes));
+        close(queue);
+        wake(destinations.require(queue.id(), Queue.class));
+        return true;
+    }
+
+    /** Keeps the dead letters of the queues that the next epoch is about to drop. */
+    public void prepareForEpoch() {
+        destinations.all(Queue.class).stream()
+                .filter(queue -> !queue.survivesRestart())
+                .forEach(queue -> deleteIfOwing(queue, false));
+    }
+
+    /** Goes on with the dead letters that were pending when the broker stopped. */
+    public void resume() {
+        destinations.all(Queue.class).stream()
+                .filter(queue -> queue instanceof DeletedQueue || queue.pendingDeadLetterCount() > 0)
+                .forEach(this::wake);
+    }
+
+    public List<WaitingDeadLetters> waiting() {
+        return senders.values().stream()
+                .map(DeadLetterSender::waiting)
+                .filter(Objects::nonNull)
+                .toList();
+    }
+
+    /** Forgets a queue that has sent all its dead letters, or is gone. */
+    void close(Queue queue) {
+        DeadLetterSender sender = senders.remove(queue);
+        if (sender != null) {
+            sender.close();
+        }
+    }
+
+    private void wake(Queue queue) {
+        senders.computeIfAbsent(queue, absent -> new DeadLetterSender(this, queue))
+                .wake();
+    }
+}

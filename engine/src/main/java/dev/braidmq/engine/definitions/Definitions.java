@@ -1,0 +1,111 @@
+package dev.braidmq.engine.definitions;
+
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.group.GroupSettings;
+import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.mailbox.StreamRole;
+import dev.braidmq.engine.routing.BindingView;
+import dev.braidmq.engine.routing.ExchangeSpec;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.engine.vhost.VhostSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Vhosts, users and topology to be made together. Any thread may build it. */
+public record Definitions(
+        List<In<VhostSettings.Update>> vhosts,
+        List<User> users,
+        List<In<Permission>> permissions,
+        List<In<Policy>> policies,
+        List<In<ExchangeSpec>> exchanges,
+        List<In<DefinedQueue>> queues,
+        List<In<DefinedGroup>> groups,
+        List<BindingView> bindings,
+        List<In<DefinedLink>> links) {
+    /** Something in a vhost, with its name or, for a permission, its user's. A link has none. */
+    public record In<T>(String vhost, String name, T thing) {}
+
+    /**
+     * A queue or a topic.
+     *
+     * @param topic what there is to say of a topic beyond declaring it as a stream, if anything
+     */
+    public record DefinedQueue(QueueSpec spec, @Nullable TopicDetails topic) {}
+
+    public record TopicDetails(
+            Retention retention,
+            StreamRole role,
+            TopicShape shape,
+            List<String> channels,
+            Map<String, Value> attributes) {
+        /** Returns those of a stream that has only been declared. */
+        static TopicDetails ofStream(QueueSpec spec) {
+            TopicShape shape = TopicShape.open(QueueSettings.of(spec, null).partitions());
+            return new TopicDetails(Retention.STREAM, StreamRole.DECLARED, shape, List.of(), Map.of());
+        }
+    }
+
+    /** How a topic keeps messages where no limit is set, which follows from what made it. */
+    public enum Retention {
+        STREAM,
+        NSQ,
+        ROCKETMQ;
+
+        public String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        static Retention of(Topic topic) {
+            return !topic.isMadeOnFirstUse() ? STREAM : topic.isMadeForGroups() ? ROCKETMQ : NSQ;
+        }
+    }
+
+    /**
+     * A consumer group.
+     *
+     * @param sources the topics that it has read, which decide who may use it
+     * @param topics those in which it has offsets, and which therefore keep messages for it
+     */
+    public record DefinedGroup(
+            GroupSettings settings, List<String> sources, List<String> topics, Map<String, Value> attributes) {}
+
+    /**
+     * A link.
+     *
+     * @param stalled whether it is known to wait for an end or on a cycle, and is to be added as it is
+     */
+    public record DefinedLink(LinkSpec spec, boolean stalled) {}
+
+    /**
+     * What an import did.
+     *
+     * @param changed how many things of each kind were made or replaced
+     * @param unchanged how many were there already
+     */
+    public record Outcome(Map<String, Integer> changed, int unchanged, List<Skipped> skipped) {}
+
+    /** Something that was left out or has no effect, as error messages name it, and why. */
+    public record Skipped(String what, String reason) {}
+
+    public static Definitions empty() {
+        return new Definitions(
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>());
+    }
+}

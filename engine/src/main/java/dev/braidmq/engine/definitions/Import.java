@@ -1,0 +1,139 @@
+package dev.braidmq.engine.definitions;
+
+import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.access.UserChanges;
+import dev.braidmq.engine.policy.PolicyChanges;
+import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyKeys;
+import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.engine.vhost.VhostChanges;
+import dev.braidmq.engine.vhost.VhostSettings;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Checks definitions against the state, and then records them in one batch, so that neither a mistake nor a crash
+ * leaves some of them made. Users, permissions and policies replace their namesakes. Nothing that holds or routes
+ * messages does.
+ */
+final class Import {
+
+    private final Recorder recorder;
+    private final BrokerState state;
+    private final ImportPlan plan;
+    private final Set<String> users = new HashSet<>();
+
+    /** Refuses definitions that cannot all be made. */
+    Import(Importer importer, Definitions definitions) {
+        this.recorder = importer.recorder;
+        this.state = importer.state;
+        this.plan = new ImportPlan(state);
+        definitions.vhosts().forEach(this::planVhost);
+        definitions.users().forEach(this::planUser);
+        definitions.permissions().forEach(this::planPermission);
+        definitions.policies().forEach(this::planPolicy);
+        MailboxImport mailboxes = new MailboxImport(importer, plan);
+        mailboxes.plan(definitions.queues(), definitions.groups());
+        new RoutingImport(importer, plan, mailboxes).plan(definitions);
+    }
+
+    ImportPlan plan() {
+        return plan;
+    }
+
+    private void planVhost(Definitions.In<VhostSettings.Update> defined) {
+        String name = defined.vhost();
+        String subject = "vhost '" + name + "'";
+        Names.require("vhost", name);
+        if (!plan.isFirst(subject, defined)) {
+            return;
+        }
+        boolean isNew = state.vhosts().find(name) == null;
+        PlannedVhost vhost =
+                plan.planned(isNew ? new Vhost(name) : state.vhosts().require(name));
+        plan.vhosts.put(name, vhost);
+        Refusal.naming(subject, () -> vhost.settings = defined.thing().appliedTo(vhost.settings));
+        VhostSettings settings = vhost.settings;
+        int bytes = 8 * (ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), name))
+                + plan.sizeOf(Map.of(), settings.toString());
+        plan.add("vhosts", isNew || !settings.equals(vhost.current().settings()), bytes, () -> {
+            if (isNew) {
+                recorder.record(new VhostChanges.Added(state.vhosts(), name));
+                StandardExchanges.declare(
+                        recorder, state.exchanges(), state.vhosts().require(name));
+            }
+            recorder.record(new VhostChanges.SettingsSet(state.vhosts().require(name), settings));
+        });
+    }
+
+    private void planUser(User user) {
+        Names.require("user", user.name());
+        users.add(user.name());
+        if (plan.isFirst("user '" + user.name() + "'", user)) {
+            plan.add(
+                    "users",
+                    !user.equals(state.users().find(user.name())),
+                    160 + plan.sizeOf(Map.of(), user.name(), user.tags().toString()),
+                    () -> recorder.record(new UserChanges.UserSet(state.users(), user)));
+        }
+    }
+
+    private void planPermission(Definitions.In<Permission> defined) {
+        Permission granted = defined.thing();
+        String subject = "the permissions of user '" + defined.name() + "'";
+        Permission current =
+                state.users().permission(plan.vhost(defined.vhost(), subject).current(), defined.name());
+        if (!users.contains(defined.name()) && state.users().find(defined.name()) == null) {
+            throw Refusal.precondition(subject + ": there is no such user; add it to 'users'");
+        }
+        if (plan.isFirst("the entry for " + subject + " in vhost '" + defined.vhost() + "'", granted)) {
+            plan.add(
+                    "permissions",
+                    !granted.equals(current),
+                    plan.sizeOf(
+                            Map.of(),
+                            defined.vhost(),
+                            defined.name(),
+                            granted.configure().source(),
+                            granted.write().source(),
+                            granted.read().source()),
+                    () -> recorder.record(new UserChanges.Granted(
+                            state.users(), state.vhosts().require(defined.vhost()), defined.name(), granted)));
+        }
+    }
+
+    /** One that is stored already passes as it is, even with a key that a new one may not have. */
+    private void planPolicy(Definitions.In<Policy> defined) {
+        Policy policy = defined.thing();
+        String subject = "policy '" + policy.name() + "'";
+        String place = subject + " in vhost '" + defined.vhost() + "'";
+        PlannedVhost vhost = plan.vhost(defined.vhost(), subject);
+        Names.require("policy", policy.name());
+        if (!plan.isFirst(place, policy)) {
+            return;
+        }
+        boolean changes = !policy.equals(state.policies().find(vhost.current(), policy.name()));
+        if (changes) {
+            Refusal.naming(subject, () -> PolicyKeys.validate(policy));
+            vhost.policies.put(policy.name(), policy);
+        }
+        policy.ignoredKeys().forEach(key -> plan.skip("the key '" + key + "' of " + place, ImportPlan.NO_EFFECT));
+        plan.add(
+                "policies",
+                changes,
+                plan.sizeOf(
+                        policy.definition(),
+                        defined.vhost(),
+                        policy.name(),
+                        policy.pattern().source()),
+                () -> recorder.record(new PolicyChanges.PolicySet(
+                        state.policies(), state.vhosts().require(defined.vhost()), policy)));
+    }
+}

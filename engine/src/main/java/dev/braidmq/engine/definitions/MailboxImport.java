@@ -1,0 +1,340 @@
+package dev.braidmq.engine.definitions;
+
+import dev.braidmq.engine.definitions.Definitions.DefinedGroup;
+import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
+import dev.braidmq.engine.definitions.Definitions.In;
+import dev.braidmq.engine.definitions.Definitions.Retention;
+import dev.braidmq.engine.definitions.Definitions.TopicDetails;
+import dev.braidmq.engine.group.Group;
+import dev.braidmq.engine.group.GroupChanges;
+import dev.braidmq.engine.group.GroupServices;
+import dev.braidmq.engine.group.GroupSettings;
+import dev.braidmq.engine.group.Groups;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.StreamRole;
+import dev.braidmq.engine.queue.Declarations;
+import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.queue.QueueTable;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.settings.Setting;
+import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.topic.TopicChanges;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.engine.vhost.DestinationTable;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans an import's queues, topics, channels and consumer groups. */
+final class MailboxImport {
+
+    private static final int MAX_ATTRIBUTE_BYTES = 64 << 10;
+
+    private final Recorder recorder;
+    private final BrokerState state;
+    private final DestinationTable destinations;
+    private final GroupServices groups;
+    private final ImportPlan plan;
+
+    /** What the definitions mean by each name that AMQP can reach, by vhost and name. */
+    private final Map<List<String>, Address> meant = new HashMap<>();
+
+    MailboxImport(Importer importer, ImportPlan plan) {
+        this.recorder = importer.recorder;
+        this.state = importer.state;
+        this.destinations = state.destinations();
+        this.groups = importer.groups;
+        this.plan = plan;
+    }
+
+    void plan(List<In<DefinedQueue>> queues, List<In<DefinedGroup>> definedGroups) {
+        queues.forEach(this::planMailbox);
+        definedGroups.forEach(this::planGroup);
+    }
+
+    /**
+     * Returns what a binding to a queue's name means: what the definitions say it is, or else what AMQP would reach.
+     */
+    Address meantBy(PlannedVhost vhost, String name) {
+        return meant.getOrDefault(List.of(vhost.current().name(), name), vhost.reachedBy(name));
+    }
+
+    boolean defines(PlannedVhost vhost, String name) {
+        return meant.containsKey(List.of(vhost.current().name(), name));
+    }
+
+    /** Plans a queue or topic that a link names, as adding the link by itself would make it. */
+    void planEnd(PlannedVhost vhost, Address end) {
+        if (end.kind() == Address.Kind.QUEUE) {
+            addQueue(vhost, end.name(), QueueSpec.PLAIN);
+        } else {
+            addTopic(
+                    vhost,
+                    end.name(),
+                    QueueSpec.PLAIN,
+                    new TopicDetails(Retention.NSQ, StreamRole.SHARED, TopicShape.open(1), List.of(), Map.of()));
+        }
+    }
+
+    private void planMailbox(In<DefinedQueue> defined) {
+        String name = defined.name();
+        PlannedVhost vhost = plan.vhost(defined.vhost(), "queue '" + name + "'");
+        TopicDetails details = defined.thing().topic();
+        boolean isHidden = details != null && details.role() == StreamRole.HIDDEN;
+        String subject =
+                isHidden ? vhost.current().describeTopic(name) : vhost.current().describeQueue(name);
+        QueueSpec spec = Declarations.typed(vhost.settings, defined.thing().spec(), Queue.in(vhost.current(), name));
+        Mailbox existing = Mailbox.in(vhost.current(), name);
+        Refusal.naming(subject, () -> {
+            // One that is stored already passes as it is, even with a value that a new one may not have.
+            if (existing == null || !existing.spec().withType(existing.type()).equals(spec.withType(spec.type()))) {
+                spec.validate(subject);
+            }
+            validate(spec, details);
+        });
+        if (!plan.isFirst(subject, defined.thing())) {
+            return;
+        }
+        spec.ignoredArguments()
+                .forEach(key -> plan.skip("the argument '" + key + "' of " + subject, ImportPlan.NO_EFFECT));
+        boolean isTopic = spec.type() == QueueType.STREAM;
+        if (!isHidden) {
+            meant.put(
+                    List.of(defined.vhost(), name),
+                    Address.of(isTopic ? Address.Kind.TOPIC : Address.Kind.QUEUE, name));
+        }
+        if (isTopic && (details != null || !(existing instanceof Queue))) {
+            plan.isFirst("the " + vhost.current().describeTopic(name), defined.thing());
+            planTopic(vhost, name, spec, details, subject);
+        } else if (existing != null && !Declarations.yields(existing, spec)) {
+            plan.compare(subject, () -> Declarations.requireSame(spec, existing));
+        } else {
+            addQueue(vhost, name, spec);
+        }
+    }
+
+    private void validate(QueueSpec spec, @Nullable TopicDetails details) {
+        if (details == null) {
+            return;
+        }
+        if (spec.type() != QueueType.STREAM) {
+            throw Refusal.precondition("only a stream can be a topic");
+        }
+        if (details.retention() != Retention.STREAM && spec.arguments().size() > 1) {
+            throw Refusal.precondition("a topic that retains as "
+                    + details.retention().label() + " has no arguments; set its limits with a policy");
+        }
+        if (details.shape().partitions() < QueueSettings.of(spec, null).partitions()) {
+            throw Refusal.precondition("it has fewer partitions than its x-partitions");
+        }
+        requireBounded(details.attributes());
+        for (String channel : details.channels()) {
+            Names.require("channel", channel);
+            if (channel.startsWith(Names.LINK_CHANNEL_PREFIX)) {
+                throw Refusal.precondition("the channel name '" + channel + "' is reserved for links");
+            }
+        }
+    }
+
+    private void requireBounded(Map<String, Value> attributes) {
+        if (plan.sizeOf(attributes) > MAX_ATTRIBUTE_BYTES) {
+            throw Refusal.precondition("its attributes may have at most " + MAX_ATTRIBUTE_BYTES + " bytes");
+        }
+    }
+
+    private void addQueue(PlannedVhost vhost, String name, QueueSpec spec) {
+        vhost.queues.add(name);
+        plan.add(
+                "queues",
+                true,
+                plan.sizeOf(spec.arguments(), vhost.current().name(), name),
+                () -> recorder.record(
+                        new QueueTable.Declared(destinations, destinations.nextId(), made(vhost), name, spec)));
+    }
+
+    private void planTopic(
+            PlannedVhost vhost, String name, QueueSpec spec, @Nullable TopicDetails given, String subject) {
+        Topic existing = Topic.in(vhost.current(), name);
+        TopicDetails details = given != null ? given : TopicDetails.ofStream(spec);
+        if (existing == null) {
+            addTopic(vhost, name, spec, details);
+        } else if (!plan.differs(subject, () -> requireSame(vhost, spec, given, existing, subject))) {
+            boolean becomesStream = details.retention() == Retention.STREAM && existing.isMadeOnFirstUse();
+            boolean isDeclared =
+                    details.role() == StreamRole.DECLARED && !vhost.current().hasQueue(name);
+            vhost.topics.put(name, details);
+            plan.add(
+                    "topics",
+                    becomesStream || (isDeclared && existing.role() != details.role()),
+                    ImportPlan.RECORD_BYTES,
+                    () -> {
+                        if (becomesStream) {
+                            groups.topics().keepAsStream(existing);
+                        }
+                        if (isDeclared) {
+                            groups.topics().setRole(existing, StreamRole.DECLARED);
+                        }
+                    });
+        }
+        details.channels().stream()
+                .distinct()
+                .forEach(channel -> plan.add(
+                        "channels",
+                        existing == null || existing.channels().find(channel) == null,
+                        plan.sizeOf(Map.of(), channel)
+                                + Long.BYTES
+                                        * Math.max(
+                                                details.shape().partitions(),
+                                                existing == null ? 0 : existing.partitionCount()),
+                        () -> {
+                            Topic topic = topic(vhost, name);
+                            groups.topics()
+                                    .makeChannel(
+                                            topic,
+                                            channel,
+                                            false,
+                                            topic.channels().handedTo());
+                        }));
+    }
+
+    private static void requireSame(
+            PlannedVhost vhost, QueueSpec spec, @Nullable TopicDetails details, Topic existing, String subject) {
+        Refusal.requireSame("durable", subject, true, existing.spec().durable());
+        Setting.requireSame(spec.arguments(), existing.spec().arguments(), subject);
+        if (details == null) {
+            return;
+        }
+        Refusal.requireSame("attributes", subject, show(details.attributes()), show(existing.attributes()));
+        TopicShape shape = details.shape();
+        Refusal.requireSame("partitions", subject, shape.partitions(), existing.partitionCount());
+        Refusal.requireSame("readable", subject, shape.readable(), existing.isReadable());
+        Refusal.requireSame("writable", subject, shape.writable(), existing.isWritable());
+        if (details.role() != StreamRole.DECLARED && !vhost.has(Address.of(Address.Kind.QUEUE, existing.name()))) {
+            Refusal.requireSame(
+                    "amqp", subject, details.role().label(), existing.role().label());
+        }
+        if (details.retention() != Retention.STREAM) {
+            Refusal.requireSame(
+                    "retention",
+                    subject,
+                    details.retention().label(),
+                    Retention.of(existing).label());
+        }
+    }
+
+    private static Map<String, String> show(Map<String, Value> attributes) {
+        Map<String, String> shown = new TreeMap<>();
+        attributes.forEach((name, value) -> shown.put(name, value.show()));
+        return shown;
+    }
+
+    private void addTopic(PlannedVhost vhost, String name, QueueSpec spec, TopicDetails details) {
+        vhost.topics.put(name, details);
+        plan.add(
+                "topics",
+                true,
+                3 * ImportPlan.RECORD_BYTES
+                        + plan.sizeOf(details.attributes())
+                        + plan.sizeOf(spec.arguments(), vhost.current().name(), name),
+                () -> {
+                    recorder.record(
+                            details.retention() == Retention.STREAM
+                                    ? state.topics().declarationOf(destinations.nextId(), made(vhost), name, spec)
+                                    : new TopicChanges.MadeOnFirstUse(
+                                            destinations, destinations.nextId(), made(vhost), name, false));
+                    Topic topic = topic(vhost, name);
+                    recorder.record(
+                            new TopicChanges.Shaped(topic, details.shape(), details.retention() == Retention.ROCKETMQ));
+                    groups.topics().setRole(topic, details.role());
+                    recorder.record(new TopicChanges.AttributesSet(topic, Map.copyOf(details.attributes())));
+                });
+    }
+
+    /**
+     * A group that exists keeps its settings and offsets. In a topic that is new to it, it starts at the oldest
+     * message.
+     */
+    private void planGroup(In<DefinedGroup> defined) {
+        String name = defined.name();
+        String subject = "group '" + name + "' in vhost '" + defined.vhost() + "'";
+        PlannedVhost vhost = plan.vhost(defined.vhost(), subject);
+        DefinedGroup wanted = defined.thing();
+        Group existing = state.groups().find(vhost.current(), name);
+        if (!plan.isFirst(subject, wanted)) {
+            return;
+        }
+        List<String> sources = Stream.of(
+                        existing == null ? List.<String>of() : existing.sources(), wanted.sources(), wanted.topics())
+                .flatMap(List::stream)
+                .filter(topic -> !name.equals(groups.ownTopics().ownerOf(topic)))
+                .distinct()
+                .toList();
+        Refusal.naming(subject, () -> Groups.validate(name, sources, groups.ownTopics()));
+        Refusal.naming(subject, () -> requireBounded(wanted.attributes()));
+        int bytes = plan.sizeOf(wanted.attributes(), defined.vhost(), name, sources.toString());
+        List<String> newTopics = wanted.topics().stream()
+                .distinct()
+                .filter(topic -> existing == null || existing.offsetsIn(Topic.in(vhost.current(), topic)) == null)
+                .toList();
+        for (String topic : newTopics) {
+            if (!vhost.has(Address.of(Address.Kind.TOPIC, topic))) {
+                throw Refusal.precondition(
+                        subject + ": there is no " + vhost.current().describeTopic(topic));
+            }
+            bytes += partitionsOf(vhost, topic) * (ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), name));
+        }
+        GroupSettings settings = existing == null ? wanted.settings() : existing.settings();
+        if (existing != null
+                && !(settings.equals(wanted.settings()) && existing.attributes().equals(wanted.attributes()))) {
+            plan.skip("the settings of " + subject, "it exists, and keeps its own");
+        }
+        plan.add(
+                "groups",
+                existing == null || !sources.equals(existing.sources()) || !newTopics.isEmpty(),
+                bytes,
+                () -> {
+                    Vhost made = made(vhost);
+                    recorder.record(new GroupChanges.GroupSet(state.groups(), made, name, settings, sources));
+                    Group group = Objects.requireNonNull(state.groups().find(made, name));
+                    if (existing == null) {
+                        recorder.record(new GroupChanges.AttributesSet(group, Map.copyOf(wanted.attributes())));
+                    }
+                    newTopics.forEach(topic -> start(group, topic(vhost, topic)));
+                });
+    }
+
+    private void start(Group group, Topic topic) {
+        for (int lane = 0; lane < topic.partitionCount(); lane++) {
+            long oldest = topic.partition(lane).nextKept(topic.spreadCopies().end(lane));
+            groups.commits().record(group, topic, lane, oldest, false);
+        }
+    }
+
+    private static int partitionsOf(PlannedVhost vhost, String topic) {
+        Topic existing = Topic.in(vhost.current(), topic);
+        return existing != null
+                ? existing.partitionCount()
+                : Objects.requireNonNull(vhost.topics.get(topic)).shape().partitions();
+    }
+
+    private Topic topic(PlannedVhost vhost, String name) {
+        return Topic.require(made(vhost), name);
+    }
+    /** Returns the vhost itself, once the steps that make it have run. */
+    private Vhost made(PlannedVhost vhost) {
+        return state.vhosts().require(vhost.current().name());
+    }
+}

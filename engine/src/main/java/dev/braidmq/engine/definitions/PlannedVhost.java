@@ -1,0 +1,104 @@
+package dev.braidmq.engine.definitions;
+
+import dev.braidmq.engine.link.Topology;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.StreamRole;
+import dev.braidmq.engine.routing.ExchangeSpec;
+import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.engine.vhost.VhostSettings;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vhost's topology as it will be once some things have been added, so that a command can be checked whole before any
+ * of it is recorded. With nothing planned, it is the vhost as it is.
+ */
+final class PlannedVhost extends Topology {
+
+    VhostSettings settings;
+    final Map<String, Policy> policies = new HashMap<>();
+    final Map<String, ExchangeSpec> exchanges = new HashMap<>();
+    final Set<String> queues = new LinkedHashSet<>();
+    final Map<String, Definitions.TopicDetails> topics = new HashMap<>();
+
+    /** Where planned bindings lead, by their exchange. */
+    final Map<String, List<Address>> bindings = new HashMap<>();
+
+    /** The policies that it has already. */
+    private final List<Policy> stored;
+
+    private final Map<String, EffectiveSettings> exchangeSettings = new HashMap<>();
+    /** A vhost that is itself only planned has an empty stand-in. */
+    PlannedVhost(Vhost current, List<Policy> stored) {
+        super(current);
+        this.settings = current.settings();
+        this.stored = stored;
+    }
+
+    @Override
+    public @Nullable ExchangeSpec exchange(String name) {
+        ExchangeSpec existing = super.exchange(name);
+        return existing != null ? existing : exchanges.getOrDefault(name, StandardExchanges.find(name));
+    }
+
+    @Override
+    public boolean has(Address address) {
+        return super.has(address)
+                || switch (address.kind()) {
+                    case EXCHANGE -> exchange(address.name()) != null;
+                    case QUEUE -> queues.contains(address.name());
+                    default -> topics.containsKey(address.name());
+                };
+    }
+    /** Returns what the name of a queue will lead to: the topic of that name if that is all there is to reach. */
+    Address reachedBy(String name) {
+        Address queue = Address.of(Address.Kind.QUEUE, name);
+        Definitions.TopicDetails planned = topics.get(name);
+        boolean reachesTopic =
+                planned != null ? planned.role() != StreamRole.HIDDEN : Mailbox.in(current(), name) instanceof Topic;
+        return reachesTopic && !has(queue) ? Address.of(Address.Kind.TOPIC, name) : queue;
+    }
+
+    @Override
+    public boolean isStream(String name) {
+        Definitions.TopicDetails planned = topics.get(name);
+        return reachedBy(name).kind() == Address.Kind.TOPIC
+                && (planned != null ? planned.retention() == Definitions.Retention.STREAM : super.isStream(name));
+    }
+
+    @Override
+    public List<Address> boundTo(String exchange) {
+        return Stream.concat(bindings.getOrDefault(exchange, List.of()).stream(), super.boundTo(exchange).stream())
+                .toList();
+    }
+    /** Ask only once all policies and exchanges are planned. */
+    @Override
+    public @Nullable String alternateOf(String name) {
+        ExchangeSpec spec = exchange(name);
+        if (spec == null || (current().hasExchange(name) && policies.isEmpty())) {
+            return super.alternateOf(name);
+        }
+        return exchangeSettings
+                .computeIfAbsent(name, absent -> EffectiveSettings.ofExchange(name, spec.arguments(), allPolicies()))
+                .alternate();
+    }
+
+    private Collection<Policy> allPolicies() {
+        Map<String, Policy> all = new TreeMap<>();
+        stored.forEach(policy -> all.put(policy.name(), policy));
+        all.putAll(policies);
+        return all.values();
+    }
+}

@@ -1,0 +1,164 @@
+package dev.braidmq.engine.delay;
+
+import dev.braidmq.engine.mailbox.Appender;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.index.Entry;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sets, moves and fires the durable {@link Timers}. A timer leaves its bucket in the batch that acts on it. */
+public final class Delays extends Task {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Delays.class);
+
+    /** Sends on a message whose delay at an exchange is over. */
+    public interface Router {
+        void routeDelayed(Destination exchange, Message message, Entry logged);
+    }
+
+    private final Recorder recorder;
+    private final DelayTable table;
+    private final MessageBlobs blobs;
+    private final Appender appender;
+    private final Router router;
+
+    /** By bucket id, for the buckets that are being worked on. */
+    private final Map<Long, SequenceReader> readers = new HashMap<>();
+
+    public Delays(
+            Scheduler scheduler,
+            Recorder recorder,
+            DelayTable table,
+            MessageBlobs blobs,
+            Appender appender,
+            Router router) {
+        super(scheduler);
+        this.recorder = recorder;
+        this.table = table;
+        this.blobs = blobs;
+        this.appender = appender;
+        this.router = router;
+    }
+
+    /**
+     * Sends a logged message to a destination after a delay.
+     *
+     * @param entry its time is when the message first arrived
+     * @param detail for a topic the partition, and for a queue or channel how often the message has come back
+     */
+    public void delay(Entry entry, long delayMillis, Destination target, int detail) {
+        long tag = Timers.tagOf(table.timerIdOf(target), detail);
+        set(entry.moved(entry.timeMillis(), nowMillis() + delayMillis, tag), Timers.LEVELS);
+    }
+    /** Appends a logged message to a topic's partition, now or after a delay. */
+    public void appendAfter(long delayMillis, Mailbox topic, int partition, Entry logged, Envelope envelope) {
+        if (delayMillis > 0) {
+            delay(logged.moved(nowMillis(), 0, 0), delayMillis, topic, partition);
+        } else {
+            appender.append(topic, partition, logged, envelope);
+        }
+    }
+    /** Returns how many messages wait on timers that lead to a destination. */
+    public long countFor(Destination target) {
+        return table.countFor(target);
+    }
+    /** Drops the messages that wait to come back to a mailbox. */
+    public void dropAll(Mailbox target) {
+        recorder.record(table.disownment(target));
+    }
+
+    @Override
+    protected void run() {
+        Timers timers = table.timers;
+        try {
+            for (int steps = 0; steps < SLICE; steps++) {
+                Timers.Bucket bucket = timers.mostUrgent(nowMillis());
+                if (bucket == null) {
+                    wakeAt(timers.nextActionMillis());
+                    return;
+                }
+                if (!beginPublishStep() || !takeFirst(bucket)) {
+                    return;
+                }
+            }
+            postpone();
+        } catch (IOException e) {
+            // The store has reported it. A timer is never skipped, so later ones wait behind it.
+            LOG.debug("Timers wait at one that cannot be read", e);
+            wakeAfter(RETRY_MILLIS);
+        }
+    }
+
+    /** Sets a timer, in a bucket below a level, for an entry's deadline. */
+    private void set(Entry entry, int belowLevel) {
+        Timers timers = table.timers;
+        Timers.Slot slot = timers.slotFor(entry.deadlineMillis(), nowMillis(), belowLevel);
+        if (timers.find(slot) == null) {
+            recorder.record(new DelayChanges.BucketAdded(table, table.nextId(), slot));
+            wakeAt(slot.actionMillis());
+        }
+        Timers.Bucket bucket = Objects.requireNonNull(timers.find(slot));
+        recorder.record(
+                new DelayChanges.TimerSet(table, bucket, bucket.sequence().endOffset(), entry));
+    }
+
+    /** Returns false, having done nothing, if it must wait for the disk. */
+    private boolean takeFirst(Timers.Bucket bucket) throws IOException {
+        // A bucket is read once and whole, and every wait for the disk makes the timers behind it late.
+        SequenceReader reader = readers.computeIfAbsent(
+                bucket.id(), id -> newReader(bucket.sequence()).eager());
+        long offset = bucket.sequence().nextKept(0);
+        Entry entry = reader.entry(offset);
+        if (entry == null) {
+            return false;
+        }
+        // The timers of what a user has deleted go with it.
+        Destination target = table.targetOf(Timers.targetOf(entry.tag()));
+        if (target != null && bucket.slot().level() > 0) {
+            set(entry, bucket.slot().level());
+        } else if (target instanceof Mailbox channel && channel.kind() == Address.Kind.CHANNEL) {
+            appender.appendStamped(
+                    channel, Mailbox.RETRY_LANE, entry.moved(entry.timeMillis(), 0, Timers.detailOf(entry.tag())));
+        } else if (target != null) {
+            SequenceReader.Item item = reader.item(offset, entry);
+            if (item == null) {
+                return false;
+            }
+            fire(target, entry, blobs.read(entry, item));
+        }
+        recorder.record(new DelayChanges.TimerTaken(table, bucket, offset, entry.bodyBytes(), entry.tag()));
+        if (bucket.sequence().size() == 0) {
+            readers.remove(bucket.id());
+        }
+        return true;
+    }
+
+    private void fire(Destination target, Entry entry, Message message) {
+        Envelope envelope = message.envelope();
+        int detail = Timers.detailOf(entry.tag());
+        if (!(target instanceof Mailbox mailbox)) {
+            router.routeDelayed(target, message, entry);
+        } else if (mailbox.kind() == Address.Kind.TOPIC) {
+            // It has no such partition only if salvage has lost the record that added it.
+            appender.append(mailbox, Math.floorMod(detail, mailbox.sequences().size()), entry, envelope);
+        } else {
+            long deadlineMillis =
+                    envelope.ttlMillis() == Envelope.NO_TTL ? 0 : entry.timeMillis() + envelope.ttlMillis();
+            appender.appendStamped(
+                    mailbox, mailbox.laneFor(envelope), entry.moved(entry.timeMillis(), deadlineMillis, detail));
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.braidmq.engine.delay;
+
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.Collection;
+
+/** Stands for a delayed exchange that went by itself while it held messages. It is in no vhost's list. */
+@Durable
+final class OrphanedExchange extends Destination {
+    OrphanedExchange(long id, Vhost vhost, String name) {
+        super(id, vhost, name);
+    }
+
+    @Override
+    public Address.Kind kind() {
+        return Address.Kind.EXCHANGE;
+    }
+
+    @Override
+    public String describe() {
+        return "the former " + vhost().describeExchange(name());
+    }
+
+    @Override
+    public boolean survivesRestart() {
+        return true;
+    }
+
+    @Override
+    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+        return effective();
+    }
+}

@@ -1,0 +1,120 @@
+package dev.braidmq.engine.delivery;
+
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.store.index.Entry;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** The volatile side of a mailbox: its consumers, and the task that serves them and enforces its settings. */
+public abstract class Dispatcher extends Task {
+    private final Mailbox mailbox;
+    private final Traffic traffic;
+
+    /** In the order that they came. Gets are not among them. */
+    protected final Set<Subscription> subscriptions = new LinkedHashSet<>(2);
+
+    /** When it last had a consumer, a get or a declaration. */
+    private long usedMillis;
+
+    /** How many of its messages consumers hold. */
+    int heldCount;
+
+    long requeuedCount;
+    long timedOutCount;
+
+    protected Dispatcher(Scheduler scheduler, Mailbox mailbox, Traffic traffic) {
+        super(scheduler);
+        this.mailbox = mailbox;
+        this.traffic = traffic;
+        this.usedMillis = nowMillis();
+    }
+
+    public final Mailbox mailbox() {
+        return mailbox;
+    }
+
+    public final long usedMillis() {
+        return usedMillis;
+    }
+
+    public final void markUsed(long millis) {
+        usedMillis = millis;
+    }
+
+    public final List<Subscription> consumers() {
+        return List.copyOf(subscriptions);
+    }
+    /** Returns how many messages consumers gave back, since the broker started. */
+    public final long requeuedCount() {
+        return requeuedCount;
+    }
+    /** Returns how many messages consumers held too long, since the broker started. */
+    public final long timedOutCount() {
+        return timedOutCount;
+    }
+    /** Whether a consumer is given messages, as opposed to waiting to become the single active one. */
+    public boolean serves(Subscription subscription) {
+        return true;
+    }
+    /** Has the mailbox looked at, after a change to its settings or its contents. */
+    public void review() {
+        wake();
+    }
+    /** Takes on a subscription, or refuses. */
+    protected abstract void add(Subscription subscription);
+
+    protected abstract void remove(Subscription subscription);
+    /** Hears that a subscription may have credit again. */
+    protected abstract void resume(Subscription subscription);
+    /** Hears that a lane has a new message. */
+    protected abstract void arrived(int lane);
+    /**
+     * Makes a verdict take effect on a message. By default it has none, since a topic keeps its messages whatever is
+     * said.
+     */
+    protected void settle(Lease lease, Verdict verdict) {}
+    /** Makes ready again, in one pass, all that has been settled with {@link Verdict#REQUEUE}. */
+    protected void finishRequeuing() {}
+    /** Has a message come back after a delay. It is acknowledged in the same batch. */
+    protected void redeliverAfter(Lease lease, long delayMillis) {}
+    /** Hears that a message is still held as the broker is about to stop. */
+    protected void interrupted(Lease lease) {}
+    /** Returns the tag by which a consumer is to know a message. */
+    protected long tagFor(Leases leases, Entry entry) {
+        return leases.nextTag();
+    }
+
+    protected void count(Traffic.Event event) {
+        traffic.count(event, 1, nowMillis());
+    }
+    /** Returns everyone who is waiting for messages. */
+    protected List<Subscription> everyone() {
+        return new ArrayList<>(subscriptions);
+    }
+
+    /** Ends everything, as the mailbox has been deleted. */
+    protected void close() {
+        cancelAlarm();
+        for (Subscription subscription : everyone()) {
+            if (subscription.active) {
+                subscription.cancel();
+                subscription.consumer().ended();
+            }
+        }
+    }
+
+    protected final void requireNoExclusiveConflict(Subscription joining) {
+        boolean held = !subscriptions.isEmpty()
+                && (joining.options().exclusive()
+                        || subscriptions.iterator().next().options().exclusive());
+        if (held) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, mailbox.describe() + " in exclusive use");
+        }
+    }
+}

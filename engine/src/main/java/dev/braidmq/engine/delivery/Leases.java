@@ -1,0 +1,364 @@
+package dev.braidmq.engine.delivery;
+
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.runtime.MemoryBudget;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.value.Durations;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.store.index.Entry;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/**
+ * Some consumers of one session and the messages that they hold, numbered together from 1: an AMQP channel's worth.
+ * Volatile.
+ */
+public final class Leases {
+
+    /** The most that may be held at once, whatever the prefetch: as many as a client can ask for. */
+    public static final int MAX_HELD = MemoryBudget.MAX_LEASE_SHARE;
+
+    /** How often held messages are checked against timeouts, which a policy can change at any time. */
+    private static final long TIMEOUT_CHECK_MILLIS = 1000;
+
+    /** Hears that a message has been held too long. The listener is to give it back, or close the leases. */
+    public interface Listener {
+        void timedOut(long tag, long timeoutMillis);
+    }
+
+    final Consumers consumers;
+    private final int number;
+    private final ArrayDeque<Subscription> subscriptions = new ArrayDeque<>(1);
+
+    /** The consumers that found no credit here, or no room in their connection. */
+    private final List<Subscription> denied = new ArrayList<>(0);
+
+    private final Listener listener;
+    private final HeldLeases held = new HeldLeases();
+
+    private final Task timeouts;
+    private long lastTag;
+
+    /** Counts those that an open transaction has taken out of {@link #held}, too. */
+    private int heldCount;
+
+    private int sharedPrefetch;
+    private int consumedCount;
+    private boolean deniedCredit;
+    private boolean closed;
+
+    Leases(Consumers consumers, int number, Listener listener) {
+        this.consumers = consumers;
+        this.number = number;
+        this.listener = listener;
+        this.timeouts = Task.of(consumers.scheduler, task -> checkTimeouts());
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public int heldCount() {
+        return heldCount;
+    }
+
+    public int sharedPrefetch() {
+        return sharedPrefetch;
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+    /** Returns the rights of the session that it belongs to. */
+    public Rights rights() {
+        return consumers.rights;
+    }
+    /** Adds a consumer of a mailbox, or refuses. Deliveries start after the call has returned. */
+    public Subscription subscribe(Dispatcher source, ConsumeOptions options, Consumer consumer) {
+        return add(new Subscription(this, source, consumer, options, false));
+    }
+    /** Asks a mailbox for one message. The answer comes during the call unless the disk is needed for it. */
+    public Subscription get(Dispatcher source, boolean autoAck, Consumer consumer) {
+        int share = consumers.budget.leaseShare();
+        if (!autoAck && heldCount >= share) {
+            throw Refusal.precondition("a channel may hold at most " + share + " unacknowledged messages");
+        }
+        Subscription get =
+                add(new Subscription(this, source, consumer, new ConsumeOptions(0, autoAck, false, Map.of()), true));
+        consumers.scheduler.run();
+        return get;
+    }
+
+    /** Passes a verdict on a message, and perhaps on all before it. Tag 0 and earlier means all there are. */
+    public void settle(long tag, boolean andEarlier, Verdict verdict) {
+        pass(take(tag, andEarlier), verdict);
+    }
+
+    /** Finishes a message that its consumer's sampling leaves out. */
+    public void passOver(long tag) {
+        settle(tag, false, Verdict.ACKNOWLEDGE);
+        consumers.traffic.countDropped(DropReason.SAMPLED, 1);
+    }
+
+    public boolean holds(long tag) {
+        return held.get(tag) != null;
+    }
+
+    /** Gives a message back to its queue or channel, at once or after a delay that survives a restart. */
+    public void defer(long tag, long delayMillis) {
+        consumers.recorder.beginCommand();
+        List<Lease> taken = take(tag, false);
+        Dispatcher source = taken.get(0).subscription.dispatcher();
+        source.requeuedCount++;
+        if (delayMillis > 0) {
+            source.redeliverAfter(taken.get(0), delayMillis);
+        }
+        end(taken, delayMillis > 0 ? Verdict.ACKNOWLEDGE : Verdict.REQUEUE);
+    }
+    /**
+     * Dead-letters a message: to its queue's dead-letter exchange or, for lack of one, to a queue that is made for
+     * that.
+     */
+    public void giveUp(long tag) {
+        settle(tag, false, Verdict.GIVE_UP);
+    }
+
+    /** Starts a message's time to be held again, but never so that it ends more than so long after the delivery. */
+    public void renew(long tag, long maxHeldMillis) {
+        consumers.clock.refresh();
+        Lease lease = require(tag);
+        lease.renewedMillis =
+                Math.min(consumers.clock.nowMillis(), lease.sinceMillis + maxHeldMillis - timeoutMillis(lease));
+    }
+
+    /** Limits how many messages all the consumers together may hold; 0 is no limit. */
+    public void setSharedPrefetch(int count) {
+        sharedPrefetch = count;
+        resume();
+    }
+
+    /** Takes the next tag for a delivery that the engine did not number. */
+    public long nextTag() {
+        return ++lastTag;
+    }
+
+    /** Offers every consumer messages again. Those that were denied credit or room take turns, so that none starves. */
+    public void resume() {
+        for (Subscription subscription : subscriptions) {
+            if (!subscription.awaitsTurn) {
+                subscription.resume();
+            }
+        }
+        lineUpDenied();
+    }
+
+    /** Cancels the consumers and returns what they hold. */
+    public void close() {
+        closed = true;
+        consumers.forget(this);
+        timeouts.cancelAlarm();
+        List.copyOf(subscriptions).forEach(Subscription::cancel);
+        if (!consumers.recorder.isStopping()) {
+            settle(0, true, Verdict.REQUEUE);
+        }
+    }
+
+    /** Returns its consumers and the gets that await their answer. */
+    public List<Subscription> subscriptions() {
+        return List.copyOf(subscriptions);
+    }
+
+    /** Returns the subscriptions that are not gets. */
+    public List<Subscription> consumers() {
+        return subscriptions.stream().filter(one -> !one.isGet()).toList();
+    }
+
+    /** Takes leases out, for a verdict to be passed on them. */
+    public List<Lease> take(long tag, boolean andEarlier) {
+        if (andEarlier) {
+            return held.removeUpTo(tag == 0 ? null : require(tag));
+        }
+        Lease lease = require(tag);
+        held.remove(lease);
+        return List.of(lease);
+    }
+
+    /** Takes back leases on which no verdict was passed after all. */
+    public void restore(List<Lease> leases) {
+        held.restore(leases);
+    }
+
+    public void pass(List<Lease> leases, Verdict verdict) {
+        for (int i = 0; verdict == Verdict.ACKNOWLEDGE && i < leases.size(); i++) {
+            tally(leases.get(i).subscription, Traffic.Event.ACKNOWLEDGED);
+        }
+        end(leases, verdict);
+    }
+
+    /** Acknowledges all that one consumer holds, without its knowing. */
+    public void settleAllOf(Subscription subscription) {
+        List<Lease> taken = Stream.iterate(held.oldest(), Objects::nonNull, lease -> lease.newer)
+                .filter(lease -> lease.subscription.equals(subscription))
+                .toList();
+        taken.forEach(held::remove);
+        end(taken, Verdict.ACKNOWLEDGE);
+    }
+
+    void interrupt() {
+        for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
+            lease.subscription.dispatcher().interrupted(lease);
+        }
+    }
+
+    /** Returns how many more messages the consumers may hold together. */
+    int credit() {
+        int belowCap = consumers.budget.leaseShare() - heldCount;
+        return sharedPrefetch == 0 ? belowCap : Math.min(belowCap, sharedPrefetch - consumedCount);
+    }
+
+    /** Whether there is any of the credit and room that a consumer shares with others. If not, it waits for some. */
+    boolean hasCreditFor(Subscription subscription) {
+        boolean lacksCredit = !subscription.options().autoAck() && credit() <= 0;
+        if (!lacksCredit && subscription.consumer().hasRoom()) {
+            return true;
+        }
+        deniedCredit |= lacksCredit;
+        subscription.awaitsTurn = true;
+        denied.add(subscription);
+        return false;
+    }
+
+    void forget(Subscription subscription) {
+        subscriptions.remove(subscription);
+        denied.remove(subscription);
+        consumers.credit.leave(subscription);
+    }
+
+    void deliver(Subscription subscription, Delivery delivery, int lane, long offset, Entry entry) {
+        long tag = subscription.dispatcher().tagFor(this, entry);
+        consumers.credit.served(subscription);
+        tally(subscription, Traffic.Event.DELIVERED);
+        if (delivery.redelivered()) {
+            tally(subscription, Traffic.Event.REDELIVERED);
+        }
+        if (subscription.options().autoAck()) {
+            tally(subscription, Traffic.Event.ACKNOWLEDGED);
+        } else {
+            held.add(new Lease(
+                    tag, subscription, lane, offset, entry, delivery.returnCount(), consumers.clock.nowMillis()));
+            count(subscription, 1);
+            timeouts.wakeAfter(TIMEOUT_CHECK_MILLIS);
+        }
+        subscription.consumer().deliver(delivery, tag);
+    }
+
+    void reviewAccess() {
+        for (Subscription subscription : List.copyOf(subscriptions)) {
+            try {
+                consumers.rights.requireOnQueue(
+                        Right.READ, subscription.mailbox().guardedName());
+            } catch (Refusal refusal) {
+                if (subscription.active) {
+                    subscription.cancel();
+                    subscription.consumer().refused(refusal);
+                }
+            }
+        }
+    }
+
+    private Lease require(long tag) {
+        Lease lease = held.get(tag);
+        if (lease == null) {
+            throw Refusal.precondition("unknown delivery tag " + Long.toUnsignedString(tag));
+        }
+        return lease;
+    }
+
+    private void tally(Subscription subscription, Traffic.Event event) {
+        consumers.traffic.count(event, 1);
+        subscription.dispatcher().count(event);
+    }
+
+    private void end(List<Lease> leases, Verdict verdict) {
+
+        for (int i = 0; i < leases.size(); i++) {
+            Lease lease = leases.get(i);
+            lease.subscription.dispatcher().settle(lease, verdict);
+            count(lease.subscription, -1);
+            lease.subscription.resume();
+        }
+        for (int i = 0; verdict == Verdict.REQUEUE && i < leases.size(); i++) {
+            leases.get(i).subscription.dispatcher().finishRequeuing();
+        }
+        resumeIfDenied();
+    }
+
+    private void resumeIfDenied() {
+        if (deniedCredit && credit() > 0) {
+            lineUpDenied();
+        }
+    }
+
+    private void lineUpDenied() {
+        deniedCredit = false;
+        denied.forEach(consumers.credit::join);
+        denied.clear();
+    }
+
+    private Subscription add(Subscription subscription) {
+        subscription.dispatcher().add(subscription);
+        subscriptions.add(subscription);
+        return subscription;
+    }
+
+    private void count(Subscription subscription, int change) {
+        consumers.budget.countLeases(change);
+        heldCount += change;
+        subscription.leaseCount += change;
+        subscription.dispatcher().heldCount += change;
+        consumedCount += subscription.isGet() ? 0 : change;
+    }
+    /** Returns how long a message may be held, or 0 for ever: the consumer's choice, the queue's or the broker's. */
+    private long timeoutMillis(Lease lease) {
+        if (lease.subscription.leaseMillis != QueueSettings.NONE) {
+            return lease.subscription.leaseMillis;
+        }
+        long queues = lease.subscription.mailbox().settings().consumerTimeoutMillis();
+        return queues != QueueSettings.NONE ? queues : consumers.defaultLeaseMillis;
+    }
+
+    private void checkTimeouts() {
+        long nowMillis = timeouts.nowMillis();
+        List<Lease> late = new ArrayList<>();
+        // The check costs more with more to check, so it is then made less often.
+        long nextMillis = nowMillis + TIMEOUT_CHECK_MILLIS + heldCount / 16;
+        for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
+            long dueMillis = timeoutMillis(lease) == 0 ? Durations.NEVER : lease.renewedMillis + timeoutMillis(lease);
+            if (dueMillis <= nowMillis) {
+                late.add(lease);
+            } else {
+                nextMillis = Math.min(nextMillis, Math.max(dueMillis, nowMillis + heldCount / 64));
+            }
+        }
+        for (Lease lease : late) {
+            if (holds(lease.tag)) {
+                lease.subscription.dispatcher().timedOutCount++;
+                listener.timedOut(lease.tag, timeoutMillis(lease));
+            }
+        }
+        held.shrinkIfEmpty();
+        if (heldCount > 0 && !closed) {
+            // Nothing else says that other sessions have given back enough for this one to have its share.
+            resumeIfDenied();
+            timeouts.wakeAt(nextMillis);
+        }
+    }
+}

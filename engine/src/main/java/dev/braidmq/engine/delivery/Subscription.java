@@ -1,0 +1,173 @@
+package dev.braidmq.engine.delivery;
+
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.settings.Setting;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.store.index.Entry;
+import java.io.IOException;
+
+/** One consumer's hold on a queue or topic, or one get that awaits its answer. Volatile. */
+public final class Subscription {
+
+    private static final String PRIORITY = "x-priority";
+    private static final String STREAM_PREFIX = "x-stream-";
+
+    private final Leases leases;
+    private final Dispatcher dispatcher;
+    private final Consumer consumer;
+    private final ConsumeOptions options;
+    private final long priority;
+
+    /** A get takes one message, and counts against no prefetch. */
+    private final boolean isGet;
+
+    /** How long it may hold a message, with 0 for ever, or {@link QueueSettings#NONE} to leave that to its queue. */
+    long leaseMillis;
+
+    int leaseCount;
+    boolean active = true;
+
+    /** Whether its queue has it in line for the next message. */
+    boolean inLine;
+
+    /** How many messages it may hold. */
+    int window;
+
+    /** Whether it waits for credit that it shares with other consumers: for there to be some, or for its turn. */
+    boolean awaitsTurn;
+
+    /** Whether it has credit, and its next message is being read. */
+    boolean awaitsDisk;
+
+    /** When it was last given a message, by the count of its {@link SharedCredit}. */
+    long lastServed;
+
+    Subscription(Leases leases, Dispatcher dispatcher, Consumer consumer, ConsumeOptions options, boolean isGet) {
+        this.leases = leases;
+        this.dispatcher = dispatcher;
+        this.consumer = consumer;
+        this.options = options;
+        this.isGet = isGet;
+        this.window = options.prefetch() == 0 ? Integer.MAX_VALUE : options.prefetch();
+        Mailbox mailbox = dispatcher.mailbox();
+        for (String argument : options.arguments().keySet()) {
+            if (mailbox.type() == QueueType.STREAM ? argument.equals(PRIORITY) : argument.startsWith(STREAM_PREFIX)) {
+                throw Refusal.precondition("invalid arg '" + argument + "' for " + mailbox.describe()
+                        + " of queue type " + mailbox.type());
+            }
+        }
+        Value named = options.arguments().getOrDefault(PRIORITY, new Value.Whole(0));
+        if (!(named instanceof Value.Whole whole)) {
+            throw Refusal.precondition(
+                    "invalid arg 'x-priority' for " + mailbox.describe() + ": expected a whole number");
+        }
+        this.priority = whole.value();
+        Value timeout = Setting.CONSUMER_TIMEOUT.in(options.arguments());
+        if (timeout != null) {
+            Setting.CONSUMER_TIMEOUT.check(timeout, "arg 'x-consumer-timeout' for " + mailbox.describe());
+        }
+        this.leaseMillis = timeout instanceof Value.Whole millis ? millis.value() : QueueSettings.NONE;
+    }
+
+    public Leases leases() {
+        return leases;
+    }
+
+    public Dispatcher dispatcher() {
+        return dispatcher;
+    }
+
+    public Consumer consumer() {
+        return consumer;
+    }
+
+    public ConsumeOptions options() {
+        return options;
+    }
+
+    public long priority() {
+        return priority;
+    }
+
+    public boolean isGet() {
+        return isGet;
+    }
+
+    public Mailbox mailbox() {
+        return dispatcher.mailbox();
+    }
+
+    /** Whether deliveries may still come. */
+    public boolean isActive() {
+        return active;
+    }
+
+    public int heldCount() {
+        return leaseCount;
+    }
+
+    /** Returns how many messages it may hold, or 0 if it set no limit. */
+    public int prefetch() {
+        return window == Integer.MAX_VALUE ? 0 : window;
+    }
+    /** Sets how long it may hold a message, whatever its queue says. */
+    public void setLeaseMillis(long millis) {
+        leaseMillis = millis;
+    }
+
+    /** Sets how many messages it may hold. Unlike a prefetch, 0 means none. */
+    public void setWindow(int count) {
+        window = count;
+        resume();
+    }
+
+    /** Stops deliveries. What the consumer holds stays leased. */
+    public void cancel() {
+        if (active) {
+            active = false;
+            leases.forget(this);
+            dispatcher.remove(this);
+        }
+    }
+
+    /** Whether it may be given a message now. If not, it is resumed when it may. */
+    public boolean hasCredit() {
+        return !awaitsTurn
+                && (options.autoAck() || leaseCount < window)
+                && leases.hasCreditFor(this)
+                && leases.consumers.credit.admits(this);
+    }
+
+    /** Hands a message over. Unless it is settled as it is sent, the consumer now holds it. */
+    public void deliver(Delivery delivery, int lane, long offset, Entry entry) {
+        leases.deliver(this, delivery, lane, offset, entry);
+    }
+    /** Ends it, as its next message cannot be read. The message is never skipped. */
+    public void fail(IOException cause) {
+        if (active) {
+            cancel();
+            consumer.failed(String.valueOf(cause.getMessage()));
+        }
+    }
+    /** Notes that it has credit, and that its next message is being read. */
+    public void awaitDisk() {
+        awaitsDisk = true;
+    }
+
+    /** Ends {@link #awaitsDisk}. Its dispatcher calls this when it runs again. */
+    public void diskAnswered() {
+        if (awaitsDisk) {
+            leases.consumers.credit.diskAnswered(this);
+        }
+    }
+
+    /** Tells its dispatcher that it may have credit again. */
+    void resume() {
+        if (active) {
+            dispatcher.resume(this);
+        }
+    }
+}

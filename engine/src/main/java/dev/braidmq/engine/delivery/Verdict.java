@@ -1,0 +1,12 @@
+package dev.braidmq.engine.delivery;
+
+/** What a consumer says of a message that it holds. A topic keeps its messages whatever is said. */
+public enum Verdict {
+    ACKNOWLEDGE,
+    /** Put it back where it was. */
+    REQUEUE,
+    /** Dead-letter it, or drop it if its queue has nowhere to send it. */
+    REJECT,
+    /** Dead-letter it, to a queue that is made for that if its own has no dead-letter exchange. */
+    GIVE_UP
+}

@@ -1,0 +1,180 @@
+package dev.braidmq.engine.group;
+
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.topic.TopicFollower;
+import dev.braidmq.store.index.OffsetSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** How far one group has come in one topic: its committed offset in each partition. */
+@Durable
+public final class ConsumerOffsets implements TopicFollower {
+    public static final long NONE = -1;
+
+    /** How much later than {@link #seenMillis} the group may in fact have been there. */
+    static final long SEEN_GRAIN_MILLIS = 60_000;
+
+    /**
+     * The place in one partition.
+     *
+     * @param offset all below it is finished
+     * @param reset set from a reset until a reader has moved to it. Until then a commit can only be from before the
+     *     reset.
+     */
+    public record Commit(long offset, boolean reset) {}
+
+    private final Group group;
+    private final Topic topic;
+
+    /** By partition. Only those with an offset are here. */
+    private final Map<Integer, Commit> commits = new TreeMap<>();
+
+    private long seenMillis;
+
+    /** When the group first had an offset in the topic. */
+    private long sinceMillis;
+
+    /** How many messages a limit or a purge removed before the group had finished them. */
+    private long lostCount;
+
+    /** By partition, or empty. See {@link GroupChanges.BarrierSet}. */
+    private List<Long> barrier = List.of();
+
+    ConsumerOffsets(Group group, Topic topic, long sinceMillis) {
+        this.sinceMillis = sinceMillis;
+        this.group = group;
+        this.topic = topic;
+    }
+
+    /** Returns the offsets of each group that reads a topic. */
+    public static List<ConsumerOffsets> allIn(Topic topic) {
+        return topic.followers().stream()
+                .filter(ConsumerOffsets.class::isInstance)
+                .map(ConsumerOffsets.class::cast)
+                .toList();
+    }
+    /**
+     * Returns the first offset of a partition that is meant for a reader, which may have no offsets. A spread's copies
+     * are for its group alone, and only until that has finished them.
+     */
+    public static long floorFor(@Nullable ConsumerOffsets reader, Topic topic, int lane) {
+        boolean getsCopies = reader != null
+                && reader.isBehindBarrier()
+                && topic.spreadCopies().areFor(lane, reader.group.name());
+        return getsCopies ? 0 : topic.spreadCopies().end(lane);
+    }
+
+    public Group group() {
+        return group;
+    }
+
+    public Topic topic() {
+        return topic;
+    }
+
+    public long seenMillis() {
+        return seenMillis;
+    }
+
+    public long sinceMillis() {
+        return sinceMillis;
+    }
+
+    public long lostCount() {
+        return lostCount;
+    }
+
+    public List<Long> barrier() {
+        return barrier;
+    }
+    /** Whether its group and its topic are both still there. */
+    public boolean exists() {
+        return equals(group.offsetsIn(topic));
+    }
+
+    public @Nullable Commit commitIn(int lane) {
+        return commits.get(lane);
+    }
+    /** Returns its commits by partition. */
+    public Map<Integer, Commit> commits() {
+        return Collections.unmodifiableMap(commits);
+    }
+    /** Without an offset in a partition, the group needs all of it. */
+    @Override
+    public long finishedTo(int lane) {
+        Commit commit = commits.get(lane);
+        return Math.max(floorFor(this, topic, lane), commit == null ? 0 : commit.offset);
+    }
+
+    public boolean isBehindBarrier() {
+        return !barrier.isEmpty();
+    }
+
+    @Applies
+    @Override
+    public void startAt(int lane, long offset) {
+        commits.put(lane, new Commit(offset, false));
+    }
+
+    @Applies
+    @Override
+    public void trimmed(int lane, OffsetSet offsets) {
+        long finishedTo = finishedTo(lane);
+        for (int range = 0; range < offsets.rangeCount(); range++) {
+            lostCount += Math.max(0, offsets.to(range) - Math.max(finishedTo, offsets.from(range)));
+        }
+        liftBarrierIfReached();
+    }
+
+    @Applies
+    @Override
+    public void topicDeleted() {
+        group.forget(topic);
+    }
+
+    @Applies
+    void delete() {
+        topic.removeFollower(this);
+        group.forget(topic);
+    }
+    /** The end is short of the offset only when salvaging a log that has lost messages. */
+    @Applies
+    void commit(int lane, long offset, boolean reset) {
+        commits.put(lane, new Commit(Math.max(0, Math.min(offset, topic.endOffset(lane))), reset));
+        liftBarrierIfReached();
+    }
+
+    @Applies
+    void seen(long millis) {
+        seenMillis = millis;
+    }
+
+    @Applies
+    void restore(long firstMillis, long lost) {
+        sinceMillis = firstMillis;
+        lostCount = lost;
+    }
+
+    @Applies
+    void setBarrier(List<Long> offsets) {
+        barrier = offsets;
+        liftBarrierIfReached();
+    }
+
+    /** What a limit has removed counts as reached. */
+    @Applies
+    private void liftBarrierIfReached() {
+        for (int lane = 0; lane < barrier.size(); lane++) {
+            Commit commit = commits.get(lane);
+            if (topic.partition(lane).nextKept(commit == null ? 0 : commit.offset) < barrier.get(lane)) {
+                return;
+            }
+        }
+        barrier = List.of();
+    }
+}

@@ -1,0 +1,90 @@
+package dev.braidmq.engine.group;
+
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Readers that share a name, and {@link ConsumerOffsets} in each of their topics. */
+@Durable
+public final class Group {
+    private final Vhost vhost;
+    private final String name;
+    private final Map<Topic, ConsumerOffsets> offsets = new LinkedHashMap<>();
+    private GroupSettings settings = GroupSettings.DEFAULT;
+
+    /** The settings that a protocol keeps on it, and that mean nothing to the engine. */
+    private Map<String, Value> attributes = Map.of();
+
+    /** The names of the topics that it has read. Whoever may read them all may use the group and its own topics. */
+    private List<String> sources = List.of();
+
+    Group(Vhost vhost, String name) {
+        this.vhost = vhost;
+        this.name = name;
+    }
+
+    public Vhost vhost() {
+        return vhost;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public GroupSettings settings() {
+        return settings;
+    }
+
+    public Map<String, Value> attributes() {
+        return attributes;
+    }
+
+    public List<String> sources() {
+        return sources;
+    }
+
+    public @Nullable ConsumerOffsets offsetsIn(@Nullable Topic topic) {
+        return offsets.get(topic);
+    }
+
+    public List<ConsumerOffsets> allOffsets() {
+        return List.copyOf(offsets.values());
+    }
+
+    String describe() {
+        return "group '" + name + "' in vhost '" + vhost.name() + "'";
+    }
+
+    @Applies
+    void set(GroupSettings newSettings, List<String> newSources) {
+        settings = newSettings;
+        sources = newSources;
+    }
+
+    @Applies
+    void setAttributes(Map<String, Value> value) {
+        attributes = value;
+    }
+
+    @Applies
+    ConsumerOffsets openOffsets(Topic topic, long sinceMillis) {
+        ConsumerOffsets found = offsets.get(topic);
+        if (found == null) {
+            found = new ConsumerOffsets(this, topic, sinceMillis);
+            offsets.put(topic, found);
+            topic.addFollower(found);
+        }
+        return found;
+    }
+
+    @Applies
+    void forget(Topic topic) {
+        offsets.remove(topic);
+    }
+}

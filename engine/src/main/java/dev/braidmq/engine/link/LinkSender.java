@@ -1,0 +1,171 @@
+package dev.braidmq.engine.link;
+
+import dev.braidmq.engine.keyspace.Bytes;
+import dev.braidmq.engine.keyspace.KeyType;
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.ListItems;
+import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.PublishRates;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.policy.PolicyTable;
+import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.routing.Enqueuer;
+import dev.braidmq.engine.routing.Router;
+import dev.braidmq.engine.routing.Routes;
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.undeliverable.UndeliverableNote;
+import dev.braidmq.engine.undeliverable.UndeliverableReason;
+import dev.braidmq.engine.undeliverable.Undeliverables;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.Store;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts one message in a link's destination, in two steps: finding out whether it can go, and then sending it, which
+ * cannot fail and never closes the batch. It gets a new envelope that links to its body.
+ */
+public final class LinkSender {
+    /** What the senders of all links work with. */
+    public record Services(
+            EngineClock clock,
+            Store store,
+            MessageBlobs blobs,
+            LinkTable links,
+            PolicyTable policies,
+            PublishRates rates,
+            Router router,
+            Enqueuer enqueuer,
+            Undeliverables undeliverables) {}
+    /**
+     * Messages that the destination, an exchange, had no binding for. They went to the undeliverable services.store.
+     */
+    long unroutedCount;
+
+    private final Services services;
+    private final Vhost vhost;
+    private final LinkSpec spec;
+    private final Address destination;
+    private final Keys keys;
+
+    private @Nullable Envelope prepared;
+    private @Nullable Routes routes;
+
+    /** The version of the alternates under which the link was last found to be on no cycle. */
+    private long alternatesVersion;
+
+    LinkSender(Services services, Link link, Keys keys) {
+        this.services = services;
+        this.vhost = link.vhost();
+        this.spec = link.spec();
+        this.destination = spec.destination();
+        this.keys = keys;
+    }
+
+    /** Returns what is in a message's way, or null if {@link #make} may follow within the same step. */
+    @Nullable
+    String prepare(Message message) {
+        prepared = null;
+        routes = null;
+        String cycle = cycle();
+        if (cycle != null) {
+            return cycle;
+        }
+        // Other links go on, as they log little, and the destination's consumers are what frees space.
+        if (spec.source().kind() == Address.Kind.TOPIC && !message.isLogged() && services.store.isLowOnSpace()) {
+            return "the broker is low on disk space, and the next body must be inflated";
+        }
+        Envelope old = message.envelope();
+        boolean rekeys = !spec.key().isEmpty() && spec.source().kind() != Address.Kind.EXCHANGE;
+        Envelope envelope = old.readdressed(
+                destination.kind() == Address.Kind.EXCHANGE ? destination.name() : old.exchange(),
+                rekeys ? spec.key() : old.routingKey(),
+                old.deaths());
+        String obstacle = destination.kind() == Address.Kind.LIST
+                ? obstacleAtList(message)
+                : route(envelope, message.bodyBytes());
+        prepared = obstacle == null ? envelope : null;
+        return obstacle;
+    }
+
+    /** Sends the message that was prepared, whose body may have been logged since. */
+    void make(Message taken) {
+        Message message = taken.withEnvelope(Objects.requireNonNull(prepared));
+        if (routes != null) {
+            routes.mailboxes().forEach(mailbox -> services.rates.takeTurn(mailbox, services.clock.nowMillis()));
+        }
+        if (routes != null && routes.size() == 0) {
+            unroutedCount++;
+            services.undeliverables.keep(
+                    vhost,
+                    message,
+                    new UndeliverableNote(UndeliverableReason.LINK_NO_ROUTE, spec.source(), destination));
+        } else if (routes != null) {
+            services.enqueuer.send(message, null, routes);
+        } else {
+            Bytes key = Bytes.of(destination.name());
+            Side newEnd = spec.oldEnd() == Side.LEFT ? Side.RIGHT : Side.LEFT;
+            keys.lists().push(key, newEnd, ListItems.itemOf(message, services.blobs));
+        }
+        prepared = null;
+        routes = null;
+    }
+
+    private @Nullable String cycle() {
+        if (alternatesVersion != services.policies.alternatesVersion()) {
+            try {
+                Cycles.in(vhost, services.links).requireNoneByLink(spec.source(), destination);
+            } catch (Refusal refusal) {
+                return refusal.text();
+            }
+            alternatesVersion = services.policies.alternatesVersion();
+        }
+        return null;
+    }
+
+    private @Nullable String obstacleAtList(Message message) {
+        if (message.bodyBytes() > Keys.MAX_VALUE_BYTES) {
+            return "a message is larger than the " + Keys.MAX_VALUE_BYTES + " bytes that an item of a list may have";
+        }
+        if (spec.source().kind() != Address.Kind.LIST) {
+            keys.begin(false);
+        }
+        keys.select(destination.database());
+        KeyType type = keys.type(Bytes.of(destination.name()));
+        if (type != null && type != KeyType.LIST) {
+            return destination + " is a " + type.label();
+        }
+        return keys.isFull() ? "the Redis keys take more than --redis-max-memory" : null;
+    }
+
+    private @Nullable String route(Envelope envelope, int bodyBytes) {
+        boolean isExchange = destination.kind() == Address.Kind.EXCHANGE;
+        Destination found = vhost.find(destination);
+        if (found == null) {
+            return destination + " is missing";
+        }
+        Routes ways = found instanceof Mailbox mailbox
+                ? Routes.to(mailbox)
+                : services.router.route(vhost, found.name(), envelope, true);
+        for (Mailbox mailbox : ways.mailboxes()) {
+            // Behind an exchange, a queue that drops its head has chosen not to hold up the others.
+            if (mailbox instanceof Queue queue
+                    && queue.exceedsLimits(1, bodyBytes)
+                    && !(isExchange && queue.settings().overflow() == QueueSettings.Overflow.DROP_HEAD)) {
+                return mailbox.describe() + " is full";
+            }
+            if (services.rates.isOverRate(mailbox, services.clock.nowMillis())) {
+                return mailbox.describe() + " is at its max-publish-rate";
+            }
+        }
+        routes = ways;
+        return null;
+    }
+}

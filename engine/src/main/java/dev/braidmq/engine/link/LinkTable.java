@@ -1,0 +1,144 @@
+package dev.braidmq.engine.link;
+
+import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.DestinationTable;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.engine.vhost.VhostTable;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Each vhost's links. Their inlets come and go by records of their own. */
+@Durable
+public final class LinkTable implements DurableState, VhostTable.Listener {
+    record Added(LinkTable links, Link link) implements Change {
+        static final int TYPE = 90;
+
+        static Added read(FieldReader in, LinkTable links) {
+            return new Added(
+                    links,
+                    new Link(
+                            in.number(),
+                            links.destinations.readVhost(in),
+                            new LinkSpec(
+                                    Address.parse(Fields.readText(in)),
+                                    Address.parse(Fields.readText(in)),
+                                    Fields.readText(in),
+                                    in.flag() ? Side.RIGHT : Side.LEFT)));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            LinkSpec spec = link.spec();
+            Fields.writeText(out.number(link.id()), link.vhost().name());
+            Fields.writeText(out, spec.source().toString());
+            Fields.writeText(out, spec.destination().toString());
+            Fields.writeText(out, spec.key());
+            out.flag(spec.oldEnd() == Side.RIGHT);
+        }
+
+        @Override
+        public void apply() {
+            links.destinations.useId(link.id());
+            links.put(link.vhost(), link.id(), link);
+        }
+    }
+
+    record Removed(LinkTable links, Vhost vhost, long id) implements Change {
+        static final int TYPE = 91;
+
+        static Removed read(FieldReader in, LinkTable links) {
+            return new Removed(links, links.destinations.readVhost(in), in.number());
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name());
+            out.number(id);
+        }
+
+        @Override
+        public void apply() {
+            links.put(vhost, id, null);
+        }
+    }
+
+    private final DestinationTable destinations;
+
+    private final Map<Vhost, Map<Long, Link>> byVhost = new LinkedHashMap<>();
+
+    public LinkTable(DestinationTable destinations) {
+        this.destinations = destinations;
+        destinations.vhosts().listen(this);
+    }
+
+    /** Returns a vhost's links, oldest first. */
+    public List<Link> in(Vhost vhost) {
+        return List.copyOf(byVhost.getOrDefault(vhost, Map.of()).values());
+    }
+
+    public @Nullable Link find(Vhost vhost, long id) {
+        return byVhost.getOrDefault(vhost, Map.of()).get(id);
+    }
+
+    public boolean has(Link link) {
+        return find(link.vhost(), link.id()) != null;
+    }
+    /** Returns the record that adds a link. */
+    public Added additionOf(Vhost vhost, LinkSpec spec) {
+        return new Added(this, new Link(destinations.nextId(), vhost, spec));
+    }
+    /** Returns a destination's address or, for a link's own queue, where that link leads. */
+    public Address endOf(Destination destination) {
+        return in(destination.vhost()).stream()
+                .filter(link ->
+                        destination.name().startsWith(Names.LINK_QUEUE_PREFIX) && destination.equals(link.inlet()))
+                .map(link -> link.spec().destination())
+                .findAny()
+                .orElse(destination.address());
+    }
+
+    @Override
+    public void register(RecordTypes types) {
+        types.add(Added.TYPE, in -> Added.read(in, this));
+        types.add(Removed.TYPE, in -> Removed.read(in, this));
+    }
+
+    @Override
+    public void snapshot(List<Change> changes) {
+        byVhost.values().forEach(links -> links.values().forEach(link -> changes.add(new Added(this, link))));
+    }
+
+    @Applies
+    @Override
+    public void vhostDeleted(Vhost vhost) {
+        byVhost.remove(vhost);
+    }
+
+    @Applies
+    private void put(Vhost vhost, long id, @Nullable Link link) {
+        byVhost.computeIfAbsent(vhost, absent -> new LinkedHashMap<>()).compute(id, (key, former) -> link);
+    }
+}

@@ -1,0 +1,113 @@
+package dev.braidmq.engine.link;
+
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.queue.QueueFactory;
+import dev.braidmq.engine.queue.Queues;
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.List;
+
+/**
+ * A session's commands on links. Adding or removing one needs the rights to read its source and write its destination.
+ */
+public final class Links {
+    /** What the commands of all sessions work with. */
+    public record Services(
+            Recorder recorder, EngineClock clock, LinkTable table, LinkRunners runners, QueueFactory queues) {}
+
+    private final Services services;
+    private final Rights rights;
+    private final TopicRights topicRights;
+    private final Queues queues;
+    private final Topics topics;
+
+    private final Vhost vhost;
+
+    public Links(Services services, Rights rights, TopicRights topicRights, Queues queues, Topics topics) {
+        this.services = services;
+        this.rights = rights;
+        this.topicRights = topicRights;
+        this.queues = queues;
+        this.topics = topics;
+        this.vhost = rights.vhost();
+    }
+
+    /** Returns the links whose source the user may read or whose destination they may write, oldest first. */
+    public List<LinkStatus> list() {
+        services.clock.refresh();
+        return services.table.in(vhost).stream()
+                .filter(link -> rights.may(Right.READ, link.spec().source().name())
+                        || rights.may(Right.WRITE, link.spec().destination().name()))
+                .map(services.runners::status)
+                .toList();
+    }
+    /**
+     * Adds a link unless there is one just like it. A queue or topic that it names is made if need be. From an exchange
+     * or a topic it carries what comes from now on, and from a queue or a list also what is there.
+     */
+    public LinkStatus add(LinkSpec spec) {
+        services.recorder.beginCommand();
+        requireRights(spec);
+        List<Link> existing = services.table.in(vhost);
+        for (Link link : existing) {
+            if (link.spec().equals(spec)) {
+                return services.runners.status(link);
+            }
+        }
+        List<Address> ends = List.of(spec.source(), spec.destination());
+        LinkRules.validate(spec, existing.size() + 1);
+        LinkRules.validateEnds(new Topology(vhost), spec);
+        ends.forEach(this::requireMayUse);
+        Cycles.in(vhost, services.table).requireNoneByLink(spec.source(), spec.destination());
+        ends.forEach(this::makeIfMissing);
+        LinkTable.Added added = services.table.additionOf(vhost, spec);
+        services.recorder.record(added);
+        services.runners.review(added.link());
+        return services.runners.status(added.link());
+    }
+    /**
+     * Removes a link, and returns how many copies from an exchange or a topic it had not carried, which are dropped.
+     */
+    public long remove(long id) {
+        Link link = services.table.find(vhost, id);
+        if (link == null) {
+            throw Refusal.notFound("no link " + id + " in vhost '" + vhost.name() + "'");
+        }
+        requireRights(link.spec());
+        services.recorder.record(new LinkTable.Removed(services.table, vhost, id));
+        return services.runners.remove(link);
+    }
+
+    private void requireRights(LinkSpec spec) {
+        topicRights.requireOn(Right.READ, spec.source());
+        topicRights.requireOn(Right.WRITE, spec.destination());
+    }
+
+    private void requireMayUse(Address end) {
+        if (end.kind() == Address.Kind.QUEUE && vhost.hasQueue(end.name())) {
+            queues.requireQueue(end.name());
+        }
+        if (isMissing(end)) {
+            topicRights.requireOn(Right.CONFIGURE, end);
+        }
+    }
+
+    private boolean isMissing(Address end) {
+        return (end.kind() == Address.Kind.QUEUE && !vhost.hasQueue(end.name()))
+                || (end.kind() == Address.Kind.TOPIC && !vhost.hasTopic(end.name()));
+    }
+
+    private void makeIfMissing(Address end) {
+        if (isMissing(end) && end.kind() == Address.Kind.QUEUE) {
+            services.queues.open(vhost, end.name());
+        } else if (isMissing(end)) {
+            topics.create(new Topics.Name(end.name(), false));
+        }
+    }
+}

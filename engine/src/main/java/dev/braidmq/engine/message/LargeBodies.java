@@ -1,0 +1,63 @@
+package dev.braidmq.engine.message;
+
+import dev.braidmq.engine.runtime.MemoryBudget;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.store.Store;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.log.BlobRef;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/**
+ * Receives and reads bodies in parts, and keeps the blobs that are logged but in no sequence yet from being reclaimed.
+ */
+public final class LargeBodies {
+
+    /** However tight memory is, a body is not cut into more. */
+    private static final int MAX_PARTS = 4096;
+
+    private final Recorder recorder;
+    private final Store store;
+    private final Index index;
+    private final MessageBlobs blobs;
+    private final MemoryBudget budget;
+
+    public LargeBodies(Recorder recorder, Store store, Index index, MessageBlobs blobs, MemoryBudget budget) {
+        this.recorder = recorder;
+        this.store = store;
+        this.index = index;
+        this.blobs = blobs;
+        this.budget = budget;
+    }
+
+    /** Starts to receive a body. Nothing is allocated until its bytes come. */
+    public Upload upload(int bodyBytes) {
+        int shareBytes = Math.max(budget.uploadShareBytes(), bodyBytes / MAX_PARTS + 1);
+        return new Upload(this, bodyBytes, Math.min(blobs.partBytes(), shareBytes));
+    }
+    /** Starts to read the body of a message that does not have it at hand. */
+    public BodyStream open(Message message, Runnable onLoaded) {
+        return new BodyStream(blobs, index, store.blobReader(onLoaded), message.parts());
+    }
+    /** Keeps a staged blob, which is in no sequence yet. */
+    public void pin(BlobRef blob) {
+        recorder.record(new Pins.Pinned(index, blob));
+    }
+    /** Lets go of staged blobs. A stopping engine leaves that to the next epoch. */
+    public void unpin(List<BlobRef> staged) {
+        if (!recorder.isStopping()) {
+            staged.forEach(blob -> recorder.record(new Pins.Unpinned(index, blob)));
+        }
+    }
+
+    BlobRef logPart(ByteBuffer bytes) {
+        recorder.beginCommand();
+        BlobRef part = blobs.appendPart(bytes);
+        pin(part);
+        return part;
+    }
+
+    void countBuffered(int changeBytes) {
+        budget.countUpload(changeBytes);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.braidmq.engine.message;
+
+import dev.braidmq.store.log.BlobRef;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A body that arrives in pieces. A large one goes to the log a part at a time, so however many clients are sending
+ * large messages, each holds at most one part in memory.
+ */
+public final class Upload implements AutoCloseable {
+
+    private final LargeBodies bodies;
+    private final int bodyBytes;
+    private final int partBytes;
+    private final List<BlobRef> parts = new ArrayList<>();
+    private ByteBuffer buffer = ByteBuffer.allocate(0);
+    private int receivedBytes;
+
+    Upload(LargeBodies bodies, int bodyBytes, int partBytes) {
+        this.bodies = bodies;
+        this.bodyBytes = bodyBytes;
+        this.partBytes = partBytes;
+    }
+
+    public int missingBytes() {
+        return bodyBytes - receivedBytes;
+    }
+
+    /** Returns how much memory the upload holds. */
+    public int bufferedBytes() {
+        return buffer.capacity();
+    }
+
+    /** Takes all that remains in a buffer, which must be no more than is missing. */
+    public void append(ByteBuffer bytes) {
+        if (bytes.remaining() > missingBytes()) {
+            throw new IllegalArgumentException("the body is longer than was announced");
+        }
+        while (bytes.hasRemaining()) {
+            int count = Math.min(bytes.remaining(), partBytes - buffer.position());
+            makeRoom(count);
+            buffer.put(bytes.slice(bytes.position(), count));
+            bytes.position(bytes.position() + count);
+            receivedBytes += count;
+            if (bodyBytes > partBytes && (buffer.position() == partBytes || missingBytes() == 0)) {
+                parts.add(bodies.logPart(buffer.flip()));
+                buffer.clear();
+            }
+        }
+    }
+
+    /** Makes a message of the complete body, valid until this is closed. */
+    public Message toMessage(Envelope envelope) {
+        if (missingBytes() > 0) {
+            throw new IllegalStateException("the body is incomplete");
+        }
+        return parts.isEmpty()
+                ? Message.of(envelope, buffer.duplicate().flip())
+                : new Message(envelope, bodyBytes, null, List.copyOf(parts));
+    }
+
+    /** Lets go of the parts, once the message has been published or given up. */
+    @Override
+    public void close() {
+        bodies.unpin(parts);
+        parts.clear();
+        replaceBuffer(ByteBuffer.allocate(0));
+    }
+
+    private void makeRoom(int count) {
+        if (buffer.remaining() < count) {
+            int wanted = Math.max(2 * buffer.capacity(), buffer.position() + count);
+            replaceBuffer(ByteBuffer.allocate(Math.min(wanted, Math.min(partBytes, bodyBytes)))
+                    .put(buffer.flip()));
+        }
+    }
+
+    private void replaceBuffer(ByteBuffer replacement) {
+        bodies.countBuffered(replacement.capacity() - buffer.capacity());
+        buffer = replacement;
+    }
+}

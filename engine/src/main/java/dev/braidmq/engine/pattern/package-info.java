@@ -1,0 +1,7 @@
+/** The patterns of policies and permissions, which mean what they do in PCRE. */
+@ApiStatus.Internal
+@NullMarked
+package dev.braidmq.engine.pattern;
+
+import org.jetbrains.annotations.ApiStatus;
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,62 @@
+package dev.braidmq.engine.publish;
+
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.PublishRates;
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.store.Pressure;
+import dev.braidmq.store.Store;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides the {@link Admission} of one client's work, from the state of the disk and from the rates of what it has
+ * published to.
+ */
+public final class AdmissionControl {
+    private final Store store;
+    private final EngineClock clock;
+    private final PublishRates rates;
+
+    private @Nullable Mailbox overRate;
+
+    /** Its turn at that mailbox. Those who published later wait longer, so they cannot keep it waiting. */
+    private double waitsForMillis;
+
+    public AdmissionControl(Store store, EngineClock clock, PublishRates rates) {
+        this.store = store;
+        this.clock = clock;
+        this.rates = rates;
+    }
+
+    public Admission admit(Admission.Work work) {
+        if (work == Admission.Work.OTHER) {
+            return store.pressure() == Pressure.EVERYONE ? Admission.WAIT_FOR_DISK : Admission.GO;
+        }
+        if (store.isLowOnSpace()) {
+            return Admission.REFUSE_DISK_FULL;
+        }
+        if (isOverRate()) {
+            return Admission.WAIT_FOR_RATE;
+        }
+        return store.pressure() == Pressure.NONE ? Admission.GO : Admission.WAIT_FOR_DISK;
+    }
+
+    public boolean isOverRate() {
+        if (overRate != null) {
+            long nowMillis = clock.exactMillis();
+            overRate = waitsForMillis > nowMillis && rates.isOverRate(overRate, nowMillis) ? overRate : null;
+        }
+        return overRate != null;
+    }
+    /** Whether a mailbox is beyond its rate, whoever took it there. */
+    boolean isOverRate(Mailbox mailbox) {
+        return rates.isOverRate(mailbox, clock.exactMillis());
+    }
+    /** Counts a message that the client has just published against a mailbox's rate. */
+    void publishedTo(Mailbox mailbox) {
+        double nextTurnMillis = rates.takeTurn(mailbox, clock.nowMillis());
+        if (nextTurnMillis > clock.nowMillis() && (overRate == null || nextTurnMillis > waitsForMillis)) {
+            overRate = mailbox;
+            waitsForMillis = nextTurnMillis;
+        }
+    }
+}

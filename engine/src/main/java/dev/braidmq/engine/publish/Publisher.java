@@ -1,0 +1,95 @@
+package dev.braidmq.engine.publish;
+
+import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.routing.Exchange;
+import dev.braidmq.engine.routing.Routes;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.stats.SessionTraffic;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.value.Refusal;
+import java.util.HashSet;
+import java.util.Set;
+
+/** A session's way to send messages through exchanges. */
+public final class Publisher {
+    private static final int MAX_REMEMBERED_EXCHANGES = 64;
+
+    public enum Outcome {
+        ROUTED,
+        /** No binding matched, and the message is gone. */
+        UNROUTED,
+        /** A full queue turned it away. Any others have their copies. */
+        REJECTED
+    }
+
+    final PublishServices services;
+    final SessionTraffic traffic;
+    final AdmissionControl admission;
+    private final Rights rights;
+    /** Exchanges found writable, so that a pattern is not matched for each message. */
+    private final Set<String> writable = new HashSet<>();
+
+    private long writableVersion;
+    /** What the session's open transactions hold in memory. */
+    long stagedBytes;
+
+    public Publisher(PublishServices services, Rights rights, SessionTraffic traffic, AdmissionControl admission) {
+        this.services = services;
+        this.rights = rights;
+        this.traffic = traffic;
+        this.admission = admission;
+    }
+    /** Begins a transaction over publishes, and over the given leases. */
+    public Transaction openTransaction(Leases over) {
+        return new Transaction(this, over);
+    }
+
+    /** Routes a message from the exchange that its envelope names, and delivers it to consumers that are waiting. */
+    public Outcome publish(Message message) {
+
+        services.recorder().beginCommand();
+        Routes routes = route(message);
+        if (routes.size() == 0) {
+            traffic.countDropped(DropReason.UNROUTABLE, 1);
+            return Outcome.UNROUTED;
+        }
+        services.blobs().lend(message);
+        try {
+            boolean taken = services.enqueuer().send(message, null, routes);
+            for (int i = 0; i < routes.mailboxes().size(); i++) {
+                admission.publishedTo(routes.mailboxes().get(i));
+            }
+            services.scheduler().run();
+            return taken ? Outcome.ROUTED : Outcome.REJECTED;
+        } finally {
+            services.blobs().lend(null);
+        }
+    }
+
+    Routes route(Message message) {
+
+        String name = message.envelope().exchange();
+        requireWritable(name);
+        if (!name.isEmpty() && Exchange.require(rights.vhost(), name).spec().internal()) {
+            throw new Refusal(
+                    Refusal.Kind.ACCESS_REFUSED,
+                    "cannot publish to internal " + rights.vhost().describeExchange(name));
+        }
+        traffic.count(Traffic.Event.PUBLISHED, 1);
+        return services.router().route(rights.vhost(), name, message.envelope(), true);
+    }
+
+    private void requireWritable(String exchange) {
+        if (writableVersion != rights.version() || writable.size() > MAX_REMEMBERED_EXCHANGES) {
+            writableVersion = rights.version();
+            writable.clear();
+        }
+        if (!writable.contains(exchange)) {
+            rights.requireOnExchange(Right.WRITE, exchange);
+            writable.add(exchange);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package dev.braidmq.engine.queue;
+
+import dev.braidmq.engine.delivery.ConsumerLine;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.settings.QueueType;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Says which of a queue's consumers is served next: all in turn or, where the queue has a single active consumer, that
+ * one.
+ */
+final class ActiveConsumers {
+    private final Queue queue;
+    private final Set<Subscription> subscriptions;
+    private final Task dispatcher;
+
+    private final ConsumerLine line = new ConsumerLine();
+
+    /** The one consumer that is served, where the queue has a single active one. */
+    private @Nullable Subscription chosen;
+
+    /** Whether that one gets no more, since it is to make way for a higher priority once it holds nothing. */
+    private boolean yielding;
+
+    ActiveConsumers(Queue queue, Set<Subscription> subscriptions, Task dispatcher) {
+        this.queue = queue;
+        this.subscriptions = subscriptions;
+        this.dispatcher = dispatcher;
+    }
+
+    void added(Subscription subscription) {
+        if (queue.settings().singleActiveConsumer()) {
+            choose();
+        } else {
+            resume(subscription);
+        }
+    }
+
+    void removed(Subscription subscription) {
+        line.leave(subscription);
+        if (subscription.equals(chosen)) {
+            chosen = null;
+        }
+        if (queue.settings().singleActiveConsumer() && !subscriptions.isEmpty()) {
+            choose();
+        }
+    }
+
+    void resume(Subscription subscription) {
+        if (subscription.isGet() || !serves(subscription)) {
+            return;
+        }
+        if (!yielding) {
+            line.join(subscription);
+            dispatcher.wake();
+        } else if (subscription.heldCount() == 0) {
+            choose();
+        }
+    }
+
+    boolean serves(Subscription subscription) {
+        return !queue.settings().singleActiveConsumer() || subscription.equals(chosen);
+    }
+
+    /** Returns whose turn it is, of those that have credit. */
+    @Nullable
+    Subscription next() {
+        return line.first();
+    }
+    /** Ends the turn of the one that {@link #next} returned. */
+    void served() {
+        line.rotate();
+    }
+    /** Passes over a consumer until it is resumed. */
+    void suspend(Subscription subscription) {
+        line.leave(subscription);
+    }
+
+    /** Chooses the single active consumer: the longest waiting, and in a quorum queue of the highest priority. */
+    private void choose() {
+        Subscription best = chosen != null ? chosen : subscriptions.iterator().next();
+        if (queue.type() == QueueType.QUORUM) {
+            for (Subscription waiting : subscriptions) {
+                best = waiting.priority() > best.priority() ? waiting : best;
+            }
+        }
+        yielding = false;
+        if (chosen != null && !chosen.equals(best)) {
+            line.leave(chosen);
+            yielding = chosen.heldCount() > 0;
+        }
+        if (!yielding) {
+            chosen = best;
+            resume(best);
+        }
+    }
+}

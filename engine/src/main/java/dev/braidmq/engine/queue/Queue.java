@@ -1,0 +1,240 @@
+package dev.braidmq.engine.queue;
+
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Durations;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.Sequence;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A mailbox whose messages each go to one consumer: a sequence and a cursor for each priority in use. */
+@Durable
+public class Queue extends Mailbox {
+    /** The lane of its pending dead letters, which has no cursor. */
+    public static final int DEAD_LETTER_LANE = RETRY_LANE - 1;
+
+    /** A quorum queue has two lanes, and messages of this priority or more take the upper. */
+    private static final int QUORUM_HIGH_PRIORITY = 5;
+
+    private final List<Cursor> cursors = new ArrayList<>(1);
+
+    protected Queue(long id, Vhost vhost, String name, QueueSpec spec, Index index) {
+        super(id, vhost, name, spec, index);
+    }
+
+    public static @Nullable Queue in(Vhost vhost, String name) {
+        return (Queue) vhost.find(Address.Kind.QUEUE, name);
+    }
+    /** Returns the queues that have a name in a vhost. */
+    public static List<Queue> allIn(Vhost vhost) {
+        return vhost.all(Address.Kind.QUEUE, Queue.class);
+    }
+    /**
+     * Returns its cursors, highest priority first. Every delivery reads the list, so it is no copy, and is not to be
+     * changed.
+     */
+    public final List<Cursor> cursors() {
+        return cursors;
+    }
+    /** Returns the cursor of a lane that has had a message. */
+    public Cursor cursor(int lane) {
+        Cursor cursor = findCursor(lane);
+        if (cursor == null) {
+            throw new IllegalArgumentException(describe() + " has no lane " + lane);
+        }
+        return cursor;
+    }
+
+    /** Whether the ready messages, with so many more of so many bytes, would pass a limit. */
+    public boolean exceedsLimits(long moreMessages, long moreBytes) {
+        return exceedsLimits(moreMessages, moreBytes, true);
+    }
+
+    /**
+     * Whether it turns away a message. Its waiting dead letters do not keep out one that comes back to it, since they may
+     * be waiting for the very room that this one takes up.
+     */
+    @Override
+    public boolean refuses(Envelope envelope, int bodyBytes) {
+        return refusesWhenFull() && exceedsLimits(1, bodyBytes, !envelope.hasDiedIn(name()));
+    }
+
+    /** Whether it has to drop its head. */
+    public boolean isOverLimitToDrop() {
+        return !refusesWhenFull() && exceedsLimits(0, 0);
+    }
+
+    /** Returns its pending dead letters, unless it has never had any. */
+    public @Nullable Sequence deadLetters() {
+        return index().find(sequenceId(DEAD_LETTER_LANE));
+    }
+
+    public long pendingDeadLetterCount() {
+        Sequence pending = deadLetters();
+        return pending == null ? 0 : pending.size();
+    }
+
+    /** Returns when a message's time to live ends here, whether that is its own or the queue's. */
+    public long expiryOf(Entry entry) {
+        long ttlMillis = settings().ttlMillis();
+        return Math.min(
+                entry.deadlineMillis() == 0 ? Durations.NEVER : entry.deadlineMillis(),
+                ttlMillis == QueueSettings.NONE ? Durations.NEVER : QueueEntries.firstMillis(entry) + ttlMillis);
+    }
+
+    /** Whether it keeps any message that it has finished. */
+    protected boolean retainsAny() {
+        for (int i = 0; i < cursors.size(); i++) {
+            if (cursors.get(i).retainsAny()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    protected boolean countsDeliveries() {
+        return type() == QueueType.QUORUM;
+    }
+
+    @Override
+    public Address.Kind kind() {
+        return Address.Kind.QUEUE;
+    }
+    /**
+     * No policy applies to a link's own queue, where a limit meant for every queue would drop what a stalled link
+     * holds.
+     */
+    @Override
+    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+        return super.settingsUnder(name().startsWith(Names.LINK_QUEUE_PREFIX) ? List.of() : policies);
+    }
+
+    @Override
+    public int laneFor(Envelope envelope) {
+        if (type() == QueueType.QUORUM) {
+            return envelope.priority() >= QUORUM_HIGH_PRIORITY ? 1 : 0;
+        }
+        return Math.min(envelope.priority(), settings().maxPriority());
+    }
+
+    @Override
+    public long endOffset(int lane) {
+        Cursor cursor = findCursor(lane);
+        return cursor == null ? 0 : cursor.sequence().endOffset();
+    }
+
+    @Override
+    public List<Sequence> sequences() {
+        return cursors.stream().map(cursor -> cursor.sequence()).toList();
+    }
+
+    @Override
+    public final List<Sequence> allSequences() {
+        return Stream.concat(sequences().stream(), Stream.ofNullable(deadLetters()))
+                .toList();
+    }
+
+    @Override
+    public long messageCount() {
+        long count = 0;
+        for (int i = 0; i < cursors.size(); i++) {
+            count += cursors.get(i).readyCount();
+        }
+        return count;
+    }
+
+    @Override
+    public boolean needsHousekeeping() {
+        for (int i = 0; i < cursors.size(); i++) {
+            if (cursors.get(i).headMayDie()) {
+                return true;
+            }
+        }
+        return settings().expiresMillis() != QueueSettings.NONE || isOverLimitToDrop() || retainsAny();
+    }
+
+    @Override
+    protected Entry entryFor(Entry logged, Envelope envelope, long nowMillis) {
+        return logged.moved(
+                nowMillis, envelope.ttlMillis() == Envelope.NO_TTL ? 0 : nowMillis + envelope.ttlMillis(), 0);
+    }
+    /** Returns a lane's cursor, making it if the lane is new. */
+    @Applies
+    public Cursor openCursor(int lane) {
+        Cursor cursor = findCursor(lane);
+        if (cursor == null) {
+            cursor = new Cursor(this, lane, index().open(sequenceId(lane)));
+            addCursor(cursor);
+        }
+        return cursor;
+    }
+
+    @Applies
+    public final Sequence openDeadLetters() {
+        return index().open(sequenceId(DEAD_LETTER_LANE));
+    }
+
+    @Applies
+    protected final void addCursor(Cursor cursor) {
+        cursors.add(positionOf(cursor.lane()), cursor);
+    }
+
+    @Applies
+    @Override
+    protected void append(int lane, long offset, Entry entry) {
+        Cursor cursor = openCursor(lane);
+        cursor.append(offset, QueueEntries.notBefore(cursor.sequence().lastTimeMillis(), entry));
+    }
+
+    private boolean exceedsLimits(long moreMessages, long moreBytes, boolean withWaiting) {
+        if (settings().maxLength() == QueueSettings.NONE && settings().maxBytes() == QueueSettings.NONE) {
+            return false;
+        }
+        long readyBytes = 0;
+        for (Cursor cursor : cursors) {
+            readyBytes += cursor.readyBytes();
+        }
+        long count = messageCount();
+        // Publishers are refused while dead letters wait, or those would pile up without a limit.
+        Sequence waiting = withWaiting && settings().atLeastOnce() && refusesWhenFull() ? deadLetters() : null;
+        if (waiting != null) {
+            count += waiting.size();
+            readyBytes += waiting.bodyBytes();
+        }
+        return count + moreMessages > settings().maxLength()
+                || readyBytes + moreBytes > settings().maxBytes();
+    }
+
+    private boolean refusesWhenFull() {
+        return settings().overflow() != QueueSettings.Overflow.DROP_HEAD;
+    }
+
+    private @Nullable Cursor findCursor(int lane) {
+        int at = positionOf(lane);
+        return at < cursors.size() && cursors.get(at).lane() == lane ? cursors.get(at) : null;
+    }
+
+    private int positionOf(int lane) {
+        int at = 0;
+        while (at < cursors.size() && cursors.get(at).lane() > lane) {
+            at++;
+        }
+        return at;
+    }
+}

@@ -1,0 +1,97 @@
+package dev.braidmq.engine.queue;
+
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.vhost.DestinationTable;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.util.List;
+
+/** The queues' share of the durable state. They are found through their vhost: see {@link Queue#in}. */
+@Durable
+public final class QueueTable implements DurableState {
+    public record Declared(DestinationTable destinations, long id, Vhost vhost, String name, QueueSpec spec)
+            implements Change {
+        static final int TYPE = 21;
+
+        static Declared read(FieldReader in, DestinationTable destinations) {
+            return new Declared(
+                    destinations, in.number(), destinations.readVhost(in), Fields.readText(in), QueueSpec.read(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out.number(id), vhost.name());
+            Fields.writeText(out, name);
+            spec.writeTo(out);
+        }
+
+        @Override
+        public void apply() {
+            destinations.add(new Queue(id, vhost, name, spec, destinations.index()));
+        }
+    }
+
+    private final DestinationTable destinations;
+
+    public QueueTable(DestinationTable destinations) {
+        this.destinations = destinations;
+    }
+
+    @Override
+    public void register(RecordTypes types) {
+        types.add(Declared.TYPE, in -> Declared.read(in, destinations));
+        CursorChanges.register(types, destinations);
+    }
+
+    @Override
+    public void snapshot(List<Change> changes) {
+        for (Vhost vhost : destinations.vhosts().all()) {
+            for (Queue queue : Queue.allIn(vhost)) {
+                changes.add(new Declared(destinations, queue.id(), vhost, queue.name(), queue.spec()));
+                CursorChanges.snapshot(queue, changes);
+            }
+        }
+    }
+
+    @Applies
+    @Override
+    public void startEpoch() {
+        for (Queue queue : destinations.all(Queue.class)) {
+            for (Cursor cursor : queue.cursors()) {
+                cursor.forgetLeases();
+            }
+        }
+    }
+
+    @Override
+    public void checkInvariants() {
+        for (Queue queue : destinations.all(Queue.class)) {
+            int above = Integer.MAX_VALUE;
+            for (Cursor cursor : queue.cursors()) {
+                Invariants.require(cursor.lane() < above, "a queue's lanes are in falling order", queue::describe);
+                above = cursor.lane();
+                Invariants.require(
+                        cursor.readyCount() == 0 || cursor.isUnsettled(cursor.head()),
+                        "a ready message is unsettled",
+                        queue::describe);
+                Invariants.require(
+                        cursor.readyCount() <= cursor.sequence().size(),
+                        "no more messages are ready than are kept",
+                        queue::describe);
+            }
+        }
+    }
+}

@@ -1,0 +1,191 @@
+package dev.braidmq.engine.routing;
+
+import dev.braidmq.engine.delay.Delays;
+import dev.braidmq.engine.mailbox.Appender;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.stats.DropReason;
+import dev.braidmq.engine.stats.Statistics;
+import dev.braidmq.engine.undeliverable.UndeliverableNote;
+import dev.braidmq.engine.undeliverable.UndeliverableReason;
+import dev.braidmq.engine.undeliverable.Undeliverables;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.index.Entry;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a routed message everywhere that it goes, whether a client, a timer, a link or a queue sent it. Its body is
+ * logged once.
+ */
+public final class Enqueuer implements Delays.Router {
+
+    /**
+     * A part of the broker that sends messages through an exchange, and has nobody to give them back to.
+     *
+     * @param noRoute why one of them is undeliverable if it has no route
+     * @param targetFull likewise if a queue turns it away
+     */
+    public record Sender(
+            Vhost vhost,
+            Address source,
+            String exchange,
+            UndeliverableReason noRoute,
+            UndeliverableReason targetFull) {}
+
+    /** Takes a message that a full queue has turned away and is to dead-letter. */
+    public interface Overflow {
+        void deadLetter(Queue full, Message message);
+    }
+
+    private final EngineClock clock;
+    private final MessageBlobs blobs;
+    private final Router router;
+    private final Appender appender;
+    private final Delays delays;
+    private final Undeliverables undeliverables;
+    private final Statistics statistics;
+    private final Overflow overflow;
+
+    private boolean turningAway;
+
+    public Enqueuer(
+            EngineClock clock,
+            MessageBlobs blobs,
+            Router router,
+            Appender appender,
+            Delays delays,
+            Undeliverables undeliverables,
+            Statistics statistics,
+            Overflow overflow) {
+        this.clock = clock;
+        this.blobs = blobs;
+        this.router = router;
+        this.appender = appender;
+        this.delays = delays;
+        this.undeliverables = undeliverables;
+        this.statistics = statistics;
+        this.overflow = overflow;
+    }
+
+    /**
+     * Sends a message along its routes, and returns false if a full queue or reply address turned it away.
+     *
+     * @param logged the message's entry, if it is in the log already
+     */
+    public boolean send(Message message, @Nullable Entry logged, Routes routes) {
+        Envelope envelope = message.envelope();
+        List<Mailbox> taking = new ArrayList<>(routes.mailboxes().size());
+        List<Queue> full = List.of();
+        for (int i = 0; i < routes.mailboxes().size(); i++) {
+            Mailbox mailbox = routes.mailboxes().get(i);
+            if (mailbox.isDeleted()) {
+                continue;
+            }
+            if (mailbox instanceof Queue queue && queue.refuses(envelope, message.bodyBytes())) {
+                full = Routes.with(full, queue);
+            } else {
+                taking.add(mailbox);
+            }
+        }
+        Entry entry = logged;
+        if (entry == null && !(taking.isEmpty() && routes.delaying.isEmpty())) {
+            entry = blobs.append(message);
+        }
+        if (entry != null) {
+            appender.append(taking, entry, envelope);
+            for (int i = 0; i < routes.delaying.size(); i++) {
+                delays.delay(entry.moved(clock.nowMillis(), 0, 0), routes.delayMillis, routes.delaying.get(i), 0);
+            }
+        }
+        boolean replied = true;
+        for (int i = 0; i < routes.replies.size(); i++) {
+            replied &= routes.replies.get(i).deliver(message, clock.nowMillis());
+        }
+        if (!full.isEmpty()) {
+            deadLetterTurnedAway(message, entry, full);
+        }
+        return full.isEmpty() && replied;
+    }
+
+    /**
+     * Sends a message along its routes, and keeps it as undeliverable for want of any, and for each queue that is full.
+     */
+    public void forward(Message message, @Nullable Entry logged, Routes routes, Sender sender) {
+        if (routes.size() == 0) {
+            Address exchange = UndeliverableNote.exchange(sender.exchange);
+            undeliverables.keep(sender.vhost, message, new UndeliverableNote(sender.noRoute, sender.source, exchange));
+        }
+        for (Iterator<Mailbox> all = routes.mailboxes().iterator(); all.hasNext(); ) {
+            if (all.next() instanceof Queue queue
+                    && queue.refuses(message.envelope(), message.bodyBytes())
+                    && !deadLettersRefused(queue)) {
+                all.remove();
+                undeliverables.keep(
+                        sender.vhost,
+                        message,
+                        new UndeliverableNote(sender.targetFull, sender.source, queue.address()));
+            }
+        }
+        send(message, logged, routes);
+    }
+
+    /**
+     * Puts a message in one queue or channel as if it were new. If that is full it does nothing, and returns the
+     * reason.
+     */
+    public @Nullable String requeue(Queue target, Message message) {
+        if (target.exceedsLimits(1, message.bodyBytes())) {
+            return target.describe() + " is full";
+        }
+        send(message, null, Routes.to(target));
+        return null;
+    }
+
+    @Override
+    public void routeDelayed(Destination exchange, Message message, Entry logged) {
+        Sender sender = new Sender(
+                exchange.vhost(),
+                UndeliverableNote.exchange(exchange.name()),
+                exchange.name(),
+                UndeliverableReason.DELAYED_NO_ROUTE,
+                UndeliverableReason.DELAYED_TARGET_FULL);
+        forward(message, logged, router.route(exchange.vhost(), exchange.name(), message.envelope(), false), sender);
+    }
+
+    /** A message that has just been turned away and dead-lettered is not dead-lettered again, which bounds it. */
+    private boolean deadLettersRefused(Queue queue) {
+        return !turningAway
+                && queue.settings().overflow() == QueueSettings.Overflow.REJECT_PUBLISH_DLX
+                && queue.settings().deadLetterExchange() != null;
+    }
+
+    private void deadLetterTurnedAway(Message message, @Nullable Entry logged, List<Queue> full) {
+        Entry entry = logged;
+        for (Queue queue : full) {
+            if (!deadLettersRefused(queue)) {
+                statistics.countDropped(queue.vhost(), DropReason.LENGTH_LIMIT, 1);
+                continue;
+            }
+            if (entry == null && message.parts().isEmpty()) {
+                entry = blobs.append(message);
+            }
+            turningAway = true;
+            try {
+                Message refused = entry == null ? message : message.loggedAs(entry);
+                overflow.deadLetter(queue, refused);
+            } finally {
+                turningAway = false;
+            }
+        }
+    }
+}

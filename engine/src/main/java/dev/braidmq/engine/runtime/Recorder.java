@@ -1,0 +1,51 @@
+package dev.braidmq.engine.runtime;
+
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.store.Store;
+
+/** Logs changes and applies them. It is the only way for a command or a task to change durable state. */
+public final class Recorder {
+    /** What clients are told when the engine stops. */
+    public static final String SHUTDOWN = "broker forced connection closure with reason 'shutdown'";
+
+    private final Store store;
+    private final EngineClock clock;
+    private final Scheduler scheduler;
+
+    public Recorder(Store store, EngineClock clock, Scheduler scheduler) {
+        this.store = store;
+        this.clock = clock;
+        this.scheduler = scheduler;
+    }
+
+    /** Logs a change and applies it. If that fails the state is unknown, so the engine stops and the batch is lost. */
+    public void record(Change change) {
+        try {
+            store.append(change);
+            change.apply();
+        } catch (RuntimeException | Error e) {
+            store.fail(e);
+            throw e;
+        }
+        scheduler.requestTurn();
+    }
+    /** Starts a command that may log much: it gets a fresh batch if the open one is large, and a fresh time. */
+    public void beginCommand() {
+        store.boundary();
+        clock.refresh();
+    }
+    /** Marks a point where the open batch may close. What is recorded between two such points commits atomically. */
+    public void boundary() {
+        store.boundary();
+    }
+    /** Whether the engine is stopping. Sessions then end without recording anything, as they would in a crash. */
+    public boolean isStopping() {
+        return scheduler.isStopped();
+    }
+    /** Refuses a command that does not come through a session, once the engine is stopping. */
+    public void requireRunning() {
+        if (isStopping()) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, SHUTDOWN);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.braidmq.engine.session;
+
+import dev.braidmq.engine.value.Value;
+import java.util.Map;
+
+/**
+ * The client at the other end of a session.
+ *
+ * @param protocol {@code amqp}, {@code nsq}, {@code rocketmq} or {@code redis}
+ * @param remote the client's address, as {@code host:port}
+ * @param local the address that it reached, likewise
+ * @param properties what it says of itself. Tools show {@code connection_name} and {@code product}.
+ */
+public record Peer(String protocol, String remote, String local, boolean tls, Map<String, Value> properties) {
+    /** Returns the connection's name, in RabbitMQ's form. */
+    public String name() {
+        return remote + " -> " + local;
+    }
+}

@@ -1,0 +1,84 @@
+package dev.braidmq.engine.session;
+
+import dev.braidmq.engine.access.AccessRules;
+import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.access.UserTable;
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.vhost.VhostTable;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The open sessions. It lets a client in only while it has the right, and sends it away when that goes. */
+public final class Sessions {
+    private final Recorder recorder;
+    private final EngineClock clock;
+    private final VhostTable vhosts;
+    private final UserTable users;
+    private final AccessRules rules;
+    private final Function<Rights, SessionParts> parts;
+
+    private final Set<Session> open = new LinkedHashSet<>();
+
+    public Sessions(
+            Recorder recorder,
+            EngineClock clock,
+            VhostTable vhosts,
+            UserTable users,
+            AccessRules rules,
+            Function<Rights, SessionParts> parts) {
+        this.recorder = recorder;
+        this.clock = clock;
+        this.vhosts = vhosts;
+        this.users = users;
+        this.rules = rules;
+        this.parts = parts;
+    }
+
+    /** Opens a session for someone who has logged in, or refuses. */
+    public Session open(Principal principal, String vhost, Session.Listener listener) {
+        rules.requireStillServed(principal);
+        Rights rights = new Rights(users, principal, vhosts.require(vhost));
+        recorder.requireRunning();
+        rights.requireVhost();
+        Session session = new Session(this, parts.apply(rights), listener, clock.exactMillis());
+        open.add(session);
+        return session;
+    }
+    /** Ends the sessions, or some of their consumers, if what allowed them has been taken away. */
+    public void reviewAccess() {
+        for (Session session : all()) {
+            String barred = session.rights().whyBarred();
+            if (barred != null) {
+                session.terminate(barred);
+            } else if (!rules.stillServes(session.rights().principal())) {
+                session.terminate(AccessRules.SECURED);
+            } else {
+                session.consumers().reviewAccess();
+            }
+        }
+    }
+    /** Tells each mailbox what consumers still hold, as the broker is about to stop. */
+    public void interruptConsumers() {
+        open.forEach(session -> session.consumers().interrupt());
+    }
+
+    public void terminateAll(String reason) {
+        all().forEach(session -> session.terminate(reason));
+    }
+
+    List<Session> all() {
+        return List.copyOf(open);
+    }
+
+    boolean isOpen(Session session) {
+        return open.contains(session);
+    }
+
+    boolean remove(Session session) {
+        return open.remove(session);
+    }
+}

@@ -1,0 +1,89 @@
+package dev.braidmq.engine.session;
+
+import dev.braidmq.engine.delivery.Dispatchers;
+import dev.braidmq.engine.link.LinkRunners;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.routing.ExchangeTable;
+import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.undeliverable.Undeliverables;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.engine.vhost.VhostChanges;
+import dev.braidmq.engine.vhost.VhostSettings;
+import dev.braidmq.engine.vhost.VhostTable;
+import java.util.List;
+
+/**
+ * The commands on whole vhosts. The caller has checked that whoever asks may do so. Each method that adds returns
+ * whether the vhost is new.
+ */
+public final class Vhosts {
+    private final Recorder recorder;
+    private final VhostTable vhosts;
+    private final ExchangeTable exchanges;
+    private final Sessions sessions;
+    private final Dispatchers dispatchers;
+    private final LinkRunners links;
+    private final Undeliverables undeliverables;
+
+    public Vhosts(
+            Recorder recorder,
+            VhostTable vhosts,
+            ExchangeTable exchanges,
+            Sessions sessions,
+            Dispatchers dispatchers,
+            LinkRunners links,
+            Undeliverables undeliverables) {
+        this.recorder = recorder;
+        this.vhosts = vhosts;
+        this.exchanges = exchanges;
+        this.sessions = sessions;
+        this.dispatchers = dispatchers;
+        this.links = links;
+        this.undeliverables = undeliverables;
+    }
+
+    public List<String> names() {
+        return vhosts.all().stream().map(Vhost::name).toList();
+    }
+
+    public VhostSettings settings(String name) {
+        return vhosts.require(name).settings();
+    }
+
+    public boolean add(String name) {
+        Names.require("vhost", name);
+        if (vhosts.find(name) != null) {
+            return false;
+        }
+        record(new VhostChanges.Added(vhosts, name));
+        StandardExchanges.declare(recorder, exchanges, vhosts.require(name));
+        return true;
+    }
+    /** Makes a vhost if need be, and changes what an update names. */
+    public boolean set(String name, VhostSettings.Update update) {
+        VhostSettings settings = update.appliedTo(vhosts.find(name) != null ? settings(name) : VhostSettings.NONE);
+        boolean isNew = add(name);
+        if (!settings.equals(settings(name))) {
+            record(new VhostChanges.SettingsSet(vhosts.require(name), settings));
+        }
+        return isNew;
+    }
+    /** Deletes a vhost with all that is in it, and sends its clients away. */
+    public void delete(String name) {
+        Vhost vhost = vhosts.require(name);
+        List<Mailbox> mailboxes = vhost.all(Mailbox.class);
+        record(new VhostChanges.Deleted(vhosts, vhost));
+        sessions.reviewAccess();
+        links.closeDeleted();
+        mailboxes.forEach(dispatchers::close);
+        undeliverables.reviewAll();
+    }
+
+    private void record(Change change) {
+        recorder.requireRunning();
+        recorder.record(change);
+    }
+}

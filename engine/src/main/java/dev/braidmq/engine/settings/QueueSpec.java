@@ -1,0 +1,62 @@
+package dev.braidmq.engine.settings;
+
+import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A queue or a topic as it is declared.
+ *
+ * @param exclusive whether it belongs to one session and goes with it
+ * @param autoDelete whether it goes with its last consumer
+ */
+public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, Map<String, Value> arguments) {
+
+    /** A durable queue without arguments. */
+    public static final QueueSpec PLAIN = new QueueSpec(true, false, false, Map.of());
+    /** Returns, in order, the arguments that Braid keeps and has no use for. */
+    public List<String> ignoredArguments() {
+        return arguments.keySet().stream()
+                .filter(name -> !Setting.isArgument(name))
+                .sorted()
+                .toList();
+    }
+
+    public QueueSpec withType(QueueType type) {
+        Map<String, Value> typed = new LinkedHashMap<>(arguments);
+        typed.put(QueueType.ARGUMENT, new Value.Chars(type.toString()));
+        return new QueueSpec(durable, exclusive, autoDelete, typed);
+    }
+
+    public QueueType type() {
+        return QueueType.of(arguments);
+    }
+
+    public static QueueSpec read(FieldReader in) {
+        return new QueueSpec(in.flag(), in.flag(), in.flag(), Fields.readTable(in));
+    }
+
+    public void writeTo(FieldWriter out) {
+        Fields.writeTable(out.flag(durable).flag(exclusive).flag(autoDelete), arguments);
+    }
+    /** Refuses a new queue's properties and arguments unless they are valid for its type. */
+    public void validate(String subject) {
+        if (type() != QueueType.CLASSIC) {
+            requireUnset(exclusive, "exclusive-owner", subject);
+            requireUnset(autoDelete, "auto-delete", subject);
+            requireUnset(!durable, "non-durable", subject);
+        }
+        Setting.validate(this, subject);
+    }
+
+    private static void requireUnset(boolean isSet, String property, String subject) {
+        if (isSet) {
+            throw Refusal.precondition("invalid property '" + property + "' for " + subject);
+        }
+    }
+}

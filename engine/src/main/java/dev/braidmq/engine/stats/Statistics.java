@@ -1,0 +1,91 @@
+package dev.braidmq.engine.stats;
+
+import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.WeakHashMap;
+
+/**
+ * The counters of each destination and vhost. They are made when a first message passes, and go with what they count.
+ */
+public final class Statistics {
+    private static final class OfVhost {
+        final Map<DropReason, Long> drops = new EnumMap<>(DropReason.class);
+        final Map<String, Traffic> byProtocol = new HashMap<>();
+        final Traffic defaultExchange = new Traffic();
+    }
+
+    private final EngineClock clock;
+
+    private final Map<Destination, Traffic> byDestination = new WeakHashMap<>();
+    private final Map<Vhost, OfVhost> byVhost = new WeakHashMap<>();
+
+    public Statistics(EngineClock clock) {
+        this.clock = clock;
+    }
+
+    public Traffic trafficOf(Destination destination) {
+        Traffic traffic = byDestination.get(destination);
+        if (traffic == null) {
+            traffic = new Traffic();
+            byDestination.put(destination, traffic);
+        }
+        return traffic;
+    }
+
+    public Traffic defaultExchangeTraffic(Vhost vhost) {
+        return of(vhost).defaultExchange;
+    }
+
+    public void count(Destination destination, Traffic.Event event, long messages) {
+        trafficOf(destination).count(event, messages, clock.nowMillis());
+    }
+
+    public void countDropped(Vhost vhost, DropReason reason, long messages) {
+        of(vhost).drops.merge(reason, messages, Long::sum);
+    }
+
+    public Flow flowOf(Destination destination) {
+        return Traffic.flowOf(byDestination.get(destination), clock.nowMillis());
+    }
+    /** Returns what the clients of each protocol have sent and received in a vhost. */
+    public Map<String, Flow> flowsByProtocol(Vhost vhost) {
+        Map<String, Flow> flows = new TreeMap<>();
+        of(vhost)
+                .byProtocol
+                .forEach((protocol, traffic) -> flows.put(protocol, Traffic.flowOf(traffic, clock.nowMillis())));
+        return flows;
+    }
+    /**
+     * Returns how many messages a vhost has dropped. Every reason is there, so that its metric exists before the first
+     * drop.
+     */
+    public Map<DropReason, Long> drops(Vhost vhost) {
+        Map<DropReason, Long> totals = new EnumMap<>(DropReason.class);
+        for (DropReason reason : DropReason.values()) {
+            totals.put(reason, of(vhost).drops.getOrDefault(reason, 0L));
+        }
+        return totals;
+    }
+    /** Opens the counters of one session. */
+    public SessionTraffic openSession(Vhost vhost) {
+        return new SessionTraffic(this, clock, vhost);
+    }
+
+    Traffic protocolTraffic(Vhost vhost, String protocol) {
+        return of(vhost).byProtocol.computeIfAbsent(protocol, absent -> new Traffic());
+    }
+
+    private OfVhost of(Vhost vhost) {
+        OfVhost counters = byVhost.get(vhost);
+        if (counters == null) {
+            counters = new OfVhost();
+            byVhost.put(vhost, counters);
+        }
+        return counters;
+    }
+}

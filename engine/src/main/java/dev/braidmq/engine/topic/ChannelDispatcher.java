@@ -1,0 +1,71 @@
+package dev.braidmq.engine.topic;
+
+import dev.braidmq.engine.delivery.Lease;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.mailbox.Appender;
+import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.queue.Cursor;
+import dev.braidmq.engine.queue.QueueDispatcher;
+import dev.braidmq.engine.queue.Verdicts;
+import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.store.index.Entry;
+
+/**
+ * Serves a channel's consumers as a queue's are served, but for what becomes of messages that come back, and how they
+ * are named.
+ */
+public final class ChannelDispatcher extends QueueDispatcher {
+
+    /** How often a channel's message goes back to its old place, which keeps order across a consumer's restart. */
+    private static final int RETURNS_IN_PLACE = 2;
+
+    private final Channel channel;
+    private final Appender appender;
+    private final Traffic topicTraffic;
+
+    public ChannelDispatcher(Services services, Appender appender, Channel channel, Runnable deleteChannel) {
+        super(services, channel, new ChannelPicker(channel), deleteChannel);
+        this.channel = channel;
+        this.appender = appender;
+        this.topicTraffic = services.statistics().trafficOf(channel.topic());
+    }
+    /** A channel has no delivery limit, so a message that keeps coming back must make way for the others. */
+    @Override
+    protected void settle(Lease lease, Verdict verdict) {
+        Cursor cursor = verdict == Verdict.REQUEUE && lease.returnCount() >= RETURNS_IN_PLACE
+                ? Verdicts.cursorIfKept(channel, lease)
+                : null;
+        if (cursor == null) {
+            super.settle(lease, verdict);
+            return;
+        }
+        Entry again = lease.entry().moved(QueueEntries.firstMillis(lease.entry()), 0, lease.returnCount() + 1L);
+        appender.appendStamped(channel, Channel.RETRY_LANE, again);
+        services.progress().settle(cursor, lease.offset(), lease.bodyBytes());
+    }
+    /** The attempt that a consumer is in the middle of counts. */
+    @Override
+    protected void interrupted(Lease lease) {
+        Cursor cursor = Verdicts.cursorIfKept(channel, lease);
+        if (cursor != null) {
+            services.recorder().boundary();
+            services.verdicts().countReturn(cursor, lease);
+        }
+    }
+    /** Its consumers name a message by its address. Were it in the topic twice, the next number is no other's. */
+    @Override
+    protected long tagFor(Leases leases, Entry entry) {
+        long tag = entry.blob().address();
+        while (leases.holds(tag)) {
+            tag++;
+        }
+        return tag;
+    }
+
+    @Override
+    protected void count(Traffic.Event event) {
+        super.count(event);
+        topicTraffic.count(event, 1, nowMillis());
+    }
+}

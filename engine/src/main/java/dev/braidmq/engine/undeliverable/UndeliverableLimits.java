@@ -1,0 +1,4 @@
+package dev.braidmq.engine.undeliverable;
+
+/** How long and how much each vhost's undeliverable store keeps. */
+public record UndeliverableLimits(long maxAgeMillis, long maxBytes) {}

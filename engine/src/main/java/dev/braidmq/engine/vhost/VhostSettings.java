@@ -1,0 +1,56 @@
+package dev.braidmq.engine.vhost;
+
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
+import dev.braidmq.engine.value.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an operator says of a vhost.
+ *
+ * @param defaultQueueType the type of a durable queue that is declared without one
+ */
+public record VhostSettings(String description, List<String> tags, String defaultQueueType) {
+
+    public static final VhostSettings NONE = new VhostSettings("", List.of(), QueueType.CLASSIC.toString());
+
+    private static final int MAX_BYTES = 4096;
+
+    /** A change to them, in which null leaves a setting as it is. */
+    public record Update(
+            @Nullable String description,
+            @Nullable List<String> tags,
+            @Nullable String defaultQueueType) {
+        /** Returns the settings after it, or refuses. */
+        public VhostSettings appliedTo(VhostSettings current) {
+            VhostSettings next = new VhostSettings(
+                    Objects.requireNonNullElse(description, current.description),
+                    Objects.requireNonNullElse(tags, current.tags),
+                    Objects.requireNonNullElse(defaultQueueType, current.defaultQueueType));
+            if (Stream.of(QueueType.values()).noneMatch(type -> type.toString().equals(next.defaultQueueType))) {
+                throw Refusal.precondition("the default queue type cannot be '" + next.defaultQueueType
+                        + "'; use classic, quorum or stream");
+            }
+            if (Text.encode(next.description + String.join(",", next.tags)).length > MAX_BYTES) {
+                throw Refusal.precondition("a vhost's description and tags may have at most " + MAX_BYTES + " bytes");
+            }
+            return next;
+        }
+    }
+
+    /** Gives a queue the default type, unless it names one or is of a kind that only a classic queue can be. */
+    public QueueSpec typed(QueueSpec spec) {
+        boolean takesDefault = spec.durable()
+                && !spec.exclusive()
+                && !spec.autoDelete()
+                && !spec.arguments().containsKey(QueueType.ARGUMENT);
+        QueueType type = QueueType.of(Map.of(QueueType.ARGUMENT, new Value.Chars(defaultQueueType)));
+        return takesDefault && type != QueueType.CLASSIC ? spec.withType(type) : spec;
+    }
+}

@@ -1,0 +1,88 @@
+package dev.braidmq.engine.vhost;
+
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.store.format.FieldReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** All vhosts. */
+@Durable
+public final class VhostTable implements DurableState {
+    /** Durable state that keeps something for each vhost. */
+    public interface Listener {
+        @Applies
+        void vhostDeleted(Vhost vhost);
+    }
+
+    private final Map<String, Vhost> byName = new TreeMap<>();
+    private final List<Listener> listeners = new ArrayList<>();
+    /** Listeners hear of a deletion in the order that they were added. */
+    public void listen(Listener listener) {
+        listeners.add(listener);
+    }
+
+    public @Nullable Vhost find(String name) {
+        return byName.get(name);
+    }
+    /** Returns a vhost that a user has named, or refuses. */
+    public Vhost require(String name) {
+        Vhost vhost = byName.get(name);
+        if (vhost == null) {
+            throw Refusal.notFound("vhost " + name + " not found");
+        }
+        return vhost;
+    }
+    /** Returns them in the order of their names. */
+    public List<Vhost> all() {
+        return List.copyOf(byName.values());
+    }
+    /** Reads the name of a vhost from a record. */
+    public Vhost read(FieldReader in) {
+        String name = Fields.readText(in);
+        Vhost vhost = byName.get(name);
+        if (vhost == null) {
+            throw new IllegalArgumentException("there is no vhost '" + name + "'");
+        }
+        return vhost;
+    }
+
+    @Override
+    public void register(RecordTypes types) {
+        VhostChanges.register(types, this);
+    }
+
+    @Override
+    public void snapshot(List<Change> changes) {
+        for (Vhost vhost : byName.values()) {
+            changes.add(new VhostChanges.Added(this, vhost.name()));
+            changes.add(new VhostChanges.SettingsSet(vhost, vhost.settings()));
+        }
+    }
+    /** The name is taken only when salvaging a log that has lost the deletion in between. */
+    @Applies
+    void add(String name) {
+        Vhost former = byName.get(name);
+        if (former != null) {
+            delete(former);
+        }
+        byName.put(name, new Vhost(name));
+    }
+
+    @Applies
+    void delete(Vhost vhost) {
+        for (Listener listener : listeners) {
+            listener.vhostDeleted(vhost);
+        }
+        vhost.markDeleted();
+        byName.remove(vhost.name());
+    }
+}
