@@ -7,9 +7,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 
-/** Compares a delivered body with its letter's. One in parts is read as a protocol would, while the engine goes on. */
+/** Compares a delivered body with what was sent. One in parts is read as a protocol would, while the engine goes on. */
 public final class BodyCheck {
-    private final Letter letter;
+    private final TestMessage sent;
     private final ByteBuffer expected;
     private final Consumer<String> onUnreadable;
     private final BodyStream stream;
@@ -17,17 +17,17 @@ public final class BodyCheck {
 
     /** Starts the check. The callback hears why a part cannot be read. */
     public BodyCheck(Engine engine, Message message, Consumer<String> onUnreadable) {
-        this(engine, Letter.in(message.envelope()), message, onUnreadable);
+        this(engine, TestMessage.in(message.envelope()), message, onUnreadable);
     }
 
     /** Checks a message that has lost its envelope. */
-    public BodyCheck(Engine engine, Letter letter, Message message, Consumer<String> onUnreadable) {
-        this.letter = letter;
-        this.expected = letter.body();
+    public BodyCheck(Engine engine, TestMessage sent, Message message, Consumer<String> onUnreadable) {
+        this.sent = sent;
+        this.expected = sent.body();
         this.onUnreadable = onUnreadable;
         this.stream = message.body() == null ? engine.openBody(message, this::readOn) : null;
         if (stream == null) {
-            compare(message.body(), true);
+            compare(sent.body(), true);
             done = true;
         }
     }
@@ -59,7 +59,7 @@ public final class BodyCheck {
     private void compare(ByteBuffer part, boolean isLast) {
         int count = isLast ? expected.remaining() : Math.min(part.remaining(), expected.remaining());
         if (!part.equals(expected.slice(expected.position(), count))) {
-            throw new AssertionError("the body of " + letter + " is wrong from byte " + expected.position());
+            throw new AssertionError("the body of " + sent + " is wrong from byte " + expected.position());
         }
         expected.position(expected.position() + count);
     }

@@ -9,7 +9,7 @@ import java.util.List;
 
 /** A consumer that keeps what it is given, and fails the test if a body is wrong. */
 public final class Inbox implements Consumer {
-    /** The ids of the letters, in the order that they came. */
+    /** The ids of the messages, in the order that they came. */
     public final List<Integer> ids = new ArrayList<>();
 
     public final List<Long> tags = new ArrayList<>();
@@ -33,7 +33,7 @@ public final class Inbox implements Consumer {
 
     @Override
     public void deliver(Delivery delivery, long tag) {
-        ids.add(Letter.in(delivery.message().envelope()).id());
+        ids.add(TestMessage.in(delivery.message().envelope()).id());
         tags.add(tag);
         times.add(delivery.timeMillis());
         new BodyCheck(engine, delivery.message(), failures::add).readOn();

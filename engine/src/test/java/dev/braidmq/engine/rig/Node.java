@@ -61,7 +61,7 @@ public final class Node {
                 new EngineOptions(
                         options.store,
                         // The kept folders hold messages of the real protocols, whose properties no test here reads.
-                        List.of(new LetterDialect(envelope -> onRouted.accept(envelope)), () -> 1, () -> 2, () -> 3),
+                        List.of(new TestDialect(envelope -> onRouted.accept(envelope)), () -> 1, () -> 2, () -> 3),
                         GROUP_TOPICS,
                         options.access,
                         0,

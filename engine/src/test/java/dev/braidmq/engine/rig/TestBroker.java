@@ -124,22 +124,22 @@ public final class TestBroker {
         return session.queues().check(queue).messages();
     }
 
-    /** Publishes a letter of any size, first waiting if the engine is congested. */
-    public void publish(String exchange, String key, Letter letter) {
+    /** Publishes a message of any size, first waiting if the engine is congested. */
+    public void publish(String exchange, String key, TestMessage message) {
         if (node.engine.isCongested()) {
             commit();
         }
-        try (Upload upload = node.engine.upload(letter.bodyBytes())) {
-            upload.append(letter.body());
-            Publisher.Outcome outcome = session.publisher().publish(upload.toMessage(letter.envelope(exchange, key)));
+        try (Upload upload = node.engine.upload(message.bodyBytes())) {
+            upload.append(message.body());
+            Publisher.Outcome outcome = session.publisher().publish(upload.toMessage(message.envelope(exchange, key)));
             assertThat(outcome).isEqualTo(Publisher.Outcome.ROUTED);
         }
     }
 
-    /** Publishes the letters of a half-open range of ids, and waits until they are confirmed. */
+    /** Publishes the messages of a half-open range of ids, and waits until they are confirmed. */
     public void publish(String queue, int fromId, int toId) {
         for (int id = fromId; id < toId; id++) {
-            publish("", queue, Letter.of(id, BODY_BYTES));
+            publish("", queue, TestMessage.of(id, BODY_BYTES));
         }
         commit();
     }

@@ -2,7 +2,7 @@ package dev.braidmq.engine.routing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -64,7 +64,7 @@ class TopicMatcherTest {
 
     private static List<Pattern> matchesOf(TopicMatcher<Pattern> trie, String key) {
         List<Pattern> matches = new ArrayList<>();
-        trie.match(new Routable(Letter.of(0, 0).envelope("", key), null), matches);
+        trie.match(new Routable(TestMessage.of(0, 0).envelope("", key), null), matches);
         return matches;
     }
 

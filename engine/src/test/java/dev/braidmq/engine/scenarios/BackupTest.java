@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.Backup;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.disk.DiskFile;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.DamageException;
@@ -39,7 +39,7 @@ class BackupTest {
         broker.drain("q");
         broker.publish("q", 0, delayMillis == 0 ? 10 : 2500);
         broker.run(delayMillis);
-        broker.publish("", "q", Letter.of(9999, 10_000));
+        broker.publish("", "q", TestMessage.of(9999, 10_000));
         List<Integer> expected = new ArrayList<>(ids(0, delayMillis == 0 ? 10 : 2500));
         expected.add(9999);
         Backup backup = begin().join();

@@ -3,8 +3,8 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.delivery.Verdict;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.disk.SimulatedDisk.Step;
 import java.io.IOException;
@@ -69,7 +69,7 @@ class CommitsTest {
         assertThat(syncingThreads).containsExactly(SYNC);
 
         syncingThreads.clear();
-        broker.publish("", "work", Letter.of(101, 40 << 10));
+        broker.publish("", "work", TestMessage.of(101, 40 << 10));
         awaitCommit();
         assertThat(syncingThreads).containsOnly(SYNC);
     }
@@ -113,7 +113,7 @@ class CommitsTest {
     private List<String> confirm(int count) {
         syncingThreads.clear();
         for (int i = 0; i < count; i++) {
-            broker.publish("", "work", Letter.of(nextId++, TestBroker.BODY_BYTES));
+            broker.publish("", "work", TestMessage.of(nextId++, TestBroker.BODY_BYTES));
             awaitCommit();
         }
         return syncingThreads;

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileHeader;
@@ -43,7 +43,7 @@ class DamageTest {
     private static List<Integer> allIds;
 
     /** What a broker gave when it was emptied. */
-    private record Yield(List<Integer> letters, List<String> complaints) {}
+    private record Yield(List<Integer> messages, List<String> complaints) {}
 
     @BeforeAll
     static void writeFolder() throws IOException {
@@ -57,15 +57,15 @@ class DamageTest {
         }
         broker.drain("gone");
         broker.publish("cold", 100, 200);
-        broker.publish("", "cold", Letter.of(200, 5000));
+        broker.publish("", "cold", TestMessage.of(200, 5000));
         for (int id = 300; id < 330; id++) {
-            broker.publish("later", "", Letter.of(id, BODY_BYTES).delayedBy(DELAY_MILLIS));
+            broker.publish("later", "", TestMessage.of(id, BODY_BYTES).delayedBy(DELAY_MILLIS));
         }
         broker.run(RECLAIM_MILLIS);
         broker.publish("recent", 400, 415);
         broker.run(500);
         sound = broker.disk.copy();
-        allIds = empty(sound.copy()).letters;
+        allIds = empty(sound.copy()).messages;
         assertThat(allIds).hasSize(30 + 101 + 30 + 15);
     }
 
@@ -120,11 +120,11 @@ class DamageTest {
         Yield served = empty(disk.copy());
         SimulatedDisk salvaged = salvage(disk, findings);
 
-        assertThat(served.letters).doesNotContain(id, id + 1);
+        assertThat(served.messages).doesNotContain(id, id + 1);
         assertThat(served.complaints).isNotEmpty().allMatch(line -> line.contains(name + " is damaged at address "));
         assertThat(findings).anyMatch(line -> line.contains(name + " is damaged at address "));
         assertThat(findings).anyMatch(line -> line.startsWith("lost: 1 message of "));
-        assertThat(empty(salvaged).letters)
+        assertThat(empty(salvaged).messages)
                 .isEqualTo(allIds.stream().filter(other -> other != id).toList());
     }
 
@@ -162,20 +162,20 @@ class DamageTest {
         List<String> findings = new ArrayList<>();
         Yield salvaged = empty(salvage(disk, findings));
 
-        assertThat(served.letters).doesNotHaveDuplicates().isSubsetOf(allIds);
-        if (!served.letters.equals(allIds) || !served.complaints.isEmpty()) {
+        assertThat(served.messages).doesNotHaveDuplicates().isSubsetOf(allIds);
+        if (!served.messages.equals(allIds) || !served.complaints.isEmpty()) {
             assertThat(served.complaints)
                     .as("the broker's report")
                     .anyMatch(line -> line.contains(name + " is damaged"));
             assertThat(findings).as("the check's report").anyMatch(line -> line.contains(name + " is damaged"));
         }
         assertThat(salvaged.complaints).isEmpty();
-        assertThat(salvaged.letters)
+        assertThat(salvaged.messages)
                 .isSorted()
                 .doesNotHaveDuplicates()
                 .isSubsetOf(allIds)
-                .containsAll(served.letters);
-        assertThat(allIds.size() - salvaged.letters.size())
+                .containsAll(served.messages);
+        assertThat(allIds.size() - salvaged.messages.size())
                 .as("messages lost")
                 .isLessThanOrEqualTo(lostAtMost(findings));
     }
@@ -218,7 +218,7 @@ class DamageTest {
             Inbox inbox = broker.drain(queue);
             // A body in parts that breaks off was not delivered.
             inbox.ids.removeIf(id -> id == 200 && !inbox.failures.isEmpty());
-            result.letters.addAll(inbox.ids);
+            result.messages.addAll(inbox.ids);
             result.complaints.addAll(inbox.failures);
         }
         result.complaints.addAll(broker.engine().problems());
@@ -247,7 +247,7 @@ class DamageTest {
 
     private static int positionOf(int id, String name) {
         String body = StandardCharsets.ISO_8859_1
-                .decode(Letter.of(id, BODY_BYTES).body())
+                .decode(TestMessage.of(id, BODY_BYTES).body())
                 .toString();
         return new String(sound.contents(name), StandardCharsets.ISO_8859_1).indexOf(body);
     }

@@ -2,9 +2,9 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.time.Duration;
@@ -26,7 +26,7 @@ class DelaysTest {
     @Test
     void delaysOfWeeksSurviveRestartsAndNoneIsEarly() throws IOException {
         for (int id = 0; id < 100_000; id++) {
-            broker.publish("later", "", Letter.of(id, 10).delayedBy((1 + id % 10) * WEEK_MILLIS));
+            broker.publish("later", "", TestMessage.of(id, 10).delayedBy((1 + id % 10) * WEEK_MILLIS));
         }
         broker.commit();
 
@@ -51,7 +51,7 @@ class DelaysTest {
     @Test
     void messagesThatFallDueTogetherAreReadTogether() throws IOException {
         for (int id = 0; id < 50; id++) {
-            broker.publish("later", "", Letter.of(id, 10).delayedBy(1000));
+            broker.publish("later", "", TestMessage.of(id, 10).delayedBy(1000));
         }
         broker.commit();
         broker.stop();
@@ -73,7 +73,7 @@ class DelaysTest {
     @Test
     void countsDelayedMessagesWithoutReadingAny() throws IOException {
         for (int id = 0; id < 20_000; id++) {
-            broker.publish("later", "", Letter.of(id, 10).delayedBy(id < 500 ? 1000 : WEEK_MILLIS));
+            broker.publish("later", "", TestMessage.of(id, 10).delayedBy(id < 500 ? 1000 : WEEK_MILLIS));
         }
         broker.run(2000);
         broker.stop();

@@ -6,8 +6,8 @@ import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
@@ -138,7 +138,7 @@ class FullDiskTest {
         int count = 2000;
         for (int millis = 0; millis < 300; millis++) {
             if (!broker.engine().isCongested()) {
-                broker.publish("", "jobs", Letter.of(count++, BODY_BYTES));
+                broker.publish("", "jobs", TestMessage.of(count++, BODY_BYTES));
             }
             broker.run(1);
         }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.disk.SimulatedDisk;
@@ -78,13 +78,13 @@ class GivingUpTest {
             broker.declare("orders", Map.of("x-queue-type", new Value.Chars(kind)));
         }
         for (int id = 0; id < COUNT; id++) {
-            Letter letter = Letter.of(id, id < COUNT / 2 ? 100 : 5000);
+            TestMessage message = TestMessage.of(id, id < COUNT / 2 ? 100 : 5000);
             if (kind.equals("channel")) {
                 TopicBatch batch = broker.session().batches().begin(TOPIC);
-                batch.add(letter.envelope("", ""), letter.body());
+                batch.add(message.envelope("", ""), message.body());
                 batch.commit(0);
             } else {
-                broker.publish("", "orders", letter);
+                broker.publish("", "orders", message);
             }
         }
         broker.commit();

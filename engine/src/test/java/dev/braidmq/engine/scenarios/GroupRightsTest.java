@@ -10,8 +10,8 @@ import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.retry.GroupRetries;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.session.Session;
 import java.io.IOException;
 import java.util.List;
@@ -83,9 +83,9 @@ class GroupRightsTest {
     }
 
     private long send(String topic) {
-        Letter letter = Letter.of(1, 10);
+        TestMessage message = TestMessage.of(1, 10);
         TopicBatch batch = broker.session().batches().begin(topic, 1);
-        batch.add(letter.envelope("", ""), letter.body());
+        batch.add(message.envelope("", ""), message.body());
         return batch.commitTo(0, 0).locator();
     }
 

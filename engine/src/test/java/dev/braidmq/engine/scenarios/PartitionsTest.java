@@ -10,9 +10,9 @@ import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
-import dev.braidmq.engine.rig.Letter;
-import dev.braidmq.engine.rig.LetterDialect;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestDialect;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.topic.TopicShape;
@@ -190,15 +190,15 @@ class PartitionsTest {
     private TopicBatch batchOf(int... ids) {
         TopicBatch batch = broker.session().batches().begin(TOPIC, 1);
         for (int id : ids) {
-            Letter letter = Letter.of(id, TestBroker.BODY_BYTES);
-            batch.add(letter.envelope("", LetterDialect.KEY_PREFIX + id), letter.body());
+            TestMessage message = TestMessage.of(id, TestBroker.BODY_BYTES);
+            batch.add(message.envelope("", TestDialect.KEY_PREFIX + id), message.body());
         }
         return batch;
     }
 
     private List<TopicMessage> search(int id) {
-        return done(partitions()
-                .search(TOPIC, new Partitions.KeyQuery(LetterDialect.KEY_PREFIX + id, 0, Long.MAX_VALUE, 8)));
+        return done(
+                partitions().search(TOPIC, new Partitions.KeyQuery(TestDialect.KEY_PREFIX + id, 0, Long.MAX_VALUE, 8)));
     }
 
     private <T> T done(CompletableFuture<T> result) {

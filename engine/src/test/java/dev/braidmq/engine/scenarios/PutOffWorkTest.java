@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.routing.Exchanges;
@@ -106,9 +106,9 @@ class PutOffWorkTest {
     void whatAHandlerGaveUpOutlivesItsChannel(String fate) throws IOException {
         Topics.Name topic = new Topics.Name("orders", false);
         for (int id = 0; id < 3; id++) {
-            Letter letter = Letter.of(id, 100);
+            TestMessage message = TestMessage.of(id, 100);
             TopicBatch batch = broker.session().batches().begin(topic);
-            batch.add(letter.envelope("", ""), letter.body());
+            batch.add(message.envelope("", ""), message.body());
             batch.commit(0);
         }
         Inbox inbox = new Inbox(broker.engine());
@@ -134,7 +134,7 @@ class PutOffWorkTest {
     void delaysOutliveAnExchangeThatGoesByItself(boolean declaredAgain) throws IOException {
         broker.declare("due");
         declareFleetingDelays();
-        broker.publish("later", "", Letter.of(1, 100).delayedBy(100_000));
+        broker.publish("later", "", TestMessage.of(1, 100).delayedBy(100_000));
         broker.commit();
 
         broker.cutPowerAndStart();

@@ -13,9 +13,9 @@ import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.recovery.DataInspector;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
@@ -181,7 +181,7 @@ class RecoveryTest {
         for (int queue = 0; queue < 50_000; queue++) {
             large.declare("q" + queue);
             for (int id = 4 * queue; id < 4 * queue + 4; id++) {
-                large.publish("", "q" + queue, Letter.of(id, 10));
+                large.publish("", "q" + queue, TestMessage.of(id, 10));
             }
         }
         large.commit();

@@ -7,9 +7,9 @@ import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Topics;
@@ -72,8 +72,8 @@ class ReplicaTest {
         int before = leader.sent.size();
         try (TopicBatch batch = leader.session.batches().begin(new Topics.Name("events", false))) {
             for (int id = 0; id < 20; id++) {
-                Letter letter = Letter.of(id, 1000);
-                batch.add(letter.envelope("", ""), letter.body());
+                TestMessage message = TestMessage.of(id, 1000);
+                batch.add(message.envelope("", ""), message.body());
             }
             batch.commit(0);
         }
@@ -180,8 +180,8 @@ class ReplicaTest {
         }
 
         void publishOne(int id) {
-            Letter letter = Letter.of(id, TestBroker.BODY_BYTES);
-            session.publisher().publish(Message.of(letter.envelope("", "work"), letter.body()));
+            TestMessage message = TestMessage.of(id, TestBroker.BODY_BYTES);
+            session.publisher().publish(Message.of(message.envelope("", "work"), message.body()));
         }
 
         void publish(int fromId, int toId) {

@@ -4,7 +4,7 @@ import static dev.braidmq.engine.simulation.Violation.require;
 
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -34,7 +34,8 @@ final class Audit {
         drain(client);
         PartitionAudit.begin(client);
         for (String exchange : Topology.EXCHANGES) {
-            Publishing.Post probe = new Publishing.Post(Letter.of(client.world.nextNumber(), 1), exchange, "");
+            Publishing.Publication probe =
+                    new Publishing.Publication(TestMessage.of(client.world.nextNumber(), 1), exchange, "");
             Publishing.publish(client, probe, probe.whole());
         }
         drain(client);

@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.topic.TopicStatus;
 import java.util.List;
 
@@ -29,15 +29,15 @@ final class ChannelEvents {
         }
     }
 
-    record BatchPublished(String topic, List<Letter> letters, long delayMillis) implements Event {
+    record BatchPublished(String topic, List<TestMessage> messages, long delayMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            open(model, topic).publish(letters, delayMillis, model.nowMillis);
+            open(model, topic).publish(messages, delayMillis, model.nowMillis);
         }
 
         @Override
         public boolean isCompound() {
-            return letters.size() > 10;
+            return messages.size() > 10;
         }
     }
 
@@ -66,31 +66,31 @@ final class ChannelEvents {
         }
     }
 
-    record Leased(Place place, int reader, Letter letter, int returnCount, long leaseMillis) implements Event {
+    record Leased(Place place, int reader, TestMessage message, int returnCount, long leaseMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).deliver(reader, letter, returnCount, model.nowMillis, leaseMillis);
+            place.in(model).deliver(reader, message, returnCount, model.nowMillis, leaseMillis);
         }
     }
 
-    record Finished(Place place, Letter letter) implements Event {
+    record Finished(Place place, TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).finish(letter);
+            place.in(model).finish(message);
         }
     }
 
-    record GivenBack(Place place, Letter letter, long delayMillis) implements Event {
+    record GivenBack(Place place, TestMessage message, long delayMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).giveBack(letter, delayMillis == 0 ? 0 : model.nowMillis + delayMillis);
+            place.in(model).giveBack(message, delayMillis == 0 ? 0 : model.nowMillis + delayMillis);
         }
     }
 
-    record TimedOut(Place place, Letter letter) implements Event {
+    record TimedOut(Place place, TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).timeOut(letter, model.nowMillis);
+            place.in(model).timeOut(message, model.nowMillis);
         }
     }
 

@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.topic.TopicStatus.ChannelStatus;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,15 +25,15 @@ final class ChannelModel {
     final Set<Integer> readers = new HashSet<>();
     boolean paused;
 
-    private final Map<Letter, Copy> unfinished = new LinkedHashMap<>();
+    private final Map<TestMessage, Copy> unfinished = new LinkedHashMap<>();
     private final Map<Integer, Integer> windows = new HashMap<>();
 
-    void receive(Letter letter) {
-        unfinished.put(letter, new Copy());
+    void receive(TestMessage message) {
+        unfinished.put(message, new Copy());
     }
 
-    boolean needs(Letter letter) {
-        return unfinished.containsKey(letter);
+    boolean needs(TestMessage message) {
+        return unfinished.containsKey(message);
     }
 
     void join(int reader, int window) {
@@ -41,32 +41,32 @@ final class ChannelModel {
         windows.put(reader, window);
     }
 
-    void deliver(int reader, Letter letter, int returnCount, long nowMillis, long leaseMillis) {
-        Copy copy = unfinished.get(letter);
+    void deliver(int reader, TestMessage message, int returnCount, long nowMillis, long leaseMillis) {
+        Copy copy = unfinished.get(message);
         require(!paused, "the channel is paused");
-        require(copy != null && copy.holder == NOBODY, "the letter is not ready");
-        require(copy.dueMillis <= nowMillis, "the letter is deferred until %d", copy.dueMillis);
-        require(returnCount >= copy.returns, "the letter has come back %d times", copy.returns);
+        require(copy != null && copy.holder == NOBODY, "the message is not ready");
+        require(copy.dueMillis <= nowMillis, "the message is deferred until %d", copy.dueMillis);
+        require(returnCount >= copy.returns, "the message has come back %d times", copy.returns);
         require(heldBy(reader) < windows.get(reader), "the window is full");
         copy.holder = reader;
         copy.dueMillis = nowMillis + leaseMillis;
     }
 
-    void finish(Letter letter) {
-        unfinished.remove(letter);
+    void finish(TestMessage message) {
+        unfinished.remove(message);
     }
 
     /** A message that is ready at once is due at 0. */
-    void giveBack(Letter letter, long dueMillis) {
-        Copy copy = unfinished.get(letter);
+    void giveBack(TestMessage message, long dueMillis) {
+        Copy copy = unfinished.get(message);
         copy.holder = NOBODY;
         copy.dueMillis = dueMillis;
         copy.returns++;
     }
 
-    void timeOut(Letter letter, long nowMillis) {
-        require(unfinished.get(letter).dueMillis <= nowMillis, "the lease has time left");
-        giveBack(letter, 0);
+    void timeOut(TestMessage message, long nowMillis) {
+        require(unfinished.get(message).dueMillis <= nowMillis, "the lease has time left");
+        giveBack(message, 0);
     }
 
     void leave(int reader) {

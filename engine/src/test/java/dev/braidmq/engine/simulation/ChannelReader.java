@@ -4,7 +4,7 @@ import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Verdict;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.ChannelEvents.Place;
 import dev.braidmq.engine.value.Refusal;
 import java.util.TreeMap;
@@ -12,7 +12,7 @@ import java.util.TreeMap;
 /** One connection's subscription to a topic's channel. It is among its client's readers until it ends. */
 final class ChannelReader implements Consumer {
     final Place place;
-    final TreeMap<Long, Letter> held = new TreeMap<>();
+    final TreeMap<Long, TestMessage> held = new TreeMap<>();
 
     private final Client client;
     private final int number;
@@ -78,12 +78,12 @@ final class ChannelReader implements Consumer {
     }
 
     private void hold(Delivery delivery, long tag) {
-        Letter letter = Letter.in(delivery.message().envelope());
+        TestMessage message = TestMessage.in(delivery.message().envelope());
         Channels.note(
                 client,
                 place.topic(),
-                new ChannelEvents.Leased(place, number, letter, delivery.returnCount(), leaseMillis));
-        held.put(tag, letter);
+                new ChannelEvents.Leased(place, number, message, delivery.returnCount(), leaseMillis));
+        held.put(tag, message);
     }
 
     private void timedOut(long tag, long timeoutMillis) {

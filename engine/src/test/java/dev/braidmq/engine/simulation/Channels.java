@@ -4,7 +4,7 @@ import static dev.braidmq.engine.simulation.Violation.require;
 
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.publish.TopicBatch;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.ChannelEvents.Order;
 import dev.braidmq.engine.simulation.ChannelEvents.Place;
 import dev.braidmq.engine.topic.TopicStatus;
@@ -23,7 +23,7 @@ final class Channels {
             List.of(Order.PAUSE, Order.UNPAUSE, Order.UNPAUSE, Order.UNPAUSE, Order.EMPTY, Order.DELETE);
 
     /** A batch that has yet to be committed. */
-    record Batch(String topic, TopicBatch staged, List<Letter> letters) {}
+    record Batch(String topic, TopicBatch staged, List<TestMessage> messages) {}
 
     private Channels() {}
 
@@ -107,10 +107,10 @@ final class Channels {
                 : client.batches.remove(0);
         for (int count = 1 + world.random.nextInt(world.oneIn(10) ? 12 : 2); count > 0; count--) {
             int partBytes = world.options.partBytes();
-            Letter letter = Letter.of(
+            TestMessage message = TestMessage.of(
                     world.nextNumber(), world.random.nextInt(world.oneIn(15) ? 3 * partBytes : partBytes / 2));
-            batch.staged.add(letter.envelope("", ""), letter.body());
-            batch.letters.add(letter);
+            batch.staged.add(message.envelope("", ""), message.body());
+            batch.messages.add(message);
         }
         if (world.oneIn(5)) {
             world.coverage.hit("batch kept");
@@ -122,7 +122,7 @@ final class Channels {
             noteTimers(client, batch.topic);
             SharedTopicModel target = model.sharedTopics.get(batch.topic);
             long delayMillis = (target == null || target.delayed.isEmpty()) && world.oneIn(4) ? anyDelay(world) : 0;
-            client.note(new ChannelEvents.BatchPublished(batch.topic, batch.letters, delayMillis));
+            client.note(new ChannelEvents.BatchPublished(batch.topic, batch.messages, delayMillis));
             batch.staged.commit(delayMillis);
         }
     }

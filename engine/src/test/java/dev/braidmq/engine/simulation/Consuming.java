@@ -7,7 +7,7 @@ import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.List;
 import java.util.Map;
 
@@ -16,12 +16,13 @@ final class Consuming {
     private Consuming() {}
 
     /** A message left a queue: for good, or under a tag. */
-    record Delivered(String queue, Letter letter, long deaths, boolean redelivered, int returnCount, Channel.Tag tag)
+    record Delivered(
+            String queue, TestMessage message, long deaths, boolean redelivered, int returnCount, Channel.Tag tag)
             implements Event {
         @Override
         public void applyTo(Model model) {
             QueueModel from = model.queue(queue);
-            QueueModel.Copy copy = from.deliver(letter, deaths, redelivered, model.nowMillis);
+            QueueModel.Copy copy = from.deliver(message, deaths, redelivered, model.nowMillis);
             if (tag != null) {
                 model.leases.put(tag, new Model.Held(from, copy, returnCount));
             }
@@ -125,13 +126,13 @@ final class Consuming {
                 client,
                 (delivery, tag) -> {
                     Envelope envelope = delivery.message().envelope();
-                    Letter letter = Letter.in(envelope);
-                    int times = client.world.deliveries.merge(queue + " " + letter.id(), 1, Integer::sum);
-                    require(times > 1 || !delivery.redelivered(), "%s is flagged, but was never delivered", letter);
+                    TestMessage message = TestMessage.in(envelope);
+                    int times = client.world.deliveries.merge(queue + " " + message.id(), 1, Integer::sum);
+                    require(times > 1 || !delivery.redelivered(), "%s is flagged, but was never delivered", message);
                     Channel.Tag held = autoAck ? null : new Channel.Tag(channel.number, tag);
                     client.note(new Delivered(
                             queue,
-                            letter,
+                            message,
                             Deaths.countOf(envelope),
                             delivery.redelivered(),
                             delivery.returnCount(),

@@ -8,7 +8,7 @@ import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.message.Upload;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
@@ -145,11 +145,11 @@ final class DeadLetterUse {
     private void feed() {
         World world = client.world;
         int size = world.random.nextInt((world.oneIn(6) ? 3 : 1) * world.options.partBytes());
-        Letter letter = Letter.of(world.nextNumber(), size);
+        TestMessage message = TestMessage.of(world.nextNumber(), size);
         try (Upload upload = client.engine.upload(size)) {
-            upload.append(letter.body());
-            client.note(new Doomed(letter.id()));
-            session.publisher().publish(upload.toMessage(letter.envelope("", world.pick(SOURCE_NAMES))));
+            upload.append(message.body());
+            client.note(new Doomed(message.id()));
+            session.publisher().publish(upload.toMessage(message.envelope("", world.pick(SOURCE_NAMES))));
         }
     }
 
@@ -219,8 +219,8 @@ final class DeadLetterUse {
     private Receiver arrivals() {
         return new Receiver(
                 client,
-                (delivery, tag) -> client.note(
-                        new Arrived(Letter.in(delivery.message().envelope()).id())),
+                (delivery, tag) -> client.note(new Arrived(
+                        TestMessage.in(delivery.message().envelope()).id())),
                 () -> {});
     }
 }

@@ -2,20 +2,21 @@ package dev.braidmq.engine.simulation;
 
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 
 /** Dead-lettering, which no client asks for: the engine decides it, and the model checks that it had cause. */
 final class Deaths {
     private Deaths() {}
 
-    record Died(String queue, Letter letter, long earlierDeaths, Death.Reason reason) implements Event {
+    record Died(String queue, TestMessage message, long earlierDeaths, Death.Reason reason) implements Event {
         @Override
         public void applyTo(Model model) {
             QueueModel source = model.deletedQueues.stream()
-                    .filter(deleted -> deleted.plan.name().equals(queue) && deleted.owes(letter, earlierDeaths, reason))
+                    .filter(deleted ->
+                            deleted.plan.name().equals(queue) && deleted.owes(message, earlierDeaths, reason))
                     .findFirst()
                     .orElseGet(() -> model.queue(queue));
-            QueueModel.Copy dead = source.die(letter, earlierDeaths, reason, model.nowMillis);
+            QueueModel.Copy dead = source.die(message, earlierDeaths, reason, model.nowMillis);
             model.queue(Plan.DEAD.name()).takeDeadLetter(dead);
         }
     }
@@ -23,7 +24,7 @@ final class Deaths {
     /** Returns the death of a message that is on its way through the dead-letter exchange. */
     static Event of(Envelope envelope) {
         Death death = envelope.deaths().get(0);
-        return new Died(death.queue(), Letter.in(envelope), countOf(envelope) - 1, death.reason());
+        return new Died(death.queue(), TestMessage.in(envelope), countOf(envelope) - 1, death.reason());
     }
 
     static long countOf(Envelope envelope) {

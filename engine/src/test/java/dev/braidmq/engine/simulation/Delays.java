@@ -3,7 +3,7 @@ package dev.braidmq.engine.simulation;
 import static dev.braidmq.engine.simulation.Violation.require;
 
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.List;
 
 /** Delayed messages, which fire exactly once, never early, and soon after their time. */
@@ -15,13 +15,13 @@ final class Delays {
 
     private Delays() {}
 
-    record Fired(Letter letter) implements Event {
+    record Fired(TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
-            Long dueMillis = model.timers.remove(letter);
+            Long dueMillis = model.timers.remove(message);
             require(dueMillis != null, "no such timer is set");
             require(dueMillis <= model.nowMillis, "the timer is due at %d", dueMillis);
-            model.send(model.route(letter, Topology.LATER, "", false));
+            model.send(model.route(message, Topology.LATER, "", false));
         }
     }
 
@@ -38,13 +38,13 @@ final class Delays {
                 new Operation(2, (client, model) -> count(client)));
     }
 
-    static Letter delayIfSentTo(String exchange, Letter letter, World world) {
+    static TestMessage delayIfSentTo(String exchange, TestMessage message, World world) {
         long maxMillis = world.pick(List.of(40L, 3000L, 3000L, 200_000L, MAX_MILLIS));
-        return exchange.equals(Topology.LATER) ? letter.delayedBy(world.random.nextLong(maxMillis)) : letter;
+        return exchange.equals(Topology.LATER) ? message.delayedBy(world.random.nextLong(maxMillis)) : message;
     }
 
     static Event fired(Envelope envelope) {
-        return new Fired(Letter.in(envelope));
+        return new Fired(TestMessage.in(envelope));
     }
 
     static void count(Client client) {
@@ -52,12 +52,12 @@ final class Delays {
     }
 
     static void requireNoneOverdue(Model model) {
-        model.timers.forEach((letter, dueMillis) ->
-                require(dueMillis + MAX_LATE_MILLIS > model.nowMillis, "%s was due at %d", letter, dueMillis));
+        model.timers.forEach((message, dueMillis) ->
+                require(dueMillis + MAX_LATE_MILLIS > model.nowMillis, "%s was due at %d", message, dueMillis));
     }
 
     private static void publish(Client client) {
-        Letter letter = delayIfSentTo(Topology.LATER, client.world.smallLetter(false), client.world);
-        Publishing.publishIfAllowed(client, new Publishing.Post(letter, Topology.LATER, ""));
+        TestMessage message = delayIfSentTo(Topology.LATER, client.world.smallMessage(false), client.world);
+        Publishing.publishIfAllowed(client, new Publishing.Publication(message, Topology.LATER, ""));
     }
 }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** What the keyspace should hold. A key's first letter says its type, so that no step meets a wrong one. */
+/** What the keyspace should hold. A key's first character says its type, so that no step meets a wrong one. */
 final class KeysModel {
     /** A stream with one group. */
     static final class Stream {

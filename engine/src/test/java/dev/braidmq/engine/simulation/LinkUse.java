@@ -10,7 +10,7 @@ import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.rig.BodyCheck;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
@@ -23,7 +23,7 @@ import java.util.Map;
 /**
  * A chain of links through every kind of end, in a vhost of its own. What goes in at the exchange must come out of the last
  * queue once and in order, wherever a crash finds it. That queue retains what it finishes, and is replayed. A list keeps
- * only bodies, so a letter here is known by its size.
+ * only bodies, so a message here is known by its size.
  */
 final class LinkUse implements Consumer {
     static final String VHOST = "links";
@@ -138,7 +138,8 @@ final class LinkUse implements Consumer {
         int size = delivery.message().bodyBytes();
         busy = false;
         client.note(new Emerged(size));
-        client.bodies.add(new BodyCheck(client.engine, Letter.of(size, size), delivery.message(), client::unreadable));
+        client.bodies.add(
+                new BodyCheck(client.engine, TestMessage.of(size, size), delivery.message(), client::unreadable));
     }
 
     @Override
@@ -177,11 +178,11 @@ final class LinkUse implements Consumer {
 
     private void feed() {
         int size = client.world.random.nextInt((client.world.oneIn(6) ? 3 : 1) * client.world.options.partBytes());
-        Letter letter = Letter.of(size, size);
+        TestMessage message = TestMessage.of(size, size);
         try (Upload upload = client.engine.upload(size)) {
-            upload.append(letter.body());
+            upload.append(message.body());
             client.note(new Fed(size));
-            session.publisher().publish(upload.toMessage(letter.envelope("amq.fanout", "")));
+            session.publisher().publish(upload.toMessage(message.envelope("amq.fanout", "")));
         }
     }
 

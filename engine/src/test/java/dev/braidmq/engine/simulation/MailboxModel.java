@@ -1,6 +1,6 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 
 /** What a queue or a topic should hold. */
 abstract class MailboxModel {
@@ -12,7 +12,7 @@ abstract class MailboxModel {
     }
 
     /** Takes a message, or returns false if there is no room for it. */
-    abstract boolean offer(Letter letter, long nowMillis);
+    abstract boolean offer(TestMessage message, long nowMillis);
 
     /** Checks the number of messages that the broker reports. */
     abstract void requireCount(long count, long nowMillis);

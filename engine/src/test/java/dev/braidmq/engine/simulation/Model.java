@@ -1,7 +1,7 @@
 package dev.braidmq.engine.simulation;
 
 import dev.braidmq.engine.publish.Publisher.Outcome;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,7 +17,7 @@ final class Model {
     record Held(QueueModel queue, QueueModel.Copy copy, int returnCount) {}
 
     /** Where a message goes, as that was when it was routed. */
-    record Routes(Letter letter, List<MailboxModel> mailboxes, boolean delayed) {}
+    record Routes(TestMessage message, List<MailboxModel> mailboxes, boolean delayed) {}
 
     final Map<String, MailboxModel> mailboxes = new TreeMap<>();
 
@@ -28,7 +28,7 @@ final class Model {
     final Map<String, Set<String>> bindings = new TreeMap<>();
 
     /** When each delayed message is due. */
-    final Map<Letter, Long> timers = new LinkedHashMap<>();
+    final Map<TestMessage, Long> timers = new LinkedHashMap<>();
 
     final Map<Channel.Tag, Held> leases = new HashMap<>();
 
@@ -73,9 +73,9 @@ final class Model {
         bindings.values().forEach(names -> names.remove(name));
     }
 
-    Routes route(Letter letter, String exchange, String key, boolean mayDelay) {
-        if (mayDelay && exchange.equals(Topology.LATER) && letter.delayMillis() > 0) {
-            return new Routes(letter, List.of(), true);
+    Routes route(TestMessage message, String exchange, String key, boolean mayDelay) {
+        if (mayDelay && exchange.equals(Topology.LATER) && message.delayMillis() > 0) {
+            return new Routes(message, List.of(), true);
         }
         List<MailboxModel> reached = new ArrayList<>();
         for (String name : exchange.isEmpty() ? Set.of(key) : boundTo(exchange)) {
@@ -83,17 +83,17 @@ final class Model {
                 reached.add(mailboxes.get(name));
             }
         }
-        return new Routes(letter, reached, false);
+        return new Routes(message, reached, false);
     }
 
     Outcome send(Routes routes) {
         if (routes.delayed) {
-            timers.put(routes.letter, nowMillis + routes.letter.delayMillis());
+            timers.put(routes.message, nowMillis + routes.message.delayMillis());
             return Outcome.ROUTED;
         }
         boolean allTaken = true;
         for (MailboxModel mailbox : routes.mailboxes) {
-            allTaken &= mailbox.deleted || mailbox.offer(routes.letter, nowMillis);
+            allTaken &= mailbox.deleted || mailbox.offer(routes.message, nowMillis);
         }
         return routes.mailboxes.isEmpty() ? Outcome.UNROUTED : allTaken ? Outcome.ROUTED : Outcome.REJECTED;
     }

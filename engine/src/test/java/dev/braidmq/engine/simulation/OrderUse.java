@@ -10,7 +10,7 @@ import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.partition.PartitionReader;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.TopicMessage;
@@ -29,8 +29,8 @@ import java.util.function.Consumer;
 
 /**
  * A topic, in a vhost of its own, that is widened and spread under a sender that picks partitions by key and is slow to
- * hear of new ones. Letters' ids rise, so every reader must get each key's in rising order. That needs no model: whatever
- * a crash leaves, a group must be left with an end of each key's letters, and every other reader with all of them.
+ * hear of new ones. Messages' ids rise, so every reader must get each key's in rising order. That needs no model: whatever
+ * a crash leaves, a group must be left with an end of each key's messages, and every other reader with all of them.
  */
 final class OrderUse {
     static final String VHOST = "order";
@@ -97,10 +97,10 @@ final class OrderUse {
             routeCount = count();
             routeMillis = client.node.nowMillis();
         }
-        Letter letter = Letter.of(client.world.nextNumber(), 10);
+        TestMessage message = TestMessage.of(client.world.nextNumber(), 10);
         TopicBatch batch = session.batches().begin(TOPIC, 1);
-        batch.add(letter.envelope("", "k" + letter.id() % KEYS), letter.body());
-        batch.commitTo(letter.id() % KEYS % routeCount, 0);
+        batch.add(message.envelope("", "k" + message.id() % KEYS), message.body());
+        batch.commitTo(message.id() % KEYS % routeCount, 0);
     }
 
     private void consume() {
@@ -110,7 +110,7 @@ final class OrderUse {
         byKey(group, ids);
     }
 
-    /** Reads a few letters and commits them. Returns whether the group has come to the partition's end. */
+    /** Reads a few messages and commits them. Returns whether the group has come to the partition's end. */
     private boolean consume(String group, int partition, List<Integer> ids) {
         Offsets.Place place = new Offsets.Place(group, TOPIC, partition);
         long from = Math.max(0, session.offsets().committed(place));
@@ -128,7 +128,7 @@ final class OrderUse {
                 @Override
                 public boolean offer(TopicMessage read) {
                     return ids.size() < limit
-                            && ids.add(Letter.in(read.message().envelope()).id());
+                            && ids.add(TestMessage.in(read.message().envelope()).id());
                 }
             });
             session.offsets().commit(place, next);

@@ -8,8 +8,8 @@ import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.partition.PartitionReader;
 import dev.braidmq.engine.partition.Partitions;
 import dev.braidmq.engine.publish.TopicBatch;
-import dev.braidmq.engine.rig.Letter;
-import dev.braidmq.engine.rig.LetterDialect;
+import dev.braidmq.engine.rig.TestDialect;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.topic.TopicShape;
 import java.util.List;
@@ -34,7 +34,7 @@ final class PartitionAudit {
         readAll(client, RETRIES);
     }
 
-    /** Comes long after the groups were last seen. They still hold their letters, which retention frees once they are gone. */
+    /** Comes long after the groups were last seen. They still hold their messages, which retention frees once they are gone. */
     static void end(Client client) {
         readAll(client, TOPIC);
         readAll(client, RETRIES);
@@ -62,7 +62,7 @@ final class PartitionAudit {
         return count;
     }
 
-    /** One more prepared letter gives away the locators of all before it. */
+    /** One more prepared message gives away the locators of all before it. */
     private static void commitHalves(Client client) {
         TopicBatch.Receipt last = PartitionUse.prepare(client, 0, 1000);
         for (int back = 0; back <= last.offset(); back++) {
@@ -74,16 +74,16 @@ final class PartitionAudit {
 
     private static void searchKeys(Client client) {
         for (int number = 0; number < PartitionUse.KEYS; number++) {
-            String key = LetterDialect.KEY_PREFIX + number;
+            String key = TestDialect.KEY_PREFIX + number;
             CompletableFuture<List<TopicMessage>> search = client.session
                     .partitions()
                     .search(TOPIC, new Partitions.KeyQuery(key, 0, Long.MAX_VALUE, Integer.MAX_VALUE));
             client.node.run(0);
             require(search.isDone(), "the search for %s never ends", key);
-            List<Letter> letters = search.join().stream()
-                    .map(found -> Letter.in(found.message().envelope()))
+            List<TestMessage> messages = search.join().stream()
+                    .map(found -> TestMessage.in(found.message().envelope()))
                     .toList();
-            client.note(new PartitionEvents.FoundByKey(key, letters));
+            client.note(new PartitionEvents.FoundByKey(key, messages));
         }
     }
 

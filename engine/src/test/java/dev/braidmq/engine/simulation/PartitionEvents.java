@@ -5,8 +5,8 @@ import static dev.braidmq.engine.simulation.PartitionUse.TOPIC;
 import static dev.braidmq.engine.simulation.Violation.require;
 
 import dev.braidmq.engine.partition.Partitions;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.PartitionsModel.Arrival;
 import dev.braidmq.engine.simulation.PartitionsModel.Half;
 import dev.braidmq.engine.simulation.PartitionsModel.Mark;
@@ -53,54 +53,54 @@ final class PartitionEvents {
         }
     }
 
-    record SentTo(int partition, List<Letter> letters) implements Event {
+    record SentTo(int partition, List<TestMessage> messages) implements Event {
         @Override
         public void applyTo(Model model) {
-            letters.forEach(letter -> topic(model, TOPIC).append(letter, partition, model.nowMillis));
+            messages.forEach(message -> topic(model, TOPIC).append(message, partition, model.nowMillis));
         }
 
         @Override
         public boolean isCompound() {
-            return letters.size() > 1;
+            return messages.size() > 1;
         }
     }
 
-    record Retried(Letter letter) implements Event {
+    record Retried(TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
             model.partitioned.computeIfAbsent(RETRIES, absent -> new PartitionsModel(1));
             topic(model, RETRIES).setMark(PartitionUse.GROUPS.get(0), 0, new Mark(0, false));
-            topic(model, RETRIES).append(letter, 0, model.nowMillis);
+            topic(model, RETRIES).append(message, 0, model.nowMillis);
         }
     }
 
-    record HalfSent(long locator, Letter letter, int partition, long checkAfterMillis) implements Event {
+    record HalfSent(long locator, TestMessage message, int partition, long checkAfterMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            Half half = new Half(letter, partition, model.nowMillis + checkAfterMillis);
+            Half half = new Half(message, partition, model.nowMillis + checkAfterMillis);
             require(topic(model, TOPIC).halves.put(locator, half) == null, "the locator is in use");
         }
     }
 
-    record HalfChecked(long locator, Letter letter) implements Event {
+    record HalfChecked(long locator, TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
             Half half = topic(model, TOPIC).halves.get(locator);
-            require(half != null && half.letter().equals(letter), "the letter should be %s", half);
+            require(half != null && half.message().equals(message), "the message should be %s", half);
             require(half.dueMillis() <= model.nowMillis, "the first check is due at %d", half.dueMillis());
         }
     }
 
-    /** @param wasOpen whether the broker still had the letter to decide on */
+    /** @param wasOpen whether the broker still had the message to decide on */
     record HalfResolved(long locator, boolean commit, boolean wasOpen) implements Event {
         @Override
         public void applyTo(Model model) {
             Half half = model.partitioned.containsKey(TOPIC)
                     ? topic(model, TOPIC).halves.remove(locator)
                     : null;
-            require(wasOpen ? half != null : half == null || mayBeGivenUp(half, model), "the letter is %s", half);
+            require(wasOpen ? half != null : half == null || mayBeGivenUp(half, model), "the message is %s", half);
             if (wasOpen && commit) {
-                topic(model, TOPIC).append(half.letter(), half.partition(), model.nowMillis);
+                topic(model, TOPIC).append(half.message(), half.partition(), model.nowMillis);
             }
         }
 
@@ -163,35 +163,35 @@ final class PartitionEvents {
         }
     }
 
-    /** Consecutive letters were read from an offset. */
-    record PartitionRead(String name, int partition, Partitions.Extent extent, long from, List<Letter> letters)
+    /** Consecutive messages were read from an offset. */
+    record PartitionRead(String name, int partition, Partitions.Extent extent, long from, List<TestMessage> messages)
             implements Event {
         @Override
         public void applyTo(Model model) {
             PartitionsModel topic = topic(model, name);
             topic.requireExtent(partition, extent.startOffset(), extent.endOffset());
-            List<Letter> expected = topic.partitions.get(partition).stream()
+            List<TestMessage> expected = topic.partitions.get(partition).stream()
                     .skip(from)
-                    .limit(letters.size())
-                    .map(Arrival::letter)
+                    .limit(messages.size())
+                    .map(Arrival::message)
                     .toList();
-            require(letters.equals(expected), "the letters should be %s", expected);
+            require(messages.equals(expected), "the messages should be %s", expected);
         }
     }
 
-    record FoundByKey(String key, List<Letter> newestFirst) implements Event {
+    record FoundByKey(String key, List<TestMessage> newestFirst) implements Event {
         @Override
         public void applyTo(Model model) {
             PartitionsModel topic = topic(model, TOPIC);
-            List<Letter> expected = new ArrayList<>();
+            List<TestMessage> expected = new ArrayList<>();
             for (Arrival arrival : topic.arrivals) {
-                Letter letter = arrival.letter();
-                if (PartitionUse.keyOf(letter).equals(key)
-                        && (topic.mustBeKept(arrival) || newestFirst.contains(letter))) {
-                    expected.add(0, letter);
+                TestMessage message = arrival.message();
+                if (PartitionUse.keyOf(message).equals(key)
+                        && (topic.mustBeKept(arrival) || newestFirst.contains(message))) {
+                    expected.add(0, message);
                 }
             }
-            require(newestFirst.equals(expected), "the letters should be %s", expected);
+            require(newestFirst.equals(expected), "the messages should be %s", expected);
         }
     }
 

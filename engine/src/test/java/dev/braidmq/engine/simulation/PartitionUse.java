@@ -9,9 +9,9 @@ import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.rig.BodyCheck;
-import dev.braidmq.engine.rig.Letter;
-import dev.braidmq.engine.rig.LetterDialect;
 import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.rig.TestDialect;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.PartitionsModel.Mark;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.topic.TopicShape;
@@ -25,7 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
-/** Uses a topic as RocketMQ's clients do: by partition and offset, in groups, with prepared letters and retries. */
+/** Uses a topic as RocketMQ's clients do: by partition and offset, in groups, with prepared messages and retries. */
 final class PartitionUse {
     static final String TOPIC = "parts";
     static final List<String> GROUPS = List.of("g0", "g1");
@@ -48,8 +48,8 @@ final class PartitionUse {
                 operation(1, PartitionUse::administer));
     }
 
-    static String keyOf(Letter letter) {
-        return LetterDialect.KEY_PREFIX + letter.id() % KEYS;
+    static String keyOf(TestMessage message) {
+        return TestDialect.KEY_PREFIX + message.id() % KEYS;
     }
 
     static void widen(Client client, int count) {
@@ -59,9 +59,9 @@ final class PartitionUse {
 
     static TopicBatch.Receipt prepare(Client client, int partition, long checkAfterMillis) {
         TopicBatch batch = client.session.batches().begin(TOPIC, 1);
-        Letter letter = add(client.world, batch);
+        TestMessage message = add(client.world, batch);
         TopicBatch.Receipt receipt = batch.prepare(partition, OWNER, checkAfterMillis);
-        client.note(new PartitionEvents.HalfSent(receipt.locator(), letter, partition, checkAfterMillis));
+        client.note(new PartitionEvents.HalfSent(receipt.locator(), message, partition, checkAfterMillis));
         return receipt;
     }
 
@@ -72,9 +72,9 @@ final class PartitionUse {
                 wasOpen -> client.note(new PartitionEvents.HalfResolved(locator, commit, wasOpen)));
     }
 
-    /** Reads what is at hand, up to a number of letters, and returns their locators. */
+    /** Reads what is at hand, up to a number of messages, and returns their locators. */
     static List<Long> read(Client client, String topic, int partition, PartitionReader reader, long from, int limit) {
-        List<Letter> letters = new ArrayList<>();
+        List<TestMessage> messages = new ArrayList<>();
         List<Long> locators = new ArrayList<>();
         try {
             reader.read(from, new PartitionReader.Taker() {
@@ -86,16 +86,16 @@ final class PartitionUse {
                 @Override
                 public boolean offer(TopicMessage read) {
                     client.bodies.add(new BodyCheck(client.engine, read.message(), client::unreadable));
-                    letters.add(Letter.in(read.message().envelope()));
+                    messages.add(TestMessage.in(read.message().envelope()));
                     locators.add(read.locator());
-                    return letters.size() < limit;
+                    return messages.size() < limit;
                 }
             });
         } catch (IOException e) {
             client.unreadable(e.getMessage());
         }
         Partitions.Extent extent = client.session.partitions().extent(topic, partition);
-        client.note(new PartitionEvents.PartitionRead(topic, partition, extent, from, letters));
+        client.note(new PartitionEvents.PartitionRead(topic, partition, extent, from, messages));
         return locators;
     }
 
@@ -135,12 +135,12 @@ final class PartitionUse {
         });
     }
 
-    private static Letter add(World world, TopicBatch batch) {
+    private static TestMessage add(World world, TopicBatch batch) {
         int partBytes = world.options.partBytes();
-        Letter letter =
-                Letter.of(world.nextNumber(), world.random.nextInt(world.oneIn(15) ? 3 * partBytes : partBytes / 4));
-        batch.add(letter.envelope("", keyOf(letter)), letter.body());
-        return letter;
+        TestMessage message = TestMessage.of(
+                world.nextNumber(), world.random.nextInt(world.oneIn(15) ? 3 * partBytes : partBytes / 4));
+        batch.add(message.envelope("", keyOf(message)), message.body());
+        return message;
     }
 
     private static int anyPartition(Client client, PartitionsModel topic) {
@@ -153,12 +153,12 @@ final class PartitionUse {
         }
         int partition = anyPartition(client, topic);
         TopicBatch batch = client.session.batches().begin(TOPIC, 1);
-        List<Letter> letters = new ArrayList<>();
+        List<TestMessage> messages = new ArrayList<>();
         for (int count = 1 + client.world.random.nextInt(3); count > 0; count--) {
-            letters.add(add(client.world, batch));
+            messages.add(add(client.world, batch));
         }
         long offset = topic.endOffset(partition);
-        client.note(new PartitionEvents.SentTo(partition, letters));
+        client.note(new PartitionEvents.SentTo(partition, messages));
         require(batch.commitTo(partition, 0).offset() == offset, "the batch should be at %d", offset);
     }
 
@@ -172,7 +172,7 @@ final class PartitionUse {
             @Override
             public void check(TopicMessage half, int attempt) {
                 client.note(new PartitionEvents.HalfChecked(
-                        half.locator(), Letter.in(half.message().envelope())));
+                        half.locator(), TestMessage.in(half.message().envelope())));
             }
         });
         if (client.mayPublish()) {
@@ -205,7 +205,7 @@ final class PartitionUse {
                                     locators.get(0),
                                     failed -> new GroupRetries.Retry(
                                             failed.message().envelope(), 0, false)),
-                    retry -> client.note(new PartitionEvents.Retried(Letter.in(retry.envelope()))));
+                    retry -> client.note(new PartitionEvents.Retried(TestMessage.in(retry.envelope()))));
         }
     }
 

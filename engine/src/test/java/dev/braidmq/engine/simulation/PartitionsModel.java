@@ -2,20 +2,20 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** A topic that is read by partition and offset, with its groups' offsets and its prepared letters. */
+/** A topic that is read by partition and offset, with its groups' offsets and its prepared messages. */
 final class PartitionsModel {
-    /** How long a letter is kept, and a prepared letter waits. */
+    /** How long a message is kept, and a prepared message waits. */
     static final long PATIENCE_MILLIS = 72 * 3_600_000L;
 
-    record Arrival(Letter letter, int partition, long offset, long atMillis) {}
+    record Arrival(TestMessage message, int partition, long offset, long atMillis) {}
 
-    record Half(Letter letter, int partition, long dueMillis) {}
+    record Half(TestMessage message, int partition, long dueMillis) {}
 
     record Mark(long offset, boolean reset) {}
 
@@ -30,7 +30,7 @@ final class PartitionsModel {
     /** By group, and then by partition. */
     final Map<String, Map<Integer, Mark>> marks = new TreeMap<>();
 
-    /** For each partition, the offset below which retention has had the right to remove letters. */
+    /** For each partition, the offset below which retention has had the right to remove messages. */
     private final List<Integer> mayBeGone = new ArrayList<>();
 
     PartitionsModel(int count) {
@@ -57,8 +57,8 @@ final class PartitionsModel {
         }
     }
 
-    void append(Letter letter, int partition, long nowMillis) {
-        Arrival arrival = new Arrival(letter, partition, endOffset(partition), nowMillis);
+    void append(TestMessage message, int partition, long nowMillis) {
+        Arrival arrival = new Arrival(message, partition, endOffset(partition), nowMillis);
         partitions.get(partition).add(arrival);
         arrivals.add(arrival);
     }

@@ -4,7 +4,7 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.publish.Publisher.Outcome;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.nio.ByteBuffer;
 import java.util.List;
 
@@ -12,41 +12,41 @@ import java.util.List;
 final class Publishing {
     private Publishing() {}
 
-    /** A letter and where it is sent. */
-    record Post(Letter letter, String exchange, String key) {
-        /** Only a letter that goes straight to a queue which dead-letters may expire, so that it is seen to. */
-        static Post random(World world, int bodyBytes) {
+    /** A message and where it is sent. */
+    record Publication(TestMessage message, String exchange, String key) {
+        /** Only a message that goes straight to a queue which dead-letters may expire, so that it is seen to. */
+        static Publication random(World world, int bodyBytes) {
             Plan plan = world.pick(world.plans.subList(1, world.plans.size()));
             String exchange = world.oneIn(3) ? world.pick(Topology.EXCHANGES) : "";
             boolean mayExpire = exchange.isEmpty() && plan.deadLetters();
-            Letter letter = bodyBytes < 0 ? world.smallLetter(mayExpire) : world.letter(bodyBytes, mayExpire);
-            return new Post(Delays.delayIfSentTo(exchange, letter, world), exchange, plan.name());
+            TestMessage message = bodyBytes < 0 ? world.smallMessage(mayExpire) : world.message(bodyBytes, mayExpire);
+            return new Publication(Delays.delayIfSentTo(exchange, message, world), exchange, plan.name());
         }
 
-        static Post randomSmall(World world) {
+        static Publication randomSmall(World world) {
             return random(world, -1);
         }
 
         Envelope envelope() {
-            return letter.envelope(exchange, key);
+            return message.envelope(exchange, key);
         }
 
         Message whole() {
-            return Message.of(envelope(), letter.body());
+            return Message.of(envelope(), message.body());
         }
 
         Model.Routes routesIn(Model model) {
-            return model.route(letter, exchange, key, true);
+            return model.route(message, exchange, key, true);
         }
     }
 
     /** A large message whose body is still arriving. */
-    record Unfinished(Post post, Upload upload, ByteBuffer rest) {}
+    record Unfinished(Publication publication, Upload upload, ByteBuffer rest) {}
 
-    record Published(Post post) implements Event {
+    record Published(Publication publication) implements Event {
         @Override
         public void applyTo(Model model) {
-            model.outcome = model.send(post.routesIn(model));
+            model.outcome = model.send(publication.routesIn(model));
         }
     }
 
@@ -59,28 +59,30 @@ final class Publishing {
 
     static List<Operation> operations() {
         return List.of(
-                new Operation(200, (client, model) -> publishIfAllowed(client, Post.randomSmall(client.world))),
+                new Operation(200, (client, model) -> publishIfAllowed(client, Publication.randomSmall(client.world))),
                 new Operation(10, (client, model) -> beginUpload(client)),
                 new Operation(50, (client, model) -> continueUpload(client)));
     }
 
-    static void publishIfAllowed(Client client, Post post) {
+    static void publishIfAllowed(Client client, Publication publication) {
         if (client.mayPublish()) {
-            publish(client, post, post.whole());
+            publish(client, publication, publication.whole());
         }
     }
 
-    static void publish(Client client, Post post, Message message) {
-        client.note(new Published(post));
-        client.routing = post.exchange.equals(Topology.LATER);
+    static void publish(Client client, Publication publication, Message message) {
+        client.note(new Published(publication));
+        client.routing = publication.exchange.equals(Topology.LATER);
         client.note(new Answered(client.session.publisher().publish(message)));
     }
 
     private static void beginUpload(Client client) {
         if (client.uploads.size() < 3) {
             int partBytes = client.engine.maxWholeBodyBytes();
-            Post post = Post.random(client.world, client.world.random.nextInt(partBytes - 2, 5 * partBytes));
-            client.uploads.add(new Unfinished(post, client.engine.upload(post.letter.bodyBytes()), post.letter.body()));
+            Publication publication =
+                    Publication.random(client.world, client.world.random.nextInt(partBytes - 2, 5 * partBytes));
+            client.uploads.add(new Unfinished(
+                    publication, client.engine.upload(publication.message.bodyBytes()), publication.message.body()));
         }
     }
 
@@ -94,16 +96,16 @@ final class Publishing {
         large.upload.append(large.rest.slice(large.rest.position(), count));
         large.rest.position(large.rest.position() + count);
         if (!large.rest.hasRemaining()) {
-            Message message = large.upload.toMessage(large.post.envelope());
+            Message message = large.upload.toMessage(large.publication.envelope());
             if (world.oneIn(4)) {
-                Transactions.stage(client, client.anyChannel(), large.post, message);
+                Transactions.stage(client, client.anyChannel(), large.publication, message);
             } else {
-                publish(client, large.post, message);
+                publish(client, large.publication, message);
             }
         }
         if (!large.rest.hasRemaining() || world.oneIn(30)) {
             large.upload.close();
-            client.uploads.removeIf(other -> other.post.equals(large.post));
+            client.uploads.removeIf(other -> other.publication.equals(large.publication));
         }
     }
 }

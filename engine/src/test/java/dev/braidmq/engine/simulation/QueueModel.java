@@ -4,7 +4,7 @@ import static dev.braidmq.engine.simulation.Violation.require;
 
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,9 +17,9 @@ import java.util.TreeSet;
 /** What a queue should hold, in the order that it should deliver. */
 final class QueueModel extends MailboxModel {
     /** One message in this queue, which has been dead-lettered so many times on its way here. */
-    record Copy(Letter letter, long deaths, int rank, int serial, long expiryMillis) {
-        boolean is(Letter other, long otherDeaths) {
-            return letter.equals(other) && deaths == otherDeaths;
+    record Copy(TestMessage message, long deaths, int rank, int serial, long expiryMillis) {
+        boolean is(TestMessage other, long otherDeaths) {
+            return message.equals(other) && deaths == otherDeaths;
         }
     }
 
@@ -44,12 +44,12 @@ final class QueueModel extends MailboxModel {
     }
 
     @Override
-    boolean offer(Letter letter, long nowMillis) {
-        long ownTtlMillis = letter.ttlMillis() == Envelope.NO_TTL ? Plan.NONE : letter.ttlMillis();
+    boolean offer(TestMessage message, long nowMillis) {
+        long ownTtlMillis = message.ttlMillis() == Envelope.NO_TTL ? Plan.NONE : message.ttlMillis();
         long ttlMillis = Math.min(ownTtlMillis, plan.limit("x-message-ttl"));
         long expiryMillis = ttlMillis == Plan.NONE ? Plan.NONE : nowMillis + ttlMillis;
-        Copy copy = new Copy(letter, 0, plan.rankOf(letter.priority()), arrivals++, expiryMillis);
-        if (dropsHead() || !exceedsLimits(1, letter.bodyBytes())) {
+        Copy copy = new Copy(message, 0, plan.rankOf(message.priority()), arrivals++, expiryMillis);
+        if (dropsHead() || !exceedsLimits(1, message.bodyBytes())) {
             return ready.add(copy);
         }
         if (plan.is("x-overflow", "reject-publish-dlx")) {
@@ -59,16 +59,16 @@ final class QueueModel extends MailboxModel {
     }
 
     void takeDeadLetter(Copy dead) {
-        ready.add(new Copy(dead.letter, dead.deaths + 1, 0, arrivals++, Plan.NONE));
+        ready.add(new Copy(dead.message, dead.deaths + 1, 0, arrivals++, Plan.NONE));
     }
 
     void putBack(Copy copy) {
         ready.add(copy);
     }
 
-    Copy deliver(Letter letter, long deaths, boolean redelivered, long nowMillis) {
+    Copy deliver(TestMessage message, long deaths, boolean redelivered, long nowMillis) {
         Copy head = ready.pollFirst();
-        require(head != null && head.is(letter, deaths), "%s should have delivered %s", plan, head);
+        require(head != null && head.is(message, deaths), "%s should have delivered %s", plan, head);
         require(head.expiryMillis >= nowMillis, "%s had expired", head);
         require(deliveredSerials.add(head.serial) || redelivered, "%s should be flagged as redelivered", head);
         return head;
@@ -83,10 +83,10 @@ final class QueueModel extends MailboxModel {
     }
 
     /** Whether this is the next dead letter that it owes. */
-    boolean owes(Letter letter, long deaths, Death.Reason reason) {
+    boolean owes(TestMessage message, long deaths, Death.Reason reason) {
         return !owed.isEmpty()
                 && owed.peek().reason == reason
-                && owed.peek().copy.is(letter, deaths);
+                && owed.peek().copy.is(message, deaths);
     }
 
     /** It is being deleted, and owes what was over its limit or expired by now. */
@@ -102,8 +102,8 @@ final class QueueModel extends MailboxModel {
     }
 
     /** Removes a message that the broker has dead-lettered, if it had that reason to. */
-    Copy die(Letter letter, long deaths, Death.Reason reason, long nowMillis) {
-        if (owes(letter, deaths, reason)) {
+    Copy die(TestMessage message, long deaths, Death.Reason reason, long nowMillis) {
+        if (owes(message, deaths, reason)) {
             return owed.remove().copy;
         }
         Collection<Copy> holder = reason == Death.Reason.MAXLEN && !dropsHead() ? turnedAway : ready;
@@ -118,7 +118,7 @@ final class QueueModel extends MailboxModel {
             }
         };
         Copy copy = doomed.stream()
-                .filter(one -> one.is(letter, deaths))
+                .filter(one -> one.is(message, deaths))
                 .findFirst()
                 .orElse(null);
         require(copy != null, "only %s of %s could have died of that, or the first of %s", doomed, plan, owed);
@@ -157,7 +157,7 @@ final class QueueModel extends MailboxModel {
         return ready.size() + moreMessages > plan.limit("x-max-length")
                 || (maxBytes != Plan.NONE
                         && ready.stream()
-                                                .mapToLong(copy -> copy.letter.bodyBytes())
+                                                .mapToLong(copy -> copy.message.bodyBytes())
                                                 .sum()
                                         + moreBytes
                                 > maxBytes);

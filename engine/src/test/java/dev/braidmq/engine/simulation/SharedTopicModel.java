@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.topic.TopicStatus;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,19 +13,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** A topic that was made on first use. Each channel gets a copy of every letter, which the broker must only seem to do. */
+/** A topic that was made on first use. Each channel gets a copy of every message, which the broker must only seem to do. */
 final class SharedTopicModel {
     static final long RETENTION_MILLIS = 3_600_000;
 
     final Map<String, ChannelModel> channels = new TreeMap<>();
-    final Set<Letter> waiting = new LinkedHashSet<>();
+    final Set<TestMessage> waiting = new LinkedHashSet<>();
 
-    /** One batch at a time is delayed, so that a count tells which of its letters have arrived. */
-    final ArrayDeque<Letter> delayed = new ArrayDeque<>();
+    /** One batch at a time is delayed, so that a count tells which of its messages have arrived. */
+    final ArrayDeque<TestMessage> delayed = new ArrayDeque<>();
 
     boolean paused;
 
-    private final Map<Letter, Long> arrivalMillis = new LinkedHashMap<>();
+    private final Map<TestMessage, Long> arrivalMillis = new LinkedHashMap<>();
     private long dueMillis;
 
     static boolean isEphemeral(String name) {
@@ -36,12 +36,12 @@ final class SharedTopicModel {
         return arrivalMillis.size();
     }
 
-    void publish(List<Letter> letters, long delayMillis, long nowMillis) {
+    void publish(List<TestMessage> messages, long delayMillis, long nowMillis) {
         if (delayMillis > 0) {
-            delayed.addAll(letters);
+            delayed.addAll(messages);
             dueMillis = nowMillis + delayMillis;
         } else {
-            letters.forEach(letter -> receive(letter, nowMillis));
+            messages.forEach(message -> receive(message, nowMillis));
         }
     }
 
@@ -90,18 +90,18 @@ final class SharedTopicModel {
     /** An unfinished message keeps nothing but itself. */
     void requireAtRest(TopicStatus status, long firedMillis) {
         long mayKeepBytes = arrivalMillis.keySet().stream()
-                .filter(letter -> arrivalMillis.get(letter) + RETENTION_MILLIS > firedMillis
-                        || waiting.contains(letter)
-                        || channels.values().stream().anyMatch(channel -> channel.needs(letter)))
-                .mapToLong(Letter::bodyBytes)
+                .filter(message -> arrivalMillis.get(message) + RETENTION_MILLIS > firedMillis
+                        || waiting.contains(message)
+                        || channels.values().stream().anyMatch(channel -> channel.needs(message)))
+                .mapToLong(TestMessage::bodyBytes)
                 .sum();
         require(status.retainedBytes() <= mayKeepBytes, "at most %d bytes should be kept", mayKeepBytes);
         channels.values().forEach(channel -> channel.requireAtRest(firedMillis));
     }
 
-    private void receive(Letter letter, long nowMillis) {
-        arrivalMillis.put(letter, nowMillis);
-        waiting.add(letter);
+    private void receive(TestMessage message, long nowMillis) {
+        arrivalMillis.put(message, nowMillis);
+        waiting.add(message);
         handOver();
     }
 }

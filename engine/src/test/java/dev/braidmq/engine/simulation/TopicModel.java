@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,7 +10,7 @@ import java.util.Map;
 
 /** All that was ever sent to a topic. Retention may lag, but must never run ahead of its rule. */
 final class TopicModel extends MailboxModel {
-    private record Item(Letter letter, long timeMillis) {}
+    private record Item(TestMessage message, long timeMillis) {}
 
     private final List<Item> items = new ArrayList<>();
 
@@ -26,19 +26,19 @@ final class TopicModel extends MailboxModel {
     }
 
     @Override
-    boolean offer(Letter letter, long nowMillis) {
-        return items.add(new Item(letter, nowMillis));
+    boolean offer(TestMessage message, long nowMillis) {
+        return items.add(new Item(message, nowMillis));
     }
 
     void startReader(int reader, int offset) {
         readers.put(reader, offset);
     }
 
-    void read(int reader, Letter letter, long offset, long nowMillis) {
+    void read(int reader, TestMessage message, long offset, long nowMillis) {
         int next = readers.get(reader);
         require(offset >= next && offset < items.size(), "%s should go on from offset %d", plan, next);
         require(offset == next || offset <= firstRetained(nowMillis), "%s skipped offset %d", plan, next);
-        require(items.get((int) offset).letter.equals(letter), "%s has %s there", plan, items.get((int) offset));
+        require(items.get((int) offset).message.equals(message), "%s has %s there", plan, items.get((int) offset));
         readers.put(reader, (int) offset + 1);
     }
 
@@ -69,7 +69,7 @@ final class TopicModel extends MailboxModel {
         long cutoffMillis = nowMillis - plan.maxAgeMillis();
         int first = items.size();
         for (; first > 0 && items.get(first - 1).timeMillis > cutoffMillis; first--) {
-            roomBytes -= items.get(first - 1).letter.bodyBytes();
+            roomBytes -= items.get(first - 1).message.bodyBytes();
             if (roomBytes < 0) {
                 break;
             }

@@ -2,7 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Subscription;
-import dev.braidmq.engine.rig.Letter;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Map;
@@ -18,10 +18,10 @@ final class Topics {
         }
     }
 
-    record Read(String topic, int reader, Letter letter, long offset) implements Event {
+    record Read(String topic, int reader, TestMessage message, long offset) implements Event {
         @Override
         public void applyTo(Model model) {
-            ((TopicModel) model.mailbox(topic)).read(reader, letter, offset, model.nowMillis);
+            ((TopicModel) model.mailbox(topic)).read(reader, message, offset, model.nowMillis);
         }
     }
 
@@ -50,11 +50,11 @@ final class Topics {
         Receiver receiver = new Receiver(
                 client,
                 (delivery, tag) -> {
-                    Letter letter = Letter.in(delivery.message().envelope());
+                    TestMessage message = TestMessage.in(delivery.message().envelope());
                     client.note(new Read(
                             start.topic,
                             start.reader,
-                            letter,
+                            message,
                             delivery.position().offset()));
                     channel.held.add(tag);
                 },

@@ -3,7 +3,7 @@ package dev.braidmq.engine.simulation;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.Publisher.Outcome;
-import dev.braidmq.engine.simulation.Publishing.Post;
+import dev.braidmq.engine.simulation.Publishing.Publication;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,10 +11,10 @@ import java.util.List;
 final class Transactions {
     private Transactions() {}
 
-    record Staged(int channel, Post post) implements Event {
+    record Staged(int channel, Publication publication) implements Event {
         @Override
         public void applyTo(Model model) {
-            model.staged.computeIfAbsent(channel, absent -> new ArrayList<>()).add(post.routesIn(model));
+            model.staged.computeIfAbsent(channel, absent -> new ArrayList<>()).add(publication.routesIn(model));
         }
     }
 
@@ -52,9 +52,9 @@ final class Transactions {
                 new Operation(2, (client, model) -> rollback(client, client.anyChannel())));
     }
 
-    static void stage(Client client, Channel channel, Post post, Message message) {
-        client.note(new Staged(channel.number, post));
-        client.routing = post.exchange().equals(Topology.LATER);
+    static void stage(Client client, Channel channel, Publication publication, Message message) {
+        client.note(new Staged(channel.number, publication));
+        client.routing = publication.exchange().equals(Topology.LATER);
         channel.transaction.publish(message, false);
     }
 
@@ -67,8 +67,8 @@ final class Transactions {
 
     private static void stage(Client client) {
         if (client.mayPublish()) {
-            Post post = Post.randomSmall(client.world);
-            stage(client, client.anyChannel(), post, post.whole());
+            Publication publication = Publication.randomSmall(client.world);
+            stage(client, client.anyChannel(), publication, publication.whole());
         }
     }
 

@@ -1,8 +1,8 @@
 package dev.braidmq.engine.simulation;
 
 import dev.braidmq.engine.message.Envelope;
-import dev.braidmq.engine.rig.Letter;
 import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.StoreOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ final class World {
     /** Whether clients say that they wait for commits, which lets the engine thread write the log. */
     final boolean awaitsCommits;
 
-    /** How often each letter was delivered from each queue, even in events that a crash undid. */
+    /** How often each message was delivered from each queue, even in events that a crash undid. */
     final Map<String, Integer> deliveries = new HashMap<>();
 
     /** Whether a command on keys is running, which alone may read from the disk on the engine thread. */
@@ -63,13 +63,13 @@ final class World {
         return ++lastNumber;
     }
 
-    /** Returns a letter whose body needs no parts. */
-    Letter smallLetter(boolean mayExpire) {
-        return letter(oneIn(20) ? 0 : random.nextInt(usualBodyBytes + 1), mayExpire);
+    /** Returns a message whose body needs no parts. */
+    TestMessage smallMessage(boolean mayExpire) {
+        return message(oneIn(20) ? 0 : random.nextInt(usualBodyBytes + 1), mayExpire);
     }
 
-    Letter letter(int bodyBytes, boolean mayExpire) {
+    TestMessage message(int bodyBytes, boolean mayExpire) {
         long ttlMillis = mayExpire && oneIn(4) ? random.nextInt(3000) : Envelope.NO_TTL;
-        return new Letter(nextNumber(), bodyBytes, random.nextInt(8), !oneIn(5), ttlMillis, 0);
+        return new TestMessage(nextNumber(), bodyBytes, random.nextInt(8), !oneIn(5), ttlMillis, 0);
     }
 }

@@ -7,9 +7,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** Reads the properties of a {@link Letter}, and tells a listener each time that routing asks for its headers. */
-public record LetterDialect(Consumer<Envelope> onRouted) implements Dialect {
-    /** A letter can be looked up by a routing key that starts with this. */
+/** Reads the properties of a {@link TestMessage}, and tells a listener each time that routing asks for its headers. */
+public record TestDialect(Consumer<Envelope> onRouted) implements Dialect {
+    /** A message can be looked up by a routing key that starts with this. */
     public static final String KEY_PREFIX = "key";
 
     static final int ID = 99;
@@ -22,7 +22,7 @@ public record LetterDialect(Consumer<Envelope> onRouted) implements Dialect {
     @Override
     public Map<String, Value> headers(Envelope envelope) {
         onRouted.accept(envelope);
-        return Map.of("x-delay", new Value.Whole(Letter.in(envelope).delayMillis()));
+        return Map.of("x-delay", new Value.Whole(TestMessage.in(envelope).delayMillis()));
     }
 
     @Override

@@ -6,19 +6,19 @@ import java.util.List;
 import java.util.SplittableRandom;
 
 /** A test's message. Its properties spell it out and its body follows from its id, so any receiver can verify it. */
-public record Letter(int id, int bodyBytes, int priority, boolean persistent, long ttlMillis, long delayMillis) {
-    public static Letter of(int id, int bodyBytes) {
-        return new Letter(id, bodyBytes, 0, true, Envelope.NO_TTL, 0);
+public record TestMessage(int id, int bodyBytes, int priority, boolean persistent, long ttlMillis, long delayMillis) {
+    public static TestMessage of(int id, int bodyBytes) {
+        return new TestMessage(id, bodyBytes, 0, true, Envelope.NO_TTL, 0);
     }
 
-    public static Letter in(Envelope envelope) {
+    public static TestMessage in(Envelope envelope) {
         ByteBuffer in = envelope.properties().duplicate();
-        return new Letter(
+        return new TestMessage(
                 in.getInt(), in.getInt(), envelope.priority(), envelope.persistent(), in.getLong(), in.getLong());
     }
 
-    public Letter delayedBy(long millis) {
-        return new Letter(id, bodyBytes, priority, persistent, ttlMillis, millis);
+    public TestMessage delayedBy(long millis) {
+        return new TestMessage(id, bodyBytes, priority, persistent, ttlMillis, millis);
     }
 
     public Envelope envelope(String exchange, String key) {
@@ -33,7 +33,7 @@ public record Letter(int id, int bodyBytes, int priority, boolean persistent, lo
                 key,
                 List.of(),
                 List.of(),
-                LetterDialect.ID,
+                TestDialect.ID,
                 properties,
                 persistent,
                 priority,
