@@ -27,7 +27,7 @@ public final class BodyCheck {
         this.onUnreadable = onUnreadable;
         this.stream = message.body() == null ? engine.openBody(message, this::readOn) : null;
         if (stream == null) {
-            compare(sent.body(), true);
+            compare(message.body(), true);
             done = true;
         }
     }
