@@ -115,8 +115,9 @@ def fills_by_itself(disk: Path, free_min: str) -> None:
         assert "low on disk space" in broker.problems()
         consume(broker, range(confirmed))
         wait_until("the space is back", lambda: not broker.problems())
-        assert publish(broker, range(10)) == 10
-        consume(broker, range(10))
+        assert publish(broker, range(confirmed + 1, confirmed + 11)) == confirmed + 11
+        # The publish that was blocked had arrived whole, so it is carried out although its client has left.
+        consume(broker, range(confirmed, confirmed + 11))
 
 
 def draining_lifts_the_watermark(disk: Path) -> None:

@@ -12,13 +12,13 @@ public record AmqpRounds(List<Round> rounds, Report report) {
 
     public record Round(AmqpLoad.Result braid, AmqpLoad.Result rabbitMq) {}
 
-    /** @param times how many times RabbitMQ's rate Braid's is to be */
+    /** Reports the rates, and whether Braid's is so many times RabbitMQ's. */
     public void rate(double times) {
         compare("rate", AmqpLoad.Result::messagesPerSecond, "msg/s");
         judge("rate, Braid / RabbitMQ", of(r -> r.braid.messagesPerSecond() / r.rabbitMq.messagesPerSecond()), times);
     }
 
-    /** @param times how many times Braid's cost RabbitMQ's is to be */
+    /** Reports the CPU for each message, and whether RabbitMQ's is so many times Braid's. */
     public void cpu(double times) {
         compareCosts("CPU per message", AmqpLoad.Result::cpuMicrosPerMessage, "us", times);
     }
