@@ -10,6 +10,7 @@ import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.NotLoaded;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.Waiter;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Refusal;
@@ -143,7 +144,7 @@ final class ListInbox extends Inbox {
                 if (steps == SLICE) {
                     bridge.execute(this::work);
                     return;
-                } else if (bridge.engine.isStalled()) {
+                } else if (bridge.engine.admit(Admission.Work.OTHER).waits()) {
                     bridge.onProgress(this::work);
                     return;
                 } else if (!step()) {

@@ -6,6 +6,7 @@ import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.session.Session;
@@ -59,9 +60,13 @@ final class Sender {
     }
 
     private boolean mustWait() {
-        boolean isLowOnSpace = bridge.engine.isLowOnSpace();
-        boolean mayBeLong = isLowOnSpace || (session != null && session.isOverRate());
-        boolean waits = (mayBeLong && !outbox.isClosing()) || (!isLowOnSpace && bridge.engine.isCongested());
+        // A close waits for the disk to catch up, but neither for a rate nor for space.
+        boolean waits = outbox.isClosing()
+                ? bridge.engine.admit(Admission.Work.PUBLISH).waits()
+                : (session == null
+                                ? bridge.engine.admit(Admission.Work.PUBLISH)
+                                : session.admit(Admission.Work.PUBLISH))
+                        != Admission.GO;
         if (waits && !awaitsProgress) {
             awaitsProgress = true;
             bridge.onProgress(() -> {
@@ -76,7 +81,7 @@ final class Sender {
     private boolean step(PendingPublish publish) {
         byte[] body = publish.data.body;
         try {
-            if (bridge.engine.isLowOnSpace()) {
+            if (bridge.engine.admit(Admission.Work.PUBLISH).refuses()) {
                 throw Refusal.precondition("the broker closed while its disk was full");
             }
             if (body.length > maxBodyBytes) {

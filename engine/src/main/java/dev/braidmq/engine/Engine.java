@@ -231,21 +231,6 @@ public final class Engine implements Closeable {
         return admission.admit(work);
     }
 
-    /** Whether publishers must wait a moment for the disk to catch up. */
-    public boolean isCongested() {
-        return store.pressure() != Pressure.NONE;
-    }
-
-    /** Whether every command must wait for the disk to catch up. */
-    public boolean isStalled() {
-        return store.pressure() == Pressure.EVERYONE;
-    }
-
-    /** Whether publishers must wait until space is freed, which may be long. */
-    public boolean isLowOnSpace() {
-        return store.isLowOnSpace();
-    }
-
     /** Returns what an operator should know. It is empty when all is well. */
     public List<String> problems() {
         List<String> problems = new ArrayList<>(store.problems());

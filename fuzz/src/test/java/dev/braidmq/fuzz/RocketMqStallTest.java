@@ -6,7 +6,7 @@ import static dev.braidmq.fuzz.RocketMqFuzzTest.SEND;
 import static dev.braidmq.fuzz.RocketMqFuzzTest.usualFields;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.rocketmq.RocketMqProtocol;
 import java.io.IOException;
 import java.util.Map;
@@ -35,7 +35,8 @@ class RocketMqStallTest {
                     sender.request(SEND, usualFields(), new byte[1000], false, false);
                 }
                 sender.send();
-                while (!server.ask(Engine::isCongested)) {
+                while (!server.ask(
+                        engine -> engine.admit(Admission.Work.PUBLISH).waits())) {
                     Thread.onSpinWait();
                 }
                 server.advance(300);

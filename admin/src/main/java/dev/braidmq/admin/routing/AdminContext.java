@@ -4,6 +4,7 @@ import dev.braidmq.broker.Release;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.engine.session.PropertyTable;
 import dev.braidmq.engine.session.Session;
@@ -62,32 +63,34 @@ public record AdminContext(
 
     /** Completes once the disk has caught up. With a full disk, which may take long, it fails instead. */
     public CompletableFuture<Void> roomToPublish() {
-        if (engine.isLowOnSpace()) {
-            return CompletableFuture.failedFuture(diskFull());
+        Admission admission = engine.admit(Admission.Work.PUBLISH);
+        if (admission.refuses()) {
+            return unavailable(admission);
         }
-        return engine.isCongested() ? progress().thenCompose(again -> roomToPublish()) : CompletableFuture.allOf();
+        return admission.waits() ? progress().thenCompose(again -> roomToPublish()) : CompletableFuture.allOf();
     }
 
     /** Completes once a change may be logged, which deleting must be even when space is low. */
     public CompletableFuture<Void> roomToChange() {
-        if (!engine.isStalled()) {
-            return CompletableFuture.allOf();
+        Admission admission = engine.admit(Admission.Work.OTHER);
+        if (admission == Admission.WAIT_FOR_SPACE) {
+            return unavailable(admission);
         }
-        return engine.isLowOnSpace()
-                ? CompletableFuture.failedFuture(diskFull())
-                : progress().thenCompose(again -> roomToChange());
+        return admission.waits() ? progress().thenCompose(again -> roomToChange()) : CompletableFuture.allOf();
     }
 
     /** Completes once what a session has published is within the rate that a policy allows. */
     public CompletableFuture<Void> withinRate(Session session) {
-        return session.isOverRate() ? progress().thenCompose(again -> withinRate(session)) : CompletableFuture.allOf();
+        return session.admit(Admission.Work.PUBLISH) == Admission.WAIT_FOR_RATE
+                ? progress().thenCompose(again -> withinRate(session))
+                : CompletableFuture.allOf();
     }
 
     private CompletableFuture<Void> progress() {
         return CompletableFuture.runAsync(() -> {}, gate::onProgress);
     }
 
-    private static Failure diskFull() {
-        return new Failure(503, "the broker is low on disk space; free some and try again");
+    private static CompletableFuture<Void> unavailable(Admission diskFull) {
+        return CompletableFuture.failedFuture(new Failure(503, diskFull.reason() + "; free some and try again"));
     }
 }

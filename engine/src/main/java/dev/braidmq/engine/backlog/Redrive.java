@@ -8,6 +8,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Death;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.retry.GroupRetries;
@@ -102,7 +103,7 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
     @Override
     void work() throws IOException {
         if (services.store().isLowOnSpace()) {
-            throw Refusal.precondition("the broker is low on disk space; " + moved + " messages were moved");
+            throw Refusal.precondition(Admission.REFUSE_DISK_FULL.reason() + "; " + moved + " messages were moved");
         }
         while (beginStep()) {
             BacklogScan.Item item = scan.next();

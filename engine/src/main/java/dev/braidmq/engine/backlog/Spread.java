@@ -5,6 +5,7 @@ import dev.braidmq.engine.group.GroupChanges;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.topic.SpreadChanges;
 import dev.braidmq.engine.topic.Topic;
@@ -78,7 +79,7 @@ final class Spread extends BacklogJob<Long> {
     void work() throws IOException {
         if (!offsets.exists() || services.store().isLowOnSpace()) {
             throw Refusal.precondition("nothing was spread, as "
-                    + (offsets.exists() ? "the broker is low on disk space" : "the topic or the group was deleted"));
+                    + (offsets.exists() ? Admission.REFUSE_DISK_FULL.reason() : "the topic or the group was deleted"));
         }
         for (int steps = 0; steps < Task.SLICE; steps++) {
             BacklogScan.Item item = beginStep() ? scan.next() : null;

@@ -11,6 +11,7 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.policy.PolicyTable;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Router;
@@ -80,7 +81,7 @@ public final class LinkSender {
         }
         // Other links go on, as they log little, and the destination's consumers are what frees space.
         if (spec.source().kind() == Address.Kind.TOPIC && !message.isLogged() && services.store.isLowOnSpace()) {
-            return "the broker is low on disk space, and the next body must be inflated";
+            return Admission.REFUSE_DISK_FULL.reason() + ", and the next body must be inflated";
         }
         Envelope old = message.envelope();
         boolean rekeys = !spec.key().isEmpty() && spec.source().kind() != Address.Kind.EXCHANGE;

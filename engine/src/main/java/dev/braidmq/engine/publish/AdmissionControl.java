@@ -28,29 +28,40 @@ public final class AdmissionControl {
     }
 
     public Admission admit(Admission.Work work) {
-        if (work == Admission.Work.OTHER) {
-            return store.pressure() == Pressure.EVERYONE ? Admission.WAIT_FOR_DISK : Admission.GO;
-        }
+        return switch (work) {
+            case PUBLISH -> admitPublish(isOverRate());
+            case FINISH_PUBLISH -> waitIf(store.pressure() != Pressure.NONE);
+            case OTHER -> waitIf(store.pressure() == Pressure.EVERYONE);
+        };
+    }
+
+    /** Decides on a publish by the rate of its mailbox, whoever used that up. A mailbox that is yet to be made has none. */
+    Admission admitPublishTo(@Nullable Mailbox mailbox) {
+        return admitPublish(mailbox != null && rates.isOverRate(mailbox, clock.exactMillis()));
+    }
+
+    private Admission admitPublish(boolean isOverRate) {
         if (store.isLowOnSpace()) {
             return Admission.REFUSE_DISK_FULL;
         }
-        if (isOverRate()) {
-            return Admission.WAIT_FOR_RATE;
-        }
-        return store.pressure() == Pressure.NONE ? Admission.GO : Admission.WAIT_FOR_DISK;
+        return isOverRate ? Admission.WAIT_FOR_RATE : admit(Admission.Work.FINISH_PUBLISH);
     }
 
-    public boolean isOverRate() {
+    private Admission waitIf(boolean isDiskBehind) {
+        if (!isDiskBehind) {
+            return Admission.GO;
+        }
+        return store.isLowOnSpace() ? Admission.WAIT_FOR_SPACE : Admission.WAIT_FOR_DISK;
+    }
+
+    private boolean isOverRate() {
         if (overRate != null) {
             long nowMillis = clock.exactMillis();
             overRate = waitsForMillis > nowMillis && rates.isOverRate(overRate, nowMillis) ? overRate : null;
         }
         return overRate != null;
     }
-    /** Whether a mailbox is beyond its rate, whoever took it there. */
-    boolean isOverRate(Mailbox mailbox) {
-        return rates.isOverRate(mailbox, clock.exactMillis());
-    }
+
     /** Counts a message that the client has just published against a mailbox's rate. */
     void publishedTo(Mailbox mailbox) {
         double nextTurnMillis = rates.takeTurn(mailbox, clock.nowMillis());

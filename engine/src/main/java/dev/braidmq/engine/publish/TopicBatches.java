@@ -48,10 +48,10 @@ public final class TopicBatches {
         partitions.openToWrite(topic, partitionsIfNew);
         return new TopicBatch(this, () -> partitions.requireWritable(topic));
     }
-    /** Whether a topic is beyond its publish rate, for a client that has no connection to be held back on. */
-    public boolean isOverRate(String name) {
-        Topic topic = Topic.in(vhost, name);
-        return topic != null && admission.isOverRate(topic);
+
+    /** Says whether a publish to a topic may go on, for a client that has no connection to be held back on. */
+    public Admission admit(String topic) {
+        return admission.admitPublishTo(Topic.in(vhost, topic));
     }
 
     public void close() {

@@ -70,10 +70,6 @@ public final class Session {
         return parts.admission().admit(work);
     }
 
-    public boolean isOverRate() {
-        return parts.admission().isOverRate();
-    }
-
     public Publisher publisher() {
         return parts.publisher();
     }

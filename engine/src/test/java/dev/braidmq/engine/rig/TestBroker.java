@@ -7,6 +7,7 @@ import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
@@ -126,7 +127,7 @@ public final class TestBroker {
 
     /** Publishes a message of any size, first waiting if the engine is congested. */
     public void publish(String exchange, String key, TestMessage message) {
-        if (node.engine.isCongested()) {
+        if (node.engine.admit(Admission.Work.FINISH_PUBLISH).waits()) {
             commit();
         }
         try (Upload upload = node.engine.upload(message.bodyBytes())) {

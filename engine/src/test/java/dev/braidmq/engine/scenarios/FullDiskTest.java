@@ -6,6 +6,7 @@ import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.store.disk.DiskFullException;
@@ -29,12 +30,12 @@ class FullDiskTest {
 
         disk.fill(WATERMARK_BYTES + SEGMENT_BYTES);
         broker.run(200);
-        assertThat(broker.engine().isLowOnSpace()).isFalse();
+        assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isFalse();
 
         disk.fill(WATERMARK_BYTES - 1);
         broker.run(200);
-        assertThat(broker.engine().isLowOnSpace()).isTrue();
-        assertThat(broker.engine().isStalled()).isFalse();
+        assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isTrue();
+        assertThat(broker.engine().admit(Admission.Work.OTHER).waits()).isFalse();
         assertThat(broker.engine().problems())
                 .singleElement()
                 .asString()
@@ -42,7 +43,7 @@ class FullDiskTest {
 
         disk.free();
         broker.run(200);
-        assertThat(broker.engine().isLowOnSpace()).isFalse();
+        assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isFalse();
         assertThat(broker.engine().problems()).isEmpty();
     }
 
@@ -52,18 +53,18 @@ class FullDiskTest {
         disk.setHook((step, name) -> disk.fill(0));
         broker.publish("jobs", 2000, 2010);
         broker.run(200);
-        assertThat(broker.engine().isLowOnSpace()).isTrue();
+        assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isTrue();
         assertThat(broker.engine().problems()).isNotEmpty();
 
         assertThat(broker.drain("jobs").ids).isEqualTo(ids(0, 2010));
         broker.commit();
         broker.run(RECLAIM_MILLIS);
-        assertThat(broker.engine().isLowOnSpace()).isTrue();
+        assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isTrue();
 
         disk.setHook((step, name) -> {});
         disk.free();
         broker.run(200);
-        assertThat(broker.engine().isLowOnSpace()).isFalse();
+        assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isFalse();
         broker.publish("jobs", 2010, 3000);
         broker.cutPowerAndStart();
         assertThat(broker.drain("jobs").ids).isEqualTo(ids(2010, 3000));
@@ -78,7 +79,7 @@ class FullDiskTest {
 
         for (int round = 0; round < 3; round++) {
             int count = 0;
-            for (; !broker.engine().isLowOnSpace(); count += 20) {
+            for (; !broker.engine().admit(Admission.Work.PUBLISH).refuses(); count += 20) {
                 broker.publish("jobs", count, count + 20);
                 broker.run(count % 500 == 0 ? 100 : 0);
             }
@@ -86,7 +87,7 @@ class FullDiskTest {
 
             assertThat(broker.drain("jobs").ids).hasSizeGreaterThan(1000).isEqualTo(ids(0, count));
             broker.run(RECLAIM_MILLIS);
-            assertThat(broker.engine().isLowOnSpace()).isFalse();
+            assertThat(broker.engine().admit(Admission.Work.PUBLISH).refuses()).isFalse();
         }
     }
 
@@ -137,7 +138,7 @@ class FullDiskTest {
         broker.node().scheduler.sync.setSpeed(0);
         int count = 2000;
         for (int millis = 0; millis < 300; millis++) {
-            if (!broker.engine().isCongested()) {
+            if (!broker.engine().admit(Admission.Work.FINISH_PUBLISH).waits()) {
                 broker.publish("", "jobs", TestMessage.of(count++, BODY_BYTES));
             }
             broker.run(1);
@@ -145,12 +146,12 @@ class FullDiskTest {
 
         assertThat((count - 2000) * BODY_BYTES).isBetween(BODY_BYTES, SEGMENT_BYTES / 4);
         assertThat(broker.engine().committedAddress()).isEqualTo(committed);
-        assertThat(broker.engine().isStalled()).isFalse();
+        assertThat(broker.engine().admit(Admission.Work.OTHER).waits()).isFalse();
         assertThat(broker.engine().problems()).isEmpty();
 
         broker.node().scheduler.sync.setSpeed(1);
         broker.commit();
-        assertThat(broker.engine().isCongested()).isFalse();
+        assertThat(broker.engine().admit(Admission.Work.FINISH_PUBLISH).waits()).isFalse();
         broker.cutPowerAndStart();
         assertThat(broker.drain("jobs").ids).isEqualTo(ids(0, count));
     }

@@ -5,6 +5,7 @@ import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.rig.BodyCheck;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.session.Session;
@@ -81,7 +82,7 @@ final class Client {
     }
 
     boolean mayPublish() {
-        return !engine.isCongested() && !engine.isLowOnSpace();
+        return engine.admit(Admission.Work.PUBLISH) == Admission.GO;
     }
 
     /** Connects to another vhost, making it if need be. */

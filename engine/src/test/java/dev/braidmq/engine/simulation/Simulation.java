@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.Scheduler;
@@ -184,11 +185,13 @@ final class Simulation {
         if (stopping) {
             return;
         }
-        for (int commands = 1 + world.random.nextInt(6); commands > 0 && !node.engine.isStalled(); commands--) {
+        for (int commands = 1 + world.random.nextInt(6);
+                commands > 0 && !node.engine.admit(Admission.Work.OTHER).waits();
+                commands--) {
             world.pick(deck).action().accept(client, history.model());
         }
         node.engine.invariantsHold();
-        if (node.engine.isStalled()) {
+        if (node.engine.admit(Admission.Work.OTHER).waits()) {
             world.coverage.hit("stalled");
         }
         if (!world.oneIn(4)) {

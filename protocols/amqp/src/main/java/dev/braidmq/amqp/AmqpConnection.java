@@ -6,6 +6,7 @@ import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
@@ -93,7 +94,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
             if (mustHold(channels, type, channel, method)) {
                 return hold(in, frameBytes, type, channel, method);
             }
-            if (mustWaitForDisk(type, method)) {
+            if (mustWait(channels, type, method)) {
                 waitForDisk();
                 return false;
             }
@@ -244,18 +245,24 @@ final class AmqpConnection extends Connection implements Session.Listener {
         closeAfterOutput();
     }
 
-    private boolean mustWaitForDisk(int type, int method) {
-        if (method == Methods.BASIC_PUBLISH && channels != null && channels.session.isOverRate()) {
-            return true;
+    private static boolean mustWait(Channels open, int type, int method) {
+        return type != Frames.HEARTBEAT
+                && open.session.admit(workOf(type, method)).waits();
+    }
+
+    private static Admission.Work workOf(int type, int method) {
+        if (method == Methods.BASIC_PUBLISH) {
+            return Admission.Work.PUBLISH;
         }
-        return engine.isCongested()
-                && type != Frames.HEARTBEAT
-                && (HeldFrames.isPublishing(type, method) || method == Methods.TX_COMMIT || engine.isStalled());
+        return HeldFrames.isPublishing(type, method) || method == Methods.TX_COMMIT
+                ? Admission.Work.FINISH_PUBLISH
+                : Admission.Work.OTHER;
     }
 
     private boolean mustHold(Channels open, int type, int channel, int method) {
         return held == null
-                ? HeldFrames.isPublishing(type, method) && engine.isLowOnSpace()
+                ? HeldFrames.isPublishing(type, method)
+                        && engine.admit(Admission.Work.PUBLISH).refuses()
                 : held.mustHold(type, channel, method, open.isConfirming(channel));
     }
 
@@ -276,7 +283,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
     }
 
     private void unblockIfRoom() {
-        if (held != null && engine.isLowOnSpace()) {
+        if (held != null && engine.admit(Admission.Work.PUBLISH).refuses()) {
             onProgress(this::unblockIfRoom);
         } else if (held != null) {
             unread(held.take());

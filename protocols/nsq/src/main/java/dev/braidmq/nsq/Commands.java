@@ -2,6 +2,7 @@ package dev.braidmq.nsq;
 
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.topic.Topics;
@@ -47,8 +48,8 @@ final class Commands {
 
     /** Whether the next step has to wait for the disk to catch up. A publish that is bound to fail need not. */
     boolean mustWait() {
-        boolean isOverRate = session != null && session.isOverRate();
-        return publish != null ? (engine.isCongested() || isOverRate) && !engine.isLowOnSpace() : engine.isStalled();
+        Admission.Work work = publish != null ? Admission.Work.PUBLISH : Admission.Work.OTHER;
+        return (session != null ? session.admit(work) : engine.admit(work)).waits();
     }
 
     /** Takes one step, and returns false if it needs more input for the next. */
@@ -127,8 +128,9 @@ final class Commands {
     }
 
     private boolean continuePublish(Command command, Publish arriving, ByteBuf in) {
-        if (engine.isLowOnSpace()) {
-            throw new NsqException("E_" + command + "_FAILED", command + " failed: the broker is low on disk space");
+        Admission admission = engine.admit(Admission.Work.PUBLISH);
+        if (admission.refuses()) {
+            throw new NsqException("E_" + command + "_FAILED", command + " failed: " + admission.reason());
         }
         if (!arriving.take(in)) {
             return false;

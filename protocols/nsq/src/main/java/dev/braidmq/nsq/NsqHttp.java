@@ -6,6 +6,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.http.HttpAnswer;
@@ -131,12 +132,13 @@ final class NsqHttp implements HttpService {
 
     /** A change waits while the disk is behind. A disk that is full is for the handler to refuse. */
     private void whenDiskAllows(String method, CompletableFuture<HttpAnswer> answer, Supplier<HttpAnswer> work) {
-        if (method.equals("POST") && protocol.engine.isCongested() && !protocol.engine.isLowOnSpace()) {
+        if (method.equals("POST")
+                && protocol.engine.admit(Admission.Work.PUBLISH).waits()) {
             protocol.gate.onProgress(() -> whenDiskAllows(method, answer, work));
             return;
         }
         try {
-            if (method.equals("POST") && protocol.engine.isStalled()) {
+            if (method.equals("POST") && protocol.engine.admit(Admission.Work.OTHER) == Admission.WAIT_FOR_SPACE) {
                 throw new Failure(503, "DISK_FULL");
             }
             answer.complete(work.get());

@@ -1,5 +1,6 @@
 package dev.braidmq.nsq;
 
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.topic.Topics;
@@ -78,10 +79,11 @@ final class NsqdRoutes {
 
     private TopicBatch begin(Query query, Session session) {
         Topics.Name topic = query.name("topic", "INVALID_TOPIC");
-        if (protocol.engine.isLowOnSpace()) {
+        Admission admission = session.batches().admit(topic.text());
+        if (admission.refuses()) {
             throw new NsqHttp.Failure(503, "DISK_FULL");
         }
-        if (session.batches().isOverRate(topic.text())) {
+        if (admission.waits()) {
             throw new NsqHttp.Later();
         }
         return session.batches().begin(topic);

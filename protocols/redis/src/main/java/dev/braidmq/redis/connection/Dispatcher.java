@@ -5,6 +5,7 @@ import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.NotLoaded;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.RespReply;
@@ -130,7 +131,8 @@ public final class Dispatcher {
 
     private boolean mayStart(Call call) {
         boolean compound = call.command.is(Flag.COMPOUND);
-        if ((compound || call.command.is(Flag.ADDS)) && engine.isCongested() && !engine.isLowOnSpace()) {
+        if ((compound || call.command.is(Flag.ADDS))
+                && engine.admit(Admission.Work.PUBLISH).waits()) {
             connection.awaitDisk();
             return false;
         }

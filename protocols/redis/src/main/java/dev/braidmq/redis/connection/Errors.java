@@ -1,6 +1,7 @@
 package dev.braidmq.redis.connection;
 
 import dev.braidmq.engine.keyspace.KeyspaceException;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.UnforeseenException;
@@ -56,7 +57,7 @@ public final class Errors {
         if (!mayPassCap && client.keys().isFull()) {
             throw new UnforeseenException(OUT_OF_MEMORY);
         }
-        if (client.server.engine.isLowOnSpace()) {
+        if (client.server.engine.admit(Admission.Work.PUBLISH).refuses()) {
             throw new UnforeseenException("OOM command not allowed when free disk space < '--disk-free-min'.");
         }
     }

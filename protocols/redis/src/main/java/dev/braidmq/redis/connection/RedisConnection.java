@@ -1,5 +1,6 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
@@ -83,7 +84,7 @@ public final class RedisConnection extends Connection implements Session.Listene
             }
             return false;
         }
-        if (server.engine.isStalled()) {
+        if (server.engine.admit(Admission.Work.OTHER).waits()) {
             waitForDisk();
             return false;
         }

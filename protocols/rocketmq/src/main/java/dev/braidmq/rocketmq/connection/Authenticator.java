@@ -2,6 +2,7 @@ package dev.braidmq.rocketmq.connection;
 
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
@@ -32,13 +33,15 @@ final class Authenticator {
         return !callers.isEmpty() || anonymous().isPresent();
     }
 
-    boolean isOverRate() {
+    /** Admits work only if each of the connection's sessions does, since the frame's own is not known yet. */
+    Admission admit(Admission.Work work) {
         for (Caller caller : callers.values()) {
-            if (caller.session.isOverRate()) {
-                return true;
+            Admission admission = caller.session.admit(work);
+            if (admission != Admission.GO) {
+                return admission;
             }
         }
-        return false;
+        return engine.admit(work);
     }
 
     List<Caller> all() {

@@ -1,6 +1,6 @@
 package dev.braidmq.rocketmq.connection;
 
-import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
@@ -161,11 +161,10 @@ public final class RocketMqConnection extends Connection implements Session.List
 
     /** A send that is bound to fail for lack of space need not wait. */
     private boolean mustWait(Frame frame) {
-        Engine engine = server.engine;
-        if (frame.isResponse() || !server.requests.addsMessages(frame.code())) {
-            return engine.isStalled();
-        }
-        return (engine.isCongested() || authenticator.isOverRate()) && !engine.isLowOnSpace();
+        boolean isSend = !frame.isResponse() && server.requests.addsMessages(frame.code());
+        return authenticator
+                .admit(isSend ? Admission.Work.PUBLISH : Admission.Work.OTHER)
+                .waits();
     }
 
     private void handle(Frame frame) {

@@ -2,6 +2,7 @@ package dev.braidmq.rocketmq.producer;
 
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.rocketmq.admin.RouteRequests;
@@ -49,8 +50,9 @@ public final class SendRequests {
         Frame frame = request.frame();
         SendHeader header = SendHeader.of(frame);
         Engine engine = request.server().engine;
-        if (engine.isLowOnSpace()) {
-            throw new Rejection(Result.UNAVAILABLE, "the broker is low on disk space, and takes no messages for now");
+        Admission admission = engine.admit(Admission.Work.PUBLISH);
+        if (admission.refuses()) {
+            throw new Rejection(Result.UNAVAILABLE, admission.reason() + ", and takes no messages for now");
         }
         if (header.topic().equals(RouteRequests.TEMPLATE_TOPIC)) {
             throw Rejection.badMessage(header.topic() + " is only a template for new topics; send to another");
