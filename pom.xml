@@ -232,6 +232,12 @@
       </dependency>
       <dependency>
         <groupId>dev.braidmq</groupId>
+        <artifactId>braid-engine</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.braidmq</groupId>
         <artifactId>braid-broker</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

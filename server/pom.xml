@@ -44,6 +44,12 @@
     </dependency>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-engine</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-broker</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -51,7 +51,7 @@ public final class Engines {
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
                 setup.keyspaceBytes(),
-                new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()));
+                new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()), release.extras());
         Environment environment = new Environment(
                 disk,
                 loop,

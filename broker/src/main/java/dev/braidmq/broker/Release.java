@@ -1,5 +1,8 @@
 package dev.braidmq.broker;
 
+import dev.braidmq.engine.runtime.ExtraFeature;
+import java.util.function.Supplier;
+import java.util.List;
 import dev.braidmq.store.format.FormatRange;
 import java.util.Objects;
 
@@ -7,9 +10,10 @@ import java.util.Objects;
  * The release that a broker runs as. No setting reaches it: only tests of upgrades use any but {@link #CURRENT}.
  *
  * @param version as operators are shown it
+ * @param extras the features that it has beyond those of this code
  */
-public record Release(String version, FormatRange formats) {
+public record Release(String version, FormatRange formats, List<Supplier<ExtraFeature>> extras) {
     public static final Release CURRENT = new Release(
             Objects.requireNonNullElse(Release.class.getPackage().getImplementationVersion(), "unpackaged"),
-            FormatRange.CURRENT);
+            FormatRange.CURRENT, List.of());
 }

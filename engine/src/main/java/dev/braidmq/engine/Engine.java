@@ -1,5 +1,8 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.runtime.ExtraFeature;
+import java.util.function.Supplier;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Users;
@@ -57,8 +60,9 @@ public final class Engine implements Closeable {
     private final EngineOptions options;
     private final Listener listener;
     private final EngineClock clock;
-    final BrokerState state = new BrokerState(new Index());
-    private final Formats formats = new Formats(state);
+    final BrokerState state;
+    private final List<ExtraFeature> extras;
+    private final Formats formats;
     final Store store;
     private final Turns turns;
     final Features features;
@@ -69,6 +73,9 @@ public final class Engine implements Closeable {
         this.options = options;
         this.listener = listener;
         this.clock = new EngineClock(environment.clock());
+        this.extras = options.extras().stream().map(Supplier::get).toList();
+        this.state = new BrokerState(new Index(), options.store().formats(), extras);
+        this.formats = new Formats(state);
         StoreThreads threads = new StoreThreads(
                 environment.loop(),
                 environment.sync(),
@@ -91,6 +98,9 @@ public final class Engine implements Closeable {
     /** Begins a new epoch. It comes before any other call, unless the engine has been following. */
     public void start() {
         clock.refresh();
+        // A single node has nobody to wait for. A cluster's leader raises the level further once all members can follow.
+        FormatRange supported = options.store().formats();
+        raiseFormatLevel(options.store().replicated() ? supported.oldest() : supported.newest());
         formats.prepareForEpoch(features.recorder, store, features.deadLettering);
         features.deadLettering.prepareForEpoch();
         features.recorder.record(new BrokerState.EpochStarted(state));
@@ -106,6 +116,7 @@ public final class Engine implements Closeable {
         features.preparedChecks.resume(state.destinations().all(Topic.class), clock.nowMillis());
         features.delays.wake();
         features.keyspace.wake();
+        extras.forEach(extra -> extra.start(features.recorder, turns.scheduler()));
         turns.startTicking();
         started = true;
         assert invariantsHold();
@@ -118,6 +129,13 @@ public final class Engine implements Closeable {
     public Replica follow() {
         turns.startTicking();
         return store.replica();
+    }
+
+    /** Logs a format level that every node supports, once it has started. One that is no higher changes nothing. */
+    public void raiseFormatLevel(int level) {
+        if (!features.recorder.isStopping()) {
+            features.recorder.raiseFormatLevel(level);
+        }
     }
 
     /** Returns the position after the last closed batch. */

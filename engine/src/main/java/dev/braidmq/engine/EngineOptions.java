@@ -1,5 +1,7 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.runtime.ExtraFeature;
+import java.util.function.Supplier;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Dialect;
@@ -15,6 +17,7 @@ import java.util.List;
  * @param partBytes the size above which a body is logged and sent in parts of that size
  * @param keyspaceBytes the memory that Redis keys may take
  * @param undeliverable how long and how much each vhost's undeliverable store keeps
+ * @param extras each makes a feature for one engine; only tests of upgrades have any
  */
 public record EngineOptions(
         StoreOptions store,
@@ -24,7 +27,8 @@ public record EngineOptions(
         long leaseTimeoutMillis,
         int partBytes,
         long keyspaceBytes,
-        UndeliverableLimits undeliverable) {
+        UndeliverableLimits undeliverable,
+List<Supplier<ExtraFeature>> extras) {
 
     public static final int DEFAULT_PART_BYTES = 128 << 10;
 }

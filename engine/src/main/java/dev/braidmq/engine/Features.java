@@ -160,7 +160,7 @@ final class Features {
         DestinationTable destinations = state.destinations();
 
         // Messages, and the way into a mailbox.
-        recorder = new Recorder(store, clock, scheduler);
+        recorder = new Recorder(store, clock, scheduler, state.formatLevel());
         names = new RandomNames(environment.random());
         statistics = new Statistics(clock);
         dialects = new Dialects(options.dialects());

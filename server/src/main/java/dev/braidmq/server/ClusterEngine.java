@@ -106,7 +106,7 @@ final class ClusterEngine implements ReplicatedEngine {
 
     @Override
     public void raiseFormatLevel(int level) {
-        throw new IllegalStateException("the engine has no format level " + level);
+        engine.raiseFormatLevel(level);
     }
 
     @Override

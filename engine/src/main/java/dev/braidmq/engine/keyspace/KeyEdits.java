@@ -12,14 +12,8 @@ final class KeyEdits {
 
     /** A key began to hold something empty. Whatever fills it follows in the same batch. */
     record Made(KeyType made) implements Edit {
-        private static final List<KeyType> TYPES = List.of(KeyType.values());
-
         static Made read(FieldReader in) {
-            int position = in.integer();
-            if (position >= TYPES.size()) {
-                throw new IllegalArgumentException("unknown type of key " + position);
-            }
-            return new Made(TYPES.get(position));
+return new Made(KeyType.ofCode(in.integer()));
         }
 
         @Override
@@ -29,7 +23,7 @@ final class KeyEdits {
 
         @Override
         public void writeTo(FieldWriter out) {
-            out.number(TYPES.indexOf(made));
+            out.number(made.code);
         }
 
         @Override

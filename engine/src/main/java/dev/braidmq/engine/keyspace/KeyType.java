@@ -2,14 +2,30 @@ package dev.braidmq.engine.keyspace;
 
 import java.util.Locale;
 
-/** What a key holds. The log stores a type's position here, so new ones go last. */
+/** What a key holds. */
 public enum KeyType {
-    STRING,
-    LIST,
-    HASH,
-    SET,
-    ZSET,
-    STREAM;
+    STRING(0),
+    LIST(1),
+    HASH(2),
+    SET(3),
+    ZSET(4),
+    STREAM(5);
+
+    /** Its number in the log, which keeps its meaning for good. */
+    final int code;
+
+    KeyType(int code) {
+        this.code = code;
+    }
+
+    static KeyType ofCode(int code) {
+        for (KeyType type : values()) {
+            if (type.code == code) {
+                return type;
+            }
+        }
+        throw new IllegalArgumentException("unknown type of key " + code);
+    }
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

@@ -11,8 +11,10 @@ public final class Recorder {
     private final Store store;
     private final EngineClock clock;
     private final Scheduler scheduler;
+    private final FormatLevel formatLevel;
 
-    public Recorder(Store store, EngineClock clock, Scheduler scheduler) {
+    public Recorder(Store store, EngineClock clock, Scheduler scheduler, FormatLevel formatLevel) {
+        this.formatLevel = formatLevel;
         this.store = store;
         this.clock = clock;
         this.scheduler = scheduler;
@@ -21,6 +23,7 @@ public final class Recorder {
     /** Logs a change and applies it. If that fails the state is unknown, so the engine stops and the batch is lost. */
     public void record(Change change) {
         try {
+            formatLevel.check(change);
             store.append(change);
             change.apply();
         } catch (RuntimeException | Error e) {
@@ -29,6 +32,23 @@ public final class Recorder {
         }
         scheduler.requestTurn();
     }
+
+    /**
+     * Whether the format level has a type of record. Until it has, a command that needs the type refuses, or does
+     * without, before it records anything: {@link #record} would stop the engine.
+     */
+    public boolean allows(int type) {
+        return formatLevel.allows(type);
+    }
+
+    /** Logs a format level, unless it has been reached, and has the open batch and all later ones written at it. */
+    public void raiseFormatLevel(int level) {
+        store.raiseFormat(Math.max(level, formatLevel.current()));
+        if (level > formatLevel.current()) {
+            record(new FormatLevel.Raised(formatLevel, level));
+        }
+    }
+
     /** Starts a command that may log much: it gets a fresh batch if the open one is large, and a fresh time. */
     public void beginCommand() {
         store.boundary();

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.state;
 
+import dev.braidmq.store.format.FormatRange;
+import dev.braidmq.engine.runtime.FormatLevel;
 import dev.braidmq.engine.access.UserTable;
 import dev.braidmq.engine.deadletter.DeadLetterTable;
 import dev.braidmq.engine.delay.DelayTable;
@@ -65,12 +67,20 @@ public final class BrokerState {
     private final LinkTable links;
     private final DelayTable delays;
     private final KeyspaceTable keys;
-    private final RecordTypes types = new RecordTypes();
+    private final RecordTypes types;
+    private final FormatLevel formatLevel;
 
     /** In the order of a checkpoint: each after those that it refers to. */
     private final List<DurableState> shares;
 
+    /** Makes the empty state of this release. */
     public BrokerState(Index index) {
+        this(index, FormatRange.CURRENT, List.of());
+    }
+
+    public BrokerState(Index index, FormatRange formats, List<? extends DurableState> extras) {
+        types = new RecordTypes(formats);
+        formatLevel = new FormatLevel(types, formats);
         destinations = new DestinationTable(vhosts, index);
         upgrade = new UpgradeState(destinations);
         users = new UserTable(vhosts);
@@ -82,7 +92,8 @@ public final class BrokerState {
         links = new LinkTable(destinations);
         delays = new DelayTable(destinations);
         keys = new KeyspaceTable(vhosts);
-        shares = List.of(
+        shares = new ArrayList<>(List.of(
+formatLevel,
                 new Pins(index),
                 destinations,
                 upgrade,
@@ -99,7 +110,8 @@ public final class BrokerState {
                 policies,
                 links,
                 delays,
-                keys);
+keys));
+shares.addAll(extras);
         types.add(EpochStarted.TYPE, in -> EpochStarted.read(in, this));
         shares.forEach(share -> share.register(types));
     }
@@ -152,6 +164,10 @@ public final class BrokerState {
         return keys;
     }
 
+    public FormatLevel formatLevel() {
+return formatLevel;
+}
+
     public RecordTypes types() {
         return types;
     }
@@ -159,6 +175,7 @@ public final class BrokerState {
     public List<Change> snapshot() {
         List<Change> changes = new ArrayList<>();
         shares.forEach(share -> share.snapshot(changes));
+changes.forEach(formatLevel::check);
         return changes;
     }
 

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.rig;
 
+import dev.braidmq.engine.runtime.ExtraFeature;
+import java.util.function.Supplier;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.access.AccessOptions;
@@ -32,7 +34,11 @@ public final class Node {
     private static final UndeliverableLimits UNDELIVERABLE_LIMITS = new UndeliverableLimits(1L << 50, 1L << 30);
 
     /** What the tests vary of {@link EngineOptions}. */
-    public record Options(StoreOptions store, int partBytes, AccessOptions access) {
+    public record Options(StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
+public Options(StoreOptions store, int partBytes, AccessOptions access) {
+this(store, partBytes, access, List.of());
+}
+
         /** Guest is named as the default user, so that a folder which has lost its users gets it again. */
         public Options(StoreOptions store, int partBytes, boolean allowAnonymous) {
             this(
@@ -67,7 +73,7 @@ public final class Node {
                         0,
                         options.partBytes,
                         KEYSPACE_BYTES,
-                        UNDELIVERABLE_LIMITS),
+                        UNDELIVERABLE_LIMITS, options.extras),
                 new Environment(
                         disk,
                         scheduler,
