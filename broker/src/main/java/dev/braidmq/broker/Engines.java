@@ -51,7 +51,8 @@ public final class Engines {
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
                 setup.keyspaceBytes(),
-                new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()), release.extras());
+                new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()),
+                release.extras());
         Environment environment = new Environment(
                 disk,
                 loop,

@@ -1,10 +1,10 @@
 package dev.braidmq.broker;
 
 import dev.braidmq.engine.runtime.ExtraFeature;
-import java.util.function.Supplier;
-import java.util.List;
 import dev.braidmq.store.format.FormatRange;
+import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 
 /**
  * The release that a broker runs as. No setting reaches it: only tests of upgrades use any but {@link #CURRENT}.
@@ -15,5 +15,6 @@ import java.util.Objects;
 public record Release(String version, FormatRange formats, List<Supplier<ExtraFeature>> extras) {
     public static final Release CURRENT = new Release(
             Objects.requireNonNullElse(Release.class.getPackage().getImplementationVersion(), "unpackaged"),
-            FormatRange.CURRENT, List.of());
+            FormatRange.CURRENT,
+            List.of());
 }

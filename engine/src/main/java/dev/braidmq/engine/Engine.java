@@ -1,8 +1,5 @@
 package dev.braidmq.engine;
 
-import dev.braidmq.engine.runtime.ExtraFeature;
-import java.util.function.Supplier;
-import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Users;
@@ -20,6 +17,7 @@ import dev.braidmq.engine.publish.AdmissionControl;
 import dev.braidmq.engine.recovery.Formats;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.ExtraFeature;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.session.Administrators;
 import dev.braidmq.engine.session.Connections;
@@ -32,6 +30,7 @@ import dev.braidmq.store.Pressure;
 import dev.braidmq.store.Replica;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.StoreThreads;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.LogPosition;
 import java.io.Closeable;
@@ -39,6 +38,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /**
  * The broker without its sockets. Only the engine thread calls it, apart from the constructor and {@link #close}.
@@ -98,7 +98,8 @@ public final class Engine implements Closeable {
     /** Begins a new epoch. It comes before any other call, unless the engine has been following. */
     public void start() {
         clock.refresh();
-        // A single node has nobody to wait for. A cluster's leader raises the level further once all members can follow.
+        // A single node has nobody to wait for. A cluster's leader raises the level further once all members can
+        // follow.
         FormatRange supported = options.store().formats();
         raiseFormatLevel(options.store().replicated() ? supported.oldest() : supported.newest());
         formats.prepareForEpoch(features.recorder, store, features.deadLettering);

@@ -1,13 +1,13 @@
 package dev.braidmq.engine;
 
-import dev.braidmq.engine.runtime.ExtraFeature;
-import java.util.function.Supplier;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Dialect;
+import dev.braidmq.engine.runtime.ExtraFeature;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * How an engine behaves.
@@ -28,7 +28,7 @@ public record EngineOptions(
         int partBytes,
         long keyspaceBytes,
         UndeliverableLimits undeliverable,
-List<Supplier<ExtraFeature>> extras) {
+        List<Supplier<ExtraFeature>> extras) {
 
     public static final int DEFAULT_PART_BYTES = 128 << 10;
 }

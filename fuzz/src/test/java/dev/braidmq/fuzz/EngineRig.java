@@ -52,7 +52,8 @@ final class EngineRig implements EngineLoop, Engine.Listener, CommitLog {
                 LEASE_TIMEOUT_MILLIS,
                 PART_BYTES,
                 KEYSPACE_BYTES,
-                new UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES), List.of());
+                new UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES),
+                List.of());
         this.engine = new Engine(
                 options,
                 new Environment(

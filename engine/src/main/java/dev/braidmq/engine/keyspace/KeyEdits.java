@@ -3,7 +3,6 @@ package dev.braidmq.engine.keyspace;
 import dev.braidmq.store.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
-import java.util.List;
 import java.util.function.Consumer;
 
 /** Edits of keys of any type, and of strings. */
@@ -13,7 +12,7 @@ final class KeyEdits {
     /** A key began to hold something empty. Whatever fills it follows in the same batch. */
     record Made(KeyType made) implements Edit {
         static Made read(FieldReader in) {
-return new Made(KeyType.ofCode(in.integer()));
+            return new Made(KeyType.ofCode(in.integer()));
         }
 
         @Override

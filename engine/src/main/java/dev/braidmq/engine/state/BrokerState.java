@@ -1,7 +1,5 @@
 package dev.braidmq.engine.state;
 
-import dev.braidmq.store.format.FormatRange;
-import dev.braidmq.engine.runtime.FormatLevel;
 import dev.braidmq.engine.access.UserTable;
 import dev.braidmq.engine.deadletter.DeadLetterTable;
 import dev.braidmq.engine.delay.DelayTable;
@@ -17,6 +15,7 @@ import dev.braidmq.engine.routing.ExchangeTable;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.FormatLevel;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.topic.TopicTable;
 import dev.braidmq.engine.undeliverable.UndeliverableTable;
@@ -24,6 +23,7 @@ import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.VhostTable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.index.Index;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +93,7 @@ public final class BrokerState {
         delays = new DelayTable(destinations);
         keys = new KeyspaceTable(vhosts);
         shares = new ArrayList<>(List.of(
-formatLevel,
+                formatLevel,
                 new Pins(index),
                 destinations,
                 upgrade,
@@ -110,8 +110,8 @@ formatLevel,
                 policies,
                 links,
                 delays,
-keys));
-shares.addAll(extras);
+                keys));
+        shares.addAll(extras);
         types.add(EpochStarted.TYPE, in -> EpochStarted.read(in, this));
         shares.forEach(share -> share.register(types));
     }
@@ -165,8 +165,8 @@ shares.addAll(extras);
     }
 
     public FormatLevel formatLevel() {
-return formatLevel;
-}
+        return formatLevel;
+    }
 
     public RecordTypes types() {
         return types;
@@ -175,7 +175,7 @@ return formatLevel;
     public List<Change> snapshot() {
         List<Change> changes = new ArrayList<>();
         shares.forEach(share -> share.snapshot(changes));
-changes.forEach(formatLevel::check);
+        changes.forEach(formatLevel::check);
         return changes;
     }
 

@@ -1,7 +1,5 @@
 package dev.braidmq.engine.rig;
 
-import dev.braidmq.engine.runtime.ExtraFeature;
-import java.util.function.Supplier;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.access.AccessOptions;
@@ -10,6 +8,7 @@ import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.ExtraFeature;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** One life of a broker's process: the real engine and store, on a {@link Scheduler} and a clock that a test moves. */
 public final class Node {
@@ -34,10 +34,11 @@ public final class Node {
     private static final UndeliverableLimits UNDELIVERABLE_LIMITS = new UndeliverableLimits(1L << 50, 1L << 30);
 
     /** What the tests vary of {@link EngineOptions}. */
-    public record Options(StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
-public Options(StoreOptions store, int partBytes, AccessOptions access) {
-this(store, partBytes, access, List.of());
-}
+    public record Options(
+            StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
+        public Options(StoreOptions store, int partBytes, AccessOptions access) {
+            this(store, partBytes, access, List.of());
+        }
 
         /** Guest is named as the default user, so that a folder which has lost its users gets it again. */
         public Options(StoreOptions store, int partBytes, boolean allowAnonymous) {
@@ -73,7 +74,8 @@ this(store, partBytes, access, List.of());
                         0,
                         options.partBytes,
                         KEYSPACE_BYTES,
-                        UNDELIVERABLE_LIMITS, options.extras),
+                        UNDELIVERABLE_LIMITS,
+                        options.extras),
                 new Environment(
                         disk,
                         scheduler,

@@ -157,7 +157,7 @@ class FormatLevelTest {
 
             @Override
             public boolean hasUnsent() {
-return false;
+                return false;
             }
         });
         node.engine.start();

@@ -48,8 +48,8 @@ class RollingUpgradeTest {
 
             // A member that is down holds the level, so one that was upgraded, and has led, can still go back.
             last.stop();
-            eventually(() -> assertThat(first.row(last.name).path("state").asText())
-                    .isEqualTo("unreachable"));
+            eventually(() ->
+                    assertThat(first.row(last.name).path("state").asText()).isEqualTo("unreachable"));
             load.awaitProgress();
             restart(last, Release.CURRENT, load);
             assertThat(counters.values()).extracting(Format3Counter::count).containsOnly(0L);

@@ -17,7 +17,7 @@ public record Batch(long address, int sizeBytes, List<Span> spans) {
     }
 
     /** Returns the format level at which it was made. */
-    int format() {
+    public int format() {
         return BatchHeader.formatAt(spans.get(0).buffer(), spans.get(0).start());
     }
 
