@@ -8,6 +8,7 @@ import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
@@ -19,7 +20,7 @@ import java.time.InstantSource;
 public final class Engines {
     private final Protocols protocols;
     private final Settings settings;
-    private final InstantSource clock;
+    private final TimeSource clock;
     private final Release release;
     private final long startedMillis;
     private final SecureRandom random = new SecureRandom();
@@ -28,7 +29,7 @@ public final class Engines {
         this.release = release;
         this.protocols = protocols;
         this.settings = settings;
-        this.clock = clock;
+        this.clock = TimeSource.of(clock);
         this.startedMillis = clock.millis();
     }
 

@@ -81,7 +81,7 @@ public final class Engine implements Closeable {
                 environment.sync(),
                 environment.reads(),
                 environment.maintenance(),
-                environment.clock());
+                environment.clock()::uptimeNanos);
         this.store = Store.open(
                 environment.disk(),
                 options.store(),
@@ -216,9 +216,14 @@ public final class Engine implements Closeable {
         return features.dialects.of(envelope);
     }
 
-    /** Returns the time by the clock that delays and retention follow. */
+    /** Returns the time by the wall clock, which delays and retention follow. */
     public long nowMillis() {
         return clock.exactMillis();
+    }
+
+    /** Returns how long the broker has run, by the monotonic clock that timeouts and rates follow. */
+    public long uptimeMillis() {
+        return clock.exactUptimeMillis();
     }
 
     /** Returns a name that nobody can guess. */

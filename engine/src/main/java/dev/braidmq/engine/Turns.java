@@ -73,10 +73,18 @@ final class Turns {
             loop.schedule(LINGER_MILLIS, this::endLingering);
         }
         turnRequested = false;
-        long dueMillis = scheduler.nextDueMillis();
-        if (dueMillis < wakeUpMillis && dueMillis - clock.nowMillis() <= Store.TICK_MILLIS && !scheduler.isStopped()) {
+        long delayMillis = scheduler.millisUntilDue();
+        if (delayMillis <= Store.TICK_MILLIS && !scheduler.isStopped()) {
+            wakeUpAfter(delayMillis);
+        }
+    }
+
+    private void wakeUpAfter(long delayMillis) {
+        // What is due now goes before any wake-up that is set, even one that is overdue.
+        long dueMillis = delayMillis == 0 ? 0 : clock.uptimeMillis() + delayMillis;
+        if (dueMillis < wakeUpMillis) {
             wakeUpMillis = dueMillis;
-            loop.schedule(Math.max(0, dueMillis - clock.nowMillis()), () -> {
+            loop.schedule(delayMillis, () -> {
                 if (wakeUpMillis == dueMillis) {
                     wakeUpMillis = Durations.NEVER;
                     wakeDue();
@@ -92,7 +100,7 @@ final class Turns {
         }
     }
 
-    /** Alarms are on the wall clock, which can jump, so no sleep is longer than a tick. */
+    /** Some alarms are on the wall clock, which can be set, so no sleep is longer than a tick. */
     private void tick() {
         if (!scheduler.isStopped()) {
             loop.schedule(Store.TICK_MILLIS, this::tick);
@@ -103,7 +111,7 @@ final class Turns {
 
     private void wakeDue() {
         clock.refresh();
-        scheduler.wakeDue(clock.nowMillis());
+        scheduler.wakeDue();
         requestTurn();
     }
 }

@@ -7,6 +7,7 @@ import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.nsq.NsqDialect;
@@ -57,7 +58,14 @@ final class EngineRig implements EngineLoop, Engine.Listener, CommitLog {
         this.engine = new Engine(
                 options,
                 new Environment(
-                        disk, this, this::sync, this, this, this, () -> Instant.ofEpochMilli(nowMillis), random),
+                        disk,
+                        this,
+                        this::sync,
+                        this,
+                        this,
+                        this,
+                        TimeSource.of(() -> Instant.ofEpochMilli(nowMillis)),
+                        random),
                 this);
     }
 

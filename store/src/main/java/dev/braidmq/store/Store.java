@@ -105,7 +105,7 @@ public final class Store implements Closeable {
         this.threads = threads;
         this.syncTimes = writer.syncTimes();
         Journal local = new LocalJournal(
-                writer, options.syncEachCommit(), threads.sync(), threads.engine(), threads.clock(), new Commits());
+                writer, options.syncEachCommit(), threads.sync(), threads.engine(), threads.nanoClock(), new Commits());
         this.replica = options.replicated() ? new Replica(this, folder, tail, local, machine, threads.engine()) : null;
         this.journal = replica == null ? local : replica.journal;
     }

@@ -1,7 +1,7 @@
 package dev.braidmq.store;
 
-import java.time.InstantSource;
 import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
 
 /**
  * Where a store's work runs. Each executor must run its tasks one at a time, in order.
@@ -10,6 +10,7 @@ import java.util.concurrent.Executor;
  * @param sync writes and syncs the log
  * @param reads reads what is no longer in memory
  * @param maintenance writes checkpoints and reclaims space
- * @param clock times the commits
+ * @param nanoClock a monotonic clock, which times the commits
  */
-public record StoreThreads(Executor engine, Executor sync, Executor reads, Executor maintenance, InstantSource clock) {}
+public record StoreThreads(
+        Executor engine, Executor sync, Executor reads, Executor maintenance, LongSupplier nanoClock) {}

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -64,11 +65,11 @@ final class PasswordChecks {
     }
 
     private void run(PasswordHash stored, Map<String, List<Asker>> passwords, String password) {
-        long startMillis = environment.clock().millis();
+        long startNanos = environment.clock().uptimeNanos();
         boolean matches = stored.matches(password);
-        long tookMillis = environment.clock().millis() - startMillis;
+        long tookMillis = TimeUnit.NANOSECONDS.toMillis(environment.clock().uptimeNanos() - startNanos);
         environment.loop().execute(() -> {
-            usualMillis = Math.max(0, Math.min(tookMillis, 2000));
+            usualMillis = Math.min(tookMillis, 2000);
             finish(stored, passwords, password, matches);
             running = false;
             startNext();

@@ -1,7 +1,6 @@
 package dev.braidmq.engine.runtime;
 
 import dev.braidmq.store.disk.Disk;
-import java.time.InstantSource;
 import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
 
@@ -19,5 +18,5 @@ public record Environment(
         Executor reads,
         Executor maintenance,
         Executor passwords,
-        InstantSource clock,
+        TimeSource clock,
         RandomGenerator random) {}

@@ -1,13 +1,10 @@
 package dev.braidmq.engine.runtime;
 
-import dev.braidmq.engine.value.Durations;
 import dev.braidmq.store.Pressure;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.index.Sequence;
 import java.util.ArrayDeque;
-import java.util.Comparator;
-import java.util.TreeSet;
 
 /**
  * Which tasks run when. Waking only notes a task; it runs once the command at hand is complete, so commands stay
@@ -25,9 +22,8 @@ public final class Scheduler {
     private final ArrayDeque<Task> ready = new ArrayDeque<>();
     private final ArrayDeque<Task> postponed = new ArrayDeque<>();
     private final ArrayDeque<Task> blocked = new ArrayDeque<>();
-    private final TreeSet<Task> alarms = new TreeSet<>(
-            Comparator.<Task>comparingLong(task -> task.alarmMillis).thenComparingLong(task -> task.alarmSerial));
-    private long alarmsSet;
+    private final Alarms uptimeAlarms = new Alarms();
+    private final Alarms wallClockAlarms = new Alarms();
     private boolean running;
 
     private boolean stopped;
@@ -43,22 +39,25 @@ public final class Scheduler {
         requestTurn.run();
     }
 
-    /** Returns when {@link #wakeDue} will next have something to wake. */
-    public long nextDueMillis() {
+    /** Returns how long it is until {@link #wakeDue} has something to wake, if the wall clock is not set meanwhile. */
+    public long millisUntilDue() {
         if (!postponed.isEmpty()) {
             return 0;
         }
-        return alarms.isEmpty() ? Durations.NEVER : alarms.first().alarmMillis;
+        return Math.min(uptimeAlarms.millisLeft(uptimeMillis()), wallClockAlarms.millisLeft(nowMillis()));
     }
 
-    public void wakeDue(long nowMillis) {
+    public void wakeDue() {
         for (Task task = postponed.poll(); task != null; task = postponed.poll()) {
             task.postponed = false;
             wake(task);
         }
-        while (!alarms.isEmpty() && alarms.first().alarmMillis <= nowMillis) {
-            Task task = alarms.first();
-            cancelAlarm(task);
+        for (Task task; (task = wallClockAlarms.pollDue(nowMillis())) != null; ) {
+            task.wallClockAlarm = null;
+            wake(task);
+        }
+        for (Task task; (task = uptimeAlarms.pollDue(uptimeMillis())) != null; ) {
+            task.uptimeAlarm = null;
             wake(task);
         }
     }
@@ -127,20 +126,25 @@ public final class Scheduler {
     }
 
     void wakeAt(Task task, long millis) {
-        if (millis < task.alarmMillis) {
-            cancelAlarm(task);
-            task.alarmMillis = millis;
-            task.alarmSerial = ++alarmsSet;
-            alarms.add(task);
+        if (Alarms.isSooner(millis, task.wallClockAlarm)) {
+            task.wallClockAlarm = wallClockAlarms.replace(task.wallClockAlarm, millis, task);
+            requestTurn.run();
+        }
+    }
+
+    void wakeAfter(Task task, long delayMillis) {
+        long millis = uptimeMillis() + delayMillis;
+        if (Alarms.isSooner(millis, task.uptimeAlarm)) {
+            task.uptimeAlarm = uptimeAlarms.replace(task.uptimeAlarm, millis, task);
             requestTurn.run();
         }
     }
 
     void cancelAlarm(Task task) {
-        if (task.alarmMillis != Durations.NEVER) {
-            alarms.remove(task);
-            task.alarmMillis = Durations.NEVER;
-        }
+        uptimeAlarms.cancel(task.uptimeAlarm);
+        wallClockAlarms.cancel(task.wallClockAlarm);
+        task.uptimeAlarm = null;
+        task.wallClockAlarm = null;
     }
 
     boolean beginStep(Task task, boolean addsMessages) {
@@ -155,6 +159,10 @@ public final class Scheduler {
 
     long nowMillis() {
         return clock.nowMillis();
+    }
+
+    long uptimeMillis() {
+        return clock.uptimeMillis();
     }
 
     SequenceReader reader(Sequence sequence, Task waiting) {

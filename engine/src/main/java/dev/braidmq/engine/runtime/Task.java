@@ -1,6 +1,5 @@
 package dev.braidmq.engine.runtime;
 
-import dev.braidmq.engine.value.Durations;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Sequence;
 import java.util.HashMap;
@@ -25,8 +24,8 @@ public abstract class Task {
     boolean ready;
     boolean postponed;
     boolean blocked;
-    long alarmMillis = Durations.NEVER;
-    long alarmSerial;
+    Alarms.@Nullable Alarm uptimeAlarm;
+    Alarms.@Nullable Alarm wallClockAlarm;
 
     private final Scheduler scheduler;
 
@@ -61,15 +60,17 @@ public abstract class Task {
     public final void wakeOnProgress() {
         scheduler.block(this);
     }
-    /** Has it run at a time, unless it is already set to run before that. */
+    /** Has it run when the wall clock reaches a stored time, unless it is already set for an earlier one. */
     public final void wakeAt(long millis) {
         scheduler.wakeAt(this, millis);
     }
 
+    /** Has it run after so long, whatever the wall clock does, unless it is already set for a shorter wait. */
     public final void wakeAfter(long delayMillis) {
-        wakeAt(nowMillis() + delayMillis);
+        scheduler.wakeAfter(this, delayMillis);
     }
 
+    /** Cancels both kinds of alarm. */
     public final void cancelAlarm() {
         scheduler.cancelAlarm(this);
     }
@@ -82,9 +83,16 @@ public abstract class Task {
         return scheduler.beginStep(this, true);
     }
 
+    /** Returns the wall clock's time, for what is stored or shown. */
     public final long nowMillis() {
         return scheduler.nowMillis();
     }
+
+    /** Returns the monotonic time, for timeouts and rates. */
+    public final long uptimeMillis() {
+        return scheduler.uptimeMillis();
+    }
+
     /**
      * Returns its reader of a sequence, which reads ahead and wakes the task when something that it lacked has arrived.
      */

@@ -9,6 +9,7 @@ import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.ExtraFeature;
+import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
@@ -56,6 +57,7 @@ public final class Node {
     public final Engine engine;
 
     private long nowMillis;
+    private long uptimeMillis;
     private Throwable failure;
     private Consumer<Envelope> onRouted = envelope -> {};
 
@@ -83,7 +85,7 @@ public final class Node {
                         scheduler.reads,
                         scheduler.maintenance,
                         scheduler.passwords,
-                        () -> Instant.ofEpochMilli(nowMillis),
+                        new Time(),
                         random),
                 new Engine.Listener() {
                     @Override
@@ -114,23 +116,32 @@ public final class Node {
         return engine.openSession(engine.logins().application(), "/", reason -> {});
     }
 
-    /** Sets the wall clock ahead. */
+    /** Moves both clocks ahead at once. The engine's thread notices at its next tick. */
     public void jump(long millis) {
+        if (millis < 0) {
+            throw new IllegalArgumentException("only the wall clock can go back");
+        }
+        nowMillis += millis;
+        uptimeMillis += millis;
+    }
+
+    /** Sets the wall clock ahead or back, while no time passes. */
+    public void stepClock(long millis) {
         nowMillis += millis;
     }
 
     /** Lets time pass in which no thread gets to run. */
     public void pause(long millis) {
-        for (long end = nowMillis + millis; nowMillis < end; ) {
-            nowMillis += scheduler.advance(end - nowMillis);
+        for (long end = uptimeMillis + millis; uptimeMillis < end; ) {
+            jump(scheduler.advance(end - uptimeMillis));
         }
     }
 
     /** Lets time pass in which every thread keeps up. */
     public void run(long millis) {
         scheduler.runUntilIdle();
-        for (long end = nowMillis + millis; nowMillis < end; ) {
-            nowMillis += scheduler.advance(end - nowMillis);
+        for (long end = uptimeMillis + millis; uptimeMillis < end; ) {
+            jump(scheduler.advance(end - uptimeMillis));
             scheduler.runUntilIdle();
         }
     }
@@ -143,5 +154,17 @@ public final class Node {
             throw new AssertionError("the engine neither stops nor fails");
         }
         return failure == null;
+    }
+
+    private final class Time implements TimeSource {
+        @Override
+        public Instant instant() {
+            return Instant.ofEpochMilli(nowMillis);
+        }
+
+        @Override
+        public long uptimeNanos() {
+            return uptimeMillis * 1_000_000;
+        }
     }
 }

@@ -46,7 +46,7 @@ class TimesTest {
         long sinceMillis = broker.node().nowMillis();
         broker.publish("q", 0, 2);
         broker.stop();
-        broker.node().jump(-10 * MINUTE);
+        broker.node().stepClock(-10 * MINUTE);
         broker.start();
         broker.publish("q", 2, 3);
 

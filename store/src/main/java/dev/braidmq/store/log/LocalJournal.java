@@ -2,10 +2,10 @@ package dev.braidmq.store.log;
 
 import dev.braidmq.store.disk.DiskFullException;
 import java.io.IOException;
-import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.LongSupplier;
 
 /**
  * Commits by writing to the local log. Each round takes whatever was appended during the round before. After a failure
@@ -43,13 +43,13 @@ public final class LocalJournal implements Journal {
             boolean syncEachCommit,
             Executor syncThread,
             Executor engineThread,
-            InstantSource clock,
+            LongSupplier nanoClock,
             Listener listener) {
         this.writer = writer;
         this.syncEachCommit = syncEachCommit;
         this.syncThread = syncThread;
         this.engineThread = engineThread;
-        this.pace = new DiskPace(clock);
+        this.pace = new DiskPace(nanoClock);
         this.listener = listener;
         this.durable = writer.endAddress();
     }
