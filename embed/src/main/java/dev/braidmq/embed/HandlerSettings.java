@@ -1,5 +1,7 @@
 package dev.braidmq.embed;
 
+import dev.braidmq.engine.retry.RetryPolicy;
+import dev.braidmq.engine.retry.RetrySchedule;
 import java.time.Duration;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +27,8 @@ public record HandlerSettings(
         }
     }
 
-    /** Returns how long to wait after an attempt has failed. */
-    long backoffMillis(int attempt) {
-        return (long)
-                Math.min(Math.scalb((double) firstBackoff.toMillis(), attempt - 1), (double) maxBackoff.toMillis());
+    RetryPolicy retryPolicy() {
+        return new RetryPolicy(maxAttempts, new RetrySchedule.Doubling(firstBackoff.toMillis(), maxBackoff.toMillis()));
     }
 
     private static void requireUpTo(String what, int value, int max) {

@@ -111,10 +111,10 @@ abstract class Inbox {
         ahead = tookNanos < QUICK_NANOS ? Math.min(ahead + 1, MAX_AHEAD) : ahead / 2;
         if (handled) {
             acknowledge(leased);
-        } else if (leased.data.attempt < settings.maxAttempts()) {
-            retry(leased, settings.backoffMillis(leased.data.attempt));
         } else {
-            giveUp(leased);
+            settings.retryPolicy()
+                    .delayAfter(leased.data.attempt)
+                    .ifPresentOrElse(delayMillis -> retry(leased, delayMillis), () -> giveUp(leased));
         }
         resume();
     }

@@ -5,6 +5,7 @@ import dev.braidmq.engine.value.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -169,8 +170,9 @@ public final class Worker {
             handler.handle(data);
             return true;
         } catch (Throwable e) {
-            String next = data.attempt < settings.maxAttempts()
-                    ? "it is tried again in " + settings.backoffMillis(data.attempt) + " ms"
+            OptionalLong delayMillis = settings.retryPolicy().delayAfter(data.attempt);
+            String next = delayMillis.isPresent()
+                    ? "it is tried again in " + delayMillis.getAsLong() + " ms"
                     : "it is dead-lettered";
             LOG.warn("The handler for {} failed at attempt {} on a message, so {}", address, data.attempt, next, e);
             return false;

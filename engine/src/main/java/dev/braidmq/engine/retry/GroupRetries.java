@@ -12,6 +12,7 @@ import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
@@ -24,7 +25,13 @@ public final class GroupRetries {
      * @param envelope the envelope that it has from now on
      * @param dead whether it goes to the group's dead letters, and not to its retries
      */
-    public record Retry(Envelope envelope, long delayMillis, boolean dead) {}
+    public record Retry(Envelope envelope, long delayMillis, boolean dead) {
+        /** Returns what a policy makes of an attempt that has failed. */
+        public static Retry after(long attempt, RetryPolicy policy, Envelope envelope) {
+            OptionalLong delayMillis = policy.delayAfter(attempt);
+            return new Retry(envelope, delayMillis.orElse(0), delayMillis.isEmpty());
+        }
+    }
 
     private final GroupServices services;
     private final MessageBlobs blobs;
@@ -39,6 +46,20 @@ public final class GroupRetries {
         this.delays = delays;
         this.groups = groups;
         this.partitions = partitions;
+    }
+
+    /** Returns a group's policy. A member may give its own limit of retries, and a negative one means the group's. */
+    public RetryPolicy policyOf(String name, int maxRetries, RetrySchedule schedule) {
+        int limit = maxRetries >= 0 ? maxRetries : groups.settings(name).maxRetries();
+        return new RetryPolicy(limit + 1L, schedule);
+    }
+
+    /**
+     * Whether a failed message that a member sends back as a copy goes to the group's dead letters. In a group that reads
+     * in order it always does: the member has retried it in place, and a later retry would be out of order.
+     */
+    public boolean givesUpCopy(String name, long attempt, RetryPolicy policy) {
+        return policy.givesUpAfter(attempt) || groups.hasLocks(name);
     }
 
     /** Puts the message that a locator names among the group's retries or its dead letters. */

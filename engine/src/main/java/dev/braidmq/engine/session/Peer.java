@@ -6,7 +6,7 @@ import java.util.Map;
 /**
  * The client at the other end of a session.
  *
- * @param protocol {@code amqp}, {@code nsq}, {@code rocketmq} or {@code redis}
+ * @param protocol the name in its protocol's descriptor
  * @param remote the client's address, as {@code host:port}
  * @param local the address that it reached, likewise
  * @param properties what it says of itself. Tools show {@code connection_name} and {@code product}.

@@ -5,6 +5,7 @@ import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /** The ways in which a message asks to come later. */
 public final class Delays {
@@ -23,6 +24,14 @@ public final class Delays {
     /** Levels count from 1, and those beyond the last are the last. */
     public static long ofLevel(long level) {
         return level < 1 ? 0 : 1000L * LEVEL_SECONDS.get((int) Math.min(level, LEVEL_SECONDS.size()) - 1);
+    }
+
+    /** Returns the waits of a level and of all above it. */
+    public static List<Long> fromLevel(int level) {
+        return LongStream.rangeClosed(level, LEVEL_SECONDS.size())
+                .map(Delays::ofLevel)
+                .boxed()
+                .toList();
     }
 
     /** Returns how long a message is to wait, or 0. */
