@@ -105,7 +105,8 @@ function Subscriptions({ connection: { vhost, name, protocol } }) {
   /** @param {Consumer} row */
   const cell = ({ queue, group }) =>
     html`<${ThingLink} thing=${thingOf(group ? 'channel' : 'queue', group ? { vhost, topic: queue, name: group } : { vhost, name: queue })} />`;
-  return /^(AMQP|NSQ)/.test(protocol) && html`
+  // Not every protocol subscribes, so an empty list says something only of those that are known to.
+  return (data.length > 0 || /^(AMQP|NSQ)/.test(protocol)) && html`
     <${Card} title="Consumes">
       ${data.length > 0
         ? html`<${ShortTable} columns=${[{ label: 'From', style: 'main', cell }, ...HOLDING]} rows=${data} />`
