@@ -2,14 +2,14 @@ package dev.braidmq.embed;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.NotLoaded;
-import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.Waiter;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.stats.Traffic;

@@ -1,9 +1,9 @@
 package dev.braidmq.embed;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.publish.Admission;

@@ -24,7 +24,6 @@ import dev.braidmq.engine.group.Groups;
 import dev.braidmq.engine.group.OffsetCommits;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.group.TopicRights;
-import dev.braidmq.engine.keyspace.KeyspaceFeed;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.link.LinkInlets;
 import dev.braidmq.engine.link.LinkRunners;
@@ -215,7 +214,7 @@ final class Features {
         preparedChecks = new PreparedChecks(recorder, scheduler, blobs, messages, undeliverables);
 
         // Keys and links.
-        KeyspaceFeed.Limits keyLimits = new KeyspaceFeed.Limits(
+        KeyspaceManager.Limits keyLimits = new KeyspaceManager.Limits(
                 options.keyspaceBytes(), options.partBytes(), options.store().tailEntries() / 4);
         keyspace = new KeyspaceManager(
                 scheduler,
@@ -307,7 +306,8 @@ final class Features {
         Ages ages = new Ages(scheduler, destinations, environment.loop());
         Views views =
                 new Views(state, clock, statistics, dispatchers, coordinator, commits, options.undeliverable(), ages);
-        catalog = new Catalog(state, clock, store, dialects, statistics, forGroups, links, deadLettering, views);
+        catalog = new Catalog(
+                state, clock, store, dialects, statistics, forGroups, links, keyspace, deadLettering, views);
         connections = new Connections(sessions, state.vhosts(), dispatchers);
     }
 

@@ -8,7 +8,7 @@ import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.catalog.ExchangeView;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.routing.BindingView;

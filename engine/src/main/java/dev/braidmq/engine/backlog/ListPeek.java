@@ -2,12 +2,12 @@ package dev.braidmq.engine.backlog;
 
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.delivery.Delivery;
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.Datum;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
-import dev.braidmq.engine.keyspace.ListItems;
 import dev.braidmq.engine.keyspace.NotLoaded;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.ListItems;
+import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
@@ -74,7 +74,7 @@ final class ListPeek extends BacklogJob<Peek.Page> {
     }
 
     private boolean look() throws IOException {
-        Datum item = keys.lists().find(key, index);
+        Payload item = keys.lists().find(key, index);
         if (item == null || selector.hasLookedEnough()) {
             finish(new Peek.Page(Long.toString(Math.min(index, keys.lists().size(key))), item == null, selector.looks));
             return false;

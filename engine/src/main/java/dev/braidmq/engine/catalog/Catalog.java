@@ -6,8 +6,8 @@ import dev.braidmq.engine.definitions.Export;
 import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.GroupMember;
 import dev.braidmq.engine.group.GroupServices;
+import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.keyspace.ListView;
-import dev.braidmq.engine.keyspace.ListViews;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.link.LinkStatus;
 import dev.braidmq.engine.mailbox.Mailbox;
@@ -56,6 +56,7 @@ public final class Catalog {
     private final Statistics statistics;
     private final GroupServices groups;
     private final LinkRunners links;
+    private final KeyspaceManager keyspace;
     private final DeadLettering deadLettering;
     private final Views views;
 
@@ -67,6 +68,7 @@ public final class Catalog {
             Statistics statistics,
             GroupServices groups,
             LinkRunners links,
+            KeyspaceManager keyspace,
             DeadLettering deadLettering,
             Views views) {
         this.state = state;
@@ -76,6 +78,7 @@ public final class Catalog {
         this.statistics = statistics;
         this.groups = groups;
         this.links = links;
+        this.keyspace = keyspace;
         this.deadLettering = deadLettering;
         this.views = views;
     }
@@ -205,12 +208,12 @@ public final class Catalog {
     }
 
     public Roster<ListView> lists(List<String> vhosts) {
-        return ListViews.all(state.keys().keyspace(), Set.copyOf(vhosts));
+        return keyspace.lists(Set.copyOf(vhosts));
     }
 
     public ListView list(String vhost, int database, String name) {
         return found(
-                ListViews.one(state.keys().keyspace(), vhost(vhost).name(), database, name),
+                keyspace.list(vhost(vhost), database, name),
                 "no list '" + name + "' in database " + database + " of vhost '" + vhost + "'; an empty list is none");
     }
 

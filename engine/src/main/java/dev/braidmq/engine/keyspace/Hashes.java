@@ -1,5 +1,11 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Payload;
+import dev.braidmq.engine.keyspace.state.MemberEdits;
+import dev.braidmq.engine.keyspace.state.Members;
+import dev.braidmq.engine.keyspace.state.ScanTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,12 +16,12 @@ public final class Hashes extends MemberOperations {
     }
 
     public byte @Nullable [] get(Bytes key, Bytes field) {
-        Datum value = find(key, field);
-        return value == null ? null : keys.reads.value(value);
+        Payload value = find(key, field);
+        return value == null ? null : keys.reader.value(value);
     }
 
     public int length(Bytes key, Bytes field) {
-        Datum value = find(key, field);
+        Payload value = find(key, field);
         return value == null ? 0 : value.sizeBytes();
     }
 
@@ -24,21 +30,22 @@ public final class Hashes extends MemberOperations {
         Members.OfHash hash = keys.toRead(key, Members.OfHash.class);
         return hash == null
                 ? List.of()
-                : keys.reads.values(
-                        hash.table.all().stream().map(Table.Slot::value).toList(), List::of);
+                : keys.reader.values(
+                        hash.table().all().stream().map(ScanTable.Slot::value).toList(), List::of);
     }
 
     /** Returns whether the field is new. */
     public boolean set(Bytes key, Bytes field, byte[] value) {
         Keys.requireName(field, Keys.MAX_MEMBER_BYTES, "field");
-        boolean isNew = keys.open(key, KeyType.HASH, Members.OfHash.class).table.get(field) == null;
-        Datum stored = keys.store(value, Strings.MAX_INLINE_BYTES);
-        keys.edit(key, new MemberEdits.FieldsSet(List.of(new Table.Slot<>(field, stored, 0))));
+        boolean isNew =
+                keys.open(key, KeyType.HASH, Members.OfHash.class).table().get(field) == null;
+        Payload stored = keys.store(value, Strings.MAX_INLINE_BYTES);
+        keys.edit(key, new MemberEdits.FieldsSet(List.of(new ScanTable.Slot<>(field, stored, 0))));
         return isNew;
     }
 
-    private @Nullable Datum find(Bytes key, Bytes field) {
+    private @Nullable Payload find(Bytes key, Bytes field) {
         Members.OfHash hash = keys.toRead(key, Members.OfHash.class);
-        return hash == null ? null : hash.table.get(field);
+        return hash == null ? null : hash.table().get(field);
     }
 }

@@ -1,6 +1,16 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Payload;
+import dev.braidmq.engine.keyspace.data.Scan;
+import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.engine.keyspace.state.Edit;
+import dev.braidmq.engine.keyspace.state.KeyEdits;
+import dev.braidmq.engine.keyspace.state.KeyValue;
+import dev.braidmq.engine.keyspace.state.ListValue;
+import dev.braidmq.engine.keyspace.state.StringValue;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.log.BlobRef;
@@ -11,7 +21,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,8 +61,8 @@ public final class Keys implements AutoCloseable {
 
     private record Watched(Database database, Bytes key) {}
 
-    final KeyspaceFeed feed;
-    final Reads reads;
+    final KeyspaceManager manager;
+    final PayloadReader reader;
 
     private final Rights rights;
     private final Set<Watched> watched = new HashSet<>();
@@ -71,11 +80,11 @@ public final class Keys implements AutoCloseable {
     private boolean changed;
 
     @SuppressWarnings("this-escape") // They only keep the reference.
-    Keys(KeyspaceFeed feed, String vhost, Rights rights) {
-        this.feed = feed;
-        this.reads = feed.reads;
+    Keys(KeyspaceManager manager, String vhost, Rights rights) {
+        this.manager = manager;
+        this.reader = manager.reader;
         this.rights = rights;
-        this.database = feed.keyspace.database(vhost, 0);
+        this.database = manager.keyspace.database(vhost, 0);
         this.lists = new Lists(this);
         this.streams = new Streams(this);
     }
@@ -86,9 +95,9 @@ public final class Keys implements AutoCloseable {
      * @param mayWait whether it can be run again, so that a read before its first change may throw {@link NotLoaded}
      */
     public void begin(boolean mayWait) {
-        nowMillis = feed.host.beginCommand();
-        reads.begin(mayWait && waits < MAX_WAITS);
-        missesAtBegin = reads.misses;
+        nowMillis = manager.beginCommand();
+        reader.begin(mayWait && waits < MAX_WAITS);
+        missesAtBegin = reader.misses;
         long marginBytes = maxMemoryBytes() / 4 + (1 << 20);
         beganOverfull = memoryBytes() > maxMemoryBytes() + marginBytes;
         // Whatever may start has the whole margin to itself, so that it can put back what it takes.
@@ -99,9 +108,9 @@ public final class Keys implements AutoCloseable {
 
     /** Ends it, however it went, and then serves the clients that were waiting for what it did. */
     public void end() {
-        waits = reads.mayWait && reads.misses > missesAtBegin ? waits + 1 : 0;
+        waits = reader.mayWait && reader.misses > missesAtBegin ? waits + 1 : 0;
         changed = false;
-        feed.serveWaiters();
+        manager.listeners.serveWaiters();
     }
 
     /**
@@ -113,7 +122,7 @@ public final class Keys implements AutoCloseable {
         try {
             return command.get();
         } catch (Error e) {
-            feed.store.fail(e);
+            manager.store.fail(e);
             throw e;
         } finally {
             end();
@@ -122,7 +131,7 @@ public final class Keys implements AutoCloseable {
 
     /** Counts items, entries or published messages that were dropped because the client asked for that. */
     public void countDropped(DropReason reason, long messages) {
-        feed.host.countDropped(database.vhost, reason, messages);
+        manager.countDropped(database.vhost(), reason, messages);
     }
 
     public Lists lists() {
@@ -160,7 +169,7 @@ public final class Keys implements AutoCloseable {
 
     /** Whether commands that add to the keys must be refused. Reads, pops and deletes go on. */
     public boolean isFull() {
-        return feed.isFull();
+        return manager.isFull();
     }
 
     /** Whether the keys were so far past their cap at {@link #begin} that even what has changed one cannot add. */
@@ -169,15 +178,15 @@ public final class Keys implements AutoCloseable {
     }
 
     public long memoryBytes() {
-        return feed.keyspace.memoryBytes;
+        return manager.keyspace.memoryBytes();
     }
 
     public long maxMemoryBytes() {
-        return feed.limits.memoryBytes();
+        return manager.limits.memoryBytes();
     }
 
     public int selected() {
-        return database.number;
+        return database.number();
     }
 
     /** Chooses the database, from 0 to below {@link Keyspace#DATABASES}, that everything else here is about. */
@@ -186,11 +195,11 @@ public final class Keys implements AutoCloseable {
     }
 
     public int size() {
-        return database.keys.size();
+        return database.keys().size();
     }
 
     public int expiringCount() {
-        return database.expiries.size();
+        return database.expiries().size();
     }
 
     public boolean may(Right right, Bytes name) {
@@ -199,34 +208,34 @@ public final class Keys implements AutoCloseable {
 
     /** Returns null if there is no such key. */
     public @Nullable KeyType type(Bytes key) {
-        Holding holding = toAskAbout(key, Holding.class);
-        return holding == null ? null : holding.type();
+        KeyValue value = toAskAbout(key, KeyValue.class);
+        return value == null ? null : value.type();
     }
 
     /** Returns what a key counts for against the cap on memory, or 0 if it is not there. */
     public long memoryBytes(Bytes key) {
-        Holding holding = toAskAbout(key, Holding.class);
-        return holding == null ? 0 : holding.costBytes();
+        KeyValue value = toAskAbout(key, KeyValue.class);
+        return value == null ? 0 : value.costBytes();
     }
 
     /** Returns when a key expires, or 0 if it never does or is not there. */
     public long expiresMillis(Bytes key) {
-        Holding holding = toAskAbout(key, Holding.class);
-        return holding == null ? 0 : holding.expiresMillis;
+        KeyValue value = toAskAbout(key, KeyValue.class);
+        return value == null ? 0 : value.expiresMillis();
     }
 
     /** Sets when a key expires, if it is there. A time that has come removes it. */
     public void expireAt(Bytes key, long millis) {
-        if (toChange(key, Holding.class, Right.WRITE) != null) {
+        if (toChange(key, KeyValue.class, Right.WRITE) != null) {
             edit(key, millis <= nowMillis ? new KeyEdits.Removed() : new KeyEdits.Expires(millis));
-            feed.host.expireAt(Math.max(millis, nowMillis));
+            manager.expireAt(Math.max(millis, nowMillis));
         }
     }
 
     /** Keeps a key from expiring, and returns whether it would have. */
     public boolean persist(Bytes key) {
-        Holding holding = toChange(key, Holding.class, Right.WRITE);
-        boolean expires = holding != null && holding.expiresMillis != 0;
+        KeyValue value = toChange(key, KeyValue.class, Right.WRITE);
+        boolean expires = value != null && value.expiresMillis() != 0;
         if (expires) {
             edit(key, new KeyEdits.Expires(0));
         }
@@ -235,7 +244,7 @@ public final class Keys implements AutoCloseable {
 
     /** Returns whether it was there. */
     public boolean remove(Bytes key) {
-        boolean exists = toChange(key, Holding.class, Right.WRITE) != null;
+        boolean exists = toChange(key, KeyValue.class, Right.WRITE) != null;
         if (exists) {
             edit(key, new KeyEdits.Removed());
         }
@@ -254,7 +263,7 @@ public final class Keys implements AutoCloseable {
 
     /** Refuses at once if a change for each of some members might be stopped halfway. */
     public void requireRoomToLog(Bytes key, Collection<Bytes> members) {
-        long eachBytes = RECORD_BYTES + 3L * database.vhost.length() + key.length();
+        long eachBytes = RECORD_BYTES + 3L * database.vhost().length() + key.length();
         requireRoomToLog(members.stream()
                 .mapToLong(member -> eachBytes + member.length())
                 .sum());
@@ -264,11 +273,11 @@ public final class Keys implements AutoCloseable {
     public void move(Bytes key, int toDatabase, Bytes toKey) {
         require(Right.READ, key);
         requireMayMake(toKey);
-        if (toChange(key, Holding.class, Right.WRITE) != null
-                && !(toDatabase == database.number && key.equals(toKey))) {
+        if (toChange(key, KeyValue.class, Right.WRITE) != null
+                && !(toDatabase == database.number() && key.equals(toKey))) {
             Database target = sibling(toDatabase);
             edit(key, new KeyEdits.Moved(toDatabase, toKey));
-            feed.announce(target, toKey);
+            manager.listeners.announce(target, toKey);
         }
     }
 
@@ -276,20 +285,20 @@ public final class Keys implements AutoCloseable {
     public void copy(Bytes key, int toDatabase, Bytes toKey) {
         requireMayMake(toKey);
         requireRoomToGrow();
-        Holding holding = toChange(key, Holding.class, Right.READ);
-        if (holding == null) {
+        KeyValue value = toChange(key, KeyValue.class, Right.READ);
+        if (value == null) {
             return;
         }
         List<Edit> edits = new ArrayList<>(List.of(new KeyEdits.Removed()));
-        holding.rebuild(edits::add);
-        edits.add(new KeyEdits.Expires(holding.expiresMillis));
-        if (holding.costBytes() + (long) edits.size() * toKey.length() > MAX_EFFECT_BYTES) {
+        value.rebuild(edits::add);
+        edits.add(new KeyEdits.Expires(value.expiresMillis()));
+        if (value.costBytes() + (long) edits.size() * toKey.length() > MAX_EFFECT_BYTES) {
             throw KeyspaceException.tooLarge(
                     "a key that takes more than " + MAX_EFFECT_BYTES + " bytes cannot be copied");
         }
         Database target = sibling(toDatabase);
         noteChange();
-        edits.forEach(edit -> feed.edit(target, toKey, edit));
+        edits.forEach(edit -> manager.edit(target, toKey, edit));
     }
 
     /** Removes every key of the database. It needs the right to configure every name. */
@@ -298,24 +307,22 @@ public final class Keys implements AutoCloseable {
             throw rights.refusal(Right.CONFIGURE, null);
         }
         if (size() > 0) {
-            Stream.concat(database.watchers.keySet().stream(), database.waiters.keySet().stream())
-                    .filter(key -> database.keys.get(key) != null)
-                    .forEach(key -> feed.announce(database, key));
+            manager.listeners.announceAll(database);
             noteChange();
-            feed.host.record(new KeyChange(database, Bytes.EMPTY, new KeyEdits.Flushed()));
+            manager.record(database, Bytes.EMPTY, new KeyEdits.Flushed());
         }
     }
 
     /** Looks at up to so many more keys, and returns those that the client may know of. A cursor of 0 starts a scan. */
     public Scan scan(long cursor, int count) {
-        Scan page = database.keys.scan(cursor, count);
+        Scan page = database.keys().scan(cursor, count);
         return new Scan(page.names().stream().filter(this::isListed).toList(), page.cursor());
     }
 
     /** Returns a key by chance, or null if some tries have found none that the client may know of. */
     public @Nullable Bytes random() {
         for (int tries = 0; tries < 100 && size() > 0; tries++) {
-            Bytes key = database.keys.random(feed.random);
+            Bytes key = database.keys().random(manager.random);
             if (isListed(key)) {
                 return key;
             }
@@ -329,33 +336,32 @@ public final class Keys implements AutoCloseable {
      */
     public Waiter await(List<Bytes> keys, KeyType type, Waiter.Client client) {
         keys.forEach(key -> require(Right.READ, key));
-        return new Waiter(feed, database, keys, type, client);
+        return new Waiter(manager.listeners, database, keys, type, client);
     }
 
     public void watch(Bytes key) {
-        toAskAbout(key, Holding.class);
-        long costBytes = Waiter.KEY_BYTES + (long) key.length();
-        feed.requireRoomForInterest(watchedBytes + costBytes);
+        toAskAbout(key, KeyValue.class);
+        long costBytes = KeyListeners.costOf(key);
+        manager.listeners.requireRoom(watchedBytes + costBytes);
         if (watched.add(new Watched(database, key))) {
-            database.watchers.computeIfAbsent(key, absent -> new HashSet<>(2)).add(this);
+            manager.listeners.watch(database, key, this);
             watchedBytes += costBytes;
-            feed.interestBytes += costBytes;
+            manager.listeners.charge(costBytes);
         }
     }
 
     /** Whether a watched key has changed or expired. */
     public boolean isWatchBroken() {
-        watched.forEach(one -> feed.find(one.database, one.key, nowMillis));
+        watched.forEach(one -> manager.find(one.database, one.key, nowMillis));
         return watchBroken;
     }
 
     public void unwatch() {
         for (Watched one : watched) {
-            one.database.watchers.computeIfPresent(
-                    one.key, (key, all) -> all.remove(this) && all.isEmpty() ? null : all);
+            manager.listeners.unwatch(one.database, one.key, this);
         }
         watched.clear();
-        feed.interestBytes -= watchedBytes;
+        manager.listeners.charge(-watchedBytes);
         watchedBytes = 0;
         watchBroken = false;
     }
@@ -367,14 +373,14 @@ public final class Keys implements AutoCloseable {
     public boolean warm(List<Bytes> keys, Runnable then) {
         List<BlobRef> refs = new ArrayList<>();
         for (Bytes key : keys.subList(0, Math.min(keys.size(), MAX_WARMED_KEYS))) {
-            Holding holding = database.keys.get(key);
-            if (holding instanceof StringHolding string) {
+            KeyValue value = database.keys().get(key);
+            if (value instanceof StringValue string) {
                 refs.addAll(string.value().parts());
-            } else if (holding instanceof Deck.OfList list) {
-                lists.deck.addEnds(list, refs);
+            } else if (value instanceof ListValue list) {
+                lists.chunked.addEnds(list, refs);
             }
         }
-        return !reads.fetchAny(refs, null, then);
+        return !reader.fetchAny(refs, null, then);
     }
 
     @Override
@@ -386,57 +392,57 @@ public final class Keys implements AutoCloseable {
         watchBroken = true;
     }
 
-    <H extends Holding> @Nullable H toRead(Bytes key, Class<H> kind) {
+    <V extends KeyValue> @Nullable V toRead(Bytes key, Class<V> kind) {
         require(Right.READ, key);
         return find(key, kind);
     }
 
-    <H extends Holding> @Nullable H toAskAbout(Bytes key, Class<H> kind) {
+    <V extends KeyValue> @Nullable V toAskAbout(Bytes key, Class<V> kind) {
         require(rights.has(Right.WRITE, key) ? Right.WRITE : Right.READ, key);
         return find(key, kind);
     }
 
     /** Finds a key that the caller will edit without adding to it. */
-    <H extends Holding> @Nullable H toChange(Bytes key, Class<H> kind, Right right) {
+    <V extends KeyValue> @Nullable V toChange(Bytes key, Class<V> kind, Right right) {
         require(right, key);
         requireRoomToLog(0);
         return find(key, kind);
     }
 
     /** Finds a key that the caller will add to, and may have to make. */
-    <H extends Holding> @Nullable H toGrow(Bytes key, Class<H> kind) {
+    <V extends KeyValue> @Nullable V toGrow(Bytes key, Class<V> kind) {
         requireMayMake(key);
         requireRoomToGrow();
         return toChange(key, kind, Right.WRITE);
     }
 
     /** Finds or makes a key that the caller is now certain to add to. */
-    <H extends Holding> H open(Bytes key, KeyType type, Class<H> kind) {
-        H holding = toGrow(key, kind);
-        return holding != null ? holding : make(key, type, kind);
+    <V extends KeyValue> V open(Bytes key, KeyType type, Class<V> kind) {
+        V value = toGrow(key, kind);
+        return value != null ? value : make(key, type, kind);
     }
 
-    <H extends Holding> H make(Bytes key, KeyType type, Class<H> kind) {
+    <V extends KeyValue> V make(Bytes key, KeyType type, Class<V> kind) {
         edit(key, new KeyEdits.Made(type));
         return database.require(key, kind);
     }
 
     void edit(Bytes key, Edit edit) {
         noteChange();
-        feed.edit(database, key, edit);
+        manager.edit(database, key, edit);
     }
 
     /** Makes a value of some bytes, logging them if there are more than so many. */
-    Datum store(byte[] bytes, int maxInlineBytes) {
-        int partBytes = feed.limits.partBytes();
+    Payload store(byte[] bytes, int maxInlineBytes) {
+        int partBytes = manager.limits.partBytes();
         if (bytes.length <= Math.min(maxInlineBytes, partBytes / 4)) {
-            return Datum.inline(bytes);
+            return Payload.inline(bytes);
         }
         BlobRef[] parts = new BlobRef[(bytes.length - 1) / partBytes + 1];
         for (int i = 0, from = 0; i < parts.length; i++, from += partBytes) {
-            parts[i] = feed.host.appendPart(ByteBuffer.wrap(bytes, from, Math.min(partBytes, bytes.length - from)));
+            parts[i] = manager.appendPart(ByteBuffer.wrap(bytes, from, Math.min(partBytes, bytes.length - from)));
         }
-        return Datum.logged(List.of(parts), bytes.length, ByteBuffer.wrap(bytes));
+        return Payload.logged(List.of(parts), bytes.length, ByteBuffer.wrap(bytes));
     }
 
     static void requireName(Bytes name, int maxBytes, String what) {
@@ -451,12 +457,12 @@ public final class Keys implements AutoCloseable {
     }
 
     private void noteChange() {
-        reads.mayWait = false;
+        reader.mayWait = false;
         changed = true;
     }
 
     private void requireRoomToLog(long bytes) {
-        if (feed.store.openBatchBytes() + bytes > MAX_EFFECT_BYTES) {
+        if (manager.store.openBatchBytes() + bytes > MAX_EFFECT_BYTES) {
             throw KeyspaceException.tooLarge(
                     "a command, transaction or script may write at most " + MAX_EFFECT_BYTES + " bytes");
         }
@@ -480,21 +486,21 @@ public final class Keys implements AutoCloseable {
         }
     }
 
-    private <H extends Holding> @Nullable H find(Bytes key, Class<H> kind) {
-        Holding holding = feed.find(database, key, nowMillis);
-        if (holding != null && !kind.isInstance(holding)) {
+    private <V extends KeyValue> @Nullable V find(Bytes key, Class<V> kind) {
+        KeyValue value = manager.find(database, key, nowMillis);
+        if (value != null && !kind.isInstance(value)) {
             throw new KeyspaceException(
                     KeyspaceException.Kind.WRONG_TYPE,
-                    "key '" + key + "' holds a " + holding.type().label());
+                    "key '" + key + "' holds a " + value.type().label());
         }
-        return kind.cast(holding);
+        return kind.cast(value);
     }
 
     private boolean isListed(Bytes key) {
-        return (rights.has(Right.READ, key) || rights.has(Right.WRITE, key)) && find(key, Holding.class) != null;
+        return (rights.has(Right.READ, key) || rights.has(Right.WRITE, key)) && find(key, KeyValue.class) != null;
     }
 
     private Database sibling(int number) {
-        return feed.keyspace.database(database.vhost, number);
+        return manager.keyspace.database(database.vhost(), number);
     }
 }

@@ -2,6 +2,14 @@ package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.state.ChunkedList;
+import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.engine.keyspace.state.Edit;
+import dev.braidmq.engine.keyspace.state.KeyChange;
+import dev.braidmq.engine.keyspace.state.KeyEdits;
+import dev.braidmq.engine.keyspace.state.KeyValue;
+import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
@@ -10,10 +18,10 @@ import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Roster;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
 import dev.braidmq.store.Store;
-import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -23,15 +31,28 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/** Joins the keyspace to the log and the scheduler, and is the task that removes the keys that have expired. */
-public final class KeyspaceManager extends Task implements KeyspaceFeed.Host {
+/** Opens the keyspace to clients and records their edits. It is also the task that removes the keys that have expired. */
+public final class KeyspaceManager extends Task {
+    /**
+     * How large things may be.
+     *
+     * @param memoryBytes the cap on the memory of all keys
+     * @param partBytes the size of the parts that a large value is logged in
+     * @param residentItems how many items may be in memory before chunks are stored early
+     */
+    public record Limits(long memoryBytes, int partBytes, int residentItems) {}
+
+    final Keyspace keyspace;
+    final Store store;
+    final Limits limits;
+    final RandomGenerator random;
+    final PayloadReader reader;
+    final KeyListeners listeners = new KeyListeners();
+
     private final Recorder recorder;
     private final MessageBlobs blobs;
     private final VhostTable vhosts;
     private final Statistics statistics;
-    private final Keyspace keyspace;
-
-    private final KeyspaceFeed feed;
 
     public KeyspaceManager(
             Scheduler scheduler,
@@ -41,7 +62,7 @@ public final class KeyspaceManager extends Task implements KeyspaceFeed.Host {
             Statistics statistics,
             Keyspace keyspace,
             Store store,
-            KeyspaceFeed.Limits limits,
+            Limits limits,
             RandomGenerator random) {
         super(scheduler);
         this.recorder = recorder;
@@ -49,50 +70,55 @@ public final class KeyspaceManager extends Task implements KeyspaceFeed.Host {
         this.vhosts = vhosts;
         this.statistics = statistics;
         this.keyspace = keyspace;
-        this.feed = new KeyspaceFeed(keyspace, store, limits, new SplittableRandom(random.nextLong()), this);
+        this.store = store;
+        this.limits = limits;
+        this.random = new SplittableRandom(random.nextLong());
+        this.reader = new PayloadReader(store.fetcher(), blobs);
     }
 
     /** Opens a way to the keys of a vhost, which the caller closes. */
     public Keys open(Rights rights) {
-        return feed.open(rights.vhost().name(), new KeyRights(rights));
+        return new Keys(this, rights.vhost().name(), new KeyRights(rights));
     }
     /** Whether the keys take more memory than they may. */
     public boolean isFull() {
-        return feed.isFull();
+        return keyspace.memoryBytes() > limits.memoryBytes;
     }
     /** Returns 0 for a key that is no list. */
     public long listLength(Vhost vhost, Address list) {
         return keyspace.listLength(vhost.name(), list.database(), Bytes.of(list.name()));
     }
 
-    @Override
-    public void record(KeyChange change) {
-        recorder.record(new KeyspaceTable.KeyChanged(change));
+    /** Describes the lists of some vhosts. */
+    public Roster<ListView> lists(Set<String> vhostNames) {
+        return new ListViews(keyspace, listeners).all(vhostNames);
     }
 
-    @Override
-    public long beginCommand() {
+    public @Nullable ListView list(Vhost vhost, int database, String name) {
+        return new ListViews(keyspace, listeners).one(vhost.name(), database, name);
+    }
+
+    /** Logs an edit and applies it, and tells nobody. */
+    void record(Database database, Bytes key, Edit edit) {
+        recorder.record(new KeyChange(database, key, edit));
+    }
+
+    /** Marks a point between commands, and returns the time. */
+    long beginCommand() {
         recorder.beginCommand();
         return nowMillis();
     }
 
-    @Override
-    public BlobRef appendPart(ByteBuffer bytes) {
+    BlobRef appendPart(ByteBuffer bytes) {
         return blobs.appendPart(bytes);
     }
 
-    @Override
-    public ByteBuffer bodyOf(Blob blob) {
-        return blobs.bodyOf(blob);
-    }
-
-    @Override
-    public void expireAt(long millis) {
+    /** Asks for expired keys to be removed at a time. */
+    void expireAt(long millis) {
         wakeAt(millis);
     }
 
-    @Override
-    public void countDropped(String vhost, DropReason reason, long messages) {
+    void countDropped(String vhost, DropReason reason, long messages) {
         // Salvage keeps the keys of a vhost that it has lost.
         Vhost found = vhosts.find(vhost);
         if (found != null) {
@@ -103,7 +129,55 @@ public final class KeyspaceManager extends Task implements KeyspaceFeed.Host {
     @Override
     protected void run() {
         if (beginStep()) {
-            expireAt(feed.expire(nowMillis(), SLICE));
+            expireAt(expire(nowMillis(), SLICE));
+        }
+    }
+
+    /** Removes up to so many keys that have expired, and returns when there will next be any, or Long.MAX_VALUE. */
+    private long expire(long nowMillis, int maxCount) {
+        long nextMillis = Long.MAX_VALUE;
+        int left = maxCount;
+        for (Database database : keyspace.databases()) {
+            for (;
+                    left > 0
+                            && !database.expiries().isEmpty()
+                            && database.expiries().first().millis() < nowMillis;
+                    left--) {
+                removeExpired(database, database.expiries().first().key());
+            }
+            if (!database.expiries().isEmpty()) {
+                nextMillis =
+                        Math.min(nextMillis - 1, database.expiries().first().millis()) + 1;
+            }
+        }
+        listeners.serveWaiters();
+        return nextMillis;
+    }
+
+    /** Returns what a key holds. One that has expired is removed first. */
+    @Nullable
+    KeyValue find(Database database, Bytes key, long nowMillis) {
+        KeyValue value = database.keys().get(key);
+        if (value != null && value.expiresMillis() != 0 && value.expiresMillis() < nowMillis) {
+            removeExpired(database, key);
+            return null;
+        }
+        return value;
+    }
+
+    private void removeExpired(Database database, Bytes key) {
+        if (database.keys().get(key) instanceof ChunkedList messages) {
+            countDropped(database.vhost(), DropReason.EXPIRED, messages.size());
+        }
+        edit(database, key, new KeyEdits.Removed());
+    }
+
+    void edit(Database database, Bytes key, Edit edit) {
+        record(database, key, edit);
+        if (edit.sparesWatches()) {
+            listeners.wake(database, key);
+        } else if (!edit.isQuiet()) {
+            listeners.announce(database, key);
         }
     }
 

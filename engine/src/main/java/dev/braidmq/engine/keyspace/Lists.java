@@ -1,6 +1,16 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Item;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Payload;
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.state.Chunk;
+import dev.braidmq.engine.keyspace.state.ChunkedList;
+import dev.braidmq.engine.keyspace.state.ChunkedListEdits;
+import dev.braidmq.engine.keyspace.state.KeyEdits;
+import dev.braidmq.engine.keyspace.state.ListValue;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,32 +30,32 @@ public final class Lists {
 
     private static final int MAX_MATCHES = 1 << 20;
 
-    final DeckOperations deck;
+    final ChunkedListOperations chunked;
 
     private final Keys keys;
 
     Lists(Keys keys) {
         this.keys = keys;
-        this.deck = new DeckOperations(keys);
+        this.chunked = new ChunkedListOperations(keys);
     }
 
     /** Either right will do, since a push tells the length too. */
     public long size(Bytes key) {
-        Deck list = keys.toAskAbout(key, Deck.OfList.class);
+        ChunkedList list = keys.toAskAbout(key, ListValue.class);
         return list == null ? 0 : list.size();
     }
 
     /** Returns the length afterwards. */
     public long push(Bytes key, Side side, byte[] value) {
         requireFits(value.length);
-        Deck list = keys.open(key, KeyType.LIST, Deck.OfList.class);
-        return push(key, list, side, keys.store(value, DeckOperations.MAX_INLINE_BYTES));
+        ChunkedList list = keys.open(key, KeyType.LIST, ListValue.class);
+        return push(key, list, side, keys.store(value, ChunkedListOperations.MAX_INLINE_BYTES));
     }
 
     /** Pushes a value that is in the log already, and is kept there by something else until this commits. */
-    public long push(Bytes key, Side side, Datum value) {
+    public long push(Bytes key, Side side, Payload value) {
         requireFits(value.sizeBytes());
-        return push(key, keys.open(key, KeyType.LIST, Deck.OfList.class), side, value);
+        return push(key, keys.open(key, KeyType.LIST, ListValue.class), side, value);
     }
 
     /** Takes up to so many items, the outermost first. */
@@ -57,7 +67,7 @@ public final class Lists {
 
     /** Hands the items over before they go, so a taker that throws leaves them. Returns false if there is no list. */
     public boolean pop(Bytes key, Side side, long maxCount, Consumer<List<byte[]>> taker) {
-        Deck list = keys.toChange(key, Deck.OfList.class, Right.READ);
+        ChunkedList list = keys.toChange(key, ListValue.class, Right.READ);
         if (list == null) {
             return false;
         }
@@ -76,42 +86,44 @@ public final class Lists {
 
     /** Shows the item before it moves, so a viewer that throws leaves it. Returns false if there is no list. */
     public boolean move(Bytes key, Side from, Bytes toKey, Side to, Consumer<byte[]> viewer) {
-        Deck list = keys.toChange(key, Deck.OfList.class, Right.READ);
+        ChunkedList list = keys.toChange(key, ListValue.class, Right.READ);
         if (list == null) {
             return false;
         }
         Keys.requireName(toKey, Keys.MAX_KEY_BYTES, "key");
-        Deck target = keys.toChange(toKey, Deck.OfList.class, Right.WRITE);
+        ChunkedList target = keys.toChange(toKey, ListValue.class, Right.WRITE);
         long index = from == Side.LEFT ? 0 : list.size() - 1;
-        Datum value = deck.item(list, index).value();
+        Payload value = chunked.item(list, index).value();
         viewer.accept(read(list, index, index + 1, from).get(0));
         // A list that is only turned round stays, with its expiry.
-        keys.edit(key, list.size() == 1 && !list.equals(target) ? new KeyEdits.Removed() : new DeckEdits.Cut(index, 1));
-        push(toKey, target != null ? target : keys.make(toKey, KeyType.LIST, Deck.OfList.class), to, value);
+        keys.edit(
+                key,
+                list.size() == 1 && !list.equals(target) ? new KeyEdits.Removed() : new ChunkedListEdits.Cut(index, 1));
+        push(toKey, target != null ? target : keys.make(toKey, KeyType.LIST, ListValue.class), to, value);
         return true;
     }
 
     /** Returns the items from one index up to another, as far as there are any. */
     public List<byte[]> range(Bytes key, long from, long to) {
-        Deck list = keys.toRead(key, Deck.OfList.class);
+        ChunkedList list = keys.toRead(key, ListValue.class);
         return list == null ? List.of() : read(list, Math.max(0, from), Math.min(to, list.size()), Side.LEFT);
     }
 
     /** Returns the item at an index without reading its value, or null if there is none. */
-    public @Nullable Datum find(Bytes key, long index) {
-        Deck list = keys.toRead(key, Deck.OfList.class);
+    public @Nullable Payload find(Bytes key, long index) {
+        ChunkedList list = keys.toRead(key, ListValue.class);
         return list == null || index < 0 || index >= list.size()
                 ? null
-                : deck.item(list, index).value();
+                : chunked.item(list, index).value();
     }
 
     /** Replaces an item, and returns false if there is none at the index. */
     public boolean set(Bytes key, long index, byte[] value) {
-        Deck list = keys.toGrow(key, Deck.OfList.class);
+        ChunkedList list = keys.toGrow(key, ListValue.class);
         if (list == null || index < 0 || index >= list.size()) {
             return false;
         }
-        deck.set(key, list, index, itemOf(value));
+        chunked.set(key, list, index, itemOf(value));
         return true;
     }
 
@@ -119,17 +131,17 @@ public final class Lists {
      * Adds an item to a list that is there, so that it gets an index up to the length. Returns the length afterwards.
      */
     public long insert(Bytes key, long index, byte[] value) {
-        Deck list = keys.toGrow(key, Deck.OfList.class);
+        ChunkedList list = keys.toGrow(key, ListValue.class);
         if (list == null) {
             return 0;
         }
-        deck.insert(key, list, Math.max(0, Math.min(index, list.size())), itemOf(value));
+        chunked.insert(key, list, Math.max(0, Math.min(index, list.size())), itemOf(value));
         return list.size();
     }
 
     /** Keeps only the items from one index up to another. */
     public void trim(Bytes key, long from, long to) {
-        Deck list = keys.toChange(key, Deck.OfList.class, Right.WRITE);
+        ChunkedList list = keys.toChange(key, ListValue.class, Right.WRITE);
         if (list != null) {
             long end = Math.max(0, Math.min(to, list.size()));
             long start = Math.max(0, from);
@@ -147,7 +159,7 @@ public final class Lists {
      * few.
      */
     public List<Long> search(Bytes key, byte[] value, Side side, long skipCount, long maxCount, long maxLooks) {
-        Deck list = keys.toRead(key, Deck.OfList.class);
+        ChunkedList list = keys.toRead(key, ListValue.class);
         List<Long> found = new ArrayList<>();
         long[] skipped = {0};
         if (list != null && maxCount > 0) {
@@ -166,7 +178,7 @@ public final class Lists {
 
     /** Removes up to so many items that are equal to a value, from a side, and returns how many there were. */
     public long remove(Bytes key, byte[] value, Side side, long maxCount) {
-        Deck list = keys.toChange(key, Deck.OfList.class, Right.WRITE);
+        ChunkedList list = keys.toChange(key, ListValue.class, Right.WRITE);
         if (list == null || maxCount == 0) {
             return 0;
         }
@@ -183,7 +195,7 @@ public final class Lists {
         if (count[0] == list.size()) {
             cut(key, list, 0, list.size());
         } else {
-            found.forEach((chunk, positions) -> deck.remove(key, list, chunk, positions));
+            found.forEach((chunk, positions) -> chunked.remove(key, list, chunk, positions));
         }
         return count[0];
     }
@@ -194,17 +206,17 @@ public final class Lists {
     }
 
     /** Only the values whose size and hash match are read. */
-    private void search(Deck list, byte[] value, Side side, long maxLooks, Matches matches) {
-        int hash = Datum.hashOf(ByteBuffer.wrap(value));
+    private void search(ChunkedList list, byte[] value, Side side, long maxLooks, Matches matches) {
+        int hash = Payload.hashOf(ByteBuffer.wrap(value));
         long looks = 0;
-        for (int c = 0; c < list.chunks.size() && looks < maxLooks; c++) {
-            Chunk chunk = list.chunks.get(side == Side.LEFT ? c : list.chunks.size() - 1 - c);
-            List<Item> items = keys.reads.items(chunk);
+        for (int c = 0; c < list.chunkCount() && looks < maxLooks; c++) {
+            Chunk chunk = list.chunk(side == Side.LEFT ? c : list.chunkCount() - 1 - c);
+            List<Item> items = keys.reader.items(chunk);
             for (int i = 0; i < items.size() && looks < maxLooks; i++, looks++) {
                 int at = side == Side.LEFT ? i : items.size() - 1 - i;
-                Datum candidate = items.get(at).value();
+                Payload candidate = items.get(at).value();
                 if (candidate.mayBe(value.length, hash)
-                        && Arrays.equals(keys.reads.value(candidate), value)
+                        && Arrays.equals(keys.reader.value(candidate), value)
                         && !matches.at(chunk, at)) {
                     return;
                 }
@@ -212,18 +224,18 @@ public final class Lists {
         }
     }
 
-    private List<byte[]> read(Deck list, long from, long to, Side side) {
-        return deck.values(list, deck.items(list, from, to, side), side == Side.LEFT ? to - 1 : from, side);
+    private List<byte[]> read(ChunkedList list, long from, long to, Side side) {
+        return chunked.values(list, chunked.items(list, from, to, side), side == Side.LEFT ? to - 1 : from, side);
     }
 
-    private long push(Bytes key, Deck list, Side side, Datum value) {
-        deck.insert(key, list, side == Side.LEFT ? 0 : list.size(), new Item(value, null));
+    private long push(Bytes key, ChunkedList list, Side side, Payload value) {
+        chunked.insert(key, list, side == Side.LEFT ? 0 : list.size(), new Item(value, null));
         return list.size();
     }
 
-    private void cut(Bytes key, Deck list, long index, long count) {
+    private void cut(Bytes key, ChunkedList list, long index, long count) {
         if (count > 0) {
-            keys.edit(key, count == list.size() ? new KeyEdits.Removed() : new DeckEdits.Cut(index, count));
+            keys.edit(key, count == list.size() ? new KeyEdits.Removed() : new ChunkedListEdits.Cut(index, count));
         }
     }
 
@@ -235,6 +247,6 @@ public final class Lists {
     }
 
     private Item itemOf(byte[] value) {
-        return new Item(keys.store(value, DeckOperations.MAX_INLINE_BYTES), null);
+        return new Item(keys.store(value, ChunkedListOperations.MAX_INLINE_BYTES), null);
     }
 }

@@ -1,6 +1,11 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Scan;
+import dev.braidmq.engine.keyspace.state.KeyEdits;
+import dev.braidmq.engine.keyspace.state.MemberEdits;
+import dev.braidmq.engine.keyspace.state.Members;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,29 +22,29 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
 
     public final int size(Bytes key) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? 0 : members.table.size();
+        return members == null ? 0 : members.table().size();
     }
 
     public final boolean contains(Bytes key, Bytes name) {
         Members<?> members = keys.toRead(key, kind);
-        return members != null && members.table.get(name) != null;
+        return members != null && members.table().get(name) != null;
     }
 
     /** Returns the fields or members in the order that they were added. */
     public final List<Bytes> names(Bytes key) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? List.of() : members.table.names();
+        return members == null ? List.of() : members.table().names();
     }
 
     public final @Nullable Bytes random(Bytes key) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? null : members.table.random(keys.feed.random);
+        return members == null ? null : members.table().random(keys.manager.random);
     }
 
     /** Returns up to so many more names. A cursor of 0 starts a scan. */
     public final Scan scan(Bytes key, long cursor, int count) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? Scan.NOTHING : members.table.scan(cursor, count);
+        return members == null ? Scan.NOTHING : members.table().scan(cursor, count);
     }
 
     /** Returns whether it was there. */
@@ -54,10 +59,10 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
 
     private boolean remove(Bytes key, Bytes name, Right right) {
         Members<?> members = keys.toChange(key, kind, right);
-        if (members == null || members.table.get(name) == null) {
+        if (members == null || members.table().get(name) == null) {
             return false;
         }
-        keys.edit(key, members.table.size() == 1 ? new KeyEdits.Removed() : new MemberEdits.MemberRemoved(name));
+        keys.edit(key, members.table().size() == 1 ? new KeyEdits.Removed() : new MemberEdits.MemberRemoved(name));
         return true;
     }
 }

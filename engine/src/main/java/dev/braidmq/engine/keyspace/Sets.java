@@ -1,5 +1,10 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.state.MemberEdits;
+import dev.braidmq.engine.keyspace.state.Members;
+import dev.braidmq.engine.keyspace.state.ScanTable;
 import java.util.List;
 
 /** Operations on sets. */
@@ -11,9 +16,9 @@ public final class Sets extends MemberOperations {
     /** Returns whether the member is new. */
     public boolean add(Bytes key, Bytes member) {
         Keys.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
-        boolean isNew = keys.open(key, KeyType.SET, Members.OfSet.class).table.get(member) == null;
+        boolean isNew = keys.open(key, KeyType.SET, Members.OfSet.class).table().get(member) == null;
         if (isNew) {
-            keys.edit(key, new MemberEdits.MembersAdded(List.of(new Table.Slot<>(member, true, 0))));
+            keys.edit(key, new MemberEdits.MembersAdded(List.of(new ScanTable.Slot<>(member, true, 0))));
         }
         return isNew;
     }

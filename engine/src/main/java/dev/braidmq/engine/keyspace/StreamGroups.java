@@ -1,6 +1,11 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.state.StreamEdits;
+import dev.braidmq.engine.keyspace.state.StreamValue;
 import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -20,9 +25,6 @@ public final class StreamGroups {
     /** How stale a polling consumer's last sight may get, so that an empty poll is seldom a write. */
     private static final long SEEN_PRECISION_MILLIS = 1000;
 
-    /** An entry that a consumer has been given and has not acknowledged. */
-    public record Pending(StreamId id, Bytes consumer, long deliveredMillis, long deliveryCount) {}
-
     /** A group at one moment. Its lag is how many entries it has not been given. */
     public record GroupStatus(Bytes name, int consumers, int pending, StreamId lastId, long entriesRead, long lag) {}
 
@@ -37,23 +39,28 @@ public final class StreamGroups {
     }
 
     public boolean exists(Bytes key, Bytes group) {
-        StreamHolding stream = keys.toRead(key, StreamHolding.class);
-        return stream != null && stream.groups.containsKey(group);
+        StreamValue stream = keys.toRead(key, StreamValue.class);
+        return stream != null && stream.groups().containsKey(group);
     }
 
     /** Returns the groups by name. */
     public List<GroupStatus> list(Bytes key) {
-        StreamHolding stream = keys.toRead(key, StreamHolding.class);
+        StreamValue stream = keys.toRead(key, StreamValue.class);
         List<GroupStatus> all = new ArrayList<>();
         if (stream != null) {
-            stream.groups.forEach((name, group) -> {
-                long read = isCounted(key, stream, group.entriesRead, group.lastId)
-                        ? group.entriesRead
-                        : estimateRead(key, stream, group.lastId);
-                long added = stream.marks.entriesAdded();
+            stream.groups().forEach((name, group) -> {
+                long read = isCounted(key, stream, group.entriesRead(), group.lastId())
+                        ? group.entriesRead()
+                        : estimateRead(key, stream, group.lastId());
+                long added = stream.metadata().entriesAdded();
                 long lag = added == 0 ? 0 : read == UNKNOWN ? UNKNOWN : added - read;
                 all.add(new GroupStatus(
-                        name, group.members.size(), group.pending.size(), group.lastId, group.entriesRead, lag));
+                        name,
+                        group.consumers().size(),
+                        group.pending().size(),
+                        group.lastId(),
+                        group.entriesRead(),
+                        lag));
             });
         }
         return all;
@@ -62,7 +69,7 @@ public final class StreamGroups {
     /** Makes a group of a stream that is there, or moves it. It will next be given what comes after an id. */
     public void set(Bytes key, Bytes group, StreamId lastId, long entriesRead) {
         Keys.requireName(group, Keys.MAX_KEY_BYTES, "group's name");
-        if (keys.toChange(key, StreamHolding.class, Right.READ) != null) {
+        if (keys.toChange(key, StreamValue.class, Right.READ) != null) {
             keys.requireRoomToGrow();
             keys.edit(key, new StreamEdits.GroupSet(group, lastId, entriesRead));
         }
@@ -70,8 +77,8 @@ public final class StreamGroups {
 
     /** It needs the right to write. Returns whether the group was there. */
     public boolean remove(Bytes key, Bytes group) {
-        StreamHolding stream = keys.toChange(key, StreamHolding.class, Right.WRITE);
-        boolean exists = stream != null && stream.groups.containsKey(group);
+        StreamValue stream = keys.toChange(key, StreamValue.class, Right.WRITE);
+        boolean exists = stream != null && stream.groups().containsKey(group);
         if (exists) {
             keys.edit(key, new StreamEdits.GroupRemoved(group));
         }
@@ -80,8 +87,8 @@ public final class StreamGroups {
 
     /** Returns a group's consumers by name. */
     public List<ConsumerStatus> consumers(Bytes key, Bytes group) {
-        return require(key, group).members.values().stream()
-                .map(member -> new ConsumerStatus(member.name, member.pending.size(), member.seenMillis))
+        return require(key, group).consumers().values().stream()
+                .map(known -> new ConsumerStatus(known.name(), known.pending().size(), known.seenMillis()))
                 .toList();
     }
 
@@ -92,11 +99,11 @@ public final class StreamGroups {
 
     /** Removes a consumer, and returns how many pending entries went with it. */
     public int removeConsumer(Bytes key, Bytes group, Bytes consumer) {
-        StreamHolding.Member member = require(key, group).members.get(consumer);
-        if (member == null) {
+        StreamValue.GroupConsumer known = require(key, group).consumers().get(consumer);
+        if (known == null) {
             return 0;
         }
-        int count = member.pending.size();
+        int count = known.pending().size();
         keys.edit(key, new StreamEdits.ConsumerRemoved(group, consumer));
         return count;
     }
@@ -112,13 +119,13 @@ public final class StreamGroups {
 
     /** Returns up to so many entries that a group has not had, and changes nothing. */
     public List<Streams.Entry> upcoming(Bytes key, Bytes group, long maxCount) {
-        return streams.after(key, require(key, group).lastId, maxCount);
+        return streams.after(key, require(key, group).lastId(), maxCount);
     }
 
     /** Gives a consumer what {@link #upcoming} has just returned. */
     public void deliver(Bytes key, Bytes name, Bytes consumer, List<Streams.Entry> entries, boolean awaitsAck) {
-        StreamHolding.Group group = require(key, name);
-        StreamHolding stream = Objects.requireNonNull(keys.toRead(key, StreamHolding.class));
+        StreamValue.Group group = require(key, name);
+        StreamValue stream = Objects.requireNonNull(keys.toRead(key, StreamValue.class));
         if (entries.isEmpty()) {
             see(key, name, consumer, SEEN_PRECISION_MILLIS);
             return;
@@ -132,7 +139,7 @@ public final class StreamGroups {
         }
         StreamId lastId = entries.get(entries.size() - 1).id();
         // A count that was unknown can become known at the stream's first entry, and holds from there on.
-        long read = group.entriesRead;
+        long read = group.entriesRead();
         for (Streams.Entry entry : entries) {
             read = isCounted(key, stream, read, entry.id()) ? read + 1 : estimateRead(key, stream, entry.id());
         }
@@ -141,41 +148,42 @@ public final class StreamGroups {
         for (int i = 0; awaitsAck && i < entries.size(); i++) {
             keys.edit(
                     key,
-                    new StreamEdits.PendingSet(name, new Pending(entries.get(i).id(), consumer, keys.nowMillis(), 1)));
+                    new StreamEdits.PendingSet(
+                            name, new PendingEntry(entries.get(i).id(), consumer, keys.nowMillis(), 1)));
         }
     }
 
     /** Moves a group on to an id, unless it is there or beyond. */
     public void advance(Bytes key, Bytes name, StreamId lastId) {
-        StreamHolding.Group group = require(key, name);
-        if (lastId.isAfter(group.lastId)) {
-            keys.edit(key, new StreamEdits.GroupSet(name, lastId, group.entriesRead));
+        StreamValue.Group group = require(key, name);
+        if (lastId.isAfter(group.lastId())) {
+            keys.edit(key, new StreamEdits.GroupSet(name, lastId, group.entriesRead()));
         }
     }
 
     /**
      * Returns a view of the pending entries of a group, or of one of its consumers. Copy what is needed before an edit.
      */
-    public NavigableMap<StreamId, Pending> pending(Bytes key, Bytes group, @Nullable Bytes consumer) {
-        StreamHolding.Group found = require(key, group);
+    public NavigableMap<StreamId, PendingEntry> pending(Bytes key, Bytes group, @Nullable Bytes consumer) {
+        StreamValue.Group found = require(key, group);
         if (consumer == null) {
-            return Collections.unmodifiableNavigableMap(found.pending);
+            return found.pending();
         }
-        StreamHolding.Member member = found.members.get(consumer);
-        return member == null ? Collections.emptyNavigableMap() : Collections.unmodifiableNavigableMap(member.pending);
+        StreamValue.GroupConsumer known = found.consumers().get(consumer);
+        return known == null ? Collections.emptyNavigableMap() : known.pending();
     }
 
     /** Notes that an entry has been given again, or claimed. */
-    public void setPending(Bytes key, Bytes group, Pending pending) {
-        if (!require(key, group).members.containsKey(pending.consumer)) {
-            see(key, group, pending.consumer);
+    public void setPending(Bytes key, Bytes group, PendingEntry pending) {
+        if (!require(key, group).consumers().containsKey(pending.consumer())) {
+            see(key, group, pending.consumer());
         }
         keys.edit(key, new StreamEdits.PendingSet(group, pending));
     }
 
     /** Returns whether the entry was pending. */
     public boolean acknowledge(Bytes key, Bytes group, StreamId id) {
-        boolean isPending = require(key, group).pending.containsKey(id);
+        boolean isPending = require(key, group).pending().containsKey(id);
         if (isPending) {
             keys.edit(key, new StreamEdits.PendingRemoved(group, id));
         }
@@ -183,20 +191,20 @@ public final class StreamGroups {
     }
 
     private boolean see(Bytes key, Bytes group, Bytes consumer, long precisionMillis) {
-        StreamHolding.Member member = require(key, group).members.get(consumer);
-        if (member == null) {
+        StreamValue.GroupConsumer known = require(key, group).consumers().get(consumer);
+        if (known == null) {
             Keys.requireName(consumer, Keys.MAX_KEY_BYTES, "consumer's name");
             keys.requireRoomToGrow();
         }
-        if (member == null || Math.abs(keys.nowMillis() - member.seenMillis) >= precisionMillis) {
+        if (known == null || Math.abs(keys.nowMillis() - known.seenMillis()) >= precisionMillis) {
             keys.edit(key, new StreamEdits.ConsumerSeen(group, consumer, keys.nowMillis()));
         }
-        return member == null;
+        return known == null;
     }
 
-    private StreamHolding.Group require(Bytes key, Bytes name) {
-        StreamHolding stream = keys.toChange(key, StreamHolding.class, Right.READ);
-        StreamHolding.Group group = stream == null ? null : stream.groups.get(name);
+    private StreamValue.Group require(Bytes key, Bytes name) {
+        StreamValue stream = keys.toChange(key, StreamValue.class, Right.READ);
+        StreamValue.Group group = stream == null ? null : stream.groups().get(name);
         if (group == null) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "no group '" + name + "' of stream '" + key + "'");
         }
@@ -204,21 +212,21 @@ public final class StreamGroups {
     }
 
     /** Whether a group's count of what it has read still holds from an id on, as nothing there was deleted. */
-    private boolean isCounted(Bytes key, StreamHolding stream, long entriesRead, StreamId from) {
-        return entriesRead != UNKNOWN && (from.isAfter(stream.marks.maxDeletedId()) || !hasGaps(key, stream));
+    private boolean isCounted(Bytes key, StreamValue stream, long entriesRead, StreamId from) {
+        return entriesRead != UNKNOWN && (from.isAfter(stream.metadata().maxDeletedId()) || !hasGaps(key, stream));
     }
 
-    private boolean hasGaps(Bytes key, StreamHolding stream) {
-        StreamId deleted = stream.marks.maxDeletedId();
+    private boolean hasGaps(Bytes key, StreamValue stream) {
+        StreamId deleted = stream.metadata().maxDeletedId();
         return stream.size() > 0
                 && !deleted.equals(StreamId.MIN)
                 && !streams.firstId(key).isAfter(deleted);
     }
 
     /** Returns how many entries had been added up to an id, where the ends of the stream tell. */
-    private long estimateRead(Bytes key, StreamHolding stream, StreamId id) {
-        long added = stream.marks.entriesAdded();
-        int toLast = id.compareTo(stream.marks.lastId());
+    private long estimateRead(Bytes key, StreamValue stream, StreamId id) {
+        long added = stream.metadata().entriesAdded();
+        int toLast = id.compareTo(stream.metadata().lastId());
         if (added == 0 || toLast == 0 || (toLast < 0 && stream.size() == 0)) {
             return added;
         }

@@ -1,5 +1,9 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.state.KeyEdits;
+import dev.braidmq.engine.keyspace.state.KeyValue;
+import dev.braidmq.engine.keyspace.state.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /** Operations on strings. */
@@ -14,21 +18,21 @@ public final class Strings {
     }
 
     public byte @Nullable [] get(Bytes key) {
-        StringHolding string = keys.toRead(key, StringHolding.class);
-        return string == null ? null : keys.reads.value(string.value());
+        StringValue string = keys.toRead(key, StringValue.class);
+        return string == null ? null : keys.reader.value(string.value());
     }
 
     public int length(Bytes key) {
-        StringHolding string = keys.toRead(key, StringHolding.class);
+        StringValue string = keys.toRead(key, StringValue.class);
         return string == null ? 0 : string.value().sizeBytes();
     }
 
     /** Sets a key, whatever it held. */
     public void set(Bytes key, byte[] value, boolean keepsExpiry) {
-        Holding old = keys.toGrow(key, Holding.class);
-        long expiresMillis = old == null ? 0 : old.expiresMillis;
+        KeyValue old = keys.toGrow(key, KeyValue.class);
+        long expiresMillis = old == null ? 0 : old.expiresMillis();
         keys.edit(key, new KeyEdits.StringSet(keys.store(value, MAX_INLINE_BYTES)));
-        if (expiresMillis != 0 && keepsExpiry != old instanceof StringHolding) {
+        if (expiresMillis != 0 && keepsExpiry != old instanceof StringValue) {
             keys.edit(key, new KeyEdits.Expires(keepsExpiry ? expiresMillis : 0));
         }
     }

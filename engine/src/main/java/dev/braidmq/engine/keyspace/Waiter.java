@@ -1,13 +1,13 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.state.Database;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A client that waits for one of some keys to have something for it. Volatile. */
 public final class Waiter {
-    /** About what it takes to note an interest in a key, besides the key. */
-    static final int KEY_BYTES = 256;
-
     /** Hears, between commands, that a key may have something. */
     public interface Client {
         /** Runs its command again and cancels the waiter, or does nothing and keeps its place. */
@@ -17,38 +17,37 @@ public final class Waiter {
     final KeyType type;
     final Client client;
 
-    private final KeyspaceFeed feed;
+    private final KeyListeners listeners;
     private final long serial;
     private final long costBytes;
-    private final List<WaiterLine> lines = new ArrayList<>(1);
+    private final List<WaiterQueue> queues = new ArrayList<>(1);
 
-    Waiter(KeyspaceFeed feed, Database database, List<Bytes> keys, KeyType type, Client client) {
-        this.feed = feed;
+    Waiter(KeyListeners listeners, Database database, List<Bytes> keys, KeyType type, Client client) {
+        this.listeners = listeners;
         this.type = type;
         this.client = client;
-        this.serial = ++feed.waitersMade;
-        this.costBytes =
-                keys.stream().mapToLong(key -> KEY_BYTES + (long) key.length()).sum();
-        feed.requireRoomForInterest(costBytes);
-        feed.interestBytes += costBytes;
+        this.serial = listeners.nextSerial();
+        this.costBytes = keys.stream().mapToLong(KeyListeners::costOf).sum();
+        listeners.requireRoom(costBytes);
+        listeners.charge(costBytes);
         for (Bytes key : keys) {
-            WaiterLine line = database.waiters.computeIfAbsent(key, absent -> new WaiterLine(database, key));
-            line.join(serial, this);
-            lines.add(line);
+            WaiterQueue queue = listeners.openQueue(database, key);
+            queue.join(serial, this);
+            queues.add(queue);
         }
     }
 
     /** Offers it what its keys have now, after it has had to let its turn pass. Call it between commands. */
     public void retry() {
-        lines.forEach(feed::wake);
-        feed.serveWaiters();
+        queues.forEach(listeners::wake);
+        listeners.serveWaiters();
     }
 
     public void cancel() {
-        if (!lines.isEmpty()) {
-            lines.forEach(line -> line.leave(serial));
-            lines.clear();
-            feed.interestBytes -= costBytes;
+        if (!queues.isEmpty()) {
+            queues.forEach(queue -> queue.leave(serial));
+            queues.clear();
+            listeners.charge(-costBytes);
         }
     }
 }

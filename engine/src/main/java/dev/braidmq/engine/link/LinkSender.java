@@ -1,10 +1,10 @@
 package dev.braidmq.engine.link;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.keyspace.ListItems;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.ListItems;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.PublishRates;
 import dev.braidmq.engine.message.Envelope;

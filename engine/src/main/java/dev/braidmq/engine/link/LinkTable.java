@@ -1,6 +1,6 @@
 package dev.braidmq.engine.link;
 
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;

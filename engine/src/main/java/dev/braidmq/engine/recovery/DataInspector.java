@@ -1,6 +1,6 @@
 package dev.braidmq.engine.recovery;
 
-import dev.braidmq.engine.keyspace.KeySalvage;
+import dev.braidmq.engine.keyspace.state.KeySalvage;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.state.BrokerState;

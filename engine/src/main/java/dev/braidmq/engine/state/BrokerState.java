@@ -4,7 +4,7 @@ import dev.braidmq.engine.access.UserTable;
 import dev.braidmq.engine.deadletter.DeadLetterTable;
 import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.group.GroupTable;
-import dev.braidmq.engine.keyspace.KeyspaceTable;
+import dev.braidmq.engine.keyspace.state.KeyspaceTable;
 import dev.braidmq.engine.link.LinkTable;
 import dev.braidmq.engine.mailbox.MailboxTable;
 import dev.braidmq.engine.message.Pins;

@@ -2,11 +2,11 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.NotLoaded;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.store.disk.SimulatedDisk;

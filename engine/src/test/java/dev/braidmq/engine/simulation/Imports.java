@@ -7,7 +7,7 @@ import dev.braidmq.engine.definitions.Definitions;
 import dev.braidmq.engine.definitions.Definitions.DefinedLink;
 import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
 import dev.braidmq.engine.definitions.Definitions.In;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.settings.QueueSpec;

@@ -2,8 +2,8 @@ package dev.braidmq.engine.simulation;
 
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.value.Text;
 import java.util.Arrays;
 import java.util.List;

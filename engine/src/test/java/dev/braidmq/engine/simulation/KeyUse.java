@@ -3,10 +3,10 @@ package dev.braidmq.engine.simulation;
 import static dev.braidmq.engine.simulation.KeyStep.nameOf;
 import static dev.braidmq.engine.simulation.Violation.require;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.NotLoaded;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

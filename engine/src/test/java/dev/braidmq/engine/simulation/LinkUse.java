@@ -6,7 +6,7 @@ import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.delivery.Leases;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.rig.BodyCheck;

@@ -5,7 +5,7 @@ import static dev.braidmq.engine.simulation.KeyStep.key;
 import static dev.braidmq.engine.simulation.KeyStep.nameOf;
 import static dev.braidmq.engine.simulation.KeyStep.namesOf;
 
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Side;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

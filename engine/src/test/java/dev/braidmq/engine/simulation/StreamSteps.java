@@ -4,12 +4,13 @@ import static dev.braidmq.engine.simulation.KeyStep.bytesOf;
 import static dev.braidmq.engine.simulation.KeyStep.key;
 import static dev.braidmq.engine.simulation.KeyStep.nameOf;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.StreamGroups;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.data.StreamId;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -49,7 +50,7 @@ final class StreamSteps {
         StreamGroups groups = keys.streams().groups();
         stream.entries.putAll(
                 byId(keys.streams().range(STREAM, StreamId.MIN, StreamId.MAX, Long.MAX_VALUE, Side.LEFT)));
-        stream.lastId = keys.streams().marks(STREAM).lastId().millis();
+        stream.lastId = keys.streams().metadata(STREAM).lastId().millis();
         for (StreamGroups.GroupStatus group : groups.list(STREAM)) {
             stream.lastReadId = group.lastId().millis();
             groups.pending(STREAM, group.name(), null)
@@ -103,7 +104,7 @@ final class StreamSteps {
                     boolean isPending = groups.pending(STREAM, GROUP, null).containsKey(idOf(id));
                     if (isPending) {
                         groups.setPending(
-                                STREAM, GROUP, new StreamGroups.Pending(idOf(id), key(consumer), keys.nowMillis(), 2));
+                                STREAM, GROUP, new PendingEntry(idOf(id), key(consumer), keys.nowMillis(), 2));
                     }
                     return isPending;
                 },

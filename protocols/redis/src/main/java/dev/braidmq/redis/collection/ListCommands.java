@@ -8,10 +8,10 @@ import static dev.braidmq.redis.connection.KeyPositions.ALL_BUT_LAST;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 import static dev.braidmq.redis.connection.KeyPositions.TWO;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Lists;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.BlockedCommand;

@@ -2,8 +2,8 @@ package dev.braidmq.redis.collection;
 
 import static dev.braidmq.redis.connection.Flag.BLOCKING;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.Side;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.wire.RedisException;

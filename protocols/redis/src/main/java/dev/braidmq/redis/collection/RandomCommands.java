@@ -4,10 +4,10 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Hashes;
 import dev.braidmq.engine.keyspace.MemberOperations;
 import dev.braidmq.engine.keyspace.Sets;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.Errors;

@@ -4,12 +4,12 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Hashes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.MemberOperations;
-import dev.braidmq.engine.keyspace.Scan;
 import dev.braidmq.engine.keyspace.SortedSets;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.Glob;

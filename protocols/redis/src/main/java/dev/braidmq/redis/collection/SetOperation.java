@@ -1,8 +1,8 @@
 package dev.braidmq.redis.collection;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.MemberOperations;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.redis.connection.Errors;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

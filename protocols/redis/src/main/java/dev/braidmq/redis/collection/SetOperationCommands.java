@@ -6,10 +6,10 @@ import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ALL;
 import static dev.braidmq.redis.connection.KeyPositions.ONE_THEN_COUNTED;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
-import dev.braidmq.engine.keyspace.Scored;
 import dev.braidmq.engine.keyspace.Sets;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.KeyPositions;

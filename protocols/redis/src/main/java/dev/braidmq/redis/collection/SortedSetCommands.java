@@ -7,11 +7,11 @@ import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ALL_BUT_LAST;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
-import dev.braidmq.engine.keyspace.Scored;
-import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.SortedSets;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Scored;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;

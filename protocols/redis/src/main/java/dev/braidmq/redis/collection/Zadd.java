@@ -1,8 +1,8 @@
 package dev.braidmq.redis.collection;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.Scored;
 import dev.braidmq.engine.keyspace.SortedSets;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;

@@ -1,9 +1,9 @@
 package dev.braidmq.redis.connection;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.Waiter;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.RequestDecoder;
 import io.netty.util.concurrent.Future;

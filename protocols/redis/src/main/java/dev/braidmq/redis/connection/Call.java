@@ -2,9 +2,9 @@ package dev.braidmq.redis.connection;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;

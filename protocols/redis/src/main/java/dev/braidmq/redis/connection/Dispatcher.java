@@ -1,10 +1,10 @@
 package dev.braidmq.redis.connection;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.NotLoaded;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.redis.wire.RedisException;

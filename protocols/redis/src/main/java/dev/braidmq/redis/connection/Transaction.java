@@ -1,7 +1,7 @@
 package dev.braidmq.redis.connection;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.RequestDecoder;
 import java.util.ArrayList;

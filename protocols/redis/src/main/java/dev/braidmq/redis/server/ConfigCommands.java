@@ -4,7 +4,7 @@ import static dev.braidmq.redis.connection.Flag.NO_SCRIPT;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 import static java.util.Map.entry;
 
-import dev.braidmq.engine.keyspace.Keyspace;
+import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.Glob;

@@ -6,7 +6,7 @@ import static dev.braidmq.redis.connection.Flag.WHILE_SUBSCRIBED;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
 import dev.braidmq.engine.access.Permission.Right;
-import dev.braidmq.engine.keyspace.Bytes;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.net.Outbox;
 import dev.braidmq.redis.connection.Call;

@@ -6,7 +6,7 @@ import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.keyspace.Keyspace;
+import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.Numbers;

@@ -4,10 +4,11 @@ import static dev.braidmq.redis.connection.Flag.ADDS;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.AFTER_SUBCOMMAND;
 
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.StreamGroups;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.RedisException;
@@ -93,8 +94,8 @@ public final class GroupCommands {
     }
 
     private static StreamId lastId(Call call) {
-        Streams.Marks marks = call.keys().streams().marks(call.key(2));
-        return marks == null ? StreamId.MIN : marks.lastId();
+        StreamMetadata metadata = call.keys().streams().metadata(call.key(2));
+        return metadata == null ? StreamId.MIN : metadata.lastId();
     }
 
     private static long entriesRead(Call call, int optionAt) {

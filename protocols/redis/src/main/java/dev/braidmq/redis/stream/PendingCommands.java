@@ -4,10 +4,10 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.keyspace.Bytes;
 import dev.braidmq.engine.keyspace.StreamGroups;
-import dev.braidmq.engine.keyspace.StreamGroups.Pending;
-import dev.braidmq.engine.keyspace.StreamId;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
+import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -45,14 +45,14 @@ public final class PendingCommands {
         return call.keys().streams().groups();
     }
 
-    private static NavigableMap<StreamId, Pending> requirePending(Call call, @Nullable Bytes consumer) {
+    private static NavigableMap<StreamId, PendingEntry> requirePending(Call call, @Nullable Bytes consumer) {
         if (!groups(call).exists(call.key(1), call.key(2))) {
             throw GroupCommands.missing(call, 1, 2, "");
         }
         return groups(call).pending(call.key(1), call.key(2), consumer);
     }
 
-    private static boolean isIdle(Call call, Pending pending, long minIdleMillis) {
+    private static boolean isIdle(Call call, PendingEntry pending, long minIdleMillis) {
         return minIdleMillis <= 0 || call.keys().nowMillis() - pending.deliveredMillis() >= minIdleMillis;
     }
 
@@ -80,7 +80,7 @@ public final class PendingCommands {
         long count = Math.max(0, call.integer(at + 2));
         StreamId first = StreamEntries.start(call, at);
         StreamId last = StreamEntries.end(call, at + 1);
-        List<Pending> found =
+        List<PendingEntry> found =
                 requirePending(call, at + 3 < call.count() ? call.key(at + 3) : null)
                         .tailMap(first, true)
                         .values()
@@ -90,7 +90,7 @@ public final class PendingCommands {
                         .limit(count)
                         .toList();
         call.reply.array(found.size());
-        for (Pending pending : found) {
+        for (PendingEntry pending : found) {
             call.reply.array(4);
             call.reply.bulk(pending.id().toString());
             call.reply.bulk(pending.consumer().array());
@@ -100,7 +100,7 @@ public final class PendingCommands {
     }
 
     private static void summarize(Call call) {
-        NavigableMap<StreamId, Pending> pending = requirePending(call, null);
+        NavigableMap<StreamId, PendingEntry> pending = requirePending(call, null);
         Reply reply = call.reply;
         reply.array(4);
         reply.integer(pending.size());
@@ -120,7 +120,7 @@ public final class PendingCommands {
     }
 
     private static void claim(Call call) {
-        NavigableMap<StreamId, Pending> pending = requirePending(call, null);
+        NavigableMap<StreamId, PendingEntry> pending = requirePending(call, null);
         long minIdleMillis = call.integer(4, "Invalid min-idle-time argument for XCLAIM");
         List<StreamId> ids = IntStream.range(5, call.count())
                 .mapToObj(index -> StreamEntries.parse(call.bytes(index), 0))
@@ -144,7 +144,7 @@ public final class PendingCommands {
             }
         }
         for (StreamId id : ids) {
-            Pending old = claim.taken.getOrDefault(id, pending.get(id));
+            PendingEntry old = claim.taken.getOrDefault(id, pending.get(id));
             if (!call.keys().streams().contains(call.key(1), id)) {
                 claim.gone.add(id);
             } else if (old == null ? forced : isIdle(call, old, minIdleMillis)) {
@@ -173,12 +173,12 @@ public final class PendingCommands {
         if (count > Long.MAX_VALUE / LOOKS_PER_CLAIM / 2) {
             throw RedisException.error("COUNT must be > 0");
         }
-        Iterator<Pending> candidates =
+        Iterator<PendingEntry> candidates =
                 requirePending(call, null).tailMap(first, true).values().iterator();
         for (long looks = count * LOOKS_PER_CLAIM;
                 looks > 0 && claim.order.size() + claim.gone.size() < count && candidates.hasNext();
                 looks--) {
-            Pending old = candidates.next();
+            PendingEntry old = candidates.next();
             if (!call.keys().streams().contains(call.key(1), old.id())) {
                 claim.gone.add(old.id());
             } else if (isIdle(call, old, minIdleMillis)) {
@@ -196,7 +196,7 @@ public final class PendingCommands {
     /** What a claim will change once its reply has been written. */
     private static final class Claim {
         final List<StreamId> order = new ArrayList<>();
-        final Map<StreamId, Pending> taken = new LinkedHashMap<>();
+        final Map<StreamId, PendingEntry> taken = new LinkedHashMap<>();
 
         /** Entries that have been deleted, which nobody can have any more. */
         final List<StreamId> gone = new ArrayList<>();
@@ -216,7 +216,7 @@ public final class PendingCommands {
             long millis = deliveredMillis < 0 ? nowMillis : Math.min(deliveredMillis, nowMillis);
             long count = deliveryCount >= 0 ? deliveryCount : justIds ? countBefore : countBefore + 1;
             order.add(id);
-            taken.put(id, new Pending(id, call.key(3), millis, count));
+            taken.put(id, new PendingEntry(id, call.key(3), millis, count));
         }
 
         void write() {

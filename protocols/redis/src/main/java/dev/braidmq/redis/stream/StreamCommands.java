@@ -5,11 +5,12 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
-import dev.braidmq.engine.keyspace.Side;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -57,13 +58,13 @@ public final class StreamCommands {
         }
         Streams streams = call.keys().streams();
         Bytes key = call.key(1);
-        Streams.Marks marks = streams.marks(key);
-        if (marks == null && !makesStream) {
+        StreamMetadata metadata = streams.metadata(key);
+        if (metadata == null && !makesStream) {
             call.reply.nil();
             return;
         }
         StreamId id = nextId(
-                marks == null ? StreamId.MIN : marks.lastId(),
+                metadata == null ? StreamId.MIN : metadata.lastId(),
                 given,
                 numbered,
                 call.keys().nowMillis());
@@ -149,8 +150,8 @@ public final class StreamCommands {
         }
         Streams streams = call.keys().streams();
         Bytes key = call.key(1);
-        Streams.Marks marks = streams.marks(key);
-        if (marks == null) {
+        StreamMetadata metadata = streams.metadata(key);
+        if (metadata == null) {
             throw Errors.noSuchKey();
         }
         require(
@@ -159,12 +160,12 @@ public final class StreamCommands {
         require(
                 added < 0 || added >= streams.size(key),
                 "The entries_added specified in XSETID is smaller than the target stream length");
-        streams.setMarks(
+        streams.setMetadata(
                 key,
-                new Streams.Marks(
+                new StreamMetadata(
                         lastId,
-                        maxDeletedId.equals(StreamId.MIN) ? marks.maxDeletedId() : maxDeletedId,
-                        added < 0 ? marks.entriesAdded() : added));
+                        maxDeletedId.equals(StreamId.MIN) ? metadata.maxDeletedId() : maxDeletedId,
+                        added < 0 ? metadata.entriesAdded() : added));
         call.reply.ok();
     }
 

@@ -1,9 +1,9 @@
 package dev.braidmq.redis.stream;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.Side;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.Reply;

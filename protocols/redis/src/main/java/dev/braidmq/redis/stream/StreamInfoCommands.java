@@ -3,12 +3,13 @@ package dev.braidmq.redis.stream;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.KeyPositions.AFTER_SUBCOMMAND;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.Side;
 import dev.braidmq.engine.keyspace.StreamGroups;
-import dev.braidmq.engine.keyspace.StreamGroups.Pending;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.Errors;
@@ -25,18 +26,18 @@ public final class StreamInfoCommands {
     private final Reply reply;
     private final Streams streams;
     private final Bytes key;
-    private final Streams.Marks marks;
+    private final StreamMetadata metadata;
 
     private StreamInfoCommands(Call call) {
         this.call = call;
         this.reply = call.reply;
         this.streams = call.keys().streams();
         this.key = call.key(2);
-        Streams.Marks found = streams.marks(key);
+        StreamMetadata found = streams.metadata(key);
         if (found == null) {
             throw Errors.noSuchKey();
         }
-        this.marks = found;
+        this.metadata = found;
     }
 
     public static void addTo(CommandTable table) {
@@ -57,9 +58,9 @@ public final class StreamInfoCommands {
         // Clients expect these two, which in Redis count the blocks of entries and the index over those.
         reply.number("radix-tree-keys", streams.chunkCount(key));
         reply.number("radix-tree-nodes", streams.chunkCount(key));
-        reply.text("last-generated-id", marks.lastId().toString());
-        reply.text("max-deleted-entry-id", marks.maxDeletedId().toString());
-        reply.number("entries-added", marks.entriesAdded());
+        reply.text("last-generated-id", metadata.lastId().toString());
+        reply.text("max-deleted-entry-id", metadata.maxDeletedId().toString());
+        reply.number("entries-added", metadata.entriesAdded());
         reply.text("recorded-first-entry-id", streams.firstId(key).toString());
         List<StreamGroups.GroupStatus> groups = streams.groups().list(key);
         if (!full) {
@@ -103,7 +104,8 @@ public final class StreamInfoCommands {
     }
 
     private void pending(Bytes group, @Nullable Bytes consumer, long count) {
-        Collection<Pending> all = streams.groups().pending(key, group, consumer).values();
+        Collection<PendingEntry> all =
+                streams.groups().pending(key, group, consumer).values();
         reply.number("pel-count", all.size());
         reply.bulk("pending");
         reply.array((int) Math.min(count, all.size()));

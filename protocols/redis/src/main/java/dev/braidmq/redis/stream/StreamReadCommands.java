@@ -5,11 +5,13 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.STREAMS;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.KeyType;
 import dev.braidmq.engine.keyspace.StreamGroups;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
@@ -40,7 +42,7 @@ public final class StreamReadCommands {
     private record Found(
             Bytes key,
             List<Streams.Entry> entries,
-            @Nullable List<StreamGroups.Pending> history) {}
+            @Nullable List<PendingEntry> history) {}
 
     private final Call call;
     private final Streams streams;
@@ -153,9 +155,9 @@ public final class StreamReadCommands {
         found.forEach(one -> call.client.session().traffic().count(Traffic.Event.DELIVERED, one.entries.size()));
     }
 
-    private void writeHistory(Bytes key, List<StreamGroups.Pending> history) {
+    private void writeHistory(Bytes key, List<PendingEntry> history) {
         call.reply.array(history.size());
-        for (StreamGroups.Pending pending : history) {
+        for (PendingEntry pending : history) {
             Streams.Entry entry = StreamEntries.find(call, key, pending.id());
             if (entry != null) {
                 StreamEntries.write(call.reply, entry);
@@ -174,12 +176,10 @@ public final class StreamReadCommands {
         }
         groups.see(found.key, group(), consumer());
         long nowMillis = call.keys().nowMillis();
-        for (StreamGroups.Pending old : found.history) {
+        for (PendingEntry old : found.history) {
             if (streams.contains(found.key, old.id())) {
                 groups.setPending(
-                        found.key,
-                        group(),
-                        new StreamGroups.Pending(old.id(), consumer(), nowMillis, old.deliveryCount() + 1));
+                        found.key, group(), new PendingEntry(old.id(), consumer(), nowMillis, old.deliveryCount() + 1));
             }
         }
     }
@@ -217,15 +217,15 @@ public final class StreamReadCommands {
     private void readPositions(int firstKey) {
         int streamCount = (call.count() - firstKey) / 2;
         for (int keyAt = firstKey; keyAt < firstKey + streamCount; keyAt++) {
-            Streams.Marks marks = streams.marks(call.key(keyAt));
+            StreamMetadata metadata = streams.metadata(call.key(keyAt));
             if (inGroup && !groups.exists(call.key(keyAt), group())) {
                 throw GroupCommands.missing(call, keyAt, groupAt, " in XREADGROUP with GROUP option");
             }
-            positions.putIfAbsent(call.key(keyAt), position(keyAt + streamCount, marks));
+            positions.putIfAbsent(call.key(keyAt), position(keyAt + streamCount, metadata));
         }
     }
 
-    private StreamId position(int index, Streams.@Nullable Marks marks) {
+    private StreamId position(int index, @Nullable StreamMetadata metadata) {
         if (call.is(index, "$") && inGroup) {
             throw RedisException.error("The $ ID is meaningless in the context of XREADGROUP: you want to read the"
                     + " history of this consumer by specifying a proper ID, or use the > ID to get new messages. The $"
@@ -236,7 +236,7 @@ public final class StreamReadCommands {
                     + " <consumer> option.");
         }
         if (call.is(index, "$")) {
-            return marks == null ? StreamId.MIN : marks.lastId();
+            return metadata == null ? StreamId.MIN : metadata.lastId();
         }
         return call.is(index, ">") ? StreamId.MAX : StreamEntries.id(call, index);
     }

@@ -1,8 +1,9 @@
 package dev.braidmq.redis.stream;
 
-import dev.braidmq.engine.keyspace.Bytes;
-import dev.braidmq.engine.keyspace.StreamId;
 import dev.braidmq.engine.keyspace.Streams;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.wire.RedisException;
 import org.jspecify.annotations.Nullable;
@@ -65,8 +66,8 @@ final class TrimOptions {
         long count = minId != null ? streams.countBefore(key, minId) : Math.max(0, size - maxLength);
         if (approximate) {
             long most = limit == 0 ? Long.MAX_VALUE : limit < 0 ? DEFAULT_LIMIT : limit;
-            Streams.Marks marks = streams.marks(key);
-            long goneBefore = marks == null ? 0 : marks.entriesAdded() - size;
+            StreamMetadata metadata = streams.metadata(key);
+            long goneBefore = metadata == null ? 0 : metadata.entriesAdded() - size;
             long wholeSteps = Math.max(0, count - Math.floorMod(goneBefore + count, STEP));
             count = count == size && size <= most ? size : Math.min(most, wholeSteps);
         }

@@ -1,0 +1,17 @@
+package dev.braidmq.engine.keyspace;
+
+import dev.braidmq.store.Trail;
+import dev.braidmq.store.log.BlobRef;
+import org.jspecify.annotations.Nullable;
+
+/** How well reading ahead is going in one list or stream. */
+final class ReadAhead {
+    /** It has room for the chunk being read and those ahead, their values, and a miss or two. */
+    final Trail trail = new Trail(10);
+
+    int readsSinceMiss;
+
+    /** The stored chunk that was last read steadily. */
+    @Nullable
+    BlobRef current;
+}

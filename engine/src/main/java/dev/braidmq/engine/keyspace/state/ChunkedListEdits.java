@@ -1,0 +1,96 @@
+package dev.braidmq.engine.keyspace.state;
+
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Item;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.store.Held;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.BlobRef;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Edits of the items of lists and streams. */
+public final class ChunkedListEdits {
+    private ChunkedListEdits() {}
+
+    public record Inserted(long index, List<Item> items) implements Edit {
+
+        @Override
+        public EditType type() {
+            return EditType.INSERTED;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Item.writeAll(out.number(index), items);
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            database.require(key, ChunkedList.class).insert(index, items);
+        }
+
+        @Override
+        public void forEachHeld(Consumer<Held> visitor) {
+            items.forEach(item -> item.value().forEachHeld(visitor));
+        }
+    }
+
+    public record Cut(long index, long count) implements Edit {
+
+        @Override
+        public EditType type() {
+            return EditType.CUT;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(index).number(count);
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            database.require(key, ChunkedList.class).remove(index, count);
+        }
+    }
+
+    /** A stored chunk took the place of so many items. */
+    public record Placed(long index, long replacedCount, Chunk.Stored chunk) implements Edit {
+        static Placed read(FieldReader in) {
+            return new Placed(
+                    in.number(),
+                    in.number(),
+                    new Chunk.Stored(
+                            new BlobRef(in.number(), in.integer()), in.integer(), in.integer(), StreamId.read(in)));
+        }
+
+        @Override
+        public EditType type() {
+            return EditType.PLACED;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(index)
+                    .number(replacedCount)
+                    .number(chunk.blob().address())
+                    .number(chunk.blob().sizeBytes());
+            chunk.lastId().writeTo(out.number(chunk.from()).number(chunk.to()));
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            database.require(key, ChunkedList.class).place(index, replacedCount, chunk);
+        }
+
+        @Override
+        public void forEachHeld(Consumer<Held> visitor) {
+            visitor.accept(new Held(chunk.blob(), true));
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.braidmq.engine.keyspace.state;
+
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Payload;
+import dev.braidmq.engine.keyspace.data.Scored;
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.store.Held;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Edits of hashes, sets and sorted sets. They hold slots so that a checkpoint can share those; serials are not logged.
+ */
+public final class MemberEdits {
+    private MemberEdits() {}
+
+    public record FieldsSet(List<ScanTable.Slot<Payload>> fields) implements Edit {
+        static FieldsSet read(FieldReader in) {
+            return new FieldsSet(in.list(field -> new ScanTable.Slot<>(Bytes.read(in), Payload.read(in), 0)));
+        }
+
+        @Override
+        public EditType type() {
+            return EditType.FIELDS_SET;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(fields.size());
+            fields.forEach(field -> field.value().writeTo(out.bytes(field.name().array())));
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            Members.OfHash hash = database.require(key, Members.OfHash.class);
+            fields.forEach(field -> hash.put(field.name(), field.value()));
+        }
+
+        @Override
+        public void forEachHeld(Consumer<Held> visitor) {
+            fields.forEach(field -> field.value().forEachHeld(visitor));
+        }
+    }
+
+    public record MembersAdded(List<ScanTable.Slot<Boolean>> members) implements Edit {
+        static MembersAdded read(FieldReader in) {
+            return new MembersAdded(in.list(member -> new ScanTable.Slot<>(Bytes.read(in), true, 0)));
+        }
+
+        @Override
+        public EditType type() {
+            return EditType.MEMBERS_ADDED;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(members.size());
+            members.forEach(member -> out.bytes(member.name().array()));
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            Members.OfSet set = database.require(key, Members.OfSet.class);
+            members.forEach(member -> set.put(member.name(), true));
+        }
+    }
+
+    public record ScoresSet(List<ScanTable.Slot<Scored>> members) implements Edit {
+        static ScoresSet read(FieldReader in) {
+            return new ScoresSet(in.list(member -> slotOf(Bytes.read(in), Double.longBitsToDouble(in.number()))));
+        }
+
+        public static ScanTable.Slot<Scored> slotOf(Bytes member, double score) {
+            if (Double.isNaN(score)) {
+                throw new IllegalArgumentException("a score must be a number");
+            }
+            return new ScanTable.Slot<>(member, new Scored(member, score), 0);
+        }
+
+        @Override
+        public EditType type() {
+            return EditType.SCORES_SET;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(members.size());
+            members.forEach(member -> out.bytes(member.name().array())
+                    .number(Double.doubleToLongBits(member.value().score())));
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            Members.OfSortedSet set = database.require(key, Members.OfSortedSet.class);
+            members.forEach(member -> set.put(member.name(), member.value()));
+        }
+    }
+
+    public record MemberRemoved(Bytes name) implements Edit {
+
+        @Override
+        public EditType type() {
+            return EditType.MEMBER_REMOVED;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.bytes(name.array());
+        }
+
+        @Applies
+        @Override
+        public void applyTo(Database database, Bytes key) {
+            database.require(key, Members.class).remove(name);
+        }
+    }
+}

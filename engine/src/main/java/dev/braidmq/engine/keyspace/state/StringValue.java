@@ -1,0 +1,38 @@
+package dev.braidmq.engine.keyspace.state;
+
+import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Payload;
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Durable;
+import java.util.function.Consumer;
+
+/** A string or a counter. */
+@Durable
+public final class StringValue extends KeyValue {
+    private Payload value = Payload.EMPTY;
+
+    StringValue(Keyspace keyspace) {
+        super(keyspace);
+        charge(value.costBytes());
+    }
+
+    public Payload value() {
+        return value;
+    }
+
+    @Applies
+    void set(Payload other) {
+        charge(other.costBytes() - value.costBytes());
+        value = other;
+    }
+
+    @Override
+    public KeyType type() {
+        return KeyType.STRING;
+    }
+
+    @Override
+    public void rebuild(Consumer<Edit> edits) {
+        edits.accept(new KeyEdits.StringSet(value));
+    }
+}
