@@ -9,6 +9,7 @@ import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FormatRange;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** A feature of a release that does not exist yet: a durable count, which a record of format 3 adds to. */
 public final class Format3Counter implements ExtraFeature {
@@ -29,16 +30,16 @@ public final class Format3Counter implements ExtraFeature {
 
         @Override
         public void apply() {
-            counter.count = counter.count + amount;
+            counter.count.addAndGet(amount);
         }
     }
 
-    private volatile long count;
+    private final AtomicLong count = new AtomicLong();
     private Recorder recorder;
 
     /** Any thread may ask. */
     public long count() {
-        return count;
+        return count.get();
     }
 
     /** Adds without asking whether the level allows it. */
@@ -58,8 +59,8 @@ public final class Format3Counter implements ExtraFeature {
 
     @Override
     public void snapshot(List<Change> changes) {
-        if (count > 0) {
-            changes.add(new Added(this, count));
+        if (count() > 0) {
+            changes.add(new Added(this, count()));
         }
     }
 
