@@ -1,11 +1,22 @@
 package dev.braidmq.engine.simulation;
 
-import static dev.braidmq.engine.simulation.Violation.require;
+import static dev.braidmq.engine.simulation.model.Violation.require;
 
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.Scheduler;
+import dev.braidmq.engine.simulation.model.History;
+import dev.braidmq.engine.simulation.workload.Audit;
+import dev.braidmq.engine.simulation.workload.Channels;
+import dev.braidmq.engine.simulation.workload.Client;
+import dev.braidmq.engine.simulation.workload.Deaths;
+import dev.braidmq.engine.simulation.workload.Delays;
+import dev.braidmq.engine.simulation.workload.Operation;
+import dev.braidmq.engine.simulation.workload.Topology;
+import dev.braidmq.engine.simulation.world.Coverage;
+import dev.braidmq.engine.simulation.world.Faults;
+import dev.braidmq.engine.simulation.world.World;
 import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
@@ -37,7 +48,7 @@ final class Simulation {
     private final SimulatedDisk disk;
     private final Faults faults;
     private final History history = new History();
-    private final List<Operation> deck = new ArrayList<>();
+    private final List<Operation> weighted = new ArrayList<>();
     private long nowMillis = Node.START_MILLIS;
     private Node node;
     private Client client;
@@ -51,7 +62,7 @@ final class Simulation {
         this.faults = new Faults(world, disk);
         disk.setHook(faults);
         for (Operation operation : Operation.all()) {
-            deck.addAll(Collections.nCopies(operation.weight() * world.pick(List.of(1, 2, 2, 5)) / 2, operation));
+            weighted.addAll(Collections.nCopies(operation.weight() * world.pick(List.of(1, 2, 2, 5)) / 2, operation));
         }
     }
 
@@ -188,7 +199,7 @@ final class Simulation {
         for (int commands = 1 + world.random.nextInt(6);
                 commands > 0 && !node.engine.admit(Admission.Work.OTHER).waits();
                 commands--) {
-            world.pick(deck).action().accept(client, history.model());
+            world.pick(weighted).action().accept(client, history.model());
         }
         node.engine.invariantsHold();
         if (node.engine.admit(Admission.Work.OTHER).waits()) {

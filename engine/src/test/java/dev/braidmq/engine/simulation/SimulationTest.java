@@ -3,6 +3,7 @@ package dev.braidmq.engine.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.simulation.world.Coverage;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -39,10 +40,10 @@ class SimulationTest {
                     .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest")
                     .containsKeys("BatchPublished", "batch kept", "Finished", "GivenBack", "TimedOut", "Left")
                     .containsKeys("KeysEdited", "keys not loaded", "blocking read")
-                    .containsKeys("Widened", "OffsetCommitted", "OffsetsReset", "Retried", "errand waits")
+                    .containsKeys("Widened", "OffsetCommitted", "OffsetsReset", "Retried", "read waits for the disk")
                     .containsKeys("HalfSent", "HalfChecked", "HalfResolved", "GroupDeleted", "PartitionsDeleted")
                     .containsKeys("OffsetsDeleted", "widened under a sender", "widening refused", "spread")
-                    .containsKeys("Fed", "Emerged", "Replayed")
+                    .containsKeys("Entered", "Emerged", "Replayed")
                     .containsKeys("Arrived", "undeliverable redriven", "deletion while dead letters wait")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
         }

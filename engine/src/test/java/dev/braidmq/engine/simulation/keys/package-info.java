@@ -1,0 +1,2 @@
+/** Commands on keys, each written for the broker and for the model. */
+package dev.braidmq.engine.simulation.keys;

@@ -1,0 +1,180 @@
+package dev.braidmq.engine.simulation.model;
+
+import static dev.braidmq.engine.simulation.model.Violation.require;
+
+import dev.braidmq.engine.message.Death;
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.TestMessage;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What a queue should hold, in the order that it should deliver. */
+public final class QueueModel extends MailboxModel {
+    /** One message in this queue, which has been dead-lettered so many times on its way here. */
+    public record Copy(TestMessage message, long deaths, int rank, int serial, long expiryMillis) {
+        boolean is(TestMessage other, long otherDeaths) {
+            return message.equals(other) && deaths == otherDeaths;
+        }
+    }
+
+    private record Owed(Copy copy, Death.Reason reason) {}
+
+    private static final Comparator<Copy> ORDER =
+            Comparator.<Copy>comparingInt(copy -> -copy.rank).thenComparingInt(Copy::serial);
+
+    public final TreeSet<Copy> ready = new TreeSet<>(ORDER);
+
+    /** Those that have died and are yet to be dead-lettered, in that order. */
+    private final ArrayDeque<Owed> owed = new ArrayDeque<>();
+
+    /** Turned away, and to be dead-lettered in the same batch. */
+    private final List<Copy> turnedAway = new ArrayList<>();
+
+    private final Set<Integer> deliveredSerials = new HashSet<>();
+    private int arrivals;
+
+    public QueueModel(Plan plan) {
+        super(plan);
+    }
+
+    @Override
+    boolean offer(TestMessage message, long nowMillis) {
+        long ownTtlMillis = message.ttlMillis() == Envelope.NO_TTL ? Plan.NONE : message.ttlMillis();
+        long ttlMillis = Math.min(ownTtlMillis, plan.limit("x-message-ttl"));
+        long expiryMillis = ttlMillis == Plan.NONE ? Plan.NONE : nowMillis + ttlMillis;
+        Copy copy = new Copy(message, 0, plan.rankOf(message.priority()), arrivals++, expiryMillis);
+        if (dropsHead() || !exceedsLimits(1, message.bodyBytes())) {
+            return ready.add(copy);
+        }
+        if (plan.is("x-overflow", "reject-publish-dlx")) {
+            turnedAway.add(copy);
+        }
+        return false;
+    }
+
+    public void takeDeadLetter(Copy dead) {
+        ready.add(new Copy(dead.message, dead.deaths + 1, 0, arrivals++, Plan.NONE));
+    }
+
+    public void putBack(Copy copy) {
+        ready.add(copy);
+    }
+
+    public Copy deliver(TestMessage message, long deaths, boolean redelivered, long nowMillis) {
+        Copy head = ready.pollFirst();
+        require(head != null && head.is(message, deaths), "%s should have delivered %s", plan, head);
+        require(head.expiryMillis >= nowMillis, "%s had expired", head);
+        require(deliveredSerials.add(head.serial) || redelivered, "%s should be flagged as redelivered", head);
+        return head;
+    }
+
+    public void owe(Copy copy, Death.Reason reason) {
+        owed.add(new Owed(copy, reason));
+    }
+
+    boolean owesDeadLetters() {
+        return !owed.isEmpty();
+    }
+
+    /** Whether this is the next dead letter that it owes. */
+    public boolean owes(TestMessage message, long deaths, Death.Reason reason) {
+        return !owed.isEmpty()
+                && owed.peek().reason == reason
+                && owed.peek().copy.is(message, deaths);
+    }
+
+    /** It is being deleted, and owes what was over its limit or expired by now. */
+    public void condemnHeads(long nowMillis) {
+        while (dropsHead() && exceedsLimits(0, 0)) {
+            owe(ready.pollFirst(), Death.Reason.MAXLEN);
+        }
+        while (plan.deadLetters() && !expiredHeads(nowMillis).isEmpty()) {
+            Copy expired = expiredHeads(nowMillis).get(0);
+            ready.remove(expired);
+            owe(expired, Death.Reason.EXPIRED);
+        }
+    }
+
+    /** Removes a message that the broker has dead-lettered, if it had that reason to. */
+    public Copy die(TestMessage message, long deaths, Death.Reason reason, long nowMillis) {
+        if (owes(message, deaths, reason)) {
+            return owed.remove().copy;
+        }
+        Collection<Copy> holder = reason == Death.Reason.MAXLEN && !dropsHead() ? turnedAway : ready;
+        List<Copy> doomed = switch (reason) {
+            case REJECTED, DELIVERY_LIMIT -> List.of();
+            case EXPIRED -> expiredHeads(nowMillis);
+            case MAXLEN -> {
+                if (dropsHead()) {
+                    yield exceedsLimits(0, 0) ? List.of(ready.first()) : List.of();
+                }
+                yield turnedAway;
+            }
+        };
+        Copy copy = doomed.stream()
+                .filter(one -> one.is(message, deaths))
+                .findFirst()
+                .orElse(null);
+        require(copy != null, "only %s of %s could have died of that, or the first of %s", doomed, plan, owed);
+        holder.remove(copy);
+        return copy;
+    }
+
+    @Override
+    public void requireCount(long count, long nowMillis) {
+        require(count == ready.size(), "%s should have %d ready", plan, ready.size());
+    }
+
+    /** Checks that nothing is left for the broker to do of its own accord. */
+    public void requireAtRest(long nowMillis) {
+        requireNothingOwed();
+        require(turnedAway.isEmpty(), "%s should have dead-lettered the refused %s", plan, turnedAway);
+        require(expiredHeads(nowMillis).isEmpty(), "%s should have expired %s", plan, expiredHeads(nowMillis));
+        require(!dropsHead() || !exceedsLimits(0, 0), "%s is over its limit", plan);
+    }
+
+    public void requireNothingOwed() {
+        require(owed.isEmpty(), "%s should have dead-lettered %s", plan, owed);
+    }
+
+    @Override
+    void restart() {
+        require(turnedAway.isEmpty(), "%s turned %s away without dead-lettering it in that batch", plan, turnedAway);
+    }
+
+    private boolean dropsHead() {
+        return plan.is("x-overflow", "drop-head");
+    }
+
+    private boolean exceedsLimits(int moreMessages, long moreBytes) {
+        long maxBytes = plan.limit("x-max-length-bytes");
+        return ready.size() + moreMessages > plan.limit("x-max-length")
+                || (maxBytes != Plan.NONE
+                        && ready.stream()
+                                                .mapToLong(copy -> copy.message.bodyBytes())
+                                                .sum()
+                                        + moreBytes
+                                > maxBytes);
+    }
+
+    private List<Copy> expiredHeads(long nowMillis) {
+        return heads().stream().filter(copy -> copy.expiryMillis <= nowMillis).toList();
+    }
+
+    /** Returns the oldest ready message of each priority. */
+    private List<Copy> heads() {
+        List<Copy> heads = new ArrayList<>();
+        for (Copy copy : ready) {
+            if (heads.isEmpty() || heads.get(heads.size() - 1).rank != copy.rank) {
+                heads.add(copy);
+            }
+        }
+        return heads;
+    }
+}

@@ -1,0 +1,94 @@
+package dev.braidmq.engine.simulation.workload;
+
+import static dev.braidmq.engine.simulation.model.Violation.require;
+
+import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.definitions.Definitions;
+import dev.braidmq.engine.definitions.Definitions.DefinedLink;
+import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
+import dev.braidmq.engine.definitions.Definitions.In;
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.mailbox.StreamRole;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.simulation.model.Event;
+import dev.braidmq.engine.simulation.model.Model;
+import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Value;
+import dev.braidmq.engine.vhost.VhostSettings;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Imports into a vhost of their own. Each writes its number in the vhost's description, and adds a topic that AMQP cannot
+ * reach, a link from it and the link's queue. Wherever a crash finds one, there must be all of that or none.
+ */
+final class Imports {
+    private static final String VHOST = "imports";
+    private static final int MOST = 4;
+
+    private Imports() {}
+
+    record Imported() implements Event {
+        @Override
+        public void applyTo(Model model) {
+            model.imports++;
+        }
+    }
+
+    record Found(int count) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            require(count == model.imports, "%d imports were found of %d", count, model.imports);
+        }
+    }
+
+    static List<Operation> operations() {
+        return List.of(new Operation(1, Imports::importNext));
+    }
+
+    static void audit(Client client) {
+        Catalog catalog = client.engine.catalog();
+        List<String> vhost = List.of(VHOST);
+        int count = count(client);
+        List<Integer> parts = List.of(
+                catalog.topics(vhost).size(),
+                catalog.links(vhost).size(),
+                catalog.queues(vhost).size());
+        require(
+                parts.equals(List.of(count, count, count)),
+                "%d imports left %s topics, links and queues",
+                count,
+                parts);
+        require(catalog.streams(vhost).size() == 0, "AMQP reaches a hidden topic");
+        client.note(new Found(count));
+        if (count > 0) {
+            client.engine.vhosts().delete(VHOST);
+        }
+    }
+
+    private static int count(Client client) {
+        return client.engine.vhosts().names().contains(VHOST)
+                ? Integer.parseInt(client.engine.vhosts().settings(VHOST).description())
+                : 0;
+    }
+
+    private static void importNext(Client client, Model model) {
+        if (!client.world.hasLinks || !client.mayPublish() || count(client) == MOST) {
+            return;
+        }
+        String number = Integer.toString(count(client) + 1);
+        QueueSpec stream = new QueueSpec(true, false, false, Map.of("x-queue-type", new Value.Chars("stream")));
+        Definitions.TopicDetails hidden = new Definitions.TopicDetails(
+                Definitions.Retention.NSQ, StreamRole.HIDDEN, TopicShape.open(2), List.of("channel"), Map.of());
+        LinkSpec link =
+                new LinkSpec(Address.parse("topic:" + number), Address.parse("queue:out" + number), "", Side.LEFT);
+        Definitions file = Definitions.empty();
+        file.vhosts().add(new In<>(VHOST, VHOST, new VhostSettings.Update(number, null, null)));
+        file.queues().add(new In<>(VHOST, number, new DefinedQueue(stream, hidden)));
+        file.links().add(new In<>(VHOST, "", new DefinedLink(link, false)));
+        client.note(new Imported());
+        client.engine.importer().define(file, false);
+    }
+}

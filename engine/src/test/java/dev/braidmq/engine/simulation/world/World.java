@@ -1,0 +1,76 @@
+package dev.braidmq.engine.simulation.world;
+
+import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.Node;
+import dev.braidmq.engine.rig.TestMessage;
+import dev.braidmq.engine.simulation.model.Plan;
+import dev.braidmq.store.StoreOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+
+/** What one seed fixes for a whole run, and what its clients remember across crashes. */
+public final class World {
+    public final SplittableRandom random;
+    public final Node.Options options;
+    public final List<Plan> plans = new ArrayList<>(List.of(Plan.DEAD, Plan.DUE));
+    public final Coverage coverage;
+    public final boolean hasLinks;
+    public final boolean hasDeadLetterFaults;
+    public final boolean hasOrderedTopic;
+
+    /** Whether clients say that they wait for commits, which lets the engine thread write the log. */
+    public final boolean awaitsCommits;
+
+    /** How often each message was delivered from each queue, even in events that a crash undid. */
+    public final Map<String, Integer> deliveries = new HashMap<>();
+
+    /** Whether a command on keys is running, which alone may read from the disk on the engine thread. */
+    public boolean mayBlock;
+
+    private final int usualBodyBytes;
+    private int lastNumber;
+
+    public World(long seed, Coverage coverage) {
+        this.random = new SplittableRandom(seed);
+        this.coverage = coverage;
+        this.hasLinks = seed % 3 == 0;
+        this.hasOrderedTopic = seed % 3 == 1;
+        this.hasDeadLetterFaults = seed % 3 == 2;
+        this.awaitsCommits = seed % 2 == 0;
+        int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
+        StoreOptions store = new StoreOptions(
+                random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
+        this.options = new Node.Options(store, segmentBytes / 16, false);
+        this.usualBodyBytes = options.partBytes() / pick(List.of(1, 1, 2, 8));
+        for (int i = 0; i < 4; i++) {
+            plans.add(Plan.randomQueue("q" + i, random));
+        }
+        plans.add(Plan.randomTopic("topic", random));
+    }
+
+    public <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+
+    public boolean oneIn(int count) {
+        return random.nextInt(count) == 0;
+    }
+
+    /** Returns a number that nothing else in the run has. */
+    public int nextNumber() {
+        return ++lastNumber;
+    }
+
+    /** Returns a message whose body needs no parts. */
+    public TestMessage smallMessage(boolean mayExpire) {
+        return message(oneIn(20) ? 0 : random.nextInt(usualBodyBytes + 1), mayExpire);
+    }
+
+    public TestMessage message(int bodyBytes, boolean mayExpire) {
+        long ttlMillis = mayExpire && oneIn(4) ? random.nextInt(3000) : Envelope.NO_TTL;
+        return new TestMessage(nextNumber(), bodyBytes, random.nextInt(8), !oneIn(5), ttlMillis, 0);
+    }
+}
