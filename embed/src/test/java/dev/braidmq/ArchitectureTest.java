@@ -1,5 +1,6 @@
 package dev.braidmq;
 
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
@@ -36,6 +37,11 @@ class ArchitectureTest {
                         "Source",
                         "SubscribeOptions",
                         "Subscription");
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("(**)").should().beFreeOfCycles().check(BRAID);
     }
 
     @Test

@@ -17,9 +17,17 @@ import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.braidmq.server.Server;
+import java.io.File;
+import java.io.IOException;
 import java.nio.channels.NetworkChannel;
 import java.nio.channels.Selector;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ConcurrentMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jetbrains.annotations.ApiStatus;
 import org.junit.jupiter.api.Test;
 
@@ -89,6 +97,44 @@ class ArchitectureTest {
                 .whereLayer("cli")
                 .mayNotBeAccessedByAnyLayer()
                 .check(BRAID);
+    }
+
+    @Test
+    void noPackagesFormACycle() {
+        slices().matching("(**)").should().beFreeOfCycles().check(BRAID);
+    }
+
+    /** A module of one package can have no cycle. Any other that this module does not see must hold the rule itself. */
+    @Test
+    void everyModuleIsCheckedForCycles() throws IOException {
+        List<String> modules = Pattern.compile("<module>(.+)</module>")
+                .matcher(Files.readString(Path.of("../pom.xml")))
+                .results()
+                .map(module -> module.group(1))
+                .toList();
+        List<String> unseen = new ArrayList<>();
+        for (String module : modules) {
+            List<String> packages = packagesIn(Path.of("..", module, "src/main/java"));
+            if (packages.size() > 1 && !packages.stream().allMatch(BRAID::containPackage)) {
+                unseen.add(module);
+            }
+        }
+
+        assertThat(unseen)
+                .as("modules that need a noPackagesFormACycle of their own")
+                .containsExactlyInAnyOrder("embed", "bench");
+    }
+
+    private static List<String> packagesIn(Path sources) throws IOException {
+        if (!Files.isDirectory(sources)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.walk(sources)) {
+            return files.filter(file -> file.toString().endsWith(".java"))
+                    .map(file -> sources.relativize(file.getParent()).toString().replace(File.separatorChar, '.'))
+                    .distinct()
+                    .toList();
+        }
     }
 
     @Test

@@ -41,6 +41,11 @@ class EngineArchitectureTest {
     }
 
     @Test
+    void noPackagesFormACycle() {
+        slices().matching("(**)").should().beFreeOfCycles().check(ENGINE);
+    }
+
+    @Test
     void onlyWhatSpansAllFeaturesIsGivenAllDurableState() {
         assertThat(packagesUsing(BrokerState.class))
                 .containsOnly(
