@@ -164,11 +164,11 @@ class OutputTest extends WithNetwork {
     }
 
     private Socket connect() throws IOException {
-        return connect(listen(1, (channel, overLimit) -> Protocol.serve(new Letters(channel))));
+        return connect(listen(1, (channel, overLimit) -> Protocol.serve(new OneByteCommands(channel))));
     }
 
-    private final class Letters extends Connection {
-        Letters(Channel channel) {
+    private final class OneByteCommands extends Connection {
+        OneByteCommands(Channel channel) {
             super(channel, gate);
         }
 

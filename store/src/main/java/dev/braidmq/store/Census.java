@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is alive in each of the oldest files of the log. A first walk over the live blobs only counts; a second
+ * What is alive in each of the oldest files of the log. A first scan of the live blobs only counts; a second
  * collects them for the few files that will be rewritten, so that memory does not depend on the backlog.
  */
 final class Census {
@@ -28,7 +28,7 @@ final class Census {
             this.toAddress = toAddress;
         }
 
-        /** Asks that the next walk collect this file's blobs. */
+        /** Asks that the next scan collect this file's blobs. */
         void wantSurvivors() {
             survivors = new ArrayList<>();
         }

@@ -51,7 +51,7 @@ final class Reclamation {
     private final ArrayDeque<LogFile> dead = new ArrayDeque<>();
     private final ArrayDeque<List<Census.Tally>> groups = new ArrayDeque<>();
     private Phase phase = Phase.START;
-    private @Nullable LiveBlobs walk;
+    private @Nullable LiveBlobs scan;
     private boolean workLeftOver;
 
     Reclamation(
@@ -77,19 +77,19 @@ final class Reclamation {
             if (census.tallies().isEmpty()) {
                 return Next.DONE;
             }
-            walk = new LiveBlobs(folder, files, checkpoint, census::count);
+            scan = new LiveBlobs(folder, files, checkpoint, census::count);
             phase = Phase.COUNT;
         }
-        if (walk != null && walk.visit(options.tailEntries())) {
+        if (scan != null && scan.visit(options.tailEntries())) {
             return Next.MARK;
         }
         if (phase == Phase.COUNT) {
             plan();
-            walk = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect);
+            scan = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect);
             phase = Phase.COLLECT;
             return Next.MARK;
         }
-        walk = null;
+        scan = null;
         phase = Phase.SWEEP;
         if (!dead.isEmpty()) {
             deleteSome(spaceIsLow);

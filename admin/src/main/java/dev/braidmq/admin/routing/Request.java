@@ -117,7 +117,7 @@ public final class Request {
         }
     }
 
-    /** Keeps a session open for work that takes a while. What follows runs in a task of its own, outside the engine's chores. */
+    /** Keeps a session open for work that takes a while. What follows runs in a task of its own, outside the engine's scheduled tasks. */
     public <T> CompletableFuture<T> inSlowSession(Function<Session, CompletableFuture<T>> work) {
         Session session = openSession(reason -> {});
         return completedFuture(session)

@@ -102,7 +102,7 @@ class ConsoleSurveyTest extends WithApi {
     }
 
     @Test
-    void aTraceGoesWhereAMessageDoesAndCountsNothing() throws Exception {
+    void aDryRunGoesWhereAMessageDoesAndCountsNothing() throws Exception {
         var channel = client.channel();
         channel.exchangeDeclare("rest", "fanout");
         channel.exchangeDeclare("inner", "headers");

@@ -29,7 +29,7 @@ enum Fault {
     /** A follower stays down until the others may have purged what it lacks. The leader dies as it comes back. */
     ABANDON_FOLLOWER(1);
 
-    /** How many of it a deck has. Those that start a process take longest, and are fewer. */
+    /** How often it comes in a round. Those that start a process take longest, and are fewer. */
     private final int weight;
 
     Fault(int weight) {
@@ -43,17 +43,17 @@ enum Fault {
                 .toList();
     }
 
-    /** Deals the quick ones, and then from shuffled decks. */
+    /** Chooses the quick ones, and then shuffled rounds of all. */
     static List<Fault> deal(int count, Random random) {
         List<Fault> dealt = new ArrayList<>(quickOnes());
         Collections.shuffle(dealt, random);
         while (dealt.size() < count) {
-            List<Fault> deck = new ArrayList<>();
+            List<Fault> round = new ArrayList<>();
             for (Fault fault : values()) {
-                deck.addAll(Collections.nCopies(fault.weight, fault));
+                round.addAll(Collections.nCopies(fault.weight, fault));
             }
-            Collections.shuffle(deck, random);
-            dealt.addAll(deck);
+            Collections.shuffle(round, random);
+            dealt.addAll(round);
         }
         return dealt.subList(0, count);
     }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The options of XADD and XTRIM that say which of a stream's oldest entries go. */
 final class TrimOptions {
-    /** An approximate trim ends where a multiple of so many have ever gone, so that most additions log no trim. */
+    /** An approximate trim ends where a multiple of so many have ever gone, so that most added entries log no trim. */
     private static final int STEP = 100;
 
     private static final int DEFAULT_LIMIT = 100 * STEP;

@@ -16,7 +16,7 @@ import { Drawing } from './drawing.js';
 
 /** @import { FlowMap, Hop } from '../core/types.js' */
 
-/** @typedef {{hop_count: number, hops: Hop[]}} Trace */
+/** @typedef {{hop_count: number, hops: Hop[]}} DryRun */
 
 const FIRST_NODES = 40;
 const MAX_NODES = 200;
@@ -95,7 +95,7 @@ function useExchanges(vhost) {
   return [...all.filter(({ name, bindings }) => name !== '' && (bindings > 0 || !name.startsWith('amq.'))), { name: '', type: 'direct' }];
 }
 
-/** @type {(vhost: string, exchange: string, key: string, headers: string) => Promise<Trace>} */
+/** @type {(vhost: string, exchange: string, key: string, headers: string) => Promise<DryRun>} */
 const trace = (vhost, exchange, key, headers) =>
   send('POST', own('flow', vhost, 'trace'), { exchange, routing_key: key, properties: { headers: readTable(headers.replaceAll(',', '\n')) } });
 
@@ -119,7 +119,7 @@ function withSteps(map, hops) {
   return { ...map, edges: [...map.edges, ...steps.map(({ from, to }) => ({ from, to, via: 'binding', labels: [] }))] };
 }
 
-/** @param {{trace: Trace}} props */
+/** @param {{trace: DryRun}} props */
 function Outcome({ trace: { hops, hop_count: total } }) {
   const ends = [...new Map(hops.filter((hop) => hop.kind !== 'exchange').map((hop) => [idOf(hop), hop])).values()];
   if (ends.length === 0) {
