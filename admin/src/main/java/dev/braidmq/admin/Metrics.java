@@ -94,6 +94,8 @@ final class Metrics {
         out.metric("braid_uptime_seconds", "Time since the broker started.").sample(context.uptimeMillis() / 1e3);
         out.metric("braid_problems", "How many problems /health lists.")
                 .sample(context.engine().problems().size());
+        out.metric("braid_slow_requests_total", "Requests during which no other client was served for 100 ms or more.")
+                .sample(context.gate().slices().slowRequestCount());
         out.metric("braid_disk_used_bytes", "Size of the data folder.").sample(disk.usedBytes());
         out.metric("braid_disk_free_bytes", "Free space on its disk.").sample(disk.freeBytes());
         out.metric("braid_disk_alarm", "1 while publishers are blocked for lack of space.")

@@ -22,6 +22,7 @@ public final class CommitGate {
 
     private final EventLoop loop;
     private final CommitLog log;
+    private final TimeSlices slices;
     private final Runnable turn = this::endTurn;
     private final ArrayDeque<Runnable> progressWaiters = new ArrayDeque<>();
     private final ArrayDeque<Callback> callbacks = new ArrayDeque<>();
@@ -32,6 +33,11 @@ public final class CommitGate {
     public CommitGate(Network network, CommitLog log) {
         this.loop = network.loop();
         this.log = log;
+        this.slices = network.slices();
+    }
+
+    public TimeSlices slices() {
+        return slices;
     }
 
     /** Runs a task once all that was done so far is committed. */

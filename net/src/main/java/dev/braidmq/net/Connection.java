@@ -43,7 +43,9 @@ public abstract class Connection {
         /** The request at hand awaits an answer from another thread. */
         ANSWER,
         /** The protocol is holding as much input as it may. */
-        HOLDING
+        HOLDING,
+        /** It has used up its time slice. It ends by itself. */
+        SLICE
     }
 
     private final Channel channel;
@@ -54,6 +56,7 @@ public abstract class Connection {
     private final Set<Pause> pauses = EnumSet.noneOf(Pause.class);
     private final LeftoverInput leftover;
     private final Duration closeTimeout;
+    private final TimeSlices.Slice slice;
     private ByteBuf input = Unpooled.EMPTY_BUFFER;
     private boolean decoding;
     private boolean heardSinceAsked;
@@ -66,7 +69,7 @@ public abstract class Connection {
         this(channel, gate, CLOSE_TIMEOUT);
     }
 
-    @SuppressWarnings("this-escape") // The outbox only keeps the reference.
+    @SuppressWarnings("this-escape") // The outbox and the slice only keep the reference.
     Connection(Channel channel, CommitGate gate, Duration closeTimeout) {
         this.closeTimeout = closeTimeout;
         this.leftover = new LeftoverInput(gate);
@@ -75,6 +78,7 @@ public abstract class Connection {
         this.remote = (InetSocketAddress) channel.remoteAddress();
         this.local = (InetSocketAddress) channel.localAddress();
         this.outbox = new Outbox(channel, gate, new OutboxEvents());
+        this.slice = gate.slices().newSlice(() -> describeRequest() + " from " + peer());
     }
 
     /** The connection is ready for use. */
@@ -85,6 +89,16 @@ public abstract class Connection {
      * it must wait. The protocol bounds how large a unit it will wait for.
      */
     protected abstract boolean decode(ByteBuf in);
+
+    /** Names the request that was last handled, for the log. Text from the client must be made printable. */
+    protected String describeRequest() {
+        return "a request";
+    }
+
+    /** Whether the last unit only began a request, and so took no time that is worth a look at the clock. */
+    protected boolean isMidRequest() {
+        return false;
+    }
 
     /** Whether the protocol has input of its own to go on with, as one that decompresses may. */
     protected boolean hasDecodedInput() {
@@ -239,6 +253,7 @@ public abstract class Connection {
         if (!ended) {
             ended = true;
             leftover.release();
+            slice.close();
             ended();
             dropInputIfDone();
         }
@@ -288,12 +303,8 @@ public abstract class Connection {
         }
         decoding = true;
         try {
-            while (!ended && pauses.isEmpty() && (input.isReadable() || hasDecodedInput()) && decode(input)) {
-                if (outbox.isOverfull() && outputLost) {
-                    outbox.close();
-                } else if (outbox.isOverfull()) {
-                    pause(Pause.OUTPUT);
-                }
+            if (mayDecode()) {
+                decodeForASlice();
             }
             if (hungUp && !ended && pauses.isEmpty() && finishWork()) {
                 closeAfterOutput();
@@ -315,6 +326,34 @@ public abstract class Connection {
         }
         if (pauses.isEmpty() && !hungUp) {
             channel.config().setAutoRead(true);
+        }
+    }
+
+    private boolean mayDecode() {
+        return !ended && pauses.isEmpty() && (input.isReadable() || hasDecodedInput());
+    }
+
+    private void decodeForASlice() {
+        slice.begin();
+        boolean decoded;
+        boolean hasTime;
+        do {
+            decoded = decode(input);
+            hasTime = (decoded && isMidRequest()) || slice.endRequest();
+            if (decoded && outbox.isOverfull() && outputLost) {
+                outbox.close();
+            } else if (decoded && outbox.isOverfull()) {
+                pause(Pause.OUTPUT);
+            }
+        } while (decoded && hasTime && mayDecode());
+        long waitNanos = slice.end();
+        if (!ended && (waitNanos > 0 || (decoded && mayDecode()))) {
+            pause(Pause.SLICE);
+            // Even with no delay, the loop looks at the other sockets before it comes to this.
+            after(Duration.ofNanos(waitNanos), () -> {
+                pauses.remove(Pause.SLICE);
+                readOn();
+            });
         }
     }
 

@@ -24,6 +24,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The engine thread and the sockets that it owns. Its methods block, so they are for other threads to call. */
@@ -49,8 +50,14 @@ public final class Network implements AutoCloseable {
     private final EventLoop loop;
     private final ChannelGroup listeners;
     private final ChannelGroup connections;
+    private final TimeSlices slices;
 
     public Network(ThreadFactory engineThread) {
+        this(engineThread, System::nanoTime);
+    }
+
+    Network(ThreadFactory engineThread, LongSupplier nanoTime) {
+        this.slices = new TimeSlices(nanoTime);
         // Not a group of one, which would announce its end on a thread of Netty's that lingers.
         this.loop = new SingleThreadIoEventLoop(
                 null, engineThread, epoll ? EpollPoller.factory() : NioIoHandler.newFactory());
@@ -61,6 +68,10 @@ public final class Network implements AutoCloseable {
     /** Returns an address as a client would be given it. */
     public static String show(InetSocketAddress address) {
         return NetUtil.toSocketAddressString(NetUtil.toAddressString(address.getAddress()), address.getPort());
+    }
+
+    TimeSlices slices() {
+        return slices;
     }
 
     public EventLoop loop() {

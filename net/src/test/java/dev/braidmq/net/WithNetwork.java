@@ -19,7 +19,10 @@ import org.junit.jupiter.api.Timeout;
 /** A base for tests over loopback sockets, with a log that commits when the test says so. */
 @Timeout(30)
 abstract class WithNetwork {
-    final Network network = new Network(Thread::new);
+    /** Time passes only when a test says so. */
+    final AtomicLong nanoTime = new AtomicLong();
+
+    final Network network = new Network(Thread::new, nanoTime::get);
     final ManualLog log = new ManualLog();
     final CommitGate gate = new CommitGate(network, log);
 

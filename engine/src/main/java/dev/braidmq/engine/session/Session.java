@@ -19,6 +19,7 @@ import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,11 @@ public final class Session {
 
     public String vhostName() {
         return parts.rights().vhost().name();
+    }
+
+    /** Names its user and vhost, as text that is safe in a log. */
+    public String describeUser() {
+        return Text.printable("'" + rights().principal().name() + "' in vhost '" + vhostName() + "'");
     }
 
     public Rights rights() {

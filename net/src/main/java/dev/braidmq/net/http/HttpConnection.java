@@ -2,6 +2,7 @@ package dev.braidmq.net.http;
 
 import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.Network;
+import dev.braidmq.net.TimeSlices;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -18,12 +19,14 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.concurrent.Future;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -51,10 +54,19 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private boolean readScheduled;
     private boolean inputEnded;
 
+    private final TimeSlices.Slice slice;
+
+    /** Names the last request and its client. */
+    private Supplier<String> description = () -> "";
+
+    /** How long the next request must wait, since this client's last ones took much time. */
+    private long waitNanos;
+
     HttpConnection(HttpProtocol protocol, boolean overLimit) {
         this.protocol = protocol;
         this.service = protocol.service;
         this.overLimit = overLimit;
+        this.slice = protocol.gate.slices().newSlice(() -> description.get());
     }
 
     @Override
@@ -65,6 +77,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
+        slice.close();
         stopDeadline();
         if (!answering) {
             dropBody();
@@ -150,6 +163,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                 (InetSocketAddress) context.channel().localAddress());
         body = new ByteArrayOutputStream(0);
         boolean keepAlive = HttpUtil.isKeepAlive(head);
+        InetSocketAddress remote = call.remote();
+        description = () -> describe(head) + " from " + Network.show(remote);
+        slice.begin();
         CompletableFuture.completedFuture(call)
                 .thenCompose(service::answer)
                 .exceptionally(failure -> {
@@ -166,6 +182,14 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                         send(context, answer, keepAlive);
                     }
                 });
+        slice.endRequest();
+        waitNanos = slice.end();
+    }
+
+    /** The query is left out, since it may hold a secret. */
+    private static String describe(HttpRequest head) {
+        String line = head.method() + " " + new QueryStringDecoder(head.uri()).rawPath();
+        return "HTTP's " + line.replaceAll("[^ -~]", "?");
     }
 
     private void beginAnswer() {
@@ -205,10 +229,19 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     /** An answer that the client did not stay for is no reason to drop the requests behind it. */
     private void answered(ChannelHandlerContext context, boolean staysOpen) {
         if (staysOpen && !inputEnded && context.channel().isActive()) {
-            answering = false;
-            readOn(context);
+            // The next request may be at hand already, and the other sockets come first.
+            context.executor().schedule(() -> takeNextRequest(context), waitNanos, TimeUnit.NANOSECONDS);
         } else {
             context.close();
+        }
+    }
+
+    private void takeNextRequest(ChannelHandlerContext context) {
+        answering = false;
+        if (inputEnded) {
+            context.close();
+        } else {
+            readOn(context);
         }
     }
 

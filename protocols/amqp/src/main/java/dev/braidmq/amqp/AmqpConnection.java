@@ -49,6 +49,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
     private long bytesBeforeLogin = Long.BYTES;
     private int methodAtHand;
     private int silentChecks;
+    private boolean midMessage;
 
     AmqpConnection(AmqpProtocol protocol, Channel channel, boolean overLimit) {
         super(channel, protocol.gate);
@@ -102,6 +103,8 @@ final class AmqpConnection extends Connection implements Session.Listener {
         in.skipBytes(frameBytes);
         bytesBeforeLogin += frameBytes;
         methodAtHand = method;
+        midMessage =
+                method == Methods.BASIC_PUBLISH || (type == Frames.HEADER && announcesABody(in, start, frameBytes));
         try {
             int maxDepth = protocol.options.maxTableDepth();
             handle(type, channel, new WireReader(in, start + Frames.HEAD_BYTES, start + frameBytes - 1, maxDepth));
@@ -109,6 +112,17 @@ final class AmqpConnection extends Connection implements Session.Listener {
             closeWith(error);
         }
         return true;
+    }
+
+    @Override
+    protected boolean isMidRequest() {
+        return midMessage;
+    }
+
+    @Override
+    protected String describeRequest() {
+        String user = channels == null ? "" : " by " + channels.session.describeUser();
+        return "AMQP's " + Methods.show(methodAtHand == Methods.NONE ? Methods.BASIC_PUBLISH : methodAtHand) + user;
     }
 
     @Override
@@ -232,6 +246,12 @@ final class AmqpConnection extends Connection implements Session.Listener {
         }
         boolean ends = in.getUnsignedByte(in.readerIndex() + (int) frameBytes - 1) == Frames.END;
         return ends ? (int) frameBytes : malformed("a frame lacks its end marker");
+    }
+
+    /** A content header has a class, a weight, and then the size of the body. */
+    private static boolean announcesABody(ByteBuf in, int start, int frameBytes) {
+        int sizeAt = Frames.HEAD_BYTES + 2 * Short.BYTES;
+        return frameBytes > sizeAt + Long.BYTES && in.getLong(start + sizeAt) != 0;
     }
 
     private int malformed(String problem) {

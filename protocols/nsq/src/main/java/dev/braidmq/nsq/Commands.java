@@ -31,6 +31,8 @@ final class Commands {
     /** The command whose body comes next. */
     private @Nullable Command awaited;
 
+    private Command last = Command.NOP;
+
     private @Nullable Publish publish;
     private String publishTopic = "";
     private long publishDelayMillis;
@@ -65,6 +67,10 @@ final class Commands {
         }
     }
 
+    String describeLast() {
+        return "NSQ's " + last + (session == null ? "" : " by " + session.describeUser());
+    }
+
     void resumeDeliveries() {
         if (subscriber != null) {
             subscriber.resume();
@@ -96,6 +102,7 @@ final class Commands {
         }
         in.readerIndex(end + 1);
         Line line = new Line(in, start, end);
+        last = line.command();
         if (protocol.options.requiresTls() && !client.identity.tls() && line.command() != Command.IDENTIFY) {
             throw NsqException.invalid("cannot " + line.command() + " in current state (TLS required)");
         }

@@ -101,6 +101,11 @@ final class NsqConnection extends Connection implements Session.Listener {
     }
 
     @Override
+    protected String describeRequest() {
+        return commands.describeLast();
+    }
+
+    @Override
     protected void roomMade() {
         commands.resumeDeliveries();
     }

@@ -14,6 +14,7 @@ import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -102,6 +103,13 @@ public final class RedisConnection extends Connection implements Session.Listene
             closeAfterOutput();
         }
         return true;
+    }
+
+    @Override
+    protected String describeRequest() {
+        return "Redis's " + client.lastCommand.toUpperCase(Locale.ROOT)
+                + (client.isLoggedIn() ? " by " + client.session().describeUser() : "")
+                + (client.name.isEmpty() ? "" : " named '" + Text.printable(client.name) + "'");
     }
 
     @Override

@@ -43,6 +43,8 @@ public final class RocketMqConnection extends Connection implements Session.List
     private final Authenticator authenticator;
     private LargeFrames.@Nullable Claim claim;
     private @Nullable Future<?> frameTimer;
+    private @Nullable Caller lastCaller;
+    private int lastCode;
     private @Nullable Future<?> idleTimer;
     private int pendingReads;
     private int relayed;
@@ -95,6 +97,12 @@ public final class RocketMqConnection extends Connection implements Session.List
         authenticator.all().forEach(caller -> caller.pulls.hurry());
         boolean owesReplies = relayed > 0 || authenticator.all().stream().anyMatch(caller -> caller.pulls.areWaiting());
         return pendingReads == 0 && (!owesReplies || isOutputLost());
+    }
+
+    @Override
+    protected String describeRequest() {
+        return "RocketMQ's request " + lastCode
+                + (lastCaller == null ? "" : " by " + lastCaller.session.describeUser());
     }
 
     @Override
@@ -168,6 +176,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     }
 
     private void handle(Frame frame) {
+        lastCode = frame.code();
         if (frame.isResponse()) {
             output.answered(frame);
         } else if (overLimit) {
@@ -182,6 +191,7 @@ public final class RocketMqConnection extends Connection implements Session.List
                 closeWith(frame, refused);
                 return;
             }
+            lastCaller = caller;
             server.requests.handle(new Request(caller, frame));
         }
     }

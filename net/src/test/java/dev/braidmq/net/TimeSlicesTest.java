@@ -1,0 +1,139 @@
+package dev.braidmq.net;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.slf4j.LoggerFactory;
+
+/** A protocol whose requests are single bytes, and are echoed. Only a capital letter takes time: one millisecond. */
+class TimeSlicesTest extends WithNetwork {
+    private final StringBuffer handled = new StringBuffer();
+    private final TimeSlices slices = new TimeSlices(nanoTime::get);
+    private volatile Runnable duringFirst = () -> {};
+
+    @Test
+    void aRequestThatComesDuringALongPipelineIsHandledLongBeforeItsEnd() throws Exception {
+        InetSocketAddress address = listen(2, (channel, overLimit) -> Protocol.serve(new Echo(channel)));
+        Socket busy = connect(address);
+        Socket bystander = connect(address);
+        send(bystander, "a");
+        assertThat(read(bystander, 1)).isEqualTo("a");
+        duringFirst = () -> {
+            try {
+                send(bystander, "b");
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        };
+
+        send(busy, "X".repeat(1000) + "YZ");
+
+        assertThat(read(busy, 1002)).isEqualTo("X".repeat(1000) + "YZ");
+        assertThat(handled.indexOf("b")).isBetween(2, 100);
+    }
+
+    @Test
+    void aPipelineWhoseClientHasHungUpIsCarriedOutAndAnsweredOverManySlices() throws Exception {
+        Socket busy = connect(listen(1, (channel, overLimit) -> Protocol.serve(new Echo(channel))));
+
+        send(busy, "X".repeat(1000));
+        busy.shutdownOutput();
+
+        assertThat(busy.getInputStream().readAllBytes()).hasSize(1000);
+    }
+
+    @Test
+    void aConnectionThatKeepsOverrunningWaitsOnlyWhileAnotherIsActive() {
+        TimeSlices.Slice heavy = slices.newSlice(() -> "heavy");
+        TimeSlices.Slice light = slices.newSlice(() -> "light");
+        assertThat(use(heavy, 50)).isZero();
+        assertThat(use(heavy, 50)).isZero();
+
+        assertThat(use(light, 1)).isZero();
+        assertThat(use(heavy, 50)).isEqualTo(50);
+        assertThat(use(heavy, 5000)).isEqualTo(1000);
+
+        assertThat(use(heavy, 50)).isZero();
+    }
+
+    @Test
+    void oneOverrunCostsNothing() {
+        TimeSlices.Slice paused = slices.newSlice(() -> "paused");
+        use(slices.newSlice(() -> "other"), 1);
+
+        assertThat(use(paused, 300)).isZero();
+        assertThat(use(paused, 1)).isZero();
+        assertThat(use(paused, 30)).isZero();
+    }
+
+    @Test
+    void slowRequestsAreAllCountedAndAFloodOfThemIsNotAllLogged() {
+        var log = new ListAppender<ILoggingEvent>();
+        var logger = (Logger) LoggerFactory.getLogger(TimeSlices.class);
+        log.start();
+        logger.addAppender(log);
+        TimeSlices.Slice slice = slices.newSlice(() -> "a test");
+
+        use(slice, 99);
+        for (int i = 0; i < 150; i++) {
+            use(slice, 100);
+        }
+
+        logger.detachAppender(log);
+        assertThat(slices.slowRequestCount()).isEqualTo(150);
+        assertThat(log.list).hasSize(20);
+        assertThat(log.list.get(0).getFormattedMessage())
+                .isEqualTo("No other client was served for 100 ms during a test");
+    }
+
+    /** Returns how many milliseconds it must then wait. */
+    private long use(TimeSlices.Slice slice, long millis) {
+        slice.begin();
+        nanoTime.addAndGet(TimeUnit.MILLISECONDS.toNanos(millis));
+        slice.endRequest();
+        return TimeUnit.NANOSECONDS.toMillis(slice.end());
+    }
+
+    private final class Echo extends Connection {
+        Echo(Channel channel) {
+            super(channel, gate);
+        }
+
+        @Override
+        protected void opened() {}
+
+        @Override
+        protected boolean decode(ByteBuf in) {
+            char request = (char) in.readByte();
+            handled.append(request);
+            outbox().buffer(1).writeByte(request);
+            if (Character.isUpperCase(request)) {
+                nanoTime.addAndGet(TimeUnit.MILLISECONDS.toNanos(1));
+                duringFirst.run();
+                duringFirst = () -> {};
+            }
+            return true;
+        }
+
+        @Override
+        protected void roomMade() {}
+
+        @Override
+        protected void failed(Exception cause) {
+            closeNow();
+        }
+
+        @Override
+        protected void ended() {}
+    }
+}
