@@ -3,6 +3,7 @@ package dev.braidmq.bench;
 import dev.braidmq.bench.amqp.AmqpBench;
 import dev.braidmq.bench.amqp.ScalingBench;
 import dev.braidmq.bench.cluster.ClusterBench;
+import dev.braidmq.bench.neighbours.NeighboursBench;
 import dev.braidmq.bench.nsq.NsqBench;
 import dev.braidmq.bench.redis.RedisBench;
 import dev.braidmq.bench.rocketmq.RocketMqBench;
@@ -25,6 +26,7 @@ import picocli.CommandLine.ScopeType;
             BacklogBench.class,
             ClusterBench.class,
             DelaysBench.class,
+            NeighboursBench.class,
             NsqBench.class,
             RedisBench.class,
             RocketMqBench.class,

@@ -49,7 +49,7 @@ final class Turns {
 
     void catchUp() {
         clock.refresh();
-        scheduler.run();
+        scheduler.runForASlice();
     }
 
     /** Makes the deliveries that are due, and returns the address at whose commit all that was done so far is safe. */

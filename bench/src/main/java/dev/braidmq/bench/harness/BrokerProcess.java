@@ -6,6 +6,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
@@ -139,11 +140,29 @@ public final class BrokerProcess implements AutoCloseable {
 
     /** Asks Braid's HTTP API, as guest. */
     public String get(String path) throws IOException {
+        return answerTo(request(path));
+    }
+
+    public String post(String path, String json) throws IOException {
+        URLConnection request = request(path);
+        request.setRequestProperty("content-type", "application/json");
+        request.setDoOutput(true);
+        try (OutputStream body = request.getOutputStream()) {
+            body.write(json.getBytes(UTF_8));
+        }
+        return answerTo(request);
+    }
+
+    private URLConnection request(String path) throws IOException {
         URLConnection request = URI.create("http://127.0.0.1:" + address("http").getPort() + path)
                 .toURL()
                 .openConnection();
         request.setRequestProperty(
                 "authorization", "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)));
+        return request;
+    }
+
+    private static String answerTo(URLConnection request) throws IOException {
         try (InputStream answer = request.getInputStream()) {
             return new String(answer.readAllBytes(), UTF_8);
         }

@@ -15,14 +15,14 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.DoubleStream;
 
 /** Passes 1,000 messages a second through a queue of its own, and times each confirm from when it was due to leave. */
-final class ConfirmProbe {
+public final class ConfirmProbe {
     private static final String QUEUE = "probe";
     private static final long INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private ConfirmProbe() {}
 
     /** Returns the confirm times, in milliseconds, of the messages that were due while the work ran. */
-    static Samples during(BrokerProcess broker, Callable<?> work) throws Exception {
+    public static Samples during(BrokerProcess broker, Callable<?> work) throws Exception {
         DoubleStream.Builder millis = DoubleStream.builder();
         try (Connection connection = broker.connect()) {
             Publisher publisher = new Publisher(connection, nanos -> millis.add(nanos / 1e6));

@@ -15,16 +15,26 @@ public final class Scheduler {
     /** Tasks can wake each other for ever, as a dead-letter loop does. This many run before input gets a turn. */
     private static final int MAX_RUNS = 4096;
 
+    /** Likewise for the steps that they take together, each of which is about one message. */
+    private static final int MAX_STEPS = 4 * MAX_RUNS;
+
+    private static final long SLICE_NANOS = 2_000_000;
+
     private final Store store;
     private final EngineClock clock;
     private final Runnable requestTurn;
 
     private final ArrayDeque<Task> ready = new ArrayDeque<>();
     private final ArrayDeque<Task> postponed = new ArrayDeque<>();
+
+    /** Tasks that no command is waiting for. They take turns with the clients' input. */
+    private final ArrayDeque<Task> due = new ArrayDeque<>();
+
     private final ArrayDeque<Task> blocked = new ArrayDeque<>();
     private final Alarms uptimeAlarms = new Alarms();
     private final Alarms wallClockAlarms = new Alarms();
     private boolean running;
+    private int steps;
 
     private boolean stopped;
 
@@ -41,35 +51,41 @@ public final class Scheduler {
 
     /** Returns how long it is until {@link #wakeDue} has something to wake, if the wall clock is not set meanwhile. */
     public long millisUntilDue() {
-        if (!postponed.isEmpty()) {
+        if (!postponed.isEmpty() || !due.isEmpty()) {
             return 0;
         }
         return Math.min(uptimeAlarms.millisLeft(uptimeMillis()), wallClockAlarms.millisLeft(nowMillis()));
     }
 
+    /** Lines up the tasks that were postponed, and those whose time has come. */
     public void wakeDue() {
-        for (Task task = postponed.poll(); task != null; task = postponed.poll()) {
-            task.postponed = false;
-            wake(task);
-        }
-        for (Task task; (task = wallClockAlarms.pollDue(nowMillis())) != null; ) {
+        due.addAll(postponed);
+        postponed.clear();
+        Task task;
+        for (int i = 0; i < MAX_RUNS && (task = wallClockAlarms.pollDue(nowMillis())) != null; i++) {
             task.wallClockAlarm = null;
-            wake(task);
+            lineUp(task);
         }
-        for (Task task; (task = uptimeAlarms.pollDue(uptimeMillis())) != null; ) {
+        for (int i = 0; i < MAX_RUNS && (task = uptimeAlarms.pollDue(uptimeMillis())) != null; i++) {
             task.uptimeAlarm = null;
-            wake(task);
+            lineUp(task);
         }
     }
 
+    /** Lines up the tasks that were waiting for the disk. */
     public void wakeBlocked() {
         for (Task task = blocked.poll(); task != null; task = blocked.poll()) {
             task.blocked = false;
-            wake(task);
+            lineUp(task);
         }
     }
 
-    /** Runs the tasks that are awake. Called from within one, it leaves them to the outer call. */
+    /**
+     * Runs the tasks that are awake. Called from within one, it leaves them to the outer call.
+     *
+     * <p>It is bounded by count and not by time, so that a pause of the JVM cannot come between a message and the consumer
+     * that waits for it.
+     */
     public void run() {
         if (running || stopped) {
             return;
@@ -77,9 +93,10 @@ public final class Scheduler {
         running = true;
         try {
             int runs = 0;
+            steps = 0;
             for (Task task = ready.poll(); task != null; task = ready.poll()) {
                 task.ready = false;
-                if (runs++ < MAX_RUNS) {
+                if (runs++ < MAX_RUNS && steps < MAX_STEPS) {
                     task.run();
                 } else {
                     postpone(task);
@@ -91,6 +108,22 @@ public final class Scheduler {
         } finally {
             running = false;
         }
+    }
+
+    /** Does the same, and then runs the tasks that are lined up, each with those that it wakes, for one time slice. */
+    public void runForASlice() {
+        run();
+        if (running || stopped || due.isEmpty()) {
+            return;
+        }
+        long beganNanos = clock.exactUptimeNanos();
+        int runs = 0;
+        do {
+            Task task = due.remove();
+            task.postponed = false;
+            wake(task);
+            run();
+        } while (++runs < MAX_RUNS && !due.isEmpty() && clock.exactUptimeNanos() - beganNanos < SLICE_NANOS);
     }
 
     /** Runs no task from now on. */
@@ -114,6 +147,14 @@ public final class Scheduler {
         if (!task.postponed) {
             task.postponed = true;
             postponed.add(task);
+            requestTurn.run();
+        }
+    }
+
+    private void lineUp(Task task) {
+        if (!task.postponed) {
+            task.postponed = true;
+            due.add(task);
             requestTurn.run();
         }
     }
@@ -148,6 +189,7 @@ public final class Scheduler {
     }
 
     boolean beginStep(Task task, boolean addsMessages) {
+        steps++;
         store.boundary();
         Pressure pressure = store.pressure();
         if (pressure == Pressure.EVERYONE || (addsMessages && pressure == Pressure.PUBLISHERS)) {

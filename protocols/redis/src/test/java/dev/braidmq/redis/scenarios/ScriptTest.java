@@ -3,6 +3,7 @@ package dev.braidmq.redis.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.broker.fixture.Logs;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -31,6 +32,25 @@ class ScriptTest extends WithJedis {
                         return {tostring(redis.call('GET', 'no')), redis.call('HGETALL', 'hash').map.field,
                           redis.call('ZSCORE', 'zset', 'member').double * 2,
                           tostring(redis.call('SMEMBERS', 'set').set.member)}""")).isEqualTo(List.of("nil", "value", 3L, "true"));
+    }
+
+    /** The script grows until it is slow, however fast the machine is. */
+    @Test
+    void slowScriptIsLoggedWithItsClient() throws Exception {
+        var jedis = connect();
+        jedis.clientSetname("reports");
+        List<String> lines = List.of();
+        for (long loops = 100_000; lines.stream().noneMatch(line -> line.contains("EVAL")); loops *= 2) {
+            var script = "for i = 1, " + loops + " do end";
+            lines = Logs.of("dev.braidmq.net.TimeSlices", () -> {
+                jedis.eval(script);
+                jedis.ping();
+            });
+        }
+
+        assertThat(lines)
+                .anyMatch(line -> line.matches("No other client was served for \\d+ ms during Redis's EVAL"
+                        + " by '.*' in vhost '/' named 'reports' from 127.0.0.1:\\d+"));
     }
 
     @Test
