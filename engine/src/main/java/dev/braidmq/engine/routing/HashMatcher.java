@@ -57,6 +57,10 @@ final class HashMatcher<R extends Route> implements Matcher<R> {
         double bestScore = -1;
         for (Map.Entry<R, Candidate> candidate : candidates.entrySet()) {
             double uniform = ((KeyHash.mix(hash + 31 * candidate.getValue().seed) >>> 12) + 0.5) * 0x1p-52;
+            // The logarithm is the slow part. It is further from 0 than uniform is from 1, which rules out most.
+            if (2.0 * candidate.getValue().weight < bestScore * (1 - uniform)) {
+                continue;
+            }
             double score = candidate.getValue().weight / -StrictMath.log(uniform);
             if (score > bestScore) {
                 best = candidate.getKey();
