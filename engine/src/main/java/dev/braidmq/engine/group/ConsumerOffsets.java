@@ -124,10 +124,9 @@ public final class ConsumerOffsets implements TopicFollower {
     @Applies
     @Override
     public void trimmed(int lane, OffsetSet offsets) {
-        long finishedTo = finishedTo(lane);
-        for (int range = 0; range < offsets.rangeCount(); range++) {
-            lostCount += Math.max(0, offsets.to(range) - Math.max(finishedTo, offsets.from(range)));
-        }
+        OffsetSet unfinished = offsets.copy();
+        unfinished.removeAll(OffsetSet.of(0, finishedTo(lane)));
+        lostCount += unfinished.size();
         liftBarrierIfReached();
     }
 

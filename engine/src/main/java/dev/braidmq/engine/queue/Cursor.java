@@ -136,7 +136,7 @@ public class Cursor {
 
     /** Returns the oldest offset that awaits dead-lettering, or -1. */
     public long firstRejected() {
-        return rejected == null ? -1 : rejected.from(0);
+        return rejected == null ? -1 : rejected.nextPresent(0);
     }
 
     /** Returns what it has settled that its sequence has not released. */
@@ -285,8 +285,12 @@ public class Cursor {
         markSettled(offsets, bodyBytes);
         hasDeadlines &= sequence.size() > 0;
         if (returns != null) {
-            for (int range = 0; range < offsets.rangeCount(); range++) {
-                returns.subMap(offsets.from(range), offsets.to(range)).clear();
+            for (Long offset = returns.ceilingKey(offsets.nextPresent(0));
+                    offset != null;
+                    offset = returns.ceilingKey(offsets.nextPresent(offset + 1))) {
+                if (offsets.contains(offset)) {
+                    returns.remove(offset);
+                }
             }
             returns = returns.isEmpty() ? null : returns;
         }

@@ -115,13 +115,11 @@ public final class Sequence {
 
     /** Gives up entries, whose bodies have the given total size. */
     public void release(OffsetSet offsets, long releasedBodyBytes) {
-        if (!offsets.isEmpty()) {
-            skipTo(offsets.to(offsets.rangeCount() - 1));
-        }
+        skipTo(offsets.end());
         released.addAll(offsets);
         bodyBytes -= releasedBodyBytes;
-        for (int range = 0; range < offsets.rangeCount() && !pages.isEmpty(); range++) {
-            dropReleasedPages(offsets.from(range), offsets.to(range));
+        for (long from = offsets.nextPresent(0); from != Long.MAX_VALUE && !pages.isEmpty(); ) {
+            from = dropReleasedPages(offsets, from);
         }
         if (released.containsAll(tailOffset(), endOffset)) {
             index.addResidentEntries(-tailCount);
@@ -202,11 +200,18 @@ public final class Sequence {
         }
     }
 
-    private void dropReleasedPages(long from, long to) {
+    /** Goes through one run of pages that hold some of the offsets, and returns the first offset after it. */
+    private long dropReleasedPages(OffsetSet offsets, long from) {
         int kept = firstPageEndingAfter(from);
         int at = kept;
-        for (; at < pages.size() && pages.get(at).firstOffset() < to; at++) {
+        long next = Long.MAX_VALUE;
+        for (; at < pages.size(); at++) {
             Page page = pages.get(at);
+            long offset = offsets.nextPresent(page.firstOffset());
+            if (offset >= page.endOffset()) {
+                next = offset;
+                break;
+            }
             if (released.containsAll(page.firstOffset(), page.endOffset())) {
                 forget(page);
             } else {
@@ -219,6 +224,7 @@ public final class Sequence {
                 pages.trimToSize();
             }
         }
+        return next;
     }
 
     private void forget(Page page) {

@@ -69,7 +69,7 @@ public record SequenceImage(
         }
         return (tail == null ? at <= endOffset : at == endOffset)
                 && released.containsAll(at, endOffset)
-                && (released.isEmpty() || released.to(released.rangeCount() - 1) <= endOffset);
+                && released.end() <= endOffset;
     }
 
     private static Page readPage(FieldReader in) {
