@@ -80,6 +80,10 @@ final class HeadersMatcher<R extends Route> implements Matcher<R> {
     /** The routes come in the order that they were added. */
     @Override
     public void match(Routable message, List<R> matches) {
+        if (root.routes.isEmpty() && root.children.isEmpty()) {
+            return;
+        }
+        Map<String, Value> headers = message.headers();
         List<Node<R>> reached = new ArrayList<>();
         List<Map.Entry<R, Long>> found = new ArrayList<>();
         reached.add(root);
@@ -89,7 +93,7 @@ final class HeadersMatcher<R extends Route> implements Matcher<R> {
                 found.addAll(node.routes.entrySet());
             }
             if (!node.children.isEmpty()) {
-                step(node.children, message.headers(), reached);
+                step(node.children, headers, reached);
             }
         }
         found.sort(Map.Entry.comparingByValue());
