@@ -211,6 +211,10 @@ public final class Lists {
         long looks = 0;
         for (int c = 0; c < list.chunkCount() && looks < maxLooks; c++) {
             Chunk chunk = list.chunk(side == Side.LEFT ? c : list.chunkCount() - 1 - c);
+            if (!keys.reader.mayHold(chunk, value, hash)) {
+                looks += chunk.count();
+                continue;
+            }
             List<Item> items = keys.reader.items(chunk);
             for (int i = 0; i < items.size() && looks < maxLooks; i++, looks++) {
                 int at = side == Side.LEFT ? i : items.size() - 1 - i;

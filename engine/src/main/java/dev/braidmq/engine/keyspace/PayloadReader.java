@@ -112,15 +112,24 @@ final class PayloadReader {
         }
         List<Item> items = decoded.get(stored.blob());
         if (items == null) {
-            Blob blob = fetcher.peek(stored.blob());
-            items = Item.readAll(
-                    blob != null ? blob : miss(List.of(stored.blob()).iterator()));
+            items = Item.readAll(blobOf(stored));
             decoded.put(stored.blob(), items);
             if (decoded.size() > MAX_DECODED_CHUNKS) {
                 decoded.remove(decoded.keySet().iterator().next());
             }
         }
         return items.subList(stored.from(), stored.to());
+    }
+
+    /** Whether a search for a value, which has that hash, must look at a chunk's items. */
+    boolean mayHold(Chunk chunk, byte[] value, int hash) {
+        Chunk.Stored stored = chunk.stored();
+        return stored == null || decoded.containsKey(stored.blob()) || Item.anyMayBe(blobOf(stored), value, hash);
+    }
+
+    private Blob blobOf(Chunk.Stored stored) {
+        Blob blob = fetcher.peek(stored.blob());
+        return blob != null ? blob : miss(List.of(stored.blob()).iterator());
     }
 
     /** Lets go of the items of a chunk that its reader has left. */

@@ -76,6 +76,17 @@ public final class FieldReader {
         return value;
     }
 
+    /** Reads a field of bytes, and returns whether they are the given ones. */
+    public boolean bytesEqual(byte[] expected) {
+        int count = count();
+        boolean equal = count == expected.length;
+        for (int i = count - 1; equal && i >= 0; i--) {
+            equal = bytes.get(at + i) == expected[i];
+        }
+        at += count;
+        return equal;
+    }
+
     /** Reads a field of bytes without copying it. */
     public ByteBuffer view() {
         return take(count());

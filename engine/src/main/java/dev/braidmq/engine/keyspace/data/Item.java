@@ -19,6 +19,20 @@ public record Item(Payload value, @Nullable StreamId id) {
         return chunk.payload().list(Item::read);
     }
 
+    /** Whether any item of a stored chunk can be the given bytes. It builds nothing, which makes a long search quick. */
+    public static boolean anyMayBe(Blob chunk, byte[] value, int hash) {
+        FieldReader in = chunk.payload();
+        for (int left = in.count(); left > 0; left--) {
+            if (Payload.readMayBe(in, value, hash)) {
+                return true;
+            }
+            if (in.flag()) {
+                StreamId.read(in);
+            }
+        }
+        return false;
+    }
+
     public static void writeAll(FieldWriter out, List<Item> items) {
         out.number(items.size());
         for (int i = 0; i < items.size(); i++) {

@@ -66,6 +66,20 @@ public final class Payload {
                 : new Payload(null, List.of(parts), in.integer(), (int) in.number());
     }
 
+    /** Reads one without building it, and returns whether it can be the given bytes, which have that hash. */
+    static boolean readMayBe(FieldReader in, byte[] value, int valueHash) {
+        int partCount = in.count();
+        if (partCount == 0) {
+            return in.bytesEqual(value);
+        }
+        for (int i = 0; i < 2 * partCount; i++) {
+            in.number();
+        }
+        int size = in.integer();
+        int hash = (int) in.number();
+        return size == value.length && (hash == UNKNOWN_HASH || hash == valueHash);
+    }
+
     /** Returns the blobs that hold it, or none if it is in memory. */
     public List<BlobRef> parts() {
         return parts;
