@@ -5,7 +5,6 @@ import dev.braidmq.engine.keyspace.state.Database;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -21,8 +20,8 @@ final class KeyListeners {
     private static final int KEY_BYTES = 256;
 
     // A database is in these only while it has a listener.
-    private final Map<Database, Map<Bytes, WaiterQueue>> waiters = new IdentityHashMap<>();
-    private final Map<Database, Map<Bytes, Set<Keys>>> watchers = new IdentityHashMap<>();
+    private final Map<Database, Map<Bytes, WaiterQueue>> waiters = new HashMap<>();
+    private final Map<Database, Map<Bytes, Set<Keys>>> watchers = new HashMap<>();
 
     private final ArrayDeque<WaiterQueue> ready = new ArrayDeque<>();
     private long usedBytes;
