@@ -115,7 +115,7 @@ public final class Engine implements Closeable {
         features.deadLettering.resume();
         features.undeliverables.reviewAll();
         features.preparedChecks.resume(state.destinations().all(Topic.class), clock.nowMillis());
-        features.delays.wake();
+        features.delays.resume();
         features.keyspace.wake();
         extras.forEach(extra -> extra.start(features.recorder, turns.scheduler()));
         turns.startTicking();

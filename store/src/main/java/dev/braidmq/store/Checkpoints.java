@@ -5,7 +5,9 @@ import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
+import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.IndexWriter;
+import dev.braidmq.store.space.CheckpointRoom;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -99,6 +101,33 @@ final class Checkpoints {
             }
         }
         return new Written(index.written(), older, folder.disk().sizeBytes(written.fileName), !retired.isEmpty());
+    }
+
+    /**
+     * Deletes the older checkpoint if it is larger than a spare, and returns whether it did. On a disk that something
+     * else has filled, only that makes room for a large state's next one, without which nothing is ever reclaimed.
+     */
+    boolean sacrificeOlder() throws IOException {
+        boolean deleted = false;
+        for (String name : FileKind.CHECKPOINT.among(folder.disk().list())) {
+            if (Stream.of(newest, held).noneMatch(kept -> kept != null && kept.fileName.equals(name))
+                    && folder.disk().sizeBytes(name) > options.segmentBytes()) {
+                folder.disk().delete(name);
+                deleted = true;
+            }
+        }
+        return deleted;
+    }
+
+    /** Measures the checkpoints that a folder has. */
+    static CheckpointRoom roomIn(Folder folder, Index index) throws IOException {
+        long newestBytes = 0;
+        long olderBytes = 0;
+        for (String name : FileKind.CHECKPOINT.among(folder.disk().list())) {
+            olderBytes = newestBytes;
+            newestBytes = folder.disk().sizeBytes(name);
+        }
+        return new CheckpointRoom(index, newestBytes, olderBytes);
     }
 
     /** Picks index files that are mostly dead, or small and many, up to a bound on the bytes to copy. */

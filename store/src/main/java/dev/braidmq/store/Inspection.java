@@ -182,7 +182,7 @@ public final class Inspection {
 
     private void copyBlobs(Checkpoint checkpoint, Folder target) throws IOException {
         long end = recovered.end().address();
-        Census census = new Census(recovered.files().all(), end, Long.MAX_VALUE);
+        Census census = new Census(recovered.files().all(), end, Long.MAX_VALUE, 0);
         new LiveBlobs(folder, recovered.files(), checkpoint, census::count).visit(Long.MAX_VALUE);
         List<Census.Tally> live =
                 census.tallies().stream().filter(tally -> tally.references > 0).toList();

@@ -8,6 +8,7 @@ import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.Spares;
+import dev.braidmq.store.space.FolderSizes;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -61,7 +62,6 @@ final class Maintenance {
     private long renewAddress;
     private long frozenAtTick;
     private long residentAfterCheckpoint;
-    private long checkpointSizeBytes;
     private boolean indexFilesAwaitDeletion;
     private Checkpoints.@Nullable Kept older;
 
@@ -69,6 +69,9 @@ final class Maintenance {
     private long passAtTick;
     private long sweepAtTick;
     private int markSlices;
+    private long passNumber;
+    private long passAddress;
+    private FolderSizes.Marked marked = FolderSizes.Marked.NOTHING;
     private @Nullable Reclamation pass;
     private Set<Long> indexFilesBeingMarked = Set.of();
 
@@ -120,6 +123,10 @@ final class Maintenance {
         return older == null ? 0 : older.address();
     }
 
+    FolderSizes.Marked marked() {
+        return marked;
+    }
+
     /** Whether entries are piling up in memory faster than checkpoints write them. */
     boolean isBehind() {
         return index.residentEntries() - residentAfterCheckpoint > 3L * options.tailEntries();
@@ -137,9 +144,11 @@ final class Maintenance {
             return newestAddress < changedAddress;
         }
         // A large state is written less often, so that checkpoints stay a small part of all that is written.
-        long intervalBytes = Math.max(options.checkpointBytes(), 8 * checkpointSizeBytes);
+        long intervalBytes = Math.max(options.checkpointBytes(), 8 * space.checkpoints.newestBytes());
         if (changedAddress - newestAddress >= intervalBytes
-                || index.residentEntries() - residentAfterCheckpoint > options.tailEntries()) {
+                || index.residentEntries() - residentAfterCheckpoint > options.tailEntries()
+                || space.wantsCheckpoint()
+                || (olderAddress() < changedAddress && space.isAheadOfReclamation())) {
             return true;
         }
         // Space comes back only once both checkpoints have seen a change, so an idle store takes two more.
@@ -154,6 +163,7 @@ final class Maintenance {
         waiting = new Frozen(checkpoint, machine.snapshot());
         checkpointing = true;
         frozenAtTick = tick;
+        space.checkpoints.frozen();
     }
 
     /** Starts the next job, if there is one and none is running. */
@@ -171,6 +181,11 @@ final class Maintenance {
                 spares.create();
                 return () -> {};
             });
+        } else if (spares.count() > Spares.RESERVE && space.isLow()) {
+            submit(() -> {
+                spares.deleteSurplus();
+                return () -> {};
+            });
         } else if (backups.isHolding()) {
             return;
         } else if (pass != null) {
@@ -183,14 +198,15 @@ final class Maintenance {
     }
 
     private boolean wantsSpare() {
-        return spares.count() < Spares.RESERVE && space.hasRoomFor(2L * options.segmentBytes());
+        return spares.count() < Spares.RESERVE
+                && space.polledBytes() >= 2L * options.segmentBytes() + space.checkpoints.neededBytes();
     }
 
     private void writeCheckpoint(Frozen frozen) {
         waiting = null;
-        Set<Long> marked = indexFilesBeingMarked;
+        Set<Long> beingMarked = indexFilesBeingMarked;
         submit(() -> {
-            Checkpoints.Written written = checkpoints.write(frozen.checkpoint, frozen.records, marked);
+            Checkpoints.Written written = checkpoints.write(frozen.checkpoint, frozen.records, beingMarked);
             long tailEntries = frozen.checkpoint.sequences().stream()
                     .mapToLong(image -> image.tail() == null ? 0 : image.tail().count())
                     .sum();
@@ -199,8 +215,8 @@ final class Maintenance {
                 checkpointing = false;
                 newestAddress = frozen.checkpoint.position().address();
                 residentAfterCheckpoint = tailEntries;
-                checkpointSizeBytes = written.sizeBytes();
-                indexFilesAwaitDeletion = written.retiredFiles() || !marked.isEmpty();
+                space.checkpoints.written(written.sizeBytes());
+                indexFilesAwaitDeletion = written.retiredFiles() || !beingMarked.isEmpty();
                 older = written.older();
                 passWanted = true;
             };
@@ -210,9 +226,11 @@ final class Maintenance {
     private void beginPass(Checkpoints.Kept from) {
         passWanted = false;
         markSlices = 0;
+        passAddress = from.address();
+        long number = ++passNumber;
         submit(() -> {
             Checkpoint checkpoint = Checkpoint.read(folder, from.fileName());
-            Reclamation begun = new Reclamation(folder, files, spares, options, problems, checkpoint);
+            Reclamation begun = new Reclamation(folder, files, spares, options, problems, checkpoint, number);
             return () -> {
                 pass = begun;
                 indexFilesBeingMarked = from.indexFiles();
@@ -224,7 +242,9 @@ final class Maintenance {
         boolean spaceIsLow = space.isLow();
         submit(() -> {
             Reclamation.Next next = running.step(spaceIsLow);
+            FolderSizes.Marked found = running.marked();
             return () -> {
+                marked = found != null ? found : marked;
                 switch (next) {
                     case MARK -> markSlices++;
                     case SWEEP -> {
@@ -242,6 +262,7 @@ final class Maintenance {
 
     private void endPass() {
         pass = null;
+        space.reclaimed(passAddress);
         indexFilesBeingMarked = Set.of();
         passAtTick = tick + (long) REST_TICKS_PER_SLICE * Math.max(0, markSlices - 1);
     }
@@ -268,8 +289,15 @@ final class Maintenance {
             return job.run();
         } catch (DiskFullException e) {
             LOG.warn("{}; trying again shortly", e.getMessage());
-            spares.sacrifice();
+            boolean spareWent = spares.sacrifice();
+            boolean olderWent = !spareWent && checkpoints.sacrificeOlder();
             return () -> {
+                if (olderWent) {
+                    older = null;
+                    space.checkpoints.olderDeleted();
+                } else if (!spareWent) {
+                    space.reclamationFailed();
+                }
                 retryAtTick = tick + TICKS_PER_SECOND;
                 checkpointing = waiting != null;
                 passWanted = true;

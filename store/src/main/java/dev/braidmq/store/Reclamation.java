@@ -1,12 +1,14 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.log.BlobRef;
 import dev.braidmq.store.log.LogFile;
 import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.Packs;
 import dev.braidmq.store.log.Spares;
+import dev.braidmq.store.space.FolderSizes;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -53,6 +55,7 @@ final class Reclamation {
     private Phase phase = Phase.START;
     private @Nullable LiveBlobs scan;
     private boolean workLeftOver;
+    private FolderSizes.@Nullable Marked marked;
 
     Reclamation(
             Folder folder,
@@ -60,7 +63,8 @@ final class Reclamation {
             Spares spares,
             StoreOptions options,
             Problems problems,
-            Checkpoint checkpoint) {
+            Checkpoint checkpoint,
+            long passNumber) {
         this.folder = folder;
         this.files = files;
         this.spares = spares;
@@ -68,7 +72,12 @@ final class Reclamation {
         this.problems = problems;
         this.checkpoint = checkpoint;
         this.census =
-                new Census(files.all(), Long.MAX_VALUE, checkpoint.position().address());
+                new Census(files.all(), Long.MAX_VALUE, checkpoint.position().address(), passNumber);
+    }
+
+    /** Returns what is alive, once that has been counted. */
+    FolderSizes.@Nullable Marked marked() {
+        return marked;
     }
 
     /** Takes a step. Damage met while marking ends the pass, as nothing is then known to be dead. */
@@ -81,6 +90,7 @@ final class Reclamation {
             phase = Phase.COUNT;
         }
         if (scan != null && scan.visit(options.tailEntries())) {
+            limitSurvivors();
             return Next.MARK;
         }
         if (phase == Phase.COUNT) {
@@ -104,46 +114,67 @@ final class Reclamation {
 
     /** Finds the dead files, and the runs of mostly dead or small neighbours that each make one pack. */
     private void plan() throws IOException {
-        long survivorsLeft = 2L * options.tailEntries();
+        long liveBytes = 0;
+        long toAddress = 0;
         List<Census.Tally> run = new ArrayList<>();
         long runBytes = 0;
         boolean runIsSparse = false;
         for (Census.Tally tally : census.tallies()) {
+            toAddress = tally.toAddress;
             if (tally.references == 0) {
                 dead.add(tally.file);
                 continue;
             }
             long sizeBytes = folder.disk().sizeBytes(tally.file.name());
-            boolean sparse = 2 * tally.packedBytes <= sizeBytes;
-            boolean candidate = sparse || tally.packedBytes < options.segmentBytes() / 8;
-            if (!candidate
-                    || runBytes + tally.packedBytes > options.segmentBytes() / 2
-                    || run.size() == MAX_FILES_PER_PACK) {
-                survivorsLeft = schedule(run, runIsSparse, survivorsLeft);
+            long packedBytes = tally.packedBytes();
+            liveBytes += Math.min(packedBytes, sizeBytes);
+            boolean sparse = 2 * packedBytes <= sizeBytes;
+            boolean candidate = sparse || packedBytes < options.segmentBytes() / 8;
+            if (!candidate || runBytes + packedBytes > options.segmentBytes() / 2 || run.size() == MAX_FILES_PER_PACK) {
+                schedule(run, runIsSparse);
                 run = new ArrayList<>();
                 runBytes = 0;
                 runIsSparse = false;
             }
             if (candidate) {
                 run.add(tally);
-                runBytes += tally.packedBytes;
+                runBytes += packedBytes;
                 runIsSparse |= sparse;
             }
         }
-        schedule(run, runIsSparse, survivorsLeft);
+        schedule(run, runIsSparse);
+        marked = new FolderSizes.Marked(toAddress, liveBytes);
     }
 
-    private long schedule(List<Census.Tally> run, boolean sparse, long survivorsLeft) {
-        if (!sparse && run.size() < 2) {
-            return survivorsLeft;
+    private void schedule(List<Census.Tally> run, boolean sparse) {
+        if (sparse || run.size() >= 2) {
+            groups.add(run);
+            run.forEach(Census.Tally::wantSurvivors);
         }
-        if (survivorsLeft <= 0) {
+    }
+
+    /** Leaves the last groups to another pass while more blobs have been collected than memory should hold. */
+    private void limitSurvivors() {
+        long count = groups.stream().mapToLong(Reclamation::survivorCount).sum();
+        while (count > 2L * options.tailEntries() && groups.size() > 1) {
+            List<Census.Tally> last = groups.removeLast();
+            count -= survivorCount(last);
+            last.forEach(Census.Tally::takeSurvivors);
             workLeftOver = true;
-            return survivorsLeft;
         }
-        groups.add(run);
-        run.forEach(Census.Tally::wantSurvivors);
-        return survivorsLeft - run.stream().mapToLong(tally -> tally.references).sum();
+    }
+
+    private static long survivorCount(List<Census.Tally> group) {
+        return group.stream().mapToLong(Census.Tally::survivorCount).sum();
+    }
+
+    /** The plan went by an estimate. A file that is a little over half alive is packed, or it would come up again. */
+    private boolean isWorthPacking(LogFile file, List<BlobRef> survivors) throws IOException {
+        long packedBytes = FileHeader.BYTES
+                + survivors.stream()
+                        .mapToLong(blob -> blob.sizeBytes() + Packs.OVERHEAD_BYTES)
+                        .sum();
+        return 3 * packedBytes <= 2 * folder.disk().sizeBytes(file.name());
     }
 
     private void deleteSome(boolean spaceIsLow) throws IOException {
@@ -158,6 +189,9 @@ final class Reclamation {
         List<BlobRef> survivors = new ArrayList<>();
         group.forEach(tally -> survivors.addAll(tally.takeSurvivors()));
         List<LogFile> old = group.stream().map(tally -> tally.file).toList();
+        if (old.size() == 1 && !isWorthPacking(old.get(0), survivors)) {
+            return;
+        }
         LogFile pack;
         try {
             pack = Packs.write(

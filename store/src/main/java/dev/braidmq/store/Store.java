@@ -16,6 +16,8 @@ import dev.braidmq.store.log.LogTail;
 import dev.braidmq.store.log.SegmentWriter;
 import dev.braidmq.store.log.Spares;
 import dev.braidmq.store.log.SyncTimes;
+import dev.braidmq.store.space.FolderSizes;
+import dev.braidmq.store.space.Headroom;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -95,7 +97,8 @@ public final class Store implements Closeable {
                 options.replicated() ? recovered.end() : recovered.end().inNextEpoch();
         this.tail = new LogTail(folder.id(), start, options.chunkBytes(), options.hotBytes());
         tail.raiseFormat(folder.level());
-        this.space = new FreeSpace(folder.disk(), spares, options, threads);
+        this.space = new FreeSpace(
+                folder.disk(), spares, tail, Checkpoints.roomIn(folder, recovered.index()), options, threads);
         this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems);
         this.maintenance =
                 new Maintenance(recovered, spares, space, options, threads, problems, this::advance, this::fail);
@@ -139,7 +142,9 @@ public final class Store implements Closeable {
     }
 
     public void append(Recordable record) {
+        long address = tail.endAddress();
         tail.add(record);
+        space.checkpoints.recorded(tail.endAddress() - address);
     }
 
     /**
@@ -208,7 +213,7 @@ public final class Store implements Closeable {
 
     public Pressure pressure() {
         long leadBytes = tail.endAddress() - writtenAddress;
-        if (failed || leadBytes >= options.maxLeadBytes() || !journal.hasRoom()) {
+        if (failed || leadBytes >= options.maxLeadBytes() || !journal.hasRoom() || isWaitingForReclamation()) {
             return Pressure.EVERYONE;
         }
         return leadBytes >= options.publisherLeadBytes() || maintenance.isBehind()
@@ -219,6 +224,20 @@ public final class Store implements Closeable {
     /** Whether the disk is below its watermark, so that no new message may be taken until it is not. */
     public boolean isLowOnSpace() {
         return space.isLow();
+    }
+
+    public Headroom headroom() {
+        return space.headroom();
+    }
+
+    /** Returns how much more can be logged before nothing could be reclaimed. It is negative once that is so. */
+    public long bytesLeft() {
+        return space.leftBytes();
+    }
+
+    /** Whether everyone must wait until reclamation has caught up, which takes a moment. */
+    public boolean isWaitingForReclamation() {
+        return space.isAheadOfReclamation() && journal.hasRoom() && !isFollowing();
     }
 
     /** Returns what an operator should know: too little space, and the damage found so far. */
@@ -252,9 +271,16 @@ public final class Store implements Closeable {
 
     /** Measures the folder on the read thread. The future completes on the engine thread. */
     public CompletableFuture<Usage> usage() {
-        return CompletableFuture.supplyAsync(() -> Usage.measure(disk), threads.reads())
+        FolderSizes.Marked marked = maintenance.marked();
+        return CompletableFuture.supplyAsync(() -> FolderSizes.measure(disk, marked), threads.reads())
                 .whenCompleteAsync((used, failure) -> {}, threads.engine())
-                .thenApply(used -> new Usage(used, space.freeBytes(), space.neededBytes(), syncTimes.summary()));
+                .thenApply(used -> new Usage(
+                        used,
+                        space.polledBytes(),
+                        space.neededBytes(),
+                        space.reserveBytes(),
+                        maintenance.backups.isHolding(),
+                        syncTimes.summary()));
     }
 
     /** Holds still the files that have all that was appended so far. The future completes on the engine thread. */
@@ -285,7 +311,7 @@ public final class Store implements Closeable {
             replica.rest();
         }
         maintenance.tick();
-        space.poll(this::advance, this::fail);
+        space.poll(writtenAddress, this::advance, this::fail);
     }
 
     /** Syncs and seals the log and writes a checkpoint. Nothing may be appended from now on. */

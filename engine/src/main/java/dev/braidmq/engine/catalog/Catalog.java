@@ -271,7 +271,7 @@ public final class Catalog {
     public CompletableFuture<DiskView> disk() {
         return store.usage()
                 .thenApply(usage -> new DiskView(
-                        usage.usedBytes(),
+                        usage.sizes().totalBytes(),
                         usage.freeBytes(),
                         usage.neededBytes(),
                         store.isLowOnSpace(),

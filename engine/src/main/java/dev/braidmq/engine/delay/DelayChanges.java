@@ -1,6 +1,5 @@
 package dev.braidmq.engine.delay;
 
-import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.value.Fields;
@@ -23,6 +22,9 @@ final class DelayChanges {
         types.add(DelaysCounted.TYPE, in -> DelaysCounted.read(in, delays, destinations));
         types.add(TimersDisowned.TYPE, in -> TimersDisowned.read(in, delays, destinations));
         types.add(OrphanRestored.TYPE, in -> OrphanRestored.read(in, delays, destinations));
+        types.add(TimersDropped.TYPE, 2, in -> TimersDropped.read(in, delays));
+        types.add(DelaysMeasured.TYPE, 2, in -> DelaysMeasured.read(in, delays));
+        types.add(OrphansDropped.TYPE, 2, in -> OrphansDropped.read(in, delays, destinations));
     }
 
     record BucketAdded(DelayTable delays, long id, Timers.Slot slot) implements Change {
@@ -68,7 +70,7 @@ final class DelayChanges {
         @Override
         public void apply() {
             bucket.sequence().appendUnordered(offset, entry);
-            delays.count(entry.tag(), 1);
+            delays.count(Timers.targetOf(entry.tag()), 1, entry.bodyBytes());
         }
     }
 
@@ -94,7 +96,7 @@ final class DelayChanges {
         public void apply() {
             bucket.sequence().release(OffsetSet.of(offset, offset + 1), bodyBytes);
             delays.timers.removeIfEmpty(bucket);
-            delays.count(tag, -1);
+            delays.count(Timers.targetOf(tag), -1, -bodyBytes);
         }
     }
 
@@ -118,16 +120,16 @@ final class DelayChanges {
 
         @Override
         public void apply() {
-            delays.setCount(target, count);
+            delays.setHeld(target, new Delayed(count, 0));
         }
     }
 
-    /** The messages that a channel has deferred so far will not come back. */
+    /** The messages that wait for a destination so far will not arrive. */
     record TimersDisowned(DelayTable delays, Destination target, long timerId) implements Change {
         static final int TYPE = 64;
 
         static TimersDisowned read(FieldReader in, DelayTable delays, DestinationTable destinations) {
-            return new TimersDisowned(delays, destinations.read(in, Mailbox.class), in.number());
+            return new TimersDisowned(delays, destinations.read(in, Destination.class), in.number());
         }
 
         @Override
@@ -169,7 +171,82 @@ final class DelayChanges {
 
         @Override
         public void apply() {
-            delays.addOrphan(id, vhost, name, count);
+            delays.addOrphan(id, vhost, name, new Delayed(count, 0));
+        }
+    }
+
+    /** Timers that lead nowhere left their bucket before they were due. */
+    record TimersDropped(DelayTable delays, Timers.Bucket bucket, OffsetSet offsets, long bodyBytes) implements Change {
+        static final int TYPE = 180;
+
+        static TimersDropped read(FieldReader in, DelayTable delays) {
+            return new TimersDropped(delays, readBucket(in, delays), OffsetSet.read(in), in.number());
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            offsets.writeTo(writeSlot(out, bucket.slot()));
+            out.number(bodyBytes);
+        }
+
+        @Override
+        public void apply() {
+            bucket.sequence().release(offsets, bodyBytes);
+            delays.timers.removeIfEmpty(bucket);
+        }
+    }
+
+    /** In a checkpoint, after their count, the size of the bodies of the timers that name an id. */
+    record DelaysMeasured(DelayTable delays, long timerId, long bodyBytes) implements Change {
+        static final int TYPE = 181;
+
+        static DelaysMeasured read(FieldReader in, DelayTable delays) {
+            return new DelaysMeasured(delays, in.number(), in.number());
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(timerId).number(bodyBytes);
+        }
+
+        @Override
+        public void apply() {
+            delays.count(timerId, 0, bodyBytes);
+        }
+    }
+
+    /** An operator gave up the messages of the former exchanges of a name. */
+    record OrphansDropped(DelayTable delays, Vhost vhost, String name) implements Change {
+        static final int TYPE = 182;
+
+        static OrphansDropped read(FieldReader in, DelayTable delays, DestinationTable destinations) {
+            return new OrphansDropped(delays, destinations.readVhost(in), Fields.readText(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name());
+            Fields.writeText(out, name);
+        }
+
+        @Override
+        public void apply() {
+            delays.dropOrphans(delays.orphansOf(vhost, name)::contains);
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.delay;
 
-import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
@@ -34,7 +33,14 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     private final DestinationTable destinations;
 
     /** Only for the targets that have any timers. */
-    private final Map<Destination, Long> counts = new LinkedHashMap<>();
+    private final Map<Destination, Delayed> counts = new LinkedHashMap<>();
+
+    /** The sums of those. */
+    private long countedTimers;
+
+    private long countedBytes;
+
+    private long abandonments;
 
     // For the targets that have disowned timers.
     private final Map<Destination, Long> timerIds = new LinkedHashMap<>();
@@ -52,20 +58,50 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
      * Returns how many messages wait on timers that lead to a destination. For an exchange that includes its orphans'.
      */
     public long countFor(Destination target) {
-        long count = counts.getOrDefault(target, 0L);
+        long count = heldFor(target).count();
         for (Destination orphan : target.kind() == Address.Kind.EXCHANGE ? orphans.values() : List.<Destination>of()) {
-            count += isNamesake(orphan, target) ? counts.getOrDefault(orphan, 0L) : 0;
+            count += isNamesake(orphan, target) ? heldFor(orphan).count() : 0;
         }
         return count;
     }
+    /** Returns what waits for a destination, leaving out an exchange's orphans. */
+    public Delayed heldFor(Destination target) {
+        return counts.getOrDefault(target, Delayed.NONE);
+    }
+
+    /** Returns the destinations and orphans that have any timers. */
+    public List<Destination> targets() {
+        return List.copyOf(counts.keySet());
+    }
+
+    /** Returns the orphans that had a name. */
+    public List<Destination> orphansOf(Vhost vhost, String name) {
+        return orphans.values().stream()
+                .filter(orphan -> orphan.vhost().equals(vhost) && orphan.name().equals(name))
+                .toList();
+    }
+
+    /** Returns the timers that lead nowhere, and are yet to be swept. */
+    public Delayed abandoned() {
+        long bodyBytes = timers.buckets().stream()
+                .mapToLong(bucket -> bucket.sequence().bodyBytes())
+                .sum();
+        return new Delayed(size(), bodyBytes).plus(-countedTimers, -countedBytes);
+    }
+
+    /** Returns a number that grows whenever timers are abandoned. */
+    long abandonments() {
+        return abandonments;
+    }
+
     /** Returns how many timers there are. */
     public long size() {
         return timers.buckets().stream()
                 .mapToLong(bucket -> bucket.sequence().size())
                 .sum();
     }
-    /** Returns the record after which none of the timers that lead to a mailbox so far will bring its message. */
-    public Change disownment(Mailbox target) {
+    /** Returns the record after which none of the timers that lead to a destination so far will bring its message. */
+    public Change disownment(Destination target) {
         return new DelayChanges.TimersDisowned(this, target, destinations.nextId());
     }
 
@@ -94,23 +130,34 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     @Override
     public void snapshot(List<Change> changes) {
         timerIds.forEach((target, id) -> changes.add(new DelayChanges.TimersDisowned(this, target, id)));
-        counts.forEach((target, count) -> changes.add(
-                orphans.containsKey(target.id())
-                        ? new DelayChanges.OrphanRestored(this, target.id(), target.vhost(), target.name(), count)
-                        : new DelayChanges.DelaysCounted(this, target, count)));
+        counts.forEach((target, held) -> {
+            changes.add(
+                    orphans.containsKey(target.id())
+                            ? new DelayChanges.OrphanRestored(
+                                    this, target.id(), target.vhost(), target.name(), held.count())
+                            : new DelayChanges.DelaysCounted(this, target, held.count()));
+            if (held.bodyBytes() > 0) {
+                changes.add(new DelayChanges.DelaysMeasured(this, timerIdOf(target), held.bodyBytes()));
+            }
+        });
         timers.buckets().forEach(bucket -> changes.add(new DelayChanges.BucketAdded(this, bucket.id(), bucket.slot())));
     }
 
     @Override
     public void checkInvariants() {
-        counts.forEach((target, count) -> Invariants.require(
-                count > 0 && target.equals(targetOf(timerIdOf(target))),
+        counts.forEach((target, held) -> Invariants.require(
+                held.count() > 0 && target.equals(targetOf(timerIdOf(target))),
                 "timers are counted only for where they lead",
                 target::describe));
         Invariants.require(
-                counts.values().stream().mapToLong(Long::longValue).sum() <= size(),
-                "no more timers are counted than there are",
+                counts.values().stream().mapToLong(Delayed::count).sum() == countedTimers
+                        && counts.values().stream()
+                                        .mapToLong(Delayed::bodyBytes)
+                                        .sum()
+                                == countedBytes,
+                "the sums are those of all targets",
                 () -> "the broker");
+        Invariants.require(countedTimers <= size(), "no more timers are counted than there are", () -> "the broker");
     }
 
     @Applies
@@ -124,11 +171,13 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     @Applies
     @Override
     public void deleted(Destination destination, boolean asked, Collection<Destination> alsoDeleted) {
+        long timerId = timerIdOf(destination);
         byTimerId.remove(timerIds.remove(destination));
         boolean isExchange = destination.kind() == Address.Kind.EXCHANGE;
-        Long count = counts.remove(destination);
-        if (isExchange && !asked && count != null) {
-            addOrphan(destination.id(), destination.vhost(), destination.name(), count);
+        Delayed held = heldFor(destination);
+        abandon(destination);
+        if (isExchange && !asked && held.count() > 0) {
+            addOrphan(timerId, destination.vhost(), destination.name(), held);
         } else if (isExchange && asked) {
             dropOrphans(orphan -> isNamesake(orphan, destination));
         }
@@ -143,11 +192,13 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     @Applies
     public void forgetCounts() {
         counts.clear();
+        countedTimers = 0;
+        countedBytes = 0;
     }
 
     @Applies
     public void recount(Entry timer) {
-        count(timer.tag(), 1);
+        count(Timers.targetOf(timer.tag()), 1, timer.bodyBytes());
     }
 
     @Applies
@@ -157,21 +208,32 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     }
 
     @Applies
-    void count(long tag, int change) {
-        Destination target = targetOf(Timers.targetOf(tag));
+    void count(long timerId, int timerCount, long bodyBytes) {
+        Destination target = targetOf(timerId);
         if (target != null) {
-            setCount(target, counts.getOrDefault(target, 0L) + change);
+            setHeld(target, heldFor(target).plus(timerCount, bodyBytes));
         }
     }
 
     @Applies
-    void setCount(Destination target, long count) {
-        if (count > 0) {
-            counts.put(target, count);
-        } else {
-            counts.remove(target);
-            orphans.remove(target.id());
+    void setHeld(Destination target, Delayed held) {
+        Delayed before = held.count() > 0 ? counts.put(target, held) : counts.remove(target);
+        if (before != null) {
+            countedTimers -= before.count();
+            countedBytes -= before.bodyBytes();
         }
+        if (held.count() > 0) {
+            countedTimers += held.count();
+            countedBytes += held.bodyBytes();
+        } else {
+            orphans.remove(target.id(), target);
+        }
+    }
+
+    @Applies
+    private void abandon(Destination target) {
+        abandonments += counts.containsKey(target) ? 1 : 0;
+        setHeld(target, Delayed.NONE);
     }
 
     @Applies
@@ -182,21 +244,21 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
             timerIds.put(target, timerId);
             byTimerId.put(timerId, target);
         }
-        counts.remove(target);
+        abandon(target);
     }
 
     @Applies
-    void addOrphan(long id, Vhost vhost, String name, long count) {
+    void addOrphan(long id, Vhost vhost, String name, Delayed held) {
         Destination orphan = new OrphanedExchange(id, vhost, name);
         orphans.put(id, orphan);
-        setCount(orphan, count);
+        setHeld(orphan, held);
     }
 
     @Applies
-    private void dropOrphans(Predicate<Destination> test) {
+    void dropOrphans(Predicate<Destination> test) {
         for (Destination orphan : List.copyOf(orphans.values())) {
             if (test.test(orphan)) {
-                setCount(orphan, 0);
+                abandon(orphan);
             }
         }
     }

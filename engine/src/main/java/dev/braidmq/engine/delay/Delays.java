@@ -10,6 +10,7 @@ import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
@@ -34,6 +35,7 @@ public final class Delays extends Task {
     private final MessageBlobs blobs;
     private final Appender appender;
     private final Router router;
+    private final TimerSweeper sweeper;
 
     /** By bucket id, for the buckets that are being worked on. */
     private final Map<Long, SequenceReader> readers = new HashMap<>();
@@ -51,6 +53,13 @@ public final class Delays extends Task {
         this.blobs = blobs;
         this.appender = appender;
         this.router = router;
+        this.sweeper = new TimerSweeper(scheduler, recorder, table);
+    }
+
+    /** Goes on with the timers that there were when the broker stopped. */
+    public void resume() {
+        wake();
+        sweeper.wake();
     }
 
     /**
@@ -75,9 +84,20 @@ public final class Delays extends Task {
     public long countFor(Destination target) {
         return table.countFor(target);
     }
-    /** Drops the messages that wait to come back to a mailbox. */
-    public void dropAll(Mailbox target) {
+    /** Drops the messages that wait to arrive at a destination. */
+    public void dropAll(Destination target) {
         recorder.record(table.disownment(target));
+    }
+
+    /** Drops the messages of the exchanges of a name that went by themselves, and returns how many there were. */
+    public long dropOrphans(Vhost vhost, String name) {
+        long count = table.orphansOf(vhost, name).stream()
+                .mapToLong(orphan -> table.heldFor(orphan).count())
+                .sum();
+        if (count > 0) {
+            recorder.record(new DelayChanges.OrphansDropped(table, vhost, name));
+        }
+        return count;
     }
 
     @Override
@@ -87,6 +107,7 @@ public final class Delays extends Task {
             for (int steps = 0; steps < SLICE; steps++) {
                 Timers.Bucket bucket = timers.mostUrgent(nowMillis());
                 if (bucket == null) {
+                    readers.clear();
                     wakeAt(timers.nextActionMillis());
                     return;
                 }
@@ -109,6 +130,7 @@ public final class Delays extends Task {
         if (timers.find(slot) == null) {
             recorder.record(new DelayChanges.BucketAdded(table, table.nextId(), slot));
             wakeAt(slot.actionMillis());
+            sweeper.watch();
         }
         Timers.Bucket bucket = Objects.requireNonNull(timers.find(slot));
         recorder.record(

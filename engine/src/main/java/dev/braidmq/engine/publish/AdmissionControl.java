@@ -51,7 +51,9 @@ public final class AdmissionControl {
         if (!isDiskBehind) {
             return Admission.GO;
         }
-        return store.isLowOnSpace() ? Admission.WAIT_FOR_SPACE : Admission.WAIT_FOR_DISK;
+        return store.isLowOnSpace() && !store.isWaitingForReclamation()
+                ? Admission.WAIT_FOR_SPACE
+                : Admission.WAIT_FOR_DISK;
     }
 
     private boolean isOverRate() {

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.scenarios;
 
+import dev.braidmq.engine.rig.TestMessage;
 import static dev.braidmq.engine.rig.TestBroker.BODY_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.RECLAIM_MILLIS;
 import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
@@ -31,6 +32,7 @@ class SpaceTest {
     private static final long AT_REST_BYTES = 11L * SEGMENT_BYTES;
 
     private static final int BACKLOG = 10_000;
+    private static final long MONTH_MILLIS = 30L * 24 * 3_600_000;
 
     private final TestBroker broker = new TestBroker(new SimulatedDisk(1), TestBroker.options(0, SEGMENT_BYTES, 4000));
 
@@ -53,6 +55,62 @@ class SpaceTest {
         assertThat(broker.disk.usedBytes()).isLessThan(AT_REST_BYTES + 4L * SEGMENT_BYTES);
         broker.cutPowerAndStart();
         assertThat(broker.drain("busy").ids).isEqualTo(stuck);
+    }
+
+    @Test
+    void aBroadcastPinsOnlyItself() throws IOException {
+        broker.declare("churn");
+        for (int user = 0; user < 100; user++) {
+            broker.declare("user" + user);
+            broker.session().exchanges().bind("amq.fanout", Exchanges.Target.QUEUE, "user" + user, "", Map.of());
+        }
+        for (int id = 0; id < 40; id++) {
+            broker.publish("churn", 0, 100);
+            broker.publish("amq.fanout", "", TestMessage.of(id, BODY_BYTES));
+            broker.session().queues().purge("churn");
+        }
+        broker.run(RECLAIM_MILLIS);
+
+        assertThat(logBytes()).isLessThan(3L * SEGMENT_BYTES);
+        broker.cutPowerAndStart();
+        assertThat(broker.drain("user99").ids).isEqualTo(ids(0, 40));
+    }
+
+    @Test
+    void delaysGoWithTheirExchangeAndLeaveTheOthers() throws IOException {
+        broker.declareDelayed("doomed");
+        broker.declareDelayed("kept");
+        for (int id = 0; id < BACKLOG; id++) {
+            broker.publish(
+                    id % 100 == 0 ? "kept" : "doomed",
+                    "",
+                    TestMessage.of(id, BODY_BYTES).delayedBy(MONTH_MILLIS));
+        }
+        broker.run(RECLAIM_MILLIS);
+        broker.session().exchanges().delete("doomed", false);
+        broker.run(RECLAIM_MILLIS);
+
+        assertThat(logBytes()).isLessThan(4L * SEGMENT_BYTES);
+        broker.cutPowerAndStart();
+        broker.node().jump(MONTH_MILLIS);
+        broker.run(200);
+        assertThat(broker.drain("kept").ids)
+                .isEqualTo(ids(0, BACKLOG).stream().filter(id -> id % 100 == 0).toList());
+    }
+
+    @Test
+    void delaysWhoseExchangeWentJustBeforeACrashGoAfterIt() throws IOException {
+        broker.declareDelayed("doomed");
+        for (int id = 0; id < BACKLOG; id++) {
+            broker.publish("doomed", "", TestMessage.of(id, BODY_BYTES).delayedBy(MONTH_MILLIS));
+        }
+        broker.session().exchanges().delete("doomed", false);
+        broker.commit();
+        broker.cutPowerAndStart();
+
+        broker.run(RECLAIM_MILLIS);
+
+        assertThat(broker.disk.usedBytes()).isLessThan(AT_REST_BYTES);
     }
 
     @Test
@@ -144,6 +202,13 @@ class SpaceTest {
 
         assertThat(broker.disk.names()).doesNotContainAnyElementsOf(sealed);
         assertThat(backup.stream().map(Supplier::get)).containsExactlyElementsOf(before);
+    }
+
+    private long logBytes() {
+        return broker.disk.names().stream()
+                .filter(name -> FileKind.SEGMENT.matches(name) || FileKind.PACK.matches(name))
+                .mapToLong(name -> broker.disk.contents(name).length)
+                .sum();
     }
 
     private void declareDeadLettering() {

@@ -27,6 +27,11 @@ public interface Disk extends Closeable {
     /** Returns a file's length. */
     long sizeBytes(String name) throws IOException;
 
+    /** Returns the same, or for a subfolder the length of all that it holds. */
+    default long usedBytes(String name) throws IOException {
+        return sizeBytes(name);
+    }
+
     /** Renames a file atomically, in place of any that has the new name. */
     void rename(String from, String to) throws IOException;
 

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
@@ -97,6 +98,24 @@ public final class FileSystemDisk implements Disk {
     @Override
     public long sizeBytes(String name) throws IOException {
         return Files.size(folder.resolve(name));
+    }
+
+    @Override
+    public long usedBytes(String name) {
+        return usedBytes(folder.resolve(name));
+    }
+
+    /** What has gone meanwhile, or is not the broker's to list, counts as nothing. */
+    private static long usedBytes(Path path) {
+        if (!Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            return path.toFile().length();
+        }
+        String[] names = path.toFile().list();
+        return names == null
+                ? 0
+                : Stream.of(names)
+                        .mapToLong(name -> usedBytes(path.resolve(name)))
+                        .sum();
     }
 
     @Override

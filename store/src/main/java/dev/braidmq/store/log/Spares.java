@@ -72,13 +72,18 @@ public final class Spares {
         return takeAbove(0);
     }
 
-    /** Frees a spare's space for a checkpoint or a compaction that met a full disk. The last is kept for the log. */
-    public void sacrifice() throws IOException {
+    /**
+     * Frees a spare's space for a checkpoint or a compaction that met a full disk, and returns whether it could. The last
+     * is kept for the log.
+     */
+    public boolean sacrifice() throws IOException {
         diskFull = true;
-        String name = takeAbove(1);
-        if (name != null) {
-            folder.disk().delete(name);
-        }
+        return deleteAbove(1);
+    }
+
+    /** Deletes a spare that only serves speed, if there is one. */
+    public void deleteSurplus() throws IOException {
+        deleteAbove(RESERVE);
     }
 
     /** Writes one more spare. */
@@ -106,6 +111,14 @@ public final class Spares {
         disk.rename(file.name(), name);
         disk.syncFolder();
         add(name);
+    }
+
+    private boolean deleteAbove(int keep) throws IOException {
+        String name = takeAbove(keep);
+        if (name != null) {
+            folder.disk().delete(name);
+        }
+        return name != null;
     }
 
     private boolean canServe(String name) throws IOException {
