@@ -98,7 +98,14 @@ final class FreeSpace {
      */
     boolean isAheadOfReclamation() {
         long aheadBytes = tail.endAddress() - reclaimedAddress;
-        return aheadBytes > options.segmentBytes() / 2 && aheadBytes > leftBytes() && isInReserve();
+        if (aheadBytes < options.batchBytes()) {
+            return false;
+        }
+        if (!isInReserve()) {
+            reclaimedAddress = tail.endAddress();
+            return false;
+        }
+        return aheadBytes > Math.max(options.segmentBytes() / 2, leftBytes());
     }
 
     /** Hears that reclamation has done what it can below an address. */
@@ -145,9 +152,6 @@ final class FreeSpace {
 
     private void update(long free, long writtenAddress) {
         polling = false;
-        if (!isInReserve()) {
-            reclaimed(tail.endAddress());
-        }
         polledBytes = free;
         polledAddress = writtenAddress;
         if (headroom() != logged) {

@@ -298,7 +298,7 @@ final class Maintenance {
                 } else if (!spareWent) {
                     space.reclamationFailed();
                 }
-                retryAtTick = tick + TICKS_PER_SECOND;
+                retryAtTick = tick + (spareWent || olderWent ? 1 : TICKS_PER_SECOND);
                 checkpointing = waiting != null;
                 passWanted = true;
                 endPass();

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.scenarios;
 
-import dev.braidmq.engine.rig.TestMessage;
 import static dev.braidmq.engine.rig.TestBroker.BODY_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.RECLAIM_MILLIS;
 import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
@@ -13,6 +12,7 @@ import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Scheduler;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
