@@ -32,9 +32,16 @@ public final class Statistics {
         Traffic traffic = byDestination.get(destination);
         if (traffic == null) {
             traffic = new Traffic();
-            byDestination.put(destination, traffic);
+            if (!destination.isDeleted()) {
+                byDestination.put(destination, traffic);
+            }
         }
         return traffic;
+    }
+
+    /** Drops a deleted destination's counters now. Queues come and go too fast to leave that to the collector. */
+    public void forget(Destination deleted) {
+        byDestination.remove(deleted);
     }
 
     public Traffic defaultExchangeTraffic(Vhost vhost) {
