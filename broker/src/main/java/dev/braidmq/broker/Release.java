@@ -1,9 +1,9 @@
 package dev.braidmq.broker;
 
+import dev.braidmq.broker.protocol.Version;
 import dev.braidmq.engine.runtime.ExtraFeature;
 import dev.braidmq.store.format.FormatRange;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
@@ -13,8 +13,5 @@ import java.util.function.Supplier;
  * @param extras the features that it has beyond those of this code
  */
 public record Release(String version, FormatRange formats, List<Supplier<ExtraFeature>> extras) {
-    public static final Release CURRENT = new Release(
-            Objects.requireNonNullElse(Release.class.getPackage().getImplementationVersion(), "unpackaged"),
-            FormatRange.CURRENT,
-            List.of());
+    public static final Release CURRENT = new Release(Version.CURRENT, FormatRange.CURRENT, List.of());
 }

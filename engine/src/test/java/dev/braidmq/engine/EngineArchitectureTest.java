@@ -19,10 +19,12 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.store.format.FieldReader;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -124,12 +126,16 @@ class EngineArchitectureTest {
             return !name.equals(Runnable.class.getName())
                     && (!name.startsWith("dev.braidmq.store")
                             || name.startsWith("dev.braidmq.store.index")
+                            // The registry's readers are functions of one.
+                            || type.isEquivalentTo(FieldReader.class)
                             || type.isRecord());
         }
         boolean isImmutable = type.getAllFields().stream()
                 .allMatch(field -> field.getModifiers().contains(JavaModifier.FINAL));
+        // A matcher is an index of its exchange's bindings. What it changes besides is scratch for one match.
+        boolean isIndex = name.matches(Pattern.quote(ROOT) + "\\.routing\\.\\w+Matcher(\\$.*)?");
         // Which messages are ready is the one volatile thing in a cursor. It is plain numbers, and refers to nothing.
-        return type.isAnnotatedWith(Durable.class) || isImmutable || name.equals(ROOT + ".queue.ReadySet");
+        return type.isAnnotatedWith(Durable.class) || isImmutable || isIndex || name.equals(ROOT + ".queue.ReadySet");
     }
 
     private static Stream<JavaClass> durable() {

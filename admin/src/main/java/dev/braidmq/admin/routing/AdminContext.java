@@ -1,7 +1,7 @@
 package dev.braidmq.admin.routing;
 
-import dev.braidmq.broker.Release;
 import dev.braidmq.broker.protocol.Protocols;
+import dev.braidmq.broker.protocol.Version;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.publish.Admission;
@@ -44,7 +44,7 @@ public record AdminContext(
     }
 
     public static String version() {
-        return Release.CURRENT.version();
+        return Version.CURRENT;
     }
 
     public long uptimeMillis() {

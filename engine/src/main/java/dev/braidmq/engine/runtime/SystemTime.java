@@ -1,6 +1,7 @@
 package dev.braidmq.engine.runtime;
 
 import java.time.Instant;
+import java.time.temporal.ChronoField;
 
 /** The system's clocks. The wall clock is read once in each of its milliseconds, however often it is asked for. */
 final class SystemTime implements TimeSource {
@@ -28,7 +29,9 @@ final class SystemTime implements TimeSource {
         Reading reading = last;
         if (uptimeNanos >= reading.endNanos) {
             Instant now = instant();
-            reading = new Reading(now.toEpochMilli(), uptimeNanos + NANOS_PER_MILLI - now.getNano() % NANOS_PER_MILLI);
+            reading = new Reading(
+                    now.toEpochMilli(),
+                    uptimeNanos + NANOS_PER_MILLI - now.get(ChronoField.NANO_OF_SECOND) % NANOS_PER_MILLI);
             last = reading;
         }
         return reading.millis;
