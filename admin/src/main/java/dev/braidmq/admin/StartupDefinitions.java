@@ -40,7 +40,7 @@ final class StartupDefinitions implements StartupTask {
     @Override
     public void run(Engine engine) throws StartupException {
         try {
-            Definitions.Outcome outcome = file.importInto(engine, false);
+            Definitions.Outcome outcome = file.importAtOnce(engine);
             outcome.skipped()
                     .forEach(skipped ->
                             LOG.warn("Skipped {}", Text.printable(skipped.what() + ": " + skipped.reason())));

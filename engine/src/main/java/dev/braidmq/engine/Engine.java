@@ -108,7 +108,7 @@ public final class Engine implements Closeable {
         formats.finishUpgrade(features.recorder);
         features.administrators.provide(store.end().address() == 0);
         for (Vhost vhost : state.vhosts().all()) {
-            features.policies.applyTo(vhost);
+            features.policies.resume(vhost);
             vhost.all(Mailbox.class).forEach(features.dispatchers::review);
             features.links.reviewAll(vhost);
         }

@@ -167,7 +167,7 @@ final class Features {
         bodies = new LargeBodies(recorder, store, destinations.index(), blobs, budget);
         dispatchers = new Dispatchers(this::newDispatcher);
         appender = new Appender(recorder, clock, dialects, statistics, dispatchers);
-        policies = new Policies(recorder, state.policies(), state.vhosts(), dispatchers);
+        policies = new Policies(recorder, scheduler, state.policies(), destinations, dispatchers);
         delays = new Delays(scheduler, recorder, state.delays(), blobs, appender, this::routeDelayed);
 
         // Routing and dead letters.
@@ -302,7 +302,7 @@ final class Features {
         users = new Users(recorder, state.users(), state.vhosts(), rules, sessions::reviewAccess);
         vhosts = new Vhosts(recorder, state.vhosts(), state.exchanges(), sessions, dispatchers, links, undeliverables);
         administrators = new Administrators(users, vhosts, rules, options.access(), environment.random());
-        importer = new Importer(recorder, state, forGroups, rules, policies, links, sessions::reviewAccess);
+        importer = new Importer(recorder, scheduler, state, forGroups, rules, policies, links, sessions::reviewAccess);
         Ages ages = new Ages(scheduler, destinations, environment.loop());
         Views views =
                 new Views(state, clock, statistics, dispatchers, coordinator, commits, options.undeliverable(), ages);

@@ -42,7 +42,7 @@ final class DefinitionRoutes {
         boolean dryRun = request.query().flag("dry_run", false);
         return context.offEngine(() -> new DefinitionsFile(request.bytes(), vhost))
                 .thenCompose(
-                        file -> context.roomToPublish().thenApply(room -> file.importInto(context.engine(), dryRun)))
+                        file -> context.roomToPublish().thenCompose(room -> file.importInto(context.engine(), dryRun)))
                 .thenCompose(outcome -> context.offEngine(() -> Response.ok(outcome)));
     }
 

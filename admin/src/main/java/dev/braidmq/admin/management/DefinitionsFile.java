@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -102,8 +103,16 @@ public final class DefinitionsFile {
     }
 
     /** Makes all that the file defines, or refuses and makes nothing. Only the engine thread calls it. */
-    public Definitions.Outcome importInto(Engine engine, boolean dryRun) {
-        Definitions.Outcome outcome = engine.importer().define(definitions, dryRun);
+    public CompletableFuture<Definitions.Outcome> importInto(Engine engine, boolean dryRun) {
+        return engine.importer().define(definitions, dryRun).thenApply(this::withSkipped);
+    }
+
+    /** Does the same without a pause, for a start that serves no client yet. */
+    public Definitions.Outcome importAtOnce(Engine engine) {
+        return withSkipped(engine.importer().defineAtOnce(definitions));
+    }
+
+    private Definitions.Outcome withSkipped(Definitions.Outcome outcome) {
         List<Definitions.Skipped> all = new ArrayList<>(skipped);
         all.addAll(outcome.skipped());
         return new Definitions.Outcome(outcome.changed(), outcome.unchanged(), all);

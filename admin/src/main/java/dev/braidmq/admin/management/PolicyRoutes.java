@@ -37,15 +37,19 @@ final class PolicyRoutes {
                 MANAGEMENT,
                 request ->
                         Response.ok(describe(request.vhost(), engine.policies().get(request.vhost(), request.name()))));
-        routes.add("PUT /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
+        routes.addSlow("PUT /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
             String vhost = ruledVhost(request);
             Policy policy = DefinitionJson.policy(request.name(), request.body());
-            return Response.stored(engine.policies().set(vhost, policy)).ignoring(policy.ignoredKeys());
+            return engine.policies()
+                    .set(vhost, policy)
+                    .thenApply(isNew -> Response.stored(isNew).ignoring(policy.ignoredKeys()));
         });
-        routes.add("DELETE /api/policies/{vhost}/{name}", POLICYMAKER, request -> {
-            engine.policies().delete(ruledVhost(request), request.name());
-            return Response.done();
-        });
+        routes.addSlow(
+                "DELETE /api/policies/{vhost}/{name}",
+                POLICYMAKER,
+                request -> engine.policies()
+                        .delete(ruledVhost(request), request.name())
+                        .thenApply(done -> Response.done()));
     }
 
     private CompletableFuture<Response> list(Request request) {

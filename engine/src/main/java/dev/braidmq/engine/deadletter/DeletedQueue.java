@@ -3,13 +3,12 @@ package dev.braidmq.engine.deadletter;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Index;
-import java.util.Collection;
 
 /**
  * What is left of a deleted queue or channel that still owes dead letters. No client can name it, and it goes once it has
@@ -56,7 +55,7 @@ final class DeletedQueue extends Queue {
     }
 
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return effective();
     }
 }

@@ -6,6 +6,7 @@ import dev.braidmq.engine.access.UserChanges;
 import dev.braidmq.engine.policy.PolicyChanges;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyKeys;
 import dev.braidmq.engine.state.BrokerState;
@@ -15,6 +16,7 @@ import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostChanges;
 import dev.braidmq.engine.vhost.VhostSettings;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -28,23 +30,36 @@ final class Import {
     private final Recorder recorder;
     private final BrokerState state;
     private final ImportPlan plan;
+    private final RoutingImport routing;
     private final Set<String> users = new HashSet<>();
 
-    /** Refuses definitions that cannot all be made. */
     Import(Importer importer, Definitions definitions) {
         this.recorder = importer.recorder;
         this.state = importer.state;
         this.plan = new ImportPlan(state);
-        definitions.vhosts().forEach(this::planVhost);
-        definitions.users().forEach(this::planUser);
-        definitions.permissions().forEach(this::planPermission);
-        definitions.policies().forEach(this::planPolicy);
+        plan.lineUp(definitions.vhosts(), this::planVhost);
+        plan.lineUp(definitions.users(), this::planUser);
+        plan.lineUp(definitions.permissions(), this::planPermission);
+        plan.lineUp(definitions.policies(), this::planPolicy);
         MailboxImport mailboxes = new MailboxImport(importer, plan);
-        mailboxes.plan(definitions.queues(), definitions.groups());
-        new RoutingImport(importer, plan, mailboxes).plan(definitions);
+        mailboxes.lineUp(definitions);
+        this.routing = new RoutingImport(importer, plan, mailboxes);
+        routing.lineUp(definitions);
     }
 
-    ImportPlan plan() {
+    /** Plans for one slice, and returns whether all is planned. It refuses definitions that cannot all be made. */
+    boolean advance(Slice slice) {
+        return plan.advance(slice);
+    }
+
+    /** Whether other clients have changed what the plan, or its refusal, rests on. */
+    boolean isOutdated() {
+        return !plan.premises.hold();
+    }
+
+    /** Returns the plan, or refuses it for a cycle. Any binding can close one, so that is checked as it is recorded. */
+    ImportPlan finish() {
+        routing.requireNoCycle();
         return plan;
     }
 
@@ -76,6 +91,7 @@ final class Import {
     private void planUser(User user) {
         Names.require("user", user.name());
         users.add(user.name());
+        noteUser(user.name());
         if (plan.isFirst("user '" + user.name() + "'", user)) {
             plan.add(
                     "users",
@@ -85,11 +101,19 @@ final class Import {
         }
     }
 
+    private void noteUser(String name) {
+        plan.premises.note(List.of("user", name), () -> state.users().find(name));
+    }
+
     private void planPermission(Definitions.In<Permission> defined) {
         Permission granted = defined.thing();
         String subject = "the permissions of user '" + defined.name() + "'";
-        Permission current =
-                state.users().permission(plan.vhost(defined.vhost(), subject).current(), defined.name());
+        Vhost vhost = plan.vhost(defined.vhost(), subject).current();
+        Permission current = state.users().permission(vhost, defined.name());
+        noteUser(defined.name());
+        plan.premises.note(
+                List.of("permission", vhost, defined.name()),
+                () -> state.users().permission(vhost, defined.name()));
         if (!users.contains(defined.name()) && state.users().find(defined.name()) == null) {
             throw Refusal.precondition(subject + ": there is no such user; add it to 'users'");
         }
@@ -119,10 +143,14 @@ final class Import {
         if (!plan.isFirst(place, policy)) {
             return;
         }
-        boolean changes = !policy.equals(state.policies().find(vhost.current(), policy.name()));
+        plan.premises.note(
+                List.of("policy", vhost.current(), policy.name()),
+                () -> state.policies().find(vhost.current(), policy.name()));
+        Policy former = state.policies().find(vhost.current(), policy.name());
+        boolean changes = !policy.equals(former);
         if (changes) {
             Refusal.naming(subject, () -> PolicyKeys.validate(policy));
-            vhost.policies.put(policy.name(), policy);
+            vhost.plan(policy, former);
         }
         policy.ignoredKeys().forEach(key -> plan.skip("the key '" + key + "' of " + place, ImportPlan.NO_EFFECT));
         plan.add(

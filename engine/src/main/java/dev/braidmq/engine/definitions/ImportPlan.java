@@ -1,17 +1,21 @@
 package dev.braidmq.engine.definitions;
 
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.state.BrokerState;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.format.FieldWriter;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /**
  * What an import will record and report. A step decides nothing and cannot be refused, so a dry run knows the outcome.
@@ -27,7 +31,13 @@ final class ImportPlan {
     /** The vhosts that it names. */
     final Map<String, PlannedVhost> vhosts = new TreeMap<>();
 
+    final Premises premises = new Premises();
+
     private final BrokerState state;
+
+    /** The planning that is still to be done: each part goes through one list of the definitions. */
+    private final ArrayDeque<Iterator<Runnable>> parts = new ArrayDeque<>();
+
     private final List<Runnable> steps = new ArrayList<>();
     private final Map<String, Integer> changed = new LinkedHashMap<>();
     private final List<Definitions.Skipped> skipped = new ArrayList<>();
@@ -42,6 +52,26 @@ final class ImportPlan {
 
     Definitions.Outcome outcome() {
         return new Definitions.Outcome(changed, unchanged, skipped);
+    }
+
+    /** Has each of some things planned, after all that was lined up before.  */
+    <T> void lineUp(List<T> things, Consumer<T> planner) {
+        parts.add(things.stream()
+                .<Runnable>map(thing -> () -> planner.accept(thing))
+                .iterator());
+    }
+
+    /** Plans for one slice, and returns whether all is planned. */
+    boolean advance(Slice slice) {
+        while (!parts.isEmpty() && !slice.isOver()) {
+            if (parts.element().hasNext()) {
+                parts.element().next().run();
+                slice.spend(Slice.DECISION);
+            } else {
+                parts.remove();
+            }
+        }
+        return parts.isEmpty();
     }
 
     void run() {
@@ -109,6 +139,10 @@ final class ImportPlan {
     }
 
     PlannedVhost planned(Vhost current) {
-        return new PlannedVhost(current, state.policies().in(current));
+        premises.note(List.of("vhost", current.name()), () -> {
+            Vhost found = state.vhosts().find(current.name());
+            return found == null ? null : List.of(found, found.settings());
+        });
+        return new PlannedVhost(current, state.policies());
     }
 }

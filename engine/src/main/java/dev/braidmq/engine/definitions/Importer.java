@@ -5,15 +5,33 @@ import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.policy.Policies;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Imports definitions. The caller has checked that whoever asks may do so. */
 public final class Importer {
+    /** After so many plans that other clients have outdated, the next is made without a pause. */
+    private static final int MAX_SLICED_PLANS = 3;
+
     final Recorder recorder;
     final BrokerState state;
     final GroupServices groups;
+    private final Scheduler scheduler;
     private final AccessRules rules;
     private final Policies policies;
     private final LinkRunners links;
@@ -21,6 +39,7 @@ public final class Importer {
 
     public Importer(
             Recorder recorder,
+            Scheduler scheduler,
             BrokerState state,
             GroupServices groups,
             AccessRules rules,
@@ -28,6 +47,7 @@ public final class Importer {
             LinkRunners links,
             Runnable reviewSessions) {
         this.recorder = recorder;
+        this.scheduler = scheduler;
         this.state = state;
         this.groups = groups;
         this.rules = rules;
@@ -36,21 +56,106 @@ public final class Importer {
         this.reviewSessions = reviewSessions;
     }
 
-    /** Makes all that some definitions hold, or refuses and makes none. A dry run only says what would happen. */
-    public Definitions.Outcome define(Definitions definitions, boolean dryRun) {
+    /**
+     * Makes all that some definitions hold, or fails with a {@link Refusal} and makes none. A dry run only says what would
+     * happen. The future completes on the engine thread, once the policies are in force.
+     */
+    public CompletableFuture<Definitions.Outcome> define(Definitions definitions, boolean dryRun) {
+        recorder.requireRunning();
+        Planning planning = new Planning(definitions, dryRun);
+        planning.run();
+        return planning.result;
+    }
+
+    /** Does the same without a pause, for a start that serves no client yet. */
+    public Definitions.Outcome defineAtOnce(Definitions definitions) {
         recorder.requireRunning();
         rules.requireAdministratorAfter(definitions.users());
-        ImportPlan plan = new Import(this, definitions).plan();
-        if (!dryRun) {
-            rules.warnIfOpenedBy(definitions.users());
-            recorder.beginCommand();
-            plan.run();
-            List<Vhost> changed =
-                    plan.vhosts.keySet().stream().map(state.vhosts()::require).toList();
-            changed.forEach(links::reviewAll);
-            changed.forEach(policies::applyTo);
-            reviewSessions.run();
-        }
+        Import whole = new Import(this, definitions);
+        whole.advance(Slice.endless());
+        ImportPlan plan = whole.finish();
+        CompletableFuture<Void> unused = record(definitions, plan);
+        plan.vhosts
+                .keySet()
+                .forEach(name -> policies.finishReview(state.vhosts().require(name)));
         return plan.outcome();
+    }
+
+    /** What is new has its settings on return, and the rest once the future completes. */
+    private CompletableFuture<Void> record(Definitions definitions, ImportPlan plan) {
+        Map<String, PolicyLookup> inForce = new HashMap<>();
+        plan.vhosts.forEach((name, planned) -> inForce.put(name, planned.policiesAfter()));
+        rules.warnIfOpenedBy(definitions.users());
+        recorder.beginCommand();
+        long firstId = state.destinations().nextId();
+        plan.run();
+        Map<Vhost, List<Destination>> made = LongStream.range(
+                        firstId, state.destinations().nextId())
+                .mapToObj(state.destinations()::find)
+                .filter(Objects::nonNull)
+                .collect(Collectors.groupingBy(Destination::vhost, LinkedHashMap::new, Collectors.toList()));
+        plan.vhosts.keySet().forEach(name -> links.reviewAll(state.vhosts().require(name)));
+        made.forEach((vhost, all) -> policies.applyTo(all, Objects.requireNonNull(inForce.get(vhost.name()))));
+        reviewSessions.run();
+        return CompletableFuture.allOf(plan.vhosts.entrySet().stream()
+                .map(planned ->
+                        policies.review(state.vhosts().require(planned.getKey()), planned.getValue().changedPolicies))
+                .toArray(CompletableFuture[]::new));
+    }
+
+    /** Plans an import in slices, and then records it in one piece. */
+    private final class Planning extends Task {
+        final CompletableFuture<Definitions.Outcome> result = new CompletableFuture<>();
+
+        private final Definitions definitions;
+        private final boolean dryRun;
+        private Import attempt;
+        private int outdatedPlans;
+
+        Planning(Definitions definitions, boolean dryRun) {
+            super(scheduler);
+            this.definitions = definitions;
+            this.dryRun = dryRun;
+            this.attempt = new Import(Importer.this, definitions);
+        }
+
+        @Override
+        protected void run() {
+            ImportPlan plan;
+            try {
+                plan = beginPublishStep() ? advance() : null;
+            } catch (RuntimeException refused) {
+                result.completeExceptionally(refused);
+                return;
+            }
+            if (plan != null) {
+                CompletableFuture<Void> inForce = dryRun ? CompletableFuture.allOf() : record(definitions, plan);
+                CompletableFuture<Void> unused = inForce.thenRun(() -> result.complete(plan.outcome()));
+            }
+        }
+
+        /** Returns the plan once it is whole and up to date. Until then it arranges to run again. */
+        private @Nullable ImportPlan advance() {
+            Refusal refusal = null;
+            try {
+                if (!attempt.advance(outdatedPlans < MAX_SLICED_PLANS ? newSlice() : Slice.endless())) {
+                    postpone();
+                    return null;
+                }
+            } catch (Refusal refused) {
+                refusal = refused;
+            }
+            if (attempt.isOutdated()) {
+                outdatedPlans++;
+                attempt = new Import(Importer.this, definitions);
+                postpone();
+                return null;
+            }
+            rules.requireAdministratorAfter(definitions.users());
+            if (refusal != null) {
+                throw refusal;
+            }
+            return attempt.finish();
+        }
     }
 }

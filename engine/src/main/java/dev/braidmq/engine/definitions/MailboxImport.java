@@ -60,9 +60,9 @@ final class MailboxImport {
         this.plan = plan;
     }
 
-    void plan(List<In<DefinedQueue>> queues, List<In<DefinedGroup>> definedGroups) {
-        queues.forEach(this::planMailbox);
-        definedGroups.forEach(this::planGroup);
+    void lineUp(Definitions definitions) {
+        plan.lineUp(definitions.queues(), this::planMailbox);
+        plan.lineUp(definitions.groups(), this::planGroup);
     }
 
     /**
@@ -92,6 +92,7 @@ final class MailboxImport {
     private void planMailbox(In<DefinedQueue> defined) {
         String name = defined.name();
         PlannedVhost vhost = plan.vhost(defined.vhost(), "queue '" + name + "'");
+        plan.premises.noteName(vhost.current(), name);
         TopicDetails details = defined.thing().topic();
         boolean isHidden = details != null && details.role() == StreamRole.HIDDEN;
         String subject =
@@ -157,6 +158,7 @@ final class MailboxImport {
 
     private void addQueue(PlannedVhost vhost, String name, QueueSpec spec) {
         vhost.queues.add(name);
+        vhost.foresee(name, spec.type());
         plan.add(
                 "queues",
                 true,
@@ -188,6 +190,12 @@ final class MailboxImport {
                             groups.topics().setRole(existing, StreamRole.DECLARED);
                         }
                     });
+        }
+        if (existing != null) {
+            details.channels()
+                    .forEach(channel -> plan.premises.note(
+                            List.of("channel", existing, channel),
+                            () -> existing.channels().find(channel)));
         }
         details.channels().stream()
                 .distinct()
@@ -243,6 +251,7 @@ final class MailboxImport {
 
     private void addTopic(PlannedVhost vhost, String name, QueueSpec spec, TopicDetails details) {
         vhost.topics.put(name, details);
+        vhost.foresee(name, QueueType.STREAM);
         plan.add(
                 "topics",
                 true,
@@ -273,6 +282,18 @@ final class MailboxImport {
         PlannedVhost vhost = plan.vhost(defined.vhost(), subject);
         DefinedGroup wanted = defined.thing();
         Group existing = state.groups().find(vhost.current(), name);
+        wanted.topics().forEach(topic -> plan.premises.noteName(vhost.current(), topic));
+        plan.premises.note(List.of("group", vhost.current(), name), () -> {
+            Group group = state.groups().find(vhost.current(), name);
+            return group == null
+                    ? null
+                    : List.of(
+                            group,
+                            group.settings(),
+                            group.attributes(),
+                            List.copyOf(group.sources()),
+                            group.allOffsets());
+        });
         if (!plan.isFirst(subject, wanted)) {
             return;
         }

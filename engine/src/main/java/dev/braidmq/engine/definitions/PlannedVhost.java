@@ -3,21 +3,24 @@ package dev.braidmq.engine.definitions;
 import dev.braidmq.engine.link.Topology;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.StreamRole;
+import dev.braidmq.engine.policy.PolicyIndex;
+import dev.braidmq.engine.policy.PolicyTable;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
+import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostSettings;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class PlannedVhost extends Topology {
 
     VhostSettings settings;
-    final Map<String, Policy> policies = new HashMap<>();
+
     final Map<String, ExchangeSpec> exchanges = new HashMap<>();
     final Set<String> queues = new LinkedHashSet<>();
     final Map<String, Definitions.TopicDetails> topics = new HashMap<>();
@@ -36,15 +39,51 @@ final class PlannedVhost extends Topology {
     /** Where planned bindings lead, by their exchange. */
     final Map<String, List<Address>> bindings = new HashMap<>();
 
-    /** The policies that it has already. */
-    private final List<Policy> stored;
+    /** The policies that it is to get, and those that they replace. */
+    final List<Policy> changedPolicies = new ArrayList<>();
+
+    private record Named(String name, @Nullable QueueType type) {}
+
+    private final PolicyTable stored;
+    private final long storedVersion;
+    private final PolicyIndex policies = new PolicyIndex();
+    private final PolicyLookup allPolicies;
+
+    /** What will be in force on each new destination, worked out while others can still have their turn. */
+    private final Map<Named, @Nullable Policy> foreseen = new HashMap<>();
 
     private final Map<String, EffectiveSettings> exchangeSettings = new HashMap<>();
     /** A vhost that is itself only planned has an empty stand-in. */
-    PlannedVhost(Vhost current, List<Policy> stored) {
+    PlannedVhost(Vhost current, PolicyTable stored) {
         super(current);
         this.settings = current.settings();
         this.stored = stored;
+        this.storedVersion = stored.version();
+        this.allPolicies = stored.lookupWith(current, policies);
+    }
+
+    void plan(Policy policy, @Nullable Policy former) {
+        policies.put(policy);
+        changedPolicies.add(policy);
+        if (former != null) {
+            changedPolicies.add(former);
+        }
+    }
+
+    /** Works out the policy of a new queue of a type or, given none, of a new exchange. All policies are planned by then. */
+    void foresee(String name, @Nullable QueueType type) {
+        foreseen.put(new Named(name, type), allPolicies.inForce(name, type));
+    }
+
+    /** Returns what will be in force once the plan has been recorded, which must be next. */
+    PolicyLookup policiesAfter() {
+        if (stored.version() != storedVersion) {
+            return allPolicies;
+        }
+        return (name, type) -> {
+            Named named = new Named(name, type);
+            return foreseen.containsKey(named) ? foreseen.get(named) : allPolicies.inForce(name, type);
+        };
     }
 
     @Override
@@ -91,14 +130,7 @@ final class PlannedVhost extends Topology {
             return super.alternateOf(name);
         }
         return exchangeSettings
-                .computeIfAbsent(name, absent -> EffectiveSettings.ofExchange(name, spec.arguments(), allPolicies()))
+                .computeIfAbsent(name, absent -> EffectiveSettings.ofExchange(name, spec.arguments(), allPolicies))
                 .alternate();
-    }
-
-    private Collection<Policy> allPolicies() {
-        Map<String, Policy> all = new TreeMap<>();
-        stored.forEach(policy -> all.put(policy.name(), policy));
-        all.putAll(policies);
-        return all.values();
     }
 }

@@ -33,7 +33,22 @@ import org.jspecify.annotations.Nullable;
 final class RoutingImport {
 
     private record NewBinding(
-            String vhost, String source, Address destination, String key, Map<String, Value> arguments) {}
+            String vhost, String source, Address destination, String key, Map<String, Value> arguments) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof NewBinding that
+                    && vhost.equals(that.vhost)
+                    && source.equals(that.source)
+                    && destination.equals(that.destination)
+                    && key.equals(that.key)
+                    && arguments.equals(that.arguments);
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hash(vhost, source, destination, Binding.hashOf(key, arguments));
+        }
+    }
 
     private final Recorder recorder;
     private final BrokerState state;
@@ -55,10 +70,13 @@ final class RoutingImport {
     }
 
     /** Links come before bindings, which may lead to the ends that links make. */
-    void plan(Definitions definitions) {
-        definitions.exchanges().forEach(this::planExchange);
-        definitions.links().forEach(this::planLink);
-        definitions.bindings().forEach(this::planBinding);
+    void lineUp(Definitions definitions) {
+        plan.lineUp(definitions.exchanges(), this::planExchange);
+        plan.lineUp(definitions.links(), this::planLink);
+        plan.lineUp(definitions.bindings(), this::planBinding);
+    }
+
+    void requireNoCycle() {
         plan.vhosts.values().forEach(this::requireNoCycle);
     }
 
@@ -66,6 +84,7 @@ final class RoutingImport {
         PlannedVhost vhost = plan.vhost(defined.vhost(), "exchange '" + defined.name() + "'");
         String subject = vhost.current().describeExchange(defined.name());
         ExchangeSpec spec = defined.thing();
+        plan.premises.noteName(vhost.current(), defined.name());
         Exchange existing = Exchange.in(vhost.current(), defined.name());
         if (!plan.isFirst(subject, spec)) {
             return;
@@ -75,6 +94,7 @@ final class RoutingImport {
         }
         Refusal.naming(subject, () -> spec.validate(subject));
         vhost.exchanges.put(defined.name(), spec);
+        vhost.foresee(defined.name(), null);
         plan.add(
                 "exchanges",
                 true,
@@ -90,6 +110,12 @@ final class RoutingImport {
     private void planLink(In<DefinedLink> defined) {
         LinkSpec spec = defined.thing().spec();
         PlannedVhost vhost = plan.vhost(defined.vhost(), describe(spec));
+        plan.premises.noteName(vhost.current(), spec.source().name());
+        plan.premises.noteName(vhost.current(), spec.destination().name());
+        if (!allLinks.containsKey(defined.vhost())) {
+            plan.premises.note(
+                    List.of("links", vhost.current()), () -> state.links().in(vhost.current()));
+        }
         Set<LinkSpec> all = allLinks.computeIfAbsent(
                 defined.vhost(),
                 absent -> state.links().in(vhost.current()).stream()
@@ -121,6 +147,8 @@ final class RoutingImport {
     private void planBinding(BindingView defined) {
         String subject = describe(defined.source(), defined.destination());
         PlannedVhost vhost = plan.vhost(defined.vhost(), subject);
+        plan.premises.noteName(vhost.current(), defined.source());
+        plan.premises.noteName(vhost.current(), defined.destination());
         ExchangeSpec source = vhost.exchange(defined.source());
         Address to = switch (defined.target()) {
             case EXCHANGE -> Address.of(Address.Kind.EXCHANGE, defined.destination());
@@ -176,6 +204,9 @@ final class RoutingImport {
 
     private void requireNoCycle(PlannedVhost vhost, List<DefinedLink> links, boolean followsAlternates) {
         List<LinkSpec> specs = links.stream().map(DefinedLink::spec).toList();
+        if (specs.isEmpty() && state.links().in(vhost.current()).isEmpty()) {
+            return;
+        }
         Cycles cycles = new Cycles(vhost, state.links(), specs, followsAlternates);
         specs.forEach(link ->
                 Refusal.naming(describe(link), () -> cycles.requireNoneByLink(link.source(), link.destination())));

@@ -2,11 +2,10 @@ package dev.braidmq.engine.delay;
 
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
-import java.util.Collection;
 
 /** Stands for a delayed exchange that went by itself while it held messages. It is in no vhost's list. */
 @Durable
@@ -31,7 +30,7 @@ final class OrphanedExchange extends Destination {
     }
 
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return effective();
     }
 }

@@ -13,6 +13,7 @@ import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.NewerRecordException;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Applies format 1's records, by translating them into current ones. Each passes through here, whether it comes from a
@@ -32,9 +33,9 @@ public final class Format1Records {
         change.apply();
         // Format 1 did not record the outcome of policies, but worked it out as it applied these.
         if (change instanceof PolicyChanges.PolicySet set) {
-            weighPolicies(set.vhost(), set.vhost().all(Destination.class));
+            weighPolicies(set.vhost(), set.policy().name(), set.policy().pattern()::matches);
         } else if (change instanceof PolicyChanges.PolicyDeleted deleted) {
-            weighPolicies(deleted.vhost(), deleted.vhost().all(Destination.class));
+            weighPolicies(deleted.vhost(), deleted.name(), name -> false);
         } else if (change instanceof QueueTable.Declared queue) {
             weighPolicies(queue.id());
         } else if (change instanceof TopicChanges.Declared stream) {
@@ -61,6 +62,15 @@ public final class Format1Records {
         return change instanceof QueueTable.Declared queue && queue.spec().type() == QueueType.STREAM
                 ? state.topics().declarationOf(queue.id(), queue.vhost(), queue.name(), queue.spec())
                 : change;
+    }
+
+    /** A change to a policy bears only on what it was in force on, and on what it now matches. */
+    private void weighPolicies(Vhost vhost, String policy, Predicate<String> matches) {
+        weighPolicies(
+                vhost,
+                vhost.all(Destination.class).stream()
+                        .filter(one -> policy.equals(one.effective().policy()) || matches.test(one.name()))
+                        .toList());
     }
 
     private void weighPolicies(long madeId) {

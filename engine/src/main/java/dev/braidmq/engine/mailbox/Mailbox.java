@@ -6,7 +6,7 @@ import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
@@ -126,7 +126,7 @@ public abstract class Mailbox extends Destination {
     }
 
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return EffectiveSettings.ofMailbox(name(), spec, policies);
     }
     /** Returns the entry that it keeps for a logged message which arrives now. */

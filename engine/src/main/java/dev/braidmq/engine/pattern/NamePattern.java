@@ -19,11 +19,13 @@ public final class NamePattern {
     private final String source;
     private final boolean isJava;
     private final Predicate<String> test;
+    private final Literals literals;
 
-    private NamePattern(String source, boolean isJava, Predicate<String> test) {
+    private NamePattern(String source, boolean isJava, Literals literals, Predicate<String> test) {
         this.source = source;
         this.isJava = isJava;
         this.test = test;
+        this.literals = literals;
     }
 
     /** Compiles a pattern, or throws IllegalArgumentException with one line that says what is wrong. */
@@ -38,18 +40,22 @@ public final class NamePattern {
 
     /** Compiles a stored pattern that was written for Java's regular expressions, and still has that meaning. */
     public static NamePattern inJava(String source) {
-        return new NamePattern(source, true, new JavaPattern(source)::isFoundIn);
+        return new NamePattern(source, true, Literals.NONE, new JavaPattern(source)::isFoundIn);
     }
 
     private static NamePattern compile(String source, boolean caseless) {
         if (source.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("a pattern may have at most " + MAX_LENGTH + " characters");
         } else if (EVERY_NAME.contains(source)) {
-            return new NamePattern(source, false, name -> true);
+            return new NamePattern(source, false, Literals.NONE, name -> true);
         }
         try {
             Pcre compiled = new Pcre(Text.encode(source), caseless);
-            return new NamePattern(source, false, name -> compiled.isFoundIn(Text.encode(name)));
+            return new NamePattern(
+                    source,
+                    false,
+                    caseless ? Literals.NONE : Literals.of(source),
+                    name -> compiled.isFoundIn(Text.encode(name)));
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException("invalid pattern '" + source + "': " + e.getMessage(), e);
         }
@@ -61,6 +67,10 @@ public final class NamePattern {
 
     public boolean isJava() {
         return isJava;
+    }
+
+    public Literals literals() {
+        return literals;
     }
 
     public boolean matches(String name) {

@@ -2,15 +2,23 @@ package dev.braidmq.engine.policy;
 
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.pattern.Literals;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyKeys;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The commands on policies, and the recording of their outcomes. The caller has checked that whoever asks may do so.
@@ -20,11 +28,21 @@ public final class Policies {
     private final PolicyTable policies;
     private final VhostTable vhosts;
     private final Dispatchers dispatchers;
+    private final Scheduler scheduler;
+    private final DestinationTable destinations;
+    private final Map<Vhost, PolicyReview> reviews = new HashMap<>();
 
-    public Policies(Recorder recorder, PolicyTable policies, VhostTable vhosts, Dispatchers dispatchers) {
+    public Policies(
+            Recorder recorder,
+            Scheduler scheduler,
+            PolicyTable policies,
+            DestinationTable destinations,
+            Dispatchers dispatchers) {
+        this.scheduler = scheduler;
+        this.destinations = destinations;
         this.recorder = recorder;
         this.policies = policies;
-        this.vhosts = vhosts;
+        this.vhosts = destinations.vhosts();
         this.dispatchers = dispatchers;
     }
 
@@ -39,35 +57,73 @@ public final class Policies {
         }
         return policy;
     }
-    /** Stores a policy, and returns whether it is new. */
-    public boolean set(String vhostName, Policy policy) {
+    /** Stores a policy, or refuses. The future says whether it is new, once it is in force. */
+    public CompletableFuture<Boolean> set(String vhostName, Policy policy) {
         Vhost vhost = vhosts.require(vhostName);
         Names.require("policy", policy.name());
         PolicyKeys.validate(policy);
-        boolean isNew = policies.find(vhost, policy.name()) == null;
+        Policy former = policies.find(vhost, policy.name());
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicySet(policies, vhost, policy));
-        applyTo(vhost);
-        return isNew;
+        return review(vhost, former == null ? List.of(policy) : List.of(former, policy))
+                .thenApply(done -> former == null);
     }
 
-    public void delete(String vhostName, String name) {
+    /** Deletes a policy, or refuses. The future completes once it is no longer in force. */
+    public CompletableFuture<Void> delete(String vhostName, String name) {
         Vhost vhost = vhosts.require(vhostName);
-        get(vhostName, name);
+        Policy former = get(vhostName, name);
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicyDeleted(policies, vhost, name));
-        applyTo(vhost);
+        return review(vhost, List.of(former));
     }
+
     /** Records the settings of a new destination, in the batch that made it. */
     public void applyTo(Destination made) {
         policies.outcomes(made.vhost(), List.of(made)).forEach(recorder::record);
     }
+
+    /** Records the settings of many new destinations of one vhost, for a caller that knows which policies are in force on them. */
+    public void applyTo(List<Destination> made, PolicyLookup inForce) {
+        give(policies.outcomes(inForce, made));
+    }
+
     /**
-     * Brings the settings of all of a vhost's destinations up to date. That may take several batches, so each start
-     * does it again and finishes what a crash has cut short.
+     * Brings up to date whatever some policies match, after they have been set, replaced or deleted. That may take many
+     * turns, and the future completes on the engine thread.
      */
-    public void applyTo(Vhost vhost) {
-        for (PolicyChanges.SettingsGiven outcome : policies.outcomes(vhost, vhost.all(Destination.class))) {
+    public CompletableFuture<Void> review(Vhost vhost, List<Policy> changed) {
+        return reviewOf(vhost)
+                .ask(changed.stream().map(policy -> policy.pattern().literals()).toList());
+    }
+
+    /** Ends a vhost's review at once, before any client is served. */
+    public void finishReview(Vhost vhost) {
+        reviewOf(vhost).finish();
+    }
+
+    /**
+     * Finishes at a start what a crash may have cut short. What has yet to get the settings of its own arguments gets them now,
+     * and the rest is reviewed while clients are served.
+     */
+    public void resume(Vhost vhost) {
+        List<Destination> unset = vhost.all(Destination.class).stream()
+                .filter(one -> one.effective().equals(EffectiveSettings.NONE)
+                        && PolicyTable.changeOf(one, PolicyLookup.NONE) != null)
+                .toList();
+        give(policies.outcomes(vhost, unset));
+        CompletableFuture<Void> unused = reviewOf(vhost).ask(List.of(Literals.NONE));
+    }
+
+    private PolicyReview reviewOf(Vhost vhost) {
+        return reviews.computeIfAbsent(
+                vhost,
+                absent -> new PolicyReview(
+                        scheduler, destinations, policies, vhost, this::give, idle -> reviews.remove(vhost, idle)));
+    }
+
+    private void give(List<PolicyChanges.SettingsGiven> outcomes) {
+        for (PolicyChanges.SettingsGiven outcome : outcomes) {
             recorder.boundary();
             recorder.record(outcome);
             for (Destination receiver : outcome.receivers()) {

@@ -7,6 +7,7 @@ import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
@@ -15,7 +16,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +29,9 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     private static final int MAX_DESTINATIONS_PER_RECORD = 4096;
 
     private final DestinationTable destinations;
-    private final Map<Vhost, Map<String, Policy>> byVhost = new LinkedHashMap<>();
+    private final Map<Vhost, PolicyIndex> byVhost = new LinkedHashMap<>();
     private long alternatesVersion;
+    private long version;
 
     public PolicyTable(DestinationTable destinations) {
         this.destinations = destinations;
@@ -38,11 +39,26 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     }
     /** Returns a vhost's policies in the order of their names. */
     public List<Policy> in(Vhost vhost) {
-        return List.copyOf(byVhost.getOrDefault(vhost, Map.of()).values());
+        return indexOf(vhost).all();
     }
 
     public @Nullable Policy find(Vhost vhost, String name) {
-        return byVhost.getOrDefault(vhost, Map.of()).get(name);
+        return indexOf(vhost).find(name);
+    }
+
+    /** Returns what is in force under a vhost's policies, once some have been added or replaced. */
+    public PolicyLookup lookupWith(Vhost vhost, PolicyIndex planned) {
+        return (name, type) -> {
+            Policy added = planned.inForce(name, type);
+            Policy kept = indexOf(vhost)
+                    .first(name, stored -> planned.find(stored.name()) == null && stored.appliesTo(name, type));
+            return added == null || (kept != null && Policy.PRECEDENCE.compare(kept, added) < 0) ? kept : added;
+        };
+    }
+
+    /** Returns a number that grows whenever a policy is set or deleted. */
+    public long version() {
+        return version;
     }
 
     public @Nullable Policy inForceOn(Destination destination) {
@@ -57,11 +73,17 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
      * Returns the records that would give some of a vhost's destinations what their arguments and its policies now say.
      */
     public List<PolicyChanges.SettingsGiven> outcomes(Vhost vhost, List<Destination> some) {
-        List<Policy> policies = in(vhost);
-        return grouped(some, one -> {
-            EffectiveSettings due = one.settingsUnder(policies);
-            return due.equals(one.effective()) ? null : due;
-        });
+        return outcomes(indexOf(vhost), some);
+    }
+
+    List<PolicyChanges.SettingsGiven> outcomes(PolicyLookup policies, List<Destination> some) {
+        return grouped(some, one -> changeOf(one, policies));
+    }
+
+    /** Returns the settings that a destination is due, unless it has them. */
+    static @Nullable EffectiveSettings changeOf(Destination destination, PolicyLookup policies) {
+        EffectiveSettings due = destination.settingsUnder(policies);
+        return due.equals(destination.effective()) ? null : due;
     }
 
     @Override
@@ -72,7 +94,7 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     @Override
     public void snapshot(List<Change> changes) {
         byVhost.forEach((vhost, policies) ->
-                policies.values().forEach(policy -> changes.add(new PolicyChanges.PolicySet(this, vhost, policy))));
+                policies.all().forEach(policy -> changes.add(new PolicyChanges.PolicySet(this, vhost, policy))));
         changes.addAll(grouped(
                 destinations.all(Destination.class),
                 one -> one.effective().equals(EffectiveSettings.NONE) ? null : one.effective()));
@@ -86,7 +108,13 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
 
     @Applies
     void put(Vhost vhost, String name, @Nullable Policy policy) {
-        byVhost.computeIfAbsent(vhost, absent -> new TreeMap<>()).compute(name, (key, former) -> policy);
+        PolicyIndex index = byVhost.computeIfAbsent(vhost, absent -> new PolicyIndex());
+        if (policy == null) {
+            index.remove(name);
+        } else {
+            index.put(policy);
+        }
+        version++;
     }
 
     @Applies
@@ -96,8 +124,14 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
         }
         alternatesVersion += settings.alternate() == null ? 0 : 1;
     }
+
+    PolicyIndex indexOf(Vhost vhost) {
+        PolicyIndex index = byVhost.get(vhost);
+        return index != null ? index : new PolicyIndex();
+    }
+
     /** Destinations with equal settings share a record, and so share the settings in memory. Null leaves one out. */
-    private List<PolicyChanges.SettingsGiven> grouped(
+    List<PolicyChanges.SettingsGiven> grouped(
             List<Destination> all, Function<Destination, @Nullable EffectiveSettings> settingsOf) {
         Map<EffectiveSettings, List<Destination>> receivers = new LinkedHashMap<>();
         for (Destination one : all) {

@@ -6,7 +6,7 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
@@ -18,7 +18,6 @@ import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.Sequence;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -121,8 +120,8 @@ public class Queue extends Mailbox {
      * holds.
      */
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
-        return super.settingsUnder(name().startsWith(Names.LINK_QUEUE_PREFIX) ? List.of() : policies);
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
+        return super.settingsUnder(name().startsWith(Names.LINK_QUEUE_PREFIX) ? PolicyLookup.NONE : policies);
     }
 
     @Override

@@ -3,12 +3,11 @@ package dev.braidmq.engine.routing;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -80,7 +79,7 @@ public final class Exchange extends Destination {
     }
 
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return EffectiveSettings.ofExchange(name(), spec.arguments(), policies);
     }
 

@@ -207,6 +207,10 @@ public final class Scheduler {
         return clock.uptimeMillis();
     }
 
+    Slice newSlice() {
+        return new Slice(clock, clock.exactUptimeNanos() + SLICE_NANOS);
+    }
+
     SequenceReader reader(Sequence sequence, Task waiting) {
         return store.reader(sequence, waiting::wake);
     }

@@ -83,6 +83,11 @@ public abstract class Task {
         return scheduler.beginStep(this, true);
     }
 
+    /** Starts to count the work of a run whose steps may be slow. */
+    public final Slice newSlice() {
+        return scheduler.newSlice();
+    }
+
     /** Returns the wall clock's time, for what is stored or shown. */
     public final long nowMillis() {
         return scheduler.nowMillis();

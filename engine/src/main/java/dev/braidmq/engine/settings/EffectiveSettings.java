@@ -4,7 +4,6 @@ import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
-import java.util.Collection;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +19,13 @@ public record EffectiveSettings(
         @Nullable String alternate) {
     public static final EffectiveSettings NONE = new EffectiveSettings(null, QueueSettings.PLAIN, null);
 
-    public static EffectiveSettings ofMailbox(String name, QueueSpec spec, Collection<Policy> policies) {
-        Policy policy = Policy.inForce(policies, name, spec.type());
+    public static EffectiveSettings ofMailbox(String name, QueueSpec spec, PolicyLookup policies) {
+        Policy policy = policies.inForce(name, spec.type());
         return new EffectiveSettings(policy == null ? null : policy.name(), QueueSettings.of(spec, policy), null);
     }
 
-    public static EffectiveSettings ofExchange(String name, Map<String, Value> arguments, Collection<Policy> policies) {
-        Policy policy = Policy.inForce(policies, name, null);
+    public static EffectiveSettings ofExchange(String name, Map<String, Value> arguments, PolicyLookup policies) {
+        Policy policy = policies.inForce(name, null);
         Value alternate = arguments.get(Setting.ALTERNATE_EXCHANGE);
         if (alternate == null && policy != null) {
             alternate = policy.definition().get(Setting.ALTERNATE_EXCHANGE);

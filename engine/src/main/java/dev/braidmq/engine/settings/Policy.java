@@ -3,7 +3,7 @@ package dev.braidmq.engine.settings;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.value.Value;
 import java.util.Arrays;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Settings for whatever matches a pattern in one vhost. Of those that match, only the highest priority applies. */
 public record Policy(String name, NamePattern pattern, Scope scope, long priority, Map<String, Value> definition) {
+
+    /** Of the policies that match, the first in this order is in force. */
+    public static final Comparator<Policy> PRECEDENCE =
+            Comparator.comparingLong(Policy::priority).reversed().thenComparing(Policy::name);
 
     /** What a policy applies to. */
     public enum Scope {
@@ -54,19 +58,8 @@ public record Policy(String name, NamePattern pattern, Scope scope, long priorit
                 .sorted()
                 .toList();
     }
-    /**
-     * Returns the one in force on a queue of a type or, given no type, on an exchange. The policies come in the order
-     * of their names, and of those with the same priority the first wins.
-     */
-    static @Nullable Policy inForce(Collection<Policy> policies, String name, @Nullable QueueType type) {
-        Policy best = null;
-        for (Policy policy : policies) {
-            if ((best == null || policy.priority > best.priority)
-                    && policy.scope.covers(type)
-                    && policy.pattern.matches(name)) {
-                best = policy;
-            }
-        }
-        return best;
+    /** Whether it matches a queue of a type or, given no type, an exchange. */
+    public boolean appliesTo(String destination, @Nullable QueueType type) {
+        return scope.covers(type) && pattern.literals().areIn(destination) && pattern.matches(destination);
     }
 }

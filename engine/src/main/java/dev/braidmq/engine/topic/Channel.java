@@ -6,7 +6,7 @@ import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
@@ -142,7 +142,7 @@ public final class Channel extends Queue {
     }
     /** Policies govern the topic. */
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return EffectiveSettings.NONE;
     }
 

@@ -5,13 +5,12 @@ import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
-import java.util.Collection;
 
 /**
  * A vhost's messages that could not be delivered, although nobody asked to drop them. It is a queue that no client can
@@ -65,7 +64,7 @@ public final class UndeliverableStore extends Queue {
     }
     /** The broker's settings govern it. */
     @Override
-    public EffectiveSettings settingsUnder(Collection<Policy> policies) {
+    public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return EffectiveSettings.NONE;
     }
 }

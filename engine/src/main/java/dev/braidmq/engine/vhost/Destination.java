@@ -3,7 +3,7 @@ package dev.braidmq.engine.vhost;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
-import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
@@ -55,7 +55,7 @@ public abstract class Destination {
 
     public abstract boolean survivesRestart();
     /** Works out what would be in force on it under some policies. */
-    public abstract EffectiveSettings settingsUnder(Collection<Policy> policies);
+    public abstract EffectiveSettings settingsUnder(PolicyLookup policies);
     /** Whether it is found in its vhost by its kind and name. */
     public boolean isNamed() {
         return true;

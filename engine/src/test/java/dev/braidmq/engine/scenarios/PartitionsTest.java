@@ -79,7 +79,7 @@ class PartitionsTest {
     void aSizeLimitIsOnAllPartitionsTogether() {
         Map<String, Value> limit = Map.of("max-length-bytes", new Value.Whole(5L * TestBroker.BODY_BYTES));
         Policy policy = new Policy("cap", NamePattern.of(TOPIC), Policy.Scope.ALL, 0, limit);
-        broker.engine().policies().set("/", policy);
+        assertThat(broker.engine().policies().set("/", policy)).isDone();
         batchOf(1, 2, 3, 4, 5).commitTo(1, 0);
         partitions().declare(TOPIC, TopicShape.open(4));
         broker.commit();

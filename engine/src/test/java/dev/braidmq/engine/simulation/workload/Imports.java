@@ -89,6 +89,6 @@ final class Imports {
         file.queues().add(new In<>(VHOST, number, new DefinedQueue(stream, hidden)));
         file.links().add(new In<>(VHOST, "", new DefinedLink(link, false)));
         client.note(new Imported());
-        client.engine.importer().define(file, false);
+        client.engine.importer().defineAtOnce(file);
     }
 }
