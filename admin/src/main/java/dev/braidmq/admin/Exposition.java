@@ -19,6 +19,11 @@ final class Exposition {
         this.document = document;
     }
 
+    /** Returns a whole gauge that has one sample. */
+    static String gauge(String metric, String help, long value) {
+        return head(metric, "gauge", help) + line(metric, (double) value);
+    }
+
     /** Begins a metric, which is a counter if its name ends as counters' do. */
     Exposition metric(String metric, String help) {
         return metric(metric, metric.endsWith("_total") ? "counter" : "gauge", help);
@@ -26,7 +31,7 @@ final class Exposition {
 
     Exposition metric(String metric, String type, String help) {
         name = metric;
-        document.text("# HELP " + metric + " " + help + "\n# TYPE " + metric + " " + type + "\n");
+        document.text(head(metric, type, help));
         return this;
     }
 
@@ -47,6 +52,10 @@ final class Exposition {
                         .getBytes(UTF_8)),
                 "",
                 metric.endsWith("_age_seconds"));
+    }
+
+    private static String head(String metric, String type, String help) {
+        return "# HELP " + metric + " " + help + "\n# TYPE " + metric + " " + type + "\n";
     }
 
     private static String line(String metric, double value, String... labels) {

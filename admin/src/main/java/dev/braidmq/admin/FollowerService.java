@@ -84,16 +84,16 @@ public final class FollowerService implements HttpService {
                     Response.error(405, "this path takes only GET").with("allow", "GET"));
         }
         return switch (pathOf(call.uri())) {
-            case "/health" -> completedFuture(health(true));
-            case "/health/ready" -> completedFuture(health(false));
+            case "/health" -> completedFuture(health(call, true));
+            case "/health/ready" -> completedFuture(health(call, false));
             case "/metrics" -> admit(call, AccessLevel.SCRAPER, this::metrics);
             default -> admit(call, AccessLevel.MANAGEMENT, () -> ClusterRoutes.status(cluster));
         };
     }
 
-    private Response health(boolean problemsFail) {
-        List<String> problems =
-                new ArrayList<>(engine.get().map(Engine::problems).orElse(List.of(NO_DATA)));
+    private Response health(HttpCall call, boolean problemsFail) {
+        List<String> problems = new ArrayList<>(
+                engine.get().map(open -> HealthRoutes.problemsOf(open, call)).orElse(List.of(NO_DATA)));
         boolean ready = cluster.canServe();
         if (!ready) {
             problems.add("this node knows of no leader; see braid cluster status");
@@ -102,8 +102,9 @@ public final class FollowerService implements HttpService {
     }
 
     private Response metrics() {
-        return Response.bytes(
-                Exposition.CONTENT_TYPE, ClusterMetrics.of(cluster).getBytes(StandardCharsets.UTF_8));
+        int damage = engine.get().map(open -> open.damage().all().size()).orElse(0);
+        String text = ClusterMetrics.of(cluster) + Exposition.gauge(Metrics.DAMAGE, Metrics.DAMAGE_HELP, damage);
+        return Response.bytes(Exposition.CONTENT_TYPE, text.getBytes(StandardCharsets.UTF_8));
     }
 
     /** It goes by the users that this node has heard of. They may be a moment out of date. */

@@ -5,6 +5,8 @@ import static dev.braidmq.admin.routing.AccessLevel.ANYONE;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.engine.Engine;
+import dev.braidmq.net.http.HttpCall;
 import java.util.List;
 import java.util.Map;
 
@@ -20,12 +22,19 @@ final class HealthRoutes {
     }
 
     void addTo(Routes routes) {
-        routes.add("GET /health/ready", ANYONE, request -> report(false));
-        routes.add("GET /health", ANYONE, request -> report(true));
+        routes.add("GET /health/ready", ANYONE, request -> report(request.call(), false));
+        routes.add("GET /health", ANYONE, request -> report(request.call(), true));
     }
 
-    private Response report(boolean problemsFail) {
-        return report(context.isReady().getAsBoolean(), context.engine().problems(), problemsFail);
+    private Response report(HttpCall call, boolean problemsFail) {
+        return report(context.isReady().getAsBoolean(), problemsOf(context.engine(), call), problemsFail);
+    }
+
+    /** Anyone may ask, so only those who could read the metrics without credentials learn the names of things. */
+    static List<String> problemsOf(Engine engine, HttpCall call) {
+        boolean isLocal = call.isFromLoopback() && !call.headers().contains("origin");
+        boolean mayKnowNames = engine.logins().anonymous(isLocal).isPresent();
+        return engine.problems(vhost -> mayKnowNames);
     }
 
     static Response report(boolean ready, List<String> problems, boolean problemsFail) {

@@ -33,6 +33,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Prometheus metrics, for the vhosts that the scraper may see. */
 final class Metrics {
+    // Damage is each node's own, so a cluster's followers have this one too.
+    static final String DAMAGE = "braid_damage_set_aside";
+    static final String DAMAGE_HELP = "Damaged messages, chunks and index pages that wait for an operator.";
+
     private static final double NANOS_PER_SECOND = 1e9;
 
     private record Counter(String name, String rabbitName, String help, Function<Flow, Flow.Count> count) {
@@ -96,6 +100,7 @@ final class Metrics {
                 .sample(context.engine().problems().size());
         out.metric("braid_slow_requests_total", "Requests during which no other client was served for 100 ms or more.")
                 .sample(context.gate().slices().slowRequestCount());
+        out.metric(DAMAGE, DAMAGE_HELP).sample(context.engine().damage().all().size());
         out.metric("braid_disk_used_bytes", "Size of the data folder.").sample(disk.usedBytes());
         out.metric("braid_disk_free_bytes", "Free space on its disk.").sample(disk.freeBytes());
         out.metric("braid_disk_alarm", "1 while publishers are blocked for lack of space.")

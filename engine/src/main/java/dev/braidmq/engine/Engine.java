@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Users;
 import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.damage.DamageList;
 import dev.braidmq.engine.definitions.Importer;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.BodyStream;
@@ -38,6 +39,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -255,9 +257,20 @@ public final class Engine implements Closeable {
         return admission.admit(work);
     }
 
-    /** Returns what an operator should know. It is empty when all is well. */
+    /** Returns what is set aside as damaged. */
+    public DamageList damage() {
+        return features.damage;
+    }
+
+    /** Returns what an operator should know, without the names of users' things. It is empty when all is well. */
     public List<String> problems() {
+        return problems(vhost -> false);
+    }
+
+    /** Does the same, with the names that are in the vhosts which the reader may know of. */
+    public List<String> problems(Predicate<String> mayKnowVhost) {
         List<String> problems = new ArrayList<>(store.problems());
+        problems.addAll(features.damage.problems(mayKnowVhost));
         if (features.keyspace.isFull()) {
             problems.add("Redis writes are refused, as the keys take more than " + options.keyspaceBytes()
                     + " bytes; delete some, or raise --redis-max-memory and the heap");

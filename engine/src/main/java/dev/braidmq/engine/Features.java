@@ -10,9 +10,12 @@ import dev.braidmq.engine.backlog.UndeliverableRedrive;
 import dev.braidmq.engine.catalog.Ages;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.catalog.Views;
+import dev.braidmq.engine.damage.DamageList;
+import dev.braidmq.engine.damage.DamageServices;
 import dev.braidmq.engine.deadletter.DeadLetterRouter;
 import dev.braidmq.engine.deadletter.DeadLettering;
 import dev.braidmq.engine.definitions.Importer;
+import dev.braidmq.engine.delay.DamagedTimers;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Consumers;
 import dev.braidmq.engine.delivery.Dispatcher;
@@ -24,6 +27,7 @@ import dev.braidmq.engine.group.Groups;
 import dev.braidmq.engine.group.OffsetCommits;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.keyspace.DamagedValues;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.link.LinkInlets;
 import dev.braidmq.engine.link.LinkRunners;
@@ -110,6 +114,7 @@ final class Features {
     final PreparedChecks preparedChecks;
     final KeyspaceManager keyspace;
     final LinkRunners links;
+    final DamageList damage;
     final Sessions sessions;
     final Logins logins;
     final Users users;
@@ -296,6 +301,17 @@ final class Features {
                 forGroups);
 
         // Clients and operators.
+        damage = new DamageList(new DamageServices(
+                scheduler,
+                store,
+                destinations,
+                forGroups,
+                progress,
+                new DamagedTimers(recorder, state.delays(), delays),
+                deadLettering,
+                undeliverables,
+                new DamagedValues(keyspace),
+                links));
         AccessRules rules = new AccessRules(options.access(), state.users(), state.vhosts());
         sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, this::newSession);
         logins = new Logins(recorder, state.users(), rules, environment);

@@ -44,7 +44,7 @@ public final class BlobReader {
         if (!loading) {
             ColdReads.Failure last = failure;
             failure = null;
-            coldReads.throwIfFor(missing, last);
+            coldReads.requireReadable(missing, last);
             load(window.get());
         }
     }

@@ -42,15 +42,15 @@ final class Checkpoints {
 
     private final Folder folder;
     private final StoreOptions options;
-    private final Problems problems;
+    private final Damaged.Handler onDamage;
     private final Set<Long> damagedIndexFiles = new HashSet<>();
     private @Nullable Kept newest;
     private @Nullable Kept held;
 
-    Checkpoints(Folder folder, StoreOptions options, Problems problems, @Nullable Kept newest) {
+    Checkpoints(Folder folder, StoreOptions options, Damaged.Handler onDamage, @Nullable Kept newest) {
         this.folder = folder;
         this.options = options;
-        this.problems = problems;
+        this.onDamage = onDamage;
         this.newest = newest;
     }
 
@@ -69,7 +69,11 @@ final class Checkpoints {
     Written write(Checkpoint frozen, List<? extends Recordable> records, Set<Long> indexFilesBeingMarked)
             throws IOException {
         Set<Long> retired = filesToRetire(frozen);
-        IndexWriter.Result index = new IndexWriter(folder, frozen.number(), retired::contains, problems::report)
+        IndexWriter.Result index = new IndexWriter(
+                        folder,
+                        frozen.number(),
+                        retired::contains,
+                        (id, page, cause) -> onDamage.handle(new Damaged.InPage(id, page), cause))
                 .write(folder, frozen.sequences());
         Checkpoint checkpoint = frozen.withSequences(index.images()).holding(records);
         try {

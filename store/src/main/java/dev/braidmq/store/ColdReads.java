@@ -1,5 +1,6 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.index.IndexReader;
 import dev.braidmq.store.index.Page;
@@ -31,6 +32,8 @@ final class ColdReads {
     /** What could not be read: a {@link BlobRef} or a {@link Page}. */
     record Failure(Object item, IOException cause) {}
 
+    final KnownDamage damage;
+
     private final Folder folder;
     private final LogFiles files;
     private final LogTail tail;
@@ -53,7 +56,9 @@ final class ColdReads {
             LogTail tail,
             StoreOptions options,
             StoreThreads threads,
-            Problems problems) {
+            Problems problems,
+            KnownDamage damage) {
+        this.damage = damage;
         this.folder = folder;
         this.files = files;
         this.tail = tail;
@@ -104,13 +109,13 @@ final class ColdReads {
         Windows.Window window = new Windows.Window(refs, loaded);
         blockingBytes += window.sizeBytes;
         windows.add(++lastWindowId, window);
-        throwIfFor(wanted, failure);
+        throwIfFailed(new Damaged.InBlob(wanted), wanted, failure);
         int at = refs.indexOf(wanted);
         return at < loaded.size() ? loaded.get(at) : loadNow(wanted, List.of(wanted));
     }
 
     /** Reads a page on the engine thread, unless it is in memory. */
-    Page.Resident loadNow(Page page) throws IOException {
+    Page.Resident loadNow(long sequenceId, Page page) throws IOException {
         Page.Resident resident = peek(page);
         if (resident != null) {
             return resident;
@@ -120,7 +125,7 @@ final class ColdReads {
             pages.put(page, loaded);
             return loaded;
         } catch (IOException e) {
-            problems.report(e);
+            report(new Damaged.InPage(sequenceId, (Page.Stored) page), e);
             throw e;
         }
     }
@@ -151,14 +156,50 @@ final class ColdReads {
         });
     }
 
+    void readAgain(Damaged what, Consumer<@Nullable IOException> then) {
+        Consumer<@Nullable Failure> done = failure -> {
+            if (failure != null && failure.cause instanceof DamageException cause) {
+                damage.confirm(what, cause);
+            }
+            then.accept(failure == null ? null : failure.cause);
+        };
+        if (what instanceof Damaged.InPage in) {
+            load(in.page(), done);
+        } else {
+            load(List.of(((Damaged.InBlob) what).blob()), done);
+        }
+    }
+
+    /** Throws if a blob that is not in memory is known to be damaged, or if the reader's last load failed at it. */
+    void requireReadable(BlobRef wanted, @Nullable Failure last) throws IOException {
+        Damaged what = new Damaged.InBlob(wanted);
+        damage.requireNot(what);
+        throwIfFailed(what, wanted, last);
+    }
+
+    /** Does the same for a page. */
+    void requireReadable(long sequenceId, Page.Stored wanted, @Nullable Failure last) throws IOException {
+        Damaged what = new Damaged.InPage(sequenceId, wanted);
+        damage.requireNot(what);
+        throwIfFailed(what, wanted, last);
+    }
+
     /**
      * Throws a load's failure if it was for an item that is still wanted. Any other was for something that was
      * released, and perhaps reclaimed, while the load waited.
      */
-    void throwIfFor(Object wanted, @Nullable Failure failure) throws IOException {
+    private void throwIfFailed(Damaged what, Object wanted, @Nullable Failure failure) throws IOException {
         if (failure != null && failure.item.equals(wanted)) {
-            problems.report(failure.cause);
+            report(what, failure.cause);
             throw failure.cause;
+        }
+    }
+
+    private void report(Damaged what, IOException failure) {
+        if (failure instanceof DamageException cause) {
+            damage.add(what, cause, true);
+        } else {
+            problems.report(failure);
         }
     }
 

@@ -2,7 +2,6 @@ package dev.braidmq.store;
 
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.format.DamageException;
-import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.FormatRange;
@@ -106,11 +105,17 @@ public final class Inspection {
         Checkpoint checkpoint =
                 new Checkpoint(1, recovered.end(), List.of(), List.of(), index.freeze(Long.MAX_VALUE)).holding(records);
         copyBlobs(checkpoint, target);
-        IndexWriter.Result written = new IndexWriter(folder, checkpoint.number(), file -> true, DamageHandler.stop())
+        IndexWriter.Result written = new IndexWriter(folder, checkpoint.number(), file -> true, (id, page, damage) -> {
+                    throw damage;
+                })
                 .write(target, checkpoint.sequences());
         SegmentWriter.createSegment(target, recovered.end().address());
         checkpoint.withSequences(written.images()).write(target, records);
         Folder.create(disk, folder.id());
+    }
+
+    private static void stop(Damaged what, DamageException damage) throws DamageException {
+        throw damage;
     }
 
     private static Folder identify(Disk disk, Findings findings) throws IOException {
@@ -183,7 +188,7 @@ public final class Inspection {
     private void copyBlobs(Checkpoint checkpoint, Folder target) throws IOException {
         long end = recovered.end().address();
         Census census = new Census(recovered.files().all(), end, Long.MAX_VALUE, 0);
-        new LiveBlobs(folder, recovered.files(), checkpoint, census::count).visit(Long.MAX_VALUE);
+        new LiveBlobs(folder, recovered.files(), checkpoint, census::count, Inspection::stop).visit(Long.MAX_VALUE);
         List<Census.Tally> live =
                 census.tallies().stream().filter(tally -> tally.references > 0).toList();
         for (int from = 0, to = 0; from < live.size(); from = to) {
@@ -191,10 +196,19 @@ public final class Inspection {
                 room -= live.get(to).references;
                 live.get(to).wantSurvivors();
             }
-            new LiveBlobs(folder, recovered.files(), checkpoint, census::collect).visit(Long.MAX_VALUE);
+            new LiveBlobs(folder, recovered.files(), checkpoint, census::collect, Inspection::stop)
+                    .visit(Long.MAX_VALUE);
             for (Census.Tally tally : live.subList(from, to)) {
                 long toAddress = Math.min(tally.toAddress, end);
-                Packs.write(target, tally.file.fromAddress(), toAddress, recovered.files(), tally.takeSurvivors());
+                Packs.write(
+                        target,
+                        tally.file.fromAddress(),
+                        toAddress,
+                        recovered.files(),
+                        tally.takeSurvivors(),
+                        (blob, damage) -> {
+                            throw damage;
+                        });
             }
         }
     }

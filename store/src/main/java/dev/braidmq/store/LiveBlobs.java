@@ -1,5 +1,6 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.IndexReader;
@@ -24,12 +25,15 @@ final class LiveBlobs {
     private final Folder folder;
     private final LogFiles files;
     private final Consumer<BlobRef> visitor;
+    private final Damaged.Handler onDamage;
     private final Iterator<Held> held;
     private final Iterator<SequenceImage> sequences;
     private @Nullable SequenceImage sequence;
     private Iterator<Page> pages = Collections.emptyIterator();
 
-    LiveBlobs(Folder folder, LogFiles files, Checkpoint checkpoint, Consumer<BlobRef> visitor) {
+    LiveBlobs(
+            Folder folder, LogFiles files, Checkpoint checkpoint, Consumer<BlobRef> visitor, Damaged.Handler onDamage) {
+        this.onDamage = onDamage;
         this.folder = folder;
         this.files = files;
         this.visitor = visitor;
@@ -46,7 +50,7 @@ final class LiveBlobs {
                 if (held.hasNext()) {
                     work += visit(held.next(), log);
                 } else if (sequence != null && pages.hasNext()) {
-                    work += READ_COST + visit(sequence, index.read(pages.next()), log);
+                    work += READ_COST + visit(sequence, pages.next(), index, log);
                 } else if (sequences.hasNext()) {
                     sequence = sequences.next();
                     pages = sequence.pagesAndTail().iterator();
@@ -60,9 +64,29 @@ final class LiveBlobs {
 
     private long visit(Held one, LogReader log) throws IOException {
         visitor.accept(one.blob());
-        List<BlobRef> links = one.withLinks() ? log.read(one.blob()).links() : List.of();
+        List<BlobRef> links = one.withLinks() ? linksOf(List.of(one.blob()), 0, log) : List.of();
         links.forEach(visitor);
         return (one.withLinks() ? READ_COST : 1) + (long) links.size();
+    }
+
+    private List<BlobRef> linksOf(List<BlobRef> blobs, int index, LogReader log) throws IOException {
+        try {
+            return log.read(blobs, index).links();
+        } catch (DamageException e) {
+            onDamage.handle(new Damaged.InBlob(blobs.get(index)), e);
+            return List.of();
+        }
+    }
+
+    private long visit(SequenceImage owner, Page page, IndexReader index, LogReader log) throws IOException {
+        Page.Resident entries;
+        try {
+            entries = index.read(page);
+        } catch (DamageException e) {
+            onDamage.handle(new Damaged.InPage(owner.id(), (Page.Stored) page), e);
+            return 0;
+        }
+        return visit(owner, entries, log);
     }
 
     private long visit(SequenceImage owner, Page.Resident page, LogReader log) throws IOException {
@@ -79,7 +103,7 @@ final class LiveBlobs {
             }
         }
         for (int i = 0; i < linking.size(); i++) {
-            log.read(linking, i).links().forEach(visitor);
+            linksOf(linking, i, log).forEach(visitor);
         }
         return page.count() + (long) READ_COST * linking.size();
     }

@@ -46,6 +46,8 @@ final class Maintenance {
     private final StoreOptions options;
     private final StoreThreads threads;
     private final Problems problems;
+    private final Damaged.Handler onDamage;
+    private final DamageReach reach;
     private final Checkpoints checkpoints;
     private final Runnable onProgress;
     private final Consumer<Throwable> onFailure;
@@ -67,6 +69,7 @@ final class Maintenance {
 
     private boolean passWanted;
     private long passAtTick;
+    private long readAgainAtTick;
     private long sweepAtTick;
     private int markSlices;
     private long passNumber;
@@ -82,6 +85,7 @@ final class Maintenance {
             StoreOptions options,
             StoreThreads threads,
             Problems problems,
+            KnownDamage damage,
             Runnable onProgress,
             Consumer<Throwable> onFailure) {
         this.folder = recovered.folder();
@@ -92,10 +96,12 @@ final class Maintenance {
         this.options = options;
         this.threads = threads;
         this.problems = problems;
+        this.onDamage = (what, cause) -> threads.engine().execute(() -> damage.add(what, cause, false));
+        this.reach = new DamageReach(onDamage);
         this.onProgress = onProgress;
         this.onFailure = onFailure;
         Checkpoints.Kept newest = recovered.checkpoint();
-        this.checkpoints = new Checkpoints(folder, options, problems, newest);
+        this.checkpoints = new Checkpoints(folder, options, onDamage, newest);
         this.backups = new Backups(folder, files, checkpoints, space, threads);
         this.newestAddress = newest == null ? 0 : newest.address();
         this.nextNumber = recovered.nextFileNumber();
@@ -192,7 +198,7 @@ final class Maintenance {
             if (tick >= sweepAtTick) {
                 stepPass(pass);
             }
-        } else if (passWanted && older != null && (tick >= passAtTick || space.isLow())) {
+        } else if (passWanted && older != null && tick >= readAgainAtTick && (tick >= passAtTick || space.isLow())) {
             beginPass(older);
         }
     }
@@ -230,7 +236,8 @@ final class Maintenance {
         long number = ++passNumber;
         submit(() -> {
             Checkpoint checkpoint = Checkpoint.read(folder, from.fileName());
-            Reclamation begun = new Reclamation(folder, files, spares, options, problems, checkpoint, number);
+            Reclamation begun =
+                    new Reclamation(folder, files, spares, options, problems, onDamage, reach, checkpoint, number);
             return () -> {
                 pass = begun;
                 indexFilesBeingMarked = from.indexFiles();
@@ -250,6 +257,11 @@ final class Maintenance {
                     case SWEEP -> {
                         indexFilesBeingMarked = Set.of();
                         sweepAtTick = tick + 1;
+                    }
+                    case TRY_AGAIN -> {
+                        passWanted = true;
+                        readAgainAtTick = tick + TICKS_PER_SECOND;
+                        endPass();
                     }
                     case DONE, ANOTHER_PASS -> {
                         passWanted |= next == Reclamation.Next.ANOTHER_PASS;
@@ -283,7 +295,7 @@ final class Maintenance {
         });
     }
 
-    /** A full disk or damage ends the job, which has then changed nothing. Any other error is fatal. */
+    /** A full disk or a damaged checkpoint ends the job, which has then changed nothing. Any other error is fatal. */
     private Runnable attempt(Job job) throws IOException {
         try {
             return job.run();

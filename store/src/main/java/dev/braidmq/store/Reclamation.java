@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It marks from the older of the two checkpoints and touches only the log below that one. Whatever is alive later
  * was either alive then or logged afterwards, so the result holds however long the pass takes.
+ *
+ * <p>Where it cannot follow a damaged blob or page, it leaves alone the files that may hold what that points at, and goes
+ * on with the others.
  */
 final class Reclamation {
     private static final int FILES_DELETED_PER_STEP = 8;
@@ -33,7 +36,9 @@ final class Reclamation {
         SWEEP,
         DONE,
         /** Done, but there was more to rewrite than one pass takes on. */
-        ANOTHER_PASS
+        ANOTHER_PASS,
+        /** A read failed, so nothing is known to be dead. A later pass starts anew. */
+        TRY_AGAIN
     }
 
     private enum Phase {
@@ -48,6 +53,8 @@ final class Reclamation {
     private final Spares spares;
     private final StoreOptions options;
     private final Problems problems;
+    private final Damaged.Handler onDamage;
+    private final DamageReach reach;
     private final Checkpoint checkpoint;
     private final Census census;
     private final ArrayDeque<LogFile> dead = new ArrayDeque<>();
@@ -63,6 +70,8 @@ final class Reclamation {
             Spares spares,
             StoreOptions options,
             Problems problems,
+            Damaged.Handler onDamage,
+            DamageReach reach,
             Checkpoint checkpoint,
             long passNumber) {
         this.folder = folder;
@@ -70,7 +79,10 @@ final class Reclamation {
         this.spares = spares;
         this.options = options;
         this.problems = problems;
+        this.onDamage = onDamage;
+        this.reach = reach;
         this.checkpoint = checkpoint;
+        reach.beginPass(checkpoint);
         this.census =
                 new Census(files.all(), Long.MAX_VALUE, checkpoint.position().address(), passNumber);
     }
@@ -80,22 +92,26 @@ final class Reclamation {
         return marked;
     }
 
-    /** Takes a step. Damage met while marking ends the pass, as nothing is then known to be dead. */
     Next step(boolean spaceIsLow) throws IOException {
         if (phase == Phase.START) {
             if (census.tallies().isEmpty()) {
                 return Next.DONE;
             }
-            scan = new LiveBlobs(folder, files, checkpoint, census::count);
+            scan = new LiveBlobs(folder, files, checkpoint, census::count, reach);
             phase = Phase.COUNT;
         }
-        if (scan != null && scan.visit(options.tailEntries())) {
-            limitSurvivors();
-            return Next.MARK;
+        try {
+            if (scan != null && scan.visit(options.tailEntries())) {
+                limitSurvivors();
+                return Next.MARK;
+            }
+        } catch (IOException e) {
+            problems.report(e);
+            return Next.TRY_AGAIN;
         }
         if (phase == Phase.COUNT) {
             plan();
-            scan = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect);
+            scan = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect, reach);
             phase = Phase.COLLECT;
             return Next.MARK;
         }
@@ -121,6 +137,10 @@ final class Reclamation {
         boolean runIsSparse = false;
         for (Census.Tally tally : census.tallies()) {
             toAddress = tally.toAddress;
+            if (reach.covers(tally.file)) {
+                liveBytes += folder.disk().sizeBytes(tally.file.name());
+                continue;
+            }
             if (tally.references == 0) {
                 dead.add(tally.file);
                 continue;
@@ -189,15 +209,24 @@ final class Reclamation {
         List<BlobRef> survivors = new ArrayList<>();
         group.forEach(tally -> survivors.addAll(tally.takeSurvivors()));
         List<LogFile> old = group.stream().map(tally -> tally.file).toList();
+        if (reach.covers(old.get(0))) {
+            // The second scan met damage that the first did not.
+            return;
+        }
         if (old.size() == 1 && !isWorthPacking(old.get(0), survivors)) {
             return;
         }
         LogFile pack;
         try {
             pack = Packs.write(
-                    folder, old.get(0).fromAddress(), group.get(group.size() - 1).toAddress, files, survivors);
-        } catch (DamageException e) {
-            problems.report(e);
+                    folder,
+                    old.get(0).fromAddress(),
+                    group.get(group.size() - 1).toAddress,
+                    files,
+                    survivors,
+                    (blob, cause) -> onDamage.handle(new Damaged.InBlob(blob), cause));
+        } catch (DamageException reported) {
+            // A blob is missing. Its file stays as it is, in case that can be mended.
             workLeftOver = false;
             return;
         }

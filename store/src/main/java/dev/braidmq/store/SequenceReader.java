@@ -1,5 +1,6 @@
 package dev.braidmq.store;
 
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Page;
 import dev.braidmq.store.index.Sequence;
@@ -79,7 +80,7 @@ public final class SequenceReader {
 
     /** Returns the entry at a kept offset, waiting for the disk if need be. No client may be waiting meanwhile. */
     public Entry entryNow(long offset) throws IOException {
-        return coldReads.loadNow(sequence.pageOf(offset)).entry(offset);
+        return coldReads.loadNow(sequence.id(), sequence.pageOf(offset)).entry(offset);
     }
 
     /** Returns what the entry at a kept offset points to. */
@@ -130,6 +131,16 @@ public final class SequenceReader {
     }
 
     private @Nullable Item miss(long offset, Entry entry, BlobRef missing) throws IOException {
+        try {
+            request(offset, entry, missing);
+            return null;
+        } catch (DamageException e) {
+            coldReads.damage.reached(new Damaged.InBlob(missing), sequence, offset, entry);
+            throw e;
+        }
+    }
+
+    private void request(long offset, Entry entry, BlobRef missing) throws IOException {
         blobs.request(missing, () -> {
             boolean evictedUnused = offset > windowFrom && offset < windowTo && missing.equals(entry.blob());
             resizeWindow(evictedUnused ? windowBytes / 2 : windowBytes * 2);
@@ -143,7 +154,6 @@ public final class SequenceReader {
             extend(window, offset + 1, windowBytes - missing.sizeBytes());
             return window;
         });
-        return null;
     }
 
     /** Loads the next window while this one is being consumed. */
@@ -189,7 +199,11 @@ public final class SequenceReader {
     private Page.@Nullable Resident load(Page page) throws IOException {
         ColdReads.Failure last = pageFailure;
         pageFailure = null;
-        coldReads.throwIfFor(page, last);
+        Page.Resident resident = coldReads.peek(page);
+        if (resident != null) {
+            return resident;
+        }
+        coldReads.requireReadable(sequence.id(), (Page.Stored) page, last);
         return peekOrRequest(page);
     }
 

@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -57,6 +58,7 @@ public final class Store implements Closeable {
     private final StateMachine machine;
     private final Listener listener;
     private final Problems problems = new Problems();
+    private final KnownDamage damage = new KnownDamage();
     private final LogTail tail;
     private final Journal journal;
     private final FreeSpace space;
@@ -99,9 +101,9 @@ public final class Store implements Closeable {
         tail.raiseFormat(folder.level());
         this.space = new FreeSpace(
                 folder.disk(), spares, tail, Checkpoints.roomIn(folder, recovered.index()), options, threads);
-        this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems);
-        this.maintenance =
-                new Maintenance(recovered, spares, space, options, threads, problems, this::advance, this::fail);
+        this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems, damage);
+        this.maintenance = new Maintenance(
+                recovered, spares, space, options, threads, problems, damage, this::advance, this::fail);
         SegmentWriter writer =
                 new SegmentWriter(folder, recovered.files(), spares, options.segmentBytes(), options.padBytes(), end);
         this.disk = folder.disk();
@@ -240,7 +242,7 @@ public final class Store implements Closeable {
         return space.isAheadOfReclamation() && journal.hasRoom() && !isFollowing();
     }
 
-    /** Returns what an operator should know: too little space, and the damage found so far. */
+    /** Returns what an operator should know: too little space, and reads that have failed lately. */
     public List<String> problems() {
         List<String> all = new ArrayList<>(problems.list());
         String lowSpace = space.problem();
@@ -248,6 +250,15 @@ public final class Store implements Closeable {
             all.add(0, lowSpace);
         }
         return all;
+    }
+
+    public KnownDamage damage() {
+        return damage;
+    }
+
+    /** Reads something from the disk again, and gives the engine thread the failure, or null if it is sound now. */
+    public void readAgain(Damaged what, Consumer<@Nullable IOException> then) {
+        coldReads.readAgain(what, then);
     }
 
     /** Returns a reader of a sequence, which runs {@code onLoaded} when something that it lacked has arrived. */
@@ -310,6 +321,7 @@ public final class Store implements Closeable {
         if (replica != null) {
             replica.rest();
         }
+        problems.tick();
         maintenance.tick();
         space.poll(writtenAddress, this::advance, this::fail);
     }
@@ -370,7 +382,8 @@ public final class Store implements Closeable {
         return maintenance.olderAddress();
     }
 
-    private boolean isFollowing() {
+    /** Whether it only applies what the leader of a cluster has decided. */
+    public boolean isFollowing() {
         return replica != null && replica.isFollowing();
     }
 

@@ -91,6 +91,10 @@ final class Windows {
     }
 
     void add(long id, Window window) {
+        if (window.runs.isEmpty()) {
+            // It would weigh nothing, and so never be evicted.
+            return;
+        }
         for (Run run : window.runs) {
             run.older = byBlock.put(run.block(), run);
             if (run.older != null) {

@@ -40,12 +40,17 @@ final class StatusRoutes {
     }
 
     private CompletableFuture<Response> status(Request request) {
-        List<String> problems = context.engine().problems();
+        List<String> problems = context.engine().problems(request.vhosts()::contains);
         ObjectNode status = Json.object()
                 .put("version", AdminContext.version())
                 .put("uptime_ms", context.uptimeMillis())
                 .put("healthy", problems.isEmpty());
         problems.forEach(status.putArray("problems")::add);
+        ArrayNode damage = status.putArray("damage");
+        DamageRoutes.in(context, request.vhosts()).stream()
+                .limit(MAX_ROWS)
+                .map(DamageRoutes::describe)
+                .forEach(damage::add);
         ObjectNode listeners = status.putObject("listeners");
         context.listeners().get().forEach((name, address) -> listeners.put(name, Network.show(address)));
         return context.catalog()

@@ -490,6 +490,46 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Purged"}
         default: {$ref: "#/components/responses/Error"}
+  /damage:
+    get:
+      summary: List what is set aside as damaged, which is 128 rows at most
+      parameters:
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/use_regex"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/sort_reverse"
+        - $ref: "#/components/parameters/columns"
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/page_size"
+      responses:
+        "200": {$ref: "#/components/responses/DamageList"}
+        default: {$ref: "#/components/responses/Error"}
+  /damage/{vhost}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    get:
+      summary: List that of a vhost, and that of none in particular
+      parameters:
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/use_regex"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/sort_reverse"
+        - $ref: "#/components/parameters/columns"
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/page_size"
+      responses:
+        "200": {$ref: "#/components/responses/DamageList"}
+        default: {$ref: "#/components/responses/Error"}
+  /damage/{id}/give-up:
+    parameters:
+      - {name: id, in: path, required: true, schema: {type: string}}
+    post:
+      summary: Drop one damaged message, value, chunk or index page from all who hold it, for administrators
+      responses:
+        "200":
+          description: How many messages were dropped
+          content: {application/json: {schema: {properties: {dropped: {type: integer}}}}}
+        default: {$ref: "#/components/responses/Error"}
   /undeliverables:
     get:
       summary: List the undeliverable messages, with a row for each vhost and reason
@@ -846,6 +886,14 @@ components:
     Undeliverable:
       description: OK
       content: {application/json: {schema: {$ref: "#/components/schemas/Undeliverable"}}}
+    DamageList:
+      description: All of them, or a page
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - {type: array, items: {$ref: "#/components/schemas/Damage"}}
+              - $ref: "#/components/schemas/Page"
     Undeliverables:
       description: All of them, or a page
       content:
@@ -1013,6 +1061,16 @@ components:
         bytes: {type: integer, description: Envelopes included.}
         oldest_age_ms: {type: integer}
         expires_in_ms: {type: integer, description: How long the oldest has left.}
+    Damage:
+      properties:
+        id: {type: string}
+        kind: {type: string, enum: [message, value, chunk, index_page]}
+        vhost: {type: string, nullable: true, description: "Null for a page of delays, and while the owner is being looked for."}
+        name: {type: string, description: "Its first owner, in words."}
+        other_owners: {type: integer}
+        messages: {type: integer, description: How many that owner would lose.}
+        cause: {type: string, description: Names the file and the address.}
+        problem: {type: string, description: The line that health checks give for it.}
     Outgoing:
       required: [payload]
       properties:
@@ -1141,6 +1199,7 @@ components:
         uptime_ms: {type: integer}
         healthy: {type: boolean}
         problems: {type: array, items: {type: string}}
+        damage: {type: array, maxItems: 20, items: {$ref: "#/components/schemas/Damage"}}
         listeners: {type: object, additionalProperties: {type: string}}
         disk:
           properties:

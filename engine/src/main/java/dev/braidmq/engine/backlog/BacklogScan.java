@@ -65,6 +65,11 @@ final class BacklogScan {
     private long fromMillis;
     private boolean ended;
 
+    /** Where {@link #next} last looked for an entry. */
+    private @Nullable Lane lastLane;
+
+    private long lastOffset;
+
     /** With a group, it leaves out what that has finished. */
     BacklogScan(Store store, MessageBlobs blobs, Mailbox mailbox, @Nullable ConsumerOffsets group, Runnable onLoaded) {
         this.blobs = blobs;
@@ -153,6 +158,8 @@ final class BacklogScan {
                     ? lane.sequence.nextKept(Math.max(lane.floor, lane.offset))
                     : lane.cursor.nextUnsettled(lane.offset);
             if (offset < Math.min(lane.endOffset, lane.sequence.endOffset())) {
+                lastLane = lane;
+                lastOffset = offset;
                 Entry entry = lane.reader.entry(offset);
                 if (entry == null) {
                     return null;
@@ -186,6 +193,23 @@ final class BacklogScan {
         if (mailbox instanceof UndeliverableStore) {
             lanes.removeIf(lane -> !UndeliverableStore.isMeantBy(address.name(), lane.number));
         }
+    }
+
+    /** Passes the page at which {@link #next} has met damage, and returns how many messages that was; or 0 if it cannot. */
+    long passDamagedPage() {
+        if (lastLane == null) {
+            return 0;
+        }
+        long to = Math.min(
+                lastLane.endOffset, lastLane.sequence.pageOf(lastOffset).endOffset());
+        long count = 0;
+        for (long offset = lastOffset; offset < to; count++) {
+            offset = lastLane.cursor == null
+                    ? lastLane.sequence.nextKept(offset + 1)
+                    : lastLane.cursor.nextUnsettled(offset + 1);
+        }
+        lastLane.offset = to;
+        return count;
     }
 
     void pass(Item item) {

@@ -10,6 +10,7 @@ import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.undeliverable.UndeliverableNote;
 import dev.braidmq.engine.value.Address;
+import dev.braidmq.store.format.DamageException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,9 @@ final class MailboxPeek extends BacklogJob<Peek.Page> {
     private final Selector selector;
     private final Peek.Viewer viewer;
     private long skipCount;
+
+    /** Null while the next one is being found. */
+    private BacklogScan.@Nullable Item current;
 
     @SuppressWarnings("this-escape") // The callbacks run later.
     MailboxPeek(
@@ -48,10 +52,29 @@ final class MailboxPeek extends BacklogJob<Peek.Page> {
         }
     }
 
+    /** A page ends before damage. One that starts at it fails, and says where to go on. */
     @Override
     void work() throws IOException {
+        try {
+            lookOn();
+        } catch (DamageException e) {
+            if (selector.looks > 0) {
+                finish(new Peek.Page(scan.position(), false, selector.looks));
+                return;
+            } else if (current != null) {
+                scan.pass(current);
+            } else if (scan.passDamagedPage() == 0) {
+                throw e;
+            }
+            throw new IOException(e.getMessage() + "; what follows starts at position " + scan.position(), e);
+        }
+    }
+
+    private void lookOn() throws IOException {
         for (int skipped = 0; ; ) {
+            current = null;
             BacklogScan.Item item = scan.next();
+            current = item;
             if (item == null ? scan.hasEnded() : selector.hasLookedEnough()) {
                 finish(new Peek.Page(scan.position(), item == null, selector.looks));
                 return;

@@ -20,6 +20,7 @@ import dev.braidmq.engine.undeliverable.UndeliverableReason;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.OffsetSet;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class Redrive extends BacklogJob<Redrive.Page> {
 
     private static final int MAX_REASONS = 16;
+    private static final String DAMAGED = "it is damaged; see braid damage";
 
     /**
      * What one request did, after a bounded amount of work.
@@ -106,13 +108,26 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
             throw Refusal.precondition(Admission.REFUSE_DISK_FULL.reason() + "; " + moved + " messages were moved");
         }
         while (beginStep()) {
-            BacklogScan.Item item = scan.next();
+            BacklogScan.Item item;
+            try {
+                item = scan.next();
+            } catch (DamageException reported) {
+                skipped.merge(DAMAGED, scan.passDamagedPage(), Long::sum);
+                continue;
+            }
             if (item == null ? scan.hasEnded() : (selector.hasLookedEnough() || moved >= maxCount)) {
                 finish(new Page(moved, skipped, scan.position(), item == null, selector.looks));
                 return;
             }
-            if (item == null || !look(item)) {
+            if (item == null) {
                 return;
+            }
+            try {
+                if (!look(item)) {
+                    return;
+                }
+            } catch (DamageException reported) {
+                skipped.merge(DAMAGED, 1L, Long::sum);
             }
             scan.pass(item);
             selector.looked(item.entry().bodyBytes());

@@ -88,9 +88,6 @@ final class DeadLetterSender extends Task {
             // The store has reported it.
             LOG.debug("Dead letters wait at one that cannot be read", e);
             wakeAfter(RETRY_MILLIS);
-            if (e instanceof DamageException && queue instanceof DeletedQueue) {
-                finish();
-            }
         }
         if (!waiting.isEmpty() && !closed) {
             wakeAfter(backoff.nextMillis());
@@ -129,24 +126,22 @@ final class DeadLetterSender extends Task {
             }
             return false;
         }
-        return waiting.size() < MAX_WAITING && sendNext(readerOf(pending), offset);
+        return waiting.size() < MAX_WAITING && sendNext(pending, offset);
     }
 
-    private boolean sendNext(SequenceReader reader, long offset) throws IOException {
-        Entry entry = reader.entry(offset);
-        if (entry == null) {
-            return false;
-        }
+    private boolean sendNext(Sequence pending, long offset) throws IOException {
+        SequenceReader reader = readerOf(pending);
+        Entry entry = null;
         SequenceReader.Item item;
         try {
-            item = reader.item(offset, entry);
-        } catch (DamageException e) {
-            // The store has reported it. It stays until its queue is deleted or salvaged, and the others go on.
-            LOG.debug("A dead letter is damaged", e);
-            nextOffset = offset + 1;
+            entry = reader.entry(offset);
+            item = entry == null ? null : reader.item(offset, entry);
+        } catch (DamageException reported) {
+            // It stays until it is given up or its queue is deleted, and the others go on.
+            nextOffset = entry == null ? pending.pageOf(offset).endOffset() : offset + 1;
             return true;
         }
-        if (item == null) {
+        if (entry == null || item == null) {
             return false;
         }
         Message message = owner.blobs.read(entry, item);
@@ -168,9 +163,15 @@ final class DeadLetterSender extends Task {
         return found;
     }
 
-    /** Dead-letters a head that was dead when its queue was deleted. At the first that was not, the lane is dropped. */
+    /** Dead-letters a head that was dead when its queue was deleted. At the first that was not, or that is damaged, the lane is dropped. */
     private boolean lookAtHead(DeletedQueue deleted, Cursor cursor) throws IOException {
-        Entry entry = readerOf(cursor.sequence()).entry(cursor.head());
+        Entry entry;
+        try {
+            entry = readerOf(cursor.sequence()).entry(cursor.head());
+        } catch (DamageException reported) {
+            owner.progress.dropReady(cursor, DropReason.DELETED);
+            return true;
+        }
         if (entry == null) {
             return false;
         }

@@ -119,6 +119,12 @@ public final class DeadLettering implements DeadLetterHandler {
                 .forEach(this::wake);
     }
 
+    /** Goes over the pending dead letters of a queue from the start, those that were damaged included. */
+    public void retry(Queue queue) {
+        close(queue);
+        wake(queue);
+    }
+
     public List<WaitingDeadLetters> waiting() {
         return senders.values().stream()
                 .map(DeadLetterSender::waiting)

@@ -12,15 +12,21 @@ import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sets, moves and fires the durable {@link Timers}. A timer leaves its bucket in the batch that acts on it. */
+/**
+ * Sets, moves and fires the durable {@link Timers}. A timer leaves its bucket in the batch that acts on it.
+ *
+ * <p>One that is damaged stays in its bucket and is passed over, so that it holds up no other.
+ */
 public final class Delays extends Task {
 
     private static final Logger LOG = LoggerFactory.getLogger(Delays.class);
@@ -39,6 +45,13 @@ public final class Delays extends Task {
 
     /** By bucket id, for the buckets that are being worked on. */
     private final Map<Long, SequenceReader> readers = new HashMap<>();
+
+    /** By bucket id, the offset below which all that a bucket still has is damaged. */
+    private final Map<Long, Long> damagedTo = new HashMap<>();
+
+    private final Predicate<Timers.Bucket> hasWork = bucket ->
+            damagedTo.isEmpty() || nextOffset(bucket) < bucket.sequence().endOffset();
+    private long retryAtMillis;
 
     public Delays(
             Scheduler scheduler,
@@ -100,15 +113,26 @@ public final class Delays extends Task {
         return count;
     }
 
+    /** Has the timers that were passed over tried again. */
+    void retryDamaged() {
+        damagedTo.clear();
+        wake();
+    }
+
     @Override
     protected void run() {
+        if (!damagedTo.isEmpty() && uptimeMillis() >= retryAtMillis) {
+            damagedTo.clear();
+        } else if (!damagedTo.isEmpty()) {
+            wakeAfter(retryAtMillis - uptimeMillis());
+        }
         Timers timers = table.timers;
         try {
             for (int steps = 0; steps < SLICE; steps++) {
-                Timers.Bucket bucket = timers.mostUrgent(nowMillis());
+                Timers.Bucket bucket = timers.mostUrgent(nowMillis(), hasWork);
                 if (bucket == null) {
                     readers.clear();
-                    wakeAt(timers.nextActionMillis());
+                    wakeAt(timers.nextActionMillis(hasWork));
                     return;
                 }
                 if (!beginPublishStep() || !takeFirst(bucket)) {
@@ -117,7 +141,7 @@ public final class Delays extends Task {
             }
             postpone();
         } catch (IOException e) {
-            // The store has reported it. A timer is never skipped, so later ones wait behind it.
+            // The store has reported it. The error may pass, so later timers keep their order behind this one.
             LOG.debug("Timers wait at one that cannot be read", e);
             wakeAfter(RETRY_MILLIS);
         }
@@ -133,8 +157,15 @@ public final class Delays extends Task {
             sweeper.watch();
         }
         Timers.Bucket bucket = Objects.requireNonNull(timers.find(slot));
+        if (!hasWork.test(bucket)) {
+            wakeAt(slot.actionMillis());
+        }
         recorder.record(
                 new DelayChanges.TimerSet(table, bucket, bucket.sequence().endOffset(), entry));
+    }
+
+    private long nextOffset(Timers.Bucket bucket) {
+        return bucket.sequence().nextKept(damagedTo.isEmpty() ? 0 : damagedTo.getOrDefault(bucket.id(), 0L));
     }
 
     /** Returns false, having done nothing, if it must wait for the disk. */
@@ -142,16 +173,35 @@ public final class Delays extends Task {
         // A bucket is read once and whole, and every wait for the disk makes the timers behind it late.
         SequenceReader reader = readers.computeIfAbsent(
                 bucket.id(), id -> newReader(bucket.sequence()).eager());
-        long offset = bucket.sequence().nextKept(0);
-        Entry entry = reader.entry(offset);
-        if (entry == null) {
-            return false;
+        long offset = nextOffset(bucket);
+        Entry entry = null;
+        try {
+            entry = reader.entry(offset);
+            return entry != null && take(bucket, reader, offset, entry);
+        } catch (DamageException reported) {
+            retryAtMillis = uptimeMillis() + RETRY_MILLIS;
+            damagedTo.put(
+                    bucket.id(),
+                    entry == null ? bucket.sequence().pageOf(offset).endOffset() : offset + 1);
+            wakeAfter(RETRY_MILLIS);
+            return true;
         }
+    }
+
+    private boolean take(Timers.Bucket bucket, SequenceReader reader, long offset, Entry entry) throws IOException {
         // The timers of what a user has deleted go with it.
         Destination target = table.targetOf(Timers.targetOf(entry.tag()));
         if (target != null && bucket.slot().level() > 0) {
             set(entry, bucket.slot().level());
         } else if (target instanceof Mailbox channel && channel.kind() == Address.Kind.CHANNEL) {
+            // A retry comes back unread, unless it may be one that its channel has set aside.
+            if (blobs.knowsOfDamage()) {
+                SequenceReader.Item item = reader.item(offset, entry);
+                if (item == null) {
+                    return false;
+                }
+                blobs.readToDeliver(entry, item);
+            }
             appender.appendStamped(
                     channel, Mailbox.RETRY_LANE, entry.moved(entry.timeMillis(), 0, Timers.detailOf(entry.tag())));
         } else if (target != null) {

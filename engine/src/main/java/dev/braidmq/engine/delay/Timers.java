@@ -8,7 +8,9 @@ import dev.braidmq.store.index.Sequence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,26 +91,35 @@ final class Timers {
 
     /** Returns the bucket to work on now: of those whose time has come, the one whose timers are due first. */
     @Nullable
-    Bucket mostUrgent(long nowMillis) {
+    Bucket mostUrgent(long nowMillis, Predicate<Bucket> hasWork) {
         Bucket urgent = null;
         for (TreeMap<Long, Bucket> level : levels) {
-            Map.Entry<Long, Bucket> first = level.firstEntry();
+            Bucket first = firstOf(level, hasWork);
             if (first != null
-                    && first.getValue().slot.actionMillis() <= nowMillis
-                    && (urgent == null || first.getKey() <= urgent.slot.startMillis)) {
-                urgent = first.getValue();
+                    && first.slot.actionMillis() <= nowMillis
+                    && (urgent == null || first.slot.startMillis <= urgent.slot.startMillis)) {
+                urgent = first;
             }
         }
         return urgent;
     }
 
     /** Returns when there is next something to do, or Long.MAX_VALUE. */
-    long nextActionMillis() {
+    long nextActionMillis(Predicate<Bucket> hasWork) {
         return levels.stream()
-                .filter(level -> !level.isEmpty())
-                .mapToLong(level -> level.firstEntry().getValue().slot.actionMillis())
+                .map(level -> firstOf(level, hasWork))
+                .filter(Objects::nonNull)
+                .mapToLong(bucket -> bucket.slot.actionMillis())
                 .min()
                 .orElse(Long.MAX_VALUE);
+    }
+
+    private static @Nullable Bucket firstOf(TreeMap<Long, Bucket> level, Predicate<Bucket> test) {
+        Map.Entry<Long, Bucket> first = level.firstEntry();
+        while (first != null && !test.test(first.getValue())) {
+            first = level.higherEntry(first.getKey());
+        }
+        return first == null ? null : first.getValue();
     }
 
     List<Bucket> buckets() {

@@ -37,7 +37,7 @@ public final class BodyStream implements AutoCloseable {
 
     /** Returns up to so many more bytes, valid until the current task ends, or null until the callback has run. */
     public @Nullable ByteBuffer next(int maxBytes) throws IOException {
-        Blob blob = blobs.readPart(reader, parts, next);
+        Blob blob = reader.read(parts, next);
         if (blob == null) {
             return null;
         }

@@ -36,7 +36,7 @@ public final class BodyVerifier {
             first = parts.get(0);
             soundCount = 0;
         }
-        while (soundCount < parts.size() && blobs.readPart(reader, parts, soundCount) != null) {
+        while (soundCount < parts.size() && reader.read(parts, soundCount) != null) {
             soundCount++;
         }
         return soundCount == parts.size();

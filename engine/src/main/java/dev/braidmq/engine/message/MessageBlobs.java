@@ -2,7 +2,6 @@ package dev.braidmq.engine.message;
 
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.RecentText;
-import dev.braidmq.store.BlobReader;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.format.DamageException;
@@ -11,12 +10,9 @@ import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,9 +36,6 @@ public final class MessageBlobs {
     private final FieldWriter fields = new FieldWriter();
     private final RecentText exchange = new RecentText();
     private final RecentText routingKey = new RecentText();
-
-    /** A large body is verified only as its parts are read, so what that finds is remembered for the next attempt. */
-    private final Map<BlobRef, DamageException> damagedParts = new HashMap<>();
 
     /** The message that is being published, and the same as it is delivered, once it has been logged. */
     private @Nullable Message lent;
@@ -120,15 +113,9 @@ public final class MessageBlobs {
                 .from(dialects.of(envelope));
     }
 
-    /** Returns a part of a large body, or null until the reader's callback has run. */
-    @Nullable
-    Blob readPart(BlobReader reader, List<BlobRef> parts, int index) throws IOException {
-        try {
-            return reader.read(parts, index);
-        } catch (DamageException e) {
-            damagedParts.put(parts.get(index), e);
-            throw e;
-        }
+    /** Whether the store has any damage on its list. */
+    public boolean knowsOfDamage() {
+        return !store.damage().isEmpty();
     }
 
     /** Reads a message for a consumer, who must not be given one whose body is known to be damaged. */
@@ -138,12 +125,10 @@ public final class MessageBlobs {
         return message.from(dialects.of(message.envelope()));
     }
 
+    /** A large body is verified only as its parts are read, so this goes by what earlier attempts have found. */
     void requireNoKnownDamage(Message message) throws DamageException {
-        for (int i = 0; !damagedParts.isEmpty() && i < message.parts().size(); i++) {
-            DamageException damage = damagedParts.get(message.parts().get(i));
-            if (damage != null) {
-                throw damage;
-            }
+        if (message.body() == null) {
+            store.damage().requireNoneOf(message.parts());
         }
     }
 

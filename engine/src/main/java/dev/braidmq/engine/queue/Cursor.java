@@ -108,6 +108,11 @@ public class Cursor {
         return readySet.taken.nextAbsent(0);
     }
 
+    /** Returns the first ready offset at or after one, or the end. */
+    public long nextReady(long from) {
+        return readySet.taken.nextAbsent(from);
+    }
+
     public OffsetSet ready() {
         return readySet.taken.absentBelow(endOffset());
     }
@@ -147,6 +152,11 @@ public class Cursor {
     /** Takes a ready message. */
     void take(long offset, int bodyBytes) {
         readySet.taken.add(offset);
+        readySet.readyBytes -= bodyBytes;
+    }
+
+    void take(OffsetSet offsets, long bodyBytes) {
+        take(offsets);
         readySet.readyBytes -= bodyBytes;
     }
 

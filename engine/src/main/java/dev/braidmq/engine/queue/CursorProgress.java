@@ -72,6 +72,24 @@ public final class CursorProgress {
             cursor.takeAllReady();
         }
     }
+    /** Settles ready messages at once, and releases them even if their queue retains what it has finished. */
+    public void dropForGood(Cursor cursor, OffsetSet offsets, long bodyBytes) {
+        cursor.take(offsets, bodyBytes);
+        Progress progress = of(cursor);
+        progress.settled.addAll(offsets);
+        progress.settledBytes += bodyBytes;
+        record();
+        long first = offsets.nextPresent(0);
+        if (cursor.nextSettled(first) == first) {
+            release(cursor, offsets, bodyBytes);
+        }
+    }
+
+    /** Lets go of messages that a queue retains, before their time. */
+    public void release(Cursor cursor, OffsetSet offsets, long bodyBytes) {
+        recorder.record(new CursorChanges.Forgotten(cursor, offsets, bodyBytes));
+    }
+
     /** Records what has been gathered. */
     public void record() {
         if (last == null) {

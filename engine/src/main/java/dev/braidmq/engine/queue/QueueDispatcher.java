@@ -11,6 +11,7 @@ import dev.braidmq.engine.message.BodyReader;
 import dev.braidmq.engine.message.BodyVerifier;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
@@ -18,6 +19,7 @@ import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -202,11 +204,30 @@ public class QueueDispatcher extends Dispatcher {
                 }
             }
         } catch (IOException e) {
-            everyone().forEach(subscription -> subscription.fail(e));
-            wakeAfter(RETRY_MILLIS);
+            stopAt(e);
             endWaitForDeadHeads();
         }
         expireIfUnused();
+    }
+
+    /**
+     * Hears that the head of a cursor is damaged, and returns whether the queue can go on without it. By default it cannot,
+     * since it promises order.
+     */
+    protected boolean passOver(Cursor damaged) {
+        return false;
+    }
+
+    /** A consumer may finish what it holds from before the damage, or each attempt would bring all that back. */
+    private void stopAt(IOException cause) {
+        wakeAfter(RETRY_MILLIS);
+        for (Subscription subscription : everyone()) {
+            if (cause instanceof DamageException && subscription.heldCount() > 0) {
+                wakeAfter(Backoff.MAX_MILLIS);
+            } else {
+                subscription.fail(cause);
+            }
+        }
     }
 
     /** Does one thing, and returns whether there may be another to do now. */
@@ -217,7 +238,7 @@ public class QueueDispatcher extends Dispatcher {
         }
         Subscription next = queue.isPaused() || deadHeadsGone != null ? null : consumers.next();
         if (next != null) {
-            boolean stepped = serve(next, top);
+            boolean stepped = serveOrPassOver(next, top);
             if (!stepped) {
                 readingFor = next;
                 next.awaitDisk();
@@ -230,7 +251,14 @@ public class QueueDispatcher extends Dispatcher {
         }
         for (Cursor cursor : queue.cursors()) {
             if (cursor.headMayDie()) {
-                Entry entry = readerOf(cursor.sequence()).entry(cursor.head());
+                Entry entry;
+                try {
+                    entry = readerOf(cursor.sequence()).entry(cursor.head());
+                } catch (DamageException reported) {
+                    // The other lanes go on.
+                    wakeAfter(RETRY_MILLIS);
+                    continue;
+                }
                 if (entry == null) {
                     return false;
                 }
@@ -258,6 +286,17 @@ public class QueueDispatcher extends Dispatcher {
             get.consumer().ended();
         }
         return get != null;
+    }
+
+    private boolean serveOrPassOver(Subscription subscription, Cursor cursor) throws IOException {
+        try {
+            return serve(subscription, cursor);
+        } catch (DamageException e) {
+            if (!passOver(cursor)) {
+                throw e;
+            }
+            return true;
+        }
     }
 
     private boolean serve(Subscription subscription, Cursor cursor) throws IOException {
@@ -363,15 +402,25 @@ public class QueueDispatcher extends Dispatcher {
         long offset = cursor.head();
         if (cause.isDroppedBy(queue) || cause.waitsIn(queue)) {
             services.deadLetters.die(queue, entry, cause);
-        } else {
-            Message message = beginPublishStep() ? read(cursor, offset, entry) : null;
-            if (message == null) {
-                return false;
-            }
-            services.deadLetters.send(queue, message, cause, nowMillis());
+        } else if (!beginPublishStep() || !sendDeadLetter(cursor, entry, cause)) {
+            return false;
         }
         services.progress.takeAndSettle(cursor, offset, entry.bodyBytes());
         return true;
+    }
+
+    /** One that is damaged stays among the pending dead letters, where it holds up nothing. */
+    private boolean sendDeadLetter(Cursor cursor, Entry entry, DeathCause cause) throws IOException {
+        try {
+            Message message = read(cursor, cursor.head(), entry);
+            if (message != null) {
+                services.deadLetters.send(queue, message, cause, nowMillis());
+            }
+            return message != null;
+        } catch (DamageException reported) {
+            services.deadLetters.die(queue, entry, cause);
+            return true;
+        }
     }
 
     private @Nullable Message read(Cursor cursor, long offset, Entry entry) throws IOException {

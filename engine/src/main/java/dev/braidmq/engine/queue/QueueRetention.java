@@ -4,6 +4,7 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.SequenceReader;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
 import java.io.IOException;
@@ -66,7 +67,14 @@ public final class QueueRetention extends Task {
         OffsetSet old = new OffsetSet();
         long oldBytes = 0;
         for (long offset = cursor.nextSettled(0); offset != Long.MAX_VALUE; offset = cursor.nextSettled(offset + 1)) {
-            Entry entry = reader.entry(offset);
+            Entry entry;
+            try {
+                entry = reader.entry(offset);
+            } catch (DamageException reported) {
+                wakeAfter(RETRY_MILLIS);
+                offset = cursor.sequence().pageOf(offset).endOffset() - 1;
+                continue;
+            }
             if (entry == null) {
                 break;
             }

@@ -77,6 +77,13 @@ public final class Verdicts {
         }
     }
 
+    /** Puts a ready message that has come back on a timer again. */
+    public void deferAgain(Cursor cursor, long offset, Entry entry, long delayMillis) {
+        Entry first = entry.moved(QueueEntries.firstMillis(entry), 0, 0);
+        delays.delay(first, delayMillis, cursor.queue(), QueueEntries.returnCount(entry));
+        progress.takeAndSettle(cursor, offset, entry.bodyBytes());
+    }
+
     private void requeue(Cursor cursor, Lease lease) {
         if (cursor.queue().countsDeliveries()) {
             countReturn(cursor, lease);

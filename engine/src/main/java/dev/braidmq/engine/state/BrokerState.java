@@ -1,6 +1,7 @@
 package dev.braidmq.engine.state;
 
 import dev.braidmq.engine.access.UserTable;
+import dev.braidmq.engine.damage.DamageTable;
 import dev.braidmq.engine.deadletter.DeadLetterTable;
 import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.group.GroupTable;
@@ -110,6 +111,7 @@ public final class BrokerState {
                 policies,
                 links,
                 delays,
+                new DamageTable(index),
                 keys));
         shares.addAll(extras);
         types.add(EpochStarted.TYPE, in -> EpochStarted.read(in, this));

@@ -28,7 +28,9 @@ public enum DropReason {
     /** It reached the age limit of the undeliverable store. */
     UNDELIVERABLE_AGE,
     /** The undeliverable store reached its size limit. */
-    UNDELIVERABLE_SIZE;
+    UNDELIVERABLE_SIZE,
+    /** Its stored bytes were damaged, and an operator gave it up. */
+    DAMAGED;
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

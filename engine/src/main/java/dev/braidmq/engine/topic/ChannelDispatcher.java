@@ -8,8 +8,12 @@ import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.QueueDispatcher;
 import dev.braidmq.engine.queue.Verdicts;
+import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.stats.Traffic;
+import dev.braidmq.engine.value.Durations;
 import dev.braidmq.store.index.Entry;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Serves a channel's consumers as a queue's are served, but for what becomes of messages that come back, and how they
@@ -21,11 +25,21 @@ public final class ChannelDispatcher extends QueueDispatcher {
     private static final int RETURNS_IN_PLACE = 2;
 
     private final Channel channel;
+    private final ChannelPicker picker;
     private final Appender appender;
     private final Traffic topicTraffic;
 
+    /** When the lanes that have stopped at damage are tried again. */
+    private long retryAtMillis = Durations.NEVER;
+
     public ChannelDispatcher(Services services, Appender appender, Channel channel, Runnable deleteChannel) {
-        super(services, channel, new ChannelPicker(channel), deleteChannel);
+        this(services, appender, channel, new ChannelPicker(channel), deleteChannel);
+    }
+
+    private ChannelDispatcher(
+            Services services, Appender appender, Channel channel, ChannelPicker picker, Runnable deleteChannel) {
+        super(services, channel, picker, deleteChannel);
+        this.picker = picker;
         this.channel = channel;
         this.appender = appender;
         this.topicTraffic = services.statistics().trafficOf(channel.topic());
@@ -44,6 +58,41 @@ public final class ChannelDispatcher extends QueueDispatcher {
         appender.appendStamped(channel, Channel.RETRY_LANE, again);
         services.progress().settle(cursor, lease.offset(), lease.bodyBytes());
     }
+
+    @Override
+    protected void run() {
+        if (retryAtMillis != Durations.NEVER) {
+            if (uptimeMillis() < retryAtMillis) {
+                wakeAfter(retryAtMillis - uptimeMillis());
+            } else {
+                retryAtMillis = Durations.NEVER;
+                picker.resumeAll();
+            }
+        }
+        super.run();
+    }
+
+    /** Order holds within a partition, so only that one stops. A retry has no order, and is set aside among the timers. */
+    @Override
+    protected boolean passOver(Cursor damaged) {
+        Entry retry = damaged.lane() == Channel.RETRY_LANE ? headIfAtHand(damaged) : null;
+        if (retry != null) {
+            services.verdicts().deferAgain(damaged, damaged.head(), retry, Backoff.MAX_MILLIS);
+            return true;
+        }
+        retryAtMillis = Math.min(retryAtMillis, uptimeMillis() + RETRY_MILLIS);
+        wakeAfter(RETRY_MILLIS);
+        return picker.stopAtHead(damaged);
+    }
+
+    private @Nullable Entry headIfAtHand(Cursor cursor) {
+        try {
+            return readerOf(cursor.sequence()).entry(cursor.head());
+        } catch (IOException reported) {
+            return null;
+        }
+    }
+
     /** The attempt that a consumer is in the middle of counts. */
     @Override
     protected void interrupted(Lease lease) {

@@ -2,6 +2,8 @@ package dev.braidmq.engine.topic;
 
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.MessagePicker;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,9 @@ final class ChannelPicker implements MessagePicker {
 
     private boolean servedRetryLast;
 
+    /** The lanes whose head is damaged, each with that offset. */
+    private Map<Cursor, Long> stopped = Map.of();
+
     ChannelPicker(Channel channel) {
         this.channel = channel;
         this.fences = new FenceCursor(
@@ -28,7 +33,7 @@ final class ChannelPicker implements MessagePicker {
     @Override
     public @Nullable Cursor next() {
         Cursor retries = channel.retryCursor();
-        retries = retries != null && retries.readyCount() > 0 ? retries : null;
+        retries = retries != null && retries.readyCount() > 0 && !isStopped(retries) ? retries : null;
         if (retries != null && !servedRetryLast) {
             return retries;
         }
@@ -36,6 +41,7 @@ final class ChannelPicker implements MessagePicker {
         for (int tried = 0; tried < topic.partitionCount(); tried++) {
             Cursor partition = channel.partitionCursor((turn + tried) % topic.partitionCount());
             if (partition.readyCount() > 0
+                    && !isStopped(partition)
                     && (topic.fences().isEmpty() || partition.head() < fences.ceiling(partition.lane()))) {
                 return partition;
             }
@@ -52,5 +58,27 @@ final class ChannelPicker implements MessagePicker {
     @Override
     public void messagesCameBack() {
         fences.rewind();
+        resumeAll();
+    }
+
+    /** Leaves out a lane for as long as it has the same head. If no partition would be left, it returns false instead. */
+    boolean stopAtHead(Cursor cursor) {
+        if (cursor.lane() != Channel.RETRY_LANE
+                && channel.cursors().stream()
+                        .allMatch(other ->
+                                other.lane() == Channel.RETRY_LANE || other.equals(cursor) || isStopped(other))) {
+            return false;
+        }
+        stopped = stopped.isEmpty() ? new HashMap<>() : stopped;
+        stopped.put(cursor, cursor.head());
+        return true;
+    }
+
+    void resumeAll() {
+        stopped = Map.of();
+    }
+
+    private boolean isStopped(Cursor cursor) {
+        return !stopped.isEmpty() && stopped.getOrDefault(cursor, -1L) == cursor.head();
     }
 }

@@ -48,7 +48,7 @@ final class KeyTrimmer extends Task {
                     return;
                 }
             } catch (IOException e) {
-                // The store has reported it. What cannot be read stays until the topic is deleted or salvaged.
+                // The store has reported it. What cannot be read stays until it is given up.
                 LOG.debug("A bucket of keys waits at a page that cannot be read", e);
                 wanted = true;
             }

@@ -6,6 +6,7 @@ import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Durations;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
@@ -90,7 +91,7 @@ public final class TopicRetention {
             try {
                 excessBytes -= trim(lane, Math.min(excessBytes, bytesOverShare(lane)));
             } catch (IOException e) {
-                // The store has reported it. What cannot be read stays until the topic is deleted or salvaged.
+                // The store has reported it.
                 LOG.debug("Retention waits at a page that cannot be read", e);
                 task.wakeAfter(Task.RETRY_MILLIS);
             }
@@ -107,9 +108,10 @@ public final class TopicRetention {
         Sequence partition = topic.partition(lane);
         OffsetSet trimmed = new OffsetSet();
         long trimmedBytes = 0;
+        long damagedBytes = 0;
         long finishedTo = finishedByGroups(lane);
         for (long from = 0; ; ) {
-            boolean tooLarge = trimmedBytes < excessBytes;
+            boolean tooLarge = trimmedBytes + damagedBytes < excessBytes;
             long oldest = partition.nextKept(from);
             long offset = oldest;
             if (!tooLarge && keepsUnfinished()) {
@@ -120,8 +122,18 @@ public final class TopicRetention {
                 // Nothing says when a reader finishes an old message, as that would cost every acknowledgement.
                 task.wakeAfter(UNFINISHED_CHECK_MILLIS);
             }
-            Entry entry =
-                    offset < partition.endOffset() ? task.readerOf(partition).entry(offset) : null;
+            Entry entry;
+            try {
+                entry = offset < partition.endOffset()
+                        ? task.readerOf(partition).entry(offset)
+                        : null;
+            } catch (DamageException reported) {
+                // The page stays until it is given up, and newer messages must not go in its place.
+                damagedBytes += partition.estimateBodyBytes(partition.pageOf(offset));
+                from = partition.pageOf(offset).endOffset();
+                task.wakeAfter(Task.RETRY_MILLIS);
+                continue;
+            }
             if (entry == null) {
                 break;
             }
@@ -145,7 +157,7 @@ public final class TopicRetention {
             recorder.record(new TopicChanges.Trimmed(topic, lane, trimmed, trimmedBytes));
             keyTrimmer.request();
         }
-        return trimmedBytes;
+        return trimmedBytes + damagedBytes;
     }
 
     /** Returns when a message that arrived at a time is old enough to go, which may be never. */

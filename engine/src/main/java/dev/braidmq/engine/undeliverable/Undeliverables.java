@@ -13,7 +13,9 @@ import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Page;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -130,7 +132,7 @@ public final class Undeliverables {
                     }
                 }
             } catch (IOException e) {
-                // The store has reported it. What cannot be read stays until it is purged.
+                // The store has reported it.
                 LOG.debug("The undeliverable store waits at a page that cannot be read", e);
                 wakeAfter(RETRY_MILLIS);
             }
@@ -145,17 +147,27 @@ public final class Undeliverables {
         private boolean dropOldest() throws IOException {
             Cursor oldest = null;
             Entry entry = null;
+            long oldestOffset = 0;
             long sizeBytes = 0;
             for (Cursor cursor : store.cursors()) {
-                if (cursor.readyCount() > 0) {
-                    Entry head = readerOf(cursor.sequence()).entry(cursor.head());
-                    if (head == null) {
-                        return false;
-                    }
-                    sizeBytes += cursor.readyBytes();
-                    if (entry == null || isOlder(head, entry)) {
-                        oldest = cursor;
-                        entry = head;
+                sizeBytes += cursor.readyBytes();
+                for (long offset = cursor.head(); offset < cursor.endOffset(); ) {
+                    try {
+                        Entry head = readerOf(cursor.sequence()).entry(offset);
+                        if (head == null) {
+                            return false;
+                        }
+                        if (entry == null || isOlder(head, entry)) {
+                            oldest = cursor;
+                            oldestOffset = offset;
+                            entry = head;
+                        }
+                        break;
+                    } catch (DamageException reported) {
+                        // The page stays until it is given up, and newer messages must not go in its place.
+                        Page damaged = cursor.sequence().pageOf(offset);
+                        sizeBytes -= cursor.sequence().estimateBodyBytes(damaged);
+                        offset = cursor.nextReady(damaged.endOffset());
                     }
                 }
             }
@@ -169,7 +181,7 @@ public final class Undeliverables {
                 wakeAt(entry.timeMillis() + limits.maxAgeMillis());
                 return false;
             }
-            progress.takeAndSettle(oldest, oldest.head(), entry.bodyBytes());
+            progress.takeAndSettle(oldest, oldestOffset, entry.bodyBytes());
             statistics.countDropped(
                     store.vhost(), tooOld ? DropReason.UNDELIVERABLE_AGE : DropReason.UNDELIVERABLE_SIZE, 1);
             return true;

@@ -3,6 +3,7 @@ package dev.braidmq.engine.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.damage.DamageView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
@@ -20,6 +21,7 @@ import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 
 /** A broker on a simulated disk with one well-behaved client, for tests that follow a script. */
@@ -143,6 +145,23 @@ public final class TestBroker {
             publish("", queue, TestMessage.of(id, BODY_BYTES));
         }
         commit();
+    }
+
+    /** Has an operator give up on something that is set aside, and returns how many messages that dropped. */
+    public long giveUp(DamageView damage) {
+        long dropped = await(node.engine.damage().giveUp(damage.id()));
+        commit();
+        return dropped;
+    }
+
+    /** Lets time pass until a command has ended. */
+    public <T> T await(CompletableFuture<T> command) {
+        run(0);
+        for (int waits = 0; !command.isDone(); waits++) {
+            assertThat(waits).as("the command never ends").isLessThan(2000);
+            run(10);
+        }
+        return command.join();
     }
 
     /** Takes all that a queue has ready, and holds it unacknowledged. */

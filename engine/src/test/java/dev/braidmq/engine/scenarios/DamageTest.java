@@ -120,7 +120,9 @@ class DamageTest {
         Yield served = empty(disk.copy());
         SimulatedDisk salvaged = salvage(disk, findings);
 
-        assertThat(served.messages).doesNotContain(id, id + 1);
+        // A queue stops there, and delays go on.
+        assertThat(served.messages).doesNotContain(id);
+        assertThat(served.messages.contains(id + 1)).isEqualTo(id >= 300);
         assertThat(served.complaints).isNotEmpty().allMatch(line -> line.contains(name + " is damaged at address "));
         assertThat(findings).anyMatch(line -> line.contains(name + " is damaged at address "));
         assertThat(findings).anyMatch(line -> line.startsWith("lost: 1 message of "));

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.simulation.world.Coverage;
+import java.io.IOException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -11,10 +12,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 /**
  * Runs the {@link Simulation}. The properties {@code simulation.seeds} and {@code simulation.first} choose how many
  * seeds and from which; {@code simulation.seed} runs one, and {@code simulation.events} sets how many of its last
- * events a failure prints.
+ * events a failure prints. {@code damage.seeds} and {@code damage.seed} do so for the {@link DamageSimulation}.
  */
 class SimulationTest {
     private static final int DEFAULT_SEEDS = 300;
+    private static final int DEFAULT_DAMAGE_SEEDS = 100;
 
     @Test
     void keepsItsPromisesThroughEveryFault() {
@@ -46,6 +48,29 @@ class SimulationTest {
                     .containsKeys("Entered", "Emerged", "Replayed")
                     .containsKeys("Arrived", "undeliverable redriven", "deletion while dead letters wait")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
+        }
+    }
+
+    @Test
+    void losesOnlyWhatIsDamagedAndGivenUp() {
+        Long only = Long.getLong("damage.seed");
+        long count = only != null ? 1 : Long.getLong("damage.seeds", DEFAULT_DAMAGE_SEEDS);
+        Coverage coverage = new Coverage();
+
+        for (long seed = only != null ? only : 0, end = seed + count; seed < end; seed++) {
+            try {
+                new DamageSimulation(seed, coverage).run();
+            } catch (IOException | RuntimeException | AssertionError e) {
+                throw new AssertionError("seed " + seed + " fails: " + e + "\nrepeat it with -Ddamage.seed=" + seed, e);
+            }
+        }
+
+        if (count >= DEFAULT_DAMAGE_SEEDS) {
+            assertThat(coverage.counts())
+                    .containsKeys(
+                            "MESSAGE", "VALUE", "CHUNK", "INDEX_PAGE", "list 'list'", "stream 'stream'", "hash 'hash'")
+                    .containsKeys("queue 'source'", "partition 0 of topic 'topic'", "the delayed messages")
+                    .containsKeys("the delays of exchange 'DELAYED'", "the pending dead letters of queue 'brief'");
         }
     }
 

@@ -38,6 +38,10 @@ public final class Index {
         return sequences.get(id);
     }
 
+    public List<Sequence> all() {
+        return List.copyOf(sequences.values());
+    }
+
     /** Returns the sequence with an id, which starts empty if there was none. */
     public Sequence open(long id) {
         return sequences.computeIfAbsent(id, absent -> new Sequence(this, SequenceImage.empty(id)));

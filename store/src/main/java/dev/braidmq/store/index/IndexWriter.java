@@ -1,7 +1,6 @@
 package dev.braidmq.store.index;
 
 import dev.braidmq.store.format.DamageException;
-import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FileAppender;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
@@ -31,13 +30,18 @@ public final class IndexWriter {
     /** The images as a checkpoint can hold them, and the pages that differ from the frozen ones. */
     public record Result(List<SequenceImage> images, List<Written> written) {}
 
+    /** Stops the writing by throwing, or has a damaged page stay where it is by returning. */
+    public interface OnDamage {
+        void handle(long sequenceId, Page.Stored page, DamageException cause) throws DamageException;
+    }
+
     private final Folder source;
     private final long fileNumber;
     private final LongPredicate isRetired;
-    private final DamageHandler onDamage;
+    private final OnDamage onDamage;
     private final List<Written> written = new ArrayList<>();
 
-    public IndexWriter(Folder source, long fileNumber, LongPredicate isRetired, DamageHandler onDamage) {
+    public IndexWriter(Folder source, long fileNumber, LongPredicate isRetired, OnDamage onDamage) {
         this.source = source;
         this.fileNumber = fileNumber;
         this.isRetired = isRetired;
@@ -73,13 +77,13 @@ public final class IndexWriter {
     private SequenceImage store(SequenceImage image, IndexReader reader, FileAppender out) throws IOException {
         List<Page> pages = new ArrayList<>(image.pages().size());
         for (Page page : image.pages()) {
-            Page.Resident entries = mustBeWritten(page) ? load(page, reader) : null;
+            Page.Resident entries = mustBeWritten(page) ? load(image, page, reader) : null;
             if (entries == null) {
                 pages.add(page);
                 continue;
             }
             while (!pages.isEmpty() && canJoin(pages.get(pages.size() - 1), entries)) {
-                Page.Resident before = load(pages.get(pages.size() - 1), reader);
+                Page.Resident before = load(image, pages.get(pages.size() - 1), reader);
                 if (before == null) {
                     break;
                 }
@@ -103,11 +107,11 @@ public final class IndexWriter {
     }
 
     /** Returns null for a damaged page, which stays where it is. */
-    private Page.@Nullable Resident load(Page page, IndexReader reader) throws IOException {
+    private Page.@Nullable Resident load(SequenceImage image, Page page, IndexReader reader) throws IOException {
         try {
             return reader.read(page);
         } catch (DamageException e) {
-            onDamage.handle(e);
+            onDamage.handle(image.id(), (Page.Stored) page, e);
             return null;
         }
     }

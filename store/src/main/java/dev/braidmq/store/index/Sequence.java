@@ -42,6 +42,11 @@ public final class Sequence {
         return id;
     }
 
+    /** Whether its index still has it. */
+    public boolean isListed() {
+        return equals(index.find(id));
+    }
+
     /** Returns the offset that the next entry will get. */
     public long endOffset() {
         return endOffset;
@@ -135,6 +140,22 @@ public final class Sequence {
     /** Returns the page that holds a kept offset. */
     public Page pageOf(long offset) {
         return offset >= tailOffset() ? tailPage() : pages.get(firstPageEndingAfter(offset));
+    }
+
+    /** Returns the offsets of a page that have not been released. */
+    public OffsetSet keptIn(Page page) {
+        OffsetSet kept = new OffsetSet();
+        for (long from = nextKept(page.firstOffset()); from < page.endOffset(); ) {
+            long to = Math.min(released.nextPresent(from), page.endOffset());
+            kept.add(from, to);
+            from = nextKept(to);
+        }
+        return kept;
+    }
+
+    /** Returns the body size of the kept entries of a page that cannot be read, as if all were of the same size. */
+    public long estimateBodyBytes(Page page) {
+        return bodyBytes / Math.max(1, size()) * keptIn(page).size();
     }
 
     /** Returns the first page with an ordered entry of the given time or later, or null if there is none. */

@@ -44,6 +44,16 @@ public final class LogReader implements Closeable {
     /** Reads one of several blobs that the caller will read in order, fetching its close followers with it. */
     public Blob read(List<BlobRef> refs, int index) throws IOException {
         long address = refs.get(index).address();
+        ByteBuffer bytes = readUnverified(refs, index);
+        if (!Blob.isSound(bytes, address)) {
+            throw folder.damage(fileHolding(address).file.name(), address, "a message fails its checksum");
+        }
+        return new Blob(bytes, 0);
+    }
+
+    /** Returns the bytes that lie where a blob should. */
+    ByteBuffer readUnverified(List<BlobRef> refs, int index) throws IOException {
+        long address = refs.get(index).address();
         int size = refs.get(index).sizeBytes();
         OpenFile source = fileHolding(address);
         long position = source.table == null ? source.file.positionOf(address) : source.table.positionOf(address);
@@ -54,13 +64,10 @@ public final class LogReader implements Closeable {
             fillWindow(source.handle, position, source.handle.available(position, spanFrom(refs, index)));
         }
         int start = (int) (position - windowPosition);
-        int available = Math.min(size, window.limit() - start);
-        ByteBuffer bytes = ByteBuffer.allocate(available).put(0, window, start, available);
-        if (!Blob.isSound(bytes, address)) {
-            String problem = available < size ? "the file ends within a message" : "a message fails its checksum";
-            throw folder.damage(source.file.name(), address, problem);
+        if (window.limit() - start < size) {
+            throw folder.damage(source.file.name(), address, "the file ends within a message");
         }
-        return new Blob(bytes, 0);
+        return ByteBuffer.allocate(size).put(0, window, start, size);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.braidmq.store.log;
 
 import dev.braidmq.store.disk.DiskFile;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileAppender;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
@@ -14,10 +15,19 @@ public final class Packs {
     /** What a pack spends on a blob beyond the blob's own bytes. */
     public static final int OVERHEAD_BYTES = PackTable.ROW_BYTES;
 
+    /** Stops the writing by throwing, or has a damaged blob copied as it is by returning. */
+    public interface OnDamage {
+        void handle(BlobRef blob, DamageException cause) throws DamageException;
+    }
+
     private Packs() {}
 
-    /** Copies blobs, distinct and in ascending order, from a log into a pack that stands for a range of addresses. */
-    public static LogFile write(Folder target, long fromAddress, long toAddress, LogFiles source, List<BlobRef> blobs)
+    /**
+     * Copies blobs, distinct and in ascending order, from a log into a pack that stands for a range of addresses. A damaged
+     * one fails its checksum there too. One whose bytes cannot be found always stops it.
+     */
+    public static LogFile write(
+            Folder target, long fromAddress, long toAddress, LogFiles source, List<BlobRef> blobs, OnDamage onDamage)
             throws IOException {
         LogFile pack = LogFile.pack(fromAddress, toAddress);
         target.write(pack.name(), FileKind.PACK, blobs.size(), file -> {
@@ -30,7 +40,12 @@ public final class Packs {
             }
             try (LogReader reader = source.openReader()) {
                 for (int i = 0; i < blobs.size(); i++) {
-                    out.append(reader.read(blobs, i).bytes());
+                    try {
+                        out.append(reader.read(blobs, i).bytes());
+                    } catch (DamageException e) {
+                        onDamage.handle(blobs.get(i), e);
+                        out.append(reader.readUnverified(blobs, i));
+                    }
                 }
             }
             out.flush();

@@ -91,11 +91,14 @@
  * @typedef {Thing & {from: string, to: string, binding_key: string | null}} Hop
  */
 
+/** @typedef {{id: string, name: string, other_owners: number, messages: number, problem: string}} Damage */
+
 /**
  * @typedef {object} Status
  * @property {string} version
  * @property {number} uptime_ms
  * @property {string[]} problems
+ * @property {Damage[]} damage
  * @property {Record<string, string>} listeners
  * @property {{used_bytes: number, free_bytes: number, needed_bytes: number, alarm: boolean, mean_sync_ms: number}} disk
  * @property {{heap_used_bytes: number, heap_max_bytes: number}} memory

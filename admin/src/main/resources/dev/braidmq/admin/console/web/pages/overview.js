@@ -7,6 +7,7 @@ import { PROTOCOLS } from '../core/protocols.js';
 import { may, useScope, vhostNames } from '../core/session.js';
 import { pageOf } from '../core/things.js';
 import { html, useState } from '../core/ui.js';
+import { GiveUpButton } from '../parts/actions.js';
 import { Card, Chip, Empty, figure, Heading, Name, Note, Pending, Protocol, ThingLink } from '../parts/bits.js';
 import { Chart, SpanChoice } from '../parts/chart.js';
 import { labelOf, REASONS } from '../parts/concerns.js';
@@ -15,7 +16,7 @@ import { Grid } from '../parts/table.js';
 import { ClusterCard, problemsOf, useCluster } from './cluster.js';
 import { dialable, Recipes } from './connect.js';
 
-/** @import { Attention, Concern, History, Status } from '../core/types.js' */
+/** @import { Attention, Concern, Damage, History, Status } from '../core/types.js' */
 /** @import { Column } from '../parts/table.js' */
 
 const FIRST_CONCERNS = 5;
@@ -48,7 +49,7 @@ export function OverviewPage() {
   return html`
     <${Heading} title=${title} about=${summaryOf(status)}><${SpanChoice} /><//>
     <div class="columns lead">
-      <div class="stack"><${Concerns} problems=${problems} items=${attention.items} total=${concerns} />${clusterCard}</div>
+      <div class="stack"><${Concerns} problems=${problems} damage=${status.damage} items=${attention.items} total=${concerns} />${clusterCard}</div>
       <${Protocols} status=${status} />
     </div>
     <${Charts} status=${status} history=${history} />
@@ -71,8 +72,8 @@ function summaryOf({ counts, messages, protocols }) {
   return `${rate(total('published'))} in and ${rate(total('delivered'))} out${through}. ${plural(messages.ready, 'message waits', 'messages wait')}.`;
 }
 
-/** @param {{problems: string[], items: Concern[], total: number}} props */
-function Concerns({ problems, items, total }) {
+/** @param {{problems: string[], damage: Damage[], items: Concern[], total: number}} props */
+function Concerns({ problems, damage, items, total }) {
   const [showsAll, setShowsAll] = useState(false);
   const listed = showsAll ? items : firstOf(items);
   const aside = items.length > FIRST_CONCERNS && html`<button class="small" onClick=${() => setShowsAll(!showsAll)}>${showsAll ? 'Show fewer' : 'Show more'}</button>`;
@@ -82,7 +83,7 @@ function Concerns({ problems, items, total }) {
         <div class="all-well"><${Icon} name="check" /><p>No backlog is growing, all that waits has a consumer, and there are no dead letters.</p></div>
       `}
       <ul class="concerns">
-        ${problems.map((problem) => html`<li><${Chip} tone="alarm">Alarm<//><p class="alarming">${sentence(problem)}</p></li>`)}
+        ${problems.map((problem) => html`<${ProblemRow} problem=${problem} damage=${damage.find((one) => one.problem === problem)} />`)}
         ${listed.map((concern) => html`<${ConcernRow} concern=${concern} />`)}
       </ul>
       ${total > listed.length && html`<${Note}>And ${count(total - listed.length)} more.<//>`}
@@ -98,6 +99,17 @@ function firstOf(items) {
   const leaders = items.filter((concern, at) => concern.reason !== items[at - 1]?.reason);
   const chosen = new Set([...new Set([...leaders, ...items])].slice(0, Math.max(FIRST_CONCERNS, leaders.length)));
   return items.filter((concern) => chosen.has(concern));
+}
+
+/** @param {{problem: string, damage?: Damage}} props */
+function ProblemRow({ problem, damage }) {
+  return html`
+    <li>
+      <${Chip} tone="alarm">${damage ? 'Damaged' : 'Alarm'}<//>
+      <p class="alarming">${sentence(problem)}</p>
+      ${damage && html`<${GiveUpButton} damage=${damage} />`}
+    </li>
+  `;
 }
 
 /** @param {{concern: Concern}} props */

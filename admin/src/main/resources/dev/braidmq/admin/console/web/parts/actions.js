@@ -2,13 +2,13 @@
 import { api, own, send } from '../core/api.js';
 import { count, moment, plural, printable } from '../core/format.js';
 import { go, href } from '../core/location.js';
-import { may } from '../core/session.js';
+import { hasTag, may } from '../core/session.js';
 import { addressOf, nameOf, routeOf } from '../core/things.js';
 import { html } from '../core/ui.js';
 import { ask } from './dialog.js';
 import { attempt } from './toasts.js';
 
-/** @import { Thing } from '../core/types.js' */
+/** @import { Damage, Thing } from '../core/types.js' */
 /** @import { Values } from './fields.js' */
 
 /** @type {Record<string, string>} */
@@ -35,6 +35,21 @@ export function PurgeButton({ thing, messages }) {
       run: async () => `Purged ${plural((await send('POST', routeOf(thing, 'purge'))).purged, 'message')}`,
     });
   return may(thing.kind === 'topic' ? 'configure' : 'read', thing) && html`<button class="danger" disabled=${messages === 0} onClick=${onClick}>Purge</button>`;
+}
+
+/** @param {{damage: Damage}} props */
+export function GiveUpButton({ damage }) {
+  const others = damage.other_owners > 0 && `, and from ${plural(damage.other_owners, 'other owner')}`;
+  const onClick = () =>
+    ask({
+      title: 'Give up on what is damaged?',
+      about: html`This drops <b>${plural(damage.messages, 'message')}</b> from ${printable(damage.name)}${others}. What waits
+        behind goes on. It cannot be undone.`,
+      verb: 'Give up',
+      destroys: true,
+      run: async () => `Dropped ${plural((await send('POST', own('damage', damage.id, 'give-up'))).dropped, 'message')}`,
+    });
+  return hasTag('administrator') && html`<button class="small danger" onClick=${onClick}>Give up</button>`;
 }
 
 /** @param {{thing: Thing, loses: string}} props */

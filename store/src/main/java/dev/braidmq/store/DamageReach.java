@@ -1,0 +1,46 @@
+package dev.braidmq.store;
+
+import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.log.LogFile;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * How far up the log the damage that marking meets may point. A blob links only to earlier ones, and a page names only
+ * blobs that are older than any checkpoint that has its file. Owned by the maintenance thread.
+ */
+final class DamageReach implements Damaged.Handler {
+    private final Damaged.Handler report;
+
+    /** For each index file in use, the address of the first checkpoint with it that was marked. */
+    private final Map<Long, Long> fileAddresses = new HashMap<>();
+
+    private long reachAddress;
+
+    DamageReach(Damaged.Handler report) {
+        this.report = report;
+    }
+
+    void beginPass(Checkpoint marked) {
+        Set<Long> files = marked.indexFileUse().keySet();
+        fileAddresses.keySet().retainAll(files);
+        files.forEach(file -> fileAddresses.putIfAbsent(file, marked.position().address()));
+        reachAddress = 0;
+    }
+
+    /** Takes note of something whose links or entries the pass cannot follow. */
+    @Override
+    public void handle(Damaged what, DamageException cause) throws DamageException {
+        report.handle(what, cause);
+        long address = what instanceof Damaged.InPage in
+                ? fileAddresses.getOrDefault(in.page().fileNumber(), Long.MAX_VALUE)
+                : ((Damaged.InBlob) what).blob().address();
+        reachAddress = Math.max(reachAddress, address);
+    }
+
+    /** Whether a file may hold live blobs that the pass has not seen, so that it must stay as it is. */
+    boolean covers(LogFile file) {
+        return file.fromAddress() < reachAddress;
+    }
+}
