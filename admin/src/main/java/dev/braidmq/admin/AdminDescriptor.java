@@ -61,8 +61,7 @@ public final class AdminDescriptor implements ProtocolDescriptor {
                 context.protocols(),
                 context.addresses(),
                 context.isReady(),
-                context.settings().maxMessageBytes(),
-                context.startedMillis());
+                context.settings().maxMessageBytes());
         AdminService admin = new AdminService(broker, cluster);
         return listener -> context.http(admin);
     }

@@ -190,7 +190,6 @@ public final class Broker implements AutoCloseable {
                 workers::single,
                 listeners::addresses,
                 () -> ready,
-                parts.engines().startedMillis(),
                 parts.protocols());
         services.open(context, listeners::listen);
     }

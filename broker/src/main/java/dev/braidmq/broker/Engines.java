@@ -22,7 +22,7 @@ public final class Engines {
     private final Settings settings;
     private final TimeSource clock;
     private final Release release;
-    private final long startedMillis;
+
     private final SecureRandom random = new SecureRandom();
 
     public Engines(Protocols protocols, Settings settings, InstantSource clock, Release release) {
@@ -30,7 +30,6 @@ public final class Engines {
         this.protocols = protocols;
         this.settings = settings;
         this.clock = TimeSource.of(clock);
-        this.startedMillis = clock.millis();
     }
 
     public Release release() {
@@ -64,11 +63,6 @@ public final class Engines {
                 clock,
                 random);
         return new Engine(options, environment, listener);
-    }
-
-    /** Returns when the broker started, which may be long before its present engine did. */
-    public long startedMillis() {
-        return startedMillis;
     }
 
     private AccessOptions access() {

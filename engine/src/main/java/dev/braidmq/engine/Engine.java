@@ -116,7 +116,7 @@ public final class Engine implements Closeable {
         }
         features.deadLettering.resume();
         features.undeliverables.reviewAll();
-        features.preparedChecks.resume(state.destinations().all(Topic.class), clock.nowMillis());
+        features.preparedChecks.resume(state.destinations().all(Topic.class), clock.uptimeMillis());
         features.delays.resume();
         features.keyspace.wake();
         extras.forEach(extra -> extra.start(features.recorder, turns.scheduler()));

@@ -96,7 +96,6 @@ final class ClusterEngine implements ReplicatedEngine {
                 workers::single,
                 node.listeners::addresses,
                 node.control::canServe,
-                node.engines.startedMillis(),
                 node.protocols);
         services.open(context, this::serve);
         CompletableFuture<Void> committed = new CompletableFuture<>();

@@ -37,22 +37,23 @@ final class ConsoleSessions {
     }
 
     /** Returns the new session's token. */
-    String begin(Principal principal, long nowMillis) {
-        sessions.values().removeIf(session -> hasEnded(session, nowMillis));
+    String begin(Principal principal, long uptimeMillis) {
+        sessions.values().removeIf(session -> hasEnded(session, uptimeMillis));
         makeRoom(principal.name());
         byte[] bytes = new byte[TOKEN_BYTES];
         new SecureRandom().nextBytes(bytes);
         String token = Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
-        sessions.put(token, new ConsoleSession(principal, passwords.apply(principal.name()), nowMillis, nowMillis));
+        sessions.put(
+                token, new ConsoleSession(principal, passwords.apply(principal.name()), uptimeMillis, uptimeMillis));
         return token;
     }
 
-    Optional<Principal> resume(String token, long nowMillis) {
+    Optional<Principal> resume(String token, long uptimeMillis) {
         ConsoleSession session = sessions.remove(token);
-        if (session == null || hasEnded(session, nowMillis)) {
+        if (session == null || hasEnded(session, uptimeMillis)) {
             return Optional.empty();
         }
-        sessions.put(token, new ConsoleSession(session.principal, session.password, session.sinceMillis, nowMillis));
+        sessions.put(token, new ConsoleSession(session.principal, session.password, session.sinceMillis, uptimeMillis));
         return Optional.of(session.principal);
     }
 
@@ -61,9 +62,9 @@ final class ConsoleSessions {
     }
 
     @SuppressWarnings("ReferenceEquality") // A user who is made again with an equal hash is another user.
-    private boolean hasEnded(ConsoleSession session, long nowMillis) {
-        return nowMillis - session.seenMillis > IDLE_MILLIS
-                || nowMillis - session.sinceMillis > LIFE_MILLIS
+    private boolean hasEnded(ConsoleSession session, long uptimeMillis) {
+        return uptimeMillis - session.seenMillis > IDLE_MILLIS
+                || uptimeMillis - session.sinceMillis > LIFE_MILLIS
                 || session.password == null
                 || session.password != passwords.apply(session.principal.name());
     }

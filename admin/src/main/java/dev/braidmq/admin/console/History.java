@@ -40,6 +40,9 @@ final class History {
     final Series broker;
     final Series node = new Series(OF_THE_NODE.size());
 
+    /** By how many steps the wall clock has been set ahead since the start. Charts show their times by it. */
+    long stepsAhead;
+
     private final List<String> protocols;
     private final Set<Resource> watched = new LinkedHashSet<>();
     private Map<String, Series> vhosts = Map.of();

@@ -65,10 +65,13 @@ final class HistoryRoutes {
         private final ObjectNode columns = Json.object();
         private final long firstStep;
         private final long lastStep;
+        private final long startMillis;
 
         Table(Request request, History history) {
             long sinceMillis = request.query().whole("since", 0, Long.MAX_VALUE, 0);
-            this.firstStep = Math.max(history.broker.firstStep(), sinceMillis / Series.STEP_MILLIS);
+            this.firstStep =
+                    Math.max(history.broker.firstStep(), sinceMillis / Series.STEP_MILLIS - history.stepsAhead);
+            this.startMillis = (firstStep + history.stepsAhead) * Series.STEP_MILLIS;
             this.lastStep = history.broker.lastStep();
         }
 
@@ -90,7 +93,7 @@ final class HistoryRoutes {
 
         Response toResponse() {
             return Response.ok(Json.object()
-                            .put("start_ms", firstStep * Series.STEP_MILLIS)
+                            .put("start_ms", startMillis)
                             .put("step_ms", Series.STEP_MILLIS)
                             .set("columns", columns))
                     .atOnce();

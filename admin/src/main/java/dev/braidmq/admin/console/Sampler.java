@@ -22,10 +22,15 @@ public final class Sampler {
     private final History history;
     private CompletableFuture<?> scan = CompletableFuture.allOf();
     private CompletableFuture<?> measure = CompletableFuture.allOf();
+
+    /** The wall clock's time at uptime 0, as it stood at the start. Steps count from there, whatever it does later. */
+    private final long originMillis;
+
     private long dueStep;
 
     public Sampler(AdminContext context) {
         this.context = context;
+        this.originMillis = context.engine().nowMillis() - context.uptimeMillis();
         this.history = new History(
                 context.protocols().all().stream().map(ProtocolDescriptor::name).toList());
     }
@@ -42,13 +47,18 @@ public final class Sampler {
 
     private void tick() {
         sampleIfDue();
-        context.loop().schedule(Series.STEP_MILLIS - context.catalog().readClock() % Series.STEP_MILLIS, this::tick);
+        context.loop().schedule(Series.STEP_MILLIS - steadyMillis() % Series.STEP_MILLIS, this::tick);
+    }
+
+    private long steadyMillis() {
+        return originMillis + context.uptimeMillis();
     }
 
     /** The disk is measured apart, so that a slow one does not hold up the rest. */
     private void sampleIfDue() {
         Catalog catalog = context.catalog();
-        long step = catalog.readClock() / Series.STEP_MILLIS;
+        history.stepsAhead = Math.round((double) (catalog.readClock() - steadyMillis()) / Series.STEP_MILLIS);
+        long step = steadyMillis() / Series.STEP_MILLIS;
         if (step < dueStep || !scan.isDone()) {
             return;
         }

@@ -2,7 +2,7 @@ package dev.braidmq.admin.console;
 
 import java.util.Arrays;
 
-/** The last hour of some figures, in a ring of fixed size. Time is counted in steps from the epoch. */
+/** The last hour of some figures, in a ring of fixed size. Time is counted in steps from the epoch, by a clock that is never set. */
 final class Series {
     static final int STEP_MILLIS = 5000;
     static final int STEPS = 720;

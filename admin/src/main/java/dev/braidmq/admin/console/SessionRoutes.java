@@ -71,7 +71,7 @@ public final class SessionRoutes implements Authentication.Scheme {
     }
 
     private Optional<Principal> visitor(HttpCall call) {
-        return sessions.resume(tokenOf(call), context.catalog().readClock())
+        return sessions.resume(tokenOf(call), context.uptimeMillis())
                 .filter(principal -> context.engine().logins().serves(principal, call.isFromLoopback()));
     }
 
@@ -86,8 +86,7 @@ public final class SessionRoutes implements Authentication.Scheme {
                     Principal principal = outcome.orElseThrow(() -> refusal(call, form));
                     MANAGEMENT.require(context.engine().logins(), principal);
                     sessions.end(tokenOf(call));
-                    return withCookie(
-                            call, sessions.begin(principal, context.catalog().readClock()));
+                    return withCookie(call, sessions.begin(principal, context.uptimeMillis()));
                 });
     }
 

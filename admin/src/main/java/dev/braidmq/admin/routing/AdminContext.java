@@ -31,8 +31,7 @@ public record AdminContext(
         Protocols protocols,
         Supplier<Map<String, InetSocketAddress>> listeners,
         BooleanSupplier isReady,
-        int maxMessageBytes,
-        long startedMillis) {
+        int maxMessageBytes) {
 
     /** Returns the form in which the API reads and writes the properties of messages. */
     public PropertyTable properties() {
@@ -48,7 +47,7 @@ public record AdminContext(
     }
 
     public long uptimeMillis() {
-        return Math.max(0, catalog().readClock() - startedMillis);
+        return engine.uptimeMillis();
     }
 
     /** Runs a task on the worker. The future completes on the engine thread, whether or not it fails. */

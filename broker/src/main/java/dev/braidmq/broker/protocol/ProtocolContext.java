@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * @param workers makes a thread with a name, which runs one task at a time and ends with the engine
  * @param addresses gives the listeners that are open, by name
  * @param isReady says whether every listener serves
- * @param startedMillis when the broker started
  * @param protocols all that the broker speaks
  */
 public record ProtocolContext(
@@ -36,7 +35,6 @@ public record ProtocolContext(
         Function<String, Executor> workers,
         Supplier<Map<String, InetSocketAddress>> addresses,
         BooleanSupplier isReady,
-        long startedMillis,
         Protocols protocols) {
 
     /** Returns the port of a listener that comes earlier in the descriptor than the one being opened, or 0 if it is off. */

@@ -93,7 +93,7 @@ public final class Views {
                 coordinator.awayMillis(offsets, clock.nowMillis()),
                 coordinator.warning(group),
                 partitions,
-                Traffic.flowOf(commits.trafficOf(offsets), clock.nowMillis())
+                Traffic.flowOf(commits.trafficOf(offsets), clock.uptimeMillis())
                         .withPublished(statistics.flowOf(topic).published()));
     }
 
@@ -161,7 +161,7 @@ public final class Views {
                 null,
                 bindings,
                 0,
-                Traffic.flowOf(statistics.defaultExchangeTraffic(vhost), clock.nowMillis()));
+                Traffic.flowOf(statistics.defaultExchangeTraffic(vhost), clock.uptimeMillis()));
     }
 
     TopicView topic(Topic topic) {
@@ -235,7 +235,7 @@ public final class Views {
         Dispatcher dispatcher = dispatchers.find(channel);
         return dispatcher == null
                 ? oldestMillis
-                : Math.max(0, Math.min(oldestMillis, clock.nowMillis() - dispatcher.usedMillis()));
+                : Math.max(0, Math.min(oldestMillis, clock.uptimeMillis() - dispatcher.usedMillis()));
     }
 
     private static List<GroupView.Partition> progressOf(ConsumerOffsets offsets) {

@@ -19,7 +19,7 @@ public abstract class Dispatcher extends Task {
     /** In the order that they came. Gets are not among them. */
     protected final Set<Subscription> subscriptions = new LinkedHashSet<>(2);
 
-    /** When it last had a consumer, a get or a declaration. */
+    /** The uptime at which it last had a consumer, a get or a declaration. */
     private long usedMillis;
 
     /** How many of its messages consumers hold. */
@@ -32,7 +32,7 @@ public abstract class Dispatcher extends Task {
         super(scheduler);
         this.mailbox = mailbox;
         this.traffic = traffic;
-        this.usedMillis = nowMillis();
+        this.usedMillis = uptimeMillis();
     }
 
     public final Mailbox mailbox() {
@@ -43,8 +43,8 @@ public abstract class Dispatcher extends Task {
         return usedMillis;
     }
 
-    public final void markUsed(long millis) {
-        usedMillis = millis;
+    public final void markUsed(long uptimeMillis) {
+        usedMillis = uptimeMillis;
     }
 
     public final List<Subscription> consumers() {
@@ -91,7 +91,7 @@ public abstract class Dispatcher extends Task {
     }
 
     protected void count(Traffic.Event event) {
-        traffic.count(event, 1, nowMillis());
+        traffic.count(event, 1, uptimeMillis());
     }
     /** Returns everyone who is waiting for messages. */
     protected List<Subscription> everyone() {

@@ -17,6 +17,7 @@ public final class Lease {
     /** How often the message had come back before this delivery. */
     private final int returnCount;
 
+    /** The uptime of its delivery. */
     final long sinceMillis;
 
     /** When its time to be held began, which is later than its delivery once it has been renewed. */
@@ -32,7 +33,7 @@ public final class Lease {
     @Nullable
     Lease nextInBucket;
 
-    Lease(long tag, Subscription subscription, int lane, long offset, Entry entry, int returnCount, long nowMillis) {
+    Lease(long tag, Subscription subscription, int lane, long offset, Entry entry, int returnCount, long uptimeMillis) {
         this.tag = tag;
         this.subscription = subscription;
         this.lane = lane;
@@ -40,8 +41,8 @@ public final class Lease {
         this.entry = entry;
         this.bodyBytes = entry.bodyBytes();
         this.returnCount = returnCount;
-        this.sinceMillis = nowMillis;
-        this.renewedMillis = nowMillis;
+        this.sinceMillis = uptimeMillis;
+        this.renewedMillis = uptimeMillis;
     }
 
     public int lane() {

@@ -136,7 +136,7 @@ public final class Leases {
         consumers.clock.refresh();
         Lease lease = require(tag);
         lease.renewedMillis =
-                Math.min(consumers.clock.nowMillis(), lease.sinceMillis + maxHeldMillis - timeoutMillis(lease));
+                Math.min(consumers.clock.uptimeMillis(), lease.sinceMillis + maxHeldMillis - timeoutMillis(lease));
     }
 
     /** Limits how many messages all the consumers together may hold; 0 is no limit. */
@@ -253,7 +253,7 @@ public final class Leases {
             tally(subscription, Traffic.Event.ACKNOWLEDGED);
         } else {
             held.add(new Lease(
-                    tag, subscription, lane, offset, entry, delivery.returnCount(), consumers.clock.nowMillis()));
+                    tag, subscription, lane, offset, entry, delivery.returnCount(), consumers.clock.uptimeMillis()));
             count(subscription, 1);
             timeouts.wakeAfter(TIMEOUT_CHECK_MILLIS);
         }
@@ -336,16 +336,16 @@ public final class Leases {
     }
 
     private void checkTimeouts() {
-        long nowMillis = timeouts.nowMillis();
+        long uptimeMillis = timeouts.uptimeMillis();
         List<Lease> late = new ArrayList<>();
         // The check costs more with more to check, so it is then made less often.
-        long nextMillis = nowMillis + TIMEOUT_CHECK_MILLIS + heldCount / 16;
+        long nextMillis = uptimeMillis + TIMEOUT_CHECK_MILLIS + heldCount / 16;
         for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
             long dueMillis = timeoutMillis(lease) == 0 ? Durations.NEVER : lease.renewedMillis + timeoutMillis(lease);
-            if (dueMillis <= nowMillis) {
+            if (dueMillis <= uptimeMillis) {
                 late.add(lease);
             } else {
-                nextMillis = Math.min(nextMillis, Math.max(dueMillis, nowMillis + heldCount / 64));
+                nextMillis = Math.min(nextMillis, Math.max(dueMillis, uptimeMillis + heldCount / 64));
             }
         }
         for (Lease lease : late) {
@@ -358,7 +358,7 @@ public final class Leases {
         if (heldCount > 0 && !closed) {
             // Nothing else says that other sessions have given back enough for this one to have its share.
             resumeIfDenied();
-            timeouts.wakeAt(nextMillis);
+            timeouts.wakeAfter(nextMillis - uptimeMillis);
         }
     }
 }

@@ -81,6 +81,11 @@ public final class ConsumerOffsets implements TopicFollower {
         return seenMillis;
     }
 
+    /** Whether {@link #seenMillis} is near enough to a time to stand for it. The clock may have been set back since. */
+    boolean wasSeenAbout(long nowMillis) {
+        return Math.abs(nowMillis - seenMillis) < SEEN_GRAIN_MILLIS / 2;
+    }
+
     public long sinceMillis() {
         return sinceMillis;
     }

@@ -167,14 +167,14 @@ public final class Groups {
         Membership.Lock held = membershipOf(group).locks.get(topic.sequenceId(partition));
         if (held != null
                 && !held.clientId().equals(clientId)
-                && held.untilMillis() > services.clock().nowMillis()) {
+                && held.untilMillis() > services.clock().uptimeMillis()) {
             return false;
         }
         membershipOf(group)
                 .locks
                 .put(
                         topic.sequenceId(partition),
-                        new Membership.Lock(clientId, services.clock().nowMillis() + LOCK_MILLIS));
+                        new Membership.Lock(clientId, services.clock().uptimeMillis() + LOCK_MILLIS));
         return true;
     }
 
@@ -194,7 +194,7 @@ public final class Groups {
     public boolean hasLocks(String name) {
         return find(name).stream()
                 .flatMap(group -> membershipOf(group).locks.values().stream())
-                .anyMatch(lock -> lock.untilMillis() > services.clock().nowMillis());
+                .anyMatch(lock -> lock.untilMillis() > services.clock().uptimeMillis());
     }
 
     public void close() {
@@ -267,7 +267,7 @@ public final class Groups {
         for (ConsumerOffsets offsets : group.allOffsets()) {
             if (member.sharesWork()
                     && member.expressions().containsKey(offsets.topic().name())
-                    && services.clock().nowMillis() - offsets.seenMillis() >= ConsumerOffsets.SEEN_GRAIN_MILLIS / 2) {
+                    && !offsets.wasSeenAbout(services.clock().nowMillis())) {
                 services.recorder()
                         .record(new GroupChanges.Seen(
                                 offsets.topic(), group, services.clock().nowMillis()));
@@ -276,7 +276,7 @@ public final class Groups {
         membershipOf(group)
                 .locks
                 .values()
-                .removeIf(lock -> lock.untilMillis() <= services.clock().nowMillis());
+                .removeIf(lock -> lock.untilMillis() <= services.clock().uptimeMillis());
         String warning = membershipOf(group).findDisagreement(group, ownTopics);
         if (warning != null && membershipOf(group).warning == null) {
             LOG.warn("{}", Text.printable("T" + warning.substring(1)));

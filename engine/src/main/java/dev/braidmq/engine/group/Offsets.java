@@ -146,7 +146,7 @@ public final class Offsets {
         return groups.find(group)
                 .map(found -> found.offsetsIn(Topic.in(found.vhost(), topic)))
                 .map(offsets -> Traffic.flowOf(
-                                commits.trafficOf(offsets), services.clock().exactMillis())
+                                commits.trafficOf(offsets), services.clock().exactUptimeMillis())
                         .acknowledged()
                         .perSecond())
                 .orElse(0.0);
@@ -258,8 +258,7 @@ public final class Offsets {
         long offset = wanted >= reading.filteredFrom && wanted < reading.filteredTo ? reading.filteredTo : wanted;
         long before = commits.latest(offsets, lane);
         count(offsets.topic(), offsets, Traffic.Event.ACKNOWLEDGED, Math.max(0, offset - before));
-        boolean seenLately =
-                services.clock().nowMillis() - offsets.seenMillis() < ConsumerOffsets.SEEN_GRAIN_MILLIS / 2;
+        boolean seenLately = offsets.wasSeenAbout(services.clock().nowMillis());
         // Other partitions may be waiting for such a commit, so it is not held back.
         boolean reachesFence = offsets.topic().fences().isBetween(lane, before, offset);
         if (committed == offset && seenLately) {
@@ -293,7 +292,7 @@ public final class Offsets {
         traffic.count(event, messages);
         services.statistics().count(topic, event, messages);
         if (offsets != null) {
-            commits.trafficOf(offsets).count(event, messages, services.clock().nowMillis());
+            commits.trafficOf(offsets).count(event, messages, services.clock().uptimeMillis());
         }
     }
 

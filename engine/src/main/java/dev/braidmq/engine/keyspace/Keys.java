@@ -162,6 +162,11 @@ public final class Keys implements AutoCloseable {
         return nowMillis;
     }
 
+    /** Returns the monotonic time of the command at hand. */
+    public long uptimeMillis() {
+        return manager.uptimeMillis();
+    }
+
     /** Whether the command, transaction or script at hand has changed a key, other than by finding it expired. */
     public boolean hasChanged() {
         return changed;

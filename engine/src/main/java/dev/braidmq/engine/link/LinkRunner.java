@@ -73,7 +73,7 @@ final class LinkRunner extends Task implements Consumer {
                 link.vhost().name(),
                 link.spec(),
                 waiting,
-                Traffic.flowOf(traffic, nowMillis()),
+                Traffic.flowOf(traffic, uptimeMillis()),
                 sender.unroutedCount,
                 problem);
     }
@@ -216,7 +216,7 @@ final class LinkRunner extends Task implements Consumer {
 
     private void carry(Message message) {
         sender.make(message);
-        traffic.count(Traffic.Event.DELIVERED, 1, nowMillis());
+        traffic.count(Traffic.Event.DELIVERED, 1, uptimeMillis());
         backoff.reset();
     }
 

@@ -100,7 +100,7 @@ public final class LinkSender {
     void make(Message taken) {
         Message message = taken.withEnvelope(Objects.requireNonNull(prepared));
         if (routes != null) {
-            routes.mailboxes().forEach(mailbox -> services.rates.takeTurn(mailbox, services.clock.nowMillis()));
+            routes.mailboxes().forEach(mailbox -> services.rates.takeTurn(mailbox, services.clock.uptimeMillis()));
         }
         if (routes != null && routes.size() == 0) {
             unroutedCount++;
@@ -162,7 +162,7 @@ public final class LinkSender {
                     && !(isExchange && queue.settings().overflow() == QueueSettings.Overflow.DROP_HEAD)) {
                 return mailbox.describe() + " is full";
             }
-            if (services.rates.isOverRate(mailbox, services.clock.nowMillis())) {
+            if (services.rates.isOverRate(mailbox, services.clock.uptimeMillis())) {
                 return mailbox.describe() + " is at its max-publish-rate";
             }
         }

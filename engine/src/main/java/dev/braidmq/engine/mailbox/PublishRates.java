@@ -4,7 +4,7 @@ import dev.braidmq.engine.settings.QueueSettings;
 import java.util.Map;
 import java.util.WeakHashMap;
 
-/** Holds mailboxes to their {@code max-publish-rate}, by giving each message a turn. Volatile. */
+/** Holds mailboxes to their {@code max-publish-rate}, by giving each message a turn. Volatile: its times are uptimes. */
 public final class PublishRates {
     /** How much of its rate an idle mailbox saves up. Publishers are asked again only ten times a second. */
     private static final long BURST_MILLIS = 250;
@@ -17,23 +17,23 @@ public final class PublishRates {
      * Counts a message, and returns when there will be room for the next. Only a sender that can be held back may call
      * it, or the debt has no bound.
      */
-    public double takeTurn(Mailbox mailbox, long nowMillis) {
+    public double takeTurn(Mailbox mailbox, long uptimeMillis) {
         long rate = mailbox.settings().maxPublishRate();
         if (rate == QueueSettings.NONE) {
             return 0;
         }
-        double millis = Math.max(nextTurnMillis(mailbox), (double) (nowMillis - BURST_MILLIS)) + 1000.0 / rate;
+        double millis = Math.max(nextTurnMillis(mailbox), (double) (uptimeMillis - BURST_MILLIS)) + 1000.0 / rate;
         nextTurns.put(mailbox, new Turn(rate, millis));
         return millis;
     }
 
-    public boolean isOverRate(Mailbox mailbox, long nowMillis) {
-        return nextTurnMillis(mailbox) > nowMillis;
+    public boolean isOverRate(Mailbox mailbox, long uptimeMillis) {
+        return nextTurnMillis(mailbox) > uptimeMillis;
     }
     /** A new rate starts without debt. */
     private double nextTurnMillis(Mailbox mailbox) {
         long rate = mailbox.settings().maxPublishRate();
         Turn turn = rate == QueueSettings.NONE || mailbox.isDeleted() ? null : nextTurns.get(mailbox);
-        return turn == null || turn.rate != rate ? 0 : turn.millis;
+        return turn == null || turn.rate != rate ? Double.NEGATIVE_INFINITY : turn.millis;
     }
 }

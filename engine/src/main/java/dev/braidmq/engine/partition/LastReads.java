@@ -45,7 +45,7 @@ final class LastReads {
         Reads last = reads.get(reader);
         if (last == null || last.offsets.length < topic.partitionCount()) {
             long[] known = last == null ? new long[0] : last.offsets;
-            last = new Reads(known, topic.partitionCount(), clock.exactMillis());
+            last = new Reads(known, topic.partitionCount(), clock.exactUptimeMillis());
             reads.put(reader, last);
             if (reads.size() > MAX_REMEMBERED_READERS) {
                 reads.remove(reads.keySet().iterator().next());

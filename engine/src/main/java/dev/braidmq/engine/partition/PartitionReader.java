@@ -133,7 +133,7 @@ public final class PartitionReader {
     public boolean isArriving() {
         return progress == Progress.OWN_READS
                 && !topic.fences().isEmpty()
-                && Math.abs(groups.clock().exactMillis() - lastReads.of(group, topic).sinceMillis) < ARRIVAL_MILLIS;
+                && groups.clock().exactUptimeMillis() - lastReads.of(group, topic).sinceMillis < ARRIVAL_MILLIS;
     }
 
     /**

@@ -44,12 +44,15 @@ public final class PreparedChecks {
     private static final Duration PATIENCE = Duration.ofDays(3);
     private static final long BETWEEN_SWEEPS = -1;
 
+    /** How far the two clocks may part between sweeps without the wall clock having been set. */
+    private static final long DRIFT_MILLIS = 10;
+
     /** How long clients get to come back after a start, before their absence counts against them. */
     private static final long GRACE_MILLIS = Duration.ofMinutes(5).toMillis();
 
     record Owner(Vhost vhost, long hash) {}
 
-    record Registration(Owner owner, TopicRights rights, PreparedMessages.Checker checker, long sinceMillis) {}
+    record Registration(Owner owner, TopicRights rights, PreparedMessages.Checker checker, long sinceUptimeMillis) {}
 
     private final Recorder recorder;
     private final Scheduler scheduler;
@@ -62,7 +65,7 @@ public final class PreparedChecks {
     /** For the topics that have prepared messages. */
     private final Map<Topic, Sweep> sweeps = new HashMap<>();
 
-    private long startMillis;
+    private long startUptimeMillis;
 
     public PreparedChecks(
             Recorder recorder,
@@ -78,8 +81,8 @@ public final class PreparedChecks {
     }
 
     /** Goes on with the messages that were unresolved when the broker stopped. */
-    public void resume(List<Topic> topics, long nowMillis) {
-        startMillis = nowMillis;
+    public void resume(List<Topic> topics, long uptimeMillis) {
+        startUptimeMillis = uptimeMillis;
         topics.stream().filter(topic -> topic.preparedCount() > 0).forEach(this::schedule);
     }
     /** Makes sure that a sweep of a topic which has prepared messages will come. */
@@ -117,6 +120,8 @@ public final class PreparedChecks {
         private long offset = BETWEEN_SWEEPS;
         private long sweepMillis;
         private long lastSweepMillis;
+        private long sweepUptimeMillis;
+        private long lastSweepUptimeMillis;
 
         Sweep(Topic topic) {
             super(scheduler);
@@ -138,6 +143,10 @@ public final class PreparedChecks {
             if (offset == BETWEEN_SWEEPS) {
                 offset = 0;
                 sweepMillis = nowMillis();
+                sweepUptimeMillis = uptimeMillis();
+                // If the clock has been set back, this is when the last sweep was by the clock as it is now.
+                lastSweepMillis = Math.min(
+                        lastSweepMillis, sweepMillis - (sweepUptimeMillis - lastSweepUptimeMillis) + DRIFT_MILLIS);
             }
             for (int steps = 0; (offset = sequence.nextKept(offset)) < sequence.endOffset(); offset++, steps++) {
                 if (steps == SLICE) {
@@ -159,6 +168,7 @@ public final class PreparedChecks {
         private void endSweep() {
             offset = BETWEEN_SWEEPS;
             lastSweepMillis = sweepMillis;
+            lastSweepUptimeMillis = sweepUptimeMillis;
             schedule();
         }
 
@@ -169,7 +179,7 @@ public final class PreparedChecks {
                 return false;
             }
             if (sweepMillis - entry.deadlineMillis() > PATIENCE.toMillis()
-                    && nowMillis() - startMillis >= GRACE_MILLIS) {
+                    && uptimeMillis() - startUptimeMillis >= GRACE_MILLIS) {
                 return giveUp(entry);
             }
             int attempt = checksDue(entry, sweepMillis);
@@ -205,7 +215,7 @@ public final class PreparedChecks {
                     checkers.getOrDefault(new Owner(topic.vhost(), PreparedEntries.ownerOf(entry)), List.of());
             for (int i = 0; i < all.size(); i++) {
                 Registration one = all.get((attempt + i) % all.size());
-                if ((due || one.sinceMillis() >= lastSweepMillis)
+                if ((due || one.sinceUptimeMillis() >= lastSweepUptimeMillis)
                         && one.rights().may(Right.WRITE, topic.name())
                         && one.checker().hasRoom()) {
                     return one.checker();

@@ -87,7 +87,7 @@ public final class PreparedMessages {
         registered.computeIfAbsent(PreparedEntries.hashOf(owner), hash -> {
             services.clock.refresh();
             PreparedChecks.Registration registration = new PreparedChecks.Registration(
-                    new PreparedChecks.Owner(vhost, hash), topicRights, checker, services.clock.nowMillis());
+                    new PreparedChecks.Owner(vhost, hash), topicRights, checker, services.clock.uptimeMillis());
             services.checks.register(registration);
             return registration;
         });

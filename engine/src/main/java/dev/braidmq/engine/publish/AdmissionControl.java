@@ -37,7 +37,7 @@ public final class AdmissionControl {
 
     /** Decides on a publish by the rate of its mailbox, whoever used that up. A mailbox that is yet to be made has none. */
     Admission admitPublishTo(@Nullable Mailbox mailbox) {
-        return admitPublish(mailbox != null && rates.isOverRate(mailbox, clock.exactMillis()));
+        return admitPublish(mailbox != null && rates.isOverRate(mailbox, clock.exactUptimeMillis()));
     }
 
     private Admission admitPublish(boolean isOverRate) {
@@ -58,16 +58,16 @@ public final class AdmissionControl {
 
     private boolean isOverRate() {
         if (overRate != null) {
-            long nowMillis = clock.exactMillis();
-            overRate = waitsForMillis > nowMillis && rates.isOverRate(overRate, nowMillis) ? overRate : null;
+            long uptimeMillis = clock.exactUptimeMillis();
+            overRate = waitsForMillis > uptimeMillis && rates.isOverRate(overRate, uptimeMillis) ? overRate : null;
         }
         return overRate != null;
     }
 
     /** Counts a message that the client has just published against a mailbox's rate. */
     void publishedTo(Mailbox mailbox) {
-        double nextTurnMillis = rates.takeTurn(mailbox, clock.nowMillis());
-        if (nextTurnMillis > clock.nowMillis() && (overRate == null || nextTurnMillis > waitsForMillis)) {
+        double nextTurnMillis = rates.takeTurn(mailbox, clock.uptimeMillis());
+        if (nextTurnMillis > clock.uptimeMillis() && (overRate == null || nextTurnMillis > waitsForMillis)) {
             overRate = mailbox;
             waitsForMillis = nextTurnMillis;
         }

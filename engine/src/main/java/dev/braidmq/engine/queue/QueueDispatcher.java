@@ -17,6 +17,7 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.Statistics;
+import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.format.DamageException;
@@ -64,6 +65,7 @@ public class QueueDispatcher extends Dispatcher {
 
     private @Nullable Declined declined;
     private @Nullable QueueRetention retention;
+    private @Nullable FutureArrivals futureArrivals;
 
     @SuppressWarnings("this-escape") // The consumers only keep the reference.
     public QueueDispatcher(Services services, Queue queue, MessagePicker picker, Runnable deleteQueue) {
@@ -119,7 +121,7 @@ public class QueueDispatcher extends Dispatcher {
 
     @Override
     protected final void add(Subscription subscription) {
-        markUsed(nowMillis());
+        markUsed(uptimeMillis());
         if (subscription.isGet()) {
             gets.add(subscription);
             wake();
@@ -142,7 +144,7 @@ public class QueueDispatcher extends Dispatcher {
         subscriptions.remove(subscription);
         consumers.removed(subscription);
         if (subscriptions.isEmpty() && !queue.isDeleted() && !services.recorder.isStopping()) {
-            markUsed(services.clock.exactMillis());
+            markUsed(services.clock.exactUptimeMillis());
             if (queue.spec().autoDelete()) {
                 deleteQueue.run();
             } else {
@@ -251,6 +253,7 @@ public class QueueDispatcher extends Dispatcher {
         }
         for (Cursor cursor : queue.cursors()) {
             if (cursor.headMayDie()) {
+                noteFutureArrivals(cursor);
                 Entry entry;
                 try {
                     entry = readerOf(cursor.sequence()).entry(cursor.head());
@@ -266,7 +269,7 @@ public class QueueDispatcher extends Dispatcher {
                 if (cause != null) {
                     return dropHead(cursor, entry, cause);
                 }
-                wakeAt(queue.expiryOf(entry));
+                wakeAt(expiryOf(cursor, entry));
             }
         }
         return endWaitForDeadHeads() || (!gets.isEmpty() && serve(gets.element(), top));
@@ -390,7 +393,21 @@ public class QueueDispatcher extends Dispatcher {
                 && cursor.returnCount(cursor.head(), 0) > queue.settings().deliveryLimit()) {
             return DeathCause.DELIVERY_LIMIT;
         }
-        return queue.expiryOf(head) <= atMillis ? DeathCause.EXPIRED : null;
+        return expiryOf(cursor, head) <= atMillis ? DeathCause.EXPIRED : null;
+    }
+
+    private void noteFutureArrivals(Cursor cursor) {
+        if (cursor.sequence().lastTimeMillis() > nowMillis()) {
+            futureArrivals = futureArrivals == null ? new FutureArrivals() : futureArrivals;
+            futureArrivals.note(cursor, nowMillis());
+        }
+    }
+
+    private long expiryOf(Cursor cursor, Entry head) {
+        long millis = queue.expiryOf(head);
+        return futureArrivals == null || millis == Durations.NEVER
+                ? millis
+                : millis - futureArrivals.excessMillis(cursor, head);
     }
 
     /**
@@ -437,8 +454,9 @@ public class QueueDispatcher extends Dispatcher {
         if (expiresMillis == QueueSettings.NONE || queue.isDeleted() || !subscriptions.isEmpty()) {
             return;
         }
-        if (nowMillis() < usedMillis() + expiresMillis) {
-            wakeAt(usedMillis() + expiresMillis);
+        long leftMillis = usedMillis() + expiresMillis - uptimeMillis();
+        if (leftMillis > 0) {
+            wakeAfter(leftMillis);
         } else if (beginStep()) {
             deleteQueue.run();
         }

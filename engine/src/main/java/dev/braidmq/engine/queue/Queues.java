@@ -251,7 +251,7 @@ public final class Queues {
     private QueueStatus statusOf(Mailbox mailbox) {
         Dispatcher dispatcher = services.dispatchers.find(mailbox);
         if (dispatcher != null) {
-            dispatcher.markUsed(services.clock.nowMillis());
+            dispatcher.markUsed(services.clock.uptimeMillis());
         }
         services.dispatchers.review(mailbox);
         services.scheduler.run();

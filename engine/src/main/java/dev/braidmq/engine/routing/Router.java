@@ -81,7 +81,7 @@ public final class Router {
         enter(vhost, exchangeName, message, routes);
         for (Exchange exchange = pending.poll(); exchange != null; exchange = pending.poll()) {
             Traffic traffic = statistics.trafficOf(exchange);
-            traffic.count(Traffic.Event.PUBLISHED, mayDelay ? counted : 0, clock.nowMillis());
+            traffic.count(Traffic.Event.PUBLISHED, mayDelay ? counted : 0, clock.uptimeMillis());
             long delayMillis = mayDelay && exchange.spec().type() == ExchangeType.DELAYED ? delayOf(message) : 0;
             if (delayMillis > 0) {
                 routes.delayMillis = delayMillis;
@@ -89,7 +89,7 @@ public final class Router {
                 continue;
             }
             exchange.match(message, matches);
-            traffic.count(Traffic.Event.DELIVERED, matches.isEmpty() ? 0 : counted, clock.nowMillis());
+            traffic.count(Traffic.Event.DELIVERED, matches.isEmpty() ? 0 : counted, clock.uptimeMillis());
             String alternate = exchange.alternate();
             if (matches.isEmpty() && alternate != null) {
                 enter(vhost, alternate, message, routes);
@@ -118,8 +118,8 @@ public final class Router {
             }
         }
         Traffic traffic = statistics.defaultExchangeTraffic(vhost);
-        traffic.count(Traffic.Event.PUBLISHED, counted, clock.nowMillis());
-        traffic.count(Traffic.Event.DELIVERED, routes.size() > routesBefore ? counted : 0, clock.nowMillis());
+        traffic.count(Traffic.Event.PUBLISHED, counted, clock.uptimeMillis());
+        traffic.count(Traffic.Event.DELIVERED, routes.size() > routesBefore ? counted : 0, clock.uptimeMillis());
     }
 
     /** Clients send the delay as any kind of number, or as digits. Anything else means none. */

@@ -25,9 +25,9 @@ public final class SessionTraffic {
     }
     /** Counts messages. Publishers and leases do so themselves. */
     public void count(Traffic.Event event, long messages) {
-        own.count(event, messages, clock.nowMillis());
+        own.count(event, messages, clock.uptimeMillis());
         if (ofProtocol != null) {
-            ofProtocol.count(event, messages, clock.nowMillis());
+            ofProtocol.count(event, messages, clock.uptimeMillis());
         }
     }
     /** Counts messages that were dropped because its client asked for that. */
@@ -36,6 +36,6 @@ public final class SessionTraffic {
     }
 
     public Flow flow() {
-        return Traffic.flowOf(own, clock.nowMillis());
+        return Traffic.flowOf(own, clock.uptimeMillis());
     }
 }

@@ -49,7 +49,7 @@ public final class Statistics {
     }
 
     public void count(Destination destination, Traffic.Event event, long messages) {
-        trafficOf(destination).count(event, messages, clock.nowMillis());
+        trafficOf(destination).count(event, messages, clock.uptimeMillis());
     }
 
     public void countDropped(Vhost vhost, DropReason reason, long messages) {
@@ -57,14 +57,14 @@ public final class Statistics {
     }
 
     public Flow flowOf(Destination destination) {
-        return Traffic.flowOf(byDestination.get(destination), clock.nowMillis());
+        return Traffic.flowOf(byDestination.get(destination), clock.uptimeMillis());
     }
     /** Returns what the clients of each protocol have sent and received in a vhost. */
     public Map<String, Flow> flowsByProtocol(Vhost vhost) {
         Map<String, Flow> flows = new TreeMap<>();
         of(vhost)
                 .byProtocol
-                .forEach((protocol, traffic) -> flows.put(protocol, Traffic.flowOf(traffic, clock.nowMillis())));
+                .forEach((protocol, traffic) -> flows.put(protocol, Traffic.flowOf(traffic, clock.uptimeMillis())));
         return flows;
     }
     /**

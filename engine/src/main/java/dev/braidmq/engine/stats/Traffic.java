@@ -28,11 +28,11 @@ public final class Traffic {
     private final long[] counts = new long[12];
     private long sample;
 
-    public static Flow flowOf(@Nullable Traffic traffic, long nowMillis) {
+    public static Flow flowOf(@Nullable Traffic traffic, long uptimeMillis) {
         if (traffic == null) {
             return Flow.NONE;
         }
-        traffic.moveTo(nowMillis / SAMPLE_MILLIS);
+        traffic.moveTo(uptimeMillis / SAMPLE_MILLIS);
         return new Flow(
                 traffic.read(Event.PUBLISHED),
                 traffic.read(Event.DELIVERED),
@@ -40,8 +40,8 @@ public final class Traffic {
                 traffic.read(Event.ACKNOWLEDGED));
     }
 
-    public void count(Event event, long messages, long nowMillis) {
-        moveTo(nowMillis / SAMPLE_MILLIS);
+    public void count(Event event, long messages, long uptimeMillis) {
+        moveTo(uptimeMillis / SAMPLE_MILLIS);
         counts[TOTAL + event.ordinal()] += messages;
     }
 

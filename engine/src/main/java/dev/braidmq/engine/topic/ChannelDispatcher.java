@@ -115,6 +115,6 @@ public final class ChannelDispatcher extends QueueDispatcher {
     @Override
     protected void count(Traffic.Event event) {
         super.count(event);
-        topicTraffic.count(event, 1, nowMillis());
+        topicTraffic.count(event, 1, uptimeMillis());
     }
 }

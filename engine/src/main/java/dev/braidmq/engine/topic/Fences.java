@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Fences {
 
     /** How long senders may take to hear of a widening. RocketMQ's clients ask every 30 s. */
-    private static final long SETTLING_MILLIS = 120_000;
+    static final long SETTLING_MILLIS = 120_000;
 
     /** How long a sender's other threads may still send by the old count, after one has used the new. */
     private static final long SWITCHING_MILLIS = 1000;
@@ -45,7 +45,7 @@ public final class Fences {
 
     /** What is known of a sender that picks partitions itself. Volatile. */
     static final class Sender {
-        /** It has sent to a partition beyond this many, since a time. */
+        /** It has sent to a partition beyond this many, since an uptime. */
         private int beyondCount;
 
         private long sinceMillis;
@@ -66,6 +66,16 @@ public final class Fences {
 
     public boolean isEmpty() {
         return all.isEmpty();
+    }
+
+    /** Whether a widening's last late fence is still to come. */
+    boolean isSettling() {
+        return !oldCounts.isEmpty();
+    }
+
+    /** Returns when the last widening has settled, by the wall clock. */
+    long settledMillis() {
+        return settledMillis;
     }
 
     /** Oldest first. */
@@ -100,7 +110,7 @@ public final class Fences {
     }
 
     /** Returns the fence that must come before a sender's next message to a partition, if any must. */
-    TopicChanges.@Nullable FenceSet beforeSending(Sender sender, int lane, long nowMillis) {
+    TopicChanges.@Nullable FenceSet beforeSending(Sender sender, int lane, long nowMillis, long uptimeMillis) {
         if (oldCounts.isEmpty() || lane < oldCounts.get(0)) {
             return null;
         }
@@ -108,10 +118,10 @@ public final class Fences {
         boolean isFirst = oldCount > sender.beyondCount;
         if (isFirst) {
             sender.beyondCount = oldCount;
-            sender.sinceMillis = nowMillis;
+            sender.sinceMillis = uptimeMillis;
         }
         boolean overlaps = oldCounts.size() > 1;
-        boolean isSwitching = isFirst || (!overlaps && nowMillis < sender.sinceMillis + SWITCHING_MILLIS);
+        boolean isSwitching = isFirst || (!overlaps && uptimeMillis < sender.sinceMillis + SWITCHING_MILLIS);
         Fence last = all.get(all.size() - 1);
         boolean isNeeded =
                 isSwitching && IntStream.range(0, oldCount).anyMatch(old -> last.end(old) < topic.endOffset(old));

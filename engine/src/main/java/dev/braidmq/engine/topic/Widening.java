@@ -25,7 +25,7 @@ public final class Widening {
                 sentTo.put(topic, known);
                 senders.add(this);
             }
-            setFence(topic.fences().beforeSending(known, partition, clock.nowMillis()));
+            setFence(topic.fences().beforeSending(known, partition, timeOfFence(topic), clock.uptimeMillis()));
         }
 
         public void close() {
@@ -38,6 +38,9 @@ public final class Widening {
     private final Dispatchers dispatchers;
 
     private final Set<Sender> senders = new HashSet<>();
+
+    /** The uptime of each topic's last widening, or of the first sign of one from before the start. */
+    private final Map<Topic, Long> settlingSince = new WeakHashMap<>();
 
     public Widening(Recorder recorder, EngineClock clock, Dispatchers dispatchers) {
         this.recorder = recorder;
@@ -66,8 +69,23 @@ public final class Widening {
 
     /** Sets the fence for a topic that may just have got more partitions than it had. */
     public void widened(Topic topic, int oldCount) {
-        setFence(topic.fences().afterWidening(oldCount, clock.nowMillis()));
+        TopicChanges.FenceSet fence = topic.fences().afterWidening(oldCount, timeOfFence(topic));
+        if (fence != null) {
+            settlingSince.put(topic, clock.uptimeMillis());
+        }
+        setFence(fence);
         dispatchers.review(topic);
+    }
+
+    /** Senders hear of a widening by their own timers, so setting the wall clock ahead must not have it settle early. */
+    private long timeOfFence(Topic topic) {
+        if (!topic.fences().isSettling()) {
+            return clock.nowMillis();
+        }
+        long sinceMillis = settlingSince.computeIfAbsent(topic, absent -> clock.uptimeMillis());
+        return clock.uptimeMillis() - sinceMillis < Fences.SETTLING_MILLIS
+                ? Math.min(clock.nowMillis(), topic.fences().settledMillis() - 1)
+                : clock.nowMillis();
     }
 
     private void setFence(TopicChanges.@Nullable FenceSet fence) {

@@ -44,7 +44,7 @@ public final class Undeliverables {
     /** For the stores that hold anything. */
     private final Map<UndeliverableStore, Trimmer> trimmers = new HashMap<>();
 
-    private long warnedMillis;
+    private long nextWarningUptimeMillis;
 
     public Undeliverables(
             Recorder recorder,
@@ -104,8 +104,8 @@ public final class Undeliverables {
     }
 
     private void warn(UndeliverableStore store, UndeliverableNote note) {
-        if (Math.abs(clock.nowMillis() - warnedMillis) >= WARNING_INTERVAL_MILLIS) {
-            warnedMillis = clock.nowMillis();
+        if (clock.uptimeMillis() >= nextWarningUptimeMillis) {
+            nextWarningUptimeMillis = clock.uptimeMillis() + WARNING_INTERVAL_MILLIS;
             LOG.warn(
                     "{}",
                     Text.printable("A message of " + note.source() + " is in " + store.describe() + ", since "

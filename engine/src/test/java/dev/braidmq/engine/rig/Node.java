@@ -102,6 +102,10 @@ public final class Node {
         return nowMillis;
     }
 
+    public long uptimeMillis() {
+        return uptimeMillis;
+    }
+
     /** Returns why the engine gave up, or null. */
     public Throwable failure() {
         return failure;

@@ -104,7 +104,7 @@ final class Simulation {
         }
         if (node != null) {
             noteCommits();
-            nowMillis = node.nowMillis() + world.random.nextInt(5000);
+            nowMillis = node.nowMillis() + world.random.nextInt(5000) + (world.oneIn(3) ? world.drawClockStep() : 0);
             require(node.failure() == null || isExcused(node.failure()), "the engine failed: %s", node.failure());
         }
         if (world.oneIn(3)) {
@@ -223,6 +223,7 @@ final class Simulation {
             case 13 -> node.jump(world.random.nextLong(world.oneIn(10) ? Delays.MAX_MILLIS : 100_000));
             case 14, 15 -> idle();
             case 16 -> rest();
+            case 17, 18, 19 -> node.stepClock(world.drawClockStep());
             default -> {}
         }
     }

@@ -21,7 +21,7 @@ public final class OtherKeySteps {
             case 5, 6 -> addMember(member);
             case 7, 8 -> setScore(member, world.random.nextInt(4));
             case 9, 10, 11 -> removeMember(world.pick(List.of("hash", "set", "zset")), member);
-            case 12, 13 -> expire(world.pick(ALL_KEYS), 1 + world.random.nextInt(world.oneIn(2) ? 500 : 60_000));
+            case 12, 13 -> expire(world.pick(ALL_KEYS), timeToLiveMillis(world));
             case 14 -> remove(world.pick(ALL_KEYS));
             default -> replaceList(world.oneIn(3));
         };
@@ -72,6 +72,11 @@ public final class OtherKeySteps {
                 keys -> (name.equals("hash") ? keys.hashes() : name.equals("set") ? keys.sets() : keys.sortedSets())
                         .remove(key(name), key(member)),
                 model -> model.members(name).remove(member) != null);
+    }
+
+    /** No client can tell whether a key that expired before the clock was set back has been removed, so no model can. */
+    private static long timeToLiveMillis(World world) {
+        return (world.setsClockBack ? 1L << 40 : 1) + world.random.nextInt(world.oneIn(2) ? 500 : 60_000);
     }
 
     private static KeyStep expire(String name, long afterMillis) {

@@ -12,9 +12,9 @@ import java.util.stream.Collectors;
  * promised. One event is one command, so a command that survives in part matches no prefix.
  */
 public final class History {
-    public record Timed(Event event, long atMillis) {
+    public record Timed(Event event, Moment at) {
         void applyTo(Model model) {
-            model.nowMillis = atMillis;
+            model.now = at;
             try {
                 event.applyTo(model);
             } catch (Violation violation) {
@@ -93,7 +93,7 @@ public final class History {
     public String lastEvents(int count) {
         int from = Math.max(0, events.size() - count);
         return events.subList(from, events.size()).stream()
-                .map(timed -> "  " + timed.atMillis + " " + timed.event)
+                .map(timed -> "  " + timed.at + " " + timed.event)
                 .collect(Collectors.joining("\n", "events from number " + from + ":\n", ""));
     }
 

@@ -12,10 +12,10 @@ public abstract class MailboxModel {
     }
 
     /** Takes a message, or returns false if there is no room for it. */
-    abstract boolean offer(TestMessage message, long nowMillis);
+    abstract boolean offer(TestMessage message, Moment now);
 
     /** Checks the number of messages that the broker reports. */
-    public abstract void requireCount(long count, long nowMillis);
+    public abstract void requireCount(long count, Moment now);
 
     abstract void restart();
 }

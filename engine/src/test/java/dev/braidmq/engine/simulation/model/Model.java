@@ -37,7 +37,7 @@ public final class Model {
     final Map<String, Set<String>> bindings = new TreeMap<>();
 
     /** When each delayed message is due. */
-    public final Map<TestMessage, Long> timers = new LinkedHashMap<>();
+    public final Map<TestMessage, Moment> timers = new LinkedHashMap<>();
 
     public final Map<Tag, Held> leases = new HashMap<>();
 
@@ -55,7 +55,7 @@ public final class Model {
 
     public int imports;
 
-    public long nowMillis;
+    public Moment now = Moment.LONG_AGO;
 
     /** What the last publish or commit should have answered. */
     public Outcome outcome;
@@ -97,12 +97,12 @@ public final class Model {
 
     public Outcome send(Routes routes) {
         if (routes.delayed) {
-            timers.put(routes.message, nowMillis + routes.message.delayMillis());
+            timers.put(routes.message, now.plus(routes.message.delayMillis()));
             return Outcome.ROUTED;
         }
         boolean allTaken = true;
         for (MailboxModel mailbox : routes.mailboxes) {
-            allTaken &= mailbox.deleted || mailbox.offer(routes.message, nowMillis);
+            allTaken &= mailbox.deleted || mailbox.offer(routes.message, now);
         }
         return routes.mailboxes.isEmpty() ? Outcome.UNROUTED : allTaken ? Outcome.ROUTED : Outcome.REJECTED;
     }

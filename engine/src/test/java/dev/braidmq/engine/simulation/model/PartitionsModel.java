@@ -13,9 +13,9 @@ public final class PartitionsModel {
     /** How long a message is kept, and a prepared message waits. */
     public static final long PATIENCE_MILLIS = 72 * 3_600_000L;
 
-    public record Arrival(TestMessage message, int partition, long offset, long atMillis) {}
+    public record Arrival(TestMessage message, int partition, long offset, Moment at) {}
 
-    public record Half(TestMessage message, int partition, long dueMillis) {}
+    public record Half(TestMessage message, int partition, Moment due) {}
 
     public record Mark(long offset, boolean reset) {}
 
@@ -46,19 +46,19 @@ public final class PartitionsModel {
     }
 
     /** Comes before every change, so that it sees each state for as long as that lasted. */
-    public void passTime(long nowMillis) {
+    public void passTime(Moment now) {
         for (int partition = 0; partition < partitions.size(); partition++) {
             List<Arrival> all = partitions.get(partition);
             int offset = mayBeGone.get(partition);
-            while (offset < all.size() && !isNeeded(all.get(offset), nowMillis)) {
+            while (offset < all.size() && !isNeeded(all.get(offset), now)) {
                 offset++;
             }
             mayBeGone.set(partition, offset);
         }
     }
 
-    public void append(TestMessage message, int partition, long nowMillis) {
-        Arrival arrival = new Arrival(message, partition, endOffset(partition), nowMillis);
+    public void append(TestMessage message, int partition, Moment now) {
+        Arrival arrival = new Arrival(message, partition, endOffset(partition), now);
         partitions.get(partition).add(arrival);
         arrivals.add(arrival);
     }
@@ -84,8 +84,8 @@ public final class PartitionsModel {
         require(startOffset <= mayBeGone.get(partition), "all from %d should be kept", mayBeGone.get(partition));
     }
 
-    private boolean isNeeded(Arrival arrival, long nowMillis) {
-        return arrival.atMillis + PATIENCE_MILLIS > nowMillis
+    private boolean isNeeded(Arrival arrival, Moment now) {
+        return !arrival.at.plus(PATIENCE_MILLIS).mayBeDue(now)
                 || marks.keySet().stream().anyMatch(group -> {
                     Mark mark = mark(group, arrival.partition);
                     return mark == null || mark.offset <= arrival.offset;

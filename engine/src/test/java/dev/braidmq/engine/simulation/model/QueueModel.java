@@ -17,7 +17,7 @@ import java.util.TreeSet;
 /** What a queue should hold, in the order that it should deliver. */
 public final class QueueModel extends MailboxModel {
     /** One message in this queue, which has been dead-lettered so many times on its way here. */
-    public record Copy(TestMessage message, long deaths, int rank, int serial, long expiryMillis) {
+    public record Copy(TestMessage message, long deaths, int rank, int serial, Moment expiry) {
         boolean is(TestMessage other, long otherDeaths) {
             return message.equals(other) && deaths == otherDeaths;
         }
@@ -44,11 +44,11 @@ public final class QueueModel extends MailboxModel {
     }
 
     @Override
-    boolean offer(TestMessage message, long nowMillis) {
+    boolean offer(TestMessage message, Moment now) {
         long ownTtlMillis = message.ttlMillis() == Envelope.NO_TTL ? Plan.NONE : message.ttlMillis();
         long ttlMillis = Math.min(ownTtlMillis, plan.limit("x-message-ttl"));
-        long expiryMillis = ttlMillis == Plan.NONE ? Plan.NONE : nowMillis + ttlMillis;
-        Copy copy = new Copy(message, 0, plan.rankOf(message.priority()), arrivals++, expiryMillis);
+
+        Copy copy = new Copy(message, 0, plan.rankOf(message.priority()), arrivals++, now.plus(ttlMillis));
         if (dropsHead() || !exceedsLimits(1, message.bodyBytes())) {
             return ready.add(copy);
         }
@@ -59,17 +59,17 @@ public final class QueueModel extends MailboxModel {
     }
 
     public void takeDeadLetter(Copy dead) {
-        ready.add(new Copy(dead.message, dead.deaths + 1, 0, arrivals++, Plan.NONE));
+        ready.add(new Copy(dead.message, dead.deaths + 1, 0, arrivals++, Moment.NEVER));
     }
 
     public void putBack(Copy copy) {
         ready.add(copy);
     }
 
-    public Copy deliver(TestMessage message, long deaths, boolean redelivered, long nowMillis) {
+    public Copy deliver(TestMessage message, long deaths, boolean redelivered, Moment now) {
         Copy head = ready.pollFirst();
         require(head != null && head.is(message, deaths), "%s should have delivered %s", plan, head);
-        require(head.expiryMillis >= nowMillis, "%s had expired", head);
+        require(head.expiry.wallMillis() >= now.wallMillis(), "%s had expired", head);
         require(deliveredSerials.add(head.serial) || redelivered, "%s should be flagged as redelivered", head);
         return head;
     }
@@ -90,26 +90,27 @@ public final class QueueModel extends MailboxModel {
     }
 
     /** It is being deleted, and owes what was over its limit or expired by now. */
-    public void condemnHeads(long nowMillis) {
+    public void condemnHeads(Moment now) {
         while (dropsHead() && exceedsLimits(0, 0)) {
             owe(ready.pollFirst(), Death.Reason.MAXLEN);
         }
-        while (plan.deadLetters() && !expiredHeads(nowMillis).isEmpty()) {
-            Copy expired = expiredHeads(nowMillis).get(0);
+        while (plan.deadLetters() && !expiredHeads(now).isEmpty()) {
+            Copy expired = expiredHeads(now).get(0);
             ready.remove(expired);
             owe(expired, Death.Reason.EXPIRED);
         }
     }
 
     /** Removes a message that the broker has dead-lettered, if it had that reason to. */
-    public Copy die(TestMessage message, long deaths, Death.Reason reason, long nowMillis) {
+    public Copy die(TestMessage message, long deaths, Death.Reason reason, Moment now) {
         if (owes(message, deaths, reason)) {
             return owed.remove().copy;
         }
         Collection<Copy> holder = reason == Death.Reason.MAXLEN && !dropsHead() ? turnedAway : ready;
         List<Copy> doomed = switch (reason) {
             case REJECTED, DELIVERY_LIMIT -> List.of();
-            case EXPIRED -> expiredHeads(nowMillis);
+            case EXPIRED ->
+                heads().stream().filter(head -> head.expiry.mayBeDue(now)).toList();
             case MAXLEN -> {
                 if (dropsHead()) {
                     yield exceedsLimits(0, 0) ? List.of(ready.first()) : List.of();
@@ -127,15 +128,15 @@ public final class QueueModel extends MailboxModel {
     }
 
     @Override
-    public void requireCount(long count, long nowMillis) {
+    public void requireCount(long count, Moment now) {
         require(count == ready.size(), "%s should have %d ready", plan, ready.size());
     }
 
     /** Checks that nothing is left for the broker to do of its own accord. */
-    public void requireAtRest(long nowMillis) {
+    public void requireAtRest(Moment now) {
         requireNothingOwed();
         require(turnedAway.isEmpty(), "%s should have dead-lettered the refused %s", plan, turnedAway);
-        require(expiredHeads(nowMillis).isEmpty(), "%s should have expired %s", plan, expiredHeads(nowMillis));
+        require(expiredHeads(now).isEmpty(), "%s should have expired %s", plan, expiredHeads(now));
         require(!dropsHead() || !exceedsLimits(0, 0), "%s is over its limit", plan);
     }
 
@@ -163,8 +164,8 @@ public final class QueueModel extends MailboxModel {
                                 > maxBytes);
     }
 
-    private List<Copy> expiredHeads(long nowMillis) {
-        return heads().stream().filter(copy -> copy.expiryMillis <= nowMillis).toList();
+    private List<Copy> expiredHeads(Moment now) {
+        return heads().stream().filter(copy -> copy.expiry.isDue(now)).toList();
     }
 
     /** Returns the oldest ready message of each priority. */

@@ -25,29 +25,32 @@ public final class SharedTopicModel {
 
     public boolean paused;
 
-    private final Map<TestMessage, Long> arrivalMillis = new LinkedHashMap<>();
-    private long dueMillis;
+    private final Map<TestMessage, Moment> arrivals = new LinkedHashMap<>();
+    private Moment lastArrival = Moment.LONG_AGO;
+    private Moment due = Moment.LONG_AGO;
 
     public static boolean isEphemeral(String name) {
         return name.endsWith("#ephemeral");
     }
 
     int receivedCount() {
-        return arrivalMillis.size();
+        return arrivals.size();
     }
 
-    public void publish(List<TestMessage> messages, long delayMillis, long nowMillis) {
+    public void publish(List<TestMessage> messages, long delayMillis, Moment now) {
         if (delayMillis > 0) {
             delayed.addAll(messages);
-            dueMillis = nowMillis + delayMillis;
+            due = now.plus(delayMillis);
         } else {
-            messages.forEach(message -> receive(message, nowMillis));
+            messages.forEach(message -> receive(message, now));
         }
     }
 
-    public void fireUntil(long received, long nowMillis) {
-        while (receivedCount() < received && !delayed.isEmpty() && dueMillis <= nowMillis) {
-            receive(delayed.remove(), nowMillis);
+    public void fireUntil(long received, Moment now) {
+        while (receivedCount() < received && !delayed.isEmpty() && due.mayBeDue(now)) {
+            // It arrived unseen, perhaps before the clock was set back.
+            lastArrival = due.storedAfter(lastArrival);
+            receive(delayed.remove(), now);
         }
         require(receivedCount() == received, "the topic should have received %d", receivedCount());
     }
@@ -70,9 +73,9 @@ public final class SharedTopicModel {
         channels.values().forEach(channel -> List.copyOf(channel.readers).forEach(channel::leave));
     }
 
-    public void requireStatus(TopicStatus status, long firedMillis, long nowMillis) {
-        fireUntil(status.received(), nowMillis);
-        require(delayed.isEmpty() || dueMillis > firedMillis, "a batch was due at %d", dueMillis);
+    public void requireStatus(TopicStatus status, Moment fired, Moment now) {
+        fireUntil(status.received(), now);
+        require(delayed.isEmpty() || !due.isDue(fired), "a batch was due at %s", due);
         require(status.paused() == paused, "paused should be %s", paused);
         require(status.waiting() == waiting.size(), "%d should be waiting", waiting.size());
         List<String> names = new ArrayList<>(channels.keySet());
@@ -83,24 +86,24 @@ public final class SharedTopicModel {
                         .equals(names),
                 "the channels should be %s",
                 names);
-        status.channels()
-                .forEach(one -> channels.get(one.name()).requireStatus(one, delayed.size(), firedMillis, nowMillis));
+        status.channels().forEach(one -> channels.get(one.name()).requireStatus(one, delayed.size(), fired, now));
     }
 
     /** An unfinished message keeps nothing but itself. */
-    public void requireAtRest(TopicStatus status, long firedMillis) {
-        long mayKeepBytes = arrivalMillis.keySet().stream()
-                .filter(message -> arrivalMillis.get(message) + RETENTION_MILLIS > firedMillis
+    public void requireAtRest(TopicStatus status, Moment fired) {
+        long mayKeepBytes = arrivals.keySet().stream()
+                .filter(message -> !arrivals.get(message).plus(RETENTION_MILLIS).isDue(fired)
                         || waiting.contains(message)
                         || channels.values().stream().anyMatch(channel -> channel.needs(message)))
                 .mapToLong(TestMessage::bodyBytes)
                 .sum();
         require(status.retainedBytes() <= mayKeepBytes, "at most %d bytes should be kept", mayKeepBytes);
-        channels.values().forEach(channel -> channel.requireAtRest(firedMillis));
+        channels.values().forEach(channel -> channel.requireAtRest(fired));
     }
 
-    private void receive(TestMessage message, long nowMillis) {
-        arrivalMillis.put(message, nowMillis);
+    private void receive(TestMessage message, Moment now) {
+        lastArrival = now.storedAfter(lastArrival);
+        arrivals.put(message, lastArrival);
         waiting.add(message);
         handOver();
     }

@@ -23,7 +23,7 @@ public final class Audit {
         public void applyTo(Model model) {
             for (MailboxModel mailbox : model.mailboxes.values()) {
                 if (mailbox instanceof QueueModel queue) {
-                    queue.requireAtRest(model.nowMillis);
+                    queue.requireAtRest(model.now);
                 }
             }
             model.deletedQueues.forEach(QueueModel::requireNothingOwed);
@@ -44,7 +44,7 @@ public final class Audit {
             Publishing.publish(client, probe, probe.whole());
         }
         drain(client);
-        client.node.jump(Delays.MAX_MILLIS);
+        client.node.jump(Delays.MAX_MILLIS + client.world.setBackMillis);
         client.node.run(200);
         drain(client);
         Channels.endAudit(client);

@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.model.ChannelModel;
 import dev.braidmq.engine.simulation.model.Event;
@@ -36,7 +37,7 @@ final class ChannelEvents {
     record BatchPublished(String topic, List<TestMessage> messages, long delayMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            open(model, topic).publish(messages, delayMillis, model.nowMillis);
+            open(model, topic).publish(messages, delayMillis, model.now);
         }
 
         @Override
@@ -49,7 +50,7 @@ final class ChannelEvents {
     record Received(String topic, long count) implements Event {
         @Override
         public void applyTo(Model model) {
-            topicOf(model, topic).fireUntil(count, model.nowMillis);
+            topicOf(model, topic).fireUntil(count, model.now);
         }
     }
 
@@ -73,7 +74,7 @@ final class ChannelEvents {
     record Leased(Place place, int reader, TestMessage message, int returnCount, long leaseMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).deliver(reader, message, returnCount, model.nowMillis, leaseMillis);
+            place.in(model).deliver(reader, message, returnCount, model.now, leaseMillis);
         }
     }
 
@@ -87,14 +88,14 @@ final class ChannelEvents {
     record GivenBack(Place place, TestMessage message, long delayMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).giveBack(message, delayMillis == 0 ? 0 : model.nowMillis + delayMillis);
+            place.in(model).giveBack(message, delayMillis == 0 ? Moment.LONG_AGO : model.now.plus(delayMillis));
         }
     }
 
     record TimedOut(Place place, TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
-            place.in(model).timeOut(message, model.nowMillis);
+            place.in(model).timeOut(message, model.now);
         }
     }
 
@@ -134,11 +135,11 @@ final class ChannelEvents {
         @Override
         public void applyTo(Model model) {
             require(topics.size() == model.sharedTopics.size(), "the topics should be %s", model.sharedTopics.keySet());
-            long firedMillis = atRest ? model.nowMillis - MAX_LATE_MILLIS : 0;
+            Moment fired = atRest ? model.now.plus(-MAX_LATE_MILLIS) : Moment.LONG_AGO;
             for (TopicStatus status : topics) {
-                topicOf(model, status.name()).requireStatus(status, firedMillis, model.nowMillis);
+                topicOf(model, status.name()).requireStatus(status, fired, model.now);
                 if (atRest) {
-                    topicOf(model, status.name()).requireAtRest(status, firedMillis);
+                    topicOf(model, status.name()).requireAtRest(status, fired);
                 }
             }
         }

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.simulation.workload;
 
+import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Principal;
@@ -80,7 +81,8 @@ public final class Client {
     }
 
     void note(Event event) {
-        record.accept(new History.Timed(event, node.nowMillis()));
+        record.accept(new History.Timed(
+                event, new Moment(node.nowMillis(), node.nowMillis() + world.setBackMillis, node.uptimeMillis())));
     }
 
     void unreadable(String reason) {

@@ -27,7 +27,7 @@ final class Consuming {
         @Override
         public void applyTo(Model model) {
             QueueModel from = model.queue(queue);
-            QueueModel.Copy copy = from.deliver(message, deaths, redelivered, model.nowMillis);
+            QueueModel.Copy copy = from.deliver(message, deaths, redelivered, model.now);
             if (tag != null) {
                 model.leases.put(tag, new Model.Held(from, copy, returnCount));
             }
@@ -38,7 +38,7 @@ final class Consuming {
         @Override
         public void applyTo(Model model) {
             if (model.mailboxes.containsKey(queue)) {
-                model.queue(queue).requireCount(0, model.nowMillis);
+                model.queue(queue).requireCount(0, model.now);
             }
         }
     }

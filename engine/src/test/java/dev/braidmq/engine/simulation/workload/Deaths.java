@@ -20,7 +20,7 @@ public final class Deaths {
                             deleted.plan.name().equals(queue) && deleted.owes(message, earlierDeaths, reason))
                     .findFirst()
                     .orElseGet(() -> model.queue(queue));
-            QueueModel.Copy dead = source.die(message, earlierDeaths, reason, model.nowMillis);
+            QueueModel.Copy dead = source.die(message, earlierDeaths, reason, model.now);
             model.queue(Plan.DEAD.name()).takeDeadLetter(dead);
         }
     }

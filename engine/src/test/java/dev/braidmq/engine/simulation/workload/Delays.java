@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.model.Event;
@@ -22,9 +23,9 @@ public final class Delays {
     record Fired(TestMessage message) implements Event {
         @Override
         public void applyTo(Model model) {
-            Long dueMillis = model.timers.remove(message);
-            require(dueMillis != null, "no such timer is set");
-            require(dueMillis <= model.nowMillis, "the timer is due at %d", dueMillis);
+            Moment due = model.timers.remove(message);
+            require(due != null, "no such timer is set");
+            require(due.mayBeDue(model.now), "the timer is due at %s", due);
             model.send(model.route(message, Plan.DELAY_EXCHANGE, "", false));
         }
     }
@@ -56,8 +57,8 @@ public final class Delays {
     }
 
     static void requireNoneOverdue(Model model) {
-        model.timers.forEach((message, dueMillis) ->
-                require(dueMillis + MAX_LATE_MILLIS > model.nowMillis, "%s was due at %d", message, dueMillis));
+        model.timers.forEach((message, due) ->
+                require(!due.plus(MAX_LATE_MILLIS).isDue(model.now), "%s was due at %s", message, due));
     }
 
     private static void publish(Client client) {

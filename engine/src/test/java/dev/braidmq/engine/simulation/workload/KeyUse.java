@@ -29,11 +29,11 @@ public final class KeyUse {
         @Override
         public void applyTo(Model model) {
             for (int i = 0; i < answers.size(); i++) {
-                model.keys.tidy(model.nowMillis);
+                model.keys.tidy(model.now.wallMillis());
                 String expected = String.valueOf(steps.get(i).onModel().apply(model.keys));
                 require(expected.equals(answers.get(i)), "%s should answer %s", steps.get(i), expected);
             }
-            model.keys.tidy(model.nowMillis);
+            model.keys.tidy(model.now.wallMillis());
         }
 
         @Override
@@ -46,7 +46,7 @@ public final class KeyUse {
     record KeysTaken(Map<String, String> contents) implements Event {
         @Override
         public void applyTo(Model model) {
-            model.keys.tidy(model.nowMillis);
+            model.keys.tidy(model.now.wallMillis());
             Map<String, String> expected = model.keys.contents();
             require(expected.equals(contents), "the keys should be %s", expected);
             expected.keySet().forEach(model.keys::remove);

@@ -93,9 +93,9 @@ public final class OrderUse {
     }
 
     private void send() {
-        if (routeCount == 0 || client.node.nowMillis() - routeMillis >= ROUTE_MILLIS || client.world.oneIn(8)) {
+        if (routeCount == 0 || client.node.uptimeMillis() - routeMillis >= ROUTE_MILLIS || client.world.oneIn(8)) {
             routeCount = count();
-            routeMillis = client.node.nowMillis();
+            routeMillis = client.node.uptimeMillis();
         }
         TestMessage message = TestMessage.of(client.world.nextNumber(), 10);
         TopicBatch batch = session.batches().begin(TOPIC, 1);

@@ -59,7 +59,7 @@ final class PartitionEvents {
     record SentTo(int partition, List<TestMessage> messages) implements Event {
         @Override
         public void applyTo(Model model) {
-            messages.forEach(message -> topic(model, TOPIC).append(message, partition, model.nowMillis));
+            messages.forEach(message -> topic(model, TOPIC).append(message, partition, model.now));
         }
 
         @Override
@@ -73,14 +73,14 @@ final class PartitionEvents {
         public void applyTo(Model model) {
             model.partitioned.computeIfAbsent(RETRIES, absent -> new PartitionsModel(1));
             topic(model, RETRIES).setMark(PartitionUse.GROUPS.get(0), 0, new Mark(0, false));
-            topic(model, RETRIES).append(message, 0, model.nowMillis);
+            topic(model, RETRIES).append(message, 0, model.now);
         }
     }
 
     record HalfSent(long locator, TestMessage message, int partition, long checkAfterMillis) implements Event {
         @Override
         public void applyTo(Model model) {
-            Half half = new Half(message, partition, model.nowMillis + checkAfterMillis);
+            Half half = new Half(message, partition, model.now.plus(checkAfterMillis));
             require(topic(model, TOPIC).halves.put(locator, half) == null, "the locator is in use");
         }
     }
@@ -90,7 +90,7 @@ final class PartitionEvents {
         public void applyTo(Model model) {
             Half half = topic(model, TOPIC).halves.get(locator);
             require(half != null && half.message().equals(message), "the message should be %s", half);
-            require(half.dueMillis() <= model.nowMillis, "the first check is due at %d", half.dueMillis());
+            require(half.due().mayBeDue(model.now), "the first check is due at %s", half.due());
         }
     }
 
@@ -103,7 +103,7 @@ final class PartitionEvents {
                     : null;
             require(wasOpen ? half != null : half == null || mayBeGivenUp(half, model), "the message is %s", half);
             if (wasOpen && commit) {
-                topic(model, TOPIC).append(half.message(), half.partition(), model.nowMillis);
+                topic(model, TOPIC).append(half.message(), half.partition(), model.now);
             }
         }
 
@@ -199,13 +199,13 @@ final class PartitionEvents {
     }
 
     private static boolean mayBeGivenUp(Half half, Model model) {
-        return half.dueMillis() + PartitionsModel.PATIENCE_MILLIS < model.nowMillis;
+        return half.due().plus(PartitionsModel.PATIENCE_MILLIS + 1).mayBeDue(model.now);
     }
 
     private static PartitionsModel topic(Model model, String name) {
         PartitionsModel topic = model.partitioned.get(name);
         require(topic != null, "%s should not exist", name);
-        topic.passTime(model.nowMillis);
+        topic.passTime(model.now);
         return topic;
     }
 }

@@ -26,14 +26,14 @@ final class Topics {
     record Read(String topic, int reader, TestMessage message, long offset) implements Event {
         @Override
         public void applyTo(Model model) {
-            ((TopicModel) model.mailbox(topic)).read(reader, message, offset, model.nowMillis);
+            ((TopicModel) model.mailbox(topic)).read(reader, message, offset, model.now);
         }
     }
 
     record ReachedEnd(String topic, int reader) implements Event {
         @Override
         public void applyTo(Model model) {
-            ((TopicModel) model.mailbox(topic)).requireReadToEnd(reader, model.nowMillis);
+            ((TopicModel) model.mailbox(topic)).requireReadToEnd(reader, model.now);
         }
     }
 
@@ -41,7 +41,7 @@ final class Topics {
     record Trimmed(String topic, long count, long endOffset) implements Event {
         @Override
         public void applyTo(Model model) {
-            ((TopicModel) model.mailbox(topic)).requireTrimmed(count, endOffset, model.nowMillis);
+            ((TopicModel) model.mailbox(topic)).requireTrimmed(count, endOffset, model.now);
         }
     }
 

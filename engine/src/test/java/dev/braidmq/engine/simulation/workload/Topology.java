@@ -39,7 +39,7 @@ public final class Topology {
         @Override
         public void applyTo(Model model) {
             if (model.mailbox(name) instanceof QueueModel queue) {
-                queue.condemnHeads(model.nowMillis);
+                queue.condemnHeads(model.now);
             }
             model.delete(name);
         }
@@ -58,7 +58,7 @@ public final class Topology {
     record Purged(String name, long count) implements Event {
         @Override
         public void applyTo(Model model) {
-            model.queue(name).requireCount(count, model.nowMillis);
+            model.queue(name).requireCount(count, model.now);
             model.queue(name).ready.clear();
         }
     }
@@ -66,7 +66,7 @@ public final class Topology {
     record Counted(String name, long count) implements Event {
         @Override
         public void applyTo(Model model) {
-            model.mailbox(name).requireCount(count, model.nowMillis);
+            model.mailbox(name).requireCount(count, model.now);
         }
     }
 

@@ -24,6 +24,11 @@ public final class World {
     /** Whether clients say that they wait for commits, which lets the engine thread write the log. */
     public final boolean awaitsCommits;
 
+    public final boolean setsClockBack;
+
+    /** How far the wall clock has been set back, in all. */
+    public long setBackMillis;
+
     /** How often each message was delivered from each queue, even in events that a crash undid. */
     public final Map<String, Integer> deliveries = new HashMap<>();
 
@@ -40,6 +45,7 @@ public final class World {
         this.hasOrderedTopic = seed % 3 == 1;
         this.hasDeadLetterFaults = seed % 3 == 2;
         this.awaitsCommits = seed % 2 == 0;
+        this.setsClockBack = seed % 4 >= 2;
         int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
         StoreOptions store = new StoreOptions(
                 random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
@@ -57,6 +63,15 @@ public final class World {
 
     public boolean oneIn(int count) {
         return random.nextInt(count) == 0;
+    }
+
+    /** Returns by how much to set the wall clock ahead or back. */
+    public long drawClockStep() {
+        long millis = 1 + random.nextLong(pick(List.of(50L, 5000L, 200_000L, 7_200_000L)));
+        boolean back = setsClockBack && !oneIn(3);
+        setBackMillis += back ? millis : 0;
+        coverage.hit(back ? "clock set back" : "clock set ahead");
+        return back ? -millis : millis;
     }
 
     /** Returns a number that nothing else in the run has. */

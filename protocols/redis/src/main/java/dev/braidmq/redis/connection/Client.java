@@ -29,7 +29,7 @@ public final class Client {
     public String libraryVersion = "";
     public String lastCommand = "NULL";
 
-    /** By the engine's clock, or 0 before the first. */
+    /** The engine's uptime, or 0 before the first. */
     public long lastCommandMillis;
 
     public @Nullable BlockedCommand blocked;

@@ -163,7 +163,7 @@ public final class Dispatcher {
         Keys keys = client.keys();
         boolean repeatable = !call.command.is(Flag.COMPOUND);
         keys.begin(repeatable);
-        client.lastCommandMillis = keys.nowMillis();
+        client.lastCommandMillis = keys.uptimeMillis();
         try {
             BooleanSupplier step = () -> {
                 invoke(call);

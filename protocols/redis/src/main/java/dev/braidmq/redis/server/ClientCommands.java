@@ -34,7 +34,7 @@ public final class ClientCommands {
                 "client|info",
                 2,
                 NONE,
-                call -> call.reply.verbatim(describe(call.client, call.keys().nowMillis())),
+                call -> call.reply.verbatim(describe(call.client, call.keys().uptimeMillis())),
                 NO_SCRIPT);
         table.add("client|list", -2, NONE, ClientCommands::list, NO_SCRIPT);
         table.add("client|kill", -3, NONE, ClientCommands::kill, NO_SCRIPT);
@@ -88,7 +88,7 @@ public final class ClientCommands {
             throw RedisException.syntax();
         }
         call.reply.verbatim(reachable(call, filter).stream()
-                .map(client -> describe(client, call.keys().nowMillis()))
+                .map(client -> describe(client, call.keys().uptimeMillis()))
                 .collect(Collectors.joining()));
     }
 
@@ -178,9 +178,9 @@ public final class ClientCommands {
                 .toList();
     }
 
-    private static String describe(Client client, long nowMillis) {
+    private static String describe(Client client, long uptimeMillis) {
         long ageSeconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - client.connectNanos);
-        long idleSeconds = Math.max(0, Math.min(ageSeconds, (nowMillis - client.lastCommandMillis) / 1000));
+        long idleSeconds = Math.max(0, Math.min(ageSeconds, (uptimeMillis - client.lastCommandMillis) / 1000));
         Transaction transaction = client.transaction;
         String flags = (client.subscriptions.count() > 0 ? "P" : "")
                 + (transaction.isOpen() ? "x" : "")

@@ -37,13 +37,13 @@ public final class BrokerRequests {
 
     private static void status(Request request) {
         RocketMqServer server = request.server();
-        long nowMillis = server.engine.nowMillis();
+        long uptimeMillis = server.engine.uptimeMillis();
         ObjectNode table = Json.object()
                 .put("brokerActive", "true")
                 .put("brokerVersion", Integer.toString(Frame.VERSION))
                 .put("brokerVersionDesc", "V5_5_0")
-                .put("putTps", Double.toString(server.sent.perSecond(nowMillis)))
-                .put("getTransferredTps", Double.toString(server.pulled.perSecond(nowMillis)));
+                .put("putTps", Double.toString(server.sent.perSecond(uptimeMillis)))
+                .put("getTransferredTps", Double.toString(server.pulled.perSecond(uptimeMillis)));
         request.answerWith(Json.object("table", table));
     }
 }

@@ -8,8 +8,8 @@ public final class Rate {
     private long current;
     private long previous;
 
-    public void add(int count, long nowMillis) {
-        long now = nowMillis / PERIOD_MILLIS;
+    public void add(int count, long uptimeMillis) {
+        long now = uptimeMillis / PERIOD_MILLIS;
         if (now != period) {
             previous = now == period + 1 ? current : 0;
             current = 0;
@@ -18,8 +18,8 @@ public final class Rate {
         current += count;
     }
 
-    public double perSecond(long nowMillis) {
-        add(0, nowMillis);
+    public double perSecond(long uptimeMillis) {
+        add(0, uptimeMillis);
         return previous * 1000.0 / PERIOD_MILLIS;
     }
 }

@@ -201,7 +201,7 @@ public final class Pull implements Pulls.LongPoll {
         request.answer(response, records);
         if (!records.isEmpty()) {
             caller.session.offsets().countDelivered(place, records.size());
-            request.server().pulled.add(records.size(), request.server().engine.nowMillis());
+            request.server().pulled.add(records.size(), request.server().engine.uptimeMillis());
         }
         return true;
     }

@@ -75,7 +75,7 @@ public final class SendRequests {
             }
             TopicBatch.Receipt receipt =
                     owner == null ? batch.commitTo(queue, delayMillis) : prepare(request, header, batch, queue, owner);
-            request.server().sent.add(messages.size(), engine.nowMillis());
+            request.server().sent.add(messages.size(), engine.uptimeMillis());
             request.answer(responseFor(request, header, receipt, messages.size()));
         }
     }

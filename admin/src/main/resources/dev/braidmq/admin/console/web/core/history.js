@@ -27,7 +27,8 @@ export function useHistory(path, query = {}) {
     const since = old ? old.start_ms + Math.max(0, stepsIn(old) - OVERLAP_STEPS) * old.step_ms : undefined;
     const fresh = await get(path, { ...query, since });
     const history = old && fresh.start_ms === since ? joined(old, fresh) : fresh;
-    known.current = { key, history };
+    // An answer without the last steps that are known means that the broker's clock was set back, so start again.
+    known.current = old && stepsIn(fresh) === 0 ? null : { key, history };
     return history;
   }).data;
 }
