@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The console's files and logins, as a browser meets them. */
 class ConsoleSessionTest extends WithApi {
@@ -135,6 +137,18 @@ class ConsoleSessionTest extends WithApi {
         assertThat(raw("GET /metrics HTTP/1.1", rebound)).startsWith("HTTP/1.1 401");
         assertThat(logIn("ann", "secret", rebound)).startsWith("HTTP/1.1 204");
         assertThat(logIn("guest", "guest", "Host: [::1]:15672")).startsWith("HTTP/1.1 204");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void aLoginLastsAsLongWhenTheClockIsSet(int direction) throws Exception {
+        var cookie = cookieOf("guest", "guest");
+
+        broker.clock().step(Duration.ofHours(2L * direction));
+        assertThat(isLoggedIn(cookie)).isTrue();
+
+        broker.advance(Duration.ofMinutes(61));
+        assertThat(isLoggedIn(cookie)).isFalse();
     }
 
     private String logIn(String user, String password) throws IOException {

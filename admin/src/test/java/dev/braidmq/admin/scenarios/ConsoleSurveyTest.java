@@ -10,6 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the console is told of the past, of trouble and of the wiring. */
 class ConsoleSurveyTest extends WithApi {
@@ -161,6 +163,22 @@ class ConsoleSurveyTest extends WithApi {
                 .isEqualTo(403);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void theHistoryAndTheRatesGoOnWhenTheClockIsSet(int hours) throws Exception {
+        client.queue("q");
+        client.fill("q", "a", "b");
+        long startMillis = step("/history").get("start_ms").asLong();
+        client.fill("q", "c", "d", "e", "f", "g");
+
+        broker.clock().step(Duration.ofHours(hours));
+        var history = step("/history");
+
+        assertThat(figures(history, "ready")).containsSubsequence(2.0, 7.0);
+        assertThat(latest(history, "amqp_published")).isEqualTo(1);
+        assertThat(history.get("start_ms").asLong()).isEqualTo(startMillis + 3_600_000L * hours);
+        assertThat(own("/status").get("uptime_ms").asLong()).isEqualTo(2 * STEP.toMillis());
+    }
     /** Lets a step pass, so that asking takes a sample. */
     private JsonNode step(String path) throws IOException {
         broker.advance(STEP);

@@ -10,6 +10,7 @@ import dev.braidmq.broker.fixture.Messages;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -60,6 +61,25 @@ class PublishRateTest extends WithAllClients {
 
         assertThat(amqp().count("q")).isEqualTo(SENT + 2);
         assertThat(amqp().count("dead")).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"amqp", "nsq", "rocketmq", "link"})
+    void settingTheClockNeitherFreesNorFreezesAPublisher(String way) throws Exception {
+        amqp().queue("t", STREAM);
+        broker.http().policy("^t$", Map.of("max-publish-rate", 20));
+        var sender = senderOf(way);
+        var sending = CompletableFuture.runAsync(() ->
+                IntStream.range(0, SENT).forEach(i -> assertThatCode(sender).doesNotThrowAnyException()));
+        eventually(() -> assertThat(amqp().count("t")).isEqualTo(BURST));
+
+        broker.clock().step(Duration.ofHours(1));
+        broker.advance(Duration.ofMillis(100));
+        eventually(() -> assertThat(amqp().count("t")).isEqualTo(BURST + 2));
+
+        broker.clock().step(Duration.ofHours(-2));
+        inTime(() -> assertThat(amqp().count("t")).isEqualTo(SENT));
+        sending.get();
     }
 
     private ThrowableAssert.ThrowingCallable senderOf(String way) throws Exception {

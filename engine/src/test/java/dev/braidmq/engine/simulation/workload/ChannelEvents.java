@@ -2,11 +2,11 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
-import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.model.ChannelModel;
 import dev.braidmq.engine.simulation.model.Event;
 import dev.braidmq.engine.simulation.model.Model;
+import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.simulation.model.SharedTopicModel;
 import dev.braidmq.engine.topic.TopicStatus;
 import java.util.List;

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.simulation.workload;
 
-import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Principal;
@@ -14,6 +13,7 @@ import dev.braidmq.engine.simulation.keys.KeyStep;
 import dev.braidmq.engine.simulation.model.Event;
 import dev.braidmq.engine.simulation.model.History;
 import dev.braidmq.engine.simulation.model.Model;
+import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.engine.simulation.world.World;
 import java.util.ArrayList;

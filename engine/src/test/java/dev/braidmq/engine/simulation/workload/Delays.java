@@ -2,11 +2,11 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
-import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.model.Event;
 import dev.braidmq.engine.simulation.model.Model;
+import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.engine.simulation.world.World;
 import java.util.List;

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.TestBroker;
+import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A delivery that stays unacknowledged for too long closes its channel. */
 class AcknowledgementTimeoutTest {
@@ -95,6 +98,21 @@ class AcknowledgementTimeoutTest {
         assertThat(unlimited.count("unlimited")).isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void settingTheClockNeitherHastensNorPutsOffATimeout(int hours) throws Exception {
+        var client = broker.client();
+        var holder = holding(client, "q", Map.of());
+        var brief = holding(client, "brief", Map.of("x-consumer-timeout", 60_000));
+
+        broker.clock().step(Duration.ofHours(hours));
+        broker.advance(ofMinutes(29));
+        assertThat(brief.awaitClose()).contains("timed out");
+        assertThat(holder.count("q")).isZero();
+
+        broker.advance(ofMinutes(2));
+        assertThat(holder.awaitClose()).contains("timed out");
+    }
     /** A new channel that holds one delivery from a new queue. */
     private static Client holding(Client client, String queue, Map<String, Object> arguments) throws Exception {
         client.queue(queue, arguments);

@@ -6,7 +6,10 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a channel hands out messages and takes them back. */
 class DeliveryTest extends WithNsq {
@@ -119,5 +122,25 @@ class DeliveryTest extends WithNsq {
         broker.advance(ofSeconds(3));
 
         assertThat(subscribe("c", 5).finish(1)).containsExactly("new/1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void timeoutsAndNewDelaysKeepTheirLengthWhenTheClockIsSet(int hours) throws Exception {
+        publish("held");
+        var consumer = subscribe("c", 5);
+        consumer.next();
+
+        broker.clock().step(Duration.ofHours(hours));
+        connect().send("DPUB t 30000", "deferred").ok();
+        broker.advance(Duration.ofSeconds(29));
+        publish("now");
+        assertThat(consumer.finish(1)).containsExactly("now/1");
+
+        broker.advance(Duration.ofSeconds(2));
+        assertThat(consumer.finish(1)).containsExactly("deferred/1");
+        consumer.send("PUB other", "round trip").ok();
+        broker.advance(Duration.ofSeconds(30));
+        assertThat(consumer.finish(1)).containsExactly("held/2");
     }
 }

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.StreamEntryID;
 import redis.clients.jedis.params.SetParams;
 import redis.clients.jedis.params.XAddParams;
@@ -87,5 +89,21 @@ class RestartTest extends WithJedis {
         jedis = connect();
         assertThat(jedis.keys("*")).containsExactly("months");
         assertThat(jedis.ttl("months")).isEqualTo(Duration.ofDays(60).toSeconds());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void settingTheClockMovesOnlyTheExpiriesFromBeforeIt(int hours) {
+        var jedis = connect();
+        jedis.set("before", "v", SetParams.setParams().ex(7200));
+
+        broker.clock().step(Duration.ofHours(hours));
+        jedis.set("after", "v", SetParams.setParams().ex(60));
+        broker.advance(Duration.ofSeconds(59));
+        assertThat(jedis.ttl("after")).isOne();
+
+        broker.advance(Duration.ofSeconds(2));
+        assertThat(jedis.keys("*")).containsExactly("before");
+        assertThat(jedis.ttl("before")).isEqualTo(7200 - 61 - 3600L * hours);
     }
 }

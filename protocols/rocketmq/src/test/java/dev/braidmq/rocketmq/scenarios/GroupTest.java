@@ -19,6 +19,8 @@ import org.apache.rocketmq.remoting.protocol.header.GetConsumerListByGroupRespon
 import org.apache.rocketmq.remoting.protocol.route.TopicRouteData;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** Who is in a group, who is told of a change, and who holds each queue's lock. */
@@ -126,6 +128,19 @@ class GroupTest extends WithRocketMq {
                 .map(ILoggingEvent::getFormattedMessage)
                 .singleElement(STRING)
                 .contains("red", "blue");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void lockLastsItsMinuteWhenTheClockIsSet(int hours) throws Exception {
+        assertThat(lock(first, "a")).isTrue();
+
+        broker.clock().step(Duration.ofHours(hours));
+        broker.advance(ofSeconds(59));
+        assertThat(lock(second, "b")).isFalse();
+
+        broker.advance(ofSeconds(2));
+        assertThat(lock(second, "b")).isTrue();
     }
 
     private void awaitNotice() throws IOException {

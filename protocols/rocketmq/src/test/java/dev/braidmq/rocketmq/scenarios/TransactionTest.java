@@ -10,6 +10,7 @@ import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +24,8 @@ import org.apache.rocketmq.common.message.MessageExt;
 import org.apache.rocketmq.common.sysflag.MessageSysFlag;
 import org.apache.rocketmq.remoting.protocol.RequestCode;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Half messages: their commit, their rollback, and asking the producer about those left open. */
 class TransactionTest extends WithRocketMq {
@@ -186,6 +189,21 @@ class TransactionTest extends WithRocketMq {
         assertThat(messages(check).get(0).getBody().length).isEqualTo(half.getBody().length);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {-1, 1})
+    void producerIsAskedAsSoonAfterTheClockWasSet(int hours) throws Exception {
+        createTopic(1);
+        var producer = transactional();
+        producer.sendMessageInTransaction(message("dropped"), LocalTransactionState.UNKNOW);
+        broker.advance(ofSeconds(10));
+        eventually(() -> assertThat(asked).contains("t dropped"));
+
+        broker.clock().step(Duration.ofHours(hours));
+        producer.sendMessageInTransaction(message("kept"), LocalTransactionState.UNKNOW);
+        broker.advance(ofSeconds(10));
+
+        eventually(() -> assertThat(asked).contains("t kept"));
+    }
     /** A producer that commits "kept" when it is asked, and rolls back anything else. */
     private TransactionMQProducer transactional() throws Exception {
         var producer = new TransactionMQProducer("transactional");

@@ -91,6 +91,24 @@ class WideningTest extends WithRocketMq {
     }
 
     @Test
+    void aProducerThatSwitchesAfterTheClockWasSetAheadKeepsItsOrder() throws Exception {
+        createTopic(2);
+        var quicker = connect();
+        quicker.ok(Requests.commit(0));
+        sendByHash(50);
+        widen(4);
+
+        broker.clock().step(Duration.ofHours(1));
+        quicker.ok(Requests.with(Requests.send("t", bytes("-1")), "e", 2));
+        sent++;
+        sendByHash(100);
+        refreshRoute();
+        sendByHash(100);
+
+        assertInOrder("the group", consumeNewestQueuesFirst());
+    }
+
+    @Test
     void copiesWaitUntilTheMemberThatHoldsTheOriginalsHasHeardOfTheSpread() throws Exception {
         var member = connect();
         member.send("a");
