@@ -17,7 +17,7 @@ import org.slf4j.LoggerFactory;
 
 /** A protocol whose requests are single bytes, and are echoed. Only a capital letter takes time: one millisecond. */
 class TimeSlicesTest extends WithNetwork {
-    private final StringBuffer handled = new StringBuffer();
+    private final StringBuilder handled = new StringBuilder();
     private final TimeSlices slices = new TimeSlices(nanoTime::get);
     private volatile Runnable duringFirst = () -> {};
 
@@ -39,7 +39,7 @@ class TimeSlicesTest extends WithNetwork {
         send(busy, "X".repeat(1000) + "YZ");
 
         assertThat(read(busy, 1002)).isEqualTo("X".repeat(1000) + "YZ");
-        assertThat(handled.indexOf("b")).isBetween(2, 100);
+        assertThat(onLoop(() -> handled.indexOf("b"))).isBetween(2, 100);
     }
 
     @Test

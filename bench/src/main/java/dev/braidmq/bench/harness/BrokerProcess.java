@@ -81,7 +81,7 @@ public final class BrokerProcess implements AutoCloseable {
         return rabbitMq(folder, installDir, FreePorts.row(), Map.of());
     }
 
-    /** @param ports for AMQP, distribution and epmd */
+    /** The ports are for AMQP, distribution and epmd. */
     public static BrokerProcess rabbitMq(Folder folder, Path installDir, int[] ports, Map<String, String> environment)
             throws IOException, InterruptedException {
         ProcessBuilder builder = new ProcessBuilder(
