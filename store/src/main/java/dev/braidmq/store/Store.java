@@ -382,6 +382,10 @@ public final class Store implements Closeable {
         return maintenance.olderAddress();
     }
 
+    public boolean isReplicated() {
+        return replica != null;
+    }
+
     /** Whether it only applies what the leader of a cluster has decided. */
     public boolean isFollowing() {
         return replica != null && replica.isFollowing();

@@ -5,6 +5,7 @@ import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.Damaged;
 import dev.braidmq.store.KnownDamage;
+import dev.braidmq.store.Store;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
 import dev.braidmq.store.log.BlobRef;
@@ -229,12 +230,34 @@ public final class DamageList extends Task implements KnownDamage.Listener {
         if (all.isEmpty()) {
             return finding.awaitsOwner && finding.holders.isEmpty()
                     ? new DamageView(
-                            id, DamageView.Kind.MESSAGE, null, "an owner yet to be found", 0, 1, causeOf(finding))
+                            id,
+                            DamageView.Kind.MESSAGE,
+                            null,
+                            "an owner yet to be found",
+                            0,
+                            1,
+                            causeOf(finding),
+                            wayOut(id))
                     : null;
         }
         Owners.Owner first = all.get(0);
         return new DamageView(
-                id, first.kind(), first.vhost(), first.name(), all.size() - 1, first.messageCount(), causeOf(finding));
+                id,
+                first.kind(),
+                first.vhost(),
+                first.name(),
+                all.size() - 1,
+                first.messageCount(),
+                causeOf(finding),
+                wayOut(id));
+    }
+
+    /** The other nodes of a cluster have copies of their own, so nothing need be lost there. */
+    private String wayOut(String id) {
+        String giveUp = "to drop it, run braid damage give-up " + id;
+        String mend = "to mend it from the other nodes, start this one with an empty data folder";
+        Store store = services.store();
+        return store.isFollowing() ? mend : store.isReplicated() ? mend + "; or, " + giveUp : giveUp;
     }
 
     private String causeOf(Finding finding) {

@@ -13,7 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param cause names the file and the address
  */
 public record DamageView(
-        String id, Kind kind, @Nullable String vhost, String owner, int otherOwners, long messageCount, String cause) {
+        String id,
+        Kind kind,
+        @Nullable String vhost,
+        String owner,
+        int otherOwners,
+        long messageCount,
+        String cause,
+        String wayOut) {
     public enum Kind {
         MESSAGE("a message"),
         /** An item of a list, an entry of a stream, a field of a hash, or a string. */
@@ -38,6 +45,6 @@ public record DamageView(
         String whose = " of " + owner + (otherOwners == 0 ? "" : " and " + otherOwners + " more");
         return Text.printable(kind.noun + (namesOwner ? whose : "")
                 + (messageCount > 1 ? ", with " + messageCount + " messages," : "") + " is set aside, as " + cause
-                + "; to drop it, run braid damage give-up " + id);
+                + "; " + wayOut);
     }
 }

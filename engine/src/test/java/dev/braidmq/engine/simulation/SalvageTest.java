@@ -2,6 +2,9 @@ package dev.braidmq.engine.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.engine.damage.DamageView;
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.TestBroker;
@@ -25,6 +28,7 @@ import org.junit.jupiter.api.Test;
 class SalvageTest {
     private static final int SEEDS = Integer.getInteger("salvage.seeds", 20);
     private static final int TRIALS_PER_SEED = 6;
+    private static final int MAX_ROUNDS = 100;
 
     @Test
     void aSalvagedCopyOpensAndServesAllThatItCounts() throws IOException {
@@ -44,6 +48,67 @@ class SalvageTest {
         }
     }
 
+    /** The same folders hold every kind of state, so they also show that no damage is beyond a running broker. */
+    @Test
+    void aRunningBrokerGetsRidOfAllDamage() throws IOException {
+        Coverage coverage = new Coverage();
+        for (int seed = 0; seed < SEEDS; seed++) {
+            Simulation simulation = new Simulation(seed, coverage);
+            simulation.runFaultyLives();
+            World world = simulation.world();
+            TestBroker broker = new TestBroker(simulation.disk().copy(), world.options);
+            try {
+                flipBelowTheCheckpoint(broker, world);
+                giveUpAll(broker, world);
+                deleteVhosts(broker);
+                Keys keys = broker.session().keys();
+                for (int database = 0; database < Keyspace.DATABASES; database++) {
+                    keys.select(database);
+                    keys.begin(false);
+                    keys.flush();
+                    keys.end();
+                }
+                requireEmptied(broker, world);
+            } catch (IOException | RuntimeException | AssertionError e) {
+                throw new AssertionError("seed " + seed + " fails: " + e, e);
+            }
+        }
+        assertThat(coverage.counts()).containsKeys("gave up MESSAGE", "gave up INDEX_PAGE");
+    }
+
+    private static void flipBelowTheCheckpoint(TestBroker broker, World world) throws IOException {
+        broker.stop();
+        List<String> names = new ArrayList<>(FileKind.SEGMENT.among(broker.disk.names()));
+        names.remove(names.size() - 1);
+        names.addAll(FileKind.PACK.among(broker.disk.names()));
+        names.addAll(FileKind.INDEX.among(broker.disk.names()));
+        for (int flips = names.isEmpty() ? 0 : 12; flips > 0; flips--) {
+            flipIn(world.pick(names), broker.disk, world);
+        }
+        broker.start();
+    }
+
+    /** Marking finds the damaged pages and links that no reader comes to. */
+    private static void giveUpAll(TestBroker broker, World world) {
+        broker.node().jump(1000 * Delays.MAX_MILLIS);
+        for (int round = 0; round == 0 || !broker.engine().damage().all().isEmpty(); round++) {
+            assertThat(round).as("%s", broker.engine().problems()).isLessThan(MAX_ROUNDS);
+            for (List<DamageView> left; !(left = broker.engine().damage().all()).isEmpty(); ) {
+                world.coverage.hit("gave up " + left.get(0).kind());
+                broker.giveUp(left.get(0));
+                broker.engine().invariantsHold();
+            }
+            broker.run(TestBroker.RECLAIM_MILLIS);
+            for (Plan plan : world.plans) {
+                if (!plan.isTopic()) {
+                    broker.session().queues().declare(plan.name(), plan.spec());
+                    broker.drain(plan.name());
+                }
+            }
+            broker.run(2000);
+        }
+    }
+
     /** Most flips go to the newest segments, whose records no checkpoint makes up for. */
     private static SimulatedDisk damaged(Simulation simulation) {
         World world = simulation.world();
@@ -51,14 +116,17 @@ class SalvageTest {
         List<String> segments = FileKind.SEGMENT.among(disk.names());
         List<String> newest = segments.subList(Math.max(0, segments.size() - 4), segments.size());
         for (int flips = 1 + world.random.nextInt(30); flips > 0; flips--) {
-            String name = world.pick(world.oneIn(4) ? disk.names() : newest);
-            byte[] bytes = disk.contents(name);
-            if (bytes.length > FileHeader.BYTES) {
-                bytes[world.random.nextInt(FileHeader.BYTES, bytes.length)] ^= (byte) (1 << world.random.nextInt(8));
-                disk.overwrite(name, bytes);
-            }
+            flipIn(world.pick(world.oneIn(4) ? disk.names() : newest), disk, world);
         }
         return disk;
+    }
+
+    private static void flipIn(String name, SimulatedDisk disk, World world) {
+        byte[] bytes = disk.contents(name);
+        if (bytes.length > FileHeader.BYTES) {
+            bytes[world.random.nextInt(FileHeader.BYTES, bytes.length)] ^= (byte) (1 << world.random.nextInt(8));
+            disk.overwrite(name, bytes);
+        }
     }
 
     private static void requireSound(SimulatedDisk copy, World world) throws IOException {
@@ -81,13 +149,21 @@ class SalvageTest {
                 assertThat(broker.count(plan.name())).isZero();
             }
         }
-        // Keys outlast the loss of their vhost, and come back with it.
+        KeyUse.takeAll(broker.session().keys(), world);
+        deleteVhosts(broker);
+        KeyUse.requireNoMemory(broker.session().keys());
+        requireEmptied(broker, world);
+    }
+
+    /** Keys outlast the loss of their vhost, and come back with it. */
+    private static void deleteVhosts(TestBroker broker) {
         for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST)) {
             broker.engine().vhosts().add(vhost);
             broker.engine().vhosts().delete(vhost);
         }
-        KeyUse.takeAll(broker.session().keys(), world);
-        KeyUse.requireNoMemory(broker.session().keys());
+    }
+
+    private static void requireEmptied(TestBroker broker, World world) {
         world.plans.forEach(plan -> broker.session().queues().delete(plan.name(), false, false));
         broker.session()
                 .topics()
@@ -95,6 +171,6 @@ class SalvageTest {
                 .forEach(topic -> broker.session().topics().delete(topic.name()));
         broker.run(0);
         broker.session().backlogs().purgeUndeliverable("all");
-        Simulation.requireSpaceComesBack(broker.node(), copy);
+        Simulation.requireSpaceComesBack(broker.node(), broker.disk);
     }
 }
