@@ -95,8 +95,8 @@ public abstract class Connection {
         return "a request";
     }
 
-    /** Whether the last unit only began a request, and so took no time that is worth a look at the clock. */
-    protected boolean isMidRequest() {
+    /** Whether the last unit was of a kind that usually takes less time than a look at the clock is worth. */
+    protected boolean wasRoutine() {
         return false;
     }
 
@@ -339,7 +339,7 @@ public abstract class Connection {
         boolean hasTime;
         do {
             decoded = decode(input);
-            hasTime = (decoded && isMidRequest()) || slice.endRequest();
+            hasTime = decoded && wasRoutine() ? slice.endRoutineRequest() : slice.endRequest();
             if (decoded && outbox.isOverfull() && outputLost) {
                 outbox.close();
             } else if (decoded && outbox.isOverfull()) {

@@ -21,6 +21,9 @@ public final class TimeSlices {
 
     static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
+    private static final int MAX_UNTIMED = 11;
+
     /** How long a connection counts as active after its input, and the most that another waits for its sake. */
     private static final long ACTIVE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -75,6 +78,8 @@ public final class TimeSlices {
         private long beganNanos;
         private long requestBeganNanos;
         private boolean overranBefore;
+        private int untimedLeft;
+        private boolean lastWasUntimed;
 
         private Slice(Supplier<String> description) {
             this.description = description;
@@ -95,8 +100,16 @@ public final class TimeSlices {
             if (nowNanos - requestBeganNanos >= SLOW_NANOS) {
                 reportSlow(description, nowNanos - requestBeganNanos, nowNanos);
             }
+            untimedLeft = nowNanos - requestBeganNanos < QUICK_NANOS ? MAX_UNTIMED : 0;
+            lastWasUntimed = false;
             requestBeganNanos = nowNanos;
             return nowNanos - beganNanos < SLICE_NANOS;
+        }
+
+        /** Does the same, but while requests have been quick it reads the clock only after several. */
+        public boolean endRoutineRequest() {
+            lastWasUntimed = untimedLeft-- > 0;
+            return lastWasUntimed || endRequest();
         }
 
         /**
@@ -104,6 +117,9 @@ public final class TimeSlices {
          * others are active. A single overrun costs nothing, since a garbage collection may have caused it.
          */
         public long end() {
+            if (lastWasUntimed) {
+                endRequest();
+            }
             long tookNanos = requestBeganNanos - beganNanos;
             boolean overran = tookNanos >= OVERRUN_NANOS;
             boolean waits = overran && overranBefore && beganNanos - othersActiveNanos < ACTIVE_NANOS;

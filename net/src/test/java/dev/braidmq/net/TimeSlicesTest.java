@@ -96,6 +96,19 @@ class TimeSlicesTest extends WithNetwork {
                 .isEqualTo("No other client was served for 100 ms during a test");
     }
 
+    @Test
+    void aSlowRequestAmongRoutineOnesIsStillCounted() {
+        TimeSlices.Slice slice = slices.newSlice(() -> "a test");
+        slice.begin();
+        slice.endRoutineRequest();
+        nanoTime.addAndGet(TimeSlices.SLOW_NANOS);
+        slice.endRoutineRequest();
+
+        slice.end();
+
+        assertThat(slices.slowRequestCount()).isOne();
+    }
+
     /** Returns how many milliseconds it must then wait. */
     private long use(TimeSlices.Slice slice, long millis) {
         slice.begin();

@@ -28,6 +28,8 @@ final class AmqpConnection extends Connection implements Session.Listener {
     /** Heartbeats are checked twice an interval, and a client may be silent for two intervals. */
     private static final int MAX_SILENT_CHECKS = 4;
 
+    private static final int SMALL_FRAME_BYTES = 4096;
+
     private enum Phase {
         AWAITING_HEADER,
         HANDSHAKE,
@@ -49,7 +51,12 @@ final class AmqpConnection extends Connection implements Session.Listener {
     private long bytesBeforeLogin = Long.BYTES;
     private int methodAtHand;
     private int silentChecks;
-    private boolean midMessage;
+    private boolean lastWasOfAPublish;
+
+    /** How many more frames the admission of the last publish covers: its header and one of its body, if they are small. */
+    private int admittedFrames;
+
+    private int admittedChannel;
 
     AmqpConnection(AmqpProtocol protocol, Channel channel, boolean overLimit) {
         super(channel, protocol.gate);
@@ -91,11 +98,13 @@ final class AmqpConnection extends Connection implements Session.Listener {
         int channel = in.getUnsignedShort(start + 1);
         boolean hasMethod = type == Frames.METHOD && frameBytes >= Frames.OVERHEAD_BYTES + Integer.BYTES;
         int method = hasMethod ? in.getInt(start + Frames.HEAD_BYTES) : Methods.NONE;
-        if (phase == Phase.OPEN && channels != null) {
-            if (mustHold(channels, type, channel, method)) {
+        if (phase == Phase.OPEN && channels != null && !isAdmittedAlready(type, channel, frameBytes)) {
+            Admission admission =
+                    type == Frames.HEARTBEAT ? Admission.GO : channels.session.admit(workOf(type, method));
+            if (mustHold(channels, type, channel, method, admission)) {
                 return hold(in, frameBytes, type, channel, method);
             }
-            if (mustWait(channels, type, method)) {
+            if (admission.waits()) {
                 waitForDisk();
                 return false;
             }
@@ -103,8 +112,9 @@ final class AmqpConnection extends Connection implements Session.Listener {
         in.skipBytes(frameBytes);
         bytesBeforeLogin += frameBytes;
         methodAtHand = method;
-        midMessage =
-                method == Methods.BASIC_PUBLISH || (type == Frames.HEADER && announcesABody(in, start, frameBytes));
+        lastWasOfAPublish = HeldFrames.isPublishing(type, method);
+        admittedFrames = method == Methods.BASIC_PUBLISH ? 2 : Math.max(0, admittedFrames - 1);
+        admittedChannel = method == Methods.BASIC_PUBLISH ? channel : admittedChannel;
         try {
             int maxDepth = protocol.options.maxTableDepth();
             handle(type, channel, new WireReader(in, start + Frames.HEAD_BYTES, start + frameBytes - 1, maxDepth));
@@ -115,8 +125,8 @@ final class AmqpConnection extends Connection implements Session.Listener {
     }
 
     @Override
-    protected boolean isMidRequest() {
-        return midMessage;
+    protected boolean wasRoutine() {
+        return lastWasOfAPublish;
     }
 
     @Override
@@ -248,12 +258,6 @@ final class AmqpConnection extends Connection implements Session.Listener {
         return ends ? (int) frameBytes : malformed("a frame lacks its end marker");
     }
 
-    /** A content header has a class, a weight, and then the size of the body. */
-    private static boolean announcesABody(ByteBuf in, int start, int frameBytes) {
-        int sizeAt = Frames.HEAD_BYTES + 2 * Short.BYTES;
-        return frameBytes > sizeAt + Long.BYTES && in.getLong(start + sizeAt) != 0;
-    }
-
     private int malformed(String problem) {
         abort(new AmqpException(ReplyCode.FRAME_ERROR, problem, Methods.NONE));
         return 0;
@@ -265,9 +269,12 @@ final class AmqpConnection extends Connection implements Session.Listener {
         closeAfterOutput();
     }
 
-    private static boolean mustWait(Channels open, int type, int method) {
-        return type != Frames.HEARTBEAT
-                && open.session.admit(workOf(type, method)).waits();
+    private boolean isAdmittedAlready(int type, int channel, int frameBytes) {
+        return admittedFrames > 0
+                && held == null
+                && type != Frames.METHOD
+                && channel == admittedChannel
+                && frameBytes <= SMALL_FRAME_BYTES;
     }
 
     private static Admission.Work workOf(int type, int method) {
@@ -279,11 +286,14 @@ final class AmqpConnection extends Connection implements Session.Listener {
                 : Admission.Work.OTHER;
     }
 
-    private boolean mustHold(Channels open, int type, int channel, int method) {
-        return held == null
-                ? HeldFrames.isPublishing(type, method)
-                        && engine.admit(Admission.Work.PUBLISH).refuses()
-                : held.mustHold(type, channel, method, open.isConfirming(channel));
+    private boolean mustHold(Channels open, int type, int channel, int method, Admission admission) {
+        if (held != null) {
+            return held.mustHold(type, channel, method, open.isConfirming(channel));
+        }
+        return method == Methods.BASIC_PUBLISH
+                ? admission.refuses()
+                : HeldFrames.isPublishing(type, method)
+                        && engine.admit(Admission.Work.PUBLISH).refuses();
     }
 
     private boolean hold(ByteBuf in, int frameBytes, int type, int channel, int method) {

@@ -212,8 +212,10 @@ final class Publishing {
 
     private void setAssembling(int bytes) {
         int before = assemblingBytes;
-        assemblingBytes = bytes;
-        channel.owner.resizeUnfinished(before, bytes);
+        if (bytes != before) {
+            assemblingBytes = bytes;
+            channel.owner.resizeUnfinished(before, bytes);
+        }
     }
 
     private static AmqpException unexpected(String explanation) {
