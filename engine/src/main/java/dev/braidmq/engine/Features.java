@@ -48,6 +48,7 @@ import dev.braidmq.engine.publish.AdmissionControl;
 import dev.braidmq.engine.publish.PublishServices;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.publish.TopicBatches;
+import dev.braidmq.engine.queue.AbandonedQueues;
 import dev.braidmq.engine.queue.CursorProgress;
 import dev.braidmq.engine.queue.DeathCause;
 import dev.braidmq.engine.queue.ExclusiveQueues;
@@ -266,6 +267,7 @@ final class Features {
                 queueFactory,
                 queueDeletion,
                 exclusive,
+                new AbandonedQueues(scheduler, queueDeletion, exclusive),
                 new IgnoredArguments(),
                 replyAddresses,
                 topics);
@@ -338,9 +340,9 @@ final class Features {
         PendingReads reads = new PendingReads(scheduler, clock);
         TopicRights topicRights = new TopicRights(rights, state.groups(), options.groupTopics());
         Queues queues = new Queues(forQueues, rights);
-        Topics topics = new Topics(forTopics, rights, traffic);
+        Topics topics = new Topics(forTopics, rights, traffic, reads);
         Partitions partitions = new Partitions(forPartitions, rights, topicRights, reads);
-        Groups groups = new Groups(forGroups, rights, topicRights);
+        Groups groups = new Groups(forGroups, rights, topicRights, reads);
         Offsets offsets = new Offsets(forGroups, topicRights, groups, traffic, reads);
         GroupRetries retries = new GroupRetries(forGroups, blobs, delays, groups, partitions);
         PreparedMessages prepared = new PreparedMessages(forPrepared, vhost, topicRights, traffic, reads);

@@ -85,9 +85,9 @@ public final class AccessRules {
     /** Refuses to set some users, if that would leave no administrator who can log in. */
     public void requireAdministratorAfter(Collection<User> changed) {
         Map<String, User> after = new HashMap<>();
-        users.all().forEach(user -> after.put(user.name(), user));
         changed.forEach(user -> after.put(user.name(), user));
-        if (hasAdministrator(after.values())) {
+        if (hasAdministrator(after.values())
+                || users.all().stream().anyMatch(user -> canAdminister(user) && !after.containsKey(user.name()))) {
             return;
         }
         List<String> last = users.all().stream()

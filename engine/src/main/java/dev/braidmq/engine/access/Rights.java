@@ -1,6 +1,7 @@
 package dev.braidmq.engine.access;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.Locale;
@@ -44,6 +45,12 @@ public final class Rights {
     public boolean may(Right right, String name) {
         Permission permission = permission();
         return permission != null && permission.grants(right, name);
+    }
+
+    /** Returns the pattern of what it may read, if it has any permissions. */
+    public @Nullable NamePattern readPattern() {
+        Permission permission = permission();
+        return permission == null ? null : permission.read();
     }
 
     public boolean mayOnAll(Right right) {

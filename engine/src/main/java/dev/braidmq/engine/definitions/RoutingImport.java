@@ -204,7 +204,7 @@ final class RoutingImport {
 
     private void requireNoCycle(PlannedVhost vhost, List<DefinedLink> links, boolean followsAlternates) {
         List<LinkSpec> specs = links.stream().map(DefinedLink::spec).toList();
-        if (specs.isEmpty() && state.links().in(vhost.current()).isEmpty()) {
+        if (specs.isEmpty() && state.links().countIn(vhost.current()) == 0) {
             return;
         }
         Cycles cycles = new Cycles(vhost, state.links(), specs, followsAlternates);

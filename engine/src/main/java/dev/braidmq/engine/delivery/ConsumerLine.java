@@ -1,7 +1,7 @@
 package dev.braidmq.engine.delivery;
 
-import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -10,37 +10,55 @@ import org.jspecify.annotations.Nullable;
  * leaves the line until it is resumed, so a thousand stuck ones cost a delivery nothing.
  */
 public final class ConsumerLine {
-    private final TreeMap<Long, ArrayDeque<Subscription>> byPriority = new TreeMap<>(Comparator.reverseOrder());
+    /** The consumers of one priority, who are themselves the nodes of a ring. */
+    private static final class Ring {
+        Subscription first;
 
-    /** The line of the highest priority, which every delivery wants. */
-    private @Nullable ArrayDeque<Subscription> top;
+        Ring(Subscription first) {
+            this.first = first;
+        }
+    }
+
+    private final TreeMap<Long, Ring> byPriority = new TreeMap<>(Comparator.reverseOrder());
+
+    /** That of the highest priority, which every delivery wants. */
+    private @Nullable Ring top;
 
     public void join(Subscription subscription) {
-        if (!subscription.inLine) {
-            subscription.inLine = true;
-            byPriority
-                    .computeIfAbsent(subscription.priority(), priority -> new ArrayDeque<>(2))
-                    .add(subscription);
+        if (subscription.inLine) {
+            return;
+        }
+        subscription.inLine = true;
+        Ring ring = byPriority.get(subscription.priority());
+        if (ring == null) {
+            byPriority.put(subscription.priority(), new Ring(subscription));
             findTop();
+        } else {
+            link(ring.first.ahead, subscription);
+            link(subscription, ring.first);
         }
     }
 
     public void leave(Subscription subscription) {
-        ArrayDeque<Subscription> line = byPriority.get(subscription.priority());
-        if (subscription.inLine && line != null) {
-            subscription.inLine = false;
-            line.remove(subscription);
-            if (line.isEmpty()) {
-                byPriority.remove(subscription.priority());
-                findTop();
-            }
+        if (!subscription.inLine) {
+            return;
+        }
+        subscription.inLine = false;
+        Ring ring = Objects.requireNonNull(byPriority.get(subscription.priority()));
+        if (subscription.behind.equals(subscription)) {
+            byPriority.remove(subscription.priority());
+            findTop();
+        } else {
+            ring.first = ring.first.equals(subscription) ? subscription.behind : ring.first;
+            link(subscription.ahead, subscription.behind);
+            link(subscription, subscription);
         }
     }
 
     /** Returns whose turn it is. */
     public @Nullable Subscription first() {
         while (top != null) {
-            Subscription subscription = top.element();
+            Subscription subscription = top.first;
             if (subscription.hasCredit()) {
                 return subscription;
             }
@@ -51,9 +69,14 @@ public final class ConsumerLine {
 
     /** Sends the one whose turn it was to the back. */
     public void rotate() {
-        if (top != null && top.size() > 1) {
-            top.add(top.remove());
+        if (top != null) {
+            top.first = top.first.behind;
         }
+    }
+
+    private static void link(Subscription ahead, Subscription behind) {
+        ahead.behind = behind;
+        behind.ahead = ahead;
     }
 
     private void findTop() {

@@ -1,17 +1,27 @@
 package dev.braidmq.engine.delivery;
 
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.SessionTraffic;
+import java.util.ArrayDeque;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** All of one session's consumers, in sets of {@link Leases}, and the credit that they share. */
 public final class Consumers {
+    /** So many consumers and messages are let go of in a turn. The messages of one set go together, to keep their order. */
+    private static final int CLOSING_STEPS = 2 * Task.ENTRY_SLICE;
+
     final Recorder recorder;
     final Scheduler scheduler;
     final EngineClock clock;
@@ -22,6 +32,18 @@ public final class Consumers {
 
     final SharedCredit credit;
     private final Set<Leases> open = new LinkedHashSet<>();
+
+    /** Those that are closed, and have yet to let go of all their consumers and messages. */
+    private final ArrayDeque<Leases> closing = new ArrayDeque<>(0);
+
+    private final Task closer;
+
+    /** The work that closing has taken in this turn. */
+    private int closingSteps;
+
+    /** What the consumers were last found to be allowed by. */
+    private @Nullable NamePattern reviewedRight;
+
     /**
      * A message may be held for the default time unless its consumer or its queue says otherwise, and 0 means for ever.
      */
@@ -41,6 +63,13 @@ public final class Consumers {
         this.traffic = traffic;
         this.defaultLeaseMillis = defaultLeaseMillis;
         this.credit = new SharedCredit(scheduler);
+        this.reviewedRight = rights.readPattern();
+        this.closer = Task.of(scheduler, task -> {
+            closingSteps = 0;
+            if (!closing.isEmpty() && task.beginStep()) {
+                goOnClosing();
+            }
+        });
     }
 
     /** Opens a set of consumers that number their deliveries together. The listener hears when one has timed out. */
@@ -59,18 +88,39 @@ public final class Consumers {
     }
     /** Ends the consumers that may no longer read what they consume. */
     public void reviewAccess() {
-        all().forEach(Leases::reviewAccess);
+        if (!Objects.equals(reviewedRight, rights.readPattern())) {
+            reviewedRight = rights.readPattern();
+            Set<Mailbox> readable = new HashSet<>();
+            all().forEach(leases -> leases.reviewAccess(readable));
+        }
     }
     /** Tells each mailbox what is still held, as the broker is about to stop. */
     public void interrupt() {
         open.forEach(Leases::interrupt);
+        closing.forEach(Leases::interrupt);
     }
     /** Cancels all consumers, and returns what they hold. */
     public void close() {
         all().forEach(Leases::close);
     }
 
-    void forget(Leases leases) {
+    void close(Leases leases) {
         open.remove(leases);
+        closing.add(leases);
+        goOnClosing();
+    }
+
+    private void goOnClosing() {
+        while (!closing.isEmpty() && (closingSteps < CLOSING_STEPS || recorder.isStopping())) {
+            Leases first = closing.element();
+            int steps = first.closeStep();
+            closingSteps += steps;
+            if (steps == 0) {
+                closing.remove(first);
+            }
+        }
+        if (closingSteps > 0) {
+            closer.postpone();
+        }
     }
 }

@@ -2,7 +2,9 @@ package dev.braidmq.engine.delivery;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.MemoryBudget;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.DropReason;
@@ -10,11 +12,12 @@ import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.index.Entry;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -36,10 +39,9 @@ public final class Leases {
 
     final Consumers consumers;
     private final int number;
-    private final ArrayDeque<Subscription> subscriptions = new ArrayDeque<>(1);
+    private final Set<Subscription> subscriptions = new LinkedHashSet<>(2);
 
-    /** The consumers that found no credit here, or no room in their connection. */
-    private final List<Subscription> denied = new ArrayList<>(0);
+    final WaitingConsumers waiting;
 
     private final Listener listener;
     private final HeldLeases held = new HeldLeases();
@@ -52,12 +54,13 @@ public final class Leases {
 
     private int sharedPrefetch;
     private int consumedCount;
-    private boolean deniedCredit;
+    private int getCount;
     private boolean closed;
 
     Leases(Consumers consumers, int number, Listener listener) {
         this.consumers = consumers;
         this.number = number;
+        this.waiting = new WaitingConsumers(consumers.credit);
         this.listener = listener;
         this.timeouts = Task.of(consumers.scheduler, task -> checkTimeouts());
     }
@@ -150,25 +153,31 @@ public final class Leases {
         return ++lastTag;
     }
 
-    /** Offers every consumer messages again. Those that were denied credit or room take turns, so that none starves. */
+    /** Offers messages again to the consumers that could take none. They take turns, so that none starves. */
     public void resume() {
-        for (Subscription subscription : subscriptions) {
-            if (!subscription.awaitsTurn) {
-                subscription.resume();
-            }
-        }
-        lineUpDenied();
+        waiting.roomCameBack();
+        resumeIfDenied();
     }
 
-    /** Cancels the consumers and returns what they hold. */
+    /** Cancels the consumers and returns what they hold. They get nothing more, but if they are very many that takes some turns. */
     public void close() {
         closed = true;
-        consumers.forget(this);
         timeouts.cancelAlarm();
-        List.copyOf(subscriptions).forEach(Subscription::cancel);
-        if (!consumers.recorder.isStopping()) {
-            settle(0, true, Verdict.REQUEUE);
+        if (getCount > 0) {
+            subscriptions().stream().filter(Subscription::isGet).forEach(Subscription::cancel);
         }
+        for (Subscription subscription : subscriptions) {
+            subscription.active = false;
+        }
+        consumers.close(this);
+    }
+
+    public int subscriptionCount() {
+        return subscriptions.size();
+    }
+
+    public int consumerCount() {
+        return subscriptions.size() - getCount;
     }
 
     /** Returns its consumers and the gets that await their answer. */
@@ -212,6 +221,25 @@ public final class Leases {
         end(taken, Verdict.ACKNOWLEDGE);
     }
 
+    /** Takes a step of closing, and returns how much work that was, or 0 if all is done. */
+    int closeStep() {
+        if (!subscriptions.isEmpty()) {
+            Subscription first = subscriptions.iterator().next();
+            forget(first);
+            first.dispatcher().remove(first);
+            return first.mailbox().isDeleted() ? Slice.DECISION : 1;
+        }
+        List<Lease> all = consumers.recorder.isStopping() ? List.of() : take(0, true);
+        pass(all, Verdict.REQUEUE);
+        return all.size();
+    }
+
+    void lineUpNext() {
+        if (!closed) {
+            waiting.lineUpNext();
+        }
+    }
+
     void interrupt() {
         for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
             lease.subscription.dispatcher().interrupted(lease);
@@ -230,15 +258,14 @@ public final class Leases {
         if (!lacksCredit && subscription.consumer().hasRoom()) {
             return true;
         }
-        deniedCredit |= lacksCredit;
-        subscription.awaitsTurn = true;
-        denied.add(subscription);
+        waiting.denied(subscription, lacksCredit);
         return false;
     }
 
     void forget(Subscription subscription) {
         subscriptions.remove(subscription);
-        denied.remove(subscription);
+        getCount -= subscription.isGet() ? 1 : 0;
+        waiting.forget(subscription);
         consumers.credit.leave(subscription);
     }
 
@@ -260,11 +287,15 @@ public final class Leases {
         subscription.consumer().deliver(delivery, tag);
     }
 
-    void reviewAccess() {
+    /** The mailboxes that have been found readable are passed over, and added to. */
+    void reviewAccess(Set<Mailbox> readable) {
         for (Subscription subscription : List.copyOf(subscriptions)) {
             try {
-                consumers.rights.requireOnQueue(
-                        Right.READ, subscription.mailbox().guardedName());
+                if (!readable.contains(subscription.mailbox())) {
+                    consumers.rights.requireOnQueue(
+                            Right.READ, subscription.mailbox().guardedName());
+                    readable.add(subscription.mailbox());
+                }
             } catch (Refusal refusal) {
                 if (subscription.active) {
                     subscription.cancel();
@@ -302,20 +333,15 @@ public final class Leases {
     }
 
     private void resumeIfDenied() {
-        if (deniedCredit && credit() > 0) {
-            lineUpDenied();
+        if (waiting.lacksCredit() && credit() > 0 && !closed) {
+            waiting.creditCameBack();
         }
-    }
-
-    private void lineUpDenied() {
-        deniedCredit = false;
-        denied.forEach(consumers.credit::join);
-        denied.clear();
     }
 
     private Subscription add(Subscription subscription) {
         subscription.dispatcher().add(subscription);
         subscriptions.add(subscription);
+        getCount += subscription.isGet() ? 1 : 0;
         return subscription;
     }
 

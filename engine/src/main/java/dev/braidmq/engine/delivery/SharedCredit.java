@@ -3,8 +3,7 @@ package dev.braidmq.engine.delivery;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueType;
-import java.util.Comparator;
-import java.util.PriorityQueue;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +16,7 @@ final class SharedCredit extends Task {
     /** The most messages that one consumer takes in a turn while others wait. */
     private static final int MAX_TURN_MESSAGES = 16;
 
-    private final PriorityQueue<Subscription> line =
-            new PriorityQueue<>(1, Comparator.comparingLong(subscription -> subscription.lastServed));
+    private final TreeSet<Subscription> line = new TreeSet<>(Subscription.LEAST_RECENTLY_SERVED);
 
     /** Whose turn it is. */
     private @Nullable Subscription current;
@@ -27,9 +25,15 @@ final class SharedCredit extends Task {
     private boolean takingTurns;
     private boolean hasPriorities;
     private long servedCount;
+    private long subscribedCount;
 
     SharedCredit(Scheduler scheduler) {
         super(scheduler);
+    }
+
+    /** Returns the place of a new consumer: before all that have been served, and after those that came earlier. */
+    long neverServed() {
+        return Long.MIN_VALUE + subscribedCount++;
     }
 
     /** Whether a consumer may take credit now. If not, it is resumed in its turn. */
@@ -45,17 +49,25 @@ final class SharedCredit extends Task {
         subscription.awaitsTurn = true;
         line.add(subscription);
         hasPriorities |= subscription.priority() != 0;
-        takingTurns = true;
-        wake();
+        // Once turns are being taken it runs again by itself, and must not do so ahead of the dispatcher whose turn it
+        // is.
+        if (!takingTurns) {
+            takingTurns = true;
+            wake();
+        }
     }
 
     void leave(Subscription subscription) {
-        line.remove(subscription);
+        if (line.remove(subscription)) {
+            subscription.leases().lineUpNext();
+        }
         diskAnswered(subscription);
     }
 
     void served(Subscription subscription) {
-        subscription.lastServed = ++servedCount;
+        if (!subscription.awaitsTurn) {
+            subscription.lastServed = ++servedCount;
+        }
         if (takingTurns && subscription.equals(current)) {
             allowance--;
         }
@@ -92,10 +104,12 @@ final class SharedCredit extends Task {
     }
 
     private @Nullable Subscription next() {
-        for (Subscription first = line.poll(); first != null; first = line.poll()) {
+        for (Subscription first = line.pollFirst(); first != null; first = line.pollFirst()) {
             Subscription next = hasPriorities ? outranking(first) : first;
             next.awaitsTurn = false;
-            if (next.leases().hasCreditFor(next)) {
+            boolean hasCredit = next.active && next.leases().hasCreditFor(next);
+            next.leases().lineUpNext();
+            if (hasCredit) {
                 return next;
             }
         }

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.delivery;
 
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.settings.Setting;
@@ -8,9 +9,13 @@ import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
+import java.util.Comparator;
 
 /** One consumer's hold on a queue or topic, or one get that awaits its answer. Volatile. */
 public final class Subscription {
+
+    static final Comparator<Subscription> LEAST_RECENTLY_SERVED =
+            Comparator.comparingLong(subscription -> subscription.lastServed);
 
     private static final String PRIORITY = "x-priority";
     private static final String STREAM_PREFIX = "x-stream-";
@@ -33,6 +38,10 @@ public final class Subscription {
     /** Whether its queue has it in line for the next message. */
     boolean inLine;
 
+    // Its neighbours in that line, which are itself if it has none.
+    Subscription ahead = this;
+    Subscription behind = this;
+
     /** How many messages it may hold. */
     int window;
 
@@ -42,7 +51,7 @@ public final class Subscription {
     /** Whether it has credit, and its next message is being read. */
     boolean awaitsDisk;
 
-    /** When it was last given a message, by the count of its {@link SharedCredit}. */
+    /** When it was last given a message, by the count of its {@link SharedCredit}. No two of a session have the same. */
     long lastServed;
 
     Subscription(Leases leases, Dispatcher dispatcher, Consumer consumer, ConsumeOptions options, boolean isGet) {
@@ -51,6 +60,7 @@ public final class Subscription {
         this.consumer = consumer;
         this.options = options;
         this.isGet = isGet;
+        this.lastServed = leases.consumers.credit.neverServed();
         this.window = options.prefetch() == 0 ? Integer.MAX_VALUE : options.prefetch();
         Mailbox mailbox = dispatcher.mailbox();
         for (String argument : options.arguments().keySet()) {
@@ -135,10 +145,20 @@ public final class Subscription {
 
     /** Whether it may be given a message now. If not, it is resumed when it may. */
     public boolean hasCredit() {
-        return !awaitsTurn
+        return active
+                && !awaitsTurn
                 && (options.autoAck() || leaseCount < window)
                 && leases.hasCreditFor(this)
                 && leases.consumers.credit.admits(this);
+    }
+
+    /** Whether its consumer takes a message now. If not, it is resumed with its {@link Leases}. */
+    public boolean accepts(Message message) {
+        boolean accepts = consumer.accepts(message);
+        if (!accepts && active) {
+            leases.waiting.declined(this);
+        }
+        return accepts;
     }
 
     /** Hands a message over. Unless it is settled as it is sent, the consumer now holds it. */

@@ -8,6 +8,7 @@ import dev.braidmq.engine.vhost.Vhost;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Readers that share a name, and {@link ConsumerOffsets} in each of their topics. */
@@ -23,6 +24,8 @@ public final class Group {
 
     /** The names of the topics that it has read. Whoever may read them all may use the group and its own topics. */
     private List<String> sources = List.of();
+
+    private Set<String> sourceSet = Set.of();
 
     Group(Vhost vhost, String name) {
         this.vhost = vhost;
@@ -57,6 +60,10 @@ public final class Group {
         return List.copyOf(offsets.values());
     }
 
+    boolean hasRead(String topic) {
+        return sourceSet.contains(topic);
+    }
+
     String describe() {
         return "group '" + name + "' in vhost '" + vhost.name() + "'";
     }
@@ -65,6 +72,7 @@ public final class Group {
     void set(GroupSettings newSettings, List<String> newSources) {
         settings = newSettings;
         sources = newSources;
+        sourceSet = Set.copyOf(newSources);
     }
 
     @Applies

@@ -2,6 +2,7 @@ package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,10 +31,12 @@ public final class Groups {
     private final Rights rights;
     private final TopicRights topicRights;
     private final Vhost vhost;
+    private final PendingReads reads;
     private final GroupTopics ownTopics;
     private final Map<GroupMember, Group> joined = new LinkedHashMap<>();
 
-    public Groups(GroupServices services, Rights rights, TopicRights topicRights) {
+    public Groups(GroupServices services, Rights rights, TopicRights topicRights, PendingReads reads) {
+        this.reads = reads;
         this.services = services;
         this.rights = rights;
         this.topicRights = topicRights;
@@ -39,12 +44,13 @@ public final class Groups {
         this.ownTopics = services.ownTopics();
     }
 
-    /** Returns the groups that the user may use, by name. */
-    public List<GroupStatus> list() {
-        return services.table().in(vhost).stream()
-                .filter(topicRights::mayUse)
-                .map(this::statusOf)
-                .toList();
+    /** Describes the groups that the user may use, by name. That takes many turns if they are many. */
+    public CompletableFuture<?> forEach(Consumer<GroupStatus> visitor) {
+        return reads.visitByName(services.table().in(vhost), Group::name, group -> {
+            if (exists(group) && topicRights.mayUse(group)) {
+                visitor.accept(statusOf(group));
+            }
+        });
     }
 
     public Optional<GroupStatus> status(String name) {
@@ -141,14 +147,14 @@ public final class Groups {
             services.coordinator().openOwnTopic(vhost, ownTopics.retryTopic(name));
         }
         joined.put(member, group);
-        boolean isNew = !member.equals(membershipOf(group).members.put(member.clientId(), member));
+        boolean isNew = membershipOf(group).put(member);
         review(group, member, isNew);
     }
 
     public void leave(GroupMember member) {
         Group group = joined.remove(member);
         if (group != null
-                && membershipOf(group).members.remove(member.clientId(), member)
+                && membershipOf(group).remove(member)
                 && exists(group)
                 && !services.recorder().isStopping()) {
             services.clock().refresh();
@@ -224,7 +230,7 @@ public final class Groups {
         for (String topic : topics) {
             if (!name.equals(ownTopics.ownerOf(topic))) {
                 topicRights.require(Right.READ, topic);
-                if (!known.contains(topic)) {
+                if (group == null || !group.hasRead(topic)) {
                     added.add(topic);
                 }
             }

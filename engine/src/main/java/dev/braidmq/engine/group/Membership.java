@@ -22,14 +22,41 @@ final class Membership {
     @Nullable
     String warning;
 
+    /** What each member that shares work subscribed to when it was last heard, by client id. */
+    private final Map<String, Map<String, String>> subscribed = new HashMap<>();
+
+    /** How many of them have each set of expressions, so that a heartbeat need not be compared with every other member's. */
+    private final Map<Map<String, String>, Integer> subscriberCounts = new HashMap<>();
+
+    /** Adds a member or hears from it again, and returns whether it is new. */
+    boolean put(GroupMember member) {
+        forgetExpressions(member);
+        if (member.sharesWork() && !member.expressions().isEmpty()) {
+            subscribed.put(member.clientId(), member.expressions());
+            subscriberCounts.merge(member.expressions(), 1, Integer::sum);
+        }
+        return !member.equals(members.put(member.clientId(), member));
+    }
+
+    /** Returns false if it was no member, or another had taken its place. */
+    boolean remove(GroupMember member) {
+        boolean wasMember = members.remove(member.clientId(), member);
+        if (wasMember) {
+            forgetExpressions(member);
+        }
+        return wasMember;
+    }
+
     boolean isReading(Topic topic) {
-        return members.values().stream()
-                .anyMatch(member -> member.sharesWork() && member.expressions().containsKey(topic.name()));
+        return subscriberCounts.keySet().stream().anyMatch(expressions -> expressions.containsKey(topic.name()));
     }
 
     /** Members divide the partitions among them, so what one filters out of its own reaches nobody. */
     @Nullable
     String findDisagreement(Group group, GroupTopics ownTopics) {
+        if (subscriberCounts.size() < 2) {
+            return null;
+        }
         GroupMember first = null;
         for (GroupMember member : members.values()) {
             if (!member.sharesWork() || member.expressions().isEmpty()) {
@@ -44,6 +71,13 @@ final class Membership {
             }
         }
         return null;
+    }
+
+    private void forgetExpressions(GroupMember member) {
+        Map<String, String> former = subscribed.remove(member.clientId());
+        if (former != null) {
+            subscriberCounts.computeIfPresent(former, (same, count) -> count == 1 ? null : count - 1);
+        }
     }
 
     private static String show(GroupMember member, GroupTopics ownTopics) {

@@ -25,6 +25,7 @@ public final class TopicRights {
     // What was found allowed, so that patterns are not matched for each message.
     private final Set<String> readable = new HashSet<>();
     private final Set<String> writable = new HashSet<>();
+    private final Set<Group> usableGroups = new HashSet<>();
     private long version;
 
     public TopicRights(Rights rights, GroupTable groups, GroupTopics ownTopics) {
@@ -65,8 +66,8 @@ public final class TopicRights {
         if (right == Right.CONFIGURE) {
             return rights.may(right, topic);
         }
-        if (version != rights.version() + groups.version() || readable.size() + writable.size() > MAX_REMEMBERED) {
-            version = rights.version() + groups.version();
+        forgetIfOutdated();
+        if (readable.size() + writable.size() > MAX_REMEMBERED) {
             readable.clear();
             writable.clear();
         }
@@ -99,7 +100,15 @@ public final class TopicRights {
     }
 
     boolean mayUse(Group group) {
-        return mayReadSources(group, 1) || may(Right.READ, ownTopics.retryTopic(group.name()));
+        forgetIfOutdated();
+        if (usableGroups.contains(group)) {
+            return true;
+        }
+        boolean mayUse = mayReadSources(group, 1) || may(Right.READ, ownTopics.retryTopic(group.name()));
+        if (mayUse && usableGroups.size() < MAX_REMEMBERED) {
+            usableGroups.add(group);
+        }
+        return mayUse;
     }
 
     void requireUse(Group group) {
@@ -108,6 +117,15 @@ public final class TopicRights {
                     Refusal.Kind.ACCESS_REFUSED,
                     group.describe() + " has read a topic that this user may not; use another group, or grant read on '"
                             + ownTopics.retryTopic(group.name()) + "'");
+        }
+    }
+
+    private void forgetIfOutdated() {
+        if (version != rights.version() + groups.version()) {
+            version = rights.version() + groups.version();
+            readable.clear();
+            writable.clear();
+            usableGroups.clear();
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -29,16 +30,18 @@ public final class Cycles {
     private final Topology vhost;
     private final boolean followsAlternates;
 
-    /** Where links lead, by their source. */
-    private final Map<Address, List<Address>> links = new HashMap<>();
+    private final LinkTable table;
+
+    /** Where the links that are not in the table lead, by their source. */
+    private final Map<Address, List<Address>> more = new HashMap<>();
 
     /** Looks at a vhost's own links and at some more. */
     public Cycles(Topology vhost, LinkTable table, List<LinkSpec> moreLinks, boolean followsAlternates) {
         this.vhost = vhost;
         this.followsAlternates = followsAlternates;
-        Stream.concat(table.in(vhost.current()).stream().map(Link::spec), moreLinks.stream())
-                .forEach(link -> links.computeIfAbsent(link.source(), absent -> new ArrayList<>(1))
-                        .add(link.destination()));
+        this.table = table;
+        moreLinks.forEach(link -> more.computeIfAbsent(link.source(), absent -> new ArrayList<>(1))
+                .add(link.destination()));
     }
 
     public static Cycles in(Vhost vhost, LinkTable table) {
@@ -50,7 +53,7 @@ public final class Cycles {
     }
 
     public void requireNoneByBinding(Address source, Address destination) {
-        if (!links.isEmpty()) {
+        if (!more.isEmpty() || table.countIn(vhost.current()) > 0) {
             requireNone(source, new Step(destination, false));
         }
     }
@@ -65,15 +68,29 @@ public final class Cycles {
             }
             if (seen.add(step)) {
                 boolean passedLink = step.passedLink;
-                links.getOrDefault(step.at, List.of()).forEach(end -> pending.add(new Step(end, true)));
+                linkedFrom(step.at).forEach(end -> pending.add(new Step(end, true)));
                 routedFrom(step.at, source).forEach(end -> pending.add(new Step(end, passedLink)));
             }
         }
     }
 
+    private Stream<Address> linkedFrom(Address at) {
+        return Stream.concat(
+                table.at(vhost.current(), at).stream()
+                        .map(Link::spec)
+                        .filter(link -> link.source().equals(at))
+                        .map(LinkSpec::destination),
+                more.getOrDefault(at, List.of()).stream());
+    }
+
     private Stream<Address> routedFrom(Address at, Address source) {
         if (at.equals(DEFAULT_EXCHANGE)) {
-            return Stream.concat(Stream.of(source), links.keySet().stream())
+            return Stream.of(
+                            Stream.of(source),
+                            more.keySet().stream(),
+                            table.in(vhost.current()).stream()
+                                    .map(link -> link.spec().source()))
+                    .flatMap(Function.identity())
                     .filter(end -> end.kind() == Address.Kind.QUEUE || end.kind() == Address.Kind.TOPIC);
         } else if (at.kind() != Address.Kind.EXCHANGE) {
             return Stream.empty();

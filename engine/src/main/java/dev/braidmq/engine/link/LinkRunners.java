@@ -8,7 +8,6 @@ import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.routing.Binding;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.runtime.Scheduler;
-import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.DeclarationListener;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
@@ -58,13 +57,7 @@ public final class LinkRunners implements DeclarationListener, Exchanges.Binding
     /** A link opens its inlet at once, so that it misses nothing. */
     @Override
     public void declared(Destination destination) {
-        Address address = destination.address();
-        for (Link link : table.in(destination.vhost())) {
-            if (link.spec().source().equals(address)
-                    || link.spec().destination().equals(address)) {
-                review(link);
-            }
-        }
+        table.at(destination.vhost(), destination.address()).forEach(this::review);
     }
 
     @Override

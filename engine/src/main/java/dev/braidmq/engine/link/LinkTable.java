@@ -15,9 +15,12 @@ import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Each vhost's links. Their inlets come and go by records of their own. */
@@ -89,6 +92,9 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
 
     private final Map<Vhost, Map<Long, Link>> byVhost = new LinkedHashMap<>();
 
+    /** Each link is there for both of its ends. */
+    private final Map<Vhost, Map<Address, Set<Link>>> byEnd = new HashMap<>();
+
     public LinkTable(DestinationTable destinations) {
         this.destinations = destinations;
         destinations.vhosts().listen(this);
@@ -97,6 +103,15 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
     /** Returns a vhost's links, oldest first. */
     public List<Link> in(Vhost vhost) {
         return List.copyOf(byVhost.getOrDefault(vhost, Map.of()).values());
+    }
+
+    /** Returns the links that start or end at an address, oldest first. */
+    public List<Link> at(Vhost vhost, Address end) {
+        return List.copyOf(byEnd.getOrDefault(vhost, Map.of()).getOrDefault(end, Set.of()));
+    }
+
+    public int countIn(Vhost vhost) {
+        return byVhost.getOrDefault(vhost, Map.of()).size();
     }
 
     public @Nullable Link find(Vhost vhost, long id) {
@@ -112,9 +127,11 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
     }
     /** Returns a destination's address or, for a link's own queue, where that link leads. */
     public Address endOf(Destination destination) {
+        if (!destination.name().startsWith(Names.LINK_QUEUE_PREFIX)) {
+            return destination.address();
+        }
         return in(destination.vhost()).stream()
-                .filter(link ->
-                        destination.name().startsWith(Names.LINK_QUEUE_PREFIX) && destination.equals(link.inlet()))
+                .filter(link -> destination.equals(link.inlet()))
                 .map(link -> link.spec().destination())
                 .findAny()
                 .orElse(destination.address());
@@ -135,10 +152,25 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
     @Override
     public void vhostDeleted(Vhost vhost) {
         byVhost.remove(vhost);
+        byEnd.remove(vhost);
     }
 
     @Applies
     private void put(Vhost vhost, long id, @Nullable Link link) {
-        byVhost.computeIfAbsent(vhost, absent -> new LinkedHashMap<>()).compute(id, (key, former) -> link);
+        Link former = find(vhost, id);
+        byVhost.computeIfAbsent(vhost, absent -> new LinkedHashMap<>()).compute(id, (key, same) -> link);
+        Map<Address, Set<Link>> ends = byEnd.computeIfAbsent(vhost, absent -> new HashMap<>());
+        for (Address end : endsOf(former)) {
+            ends.computeIfPresent(end, (key, links) -> links.remove(former) && links.isEmpty() ? null : links);
+        }
+        for (Address end : endsOf(link)) {
+            ends.computeIfAbsent(end, absent -> new LinkedHashSet<>(2)).add(link);
+        }
+    }
+
+    private static List<Address> endsOf(@Nullable Link link) {
+        return link == null
+                ? List.of()
+                : List.of(link.spec().source(), link.spec().destination());
     }
 }

@@ -54,14 +54,13 @@ public final class Links {
     public LinkStatus add(LinkSpec spec) {
         services.recorder.beginCommand();
         requireRights(spec);
-        List<Link> existing = services.table.in(vhost);
-        for (Link link : existing) {
+        for (Link link : services.table.at(vhost, spec.source())) {
             if (link.spec().equals(spec)) {
                 return services.runners.status(link);
             }
         }
         List<Address> ends = List.of(spec.source(), spec.destination());
-        LinkRules.validate(spec, existing.size() + 1);
+        LinkRules.validate(spec, services.table.countIn(vhost) + 1);
         LinkRules.validateEnds(new Topology(vhost), spec);
         ends.forEach(this::requireMayUse);
         Cycles.in(vhost, services.table).requireNoneByLink(spec.source(), spec.destination());

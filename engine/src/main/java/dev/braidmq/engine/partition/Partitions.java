@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -71,13 +72,13 @@ public final class Partitions {
         return topic == null || !topicRights.maySee(name) ? Optional.empty() : Optional.of(topic.shape());
     }
 
-    /** Returns the names of the topics that the user may read or write, in order. */
-    public List<String> topicNames() {
-        return Topic.allIn(vhost).stream()
-                .map(Topic::name)
-                .filter(topicRights::maySee)
-                .sorted()
-                .toList();
+    /** Names the topics that the user may read or write, in order. That takes many turns if they are many. */
+    public CompletableFuture<?> forEachTopic(Consumer<String> visitor) {
+        return reads.visitByName(Topic.allIn(vhost), Topic::name, topic -> {
+            if (!topic.isDeleted() && topicRights.maySee(topic.name())) {
+                visitor.accept(topic.name());
+            }
+        });
     }
 
     /** Makes a topic, or changes one. Partitions can be added but not taken away. */

@@ -4,7 +4,9 @@ import dev.braidmq.engine.delivery.ConsumerLine;
 import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueType;
+import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,9 @@ final class ActiveConsumers {
     /** Whether that one gets no more, since it is to make way for a higher priority once it holds nothing. */
     private boolean yielding;
 
+    /** All consumers by priority and then by age, where the single active one is chosen by priority. */
+    private @Nullable TreeMap<Long, Set<Subscription>> ranked;
+
     ActiveConsumers(Queue queue, Set<Subscription> subscriptions, Task dispatcher) {
         this.queue = queue;
         this.subscriptions = subscriptions;
@@ -32,6 +37,11 @@ final class ActiveConsumers {
 
     void added(Subscription subscription) {
         if (queue.settings().singleActiveConsumer()) {
+            if (queue.type() == QueueType.QUORUM) {
+                ranked = ranked != null ? ranked : new TreeMap<>();
+                ranked.computeIfAbsent(subscription.priority(), absent -> new LinkedHashSet<>(2))
+                        .add(subscription);
+            }
             choose();
         } else {
             resume(subscription);
@@ -39,6 +49,11 @@ final class ActiveConsumers {
     }
 
     void removed(Subscription subscription) {
+        if (ranked != null) {
+            ranked.computeIfPresent(
+                    subscription.priority(),
+                    (priority, same) -> same.remove(subscription) && same.isEmpty() ? null : same);
+        }
         line.leave(subscription);
         if (subscription.equals(chosen)) {
             chosen = null;
@@ -81,10 +96,8 @@ final class ActiveConsumers {
     /** Chooses the single active consumer: the longest waiting, and in a quorum queue of the highest priority. */
     private void choose() {
         Subscription best = chosen != null ? chosen : subscriptions.iterator().next();
-        if (queue.type() == QueueType.QUORUM) {
-            for (Subscription waiting : subscriptions) {
-                best = waiting.priority() > best.priority() ? waiting : best;
-            }
+        if (ranked != null && ranked.lastKey() > best.priority()) {
+            best = ranked.lastEntry().getValue().iterator().next();
         }
         yielding = false;
         if (chosen != null && !chosen.equals(best)) {

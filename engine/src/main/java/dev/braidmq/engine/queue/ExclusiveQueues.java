@@ -4,6 +4,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Which session each exclusive queue belongs to. Volatile, as those queues are gone after a restart. */
 public final class ExclusiveQueues {
@@ -12,6 +13,11 @@ public final class ExclusiveQueues {
 
     public boolean hasOwner(Mailbox queue) {
         return owners.containsKey(queue);
+    }
+
+    @Nullable
+    Set<Queue> ownerOf(Mailbox queue) {
+        return owners.get(queue);
     }
 
     void own(Queue queue, Set<Queue> owned) {

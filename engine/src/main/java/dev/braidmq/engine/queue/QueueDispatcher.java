@@ -363,7 +363,7 @@ public class QueueDispatcher extends Dispatcher {
 
     /** One that declines leaves the line until it is resumed. */
     private boolean accepts(Subscription subscription, Message message) {
-        boolean accepts = subscription.consumer().accepts(message);
+        boolean accepts = subscription.accepts(message);
         if (!accepts) {
             consumers.suspend(subscription);
         }

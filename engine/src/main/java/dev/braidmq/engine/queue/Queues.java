@@ -43,6 +43,7 @@ public final class Queues {
             QueueFactory factory,
             QueueDeletion deletion,
             ExclusiveQueues exclusive,
+            AbandonedQueues abandoned,
             IgnoredArguments ignoredArguments,
             ReplyAddresses replyAddresses,
             StreamHandler streams) {}
@@ -197,6 +198,9 @@ public final class Queues {
         if (mailbox != null
                 && services.exclusive.hasOwner(mailbox)
                 && !(mailbox instanceof Queue queue && owned.contains(queue))) {
+            if (services.abandoned.deleteIfAbandoned(mailbox)) {
+                return Mailbox.in(vhost, name);
+            }
             throw Declarations.locked(mailbox);
         }
         return mailbox;
@@ -204,12 +208,10 @@ public final class Queues {
 
     /** Deletes the session's exclusive queues. */
     public void close() {
-        for (Queue queue : List.copyOf(owned)) {
-            if (queue.isDeleted() || services.recorder.isStopping()) {
-                services.exclusive.forget(queue);
-            } else {
-                services.deletion.delete(queue);
-            }
+        if (services.recorder.isStopping()) {
+            List.copyOf(owned).forEach(services.exclusive::forget);
+        } else {
+            services.abandoned.deleteAll(owned);
         }
     }
 

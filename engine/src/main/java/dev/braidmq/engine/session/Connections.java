@@ -134,7 +134,7 @@ public final class Connections {
         int consumers = 0;
         long held = 0;
         for (Leases leases : session.consumers().all()) {
-            consumers += leases.consumers().size();
+            consumers += leases.consumerCount();
             held += leases.heldCount();
         }
         return new ConnectionView(
@@ -154,7 +154,7 @@ public final class Connections {
                 leases.number(),
                 client.session.vhostName(),
                 client.session.rights().principal().name(),
-                leases.subscriptions().size(),
+                leases.subscriptionCount(),
                 leases.heldCount(),
                 leases.sharedPrefetch());
     }

@@ -12,6 +12,7 @@ import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.queue.CursorProgress;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
@@ -23,10 +24,9 @@ import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * A session's commands on topics and their channels, which are made on first use. Rights are checked against the
@@ -53,21 +53,23 @@ public final class Topics {
     private final SessionTraffic traffic;
 
     private final Vhost vhost;
+    private final PendingReads reads;
 
-    public Topics(Services services, Rights rights, SessionTraffic traffic) {
+    public Topics(Services services, Rights rights, SessionTraffic traffic, PendingReads reads) {
+        this.reads = reads;
         this.services = services;
         this.rights = rights;
         this.traffic = traffic;
         this.vhost = rights.vhost();
     }
 
-    /** Returns the topics that the user may read or write, by name. */
-    public List<TopicStatus> list() {
-        return Topic.allIn(vhost).stream()
-                .filter(this::isVisible)
-                .sorted(Comparator.comparing(topic -> topic.name()))
-                .map(this::statusOf)
-                .toList();
+    /** Describes the topics that the user may read or write, by name. That takes many turns if they are many. */
+    public CompletableFuture<?> forEach(java.util.function.Consumer<TopicStatus> visitor) {
+        return reads.visitByName(Topic.allIn(vhost), Topic::name, topic -> {
+            if (!topic.isDeleted() && isVisible(topic)) {
+                visitor.accept(statusOf(topic));
+            }
+        });
     }
 
     public Optional<TopicStatus> status(String name) {

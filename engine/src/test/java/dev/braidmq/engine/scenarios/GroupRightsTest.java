@@ -14,6 +14,7 @@ import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.session.Session;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
@@ -46,7 +47,9 @@ class GroupRightsTest {
                 .hasMessageContaining("read access");
         assertThatThrownBy(() -> giveUp(bob, "mine", locator)).hasMessageContaining("read access");
         assertThatThrownBy(() -> giveUp(bob, "billing", send("news"))).hasMessageContaining("has read a topic");
-        assertThat(bob.groups().list()).isEmpty();
+        List<Object> seen = new ArrayList<>();
+        assertThat(bob.groups().forEach(seen::add)).isDone();
+        assertThat(seen).isEmpty();
     }
 
     @Test
@@ -68,7 +71,9 @@ class GroupRightsTest {
         giveUp(broker.session(), "one", send("%DLQ%two"));
         giveUp(broker.session(), "two", send("%DLQ%one"));
 
-        assertThat(readerOf("^news$").partitions().topicNames()).isEmpty();
+        List<String> seen = new ArrayList<>();
+        assertThat(readerOf("^news$").partitions().forEachTopic(seen::add)).isDone();
+        assertThat(seen).isEmpty();
     }
 
     /** Returns the session of a new user who may do nothing but read. */

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.simulation;
 
+import dev.braidmq.engine.topic.Topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.damage.DamageView;
@@ -165,10 +166,7 @@ class SalvageTest {
 
     private static void requireEmptied(TestBroker broker, World world) {
         world.plans.forEach(plan -> broker.session().queues().delete(plan.name(), false, false));
-        broker.session()
-                .topics()
-                .list()
-                .forEach(topic -> broker.session().topics().delete(topic.name()));
+        Topic.allIn(broker.session().rights().vhost()).forEach(topic -> broker.session().topics().delete(topic.name()));
         broker.run(0);
         broker.session().backlogs().purgeUndeliverable("all");
         Simulation.requireSpaceComesBack(broker.node(), broker.disk);

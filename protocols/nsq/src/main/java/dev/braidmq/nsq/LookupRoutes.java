@@ -1,13 +1,15 @@
 package dev.braidmq.nsq;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.topic.TopicStatus;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.http.HttpAnswer;
-import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** nsqlookupd's HTTP API. This broker is the only producer, and it has every topic. */
@@ -25,14 +27,16 @@ final class LookupRoutes {
     void addTo(NsqHttp http) {
         http.open("/info", query -> NsqHttp.json(Json.object().put("version", NsqOptions.VERSION)));
         http.add("GET", "/lookup", this::lookup);
-        http.add(
-                "GET",
-                "/topics",
-                (query, session) -> one("topics", names(session.topics().list())));
+        http.addListing("/topics", (query, session) -> {
+            JsonItems names = new JsonItems();
+            return session.topics()
+                    .forEach(topic -> names.add(TextNode.valueOf(topic.name())))
+                    .thenApply(done -> one("topics", names.toNode()));
+        });
         http.add("GET", "/channels", (query, session) -> {
             return one("channels", channels(session.topics().status(query.require("topic")).stream()));
         });
-        http.add("GET", "/nodes", this::nodes);
+        http.addListing("/nodes", this::nodes);
         TopicRoutes.addCreate(http);
         TopicRoutes.addDeleteIfEmpty(http);
     }
@@ -44,13 +48,19 @@ final class LookupRoutes {
         return NsqHttp.json(answer);
     }
 
-    private HttpAnswer nodes(Query query, Session session) {
-        List<TopicStatus> topics = session.topics().list();
-        return one("producers", Json.array(producers(query).map(node -> {
-            node.set("tombstones", Json.array(topics.stream().map(topic -> BooleanNode.FALSE)));
-            node.set("topics", names(topics));
-            return node;
-        })));
+    private CompletableFuture<HttpAnswer> nodes(Query query, Session session) {
+        JsonItems names = new JsonItems();
+        JsonItems tombstones = new JsonItems();
+        CompletableFuture<?> listed = session.topics().forEach(topic -> {
+            names.add(TextNode.valueOf(topic.name()));
+            tombstones.add(BooleanNode.FALSE);
+        });
+        return listed.thenApply(done ->
+                one("producers", Json.array(producers(query).map(node -> {
+                    node.set("tombstones", tombstones.toNode());
+                    node.set("topics", names.toNode());
+                    return node;
+                }))));
     }
 
     /** With the TCP port off, there is nothing for a consumer to dial. */
@@ -66,15 +76,11 @@ final class LookupRoutes {
         return tcpPort == 0 ? Stream.empty() : Stream.of(self);
     }
 
-    private static ArrayNode names(List<TopicStatus> topics) {
-        return Json.texts(topics.stream().map(TopicStatus::name));
-    }
-
     private static ArrayNode channels(Stream<TopicStatus> topics) {
         return Json.texts(topics.flatMap(topic -> topic.channels().stream()).map(TopicStatus.ChannelStatus::name));
     }
 
-    private static HttpAnswer one(String field, ArrayNode items) {
+    private static HttpAnswer one(String field, JsonNode items) {
         return NsqHttp.json(Json.object().set(field, items));
     }
 }

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -74,6 +75,25 @@ final class NsqHttp implements HttpService {
                             whenDiskAllows(
                                     method, answer, () -> inSession(user, session -> handler.apply(query, session)));
                             return answer;
+                        })));
+    }
+
+    /** Adds a path that reads with a session, and may take many turns for that. */
+    void addListing(String path, BiFunction<Query, Session, CompletableFuture<HttpAnswer>> handler) {
+        routes.put(
+                path,
+                new Route(
+                        "GET",
+                        query -> logIn(query.call()).thenCompose(principal -> {
+                            Session session =
+                                    openSession(principal.orElseThrow(() -> new Failure(401, "UNAUTHORIZED")));
+                            return completedFuture(session)
+                                    .thenCompose(opened -> handler.apply(query, opened))
+                                    .whenComplete((answer, failure) -> session.close())
+                                    .exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                                            failure.getCause() instanceof CancellationException
+                                                    ? new Failure(403, "FORBIDDEN")
+                                                    : failure));
                         })));
     }
 
@@ -150,19 +170,25 @@ final class NsqHttp implements HttpService {
     }
 
     private HttpAnswer inSession(Principal user, Function<Session, HttpAnswer> work) {
-        Session session = null;
+        Session session = openSession(user);
         try {
-            session = protocol.engine.openSession(user, reason -> {});
-            session.traffic().countAs("nsq");
             return work.apply(session);
         } catch (Refusal refusal) {
             throw refusal.kind() == Refusal.Kind.PRECONDITION_FAILED
                     ? new Failure(413, "BODY_TOO_BIG")
                     : new Failure(403, "FORBIDDEN");
         } finally {
-            if (session != null) {
-                session.close();
-            }
+            session.close();
+        }
+    }
+
+    private Session openSession(Principal user) {
+        try {
+            Session session = protocol.engine.openSession(user, reason -> {});
+            session.traffic().countAs("nsq");
+            return session;
+        } catch (Refusal refusal) {
+            throw new Failure(403, "FORBIDDEN");
         }
     }
 

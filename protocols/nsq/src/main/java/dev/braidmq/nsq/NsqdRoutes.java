@@ -23,7 +23,7 @@ final class NsqdRoutes {
         http.open("/info", this::info);
         http.add("POST", "/pub", this::publish);
         http.add("POST", "/mpub", this::publishMany);
-        http.add("GET", "/stats", (query, session) -> new Stats(protocol, query, session).answer());
+        http.addListing("/stats", (query, session) -> new Stats(protocol, query, session).answer());
         TopicRoutes.addCreate(http);
         TopicRoutes.addDeleteEmptyAndPause(http);
     }

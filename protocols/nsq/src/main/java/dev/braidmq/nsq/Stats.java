@@ -9,9 +9,9 @@ import dev.braidmq.engine.topic.TopicStatus;
 import dev.braidmq.engine.topic.TopicStatus.ChannelStatus;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.http.HttpAnswer;
-import java.util.List;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +22,13 @@ final class Stats {
     private final Session session;
     private final @Nullable String onlyChannel;
     private final boolean withClients;
-    private final List<TopicStatus> topics;
+    private final boolean isJson;
+
+    // The topics so far, in the one form or the other.
+    private final JsonItems topics = new JsonItems();
+    private final StringBuilder lines = new StringBuilder();
+
+    private final Set<String> shown = new HashSet<>();
 
     Stats(NsqProtocol protocol, Query query, Session session) {
         this.protocol = protocol;
@@ -30,21 +36,41 @@ final class Stats {
         this.session = session;
         this.onlyChannel = query.get("channel");
         this.withClients = query.flag("include_clients", true);
-        String onlyTopic = query.get("topic");
-        Stream<TopicStatus> all = onlyTopic == null || onlyTopic.isEmpty()
-                ? session.topics().list().stream()
-                : session.topics().status(onlyTopic).stream();
-        this.topics = all.filter(
-                        topic -> isUnfiltered() || channelsOf(topic).findAny().isPresent())
-                .toList();
+        this.isJson = "json".equals(query.get("format"));
     }
 
-    HttpAnswer answer() {
+    CompletableFuture<HttpAnswer> answer() {
+        String onlyTopic = query.get("topic");
+        if (onlyTopic == null || onlyTopic.isEmpty()) {
+            return session.topics().forEach(this::add).thenApply(done -> finish());
+        }
+        session.topics().status(onlyTopic).ifPresent(this::add);
+        return CompletableFuture.completedFuture(finish());
+    }
+
+    private void add(TopicStatus topic) {
+        if (!isUnfiltered() && channelsOf(topic).findAny().isEmpty()) {
+            return;
+        }
+        shown.add(topic.name());
+        if (isJson) {
+            topics.add(describe(topic));
+        } else {
+            addLines(describe(topic));
+        }
+    }
+
+    private HttpAnswer finish() {
+        String health = NsqHttp.health(protocol.engine.problems());
+        if (!isJson) {
+            return NsqHttp.text(
+                    "Braid, as nsqd v" + NsqOptions.VERSION + "\nHealth: " + Text.printable(health) + "\n" + lines);
+        }
         ObjectNode stats = Json.object()
                 .put("version", NsqOptions.VERSION)
-                .put("health", NsqHttp.health(protocol.engine.problems()))
+                .put("health", health)
                 .put("start_time", protocol.startSeconds);
-        stats.set("topics", nullIfEmpty(Json.array(topics.stream().map(this::describe))));
+        stats.set("topics", topics.isEmpty() ? NullNode.getInstance() : topics.toNode());
         if (query.flag("include_mem", true)) {
             Runtime runtime = Runtime.getRuntime();
             stats.putObject("memory")
@@ -52,7 +78,7 @@ final class Stats {
                     .put("heap_idle_bytes", runtime.freeMemory());
         }
         stats.set("producers", nullIfEmpty(Json.array(withClients ? producers() : Stream.empty())));
-        return "json".equals(query.get("format")) ? NsqHttp.json(stats) : NsqHttp.text(forPeople(stats));
+        return NsqHttp.json(stats);
     }
 
     private boolean isUnfiltered() {
@@ -95,7 +121,7 @@ final class Stats {
     }
 
     private Stream<ObjectNode> producers() {
-        Set<String> shown = topics.stream().map(TopicStatus::name).collect(Collectors.toSet());
+
         return protocol.producers.stream()
                 .filter(client -> client.vhost.equals(session.vhostName()))
                 .filter(client -> client.published.keySet().stream().anyMatch(shown::contains))
@@ -119,39 +145,24 @@ final class Stats {
         return items.isEmpty() ? NullNode.getInstance() : items;
     }
 
-    private static String forPeople(ObjectNode stats) {
-        StringBuilder text = new StringBuilder("Braid, as nsqd v" + NsqOptions.VERSION + "\n");
-        text.append("Health: ")
-                .append(Text.printable(stats.path("health").asText()))
-                .append('\n');
-        for (JsonNode topic : stats.path("topics")) {
-            line(text.append('\n'), 0, topic, "topic_name", "depth", "message_count");
-            for (JsonNode channel : topic.path("channels")) {
-                line(
-                        text,
-                        1,
-                        channel,
-                        "channel_name",
-                        "depth",
-                        "in_flight_count",
-                        "deferred_count",
-                        "requeue_count",
-                        "timeout_count",
-                        "message_count");
-                for (JsonNode client : channel.path("clients")) {
-                    line(
-                            text,
-                            2,
-                            client,
-                            "remote_address",
-                            "client_id",
-                            "ready_count",
-                            "in_flight_count",
-                            "finish_count");
-                }
+    private void addLines(JsonNode topic) {
+        line(lines.append('\n'), 0, topic, "topic_name", "depth", "message_count");
+        for (JsonNode channel : topic.path("channels")) {
+            line(
+                    lines,
+                    1,
+                    channel,
+                    "channel_name",
+                    "depth",
+                    "in_flight_count",
+                    "deferred_count",
+                    "requeue_count",
+                    "timeout_count",
+                    "message_count");
+            for (JsonNode client : channel.path("clients")) {
+                line(lines, 2, client, "remote_address", "client_id", "ready_count", "in_flight_count", "finish_count");
             }
         }
-        return text.toString();
     }
 
     private static void line(StringBuilder text, int depth, JsonNode node, String title, String... fields) {

@@ -94,8 +94,8 @@ public final class Channels {
     }
 
     private static List<TopicStatus> statuses(Client client) {
-        return client.session.topics().list().stream()
-                .filter(status -> TOPICS.contains(status.name()))
+        return TOPICS.stream()
+                .distinct().sorted().flatMap(name -> client.session.topics().status(name).stream())
                 .toList();
     }
 

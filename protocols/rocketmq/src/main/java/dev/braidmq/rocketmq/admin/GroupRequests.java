@@ -8,10 +8,9 @@ import dev.braidmq.rocketmq.connection.GroupAttributes;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
-import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
 
 /** What operators do with consumer groups. */
 public final class GroupRequests {
@@ -51,24 +50,23 @@ public final class GroupRequests {
     }
 
     private static void allSettings(Request request) {
-        ObjectNode table = Json.object();
-        request.session().groups().list().forEach(group -> table.set(group.name(), settingsOf(request, group)));
-        request.answer(Frame.ok()
-                .with("totalGroupNum", table.size())
-                .body(Json.object("subscriptionGroupTable", table)
-                        .set("dataVersion", Json.dataVersion())
-                        .toString()));
+        Listing groups = Listing.ofSettings("subscriptionGroupTable");
+        request.whenListed(
+                request.session().groups().forEach(group -> groups.add(group.name(), settingsOf(request, group))),
+                done -> request.answer(groups.settings("totalGroupNum")));
     }
 
     private static void readersOfTopic(Request request) {
         String topic = request.frame().text("topic");
-        Stream<String> names = request.session().groups().list().stream()
-                .filter(group -> group.progress().stream()
-                                .anyMatch(queue -> queue.topic().equals(topic))
-                        || group.members().stream()
-                                .anyMatch(one -> one.expressions().containsKey(topic)))
-                .map(GroupStatus::name);
-        request.answerWith(Json.object("groupList", Json.texts(names)));
+        Listing readers = Listing.ofNames("groupList");
+        CompletableFuture<?> listed = request.session().groups().forEach(group -> {
+            if (group.progress().stream().anyMatch(queue -> queue.topic().equals(topic))
+                    || group.members().stream()
+                            .anyMatch(one -> one.expressions().containsKey(topic))) {
+                readers.add(group.name());
+            }
+        });
+        request.whenListed(listed, done -> request.answer(readers.names()));
     }
 
     private static void setMode(Request request) {

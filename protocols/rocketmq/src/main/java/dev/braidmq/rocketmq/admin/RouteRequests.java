@@ -79,7 +79,9 @@ public final class RouteRequests {
     }
 
     private static void topics(Request request) {
-        request.answerWith(Json.object("topicList", Json.texts(request.session().partitions().topicNames().stream())));
+        Listing topics = Listing.ofNames("topicList");
+        request.whenListed(
+                request.session().partitions().forEachTopic(topics::add), done -> request.answer(topics.names()));
     }
 
     private static ObjectNode broker(Request request) {

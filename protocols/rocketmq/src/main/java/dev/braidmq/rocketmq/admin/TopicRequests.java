@@ -75,13 +75,10 @@ public final class TopicRequests {
     }
 
     private static void allSettings(Request request) {
-        ObjectNode table = Json.object();
-        request.session().partitions().topicNames().forEach(topic -> table.set(topic, settingsOf(request, topic)));
-        request.answer(Frame.ok()
-                .with("totalTopicNum", table.size())
-                .body(Json.object("topicConfigTable", table)
-                        .set("dataVersion", Json.dataVersion())
-                        .toString()));
+        Listing topics = Listing.ofSettings("topicConfigTable");
+        request.whenListed(
+                request.session().partitions().forEachTopic(topic -> topics.add(topic, settingsOf(request, topic))),
+                done -> request.answer(topics.settings("totalTopicNum")));
     }
 
     private static ObjectNode settingsOf(Request request, String topic) {

@@ -58,10 +58,18 @@ public record Request(Caller caller, Frame frame) {
     }
 
     /** Goes on once the engine has a result, which it usually has at once. The frame's body is gone by then. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public // The callback leaves nothing to throw.
-    <T> void when(CompletableFuture<T> result, Consumer<T> then) {
-        int waiting = result.isDone() ? 0 : 1;
+    public <T> void when(CompletableFuture<T> result, Consumer<T> then) {
+        await(result, 1, then);
+    }
+
+    /** Does the same for an answer that may be large, so the connection's next request waits for it. */
+    public <T> void whenListed(CompletableFuture<T> result, Consumer<T> then) {
+        await(result, RocketMqConnection.MAX_ERRANDS, then);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback leaves nothing to throw.
+    private <T> void await(CompletableFuture<T> result, int weight, Consumer<T> then) {
+        int waiting = result.isDone() ? 0 : weight;
         caller.connection.countPendingReads(waiting);
         result.whenComplete((value, failure) -> {
             try {

@@ -32,7 +32,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(2);
 
     /** How many requests may be waiting for the disk before no more are read. */
-    private static final int MAX_ERRANDS = 16;
+    static final int MAX_ERRANDS = 16;
 
     public final RocketMqServer server;
     public final Output output;
