@@ -1,5 +1,7 @@
 package dev.braidmq.admin;
 
+import dev.braidmq.engine.catalog.SpaceHolder;
+import dev.braidmq.admin.routing.SpaceSurvey;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.management.ManagementApi;
@@ -76,6 +78,8 @@ final class Metrics {
         Exposition out = new Exposition(document);
         return catalog.disk()
                 .thenAcceptBoth(context.offEngine(Memory::measure), (disk, memory) -> addNode(out, disk, memory))
+                .thenCompose(added -> SpaceSurvey.of(context, vhosts))
+                .thenAccept(survey -> addHeldSpace(out, vhosts, survey))
                 .thenCompose(added -> Totals.of(context, vhosts))
                 .thenApply(totals -> {
                     addClients(out, vhosts);
@@ -93,6 +97,15 @@ final class Metrics {
                 });
     }
 
+    private static void addHeldSpace(Exposition out, List<String> vhosts, SpaceSurvey survey) {
+        out.metric("braid_disk_held_bytes", "What each kind of thing holds. A shared body counts for each holder.");
+        for (String vhost : vhosts) {
+            for (SpaceHolder.Kind kind : SpaceHolder.Kind.values()) {
+                out.sample(survey.bytesOf(vhost, kind), "vhost", vhost, "kind", kind.label());
+            }
+        }
+    }
+
     private void addNode(Exposition out, DiskView disk, Memory memory) {
         out.metric("braid_build_info", "The release that is running.").sample(1, "version", AdminContext.version());
         out.metric("braid_uptime_seconds", "Time since the broker started.").sample(context.uptimeMillis() / 1e3);
@@ -105,6 +118,10 @@ final class Metrics {
         out.metric("braid_disk_free_bytes", "Free space on its disk.").sample(disk.freeBytes());
         out.metric("braid_disk_alarm", "1 while publishers are blocked for lack of space.")
                 .sample(disk.low() ? 1 : 0);
+        out.metric("braid_disk_reserve_alarm", "1 while the last of the space is kept for consuming and deleting.")
+                .sample(disk.inReserve() ? 1 : 0);
+        out.metric("braid_disk_files_bytes", "What the data folder's files are.");
+        disk.parts().forEach((part, sizeBytes) -> out.sample(sizeBytes, "part", part));
         out.metric("braid_log_written_bytes_total", "Bytes ever written to the log.")
                 .sample(disk.loggedBytes());
         out.metric("braid_sync_seconds", "histogram", "Time that syncing the log takes.");

@@ -1,5 +1,6 @@
 package dev.braidmq.engine;
 
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.access.AccessRules;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Rights;
@@ -192,7 +193,7 @@ final class Features {
                 options.undeliverable());
         Router router = new Router(dialects, clock, statistics, replyAddresses);
         enqueuer = new Enqueuer(
-                clock, blobs, router, appender, delays, undeliverables, statistics, this::deadLetterOverflow);
+                clock, blobs, router, appender, delays, undeliverables, statistics, this::deadLetterOverflow, new MovesInReserve(store, delays, state.undeliverable()));
         DeadLetterRouter deadLetterRouter =
                 new DeadLetterRouter(router, enqueuer, blobs, appender, queueFactory, undeliverables);
         deadLettering = new DeadLettering(
@@ -300,7 +301,9 @@ final class Features {
                 new UndeliverableRedrive(blobs, router, enqueuer, appender),
                 enqueuer,
                 widening,
-                forGroups);
+                forGroups,
+                delays,
+                deadLettering);
 
         // Clients and operators.
         damage = new DamageList(new DamageServices(
@@ -398,8 +401,8 @@ final class Features {
         return new TopicDispatcher(forTopicDispatchers, (Topic) mailbox);
     }
 
-    private void routeDelayed(Destination exchange, Message message, Entry logged) {
-        enqueuer.routeDelayed(exchange, message, logged);
+    private boolean routeDelayed(Destination exchange, Message message, Entry logged) {
+        return enqueuer.routeDelayed(exchange, message, logged);
     }
 
     private void deadLetterOverflow(Queue full, Message message) {

@@ -27,6 +27,7 @@ public final class BraidApi {
                         .sorted()
                         .toList()));
         new StatusRoutes(context).addTo(routes);
+        new SpaceRoutes(context).addTo(routes);
         new QueueRoutes(context, lists).addTo(routes);
         new TopicRoutes(context, lists).addTo(routes);
         new GroupRoutes(context, lists).addTo(routes);

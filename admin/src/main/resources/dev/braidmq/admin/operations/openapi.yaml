@@ -38,6 +38,40 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Status"}
         default: {$ref: "#/components/responses/Error"}
+  /space:
+    get:
+      summary: What holds the disk space
+      responses:
+        "200": {$ref: "#/components/responses/Space"}
+        default: {$ref: "#/components/responses/Error"}
+  /space/{vhost}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    get:
+      summary: The same, counting one vhost's holders
+      responses:
+        "200": {$ref: "#/components/responses/Space"}
+        default: {$ref: "#/components/responses/Error"}
+  /delayed/{vhost}/purge:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    post:
+      summary: Drop the delayed messages and retries that wait for an exchange, queue, topic or channel
+      requestBody:
+        content: {application/json: {schema: {type: object, required: [address], properties: {address: {type: string}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Purged"}
+        default: {$ref: "#/components/responses/Error"}
+  /dead-letters/{vhost}/purge:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    post:
+      summary: Drop the dead letters that wait at a queue or channel, even a deleted one
+      requestBody:
+        content: {application/json: {schema: {type: object, required: [address], properties: {address: {type: string}}}}}
+      responses:
+        "200": {$ref: "#/components/responses/Purged"}
+        default: {$ref: "#/components/responses/Error"}
   /cluster:
     get:
       summary: The cluster as its leader sees it, or 404 on a single node
@@ -812,6 +846,9 @@ components:
     Status:
       description: OK
       content: {application/json: {schema: {$ref: "#/components/schemas/Status"}}}
+    Space:
+      description: OK
+      content: {application/json: {schema: {$ref: "#/components/schemas/Space"}}}
     Queue:
       description: OK
       content: {application/json: {schema: {$ref: "#/components/schemas/Queue"}}}
@@ -1193,6 +1230,46 @@ components:
     Unlinked:
       properties:
         dropped: {type: integer, description: Copies that it had not carried.}
+    Space:
+      properties:
+        used_bytes: {type: integer}
+        free_bytes: {type: integer}
+        needed_bytes: {type: integer, description: Publishers are blocked while less is free.}
+        reserve_bytes: {type: integer, description: So much is kept for consuming and deleting.}
+        in_reserve: {type: boolean}
+        held_by_backup: {type: boolean, description: Whether reclamation waits for a backup.}
+        staged_bytes: {type: integer, description: Large bodies on their way and the messages of open transactions.}
+        files:
+          description: What the used bytes are.
+          properties:
+            live: {type: integer, description: Alive when reclamation last looked.}
+            garbage: {type: integer, description: Dead in files that have not been deleted or rewritten yet.}
+            recent: {type: integer, description: The log that reclamation has yet to look at.}
+            index: {type: integer}
+            checkpoints: {type: integer}
+            spares: {type: integer}
+            cluster: {type: integer}
+            other: {type: integer}
+        kinds:
+          description: The bytes of all holders of each kind. A shared body counts for each holder.
+          properties:
+            queue: {type: integer}
+            topic: {type: integer}
+            channel: {type: integer}
+            delayed: {type: integer}
+            dead_letters: {type: integer}
+            undeliverable: {type: integer}
+            list: {type: integer}
+            keys: {type: integer}
+        largest:
+          type: array
+          items:
+            properties:
+              vhost: {type: string}
+              name: {type: string}
+              kind: {type: string}
+              count: {type: integer}
+              bytes: {type: integer}
     Status:
       properties:
         version: {type: string}

@@ -46,6 +46,7 @@ class OpenApiTest extends WithApi {
         publish("lists/%2F/l", "a");
 
         check("Status", own("/status"));
+        check("Space", own("/space"));
         check("Queue", own("/queues/%2F/q"));
         check("Topic", own("/topics/%2F/t"));
         check("Group", own("/channels/%2F/t/c"));

@@ -1,5 +1,6 @@
 package dev.braidmq.cli.api;
 
+import picocli.CommandLine.Option;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.cli.terminal.Formats;
 import dev.braidmq.cli.terminal.Shell;
@@ -29,6 +30,14 @@ final class Actions {
                 description = "undeliverable[:REASON], list:NAME, " + PAUSABLE)
         private Address address;
 
+        @Option(
+                names = "--delayed",
+                description = "Drop the delayed messages and retries that wait for it instead. It may be exchange:NAME.")
+        private boolean delayed;
+
+        @Option(names = "--dead-letters", description = "Drop the dead letters that wait at it instead, even if it is deleted.")
+        private boolean deadLetters;
+
         @Mixin
         private Consent consent;
 
@@ -38,6 +47,13 @@ final class Actions {
 
         @Override
         protected void run() {
+            if (delayed && deadLetters) {
+                throw mistake("give --delayed or --dead-letters, not both");
+            }
+            if (delayed || deadLetters) {
+                purgeWaiting(delayed ? "delayed" : "dead-letters", delayed ? "delayed message" : "dead letter");
+                return;
+            }
             confirm(consent, () -> {
                 String counted = Map.of(
                                 "queue", "ready", "topic", "messages", "list", "length", "undeliverable", "messages")
@@ -50,6 +66,13 @@ final class Actions {
             report(
                     outcome,
                     "Purged " + Formats.count(outcome.path("purged").asLong(), "message") + " from " + address + ".");
+        }
+
+        private void purgeWaiting(String route, String noun) {
+            confirm(consent, () -> "Drop the " + noun + "s of " + address + "?");
+            JsonNode outcome = api().post(
+                    path(Api.OWN + "/" + route) + "/purge", Api.object().put("address", address.written()));
+            report(outcome, "Purged " + Formats.count(outcome.path("purged").asLong(), noun) + " of " + address + ".");
         }
 
         private String route(String action) {

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.backlog;
 
+import dev.braidmq.engine.deadletter.DeadLettering;
+import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.message.MessageBlobs;
@@ -23,4 +25,6 @@ public record BacklogServices(
         UndeliverableRedrive undeliverableRedrive,
         Enqueuer enqueuer,
         Widening widening,
-        GroupServices groups) {}
+        GroupServices groups,
+        Delays delays,
+        DeadLettering deadLettering) {}

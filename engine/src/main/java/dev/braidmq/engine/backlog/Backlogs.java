@@ -1,5 +1,6 @@
 package dev.braidmq.engine.backlog;
 
+import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.group.ConsumerOffsets;
@@ -122,6 +123,43 @@ public final class Backlogs {
             count += cursor.readyCount();
             services.progress().dropReady(cursor, DropReason.PURGED);
         }
+        return count;
+    }
+
+    /**
+     * Drops the delayed messages and retries that wait for an exchange, queue, topic or channel, and returns how many there
+     * were. An exchange that went by itself is still named by its address.
+     */
+    public long purgeDelayed(Address address) {
+        topicRights.requireOn(address.kind() == Address.Kind.TOPIC ? Right.CONFIGURE : Right.READ, address);
+        if (address.kind() == Address.Kind.GROUP || address.kind() == Address.Kind.UNDELIVERABLE) {
+            throw Refusal.precondition("no delay leads to " + address + "; name an exchange, queue, topic or channel");
+        }
+        boolean isExchange = address.kind() == Address.Kind.EXCHANGE;
+        Destination target = isExchange ? vhost.find(address) : mailboxAt(address);
+        long count = isExchange ? services.delays().dropOrphans(vhost, address.name()) : 0;
+        if (target == null && count == 0) {
+            throw Refusal.notFound("no " + vhost.describeExchange(address.name()));
+        }
+        if (target != null && services.delays().countFor(target) > 0) {
+            count += services.delays().countFor(target);
+            services.delays().dropAll(target);
+        }
+        services.groups().statistics().countDropped(vhost, DropReason.PURGED, count);
+        return count;
+    }
+
+    /** Drops the dead letters that wait at a queue or channel, even a deleted one, and returns how many there were. */
+    public long purgeDeadLetters(Address address) {
+        topicRights.requireOn(Right.READ, address);
+        if (address.kind() != Address.Kind.QUEUE && address.kind() != Address.Kind.CHANNEL) {
+            throw Refusal.precondition("no dead letters wait at " + address + "; name a queue or channel");
+        }
+        long count = services.deadLettering().dropPending(vhost, address);
+        if (count == 0) {
+            mailboxAt(address);
+        }
+        services.groups().statistics().countDropped(vhost, DropReason.PURGED, count);
         return count;
     }
 

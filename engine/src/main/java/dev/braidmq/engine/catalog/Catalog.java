@@ -1,5 +1,6 @@
 package dev.braidmq.engine.catalog;
 
+import dev.braidmq.store.space.Headroom;
 import dev.braidmq.engine.deadletter.DeadLettering;
 import dev.braidmq.engine.deadletter.WaitingDeadLetters;
 import dev.braidmq.engine.definitions.Export;
@@ -267,6 +268,18 @@ public final class Catalog {
         return flows;
     }
 
+    /** Returns what holds disk space. The views named {@link SpaceHolder#SMALL_KEYS} are one for each key. */
+    public Roster<SpaceHolder> spaceHolders(List<String> vhosts) {
+        List<Roster<SpaceHolder>> parts = gather(vhosts, vhost -> List.of(SpaceHolders.in(vhost, state)));
+        parts.add(SpaceHolders.delaysIn(Set.copyOf(vhosts), state));
+        return Roster.joined(parts);
+    }
+
+    /** Returns the size of the bodies that are on their way in or out, and of the messages of open transactions. */
+    public long stagedBytes() {
+        return state.destinations().index().pinnedBytes();
+    }
+
     /** Measures the data folder on the read thread. The future completes on the engine thread. */
     public CompletableFuture<DiskView> disk() {
         return store.usage()
@@ -275,6 +288,10 @@ public final class Catalog {
                         usage.freeBytes(),
                         usage.neededBytes(),
                         store.isLowOnSpace(),
+                        usage.reserveBytes(),
+                        store.headroom() == Headroom.RESERVE,
+                        usage.isHeldByBackup(),
+                        usage.sizes().byLabel(),
                         store.committedAddress(),
                         usage.syncs().count(),
                         usage.syncs().totalNanos(),

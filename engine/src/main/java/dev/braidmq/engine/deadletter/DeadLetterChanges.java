@@ -1,5 +1,6 @@
 package dev.braidmq.engine.deadletter;
 
+import dev.braidmq.store.index.Sequence;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Change;
@@ -22,6 +23,7 @@ final class DeadLetterChanges {
     static void register(RecordTypes types, DestinationTable destinations) {
         types.add(Held.TYPE, in -> Held.read(in, destinations));
         types.add(Sent.TYPE, in -> Sent.read(in, destinations));
+        types.add(Dropped.TYPE, 2, in -> Dropped.read(in, destinations));
         types.add(DeletedOwing.TYPE, in -> DeletedOwing.read(in, destinations));
     }
     /** A message became a pending dead letter, in the batch that settled it in its own lane. */
@@ -69,6 +71,31 @@ final class DeadLetterChanges {
         @Override
         public void apply() {
             queue.openDeadLetters().release(OffsetSet.of(offset, offset + 1), bodyBytes);
+        }
+    }
+
+    /** An operator gave up all the pending dead letters of a queue. */
+    record Dropped(Queue queue) implements Change {
+        static final int TYPE = 183;
+
+        static Dropped read(FieldReader in, DestinationTable destinations) {
+            return new Dropped(destinations.read(in, Queue.class));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            out.number(queue.id());
+        }
+
+        @Override
+        public void apply() {
+            Sequence pending = queue.openDeadLetters();
+            pending.release(OffsetSet.of(0, pending.endOffset()), pending.bodyBytes());
         }
     }
 

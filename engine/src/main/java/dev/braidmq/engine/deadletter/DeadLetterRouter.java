@@ -1,5 +1,6 @@
 package dev.braidmq.engine.deadletter;
 
+import dev.braidmq.engine.routing.MovesInReserve;
 import static dev.braidmq.engine.undeliverable.UndeliverableReason.DEAD_LETTER_CYCLE;
 import static dev.braidmq.engine.undeliverable.UndeliverableReason.DEAD_LETTER_NO_ROUTE;
 import static dev.braidmq.engine.undeliverable.UndeliverableReason.DEAD_LETTER_TARGET_FULL;
@@ -48,13 +49,14 @@ public final class DeadLetterRouter {
     /**
      * Sends a dead letter, or puts it in the undeliverable store. If it is to wait instead, nothing is done.
      *
+     * @param gate hears where it goes
      * @return what it waits for, or null
      */
     @Nullable
-    String send(Queue queue, Message message, DeathCause cause, long diedMillis) {
+    String send(Queue queue, Message message, DeathCause cause, long diedMillis, MovesInReserve.Gate gate) {
         String exchange = queue.settings().deadLetterExchange();
         if (exchange == null) {
-            sendWithoutExchange(queue, message, cause, diedMillis);
+            gate.note(queue.vhost(), sendWithoutExchange(queue, message, cause, diedMillis), message);
             return null;
         }
         Envelope envelope = DeadLetters.envelopeFor(message.envelope(), queue, exchange, cause.reason(), diedMillis);
@@ -63,7 +65,9 @@ public final class DeadLetterRouter {
             return obstacle;
         }
         Routes routes = router.route(queue.vhost(), exchange, envelope, true);
-        if (removeCycles(routes, envelope) && routes.size() == 0) {
+        boolean cycles = removeCycles(routes, envelope);
+        gate.note(queue.vhost(), routes, message);
+        if (cycles && routes.size() == 0) {
             keepForSource(queue, message, DEAD_LETTER_CYCLE);
         } else {
             Enqueuer.Sender sender = new Enqueuer.Sender(
@@ -71,6 +75,10 @@ public final class DeadLetterRouter {
             enqueuer.forward(message.withEnvelope(envelope), null, routes, sender);
         }
         return null;
+    }
+
+    MovesInReserve reserve() {
+        return enqueuer.reserve();
     }
 
     /** A deleted queue has no source to wait at for a route that may never come, but it does wait for room. */
@@ -90,20 +98,21 @@ public final class DeadLetterRouter {
         return routes.mailboxes().removeIf(mailbox -> DeadLetters.wouldCycle(envelope, mailbox.name()));
     }
 
-    /** Apart from a handler's and the default delivery limit's, such a letter has lost its exchange since it died. */
-    private void sendWithoutExchange(Queue queue, Message message, DeathCause cause, long diedMillis) {
+    /** Apart from a handler's and the default delivery limit's, such a letter has lost its exchange since it died. Returns its routes. */
+    private Routes sendWithoutExchange(Queue queue, Message message, DeathCause cause, long diedMillis) {
         if (cause == DeathCause.GIVEN_UP) {
             // The dead queue cannot turn it away, since it would then be lost.
             Queue dead = queues.open(queue.vhost(), DeadLetters.deadQueueOf(queue));
             Envelope envelope = DeadLetters.parked(message.envelope(), queue, cause.reason(), diedMillis);
             Entry entry = blobs.append(message.withEnvelope(envelope));
             appender.append(List.of(dead), entry, envelope);
-        } else {
+            return Routes.to(dead);
+        }
             keepForSource(
                     queue,
                     message,
                     cause == DeathCause.DELIVERY_LIMIT ? UndeliverableReason.DELIVERY_LIMIT : DEAD_LETTER_NO_ROUTE);
-        }
+        return new Routes();
     }
 
     /** Keeps a message as it was in its queue, for a redrive to send back there. */

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.deadletter;
 
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.DeathCause;
@@ -37,6 +38,7 @@ final class DeadLetterSender extends Task {
     private final Queue queue;
     private final List<Waiting> waiting = new ArrayList<>(0);
     private final Backoff backoff = new Backoff();
+    private final MovesInReserve.Gate gate;
 
     /** All pending dead letters below it are waiting or damaged. */
     private long nextOffset;
@@ -44,10 +46,14 @@ final class DeadLetterSender extends Task {
     private @Nullable String obstacle;
     private boolean closed;
 
+    /** Whether it may have dead letters that would have been sent at once but for the disk, which none may overtake. */
+    boolean metReserve;
+
     DeadLetterSender(DeadLettering owner, Queue queue) {
         super(owner.scheduler);
         this.owner = owner;
         this.queue = queue;
+        this.gate = owner.router.reserve().newGate();
     }
 
     /** Returns what its dead letters wait for, or null if they do not. */
@@ -155,7 +161,10 @@ final class DeadLetterSender extends Task {
     }
 
     private @Nullable String send(long offset, Entry entry, Message message) {
-        String found = owner.send(queue, message, DeathCause.of(entry), entry.timeMillis());
+        String found = gate.obstacle();
+        if (found == null) {
+            found = owner.router.send(queue, message, DeathCause.of(entry), entry.timeMillis(), gate);
+        }
         if (found == null) {
             owner.recorder.record(new DeadLetterChanges.Sent(queue, offset, entry.bodyBytes()));
             backoff.reset();

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.deadletter;
 
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.deadletter.DeadLetterChanges.KeptLane;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
@@ -36,7 +38,7 @@ public final class DeadLettering implements DeadLetterHandler {
     final MessageBlobs blobs;
     final CursorProgress progress;
     final Statistics statistics;
-    private final DeadLetterRouter router;
+    final DeadLetterRouter router;
 
     /** For the queues that have pending dead letters. */
     private final Map<Queue, DeadLetterSender> senders = new LinkedHashMap<>();
@@ -73,8 +75,14 @@ public final class DeadLettering implements DeadLetterHandler {
     }
 
     @Override
+    public boolean waitsForSpace(Queue queue) {
+        DeadLetterSender sender = senders.get(queue);
+        return router.reserve().applies() || (sender != null && sender.metReserve);
+    }
+
+    @Override
     public @Nullable String send(Queue queue, Message message, DeathCause cause, long diedMillis) {
-        return router.send(queue, message, cause, diedMillis);
+        return router.send(queue, message, cause, diedMillis, router.reserve().newGate());
     }
 
     @Override
@@ -132,6 +140,23 @@ public final class DeadLettering implements DeadLetterHandler {
                 .toList();
     }
 
+    /** Drops the pending dead letters of the queue or channel at an address and of deleted ones, and returns how many. */
+    public long dropPending(Vhost vhost, Address address) {
+        long count = 0;
+        for (Queue queue : List.copyOf(senders.keySet())) {
+            if (queue.vhost().equals(vhost)
+                    && queue.address().equals(address)
+                    && !queue.isDeleted()
+                    && queue.pendingDeadLetterCount() > 0) {
+                count += queue.pendingDeadLetterCount();
+                recorder.record(new DeadLetterChanges.Dropped(queue));
+                close(queue);
+                wake(queue);
+            }
+        }
+        return count;
+    }
+
     /** Forgets a queue that has sent all its dead letters, or is gone. */
     void close(Queue queue) {
         DeadLetterSender sender = senders.remove(queue);
@@ -141,7 +166,8 @@ public final class DeadLettering implements DeadLetterHandler {
     }
 
     private void wake(Queue queue) {
-        senders.computeIfAbsent(queue, absent -> new DeadLetterSender(this, queue))
-                .wake();
+        DeadLetterSender sender = senders.computeIfAbsent(queue, absent -> new DeadLetterSender(this, queue));
+        sender.metReserve |= router.reserve().applies();
+        sender.wake();
     }
 }

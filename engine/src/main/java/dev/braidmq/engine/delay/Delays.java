@@ -1,5 +1,6 @@
 package dev.braidmq.engine.delay;
 
+import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.mailbox.Appender;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Envelope;
@@ -33,7 +34,8 @@ public final class Delays extends Task {
 
     /** Sends on a message whose delay at an exchange is over. */
     public interface Router {
-        void routeDelayed(Destination exchange, Message message, Entry logged);
+        /** Returns false, having done nothing, if the message must wait for disk space. */
+        boolean routeDelayed(Destination exchange, Message message, Entry logged);
     }
 
     private final Recorder recorder;
@@ -42,6 +44,7 @@ public final class Delays extends Task {
     private final Appender appender;
     private final Router router;
     private final TimerSweeper sweeper;
+    private final Backoff backoff = new Backoff();
 
     /** By bucket id, for the buckets that are being worked on. */
     private final Map<Long, SequenceReader> readers = new HashMap<>();
@@ -209,7 +212,11 @@ public final class Delays extends Task {
             if (item == null) {
                 return false;
             }
-            fire(target, entry, blobs.read(entry, item));
+            if (!fire(target, entry, blobs.read(entry, item))) {
+                wakeAfter(backoff.nextMillis());
+                return false;
+            }
+            backoff.reset();
         }
         recorder.record(new DelayChanges.TimerTaken(table, bucket, offset, entry.bodyBytes(), entry.tag()));
         if (bucket.sequence().size() == 0) {
@@ -218,12 +225,13 @@ public final class Delays extends Task {
         return true;
     }
 
-    private void fire(Destination target, Entry entry, Message message) {
+    private boolean fire(Destination target, Entry entry, Message message) {
         Envelope envelope = message.envelope();
         int detail = Timers.detailOf(entry.tag());
         if (!(target instanceof Mailbox mailbox)) {
-            router.routeDelayed(target, message, entry);
-        } else if (mailbox.kind() == Address.Kind.TOPIC) {
+            return router.routeDelayed(target, message, entry);
+        }
+        if (mailbox.kind() == Address.Kind.TOPIC) {
             // It has no such partition only if salvage has lost the record that added it.
             appender.append(mailbox, Math.floorMod(detail, mailbox.sequences().size()), entry, envelope);
         } else {
@@ -232,5 +240,6 @@ public final class Delays extends Task {
             appender.appendStamped(
                     mailbox, mailbox.laneFor(envelope), entry.moved(entry.timeMillis(), deadlineMillis, detail));
         }
+        return true;
     }
 }

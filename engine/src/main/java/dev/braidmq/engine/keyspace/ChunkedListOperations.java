@@ -24,6 +24,7 @@ final class ChunkedListOperations {
 
     private static final int MAX_CHUNK_ITEMS = 512;
     private static final int MIN_CHUNK_ITEMS = 4;
+    private static final int LOOK_EVERY_ITEMS = 32;
 
     /** So many reads in a row from memory show that reading ahead pays. */
     private static final int STEADY_READS = 64;
@@ -174,6 +175,40 @@ final class ChunkedListOperations {
         }
     }
 
+    /**
+     * A stored chunk keeps alive the values of the items that have left it. In a short list that can be most of what the list
+     * holds, so a chunk that is three quarters gone is stored anew, if its items are at hand.
+     *
+     * @param isBulk whether more than one small item has left. After single ones it looks only now and then
+     */
+    void shedRemoved(Bytes key, ChunkedList list, boolean isBulk) {
+        for (int at = 0; list.chunkCount() <= 2 && at < list.chunkCount(); at++) {
+            Chunk chunk = list.chunk(at);
+            Chunk.Stored stored = chunk.stored();
+            if (stored != null
+                    && stored.linkedBytes() >= keys.manager.limits.partBytes() / 2
+                    && (chunk.count() < LOOK_EVERY_ITEMS || chunk.count() % LOOK_EVERY_ITEMS == 0 || isBulk)
+                    && reader.hasDecoded(stored)) {
+                List<Item> items = reader.items(chunk);
+                if (holdsAtMost(items, stored.linkedBytes() / 4)) {
+                    place(key, list.indexOf(chunk), chunk.count(), items);
+                }
+            }
+        }
+    }
+
+    private static boolean holdsAtMost(List<Item> items, long maxBytes) {
+        long leftBytes = maxBytes;
+        for (int i = 0; i < items.size() && leftBytes >= 0; i++) {
+            leftBytes -= items.get(i).value().loggedBytes();
+        }
+        return leftBytes >= 0;
+    }
+
+    private static long loggedBytes(List<Item> items) {
+        return items.stream().mapToLong(item -> item.value().loggedBytes()).sum();
+    }
+
     private List<Payload> ahead(ChunkedList list, Chunk chunk, long lastIndex, Side side) {
         ReadAhead progress = reader.readAheadOf(list);
         int count = 2 * progress.readsSinceMiss + MIN_CHUNK_ITEMS;
@@ -225,7 +260,7 @@ final class ChunkedListOperations {
         Item.writeAll(fields, items);
         BlobRef blob = keys.manager.store.appendBlob(links, fields, NO_BYTES);
         Chunk.Stored stored = new Chunk.Stored(
-                blob, 0, items.size(), items.get(items.size() - 1).position());
+                blob, 0, items.size(), items.get(items.size() - 1).position(), loggedBytes(items));
         keys.edit(key, new ChunkedListEdits.Placed(index, replacedCount, stored));
     }
 }

@@ -182,6 +182,10 @@ public final class Keys implements AutoCloseable {
         return beganOverfull;
     }
 
+    public DiskAllowance disk() {
+        return manager.disk;
+    }
+
     public long memoryBytes() {
         return manager.keyspace.memoryBytes();
     }
@@ -278,6 +282,9 @@ public final class Keys implements AutoCloseable {
     public void move(Bytes key, int toDatabase, Bytes toKey) {
         require(Right.READ, key);
         requireMayMake(toKey);
+        if (toKey.length() > key.length()) {
+            manager.disk.requireRoomToGrow();
+        }
         if (toChange(key, KeyValue.class, Right.WRITE) != null
                 && !(toDatabase == database.number() && key.equals(toKey))) {
             Database target = sibling(toDatabase);
@@ -474,6 +481,7 @@ public final class Keys implements AutoCloseable {
     }
 
     private void requireRoomToGrow(long bytes) {
+        manager.disk.requireRoomToGrow();
         if (memoryBytes() + bytes > allowedMemoryBytes) {
             throw new KeyspaceException(KeyspaceException.Kind.FULL, "the keys take more than --redis-max-memory");
         }

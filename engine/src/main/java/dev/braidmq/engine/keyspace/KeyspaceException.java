@@ -8,6 +8,8 @@ public final class KeyspaceException extends RuntimeException {
         TOO_LARGE,
         /** A transaction or script has gone far beyond the cap on memory. */
         FULL,
+        /** It would grow the keys, and the disk is almost full. */
+        NO_SPACE,
         /** The disk cannot give back what was stored. */
         UNREADABLE
     }

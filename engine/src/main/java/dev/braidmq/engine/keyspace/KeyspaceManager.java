@@ -47,6 +47,7 @@ public final class KeyspaceManager extends Task {
     final Limits limits;
     final RandomGenerator random;
     final PayloadReader reader;
+    final DiskAllowance disk;
     final KeyListeners listeners = new KeyListeners();
 
     private final Recorder recorder;
@@ -71,6 +72,7 @@ public final class KeyspaceManager extends Task {
         this.statistics = statistics;
         this.keyspace = keyspace;
         this.store = store;
+        this.disk = new DiskAllowance(store);
         this.limits = limits;
         this.random = new SplittableRandom(random.nextLong());
         this.reader = new PayloadReader(store.fetcher(), blobs);
@@ -106,6 +108,7 @@ public final class KeyspaceManager extends Task {
     /** Marks a point between commands, and returns the time. */
     long beginCommand() {
         recorder.beginCommand();
+        disk.begin(keyspace.memoryBytes());
         return nowMillis();
     }
 

@@ -73,8 +73,16 @@ public final class Lists {
         }
         long count = Math.min(maxCount, list.size());
         long from = side == Side.LEFT ? 0 : list.size() - count;
-        taker.accept(read(list, from, from + count, side));
+        List<byte[]> values = read(list, from, from + count, side);
+        taker.accept(values);
+        boolean stays = count < list.size();
         cut(key, list, from, count);
+        for (int i = 0; i < values.size(); i++) {
+            keys.disk().popped(values.get(i).length);
+        }
+        if (stays && count > 0) {
+            chunked.shedRemoved(key, list, count > 1 || isLarge(values.get(0).length));
+        }
         return true;
     }
 
@@ -92,6 +100,10 @@ public final class Lists {
         }
         Keys.requireName(toKey, Keys.MAX_KEY_BYTES, "key");
         ChunkedList target = keys.toChange(toKey, ListValue.class, Right.WRITE);
+        if (target == null) {
+            keys.disk().requireRoomToGrow();
+        }
+        boolean stays = list.size() > 1;
         long index = from == Side.LEFT ? 0 : list.size() - 1;
         Payload value = chunked.item(list, index).value();
         viewer.accept(read(list, index, index + 1, from).get(0));
@@ -100,6 +112,10 @@ public final class Lists {
                 key,
                 list.size() == 1 && !list.equals(target) ? new KeyEdits.Removed() : new ChunkedListEdits.Cut(index, 1));
         push(toKey, target != null ? target : keys.make(toKey, KeyType.LIST, ListValue.class), to, value);
+        keys.disk().popped(value.sizeBytes());
+        if (stays) {
+            chunked.shedRemoved(key, list, isLarge(value.sizeBytes()));
+        }
         return true;
     }
 
@@ -150,6 +166,7 @@ public final class Lists {
             } else {
                 cut(key, list, end, list.size() - end);
                 cut(key, list, 0, start);
+                chunked.shedRemoved(key, list, true);
             }
         }
     }
@@ -241,6 +258,10 @@ public final class Lists {
         if (count > 0) {
             keys.edit(key, count == list.size() ? new KeyEdits.Removed() : new ChunkedListEdits.Cut(index, count));
         }
+    }
+
+    private boolean isLarge(int itemBytes) {
+        return itemBytes >= keys.manager.limits.partBytes() / 2;
     }
 
     /** Refuses an item that could not be popped again. Messages of other protocols may be that large. */

@@ -121,6 +121,11 @@ final class PayloadReader {
         return items.subList(stored.from(), stored.to());
     }
 
+    /** Whether {@link #items} would return at once. */
+    boolean hasDecoded(Chunk.Stored stored) {
+        return decoded.containsKey(stored.blob());
+    }
+
     /** Whether a search for a value, which has that hash, must look at a chunk's items. */
     boolean mayHold(Chunk chunk, byte[] value, int hash) {
         Chunk.Stored stored = chunk.stored();

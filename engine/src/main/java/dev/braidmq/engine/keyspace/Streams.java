@@ -158,6 +158,7 @@ public final class Streams {
         if (count > 0) {
             keys.edit(key, new ChunkedListEdits.Cut(0, count));
             keys.countDropped(DropReason.LENGTH_LIMIT, count);
+            chunked.shedRemoved(key, stream, count > 1);
         }
         return count;
     }

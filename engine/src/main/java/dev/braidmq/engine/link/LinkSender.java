@@ -1,5 +1,6 @@
 package dev.braidmq.engine.link;
 
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
@@ -91,7 +92,7 @@ public final class LinkSender {
                 old.deaths());
         String obstacle = destination.kind() == Address.Kind.LIST
                 ? obstacleAtList(message)
-                : route(envelope, message.bodyBytes());
+                : route(envelope, message);
         prepared = obstacle == null ? envelope : null;
         return obstacle;
     }
@@ -143,10 +144,15 @@ public final class LinkSender {
         if (type != null && type != KeyType.LIST) {
             return destination + " is a " + type.label();
         }
+        if (keys.disk().beganOvergrown()
+                || (services.enqueuer.reserve().applies()
+                        && keys.lists().size(Bytes.of(destination.name())) >= MovesInReserve.MAX_WAITING)) {
+            return MovesInReserve.obstacleAt(destination.toString());
+        }
         return keys.isFull() ? "the Redis keys take more than --redis-max-memory" : null;
     }
 
-    private @Nullable String route(Envelope envelope, int bodyBytes) {
+    private @Nullable String route(Envelope envelope, Message message) {
         boolean isExchange = destination.kind() == Address.Kind.EXCHANGE;
         Destination found = vhost.find(destination);
         if (found == null) {
@@ -158,7 +164,7 @@ public final class LinkSender {
         for (Mailbox mailbox : ways.mailboxes()) {
             // Behind an exchange, a queue that drops its head has chosen not to hold up the others.
             if (mailbox instanceof Queue queue
-                    && queue.exceedsLimits(1, bodyBytes)
+                    && queue.exceedsLimits(1, message.bodyBytes())
                     && !(isExchange && queue.settings().overflow() == QueueSettings.Overflow.DROP_HEAD)) {
                 return mailbox.describe() + " is full";
             }
@@ -167,6 +173,7 @@ public final class LinkSender {
             }
         }
         routes = ways;
-        return null;
+        MovesInReserve reserve = services.enqueuer.reserve();
+        return reserve.applies() ? reserve.obstacleTo(vhost, ways, message) : null;
     }
 }

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.message;
 
+import dev.braidmq.store.space.Headroom;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.store.Store;
@@ -48,6 +49,10 @@ public final class LargeBodies {
         if (!recorder.isStopping()) {
             staged.forEach(blob -> recorder.record(new Pins.Unpinned(index, blob)));
         }
+    }
+
+    boolean isInReserve() {
+        return store.headroom() == Headroom.RESERVE;
     }
 
     BlobRef logPart(ByteBuffer bytes) {

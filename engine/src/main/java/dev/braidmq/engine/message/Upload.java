@@ -1,5 +1,6 @@
 package dev.braidmq.engine.message;
 
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -17,6 +18,7 @@ public final class Upload implements AutoCloseable {
     private final List<BlobRef> parts = new ArrayList<>();
     private ByteBuffer buffer = ByteBuffer.allocate(0);
     private int receivedBytes;
+    private boolean metReserve;
 
     Upload(LargeBodies bodies, int bodyBytes, int partBytes) {
         this.bodies = bodies;
@@ -45,16 +47,19 @@ public final class Upload implements AutoCloseable {
             bytes.position(bytes.position() + count);
             receivedBytes += count;
             if (bodyBytes > partBytes && (buffer.position() == partBytes || missingBytes() == 0)) {
-                parts.add(bodies.logPart(buffer.flip()));
+                logPart();
                 buffer.clear();
             }
         }
     }
 
-    /** Makes a message of the complete body, valid until this is closed. */
+    /** Makes a message of the complete body, valid until this is closed. It refuses if the disk had no room for it. */
     public Message toMessage(Envelope envelope) {
         if (missingBytes() > 0) {
             throw new IllegalStateException("the body is incomplete");
+        }
+        if (metReserve) {
+            throw Refusal.noSpace("the rest of this message");
         }
         return parts.isEmpty()
                 ? Message.of(envelope, buffer.duplicate().flip())
@@ -67,6 +72,17 @@ public final class Upload implements AutoCloseable {
         bodies.unpin(parts);
         parts.clear();
         replaceBuffer(ByteBuffer.allocate(0));
+    }
+
+    /** Many large bodies may have been admitted at once. Waiting would keep their space, so they are given up. */
+    private void logPart() {
+        metReserve |= bodies.isInReserve();
+        if (metReserve) {
+            bodies.unpin(parts);
+            parts.clear();
+        } else {
+            parts.add(bodies.logPart(buffer.flip()));
+        }
     }
 
     private void makeRoom(int count) {

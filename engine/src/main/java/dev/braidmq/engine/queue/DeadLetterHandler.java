@@ -10,6 +10,9 @@ public interface DeadLetterHandler {
      * Drops a message or makes it a pending dead letter, without reading it. The caller settles it in the same batch.
      */
     void die(Queue queue, Entry entry, DeathCause cause);
+    /** Whether a queue's dead letters may have to wait for disk space, so that none may be sent at once. */
+    boolean waitsForSpace(Queue queue);
+
     /**
      * Sends a dead letter, or puts it in the undeliverable store. If it is to wait instead, nothing is done, and the
      * result says what it waits for.

@@ -417,7 +417,7 @@ public class QueueDispatcher extends Dispatcher {
      */
     private boolean dropHead(Cursor cursor, Entry entry, DeathCause cause) throws IOException {
         long offset = cursor.head();
-        if (cause.isDroppedBy(queue) || cause.waitsIn(queue)) {
+        if (cause.isDroppedBy(queue) || cause.waitsIn(queue) || services.deadLetters.waitsForSpace(queue)) {
             services.deadLetters.die(queue, entry, cause);
         } else if (!beginPublishStep() || !sendDeadLetter(cursor, entry, cause)) {
             return false;

@@ -55,6 +55,8 @@ public final class Enqueuer implements Delays.Router {
     private final Undeliverables undeliverables;
     private final Statistics statistics;
     private final Overflow overflow;
+    private final MovesInReserve reserve;
+    private final MovesInReserve.Gate delayGate;
 
     private boolean turningAway;
 
@@ -66,7 +68,8 @@ public final class Enqueuer implements Delays.Router {
             Delays delays,
             Undeliverables undeliverables,
             Statistics statistics,
-            Overflow overflow) {
+            Overflow overflow,
+            MovesInReserve reserve) {
         this.clock = clock;
         this.blobs = blobs;
         this.router = router;
@@ -75,6 +78,12 @@ public final class Enqueuer implements Delays.Router {
         this.undeliverables = undeliverables;
         this.statistics = statistics;
         this.overflow = overflow;
+        this.reserve = reserve;
+        this.delayGate = reserve.newGate();
+    }
+
+    public MovesInReserve reserve() {
+        return reserve;
     }
 
     /**
@@ -152,14 +161,20 @@ public final class Enqueuer implements Delays.Router {
     }
 
     @Override
-    public void routeDelayed(Destination exchange, Message message, Entry logged) {
+    public boolean routeDelayed(Destination exchange, Message message, Entry logged) {
+        if (delayGate.obstacle() != null) {
+            return false;
+        }
         Sender sender = new Sender(
                 exchange.vhost(),
                 UndeliverableNote.exchange(exchange.name()),
                 exchange.name(),
                 UndeliverableReason.DELAYED_NO_ROUTE,
                 UndeliverableReason.DELAYED_TARGET_FULL);
-        forward(message, logged, router.route(exchange.vhost(), exchange.name(), message.envelope(), false), sender);
+        Routes routes = router.route(exchange.vhost(), exchange.name(), message.envelope(), false);
+        delayGate.noteDelayed(exchange.vhost(), routes, message);
+        forward(message, logged, routes, sender);
+        return true;
     }
 
     /** A message that has just been turned away and dead-lettered is not dead-lettered again, which bounds it. */

@@ -41,6 +41,12 @@ public final class Refusal extends RuntimeException {
         return new Refusal(Kind.PRECONDITION_FAILED, message);
     }
 
+    /** Refuses something, such as "another queue", because only the disk's reserve is left. */
+    public static Refusal noSpace(String what) {
+        return precondition("no disk space for " + what + ": what is left is kept for consuming and deleting;"
+                + " 'braid status' shows what holds the space");
+    }
+
     public static Refusal notFound(String message) {
         return new Refusal(Kind.NOT_FOUND, message);
     }

@@ -39,6 +39,14 @@ public final class Roster<T> {
                 index -> viewer.view(things.get(index)));
     }
 
+    /** Returns one or more rosters as one. */
+    public static <T> Roster<T> joined(List<Roster<T>> parts) {
+        int half = parts.size() / 2;
+        return half == 0
+                ? parts.get(0)
+                : joined(parts.subList(0, half)).followedBy(joined(parts.subList(half, parts.size())));
+    }
+
     public int size() {
         return size;
     }

@@ -66,6 +66,10 @@ public final class Index {
         pins.clear();
     }
 
+    public long pinnedBytes() {
+        return pins.keySet().stream().mapToLong(BlobRef::sizeBytes).sum();
+    }
+
     /** Lists a blob once for each pin, since a follower that starts from a checkpoint goes on counting. */
     public List<BlobRef> pinned() {
         List<BlobRef> all = new ArrayList<>();

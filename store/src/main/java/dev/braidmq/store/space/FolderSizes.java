@@ -1,5 +1,6 @@
 package dev.braidmq.store.space;
 
+import java.util.LinkedHashMap;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
@@ -53,6 +54,12 @@ public record FolderSizes(Map<Part, Long> bytes) {
         bytes.put(Part.LIVE, liveBytes);
         bytes.merge(Part.GARBAGE, -liveBytes, Long::sum);
         return new FolderSizes(Collections.unmodifiableMap(bytes));
+    }
+
+    public Map<String, Long> byLabel() {
+        Map<String, Long> labelled = new LinkedHashMap<>();
+        bytes.forEach((part, sizeBytes) -> labelled.put(part.label(), sizeBytes));
+        return labelled;
     }
 
     public long totalBytes() {

@@ -22,7 +22,7 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "status",
-        description = {"Show health, rates and the largest backlogs.", "It fails if the broker has a problem."})
+        description = {"Show health, rates, the largest backlogs and what holds the disk space.", "It fails if the broker has a problem."})
 public final class StatusCommand extends RemoteCommand {
     public StatusCommand(Shell shell) {
         super(shell);
@@ -31,6 +31,7 @@ public final class StatusCommand extends RemoteCommand {
     @Override
     protected void run() {
         JsonNode status = api().get(Api.OWN + "/status");
+        ((ObjectNode) status).set("space", api().get(Api.OWN + "/space"));
         if (json) {
             print(status);
         } else {
@@ -63,6 +64,10 @@ public final class StatusCommand extends RemoteCommand {
                                 Locale.ROOT,
                                 "a sync takes %.2f ms",
                                 disk.path("mean_sync_ms").asDouble()),
+                "Files",
+                SpaceReport.files(status.path("space")),
+                "Data",
+                SpaceReport.kinds(status.path("space")),
                 "Heap",
                 size(status.path("memory"), "heap_used_bytes") + " of "
                         + size(status.path("memory"), "heap_max_bytes"));
@@ -87,6 +92,7 @@ public final class StatusCommand extends RemoteCommand {
                 BacklogColumns.IN,
                 BacklogColumns.OUT,
                 Column.notes(row -> Stream.of(BacklogColumns.outlook(row))));
+        Table.print(out(), status.at("/space/largest"), SpaceReport.COLUMNS.toArray(Column[]::new));
         Table.print(out(), status.path("undeliverable"), UndeliverableCommand.COLUMNS.toArray(Column[]::new));
         Table.print(
                 out(),

@@ -115,6 +115,11 @@ public final class Payload {
         parts.forEach(part -> visitor.accept(new Held(part, false)));
     }
 
+    /** Returns its size if it is in the log, and otherwise 0. */
+    public int loggedBytes() {
+        return inline != null ? 0 : sizeBytes;
+    }
+
     public long costBytes() {
         return OVERHEAD_BYTES + (inline != null ? sizeBytes : (long) PART_BYTES * parts.size());
     }

@@ -16,12 +16,17 @@ public final class Chunk {
      * The items from one position up to another of a blob, which links to their values and so keeps them alive.
      *
      * @param lastId that of the last of them, in a stream
+     * @param linkedBytes the size of all the values that the blob links to, or 0 for a chunk of format 1
      */
-    public record Stored(BlobRef blob, int from, int to, StreamId lastId) {
+    public record Stored(BlobRef blob, int from, int to, StreamId lastId, long linkedBytes) {
         public Stored {
             if (from >= to) {
                 throw new IllegalArgumentException("a chunk cannot be empty");
             }
+        }
+
+        Stored narrowed(int newFrom, int newTo) {
+            return new Stored(blob, newFrom, newTo, lastId, linkedBytes);
         }
     }
 
@@ -52,6 +57,11 @@ public final class Chunk {
 
     public @Nullable Stored stored() {
         return stored;
+    }
+
+    /** Returns how much of the log its blob keeps alive. */
+    long storedBytes() {
+        return stored == null ? 0 : stored.blob.sizeBytes() + stored.linkedBytes;
     }
 
     public int count() {

@@ -23,6 +23,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
     final List<Chunk> chunks = new ArrayList<>(1);
 
     private long size;
+    private long loggedBytes;
 
     ChunkedList(Keyspace keyspace) {
         super(keyspace);
@@ -31,6 +32,11 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
 
     public List<Chunk> chunks() {
         return Collections.unmodifiableList(chunks);
+    }
+
+    @Override
+    public final long loggedBytes() {
+        return loggedBytes;
     }
 
     public final long size() {
@@ -106,6 +112,8 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
             left -= to - from;
             if (cut(chunk, from, to)) {
                 chunks.set(kept++, chunk);
+            } else {
+                loggedBytes -= chunk.storedBytes();
             }
         }
         chunks.subList(kept, at).clear();
@@ -149,6 +157,15 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
             Invariants.require(chunk.bodyBytes == bodyBytes, "a chunk's bytes are those of its items", subject);
             index += chunk.count();
         }
+        Invariants.require(
+                loggedBytes
+                        == chunks.stream().mapToLong(Chunk::storedBytes).sum()
+                                + chunks.stream()
+                                        .flatMap(chunk -> chunk.resident.stream())
+                                        .mapToLong(item -> item.value().loggedBytes())
+                                        .sum(),
+                "the logged bytes are those of the chunks",
+                subject);
         Invariants.require(size == index, "the length is the count of the items in the chunks", subject);
     }
 
@@ -164,8 +181,8 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
         } else if (!whole) {
             require(from == 0 || to == chunk.count(), indexOf(chunk) + from);
             chunk.stored = from == 0
-                    ? new Chunk.Stored(stored.blob(), stored.from() + to, stored.to(), stored.lastId())
-                    : new Chunk.Stored(stored.blob(), stored.from(), stored.from() + from, stored.lastId());
+                    ? stored.narrowed(stored.from() + to, stored.to())
+                    : stored.narrowed(stored.from(), stored.from() + from);
         }
         return !whole;
     }
@@ -195,6 +212,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
         int at = index == size ? chunks.size() : chunkAt(index);
         require(index == size || indexOf(chunks.get(at)) == index, index);
         chunks.add(at, chunk);
+        loggedBytes += chunk.storedBytes();
         charge(CHUNK_BYTES);
         return at;
     }
@@ -203,6 +221,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
     private void account(Chunk chunk, List<Item> items, int sign) {
         for (int i = 0; i < items.size(); i++) {
             chunk.bodyBytes += (long) sign * items.get(i).value().sizeBytes();
+            loggedBytes += (long) sign * items.get(i).value().loggedBytes();
             charge(sign * items.get(i).costBytes());
         }
         keyspace().residentItems += (long) sign * items.size();

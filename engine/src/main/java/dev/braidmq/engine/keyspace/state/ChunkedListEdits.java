@@ -60,17 +60,17 @@ public final class ChunkedListEdits {
 
     /** A stored chunk took the place of so many items. */
     public record Placed(long index, long replacedCount, Chunk.Stored chunk) implements Edit {
-        static Placed read(FieldReader in) {
+        static Placed read(FieldReader in, boolean withLinkedBytes) {
             return new Placed(
                     in.number(),
                     in.number(),
                     new Chunk.Stored(
-                            new BlobRef(in.number(), in.integer()), in.integer(), in.integer(), StreamId.read(in)));
+                            new BlobRef(in.number(), in.integer()), in.integer(), in.integer(), StreamId.read(in), withLinkedBytes ? in.number() : 0));
         }
 
         @Override
         public EditType type() {
-            return EditType.PLACED;
+            return chunk.linkedBytes() > 0 ? EditType.PLACED_WITH_LINKS : EditType.PLACED;
         }
 
         @Override
@@ -80,6 +80,9 @@ public final class ChunkedListEdits {
                     .number(chunk.blob().address())
                     .number(chunk.blob().sizeBytes());
             chunk.lastId().writeTo(out.number(chunk.from()).number(chunk.to()));
+            if (chunk.linkedBytes() > 0) {
+                out.number(chunk.linkedBytes());
+            }
         }
 
         @Applies

@@ -28,7 +28,8 @@ enum EditType {
 
     INSERTED(20, in -> new ChunkedListEdits.Inserted(in.number(), in.list(Item::read))),
     CUT(21, in -> new ChunkedListEdits.Cut(in.number(), in.number())),
-    PLACED(22, ChunkedListEdits.Placed::read),
+    PLACED(22, in -> ChunkedListEdits.Placed.read(in, false)),
+    PLACED_WITH_LINKS(23, in -> ChunkedListEdits.Placed.read(in, true)),
 
     METADATA_SET(30, StreamEdits.MetadataSet::read),
     GROUP_SET(31, in -> new StreamEdits.GroupSet(Bytes.read(in), StreamId.read(in), in.number())),

@@ -44,6 +44,9 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
         edits.accept(new KeyEdits.Made(type()));
     }
 
+    /** Returns how much of the log it keeps alive. */
+    public abstract long loggedBytes();
+
     public final long costBytes() {
         return costBytes;
     }

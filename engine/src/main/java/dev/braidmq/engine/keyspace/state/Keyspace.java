@@ -69,6 +69,11 @@ public final class Keyspace {
                 .get(number);
     }
 
+    /** Returns the databases of a vhost, or none if it has never used one. */
+    public List<Database> databasesOf(String vhost) {
+        return byVhost.getOrDefault(vhost, List.of());
+    }
+
     public List<Database> databases() {
         return byVhost.values().stream().flatMap(List::stream).toList();
     }

@@ -34,6 +34,11 @@ public abstract sealed class Members<V> extends KeyValue {
         return table;
     }
 
+    @Override
+    public long loggedBytes() {
+        return 0;
+    }
+
     abstract long costOf(V value);
 
     /** Returns the edit that adds some members. */
@@ -78,8 +83,33 @@ public abstract sealed class Members<V> extends KeyValue {
 
     @Durable
     public static final class OfHash extends Members<Payload> {
+        private long loggedBytes;
+
         OfHash(Keyspace keyspace) {
             super(keyspace);
+        }
+
+        @Override
+        public long loggedBytes() {
+            return loggedBytes;
+        }
+
+        @Applies
+        @Override
+        @Nullable
+        Payload put(Bytes name, Payload value) {
+            Payload old = super.put(name, value);
+            loggedBytes += value.loggedBytes() - (old == null ? 0 : old.loggedBytes());
+            return old;
+        }
+
+        @Applies
+        @Override
+        @Nullable
+        Payload remove(Bytes name) {
+            Payload old = super.remove(name);
+            loggedBytes -= old == null ? 0 : old.loggedBytes();
+            return old;
         }
 
         @Override

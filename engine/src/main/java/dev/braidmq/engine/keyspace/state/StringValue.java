@@ -27,6 +27,11 @@ public final class StringValue extends KeyValue {
     }
 
     @Override
+    public long loggedBytes() {
+        return value.loggedBytes();
+    }
+
+    @Override
     public KeyType type() {
         return KeyType.STRING;
     }

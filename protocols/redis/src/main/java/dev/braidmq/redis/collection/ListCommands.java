@@ -1,6 +1,7 @@
 package dev.braidmq.redis.collection;
 
 import static dev.braidmq.redis.connection.Flag.ADDS;
+import static dev.braidmq.redis.connection.Flag.ENQUEUES;
 import static dev.braidmq.redis.connection.Flag.BLOCKING;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
@@ -31,10 +32,10 @@ public final class ListCommands {
     private ListCommands() {}
 
     public static void addTo(CommandTable table) {
-        table.add("lpush", -3, ONE, call -> push(call, Side.LEFT), WRITE, ADDS);
-        table.add("rpush", -3, ONE, call -> push(call, Side.RIGHT), WRITE, ADDS);
-        table.add("lpushx", -3, ONE, call -> pushIfThere(call, Side.LEFT), WRITE, ADDS);
-        table.add("rpushx", -3, ONE, call -> pushIfThere(call, Side.RIGHT), WRITE, ADDS);
+        table.add("lpush", -3, ONE, call -> push(call, Side.LEFT), WRITE, ADDS, ENQUEUES);
+        table.add("rpush", -3, ONE, call -> push(call, Side.RIGHT), WRITE, ADDS, ENQUEUES);
+        table.add("lpushx", -3, ONE, call -> pushIfThere(call, Side.LEFT), WRITE, ADDS, ENQUEUES);
+        table.add("rpushx", -3, ONE, call -> pushIfThere(call, Side.RIGHT), WRITE, ADDS, ENQUEUES);
         table.add("lpop", -2, ONE, call -> pop(call, Side.LEFT), WRITE);
         table.add("rpop", -2, ONE, call -> pop(call, Side.RIGHT), WRITE);
         table.add("blpop", -3, ALL_BUT_LAST, call -> popOrWait(call, Side.LEFT), WRITE, BLOCKING);
@@ -50,7 +51,7 @@ public final class ListCommands {
         table.add("lindex", 3, ONE, ListCommands::get, READ);
         table.add("lpos", -3, ONE, ListCommands::find, READ);
         table.add("lset", 4, ONE, ListCommands::set, WRITE, ADDS);
-        table.add("linsert", 5, ONE, ListCommands::insert, WRITE, ADDS);
+        table.add("linsert", 5, ONE, ListCommands::insert, WRITE, ADDS, ENQUEUES);
         table.add("lrem", 4, ONE, ListCommands::remove, WRITE);
         table.add("ltrim", 4, ONE, ListCommands::trim, WRITE);
     }

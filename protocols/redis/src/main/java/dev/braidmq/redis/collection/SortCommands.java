@@ -1,5 +1,6 @@
 package dev.braidmq.redis.collection;
 
+import dev.braidmq.redis.connection.DiskRules;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
@@ -86,6 +87,7 @@ public final class SortCommands {
 
     private static void store(Call call, Bytes target, List<Bytes> items) {
         Errors.requireRoom(call.client);
+        DiskRules.requireRoom(call.client, DiskRules.sizeOf(call.arguments), true);
         call.keys().clearFor(target, items);
         items.forEach(item -> call.keys().lists().push(target, Side.RIGHT, item.array()));
         call.reply.integer(items.size());

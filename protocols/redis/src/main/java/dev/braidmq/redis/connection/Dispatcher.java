@@ -203,6 +203,11 @@ public final class Dispatcher {
         }
         if (command.is(Flag.ADDS)) {
             Errors.requireRoom(client);
+            if (client.transaction.isOpen()) {
+                DiskRules.requireRoomToQueue(client, DiskRules.sizeOf(request), DiskRules.enqueuesInTransaction(command));
+            } else {
+                DiskRules.requireRoom(client, DiskRules.sizeOf(request), command.is(Flag.ENQUEUES));
+            }
         }
         if (client.version == 2 && client.subscriptions.count() > 0 && !command.is(Flag.WHILE_SUBSCRIBED)) {
             throw RedisException.error("Can't execute '" + command.name + "': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE"

@@ -1,7 +1,6 @@
 package dev.braidmq.redis.connection;
 
 import dev.braidmq.engine.keyspace.KeyspaceException;
-import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.UnforeseenException;
@@ -23,6 +22,7 @@ public final class Errors {
             return switch (failure.kind()) {
                 case WRONG_TYPE -> wrongType();
                 case FULL -> new UnforeseenException(OUT_OF_MEMORY);
+                case NO_SPACE -> DiskRules.reserveReached();
                 case TOO_LARGE, UNREADABLE -> unforeseen(explanation);
             };
         }
@@ -43,7 +43,7 @@ public final class Errors {
         return RedisException.error("no such key");
     }
 
-    /** Refuses to add data at the memory cap or on a full disk. */
+    /** Refuses to add data at the memory cap. {@link DiskRules} does the same for the disk. */
     public static void requireRoom(Client client) {
         requireRoom(client, false);
     }
@@ -51,14 +51,8 @@ public final class Errors {
     /** A script with the flag allow-oom may pass the cap, as far as {@link #requireRoomToFinish} lets it. */
     public static void requireRoom(Client client, boolean mayPassCap) {
         // What has begun to change keys may finish, since nothing would undo the first half.
-        if (client.keys().hasChanged()) {
-            return;
-        }
-        if (!mayPassCap && client.keys().isFull()) {
+        if (!client.keys().hasChanged() && !mayPassCap && client.keys().isFull()) {
             throw new UnforeseenException(OUT_OF_MEMORY);
-        }
-        if (client.server.engine.admit(Admission.Work.PUBLISH).refuses()) {
-            throw new UnforeseenException("OOM command not allowed when free disk space < '--disk-free-min'.");
         }
     }
 
@@ -66,6 +60,9 @@ public final class Errors {
     public static void requireRoomToFinish(Client client) {
         if (client.keys().beganOverfull()) {
             throw new UnforeseenException(OUT_OF_MEMORY);
+        }
+        if (client.keys().disk().beganOvergrown()) {
+            throw DiskRules.reserveReached();
         }
     }
 }

@@ -8,6 +8,8 @@ public enum Flag {
     READ("readonly"),
     /** It adds data, so it is refused at the memory cap and on a full disk, and waits while the disk is behind. */
     ADDS("denyoom"),
+    /** It adds a job to a list or stream, which is refused below the watermark whatever workers may still write. */
+    ENQUEUES(null),
     BLOCKING("blocking"),
     PUBSUB("pubsub"),
     NO_SCRIPT("noscript"),

@@ -2,12 +2,21 @@ package dev.braidmq.redis.lua;
 
 /** A compiled script. Its first line may declare whether it writes, and whether it may at the memory cap. */
 public final class Script {
+    /** The most that a script is known to do to the keys. */
+    public enum Writes {
+        REMOVES,
+        ADDS,
+        ENQUEUES
+    }
+
     private final String sha;
     private final int function;
     private final int sizeBytes;
     private final boolean declaresWrites;
     private final boolean declaresNoWrites;
     private final boolean allowsOom;
+    private String unexaminedCode;
+    private Writes writes = Writes.REMOVES;
 
     Script(String sha, int function, Source source) {
         this.sha = sha;
@@ -16,6 +25,7 @@ public final class Script {
         this.declaresWrites = source.declaresWrites();
         this.declaresNoWrites = source.declaresNoWrites();
         this.allowsOom = source.allowsOom();
+        this.unexaminedCode = source.code();
     }
 
     public String sha() {
@@ -32,6 +42,21 @@ public final class Script {
 
     public boolean allowsOom() {
         return allowsOom;
+    }
+
+    /** Returns its text the first time, and nothing after that. */
+    public String takeUnexaminedCode() {
+        String code = unexaminedCode;
+        unexaminedCode = "";
+        return code;
+    }
+
+    public Writes writes() {
+        return writes;
+    }
+
+    public void mayAlso(Writes more) {
+        writes = more.compareTo(writes) > 0 ? more : writes;
     }
 
     int function() {

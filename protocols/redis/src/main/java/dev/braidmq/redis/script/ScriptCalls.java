@@ -1,5 +1,7 @@
 package dev.braidmq.redis.script;
 
+import dev.braidmq.redis.lua.Script;
+import dev.braidmq.redis.connection.DiskRules;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
 import dev.braidmq.redis.connection.Command;
@@ -16,14 +18,16 @@ import dev.braidmq.redis.wire.UnforeseenException;
 final class ScriptCalls implements AutoCloseable {
     private final Client client;
     private final boolean readOnly;
-    private final boolean allowsOom;
+    private final Script script;
+    private final long requestBytes;
     private final int database;
     private boolean metUnforeseen;
 
-    ScriptCalls(Call script, boolean readOnly, boolean allowsOom) {
-        this.client = script.client;
+    ScriptCalls(Call call, Script script, boolean readOnly) {
+        this.client = call.client;
         this.readOnly = readOnly;
-        this.allowsOom = allowsOom;
+        this.script = script;
+        this.requestBytes = DiskRules.sizeOf(call.arguments);
         this.database = client.keys().selected();
     }
 
@@ -45,6 +49,10 @@ final class ScriptCalls implements AutoCloseable {
     @Override
     public void close() {
         client.keys().select(database);
+    }
+
+    private Script.Writes writes() {
+        return ScriptWrites.of(script, client.server.commands);
     }
 
     private Command admit(byte[][] request) {
@@ -69,9 +77,14 @@ final class ScriptCalls implements AutoCloseable {
         }
         if (command.is(Flag.WRITE)) {
             Errors.requireRoomToFinish(client);
+            if (!client.keys().hasChanged() && DiskRules.mightNotFinish(client, requestBytes) && writes() != Script.Writes.REMOVES) {
+                throw DiskRules.reserveReached();
+            }
         }
         if (command.is(Flag.ADDS)) {
-            Errors.requireRoom(client, allowsOom);
+            Errors.requireRoom(client, script.allowsOom());
+            ScriptWrites.note(script, command);
+            DiskRules.requireRoom(client, DiskRules.sizeOf(request), writes() == Script.Writes.ENQUEUES);
         }
         if (command.keys.afterStreams() && StreamReadCommands.asksToBlock(request)) {
             throw RedisException.error(Call.raw(request[0]) + " command is not allowed with BLOCK option from scripts");

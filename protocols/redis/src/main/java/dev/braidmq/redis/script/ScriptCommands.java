@@ -54,7 +54,7 @@ public final class ScriptCommands {
         List<byte[]> words = Arrays.asList(call.arguments);
         int keysEnd = FIRST_KEY + (int) keyCount;
         List<byte[]> keys = words.subList(FIRST_KEY, keysEnd);
-        ScriptCalls calls = new ScriptCalls(call, readOnly || script.declaresNoWrites(), script.allowsOom());
+        ScriptCalls calls = new ScriptCalls(call, script, readOnly || script.declaresNoWrites());
         try (calls) {
             scripts(call).run(script, keys, words.subList(keysEnd, words.size()), calls::run, call.reply);
         } catch (RedisException failure) {

@@ -1,5 +1,6 @@
 package dev.braidmq.redis.server;
 
+import dev.braidmq.redis.connection.DiskRules;
 import static dev.braidmq.redis.connection.Flag.COMPOUND;
 import static dev.braidmq.redis.connection.Flag.NO_SCRIPT;
 import static dev.braidmq.redis.connection.Flag.UNQUEUED;
@@ -81,6 +82,7 @@ public final class TransactionCommands {
             if (any(queued, COMPOUND) && any(queued, Flag.WRITE)) {
                 Errors.requireRoomToFinish(call.client);
             }
+            requireDiskSpace(call.client, queued);
         } catch (RedisException full) {
             throw Transaction.aborted(full);
         }
@@ -88,6 +90,28 @@ public final class TransactionCommands {
             call.reply.nilArray();
         } else {
             runAll(call.client, queued);
+        }
+    }
+
+    /** A script might be refused after an earlier command has taken something, so the transaction is refused instead. */
+    private static void requireDiskSpace(Client client, List<Transaction.Queued> queued) {
+        long sizeBytes = 0;
+        int writers = 0;
+        boolean enqueues = false;
+        for (Transaction.Queued each : queued) {
+            if (each.command.is(Flag.WRITE) || each.command.is(COMPOUND)) {
+                sizeBytes += DiskRules.sizeOf(each.request);
+                writers++;
+                enqueues |= DiskRules.enqueuesInTransaction(each.command);
+            }
+        }
+        if (writers > 1
+                && (client.keys().disk().beganOvergrown()
+                        || (DiskRules.mightNotFinish(client, sizeBytes) && any(queued, COMPOUND)))) {
+            throw DiskRules.reserveReached();
+        }
+        if (any(queued, Flag.ADDS)) {
+            DiskRules.requireRoom(client, sizeBytes, enqueues);
         }
     }
 

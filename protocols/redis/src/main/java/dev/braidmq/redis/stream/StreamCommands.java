@@ -1,6 +1,7 @@
 package dev.braidmq.redis.stream;
 
 import static dev.braidmq.redis.connection.Flag.ADDS;
+import static dev.braidmq.redis.connection.Flag.ENQUEUES;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
@@ -24,7 +25,7 @@ public final class StreamCommands {
     private StreamCommands() {}
 
     public static void addTo(CommandTable table) {
-        table.add("xadd", -5, ONE, StreamCommands::add, WRITE, ADDS);
+        table.add("xadd", -5, ONE, StreamCommands::add, WRITE, ADDS, ENQUEUES);
         table.add(
                 "xlen", 2, ONE, call -> call.reply.integer(call.keys().streams().size(call.key(1))), READ);
         table.add("xrange", -4, ONE, call -> range(call, Side.LEFT), READ);

@@ -107,4 +107,11 @@
  * @property {{ready: number, unacknowledged: number}} messages
  */
 
+/**
+ * @typedef {object} Space
+ * @property {boolean} held_by_backup
+ * @property {Record<string, number>} files
+ * @property {{vhost: string, name: string, kind: string, count: number, bytes: number}[]} largest
+ */
+
 export {};

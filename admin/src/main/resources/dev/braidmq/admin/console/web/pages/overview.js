@@ -12,6 +12,7 @@ import { Card, Chip, Empty, figure, Heading, Name, Note, Pending, Protocol, Thin
 import { Chart, SpanChoice } from '../parts/chart.js';
 import { labelOf, REASONS } from '../parts/concerns.js';
 import { Icon } from '../parts/icons.js';
+import { SpaceCards } from '../parts/space.js';
 import { Grid } from '../parts/table.js';
 import { ClusterCard, problemsOf, useCluster } from './cluster.js';
 import { dialable, Recipes } from './connect.js';
@@ -53,6 +54,7 @@ export function OverviewPage() {
       <${Protocols} status=${status} />
     </div>
     <${Charts} status=${status} history=${history} />
+    <${SpaceCards} />
     <p class="colophon">Braid ${status.version}, up for ${duration(status.uptime_ms)}. A sync to disk takes ${status.disk.mean_sync_ms.toFixed(2)} ms on average.</p>
   `;
 }

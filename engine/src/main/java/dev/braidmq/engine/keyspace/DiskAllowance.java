@@ -1,0 +1,82 @@
+package dev.braidmq.engine.keyspace;
+
+import dev.braidmq.store.Store;
+import dev.braidmq.store.space.Headroom;
+
+/** What the keys may still take of a disk that is low on space. All clients share it. */
+public final class DiskAllowance {
+    /** What a worker may write about a job that it has popped, besides two copies of the job. */
+    private static final int BYTES_PER_POP = 8 << 10;
+
+    private static final long MAX_EARNED_BYTES = 4 << 20;
+
+    /** How far moves and pending entries may grow the keys in the reserve, since checkpoints grow with them. */
+    private static final long MAX_GROWTH_BYTES = 4 << 20;
+
+    /** A script that was allowed to begin may log this much, whatever is left. */
+    private static final long SMALL_EFFECT_BYTES = 1 << 20;
+
+    private final Store store;
+    private long earnedBytes;
+    private long leastMemoryBytes = Long.MAX_VALUE;
+    private Headroom atBegin = Headroom.AMPLE;
+    private boolean beganOvergrown;
+    private long batchBytesAtBegin;
+
+    DiskAllowance(Store store) {
+        this.store = store;
+    }
+
+    public boolean isLow() {
+        return store.isLowOnSpace();
+    }
+
+    /** Whether only the reserve was left when the command at hand began. It goes by that, so as not to be refused halfway. */
+    public boolean beganInReserve() {
+        return atBegin == Headroom.RESERVE;
+    }
+
+    /** Whether the disk could take so many bytes, and checkpoints after them. */
+    public boolean fits(long sizeBytes) {
+        return sizeBytes <= store.bytesLeft();
+    }
+
+    /** Whether a script that has changed keys may add so much more. Only one that would fill the disk may not. */
+    public boolean mayFinish(long sizeBytes) {
+        return fits(sizeBytes) || store.openBatchBytes() - batchBytesAtBegin + sizeBytes <= SMALL_EFFECT_BYTES;
+    }
+
+    /**
+     * Whether pops have earned a write of so many bytes below the watermark. Job libraries note a job in other keys right
+     * after they pop it, often on another connection, and lose it if that is refused.
+     */
+    public boolean isEarned(long sizeBytes) {
+        return sizeBytes <= earnedBytes && store.headroom() != Headroom.RESERVE && fits(sizeBytes);
+    }
+
+    public void spend(long sizeBytes) {
+        earnedBytes = Math.max(0, earnedBytes - sizeBytes);
+    }
+
+    /** Whether the keys had grown in the reserve by all that they may when the command at hand began. */
+    public boolean beganOvergrown() {
+        return beganOvergrown;
+    }
+
+    void begin(long memoryBytes) {
+        atBegin = store.headroom();
+        batchBytesAtBegin = store.openBatchBytes();
+        leastMemoryBytes = atBegin == Headroom.RESERVE ? Math.min(leastMemoryBytes, memoryBytes) : Long.MAX_VALUE;
+        beganOvergrown = memoryBytes - MAX_GROWTH_BYTES > leastMemoryBytes;
+    }
+
+    void popped(int itemBytes) {
+        earnedBytes = Math.min(MAX_EARNED_BYTES, earnedBytes + BYTES_PER_POP + 2L * itemBytes);
+    }
+
+    void requireRoomToGrow() {
+        if (beganOvergrown) {
+            throw new KeyspaceException(KeyspaceException.Kind.NO_SPACE, "the disk is almost full");
+        }
+    }
+}
