@@ -1,5 +1,8 @@
 package dev.braidmq.engine.scenarios;
 
+import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.Keys;
 import static dev.braidmq.engine.rig.TestBroker.BODY_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.RECLAIM_MILLIS;
 import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
@@ -111,6 +114,40 @@ class SpaceTest {
         broker.run(RECLAIM_MILLIS);
 
         assertThat(broker.disk.usedBytes()).isLessThan(AT_REST_BYTES);
+    }
+
+    @Test
+    void retriesGoWithTheirQueue() {
+        broker.declare("jobs");
+        broker.publish("jobs", 0, BACKLOG);
+        broker.hold("jobs").tags.forEach(tag -> broker.leases().defer(tag, MONTH_MILLIS));
+        broker.run(RECLAIM_MILLIS);
+        assertThat(logBytes()).isGreaterThan(BACKLOG * BODY_BYTES);
+
+        broker.session().queues().delete("jobs", false, false);
+        broker.run(RECLAIM_MILLIS);
+
+        assertThat(broker.disk.usedBytes()).isLessThan(AT_REST_BYTES);
+    }
+
+    @Test
+    void theLastItemOfAListDoesNotPinThoseThatWerePopped() {
+        Keys keys = broker.session().keys();
+        for (int list = 0; list < 300; list++) {
+            Bytes key = Bytes.of("list" + list);
+            for (int item = 0; item < 21; item++) {
+                keys.run(false, () -> keys.lists().push(key, Side.LEFT, new byte[200]));
+            }
+            for (int item = 0; item < 20; item++) {
+                keys.run(false, () -> keys.lists().pop(key, Side.RIGHT, 1));
+            }
+            broker.commit();
+        }
+        broker.run(RECLAIM_MILLIS);
+
+        assertThat(logBytes()).isLessThan(300L * 21 * 200 / 2);
+        assertThat(keys.run(false, () -> keys.lists().pop(Bytes.of("list0"), Side.RIGHT, 9)))
+                .containsExactly(new byte[200]);
     }
 
     @Test

@@ -53,6 +53,7 @@ public final class Audit {
         DeadLetterUse.audit(client);
         client.session.backlogs().purgeUndeliverable("all");
         Imports.audit(client);
+        AbandonedDelays.audit(client);
         OrderUse.audit(client);
         KeyUse.requireNoMemory(client.keys);
     }

@@ -1,0 +1,99 @@
+package dev.braidmq.redis.scenarios;
+
+import static dev.braidmq.broker.fixture.Messages.MIB;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** Workers drain below the watermark, and the reserve is kept for pops and deletes. */
+class FullDiskTest extends WithRedis {
+    private static final long LOW_BYTES = 200L * MIB;
+    private static final long RESERVE_BYTES = 100L * MIB;
+    private static final String WORK = "return redis.call('hset', 'job:' .. redis.call('lpop', 'wait'), 'result', ARGV[1])";
+
+    @Test
+    void aScriptThatPopsAndThenWritesGoesOnUntilTheReserveAndIsThenRefusedWhole() throws Exception {
+        var client = connect().expect("RPUSH wait a b c", ":3");
+        broker.leaveFree(LOW_BYTES);
+        assertThat(client.ask("EVAL", WORK, "0", "done")).isEqualTo(":1");
+
+        broker.leaveFree(RESERVE_BYTES);
+
+        assertThat(client.ask("EVAL", WORK, "0", "done")).startsWith("-OOM").contains("pops and deletes");
+        client.expect("LRANGE wait 0 -1", "[b, c]");
+        restart();
+        client = connect();
+        assertThat(client.ask("EVAL", WORK, "0", "done")).startsWith("-OOM");
+        client.expect("LPOP wait", "b").expect("FLUSHALL", "+OK").expect("DBSIZE", ":0");
+    }
+
+    @Test
+    void aScriptThatOnlyRemovesGoesOnInTheReserve() throws Exception {
+        var client = connect().expect("RPUSH wait a b", ":2").expect("HSET job:a k v", ":1");
+        broker.leaveFree(0);
+
+        assertThat(client.ask("EVAL", "return redis.call('DEL', 'job:' .. redis.call('LPOP', 'wait'))", "0"))
+                .isEqualTo(":1");
+    }
+
+    @Test
+    void aScriptThatComputesItsCommandsFinishesOnceAndIsThenKnownToAdd() throws Exception {
+        var client = connect().expect("RPUSH wait a b", ":2");
+        var script = "return redis.call(ARGV[1], redis.call('lpop', 'wait'), 'result')";
+        broker.leaveFree(0);
+
+        assertThat(client.ask("EVAL", script, "0", "sadd")).isEqualTo(":1");
+        assertThat(client.ask("EVAL", script, "0", "sadd")).startsWith("-OOM");
+
+        client.expect("LRANGE wait 0 -1", "[b]");
+    }
+
+    @Test
+    void aTransactionThatMightBeRefusedHalfwayIsRefusedWhole() throws Exception {
+        var client = connect().expect("RPUSH wait a b", ":2");
+        broker.leaveFree(RESERVE_BYTES);
+
+        client.expect("MULTI", "+OK").expect("LPOP wait", "+QUEUED");
+        assertThat(client.ask("EVAL", WORK, "0", "done")).isEqualTo("+QUEUED");
+        assertThat(client.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
+
+        client.expect("MULTI", "+OK").expect("LPOP wait", "+QUEUED").expect("DEL other", "+QUEUED");
+        client.expect("EXEC", "[a, :0]");
+    }
+
+    @Test
+    void aWorkerMayNoteWhatItHasPoppedBelowTheWatermarkButNobodyMayEnqueue() throws Exception {
+        var worker = connect().expect("RPUSH wait a", ":1");
+        var other = connect();
+        broker.leaveFree(LOW_BYTES);
+        assertThat(other.ask("HSET unacked 1 a")).startsWith("-OOM");
+
+        worker.expect("RPOP wait", "a");
+
+        other.expect("MULTI", "+OK").expect("ZADD index 1 a", "+QUEUED").expect("HSET unacked 1 a", "+QUEUED");
+        other.expect("EXEC", "[:1, :1]");
+        assertThat(other.ask("EVAL", "return redis.call('SET', 'lock', 'token')", "0")).isEqualTo("+OK");
+        assertThat(other.ask("RPUSH wait b")).startsWith("-OOM");
+        assertThat(other.ask("EVAL", "return redis.call('LPUSH', 'wait', redis.call('INCR', 'id'))", "0"))
+                .startsWith("-OOM");
+        assertThat(other.ask("SET large", "x".repeat(20_000))).startsWith("-OOM");
+        other.expect("EXISTS id wait large", ":0");
+    }
+
+    @Test
+    void movesCannotGrowTheKeysWithoutBoundInTheReserve() throws Exception {
+        var client = connect();
+        for (int i = 0; i < 100; i++) {
+            client.ask("RPUSH wait job");
+        }
+        broker.leaveFree(RESERVE_BYTES);
+
+        int moved = 0;
+        while (moved < 100 && client.ask("RPOPLPUSH wait", moved + "k".repeat(60_000)).equals("job")) {
+            moved++;
+        }
+
+        assertThat(moved).isBetween(50, 80);
+        client.expect("LLEN wait", ":" + (100 - moved)).expect("LPOP wait", "job").expect("FLUSHALL", "+OK");
+    }
+}
