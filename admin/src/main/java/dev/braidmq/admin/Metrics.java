@@ -1,7 +1,5 @@
 package dev.braidmq.admin;
 
-import dev.braidmq.engine.catalog.SpaceHolder;
-import dev.braidmq.admin.routing.SpaceSurvey;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.management.ManagementApi;
@@ -12,6 +10,7 @@ import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.admin.routing.SpaceSurvey;
 import dev.braidmq.admin.routing.Totals;
 import dev.braidmq.engine.catalog.Backlog;
 import dev.braidmq.engine.catalog.Catalog;
@@ -19,6 +18,7 @@ import dev.braidmq.engine.catalog.DiskView;
 import dev.braidmq.engine.catalog.ExchangeView;
 import dev.braidmq.engine.catalog.GroupView;
 import dev.braidmq.engine.catalog.QueueView;
+import dev.braidmq.engine.catalog.SpaceHolder;
 import dev.braidmq.engine.catalog.TopicView;
 import dev.braidmq.engine.keyspace.ListView;
 import dev.braidmq.engine.link.LinkStatus;

@@ -140,7 +140,10 @@ class MessagesTest extends WithCommands {
         ok("publish queue:q --lines", "a\nb");
 
         assertThat(ok("undeliverable")).containsPattern("dead_letter_no_route +2 .*a dead letter had no route");
-        assertThat(ok("status")).contains("UNDELIVERABLE", "dead_letter_no_route").containsPattern("HOLDS THE MOST SPACE(?s).*undeliverable +undeliverable +\\d").containsPattern("Data +.*undeliverable \\d");
+        assertThat(ok("status"))
+                .contains("UNDELIVERABLE", "dead_letter_no_route")
+                .containsPattern("HOLDS THE MOST SPACE(?s).*undeliverable +undeliverable +\\d")
+                .containsPattern("Data +.*undeliverable \\d");
         assertThat(ok("peek undeliverable"))
                 .contains("undeliverable (dead_letter_no_route): from queue:q, for exchange:amq.default");
         assertThat(fails("redrive undeliverable")).startsWith("1 2 messages stayed: queue 'dead'");

@@ -1,6 +1,5 @@
 package dev.braidmq.engine;
 
-import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.access.AccessRules;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Rights;
@@ -64,6 +63,7 @@ import dev.braidmq.engine.queue.Verdicts;
 import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.routing.Router;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
@@ -193,7 +193,15 @@ final class Features {
                 options.undeliverable());
         Router router = new Router(dialects, clock, statistics, replyAddresses);
         enqueuer = new Enqueuer(
-                clock, blobs, router, appender, delays, undeliverables, statistics, this::deadLetterOverflow, new MovesInReserve(store, delays, state.undeliverable()));
+                clock,
+                blobs,
+                router,
+                appender,
+                delays,
+                undeliverables,
+                statistics,
+                this::deadLetterOverflow,
+                new MovesInReserve(store, delays, state.undeliverable()));
         DeadLetterRouter deadLetterRouter =
                 new DeadLetterRouter(router, enqueuer, blobs, appender, queueFactory, undeliverables);
         deadLettering = new DeadLettering(

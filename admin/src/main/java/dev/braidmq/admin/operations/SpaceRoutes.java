@@ -1,15 +1,15 @@
 package dev.braidmq.admin.operations;
 
-import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
-import dev.braidmq.admin.routing.Response;
-import dev.braidmq.admin.routing.AdminContext;
-import dev.braidmq.admin.routing.Json;
-import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Request;
 import static dev.braidmq.admin.operations.BraidApi.route;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.Json;
+import dev.braidmq.admin.routing.Request;
+import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.SpaceSurvey;
 import dev.braidmq.engine.catalog.DiskView;
 import dev.braidmq.engine.catalog.SpaceHolder;

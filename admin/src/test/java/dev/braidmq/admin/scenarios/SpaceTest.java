@@ -26,12 +26,22 @@ class SpaceTest extends WithApi {
 
         for (int life = 0; life < 2; life++) {
             var space = own("/space");
-            assertThat(space.get("largest").valueStream().map(row -> row.get("kind").asText() + " " + row.get("name").asText() + " " + row.get("count") + " " + row.get("bytes").asLong() / 10_000))
-                    .containsExactly("list list:l 5 50", "queue queue:q 1 4", "topic topic:t 1 3", "delayed exchange:later 1 2");
-            assertThat(space.get("files").valueStream().mapToLong(JsonNode::asLong).sum())
+            assertThat(space.get("largest")
+                            .valueStream()
+                            .map(row -> row.get("kind").asText() + " "
+                                    + row.get("name").asText() + " " + row.get("count") + " "
+                                    + row.get("bytes").asLong() / 10_000))
+                    .containsExactly(
+                            "list list:l 5 50", "queue queue:q 1 4", "topic topic:t 1 3", "delayed exchange:later 1 2");
+            assertThat(space.get("files")
+                            .valueStream()
+                            .mapToLong(JsonNode::asLong)
+                            .sum())
                     .isEqualTo(space.get("used_bytes").asLong());
             assertThat(api().send("GET", "/metrics", null).body())
-                    .contains("braid_disk_held_bytes{vhost=\"/\",kind=\"delayed\"} 20040", "braid_disk_files_bytes{part=\"spares\"}");
+                    .contains(
+                            "braid_disk_held_bytes{vhost=\"/\",kind=\"delayed\"} 20040",
+                            "braid_disk_files_bytes{part=\"spares\"}");
             broker.restart();
         }
     }
@@ -48,7 +58,9 @@ class SpaceTest extends WithApi {
 
         assertThat(purged.get("purged").asLong()).isEqualTo(1);
         assertThat(own("/space").get("largest")).isEmpty();
-        assertThat(api().send("POST", OWN + "/delayed/%2F/purge", Map.of("address", "exchange:gone")).json().toString())
+        assertThat(api().send("POST", OWN + "/delayed/%2F/purge", Map.of("address", "exchange:gone"))
+                        .json()
+                        .toString())
                 .contains("no exchange 'gone'");
     }
 
@@ -64,7 +76,8 @@ class SpaceTest extends WithApi {
     }
 
     private void delay(String exchange, boolean autoDelete, int bodyBytes) throws Exception {
-        client.channel().exchangeDeclare(exchange, "x-delayed-message", true, autoDelete, Map.of("x-delayed-type", "fanout"));
+        client.channel()
+                .exchangeDeclare(exchange, "x-delayed-message", true, autoDelete, Map.of("x-delayed-type", "fanout"));
         client.publish(exchange, "", IN_A_MONTH, new byte[bodyBytes]);
         client.sync();
     }

@@ -1,12 +1,12 @@
 package dev.braidmq.cli.api;
 
-import picocli.CommandLine.Option;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.cli.terminal.Formats;
 import dev.braidmq.cli.terminal.Shell;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands that do one thing to one address. */
@@ -32,10 +32,13 @@ final class Actions {
 
         @Option(
                 names = "--delayed",
-                description = "Drop the delayed messages and retries that wait for it instead. It may be exchange:NAME.")
+                description =
+                        "Drop the delayed messages and retries that wait for it instead. It may be exchange:NAME.")
         private boolean delayed;
 
-        @Option(names = "--dead-letters", description = "Drop the dead letters that wait at it instead, even if it is deleted.")
+        @Option(
+                names = "--dead-letters",
+                description = "Drop the dead letters that wait at it instead, even if it is deleted.")
         private boolean deadLetters;
 
         @Mixin
@@ -71,7 +74,7 @@ final class Actions {
         private void purgeWaiting(String route, String noun) {
             confirm(consent, () -> "Drop the " + noun + "s of " + address + "?");
             JsonNode outcome = api().post(
-                    path(Api.OWN + "/" + route) + "/purge", Api.object().put("address", address.written()));
+                            path(Api.OWN + "/" + route) + "/purge", Api.object().put("address", address.written()));
             report(outcome, "Purged " + Formats.count(outcome.path("purged").asLong(), noun) + " of " + address + ".");
         }
 

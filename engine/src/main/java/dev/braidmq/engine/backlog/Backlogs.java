@@ -1,6 +1,5 @@
 package dev.braidmq.engine.backlog;
 
-import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.group.ConsumerOffsets;
@@ -18,6 +17,7 @@ import dev.braidmq.engine.topic.Channel;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.catalog;
 
-import dev.braidmq.store.space.Headroom;
 import dev.braidmq.engine.deadletter.DeadLettering;
 import dev.braidmq.engine.deadletter.WaitingDeadLetters;
 import dev.braidmq.engine.definitions.Export;
@@ -38,6 +37,7 @@ import dev.braidmq.engine.value.Roster;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.Store;
+import dev.braidmq.store.space.Headroom;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.braidmq.engine.catalog;
 
-import dev.braidmq.engine.topic.Topic;
-import java.util.Set;
 import dev.braidmq.engine.delay.Delayed;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
@@ -11,6 +9,7 @@ import dev.braidmq.engine.keyspace.state.ScanTable;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.undeliverable.UndeliverableStore;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Roster;
@@ -19,6 +18,7 @@ import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Lists what holds a vhost's disk space, from counts that are in memory. What holds nothing has no view. */
@@ -105,7 +105,8 @@ final class SpaceHolders {
                 : new SpaceHolder(
                         SpaceHolder.Kind.KEYS,
                         database.vhost(),
-                        value.type().label() + (database.number() == 0 ? "" : "@" + database.number()) + ":" + slot.name(),
+                        value.type().label() + (database.number() == 0 ? "" : "@" + database.number()) + ":"
+                                + slot.name(),
                         count,
                         sizeBytes);
     }

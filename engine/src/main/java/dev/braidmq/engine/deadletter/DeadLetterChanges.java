@@ -1,6 +1,5 @@
 package dev.braidmq.engine.deadletter;
 
-import dev.braidmq.store.index.Sequence;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Change;
@@ -14,6 +13,7 @@ import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
+import dev.braidmq.store.index.Sequence;
 import java.util.List;
 
 /** The records of the dead letters that queues have yet to send. */

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.deadletter;
 
-import dev.braidmq.engine.routing.MovesInReserve;
 import static dev.braidmq.engine.undeliverable.UndeliverableReason.DEAD_LETTER_CYCLE;
 import static dev.braidmq.engine.undeliverable.UndeliverableReason.DEAD_LETTER_NO_ROUTE;
 import static dev.braidmq.engine.undeliverable.UndeliverableReason.DEAD_LETTER_TARGET_FULL;
@@ -13,6 +12,7 @@ import dev.braidmq.engine.queue.DeathCause;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueFactory;
 import dev.braidmq.engine.routing.Enqueuer;
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.routing.Router;
 import dev.braidmq.engine.routing.Routes;
 import dev.braidmq.engine.undeliverable.UndeliverableNote;
@@ -108,10 +108,10 @@ public final class DeadLetterRouter {
             appender.append(List.of(dead), entry, envelope);
             return Routes.to(dead);
         }
-            keepForSource(
-                    queue,
-                    message,
-                    cause == DeathCause.DELIVERY_LIMIT ? UndeliverableReason.DELIVERY_LIMIT : DEAD_LETTER_NO_ROUTE);
+        keepForSource(
+                queue,
+                message,
+                cause == DeathCause.DELIVERY_LIMIT ? UndeliverableReason.DELIVERY_LIMIT : DEAD_LETTER_NO_ROUTE);
         return new Routes();
     }
 

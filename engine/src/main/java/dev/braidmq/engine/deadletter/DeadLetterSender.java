@@ -1,11 +1,11 @@
 package dev.braidmq.engine.deadletter;
 
-import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.DeathCause;
 import dev.braidmq.engine.queue.PriorityPicker;
 import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.DropReason;

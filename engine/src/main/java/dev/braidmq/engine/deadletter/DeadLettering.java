@@ -1,7 +1,5 @@
 package dev.braidmq.engine.deadletter;
 
-import dev.braidmq.engine.value.Address;
-import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.deadletter.DeadLetterChanges.KeptLane;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
@@ -14,7 +12,9 @@ import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.stats.Statistics;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.DestinationTable;
+import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
 import java.util.LinkedHashMap;

@@ -1,11 +1,11 @@
 package dev.braidmq.engine.delay;
 
-import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.mailbox.Appender;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;

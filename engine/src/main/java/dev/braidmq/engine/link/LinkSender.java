@@ -1,6 +1,5 @@
 package dev.braidmq.engine.link;
 
-import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
@@ -15,6 +14,7 @@ import dev.braidmq.engine.policy.PolicyTable;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.routing.Enqueuer;
+import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.routing.Router;
 import dev.braidmq.engine.routing.Routes;
 import dev.braidmq.engine.runtime.EngineClock;
@@ -90,9 +90,7 @@ public final class LinkSender {
                 destination.kind() == Address.Kind.EXCHANGE ? destination.name() : old.exchange(),
                 rekeys ? spec.key() : old.routingKey(),
                 old.deaths());
-        String obstacle = destination.kind() == Address.Kind.LIST
-                ? obstacleAtList(message)
-                : route(envelope, message);
+        String obstacle = destination.kind() == Address.Kind.LIST ? obstacleAtList(message) : route(envelope, message);
         prepared = obstacle == null ? envelope : null;
         return obstacle;
     }

@@ -1,11 +1,11 @@
 package dev.braidmq.engine.message;
 
-import dev.braidmq.store.space.Headroom;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.space.Headroom;
 import java.nio.ByteBuffer;
 import java.util.List;
 

@@ -1,16 +1,16 @@
 package dev.braidmq.engine.routing;
 
-import dev.braidmq.engine.vhost.Destination;
-import java.util.ArrayList;
-import java.util.List;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.undeliverable.UndeliverableTable;
+import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.space.Headroom;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**

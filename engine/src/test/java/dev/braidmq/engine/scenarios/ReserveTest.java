@@ -81,7 +81,9 @@ class ReserveTest {
         broker.publish("in", 0, BACKLOG);
         enterReserve();
 
-        broker.session().links().add(new LinkSpec(Address.parse("queue:in"), Address.parse("queue:out"), "", Side.LEFT));
+        broker.session()
+                .links()
+                .add(new LinkSpec(Address.parse("queue:in"), Address.parse("queue:out"), "", Side.LEFT));
         broker.run(2000);
 
         assertThat(broker.count("out")).isEqualTo(MovesInReserve.MAX_WAITING);

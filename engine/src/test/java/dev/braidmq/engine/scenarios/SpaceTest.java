@@ -1,8 +1,5 @@
 package dev.braidmq.engine.scenarios;
 
-import dev.braidmq.engine.keyspace.data.Side;
-import dev.braidmq.engine.keyspace.data.Bytes;
-import dev.braidmq.engine.keyspace.Keys;
 import static dev.braidmq.engine.rig.TestBroker.BODY_BYTES;
 import static dev.braidmq.engine.rig.TestBroker.RECLAIM_MILLIS;
 import static dev.braidmq.engine.rig.TestBroker.SEGMENT_BYTES;
@@ -12,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Scheduler;
 import dev.braidmq.engine.rig.TestBroker;

@@ -1,6 +1,5 @@
 package dev.braidmq.store.space;
 
-import java.util.LinkedHashMap;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
@@ -8,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 

@@ -22,7 +22,10 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "status",
-        description = {"Show health, rates, the largest backlogs and what holds the disk space.", "It fails if the broker has a problem."})
+        description = {
+            "Show health, rates, the largest backlogs and what holds the disk space.",
+            "It fails if the broker has a problem."
+        })
 public final class StatusCommand extends RemoteCommand {
     public StatusCommand(Shell shell) {
         super(shell);

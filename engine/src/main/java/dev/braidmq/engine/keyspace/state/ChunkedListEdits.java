@@ -65,7 +65,11 @@ public final class ChunkedListEdits {
                     in.number(),
                     in.number(),
                     new Chunk.Stored(
-                            new BlobRef(in.number(), in.integer()), in.integer(), in.integer(), StreamId.read(in), withLinkedBytes ? in.number() : 0));
+                            new BlobRef(in.number(), in.integer()),
+                            in.integer(),
+                            in.integer(),
+                            StreamId.read(in),
+                            withLinkedBytes ? in.number() : 0));
         }
 
         @Override

@@ -1,8 +1,8 @@
 package dev.braidmq.engine.simulation.workload;
 
-import dev.braidmq.engine.message.Message;
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.ExchangeSpec;
@@ -34,10 +34,18 @@ final class AbandonedDelays {
         return List.of(new Operation(4, (client, model) -> act(client)));
     }
 
-    /** Deletes what is left of them. */
+    /** Deletes what is left of them, in some runs with their vhost. */
     static void audit(Client client) {
-        if (client.engine.vhosts().names().contains(VHOST)) {
+        if (!client.engine.vhosts().names().contains(VHOST)) {
+            return;
+        }
+        if (client.world.awaitsCommits) {
             client.engine.vhosts().delete(VHOST);
+        } else {
+            Session session = open(client);
+            session.exchanges().delete(NAME, false);
+            session.topics().delete(NAME);
+            session.close();
         }
     }
 
@@ -45,14 +53,10 @@ final class AbandonedDelays {
         if (client.world.hasLinks || !client.mayPublish()) {
             return;
         }
-        Session session = client.openVhost(VHOST);
-        Map<String, Value> fanout = Map.of(ExchangeType.DELAYED_TYPE, new Value.Chars("fanout"));
-        Exchanges exchanges = session.exchanges();
-        exchanges.declare(NAME, new ExchangeSpec(ExchangeType.DELAYED, true, true, false, fanout));
-        session.topics().create(new Topics.Name(NAME, false));
+        Session session = open(client);
         TestMessage message = TestMessage.of(client.world.nextNumber(), client.world.options.partBytes() / 2);
         switch (client.world.random.nextInt(12)) {
-            case 0 -> exchanges.delete(NAME, false);
+            case 0 -> session.exchanges().delete(NAME, false);
             case 1 -> session.topics().delete(NAME);
             case 2 -> purge(client, session);
             case 3 -> orphan(session);
@@ -62,9 +66,22 @@ final class AbandonedDelays {
                     batch.commit(DELAY_MILLIS);
                 }
             }
-            default -> session.publisher().publish(Message.of(message.delayedBy(DELAY_MILLIS).envelope(NAME, ""), message.body()));
+            default -> {
+                client.routing = true;
+                session.publisher()
+                        .publish(Message.of(message.delayedBy(DELAY_MILLIS).envelope(NAME, ""), message.body()));
+                client.routing = false;
+            }
         }
         session.close();
+    }
+
+    private static Session open(Client client) {
+        Session session = client.openVhost(VHOST);
+        Map<String, Value> fanout = Map.of(ExchangeType.DELAYED_TYPE, new Value.Chars("fanout"));
+        session.exchanges().declare(NAME, new ExchangeSpec(ExchangeType.DELAYED, true, true, false, fanout));
+        session.topics().create(new Topics.Name(NAME, false));
+        return session;
     }
 
     private static void purge(Client client, Session session) {

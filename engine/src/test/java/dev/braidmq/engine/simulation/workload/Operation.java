@@ -19,7 +19,7 @@ public record Operation(int weight, BiConsumer<Client, Model> action) {
                         Consuming.operations(),
                         Transactions.operations(),
                         Delays.operations(),
-AbandonedDelays.operations(),
+                        AbandonedDelays.operations(),
                         KeyUse.operations(),
                         Topics.operations(),
                         LinkUse.operations(),

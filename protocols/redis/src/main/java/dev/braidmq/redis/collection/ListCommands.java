@@ -1,8 +1,8 @@
 package dev.braidmq.redis.collection;
 
 import static dev.braidmq.redis.connection.Flag.ADDS;
-import static dev.braidmq.redis.connection.Flag.ENQUEUES;
 import static dev.braidmq.redis.connection.Flag.BLOCKING;
+import static dev.braidmq.redis.connection.Flag.ENQUEUES;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ALL_BUT_LAST;

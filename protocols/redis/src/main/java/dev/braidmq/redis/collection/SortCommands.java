@@ -1,6 +1,5 @@
 package dev.braidmq.redis.collection;
 
-import dev.braidmq.redis.connection.DiskRules;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
@@ -12,6 +11,7 @@ import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
+import dev.braidmq.redis.connection.DiskRules;
 import dev.braidmq.redis.connection.Errors;
 import dev.braidmq.redis.key.IndexRange;
 import dev.braidmq.redis.wire.Numbers;

@@ -204,7 +204,8 @@ public final class Dispatcher {
         if (command.is(Flag.ADDS)) {
             Errors.requireRoom(client);
             if (client.transaction.isOpen()) {
-                DiskRules.requireRoomToQueue(client, DiskRules.sizeOf(request), DiskRules.enqueuesInTransaction(command));
+                DiskRules.requireRoomToQueue(
+                        client, DiskRules.sizeOf(request), DiskRules.enqueuesInTransaction(command));
             } else {
                 DiskRules.requireRoom(client, DiskRules.sizeOf(request), command.is(Flag.ENQUEUES));
             }

@@ -1,13 +1,13 @@
 package dev.braidmq.redis.script;
 
-import dev.braidmq.redis.lua.Script;
-import dev.braidmq.redis.connection.DiskRules;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
 import dev.braidmq.redis.connection.Command;
+import dev.braidmq.redis.connection.DiskRules;
 import dev.braidmq.redis.connection.Dispatcher;
 import dev.braidmq.redis.connection.Errors;
 import dev.braidmq.redis.connection.Flag;
+import dev.braidmq.redis.lua.Script;
 import dev.braidmq.redis.stream.StreamReadCommands;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.Reply;
@@ -77,7 +77,9 @@ final class ScriptCalls implements AutoCloseable {
         }
         if (command.is(Flag.WRITE)) {
             Errors.requireRoomToFinish(client);
-            if (!client.keys().hasChanged() && DiskRules.mightNotFinish(client, requestBytes) && writes() != Script.Writes.REMOVES) {
+            if (!client.keys().hasChanged()
+                    && DiskRules.mightNotFinish(client, requestBytes)
+                    && writes() != Script.Writes.REMOVES) {
                 throw DiskRules.reserveReached();
             }
         }

@@ -1,6 +1,5 @@
 package dev.braidmq.redis.server;
 
-import dev.braidmq.redis.connection.DiskRules;
 import static dev.braidmq.redis.connection.Flag.COMPOUND;
 import static dev.braidmq.redis.connection.Flag.NO_SCRIPT;
 import static dev.braidmq.redis.connection.Flag.UNQUEUED;
@@ -9,6 +8,7 @@ import static dev.braidmq.redis.connection.KeyPositions.NONE;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
 import dev.braidmq.redis.connection.CommandTable;
+import dev.braidmq.redis.connection.DiskRules;
 import dev.braidmq.redis.connection.Dispatcher;
 import dev.braidmq.redis.connection.Errors;
 import dev.braidmq.redis.connection.Flag;

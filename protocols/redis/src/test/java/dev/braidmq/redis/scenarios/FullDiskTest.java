@@ -9,7 +9,8 @@ import org.junit.jupiter.api.Test;
 class FullDiskTest extends WithRedis {
     private static final long LOW_BYTES = 200L * MIB;
     private static final long RESERVE_BYTES = 100L * MIB;
-    private static final String WORK = "return redis.call('hset', 'job:' .. redis.call('lpop', 'wait'), 'result', ARGV[1])";
+    private static final String WORK =
+            "return redis.call('hset', 'job:' .. redis.call('lpop', 'wait'), 'result', ARGV[1])";
 
     @Test
     void aScriptThatPopsAndThenWritesGoesOnUntilTheReserveAndIsThenRefusedWhole() throws Exception {
@@ -72,7 +73,8 @@ class FullDiskTest extends WithRedis {
 
         other.expect("MULTI", "+OK").expect("ZADD index 1 a", "+QUEUED").expect("HSET unacked 1 a", "+QUEUED");
         other.expect("EXEC", "[:1, :1]");
-        assertThat(other.ask("EVAL", "return redis.call('SET', 'lock', 'token')", "0")).isEqualTo("+OK");
+        assertThat(other.ask("EVAL", "return redis.call('SET', 'lock', 'token')", "0"))
+                .isEqualTo("+OK");
         assertThat(other.ask("RPUSH wait b")).startsWith("-OOM");
         assertThat(other.ask("EVAL", "return redis.call('LPUSH', 'wait', redis.call('INCR', 'id'))", "0"))
                 .startsWith("-OOM");
@@ -89,11 +91,14 @@ class FullDiskTest extends WithRedis {
         broker.leaveFree(RESERVE_BYTES);
 
         int moved = 0;
-        while (moved < 100 && client.ask("RPOPLPUSH wait", moved + "k".repeat(60_000)).equals("job")) {
+        while (moved < 100
+                && client.ask("RPOPLPUSH wait", moved + "k".repeat(60_000)).equals("job")) {
             moved++;
         }
 
         assertThat(moved).isBetween(50, 80);
-        client.expect("LLEN wait", ":" + (100 - moved)).expect("LPOP wait", "job").expect("FLUSHALL", "+OK");
+        client.expect("LLEN wait", ":" + (100 - moved))
+                .expect("LPOP wait", "job")
+                .expect("FLUSHALL", "+OK");
     }
 }
