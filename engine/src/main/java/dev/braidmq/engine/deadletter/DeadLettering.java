@@ -31,6 +31,11 @@ import org.jspecify.annotations.Nullable;
  * that happens to the queue touches those, and a {@link DeletedQueue} keeps them when it is deleted.
  */
 public final class DeadLettering implements DeadLetterHandler {
+    /** So much is still sent at once in the disk's reserve. Only a flood is made to wait. */
+    private static final long RESERVE_ALLOWANCE_BYTES = 1 << 20;
+
+    private static final int MIN_LETTER_BYTES = 1 << 10;
+
     final Recorder recorder;
     final Scheduler scheduler;
     private final EngineClock clock;
@@ -42,6 +47,8 @@ public final class DeadLettering implements DeadLetterHandler {
 
     /** For the queues that have pending dead letters. */
     private final Map<Queue, DeadLetterSender> senders = new LinkedHashMap<>();
+
+    private long sentInReserveBytes;
 
     public DeadLettering(
             Recorder recorder,
@@ -77,11 +84,13 @@ public final class DeadLettering implements DeadLetterHandler {
     @Override
     public boolean waitsForSpace(Queue queue) {
         DeadLetterSender sender = senders.get(queue);
-        return router.reserve().applies() || (sender != null && sender.metReserve);
+        return hasSpentAllowance() || (sender != null && sender.metReserve);
     }
 
     @Override
     public @Nullable String send(Queue queue, Message message, DeathCause cause, long diedMillis) {
+        int costBytes = Math.max(MIN_LETTER_BYTES, message.envelope().properties().remaining());
+        sentInReserveBytes = router.reserve().applies() ? sentInReserveBytes + costBytes : 0;
         return router.send(queue, message, cause, diedMillis, router.reserve().newGate());
     }
 
@@ -165,9 +174,13 @@ public final class DeadLettering implements DeadLetterHandler {
         }
     }
 
+    private boolean hasSpentAllowance() {
+        return sentInReserveBytes >= RESERVE_ALLOWANCE_BYTES && router.reserve().applies();
+    }
+
     private void wake(Queue queue) {
         DeadLetterSender sender = senders.computeIfAbsent(queue, absent -> new DeadLetterSender(this, queue));
-        sender.metReserve |= router.reserve().applies();
+        sender.metReserve |= hasSpentAllowance();
         sender.wake();
     }
 }

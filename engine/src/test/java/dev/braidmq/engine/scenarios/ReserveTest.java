@@ -32,8 +32,11 @@ import org.junit.jupiter.api.Test;
 /** Whatever would fill the disk, the last of it is kept for consuming and deleting. */
 class ReserveTest {
     private static final long WATERMARK_BYTES = 16L * SEGMENT_BYTES;
-    private static final long IN_RESERVE_BYTES = 4L * SEGMENT_BYTES;
+    private static final long IN_RESERVE_BYTES = 5L * SEGMENT_BYTES;
     private static final int BACKLOG = 2000;
+
+    /** The dead letters that go before any waits, and the first that had to, which finds its target backed up. */
+    private static final int SENT_AT_ONCE = 1024 + 1;
 
     private final SimulatedDisk disk = new SimulatedDisk(1);
     private final TestBroker broker = new TestBroker(disk, TestBroker.options(WATERMARK_BYTES, SEGMENT_BYTES, 100));
@@ -44,7 +47,7 @@ class ReserveTest {
     void deadLettersMoveOnlyAsFastAsTheyAreConsumedAndNoneIsLost() {
         expireBacklogInReserve();
 
-        assertThat(broker.count("dead")).isEqualTo(MovesInReserve.MAX_WAITING);
+        assertThat(broker.count("dead")).isEqualTo(SENT_AT_ONCE);
         assertThat(broker.engine().catalog().waitingDeadLetters(List.of("/")))
                 .singleElement()
                 .satisfies(letters -> assertThat(letters.obstacle()).contains("the disk is almost full"));
@@ -66,12 +69,12 @@ class ReserveTest {
         broker.session().queues().delete("brief", false, false);
 
         assertThat(broker.session().backlogs().purgeDeadLetters(Address.parse("queue:brief")))
-                .isEqualTo(BACKLOG - MovesInReserve.MAX_WAITING);
+                .isEqualTo(BACKLOG - SENT_AT_ONCE);
 
         broker.commit();
         broker.cutPowerAndStart();
         assertPublishersGoOn();
-        assertThat(broker.drain("dead").ids).isEqualTo(ids(0, MovesInReserve.MAX_WAITING));
+        assertThat(broker.drain("dead").ids).isEqualTo(ids(0, SENT_AT_ONCE));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.simulation;
 
+import dev.braidmq.engine.simulation.workload.AbandonedDelays;
 import dev.braidmq.engine.topic.Topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -158,7 +159,7 @@ class SalvageTest {
 
     /** Keys outlast the loss of their vhost, and come back with it. */
     private static void deleteVhosts(TestBroker broker) {
-        for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST)) {
+        for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST, AbandonedDelays.VHOST)) {
             broker.engine().vhosts().add(vhost);
             broker.engine().vhosts().delete(vhost);
         }

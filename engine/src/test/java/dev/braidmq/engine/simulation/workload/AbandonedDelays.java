@@ -20,8 +20,8 @@ import java.util.Map;
  * Delays that never come due, in a vhost of their own, whose exchange or topic is then deleted, purged or left to go by
  * itself. They share their buckets, and the check that space comes back passes only if all are swept.
  */
-final class AbandonedDelays {
-    private static final String VHOST = "abandoned";
+public final class AbandonedDelays {
+    public static final String VHOST = "abandoned";
     private static final String NAME = "never";
     private static final Address EXCHANGE = Address.of(Address.Kind.EXCHANGE, NAME);
 

@@ -21,7 +21,7 @@ class FullDiskTest extends WithRedis {
         broker.leaveFree(RESERVE_BYTES);
 
         assertThat(client.ask("EVAL", WORK, "0", "done")).startsWith("-OOM").contains("pops and deletes");
-        client.expect("LRANGE wait 0 -1", "[b, c]");
+        client.expect("LRANGE wait 0 -1", "[b c]");
         restart();
         client = connect();
         assertThat(client.ask("EVAL", WORK, "0", "done")).startsWith("-OOM");
@@ -59,7 +59,7 @@ class FullDiskTest extends WithRedis {
         assertThat(client.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
 
         client.expect("MULTI", "+OK").expect("LPOP wait", "+QUEUED").expect("DEL other", "+QUEUED");
-        client.expect("EXEC", "[a, :0]");
+        client.expect("EXEC", "[a :0]");
     }
 
     @Test
@@ -72,7 +72,7 @@ class FullDiskTest extends WithRedis {
         worker.expect("RPOP wait", "a");
 
         other.expect("MULTI", "+OK").expect("ZADD index 1 a", "+QUEUED").expect("HSET unacked 1 a", "+QUEUED");
-        other.expect("EXEC", "[:1, :1]");
+        other.expect("EXEC", "[:1 :1]");
         assertThat(other.ask("EVAL", "return redis.call('SET', 'lock', 'token')", "0"))
                 .isEqualTo("+OK");
         assertThat(other.ask("RPUSH wait b")).startsWith("-OOM");
