@@ -89,7 +89,8 @@ public final class DeadLettering implements DeadLetterHandler {
 
     @Override
     public @Nullable String send(Queue queue, Message message, DeathCause cause, long diedMillis) {
-        int costBytes = Math.max(MIN_LETTER_BYTES, message.envelope().properties().remaining());
+        int costBytes =
+                Math.max(MIN_LETTER_BYTES, message.envelope().properties().remaining());
         sentInReserveBytes = router.reserve().applies() ? sentInReserveBytes + costBytes : 0;
         return router.send(queue, message, cause, diedMillis, router.reserve().newGate());
     }

@@ -73,8 +73,9 @@ class ReserveTest {
 
         broker.commit();
         broker.cutPowerAndStart();
-        assertPublishersGoOn();
         assertThat(broker.drain("dead").ids).isEqualTo(ids(0, SENT_AT_ONCE));
+        assertPublishersGoOn();
+        assertThat(broker.count("dead")).isZero();
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.simulation.model.Plan;
+import dev.braidmq.engine.simulation.workload.AbandonedDelays;
 import dev.braidmq.engine.simulation.workload.DeadLetterUse;
 import dev.braidmq.engine.simulation.workload.Delays;
 import dev.braidmq.engine.simulation.workload.KeyUse;
