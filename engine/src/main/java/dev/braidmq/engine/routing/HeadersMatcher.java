@@ -1,7 +1,5 @@
 package dev.braidmq.engine.routing;
 
-import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.value.Value;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -46,7 +44,7 @@ final class HeadersMatcher<R extends Route> implements Matcher<R> {
     private long added;
 
     @Override
-public void add(R route) {
+    public void add(R route) {
         Long serial = added++;
         for (List<Header> path : pathsOf(route)) {
             Node<R> node = root;
@@ -63,7 +61,7 @@ public void add(R route) {
     }
 
     @Override
-public void remove(R route) {
+    public void remove(R route) {
         for (List<Header> path : pathsOf(route)) {
             ArrayDeque<Node<R>> above = new ArrayDeque<>();
             Node<R> node = root;

@@ -1,7 +1,5 @@
 package dev.braidmq.engine.simulation;
 
-import dev.braidmq.engine.simulation.workload.AbandonedDelays;
-import dev.braidmq.engine.topic.Topic;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.damage.DamageView;
@@ -19,6 +17,7 @@ import dev.braidmq.engine.simulation.workload.LinkUse;
 import dev.braidmq.engine.simulation.workload.OrderUse;
 import dev.braidmq.engine.simulation.world.Coverage;
 import dev.braidmq.engine.simulation.world.World;
+import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
@@ -168,7 +167,8 @@ class SalvageTest {
 
     private static void requireEmptied(TestBroker broker, World world) {
         world.plans.forEach(plan -> broker.session().queues().delete(plan.name(), false, false));
-        Topic.allIn(broker.session().rights().vhost()).forEach(topic -> broker.session().topics().delete(topic.name()));
+        Topic.allIn(broker.session().rights().vhost())
+                .forEach(topic -> broker.session().topics().delete(topic.name()));
         broker.run(0);
         broker.session().backlogs().purgeUndeliverable("all");
         Simulation.requireSpaceComesBack(broker.node(), broker.disk);

@@ -95,7 +95,9 @@ public final class Channels {
 
     private static List<TopicStatus> statuses(Client client) {
         return TOPICS.stream()
-                .distinct().sorted().flatMap(name -> client.session.topics().status(name).stream())
+                .distinct()
+                .sorted()
+                .flatMap(name -> client.session.topics().status(name).stream())
                 .toList();
     }
 
