@@ -102,6 +102,21 @@ class PublishTest extends WithBraid {
     }
 
     @Test
+    void aFullMemoryBudgetRefusesNewQueuesAndNotOldOnes() throws Exception {
+        Braid braid = start(builder().set("memory-budget", "64KiB"));
+
+        assertThatThrownBy(() -> {
+                    for (int n = 0; n < 200; n++) {
+                        braid.publish(Destination.queue("q" + n), Message.of(""))
+                                .join();
+                    }
+                })
+                .hasMessageContaining("no memory for another queue");
+
+        assertThat(braid.publish(Destination.queue("q0"), Message.of(""))).succeedsWithin(PATIENCE);
+    }
+
+    @Test
     void aFullDiskBlocksPublishersAtABoundUntilTheyAreInterruptedOrTheBrokerCloses() throws Exception {
         Braid braid = start(builder().set("disk-free-min", "1000000TB"));
         List<CompletableFuture<Void>> futures = new CopyOnWriteArrayList<>();

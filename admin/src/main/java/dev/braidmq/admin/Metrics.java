@@ -22,6 +22,7 @@ import dev.braidmq.engine.catalog.SpaceHolder;
 import dev.braidmq.engine.catalog.TopicView;
 import dev.braidmq.engine.keyspace.ListView;
 import dev.braidmq.engine.link.LinkStatus;
+import dev.braidmq.engine.runtime.MemoryUse;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.stats.Flow;
 import dev.braidmq.engine.value.Roster;
@@ -142,6 +143,13 @@ final class Metrics {
         out.metric("braid_direct_used_bytes", "Buffers outside the heap.").sample(memory.directBytes());
         out.metric("braid_redis_used_bytes", "What Redis's keys take of the heap.")
                 .sample(catalog.keyspaceBytes());
+        MemoryUse budget = context.engine().memoryUse();
+        out.metric("braid_memory_limit_bytes", "The use of the memory budget at which creating more is refused.")
+                .sample(budget.limitBytes());
+        out.metric("braid_memory_used_bytes", "What each kind of thing takes of the memory budget.");
+        budget.bytesByKind().forEach((kind, bytes) -> out.sample(bytes, "kind", kind));
+        out.metric("braid_memory_refusals_total", "Requests that were refused for lack of memory.")
+                .sample(budget.refusedCount());
         out.metric("rabbitmq_identity_info", "This node.")
                 .sample(
                         1,

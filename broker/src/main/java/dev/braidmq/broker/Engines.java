@@ -8,6 +8,7 @@ import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.HeapPlan;
 import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
@@ -15,9 +16,13 @@ import dev.braidmq.store.disk.Disk;
 import java.io.IOException;
 import java.security.SecureRandom;
 import java.time.InstantSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Makes engines as the settings say: one for a single node, and a new one each time that a cluster's node stops leading. */
 public final class Engines {
+    private static final Logger LOG = LoggerFactory.getLogger(Engines.class);
+
     private final Protocols protocols;
     private final Settings settings;
     private final TimeSource clock;
@@ -51,6 +56,7 @@ public final class Engines {
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
                 setup.keyspaceBytes(),
+                heapPlan(),
                 new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()),
                 release.extras());
         Environment environment = new Environment(
@@ -63,6 +69,17 @@ public final class Engines {
                 clock,
                 random);
         return new Engine(options, environment, listener);
+    }
+
+    private HeapPlan heapPlan() {
+        HeapPlan plan = HeapPlan.ofThisJvm();
+        Long wantedBytes = settings.memoryBudgetBytes();
+        if (wantedBytes != null && wantedBytes > plan.budgetBytes()) {
+            LOG.warn(
+                    "The heap allows a memory budget of only {} MiB; raise -Xmx, or leave out memory-budget",
+                    plan.budgetBytes() >> 20);
+        }
+        return wantedBytes == null ? plan : plan.limitedTo(wantedBytes);
     }
 
     private AccessOptions access() {

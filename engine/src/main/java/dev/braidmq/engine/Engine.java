@@ -19,7 +19,9 @@ import dev.braidmq.engine.recovery.Formats;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.ExtraFeature;
+import dev.braidmq.engine.runtime.MemoryUse;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.engine.session.Administrators;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.session.Session;
@@ -257,6 +259,20 @@ public final class Engine implements Closeable {
         return admission.admit(work);
     }
 
+    public MemoryUse memoryUse() {
+        return features.budget.use();
+    }
+
+    /** See {@link MemoryBudget#hold}. */
+    public Runnable holdMemory(long bytes, String what) {
+        return features.budget.hold(bytes, what);
+    }
+
+    /** Opens the count of what a protocol's clients hold of the heap for one kind of work in progress. */
+    public WorkPool openPool(long maxBytes) {
+        return features.budget.openPool(maxBytes);
+    }
+
     /** Returns what is set aside as damaged. */
     public DamageList damage() {
         return features.damage;
@@ -271,7 +287,14 @@ public final class Engine implements Closeable {
     public List<String> problems(Predicate<String> mayKnowVhost) {
         List<String> problems = new ArrayList<>(store.problems());
         problems.addAll(features.damage.problems(mayKnowVhost));
-        if (features.keyspace.isFull()) {
+        String budgetProblem = features.budget.problem();
+        if (budgetProblem != null) {
+            problems.add(budgetProblem);
+        }
+        String keysProblem = features.keyspace.budgetProblem();
+        if (keysProblem != null) {
+            problems.add("Redis writes are refused, as " + keysProblem);
+        } else if (features.keyspace.isFull()) {
             problems.add("Redis writes are refused, as the keys take more than " + options.keyspaceBytes()
                     + " bytes; delete some, or raise --redis-max-memory and the heap");
         }

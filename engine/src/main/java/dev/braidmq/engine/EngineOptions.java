@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.runtime.ExtraFeature;
+import dev.braidmq.engine.runtime.HeapPlan;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.store.StoreOptions;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.function.Supplier;
  * @param leaseTimeoutMillis how long a consumer may keep a message unacknowledged, or 0 for ever
  * @param partBytes the size above which a body is logged and sent in parts of that size
  * @param keyspaceBytes the memory that Redis keys may take
+ * @param heap how much memory all that clients create and hold may take
  * @param undeliverable how long and how much each vhost's undeliverable store keeps
  * @param extras each makes a feature for one engine; only tests of upgrades have any
  */
@@ -27,6 +29,7 @@ public record EngineOptions(
         long leaseTimeoutMillis,
         int partBytes,
         long keyspaceBytes,
+        HeapPlan heap,
         UndeliverableLimits undeliverable,
         List<Supplier<ExtraFeature>> extras) {
 

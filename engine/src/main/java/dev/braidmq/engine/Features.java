@@ -26,6 +26,7 @@ import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.group.Groups;
 import dev.braidmq.engine.group.OffsetCommits;
 import dev.braidmq.engine.group.Offsets;
+import dev.braidmq.engine.group.PartitionLocks;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.keyspace.DamagedValues;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
@@ -67,6 +68,7 @@ import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.routing.Router;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.RandomNames;
@@ -104,6 +106,7 @@ import dev.braidmq.store.index.Entry;
  */
 final class Features {
     final Recorder recorder;
+    final MemoryBudget budget;
     final Dialects dialects;
     final LargeBodies bodies;
     final RandomNames names;
@@ -131,7 +134,7 @@ final class Features {
     private final Store store;
     private final Scheduler scheduler;
     private final EngineClock clock;
-    private final MemoryBudget budget = new MemoryBudget();
+
     private final PublishRates rates = new PublishRates();
     private final Statistics statistics;
     private final MessageBlobs blobs;
@@ -167,14 +170,16 @@ final class Features {
 
         // Messages, and the way into a mailbox.
         recorder = new Recorder(store, clock, scheduler, state.formatLevel());
+        budget = new MemoryBudget(
+                options.heap(), state.vhosts().ledger(), state.keys().keyspace()::memoryBytes);
         names = new RandomNames(environment.random());
-        statistics = new Statistics(clock);
+        statistics = new Statistics(clock, destinations);
         dialects = new Dialects(options.dialects());
         blobs = new MessageBlobs(store, dialects, options.partBytes());
         bodies = new LargeBodies(recorder, store, destinations.index(), blobs, budget);
-        dispatchers = new Dispatchers(this::newDispatcher);
+        dispatchers = new Dispatchers(scheduler, budget, this::newDispatcher);
         appender = new Appender(recorder, clock, dialects, statistics, dispatchers);
-        policies = new Policies(recorder, scheduler, state.policies(), destinations, dispatchers);
+        policies = new Policies(recorder, budget, scheduler, state.policies(), destinations, dispatchers);
         delays = new Delays(scheduler, recorder, state.delays(), blobs, appender, this::routeDelayed);
 
         // Routing and dead letters.
@@ -240,6 +245,7 @@ final class Features {
                 state.keys().keyspace(),
                 store,
                 keyLimits,
+                budget,
                 environment.random());
         LinkInlets inlets = new LinkInlets(recorder, state.exchanges(), queueFactory, queueDeletion, topics, exclusive);
         LinkSender.Services sending = new LinkSender.Services(
@@ -249,7 +255,7 @@ final class Features {
                 new LinkRunners.Services(
                         scheduler,
                         state.users(),
-                        rights -> newConsumers(rights, statistics.openSession(rights.vhost())),
+                        rights -> newConsumers(rights, budget.openOwnAccount(), statistics.openSession(rights.vhost())),
                         dispatchers,
                         keyspace,
                         inlets,
@@ -261,6 +267,7 @@ final class Features {
                 clock,
                 blobs,
                 statistics,
+                dispatchers,
                 progress,
                 new Verdicts(recorder, progress, delays, deadLettering),
                 deadLettering);
@@ -268,6 +275,7 @@ final class Features {
                 new TopicDispatcher.Services(scheduler, recorder, blobs, statistics, dispatchers, coordinator);
         forQueues = new Queues.Services(
                 recorder,
+                budget,
                 scheduler,
                 clock,
                 names,
@@ -280,9 +288,10 @@ final class Features {
                 new IgnoredArguments(),
                 replyAddresses,
                 topics);
-        forTopics = new Topics.Services(recorder, clock, topics, dispatchers, progress, delays, coordinator);
+        forTopics = new Topics.Services(recorder, budget, clock, topics, dispatchers, progress, delays, coordinator);
         forGroups = new GroupServices(
                 recorder,
+                budget,
                 clock,
                 statistics,
                 dispatchers,
@@ -290,14 +299,15 @@ final class Features {
                 state.groups(),
                 options.groupTopics(),
                 coordinator,
-                commits);
-        forExchanges =
-                new Exchanges.Services(recorder, destinations, state.exchanges(), policies, delays, links, links);
+                commits,
+                new PartitionLocks(scheduler, budget));
+        forExchanges = new Exchanges.Services(
+                recorder, budget, destinations, state.exchanges(), policies, delays, links, links);
         forPartitions = new Partitions.Services(scheduler, blobs, messages, widening, forGroups);
         forPrepared = new PreparedMessages.Services(recorder, clock, blobs, messages, appender, preparedChecks);
         forPublishers =
                 new PublishServices(recorder, scheduler, budget, blobs, bodies, router, enqueuer, delays, messages);
-        forLinks = new Links.Services(recorder, clock, state.links(), links, queueFactory);
+        forLinks = new Links.Services(recorder, budget, clock, state.links(), links, queueFactory);
         forBacklogs = new BacklogServices(
                 recorder,
                 store,
@@ -327,11 +337,13 @@ final class Features {
                 links));
         AccessRules rules = new AccessRules(options.access(), state.users(), state.vhosts());
         sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, this::newSession);
-        logins = new Logins(recorder, state.users(), rules, environment);
-        users = new Users(recorder, state.users(), state.vhosts(), rules, sessions::reviewAccess);
-        vhosts = new Vhosts(recorder, state.vhosts(), state.exchanges(), sessions, dispatchers, links, undeliverables);
-        administrators = new Administrators(users, vhosts, rules, options.access(), environment.random());
-        importer = new Importer(recorder, scheduler, state, forGroups, rules, policies, links, sessions::reviewAccess);
+        logins = new Logins(recorder, budget, state.users(), rules, environment);
+        users = new Users(recorder, budget, state.users(), state.vhosts(), rules, sessions::reviewAccess);
+        vhosts = new Vhosts(
+                recorder, budget, state.vhosts(), state.exchanges(), sessions, dispatchers, links, undeliverables);
+        administrators = new Administrators(budget, users, vhosts, rules, options.access(), environment.random());
+        importer = new Importer(
+                recorder, budget, scheduler, state, forGroups, rules, policies, links, sessions::reviewAccess);
         Ages ages = new Ages(scheduler, destinations, environment.loop());
         Views views =
                 new Views(state, clock, statistics, dispatchers, coordinator, commits, options.undeliverable(), ages);
@@ -348,21 +360,23 @@ final class Features {
         Vhost vhost = rights.vhost();
         SessionTraffic traffic = statistics.openSession(vhost);
         AdmissionControl admission = newAdmissionControl();
+        MemoryAccount memory = budget.openAccount();
         PendingReads reads = new PendingReads(scheduler, clock);
         TopicRights topicRights = new TopicRights(rights, state.groups(), options.groupTopics());
         Queues queues = new Queues(forQueues, rights);
         Topics topics = new Topics(forTopics, rights, traffic, reads);
         Partitions partitions = new Partitions(forPartitions, rights, topicRights, reads);
-        Groups groups = new Groups(forGroups, rights, topicRights, reads);
+        Groups groups = new Groups(forGroups, rights, topicRights, reads, memory);
         Offsets offsets = new Offsets(forGroups, topicRights, groups, traffic, reads);
         GroupRetries retries = new GroupRetries(forGroups, blobs, delays, groups, partitions);
         PreparedMessages prepared = new PreparedMessages(forPrepared, vhost, topicRights, traffic, reads);
         return new SessionParts(
                 rights,
+                memory,
                 traffic,
                 admission,
                 reads,
-                newConsumers(rights, traffic),
+                newConsumers(rights, memory, traffic),
                 new Exchanges(forExchanges, rights, topicRights, queues, traffic),
                 queues,
                 topics,
@@ -387,8 +401,8 @@ final class Features {
                 forQueues.replyAddresses());
     }
 
-    private Consumers newConsumers(Rights rights, SessionTraffic traffic) {
-        return new Consumers(recorder, scheduler, clock, budget, rights, traffic, options.leaseTimeoutMillis());
+    private Consumers newConsumers(Rights rights, MemoryAccount memory, SessionTraffic traffic) {
+        return new Consumers(recorder, scheduler, clock, budget, memory, rights, traffic, options.leaseTimeoutMillis());
     }
 
     private Dispatcher newDispatcher(Mailbox mailbox) {

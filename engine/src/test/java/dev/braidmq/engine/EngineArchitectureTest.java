@@ -71,6 +71,8 @@ class EngineArchitectureTest {
         Stream<JavaAccess<?>> writes = durable()
                 .flatMap(type -> type.getFieldAccessesToSelf().stream())
                 .filter(access -> access.getAccessType() == JavaFieldAccess.AccessType.SET)
+                // A cursor's ready set is volatile, and is made and dropped as consumers come and go.
+                .filter(access -> !access.getTarget().getRawType().getName().equals(ROOT + ".queue.ReadySet"))
                 .map(access -> access);
         Stream<JavaAccess<?>> calls = ENGINE.stream()
                 .flatMap(type -> type.getMethods().stream())

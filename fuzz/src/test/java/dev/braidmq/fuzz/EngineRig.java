@@ -7,6 +7,7 @@ import dev.braidmq.engine.access.AccessOptions;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.HeapPlan;
 import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
 import dev.braidmq.net.CommitLog;
@@ -53,6 +54,7 @@ final class EngineRig implements EngineLoop, Engine.Listener, CommitLog {
                 LEASE_TIMEOUT_MILLIS,
                 PART_BYTES,
                 KEYSPACE_BYTES,
+                HeapPlan.ofThisJvm(),
                 new UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES),
                 List.of());
         this.engine = new Engine(

@@ -7,6 +7,7 @@ import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.index.SequenceImage;
+import dev.braidmq.store.index.SequenceImages;
 import dev.braidmq.store.log.BlobRef;
 import dev.braidmq.store.log.LogPosition;
 import java.io.Closeable;
@@ -59,7 +60,7 @@ final class CheckpointReader implements Closeable {
                 next(in -> new LogPosition(in.number(), in.number(), in.integer(), (int) in.number())),
                 list(in -> new BlobRef(in.number(), in.integer())),
                 list(in -> new Held(new BlobRef(in.number(), in.integer()), in.flag())),
-                list(SequenceImage::read));
+                fill(new SequenceImages(), SequenceImage::read));
     }
 
     /** Reads the rest, after {@link #readHead}. */
@@ -93,7 +94,10 @@ final class CheckpointReader implements Closeable {
     }
 
     private <T> List<T> list(Function<FieldReader, T> item) throws IOException {
-        List<T> items = new ArrayList<>();
+        return fill(new ArrayList<>(), item);
+    }
+
+    private <T> List<T> fill(List<T> items, Function<FieldReader, T> item) throws IOException {
         for (int left = next(FieldReader::integer); left > 0; left--) {
             items.add(next(item));
         }

@@ -22,6 +22,9 @@ import java.util.concurrent.CompletableFuture;
 
 /** Export and import of definitions, for the whole broker or one vhost. */
 final class DefinitionRoutes {
+    /** What the text, its tree and the plan of an import take together. */
+    private static final int MEMORY_PER_BYTE = 8;
+
     private final AdminContext context;
     private final ConcurrencyLimit imports;
 
@@ -40,9 +43,12 @@ final class DefinitionRoutes {
     private CompletableFuture<Response> load(Request request) {
         String vhost = request.names("vhost") ? request.vhost() : null;
         boolean dryRun = request.query().flag("dry_run", false);
+        Runnable release = context.engine()
+                .holdMemory((long) MEMORY_PER_BYTE * request.bytes().length, "reading these definitions");
         return context.offEngine(() -> new DefinitionsFile(request.bytes(), vhost))
                 .thenCompose(
                         file -> context.roomToPublish().thenCompose(room -> file.importInto(context.engine(), dryRun)))
+                .whenComplete((outcome, failure) -> release.run())
                 .thenCompose(outcome -> context.offEngine(() -> Response.ok(outcome)));
     }
 

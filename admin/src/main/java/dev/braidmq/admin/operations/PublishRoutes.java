@@ -17,6 +17,7 @@ import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
+import java.util.Objects;
 
 /** Publishing to any kind of destination, which must exist. A message is persistent unless it says otherwise. */
 final class PublishRoutes {
@@ -71,7 +72,9 @@ final class PublishRoutes {
         }
         return ListRoutes.withKeys(request, session, keys -> {
             if (keys.isFull()) {
-                throw new Failure(503, "the keys take more than --redis-max-memory");
+                throw new Failure(
+                        503,
+                        Objects.requireNonNullElse(keys.budgetProblem(), "the keys take more than --redis-max-memory"));
             }
             keys.lists().push(Bytes.of(request.name()), side, message.body().array());
             session.traffic().count(Traffic.Event.PUBLISHED, 1);

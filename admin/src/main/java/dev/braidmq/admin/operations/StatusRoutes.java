@@ -15,6 +15,7 @@ import dev.braidmq.admin.routing.Totals;
 import dev.braidmq.engine.catalog.DiskView;
 import dev.braidmq.engine.catalog.UndeliverableView;
 import dev.braidmq.engine.deadletter.WaitingDeadLetters;
+import dev.braidmq.engine.runtime.MemoryUse;
 import dev.braidmq.engine.value.Roster;
 import dev.braidmq.net.Network;
 import java.util.Comparator;
@@ -73,11 +74,18 @@ final class StatusRoutes {
                 .put("alarm", disk.low())
                 .put("syncs", disk.syncCount())
                 .put("mean_sync_ms", disk.syncNanos() / 1e6 / Math.max(1, disk.syncCount()));
-        status.putObject("memory")
+        MemoryUse use = context.engine().memoryUse();
+        ObjectNode budget = status.putObject("memory")
                 .put("heap_used_bytes", memory.heapUsedBytes())
                 .put("heap_max_bytes", memory.heapMaxBytes())
                 .put("direct_bytes", memory.directBytes())
-                .put("redis_bytes", context.catalog().keyspaceBytes());
+                .put("redis_bytes", context.catalog().keyspaceBytes())
+                .putObject("budget")
+                .put("used_bytes", use.usedBytes())
+                .put("limit_bytes", use.limitBytes())
+                .put("largest", use.largestKind())
+                .put("refusals", use.refusedCount());
+        use.bytesByKind().forEach(budget.putObject("by_kind")::put);
     }
 
     private void putProtocols(ArrayNode protocols, Request request) {

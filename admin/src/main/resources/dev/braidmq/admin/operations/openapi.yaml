@@ -1292,6 +1292,28 @@ components:
             heap_max_bytes: {type: integer}
             direct_bytes: {type: integer}
             redis_bytes: {type: integer}
+            budget:
+              description: The memory for all that clients create.
+              properties:
+                used_bytes: {type: integer}
+                limit_bytes: {type: integer, description: Creating more is refused with 507 at this use.}
+                largest: {type: string, description: The kind that takes the most.}
+                refusals: {type: integer, description: Since the start.}
+                by_kind:
+                  properties:
+                    queues: {type: integer}
+                    exchanges: {type: integer}
+                    bindings: {type: integer}
+                    topics: {type: integer}
+                    channels: {type: integer}
+                    groups: {type: integer}
+                    links: {type: integer}
+                    policies: {type: integer}
+                    users: {type: integer}
+                    vhosts: {type: integer}
+                    keys: {type: integer}
+                    clients: {type: integer}
+                    timers: {type: integer}
         protocols:
           type: array
           items:

@@ -22,6 +22,11 @@ public final class Setting {
             Format.DURABILITY,
             "sync",
             "sync answers after fdatasync; async after the write, syncing each second.");
+    public static final Setting MEMORY_BUDGET = plain(
+            "memory-budget",
+            Format.SIZE,
+            null,
+            "The memory for queues, topics, consumers, keys and all else that clients create, if less than the heap allows.");
     public static final Setting DISK_FREE_MIN =
             plain("disk-free-min", Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space.");
     public static final Setting UNDELIVERABLE_MAX_AGE = duration(

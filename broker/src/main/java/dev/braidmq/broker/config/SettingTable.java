@@ -20,6 +20,7 @@ public final class SettingTable {
         settings.addAll(List.of(
                 Setting.DURABILITY,
                 Setting.DISK_FREE_MIN,
+                Setting.MEMORY_BUDGET,
                 Setting.UNDELIVERABLE_MAX_AGE,
                 Setting.UNDELIVERABLE_MAX_SIZE,
                 Setting.DEFAULT_USER,

@@ -83,6 +83,11 @@ public final class Settings {
         return get(Setting.UNDELIVERABLE_MAX_SIZE, Long.class);
     }
 
+    /** Null leaves it to the heap. */
+    public @Nullable Long memoryBudgetBytes() {
+        return (Long) values.get(Setting.MEMORY_BUDGET.key());
+    }
+
     public long diskFreeMinBytes() {
         return get(Setting.DISK_FREE_MIN, Long.class);
     }

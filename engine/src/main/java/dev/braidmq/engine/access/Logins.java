@@ -1,6 +1,7 @@
 package dev.braidmq.engine.access;
 
 import dev.braidmq.engine.runtime.Environment;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Text;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class Logins {
 
     private final Recorder recorder;
+    private final MemoryBudget budget;
     private final UserTable users;
     private final AccessRules rules;
     private final Environment environment;
@@ -36,8 +38,9 @@ public final class Logins {
 
     private long verifiedVersion;
 
-    public Logins(Recorder recorder, UserTable users, AccessRules rules, Environment environment) {
+    public Logins(Recorder recorder, MemoryBudget budget, UserTable users, AccessRules rules, Environment environment) {
         this.recorder = recorder;
+        this.budget = budget;
         this.users = users;
         this.rules = rules;
         this.environment = environment;
@@ -136,6 +139,7 @@ public final class Logins {
         if (users.find(name) == null) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "no user '" + name + "'");
         }
+        budget.requireReserve(users.priceOfSecret(name, secret), "this secret");
         recorder.record(new UserChanges.SecretSet(users, name, secret));
     }
 

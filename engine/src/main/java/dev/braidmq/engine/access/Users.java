@@ -1,6 +1,7 @@
 package dev.braidmq.engine.access;
 
 import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
@@ -15,13 +16,21 @@ import java.util.Map;
  */
 public final class Users {
     private final Recorder recorder;
+    private final MemoryBudget budget;
     private final UserTable users;
     private final VhostTable vhosts;
     private final AccessRules rules;
     private final Runnable reviewSessions;
 
-    public Users(Recorder recorder, UserTable users, VhostTable vhosts, AccessRules rules, Runnable reviewSessions) {
+    public Users(
+            Recorder recorder,
+            MemoryBudget budget,
+            UserTable users,
+            VhostTable vhosts,
+            AccessRules rules,
+            Runnable reviewSessions) {
         this.recorder = recorder;
+        this.budget = budget;
         this.users = users;
         this.vhosts = vhosts;
         this.rules = rules;
@@ -43,6 +52,7 @@ public final class Users {
     public boolean set(User user) {
         Names.require("user", user.name());
         rules.requireAdministratorAfter(List.of(user));
+        budget.requireReserve(users.priceOfSetting(user), "this user");
         rules.warnIfOpenedBy(List.of(user));
         boolean isNew = users.find(user.name()) == null;
         record(new UserChanges.UserSet(users, user));
@@ -69,6 +79,7 @@ public final class Users {
     public boolean grant(String vhostName, String user, Permission permission) {
         Vhost vhost = vhosts.require(vhostName);
         boolean isNew = users.permission(vhost, get(user).name()) == null;
+        budget.requireReserve(users.priceOfSetting(vhost, user, permission), "these permissions");
         record(new UserChanges.Granted(users, vhost, user, permission));
         return isNew;
     }

@@ -54,6 +54,7 @@ final class Spread extends BacklogJob<Long> {
         groups.coordinator().requireNotSpreading(topic);
         groups.coordinator().requireSpreadFinished(offsets);
         services.widening().requireKeepsOrder(topic, partitions);
+        groups.budget().requireRoom(topic.priceOfWidening(partitions), "more partitions");
         groups.commits().recordHeldBack(offsets);
         this.scan = new BacklogScan(services.store(), services.blobs(), topic, offsets, this::wake);
         scan.fixEnds(false);

@@ -27,7 +27,7 @@ public final class Ages extends Task {
 
     private static final Logger LOG = LoggerFactory.getLogger(Ages.class);
     private static final int MAX_WANTED = 1024;
-    private static final int MAX_KNOWN = 1 << 17;
+    private static final int MAX_KNOWN = 1 << 15;
 
     private record Place(long sequenceId, long offset) {}
 

@@ -4,12 +4,12 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
-import java.util.List;
 
 /** The record by which entries are given up that have no other way to go unread. Damage itself is no durable state. */
 @Durable
@@ -56,5 +56,5 @@ public final class DamageTable implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {}
+    public void snapshot(Snapshot changes) {}
 }

@@ -1,10 +1,10 @@
 package dev.braidmq.engine.deadletter;
 
 import dev.braidmq.engine.queue.CursorChanges;
-import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.store.index.OffsetSet;
 import java.util.List;
@@ -24,7 +24,7 @@ public final class DeadLetterTable implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         for (DeletedQueue queue : destinations.all(DeletedQueue.class)) {
             List<DeadLetterChanges.KeptLane> lanes = queue.cursors().stream()
                     .map(cursor -> new DeadLetterChanges.KeptLane(cursor.lane(), new OffsetSet(), 0))
@@ -37,7 +37,7 @@ public final class DeadLetterTable implements DurableState {
                     queue.settings(),
                     queue.deletedMillis,
                     lanes));
-            CursorChanges.snapshot(queue, changes);
+            CursorChanges.snapshot(List.of(queue), changes);
         }
     }
 }

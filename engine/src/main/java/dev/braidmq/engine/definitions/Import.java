@@ -71,11 +71,15 @@ final class Import {
             return;
         }
         boolean isNew = state.vhosts().find(name) == null;
-        PlannedVhost vhost =
-                plan.planned(isNew ? new Vhost(name) : state.vhosts().require(name));
+        PlannedVhost vhost = plan.planned(
+                isNew
+                        ? new Vhost(name, state.vhosts().ledger())
+                        : state.vhosts().require(name));
         plan.vhosts.put(name, vhost);
         Refusal.naming(subject, () -> vhost.settings = defined.thing().appliedTo(vhost.settings));
         VhostSettings settings = vhost.settings;
+        plan.takesMemory(Vhost.priceOf(name, settings)
+                + (isNew ? StandardExchanges.memoryBytes() : -vhost.current().memoryBytes()));
         int bytes = 8 * (ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), name))
                 + plan.sizeOf(Map.of(), settings.toString());
         plan.add("vhosts", isNew || !settings.equals(vhost.current().settings()), bytes, () -> {
@@ -93,6 +97,7 @@ final class Import {
         users.add(user.name());
         noteUser(user.name());
         if (plan.isFirst("user '" + user.name() + "'", user)) {
+            plan.takesMemory(state.users().priceOfSetting(user));
             plan.add(
                     "users",
                     !user.equals(state.users().find(user.name())),
@@ -118,6 +123,8 @@ final class Import {
             throw Refusal.precondition(subject + ": there is no such user; add it to 'users'");
         }
         if (plan.isFirst("the entry for " + subject + " in vhost '" + defined.vhost() + "'", granted)) {
+            plan.takesMemory(state.users()
+                    .priceOfSetting(plan.vhost(defined.vhost(), subject).current(), defined.name(), granted));
             plan.add(
                     "permissions",
                     !granted.equals(current),
@@ -153,6 +160,7 @@ final class Import {
             vhost.plan(policy, former);
         }
         policy.ignoredKeys().forEach(key -> plan.skip("the key '" + key + "' of " + place, ImportPlan.NO_EFFECT));
+        plan.takesMemory(state.policies().priceOfSetting(vhost.current(), policy.name(), policy));
         plan.add(
                 "policies",
                 changes,

@@ -45,6 +45,7 @@ final class ImportPlan {
     private final FieldWriter scratch = new FieldWriter();
     private int unchanged;
     private long sizeBytes;
+    private long memoryBytes;
 
     ImportPlan(BrokerState state) {
         this.state = state;
@@ -108,6 +109,15 @@ final class ImportPlan {
         }
         changed.merge(kind, 1, Integer::sum);
         steps.add(step);
+    }
+
+    /** Notes what a step will add to the memory budget or, if negative, free. */
+    void takesMemory(long bytes) {
+        memoryBytes += bytes;
+    }
+
+    long memoryBytes() {
+        return memoryBytes;
     }
 
     void skip(String what, String reason) {

@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.AccessRules;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.policy.Policies;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Slice;
@@ -29,6 +30,7 @@ public final class Importer {
     private static final int MAX_SLICED_PLANS = 3;
 
     final Recorder recorder;
+    private final MemoryBudget budget;
     final BrokerState state;
     final GroupServices groups;
     private final Scheduler scheduler;
@@ -39,6 +41,7 @@ public final class Importer {
 
     public Importer(
             Recorder recorder,
+            MemoryBudget budget,
             Scheduler scheduler,
             BrokerState state,
             GroupServices groups,
@@ -48,6 +51,7 @@ public final class Importer {
             Runnable reviewSessions) {
         this.recorder = recorder;
         this.scheduler = scheduler;
+        this.budget = budget;
         this.state = state;
         this.groups = groups;
         this.rules = rules;
@@ -73,12 +77,17 @@ public final class Importer {
         rules.requireAdministratorAfter(definitions.users());
         Import whole = new Import(this, definitions);
         whole.advance(Slice.endless());
-        ImportPlan plan = whole.finish();
+        ImportPlan plan = requireRoom(whole.finish());
         CompletableFuture<Void> unused = record(definitions, plan);
         plan.vhosts
                 .keySet()
                 .forEach(name -> policies.finishReview(state.vhosts().require(name)));
         return plan.outcome();
+    }
+
+    private ImportPlan requireRoom(ImportPlan plan) {
+        budget.requireRoom(plan.memoryBytes(), "these definitions");
+        return plan;
     }
 
     /** What is new has its settings on return, and the rest once the future completes. */
@@ -155,7 +164,7 @@ public final class Importer {
             if (refusal != null) {
                 throw refusal;
             }
-            return attempt.finish();
+            return requireRoom(attempt.finish());
         }
     }
 }

@@ -5,6 +5,7 @@ import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
 import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.definitions.Definitions.Retention;
 import dev.braidmq.engine.definitions.Definitions.TopicDetails;
+import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.Group;
 import dev.braidmq.engine.group.GroupChanges;
 import dev.braidmq.engine.group.GroupServices;
@@ -21,12 +22,14 @@ import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.topic.Channel;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicChanges;
 import dev.braidmq.engine.topic.TopicShape;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
@@ -87,6 +90,13 @@ final class MailboxImport {
                     QueueSpec.PLAIN,
                     new TopicDetails(Retention.NSQ, StreamRole.SHARED, TopicShape.open(1), List.of(), Map.of()));
         }
+    }
+
+    /** Returns the memory that a link's own channel would take, if its source is a topic. */
+    long priceOfChannel(PlannedVhost vhost, Address source) {
+        return source.kind() == Address.Kind.TOPIC && vhost.has(source)
+                ? Channel.priceOf("", partitionsOf(vhost, source.name()))
+                : 0;
     }
 
     private void planMailbox(In<DefinedQueue> defined) {
@@ -159,6 +169,7 @@ final class MailboxImport {
     private void addQueue(PlannedVhost vhost, String name, QueueSpec spec) {
         vhost.queues.add(name);
         vhost.foresee(name, spec.type());
+        plan.takesMemory(Queue.priceOf(name, spec));
         plan.add(
                 "queues",
                 true,
@@ -197,6 +208,10 @@ final class MailboxImport {
                             List.of("channel", existing, channel),
                             () -> existing.channels().find(channel)));
         }
+        details.channels().stream()
+                .distinct()
+                .filter(channel -> existing == null || existing.channels().find(channel) == null)
+                .forEach(channel -> plan.takesMemory(Channel.priceOf(channel, partitionsOf(vhost, name))));
         details.channels().stream()
                 .distinct()
                 .forEach(channel -> plan.add(
@@ -252,6 +267,9 @@ final class MailboxImport {
     private void addTopic(PlannedVhost vhost, String name, QueueSpec spec, TopicDetails details) {
         vhost.topics.put(name, details);
         vhost.foresee(name, QueueType.STREAM);
+        plan.takesMemory(
+                Topic.priceOf(name, spec, details.shape().partitions(), details.retention() == Retention.ROCKETMQ)
+                        + Sizes.of(details.attributes()));
         plan.add(
                 "topics",
                 true,
@@ -315,6 +333,7 @@ final class MailboxImport {
                 throw Refusal.precondition(
                         subject + ": there is no " + vhost.current().describeTopic(topic));
             }
+            plan.takesMemory(ConsumerOffsets.priceOf(partitionsOf(vhost, topic)));
             bytes += partitionsOf(vhost, topic) * (ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), name));
         }
         GroupSettings settings = existing == null ? wanted.settings() : existing.settings();
@@ -322,6 +341,10 @@ final class MailboxImport {
                 && !(settings.equals(wanted.settings()) && existing.attributes().equals(wanted.attributes()))) {
             plan.skip("the settings of " + subject, "it exists, and keeps its own");
         }
+        plan.takesMemory(
+                existing == null
+                        ? Group.priceOf(name, sources, wanted.attributes())
+                        : Sizes.ofTexts(sources) - Sizes.ofTexts(existing.sources()));
         plan.add(
                 "groups",
                 existing == null || !sources.equals(existing.sources()) || !newTopics.isEmpty(),

@@ -7,6 +7,7 @@ import dev.braidmq.engine.link.Link;
 import dev.braidmq.engine.link.LinkRules;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.routing.Binding;
+import dev.braidmq.engine.routing.BindingPrices;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.ExchangeChanges;
@@ -95,6 +96,7 @@ final class RoutingImport {
         Refusal.naming(subject, () -> spec.validate(subject));
         vhost.exchanges.put(defined.name(), spec);
         vhost.foresee(defined.name(), null);
+        plan.takesMemory(Exchange.priceOf(defined.name(), spec));
         plan.add(
                 "exchanges",
                 true,
@@ -132,6 +134,7 @@ final class RoutingImport {
                     }
                 }
             }
+            plan.takesMemory(spec.price() + mailboxes.priceOfChannel(vhost, spec.source()));
             newLinks.computeIfAbsent(defined.vhost(), absent -> new ArrayList<>())
                     .add(defined.thing());
         }
@@ -177,6 +180,7 @@ final class RoutingImport {
         Binding current = resolve(vhost.current(), binding);
         boolean isNew = (current == null || !current.source().has(current)) && bindings.add(binding);
         if (isNew) {
+            plan.takesMemory(BindingPrices.atMost(source, defined.key(), defined.arguments()));
             vhost.bindings
                     .computeIfAbsent(defined.source(), absent -> new ArrayList<>())
                     .add(to);

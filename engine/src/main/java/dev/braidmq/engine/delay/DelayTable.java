@@ -6,6 +6,7 @@ import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
@@ -128,7 +129,7 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         timerIds.forEach((target, id) -> changes.add(new DelayChanges.TimersDisowned(this, target, id)));
         counts.forEach((target, held) -> {
             changes.add(

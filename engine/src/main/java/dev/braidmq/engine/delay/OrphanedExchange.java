@@ -33,4 +33,10 @@ final class OrphanedExchange extends Destination {
     public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return effective();
     }
+
+    /** The ledger has only what is in a vhost. */
+    @Override
+    public long memoryBytes() {
+        return 0;
+    }
 }

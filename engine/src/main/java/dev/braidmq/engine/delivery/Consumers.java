@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
@@ -22,10 +23,14 @@ public final class Consumers {
     /** So many consumers and messages are let go of in a turn. The messages of one set go together, to keep their order. */
     private static final int CLOSING_STEPS = 2 * Task.ENTRY_SLICE;
 
+    /** A set of leases, and the protocol's channel that has it. */
+    private static final int LEASES_BYTES = 1536;
+
     final Recorder recorder;
     final Scheduler scheduler;
     final EngineClock clock;
     final MemoryBudget budget;
+    final MemoryAccount memory;
     final Rights rights;
     final SessionTraffic traffic;
     final long defaultLeaseMillis;
@@ -52,6 +57,7 @@ public final class Consumers {
             Scheduler scheduler,
             EngineClock clock,
             MemoryBudget budget,
+            MemoryAccount memory,
             Rights rights,
             SessionTraffic traffic,
             long defaultLeaseMillis) {
@@ -59,6 +65,7 @@ public final class Consumers {
         this.scheduler = scheduler;
         this.clock = clock;
         this.budget = budget;
+        this.memory = memory;
         this.rights = rights;
         this.traffic = traffic;
         this.defaultLeaseMillis = defaultLeaseMillis;
@@ -78,6 +85,8 @@ public final class Consumers {
     }
     /** Opens such a set under the number that its client knows it by. */
     public Leases open(int number, Leases.Listener onTimeout) {
+        memory.requireRoom(LEASES_BYTES, "another channel");
+        memory.add(LEASES_BYTES);
         Leases opened = new Leases(this, number, onTimeout);
         open.add(opened);
         return opened;
@@ -105,7 +114,9 @@ public final class Consumers {
     }
 
     void close(Leases leases) {
-        open.remove(leases);
+        if (open.remove(leases)) {
+            memory.add(-LEASES_BYTES);
+        }
         closing.add(leases);
         goOnClosing();
     }

@@ -25,6 +25,9 @@ public abstract class Dispatcher extends Task {
     /** How many of its messages consumers hold. */
     int heldCount;
 
+    /** Whether {@link Dispatchers} has it among those that may have to retire. */
+    boolean isListedIdle;
+
     long requeuedCount;
     long timedOutCount;
 
@@ -66,6 +69,21 @@ public abstract class Dispatcher extends Task {
     public void review() {
         wake();
     }
+    /** Whether nobody consumes from it or holds any of its messages. */
+    protected final boolean isUnattended() {
+        return subscriptions.isEmpty() && heldCount == 0;
+    }
+
+    /** Makes way for a later dispatcher, and returns true, if it has nothing to remember but its alarms and its last use. */
+    protected boolean retire() {
+        return false;
+    }
+
+    /** Returns the memory that a consumer takes here, beyond what every consumer does. */
+    protected long consumerBytes() {
+        return 0;
+    }
+
     /** Takes on a subscription, or refuses. */
     protected abstract void add(Subscription subscription);
 

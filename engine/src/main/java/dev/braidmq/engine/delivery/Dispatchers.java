@@ -3,19 +3,71 @@ package dev.braidmq.engine.delivery;
 import dev.braidmq.engine.mailbox.Appender;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.engine.runtime.MemoryBudget;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.value.Address;
+import dev.braidmq.store.index.KeyedSet;
+import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The dispatcher of each mailbox. One is made when it is first needed, so an idle mailbox has none. */
+/**
+ * The dispatcher of each mailbox. One is made when it is first needed.
+ *
+ * <p>There may be millions of queues, so only those that were used lately keep theirs. Any other has none, or a small
+ * reminder if it has something to do at a later time. Queues that all need looking at together take turns.
+ */
 public final class Dispatchers implements Appender.Listener {
+    /** How many queues without consumers keep their dispatchers. */
+    private static final int MAX_IDLE = 1024;
+
+    /** How many dispatchers may be at work on queues that nobody has asked for. */
+    private static final int MAX_STARTED = 256;
+
+    private static final int REMINDER_BYTES = 160;
+
+    /** Stands in for a queue's dispatcher until that is needed again. */
+    private final class Reminder extends Task {
+        final Mailbox queue;
+        long usedMillis;
+        boolean isDue;
+
+        Reminder(Mailbox queue, long usedMillis) {
+            super(scheduler);
+            this.queue = queue;
+            this.usedMillis = usedMillis;
+        }
+
+        @Override
+        protected void run() {
+            review(queue);
+        }
+    }
+
+    private final Scheduler scheduler;
+    private final MemoryBudget budget;
     private final Function<Mailbox, Dispatcher> factory;
-
     private final Map<Mailbox, Dispatcher> byMailbox = new HashMap<>();
+    private final KeyedSet<Mailbox, Reminder> reminders = new KeyedSet<>(reminder -> reminder.queue);
+    private final ArrayDeque<Reminder> due = new ArrayDeque<>();
+    private final Set<Dispatcher> started = new HashSet<>();
 
-    public Dispatchers(Function<Mailbox, Dispatcher> factory) {
+    /** Those that had nothing to do at some time, oldest first. */
+    private final ArrayDeque<Dispatcher> idle = new ArrayDeque<>();
+
+    private final Task starter;
+
+    @SuppressWarnings("this-escape") // The task runs later.
+    public Dispatchers(Scheduler scheduler, MemoryBudget budget, Function<Mailbox, Dispatcher> factory) {
+        this.scheduler = scheduler;
+        this.budget = budget;
         this.factory = factory;
+        this.starter = Task.of(scheduler, task -> startDue());
     }
 
     public Dispatcher of(Mailbox mailbox) {
@@ -25,8 +77,45 @@ public final class Dispatchers implements Appender.Listener {
             if (!mailbox.isDeleted()) {
                 byMailbox.put(mailbox, dispatcher);
             }
+            Reminder reminder = removeReminder(mailbox);
+            if (reminder != null) {
+                dispatcher.markUsed(reminder.usedMillis);
+            }
+            if (isQueue(mailbox)) {
+                // Its first run sets its alarms again, and finds out whether it is idle.
+                dispatcher.wake();
+            }
         }
         return dispatcher;
+    }
+
+    /** Hears that a queue's dispatcher has done what it could, and waits for no read. */
+    public void finishedRun(Dispatcher dispatcher) {
+        if (dispatcher.isUnattended() && dispatcher.isScheduled()) {
+            return;
+        }
+        endStart(dispatcher);
+        if (dispatcher.isUnattended()
+                && !dispatcher.isListedIdle
+                && isQueue(dispatcher.mailbox())
+                && !dispatcher.mailbox().isDeleted()) {
+            dispatcher.isListedIdle = true;
+            idle.add(dispatcher);
+            if (idle.size() > MAX_IDLE) {
+                retire(idle.remove());
+            }
+        }
+    }
+
+    /** Notes that a client has asked about a mailbox. */
+    public void markUsed(Mailbox mailbox, long uptimeMillis) {
+        Dispatcher dispatcher = byMailbox.get(mailbox);
+        Reminder reminder = reminders.get(mailbox);
+        if (dispatcher != null) {
+            dispatcher.markUsed(uptimeMillis);
+        } else if (reminder != null) {
+            reminder.usedMillis = uptimeMillis;
+        }
     }
 
     public @Nullable Dispatcher find(Mailbox mailbox) {
@@ -66,13 +155,22 @@ public final class Dispatchers implements Appender.Listener {
     }
     /** Ends the consumers of a mailbox that has been deleted. */
     public void close(Mailbox mailbox) {
+        removeReminder(mailbox);
         Dispatcher dispatcher = byMailbox.remove(mailbox);
         if (dispatcher != null) {
+            endStart(dispatcher);
+            if (dispatcher.isListedIdle) {
+                idle.remove(dispatcher);
+            }
             dispatcher.close();
         }
     }
 
     public void checkInvariants() {
+        reminders.forEach(reminder -> Invariants.require(
+                !reminder.queue.isDeleted() && !byMailbox.containsKey(reminder.queue),
+                "a reminder stands in for the dispatcher of a queue that exists",
+                reminder.queue::describe));
         byMailbox.forEach((mailbox, dispatcher) -> Invariants.require(
                 !mailbox.isDeleted() && dispatcher.heldCount >= 0,
                 "a dispatcher goes with its mailbox, and counts its leases",
@@ -84,6 +182,79 @@ public final class Dispatchers implements Appender.Listener {
             return null;
         }
         Dispatcher dispatcher = byMailbox.get(mailbox);
-        return dispatcher != null || !mailbox.needsHousekeeping() ? dispatcher : of(mailbox);
+        if (dispatcher != null) {
+            return dispatcher;
+        }
+        if (!mailbox.needsHousekeeping()) {
+            removeReminder(mailbox);
+            return null;
+        }
+        if (!isQueue(mailbox)) {
+            return of(mailbox);
+        }
+        if (started.size() < MAX_STARTED) {
+            dispatcher = of(mailbox);
+            started.add(dispatcher);
+            return dispatcher;
+        }
+        Reminder reminder = reminders.get(mailbox);
+        if (reminder == null) {
+            reminder = addReminder(mailbox, starter.uptimeMillis());
+        }
+        if (!reminder.isDue) {
+            reminder.isDue = true;
+            due.add(reminder);
+        }
+        return null;
+    }
+
+    private void startDue() {
+        for (int count = 0; started.size() < MAX_STARTED && !due.isEmpty(); count++) {
+            if (count == Task.SLICE) {
+                starter.postpone();
+                return;
+            }
+            Reminder reminder = due.remove();
+            reminder.isDue = false;
+            review(reminder.queue);
+        }
+    }
+
+    private void endStart(Dispatcher dispatcher) {
+        if (!started.isEmpty() && started.remove(dispatcher) && !due.isEmpty()) {
+            starter.postpone();
+        }
+    }
+
+    /** One that is in use again stays, and is listed again after its next run without consumers. */
+    private void retire(Dispatcher dispatcher) {
+        dispatcher.isListedIdle = false;
+        if (dispatcher.isUnattended() && !dispatcher.isScheduled() && dispatcher.retire()) {
+            byMailbox.remove(dispatcher.mailbox());
+            if (dispatcher.hasAlarm()) {
+                dispatcher.passAlarmsTo(addReminder(dispatcher.mailbox(), dispatcher.usedMillis()));
+            }
+        }
+    }
+
+    private Reminder addReminder(Mailbox queue, long usedMillis) {
+        Reminder reminder = new Reminder(queue, usedMillis);
+        reminders.add(reminder);
+        budget.countTimers(REMINDER_BYTES);
+        return reminder;
+    }
+
+    private @Nullable Reminder removeReminder(Mailbox queue) {
+        Reminder reminder = reminders.removeKey(queue);
+        if (reminder != null) {
+            reminder.cancelAlarm();
+            budget.countTimers(-REMINDER_BYTES);
+        }
+        return reminder;
+    }
+
+    /** Topics and channels keep their dispatchers, which hold counts, and their price includes that. */
+    private static boolean isQueue(Mailbox mailbox) {
+        return mailbox.kind() == Address.Kind.QUEUE;
     }
 }

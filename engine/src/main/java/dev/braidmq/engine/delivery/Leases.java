@@ -11,6 +11,7 @@ import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.store.index.Entry;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -86,8 +87,15 @@ public final class Leases {
     }
     /** Adds a consumer of a mailbox, or refuses. Deliveries start after the call has returned. */
     public Subscription subscribe(Dispatcher source, ConsumeOptions options, Consumer consumer) {
-        return add(new Subscription(this, source, consumer, options, false));
+        Subscription subscription = new Subscription(this, source, consumer, options, false);
+        consumers.memory.requireRoom(subscription.memoryBytes, "another consumer");
+        return add(subscription);
     }
+    /** Refuses unless there is memory for a plain consumer, before anything is made for it. */
+    public void requireRoomForConsumer(Consumer consumer) {
+        consumers.memory.requireRoom(Subscription.OWN_BYTES + 2 * Sizes.of(consumer.tag()), "another consumer");
+    }
+
     /** Asks a mailbox for one message. The answer comes during the call unless the disk is needed for it. */
     public Subscription get(Dispatcher source, boolean autoAck, Consumer consumer) {
         int share = consumers.budget.leaseShare();
@@ -266,6 +274,7 @@ public final class Leases {
         subscriptions.remove(subscription);
         getCount -= subscription.isGet() ? 1 : 0;
         waiting.forget(subscription);
+        consumers.memory.add(-subscription.memoryBytes);
         consumers.credit.leave(subscription);
     }
 
@@ -342,6 +351,7 @@ public final class Leases {
         subscription.dispatcher().add(subscription);
         subscriptions.add(subscription);
         getCount += subscription.isGet() ? 1 : 0;
+        consumers.memory.add(subscription.memoryBytes);
         return subscription;
     }
 

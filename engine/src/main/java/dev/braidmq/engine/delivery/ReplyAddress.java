@@ -1,6 +1,7 @@
 package dev.braidmq.engine.delivery;
 
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.vhost.Vhost;
 
 /**
@@ -10,12 +11,14 @@ import dev.braidmq.engine.vhost.Vhost;
 public final class ReplyAddress implements AutoCloseable {
 
     final Vhost vhost;
+    final MemoryAccount memory;
     private final ReplyAddresses all;
     private final String name;
     private final Consumer consumer;
 
-    ReplyAddress(ReplyAddresses all, Vhost vhost, String name, Consumer consumer) {
+    ReplyAddress(ReplyAddresses all, Vhost vhost, MemoryAccount memory, String name, Consumer consumer) {
         this.vhost = vhost;
+        this.memory = memory;
         this.name = name;
         this.consumer = consumer;
         this.all = all;

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.delivery;
 
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.RandomNames;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.HashMap;
@@ -16,8 +17,10 @@ public final class ReplyAddresses {
         this.names = names;
     }
 
-    public ReplyAddress open(Vhost vhost, String prefix, Consumer consumer) {
-        ReplyAddress opened = new ReplyAddress(this, vhost, names.next(prefix), consumer);
+    public ReplyAddress open(Vhost vhost, MemoryAccount memory, String prefix, Consumer consumer) {
+        memory.requireRoom(Subscription.OWN_BYTES, "another consumer of replies");
+        memory.add(Subscription.OWN_BYTES);
+        ReplyAddress opened = new ReplyAddress(this, vhost, memory, names.next(prefix), consumer);
         byName.put(opened.name(), opened);
         return opened;
     }
@@ -28,6 +31,9 @@ public final class ReplyAddresses {
     }
 
     void remove(String name) {
-        byName.remove(name);
+        ReplyAddress removed = byName.remove(name);
+        if (removed != null) {
+            removed.memory.add(-Subscription.OWN_BYTES);
+        }
     }
 }

@@ -6,6 +6,7 @@ import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
@@ -16,6 +17,9 @@ public final class Subscription {
 
     static final Comparator<Subscription> LEAST_RECENTLY_SERVED =
             Comparator.comparingLong(subscription -> subscription.lastServed);
+
+    /** Itself, its protocol's side, and a dispatcher, which it may be the only one to need. */
+    static final int OWN_BYTES = 1280;
 
     private static final String PRIORITY = "x-priority";
     private static final String STREAM_PREFIX = "x-stream-";
@@ -31,6 +35,9 @@ public final class Subscription {
 
     /** How long it may hold a message, with 0 for ever, or {@link QueueSettings#NONE} to leave that to its queue. */
     long leaseMillis;
+
+    /** What its session's account has for it. */
+    final long memoryBytes;
 
     int leaseCount;
     boolean active = true;
@@ -61,6 +68,9 @@ public final class Subscription {
         this.options = options;
         this.isGet = isGet;
         this.lastServed = leases.consumers.credit.neverServed();
+        this.memoryBytes = isGet
+                ? 0
+                : OWN_BYTES + 2 * Sizes.of(consumer.tag()) + Sizes.of(options.arguments()) + dispatcher.consumerBytes();
         this.window = options.prefetch() == 0 ? Integer.MAX_VALUE : options.prefetch();
         Mailbox mailbox = dispatcher.mailbox();
         for (String argument : options.arguments().keySet()) {

@@ -2,6 +2,7 @@ package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicFollower;
 import dev.braidmq.store.index.OffsetSet;
@@ -28,6 +29,11 @@ public final class ConsumerOffsets implements TopicFollower {
      */
     public record Commit(long offset, boolean reset) {}
 
+    private static final int OWN_BYTES = 512;
+
+    /** A commit, what is known of its reading, and its record in a checkpoint. */
+    private static final int PARTITION_BYTES = 256;
+
     private final Group group;
     private final Topic topic;
 
@@ -44,6 +50,9 @@ public final class ConsumerOffsets implements TopicFollower {
 
     /** By partition, or empty. See {@link GroupChanges.BarrierSet}. */
     private List<Long> barrier = List.of();
+
+    /** What the ledger has for it. */
+    private long countedBytes;
 
     ConsumerOffsets(Group group, Topic topic, long sinceMillis) {
         this.sinceMillis = sinceMillis;
@@ -67,6 +76,16 @@ public final class ConsumerOffsets implements TopicFollower {
                 && reader.isBehindBarrier()
                 && topic.spreadCopies().areFor(lane, reader.group.name());
         return getsCopies ? 0 : topic.spreadCopies().end(lane);
+    }
+
+    /** Returns the memory that a group's offsets take once it has one in every partition. */
+    public static long priceOf(int partitions) {
+        return OWN_BYTES + (long) partitions * PARTITION_BYTES;
+    }
+
+    @Override
+    public long partitionBytes() {
+        return PARTITION_BYTES;
     }
 
     public Group group() {
@@ -124,6 +143,7 @@ public final class ConsumerOffsets implements TopicFollower {
     @Override
     public void startAt(int lane, long offset) {
         commits.put(lane, new Commit(offset, false));
+        recount();
     }
 
     @Applies
@@ -151,6 +171,13 @@ public final class ConsumerOffsets implements TopicFollower {
     void commit(int lane, long offset, boolean reset) {
         commits.put(lane, new Commit(Math.max(0, Math.min(offset, topic.endOffset(lane))), reset));
         liftBarrierIfReached();
+    }
+
+    @Applies
+    void recount() {
+        long bytes = exists() ? priceOf(topic.partitionCount()) : 0;
+        group.vhost().ledger().add(MemoryLedger.Kind.GROUPS, bytes - countedBytes);
+        countedBytes = bytes;
     }
 
     @Applies

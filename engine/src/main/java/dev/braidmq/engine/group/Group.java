@@ -2,7 +2,9 @@ package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.LinkedHashMap;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** Readers that share a name, and {@link ConsumerOffsets} in each of their topics. */
 @Durable
 public final class Group {
+    /** Itself, its membership, and its records in a checkpoint. */
+    private static final int OWN_BYTES = 512;
+
     private final Vhost vhost;
     private final String name;
     private final Map<Topic, ConsumerOffsets> offsets = new LinkedHashMap<>();
@@ -30,6 +35,16 @@ public final class Group {
     Group(Vhost vhost, String name) {
         this.vhost = vhost;
         this.name = name;
+        vhost.ledger().add(MemoryLedger.Kind.GROUPS, memoryBytes());
+    }
+
+    /** Returns the memory that a group takes without its offsets. */
+    public static long priceOf(String name, List<String> sources, Map<String, Value> attributes) {
+        return OWN_BYTES + Sizes.of(name) + Sizes.ofTexts(sources) + Sizes.of(attributes);
+    }
+
+    public long memoryBytes() {
+        return priceOf(name, sources, attributes);
     }
 
     public Vhost vhost() {
@@ -71,12 +86,14 @@ public final class Group {
     @Applies
     void set(GroupSettings newSettings, List<String> newSources) {
         settings = newSettings;
+        vhost.ledger().add(MemoryLedger.Kind.GROUPS, Sizes.ofTexts(newSources) - Sizes.ofTexts(sources));
         sources = newSources;
         sourceSet = Set.copyOf(newSources);
     }
 
     @Applies
     void setAttributes(Map<String, Value> value) {
+        vhost.ledger().add(MemoryLedger.Kind.GROUPS, Sizes.of(value) - Sizes.of(attributes));
         attributes = value;
     }
 
@@ -87,12 +104,16 @@ public final class Group {
             found = new ConsumerOffsets(this, topic, sinceMillis);
             offsets.put(topic, found);
             topic.addFollower(found);
+            found.recount();
         }
         return found;
     }
 
     @Applies
     void forget(Topic topic) {
-        offsets.remove(topic);
+        ConsumerOffsets forgotten = offsets.remove(topic);
+        if (forgotten != null) {
+            forgotten.recount();
+        }
     }
 }

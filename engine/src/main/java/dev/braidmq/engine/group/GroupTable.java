@@ -1,11 +1,12 @@
 package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
@@ -53,7 +54,7 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         for (Group group : all()) {
             changes.add(
                     new GroupChanges.GroupSet(this, group.vhost(), group.name(), group.settings(), group.sources()));
@@ -69,6 +70,17 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
                     changes.add(new GroupChanges.BarrierSet(offsets, offsets.barrier()));
                 }
             }
+        }
+    }
+
+    @Override
+    public void countMemory(MemoryLedger.Tally tally) {
+        for (Group group : all()) {
+            tally.add(MemoryLedger.Kind.GROUPS, group.memoryBytes());
+            group.allOffsets()
+                    .forEach(offsets -> tally.add(
+                            MemoryLedger.Kind.GROUPS,
+                            ConsumerOffsets.priceOf(offsets.topic().partitionCount())));
         }
     }
 
@@ -93,6 +105,7 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
     @Applies
     @Override
     public void vhostDeleted(Vhost vhost) {
+        in(vhost).forEach(this::delete);
         byVhost.remove(vhost);
     }
 
@@ -110,6 +123,7 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
             offsets.delete();
         }
         Objects.requireNonNull(byVhost.get(group.vhost())).remove(group.name());
+        group.vhost().ledger().add(MemoryLedger.Kind.GROUPS, -group.memoryBytes());
         version++;
     }
 

@@ -2,10 +2,13 @@ package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.PendingReads;
+import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
@@ -26,16 +29,19 @@ import org.slf4j.LoggerFactory;
 public final class Groups {
     private static final Logger LOG = LoggerFactory.getLogger(Groups.class);
     private static final int MAX_SOURCES = 1024;
-    private static final long LOCK_MILLIS = 60_000;
+    private static final int MEMBER_BYTES = 768;
     private final GroupServices services;
     private final Rights rights;
     private final TopicRights topicRights;
+    private final MemoryAccount memory;
     private final Vhost vhost;
     private final PendingReads reads;
     private final GroupTopics ownTopics;
     private final Map<GroupMember, Group> joined = new LinkedHashMap<>();
 
-    public Groups(GroupServices services, Rights rights, TopicRights topicRights, PendingReads reads) {
+    public Groups(
+            GroupServices services, Rights rights, TopicRights topicRights, PendingReads reads, MemoryAccount memory) {
+        this.memory = memory;
         this.reads = reads;
         this.services = services;
         this.rights = rights;
@@ -85,6 +91,14 @@ public final class Groups {
 
     /** Declares a group, and replaces those settings too. The caller bounds their size. */
     public void declare(String name, GroupSettings settings, Map<String, Value> attributes) {
+        rights.requireOnTopic(Right.CONFIGURE, ownTopics.retryTopic(name));
+        Group current = services.table().find(vhost, name);
+        services.budget()
+                .requireRoom(
+                        current == null
+                                ? Group.priceOf(name, List.of(), attributes)
+                                : Sizes.of(attributes) - Sizes.of(current.attributes()),
+                        "this group");
         declare(name, settings);
         services.recorder().record(new GroupChanges.AttributesSet(open(name, List.of()), Map.copyOf(attributes)));
     }
@@ -137,22 +151,29 @@ public final class Groups {
         services.clock().refresh();
         Group group;
         try {
+            if (!joined.containsKey(member)) {
+                memory.requireRoom(MEMBER_BYTES, "another member of a group");
+            }
             group = open(name, member.expressions().keySet());
         } catch (Refusal refusal) {
             leave(member);
             throw refusal;
         }
         if (member.expressions().containsKey(ownTopics.retryTopic(name))
-                && topicRights.may(Right.READ, ownTopics.retryTopic(name))) {
+                && topicRights.may(Right.READ, ownTopics.retryTopic(name))
+                && hasRoomFor(ownTopics.retryTopic(name))) {
             services.coordinator().openOwnTopic(vhost, ownTopics.retryTopic(name));
         }
-        joined.put(member, group);
+        if (joined.put(member, group) == null) {
+            memory.add(MEMBER_BYTES);
+        }
         boolean isNew = membershipOf(group).put(member);
         review(group, member, isNew);
     }
 
     public void leave(GroupMember member) {
         Group group = joined.remove(member);
+        memory.add(group == null ? 0 : -MEMBER_BYTES);
         if (group != null
                 && membershipOf(group).remove(member)
                 && exists(group)
@@ -170,37 +191,19 @@ public final class Groups {
         }
         Group group = open(name, List.of(topicName));
         services.clock().refresh();
-        Membership.Lock held = membershipOf(group).locks.get(topic.sequenceId(partition));
-        if (held != null
-                && !held.clientId().equals(clientId)
-                && held.untilMillis() > services.clock().uptimeMillis()) {
-            return false;
-        }
-        membershipOf(group)
-                .locks
-                .put(
-                        topic.sequenceId(partition),
-                        new Membership.Lock(clientId, services.clock().uptimeMillis() + LOCK_MILLIS));
-        return true;
+        return services.locks().lock(group, topic.sequenceId(partition), clientId);
     }
 
     public void unlock(String name, String clientId, String topicName, int partition) {
         Topic topic = Topic.in(vhost, topicName);
         if (topic != null) {
-            find(name)
-                    .ifPresent(group -> membershipOf(group)
-                            .locks
-                            .computeIfPresent(
-                                    topic.sequenceId(partition),
-                                    (id, held) -> held.clientId().equals(clientId) ? null : held));
+            find(name).ifPresent(group -> services.locks().unlock(group, topic.sequenceId(partition), clientId));
         }
     }
 
     /** Whether any of a group's partitions is locked, which shows that it reads in order. */
     public boolean hasLocks(String name) {
-        return find(name).stream()
-                .flatMap(group -> membershipOf(group).locks.values().stream())
-                .anyMatch(lock -> lock.untilMillis() > services.clock().uptimeMillis());
+        return find(name).filter(services.locks()::hasAny).isPresent();
     }
 
     public void close() {
@@ -240,6 +243,11 @@ public final class Groups {
         }
         added.addAll(0, known);
         validate(name, added, ownTopics);
+        if (group == null) {
+            services.budget().requireRoom(Group.priceOf(name, added, Map.of()), "another group");
+        } else {
+            services.budget().requireReserve(Sizes.ofTexts(added) - Sizes.ofTexts(known), "another topic of a group");
+        }
         set(name, group == null ? GroupSettings.DEFAULT : group.settings(), List.copyOf(added));
         return Objects.requireNonNull(services.table().find(vhost, name));
     }
@@ -257,6 +265,12 @@ public final class Groups {
 
     private void set(String name, GroupSettings settings, List<String> sources) {
         services.recorder().record(new GroupChanges.GroupSet(services.table(), vhost, name, settings, sources));
+    }
+
+    /** Without room, a group's retry topic is made only with its first retry. */
+    private boolean hasRoomFor(String ownTopic) {
+        return vhost.hasTopic(ownTopic)
+                || services.budget().hasReserve(Topic.priceOf(ownTopic, QueueSpec.PLAIN, 1, true));
     }
 
     private boolean exists(Group group) {
@@ -279,10 +293,6 @@ public final class Groups {
                                 offsets.topic(), group, services.clock().nowMillis()));
             }
         }
-        membershipOf(group)
-                .locks
-                .values()
-                .removeIf(lock -> lock.untilMillis() <= services.clock().uptimeMillis());
         String warning = membershipOf(group).findDisagreement(group, ownTopics);
         if (warning != null && membershipOf(group).warning == null) {
             LOG.warn("{}", Text.printable("T" + warning.substring(1)));

@@ -6,17 +6,11 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The clients that are in a group now, and the partitions that they have locked. Volatile. */
+/** The clients that are in a group now. Volatile. */
 final class Membership {
-
-    /** Who has a partition to themselves, and until when. */
-    record Lock(String clientId, long untilMillis) {}
 
     /** By client id. */
     final Map<String, GroupMember> members = new TreeMap<>();
-
-    /** By the id of the partition's sequence. */
-    final Map<Long, Lock> locks = new HashMap<>();
 
     /** Set while its members disagree on what they read. */
     @Nullable

@@ -173,6 +173,7 @@ public final class Offsets {
             services.coordinator().requireSpreadFinished(current);
         }
         services.clock().refresh();
+        requireRoom(current, topic);
         Map<Integer, Long> reached = new TreeMap<>();
         offsets.forEach((lane, wanted) -> {
             long kept =
@@ -242,6 +243,7 @@ public final class Offsets {
         services.clock().refresh();
         boolean reachesFence;
         if (offsets == null || commit == null) {
+            requireRoom(offsets, topic);
             reachesFence = topic.fences().isBetween(lane, 0, offset);
             commits.record(group, topic, lane, offset, false);
         } else {
@@ -293,6 +295,15 @@ public final class Offsets {
         services.statistics().count(topic, event, messages);
         if (offsets != null) {
             commits.trafficOf(offsets).count(event, messages, services.clock().uptimeMillis());
+        }
+    }
+
+    /** A group's first offset in a topic pays for all of them. */
+    private void requireRoom(@Nullable ConsumerOffsets current, Topic topic) {
+        if (current == null) {
+            services.budget()
+                    .requireReserve(
+                            ConsumerOffsets.priceOf(topic.partitionCount()), "a group's offsets in another topic");
         }
     }
 

@@ -2,6 +2,8 @@ package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.engine.runtime.MemoryBudget;
+import dev.braidmq.engine.runtime.WorkPool;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,9 +26,13 @@ final class KeyListeners {
     private final Map<Database, Map<Bytes, Set<Keys>>> watchers = new HashMap<>();
 
     private final ArrayDeque<WaiterQueue> ready = new ArrayDeque<>();
-    private long usedBytes;
+    private final WorkPool memory;
     private long lastSerial;
     private boolean serving;
+
+    KeyListeners(MemoryBudget budget) {
+        this.memory = budget.openPool(MAX_BYTES);
+    }
 
     static long costOf(Bytes key) {
         return KEY_BYTES + (long) key.length();
@@ -34,13 +40,13 @@ final class KeyListeners {
 
     /** Refuses if a client whose keys cost so many bytes in all is one too many. */
     void requireRoom(long clientBytes) {
-        if (clientBytes > SMALL_CLIENT_BYTES && usedBytes + clientBytes > MAX_BYTES) {
+        if (clientBytes > SMALL_CLIENT_BYTES && memory.usedBytes() + clientBytes > memory.totalBytes()) {
             throw KeyspaceException.tooLarge("too many keys are watched or waited on; name fewer");
         }
     }
 
     void charge(long bytes) {
-        usedBytes += bytes;
+        memory.add(bytes);
     }
 
     /** Numbers waiters in the order that they came. */

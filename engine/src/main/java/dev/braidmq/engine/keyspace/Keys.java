@@ -191,7 +191,12 @@ public final class Keys implements AutoCloseable {
     }
 
     public long maxMemoryBytes() {
-        return manager.limits.memoryBytes();
+        return manager.maxMemoryBytes();
+    }
+
+    /** See {@link KeyspaceManager#budgetProblem}. */
+    public @Nullable String budgetProblem() {
+        return manager.budgetProblem();
     }
 
     public int selected() {

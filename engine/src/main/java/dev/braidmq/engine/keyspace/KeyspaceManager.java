@@ -11,6 +11,7 @@ import dev.braidmq.engine.keyspace.state.KeyEdits;
 import dev.braidmq.engine.keyspace.state.KeyValue;
 import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
@@ -48,9 +49,10 @@ public final class KeyspaceManager extends Task {
     final RandomGenerator random;
     final PayloadReader reader;
     final DiskAllowance disk;
-    final KeyListeners listeners = new KeyListeners();
+    final KeyListeners listeners;
 
     private final Recorder recorder;
+    private final MemoryBudget budget;
     private final MessageBlobs blobs;
     private final VhostTable vhosts;
     private final Statistics statistics;
@@ -64,6 +66,7 @@ public final class KeyspaceManager extends Task {
             Keyspace keyspace,
             Store store,
             Limits limits,
+            MemoryBudget budget,
             RandomGenerator random) {
         super(scheduler);
         this.recorder = recorder;
@@ -74,6 +77,8 @@ public final class KeyspaceManager extends Task {
         this.store = store;
         this.disk = new DiskAllowance(store);
         this.limits = limits;
+        this.budget = budget;
+        this.listeners = new KeyListeners(budget);
         this.random = new SplittableRandom(random.nextLong());
         this.reader = new PayloadReader(store.fetcher(), blobs);
     }
@@ -84,7 +89,17 @@ public final class KeyspaceManager extends Task {
     }
     /** Whether the keys take more memory than they may. */
     public boolean isFull() {
-        return keyspace.memoryBytes() > limits.memoryBytes;
+        return keyspace.memoryBytes() > maxMemoryBytes();
+    }
+
+    /** Returns why they are full and the way out, if that is the memory budget and not their own cap. */
+    public @Nullable String budgetProblem() {
+        return isFull() && keyspace.memoryBytes() <= limits.memoryBytes ? budget.whyFull() : null;
+    }
+
+    /** Returns their cap, or what the memory budget leaves them if that is less. */
+    long maxMemoryBytes() {
+        return Math.min(limits.memoryBytes, budget.roomForKeysBytes());
     }
     /** Returns 0 for a key that is no list. */
     public long listLength(Vhost vhost, Address list) {

@@ -5,7 +5,9 @@ import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.Names;
@@ -144,19 +146,27 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void countMemory(MemoryLedger.Tally tally) {
+        byVhost.values()
+                .forEach(links -> links.values().forEach(link -> tally.add(MemoryLedger.Kind.LINKS, priceOf(link))));
+    }
+
+    @Override
+    public void snapshot(Snapshot changes) {
         byVhost.values().forEach(links -> links.values().forEach(link -> changes.add(new Added(this, link))));
     }
 
     @Applies
     @Override
     public void vhostDeleted(Vhost vhost) {
+        in(vhost).forEach(link -> put(vhost, link.id(), null));
         byVhost.remove(vhost);
         byEnd.remove(vhost);
     }
 
     @Applies
     private void put(Vhost vhost, long id, @Nullable Link link) {
+        vhost.ledger().add(MemoryLedger.Kind.LINKS, priceOf(link) - priceOf(find(vhost, id)));
         Link former = find(vhost, id);
         byVhost.computeIfAbsent(vhost, absent -> new LinkedHashMap<>()).compute(id, (key, same) -> link);
         Map<Address, Set<Link>> ends = byEnd.computeIfAbsent(vhost, absent -> new HashMap<>());
@@ -172,5 +182,9 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
         return link == null
                 ? List.of()
                 : List.of(link.spec().source(), link.spec().destination());
+    }
+
+    private static long priceOf(@Nullable Link link) {
+        return link == null ? 0 : link.spec().memoryBytes();
     }
 }

@@ -3,10 +3,15 @@ package dev.braidmq.engine.link;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueFactory;
 import dev.braidmq.engine.queue.Queues;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.topic.Channel;
+import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
@@ -19,7 +24,12 @@ import java.util.List;
 public final class Links {
     /** What the commands of all sessions work with. */
     public record Services(
-            Recorder recorder, EngineClock clock, LinkTable table, LinkRunners runners, QueueFactory queues) {}
+            Recorder recorder,
+            MemoryBudget budget,
+            EngineClock clock,
+            LinkTable table,
+            LinkRunners runners,
+            QueueFactory queues) {}
 
     private final Services services;
     private final Rights rights;
@@ -64,6 +74,9 @@ public final class Links {
         LinkRules.validateEnds(new Topology(vhost), spec);
         ends.forEach(this::requireMayUse);
         Cycles.in(vhost, services.table).requireNoneByLink(spec.source(), spec.destination());
+        services.budget.requireRoom(
+                spec.price() + ends.stream().mapToLong(this::priceOf).sum() + priceOfChannel(spec.source()),
+                "another link");
         ends.forEach(this::makeIfMissing);
         LinkTable.Added added = services.table.additionOf(vhost, spec);
         services.recorder.record(added);
@@ -100,6 +113,19 @@ public final class Links {
     private boolean isMissing(Address end) {
         return (end.kind() == Address.Kind.QUEUE && !vhost.hasQueue(end.name()))
                 || (end.kind() == Address.Kind.TOPIC && !vhost.hasTopic(end.name()));
+    }
+
+    private long priceOf(Address end) {
+        if (!isMissing(end)) {
+            return 0;
+        }
+        return end.kind() == Address.Kind.QUEUE
+                ? Queue.priceOf(end.name(), QueueSpec.PLAIN)
+                : Topic.priceOf(end.name(), QueueSpec.PLAIN, 1, false);
+    }
+
+    private long priceOfChannel(Address source) {
+        return vhost.find(source) instanceof Topic topic ? Channel.priceOf("", topic.partitionCount()) : 0;
     }
 
     private void makeIfMissing(Address end) {

@@ -1,11 +1,10 @@
 package dev.braidmq.engine.mailbox;
 
-import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.vhost.DestinationTable;
-import java.util.List;
 
 /** Registers the records that all mailboxes share. Each kind of mailbox adds its own part of a checkpoint. */
 @Durable
@@ -22,5 +21,5 @@ public final class MailboxTable implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {}
+    public void snapshot(Snapshot changes) {}
 }

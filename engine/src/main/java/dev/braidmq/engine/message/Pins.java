@@ -5,11 +5,11 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.BlobRef;
-import java.util.List;
 
 /** The blobs that are staged. The store's index holds them, and puts them in a checkpoint itself. */
 @Durable
@@ -75,7 +75,7 @@ public final class Pins implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {}
+    public void snapshot(Snapshot changes) {}
 
     @Applies
     @Override

@@ -7,6 +7,7 @@ import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Locators;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicChanges;
@@ -15,6 +16,7 @@ import dev.braidmq.engine.topic.TopicMessages;
 import dev.braidmq.engine.topic.TopicShape;
 import dev.braidmq.engine.topic.Widening;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
@@ -86,6 +88,9 @@ public final class Partitions {
         rights.requireOnTopic(Right.CONFIGURE, name);
         Topic topic = Topic.in(vhost, name);
         if (topic == null) {
+            shape.validate();
+            groups.budget()
+                    .requireRoom(Topic.priceOf(name, QueueSpec.PLAIN, shape.partitions(), true), "another topic");
             groups.topics().makeForGroups(vhost, name, shape);
             return;
         }
@@ -96,6 +101,7 @@ public final class Partitions {
                     + " partitions, and none can be taken away; ask for at least as many, or delete it first");
         }
         services.widening.requireKeepsOrder(topic, shape.partitions());
+        groups.budget().requireRoom(topic.priceOfWidening(shape.partitions()), "more partitions");
         int oldCount = topic.partitionCount();
         groups.clock().refresh();
         groups.recorder().record(new TopicChanges.Shaped(topic, shape, topic.isMadeForGroups()));
@@ -114,6 +120,7 @@ public final class Partitions {
     public void setAttributes(String name, Map<String, Value> attributes) {
         Topic topic = topicRights.topic(Right.CONFIGURE, name);
         if (!attributes.equals(topic.attributes())) {
+            groups.budget().requireRoom(Sizes.of(attributes) - Sizes.of(topic.attributes()), "more attributes");
             groups.recorder().record(new TopicChanges.AttributesSet(topic, Map.copyOf(attributes)));
         }
     }

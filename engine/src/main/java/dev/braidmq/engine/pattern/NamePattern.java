@@ -61,6 +61,11 @@ public final class NamePattern {
         }
     }
 
+    /** Returns about what it takes of the heap, compiled. */
+    public long memoryBytes() {
+        return EVERY_NAME.contains(source) && !isJava ? 72 : 1024 + 48L * source.length();
+    }
+
     public String source() {
         return source;
     }

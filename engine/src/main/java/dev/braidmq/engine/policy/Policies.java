@@ -3,6 +3,7 @@ package dev.braidmq.engine.policy;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.pattern.Literals;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.settings.EffectiveSettings;
@@ -25,6 +26,7 @@ import java.util.concurrent.CompletableFuture;
  */
 public final class Policies {
     private final Recorder recorder;
+    private final MemoryBudget budget;
     private final PolicyTable policies;
     private final VhostTable vhosts;
     private final Dispatchers dispatchers;
@@ -34,6 +36,7 @@ public final class Policies {
 
     public Policies(
             Recorder recorder,
+            MemoryBudget budget,
             Scheduler scheduler,
             PolicyTable policies,
             DestinationTable destinations,
@@ -41,6 +44,7 @@ public final class Policies {
         this.scheduler = scheduler;
         this.destinations = destinations;
         this.recorder = recorder;
+        this.budget = budget;
         this.policies = policies;
         this.vhosts = destinations.vhosts();
         this.dispatchers = dispatchers;
@@ -62,6 +66,8 @@ public final class Policies {
         Vhost vhost = vhosts.require(vhostName);
         Names.require("policy", policy.name());
         PolicyKeys.validate(policy);
+        // A policy that makes queues expire is one way out of a full budget.
+        budget.requireReserve(policies.priceOfSetting(vhost, policy.name(), policy), "this policy");
         Policy former = policies.find(vhost, policy.name());
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicySet(policies, vhost, policy));

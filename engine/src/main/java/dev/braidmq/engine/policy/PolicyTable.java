@@ -1,10 +1,11 @@
 package dev.braidmq.engine.policy;
 
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyLookup;
@@ -12,10 +13,12 @@ import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,10 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
 
     private final DestinationTable destinations;
     private final Map<Vhost, PolicyIndex> byVhost = new LinkedHashMap<>();
+
+    /** Lets destinations share equal settings in memory, whichever records gave them. */
+    private final Map<EffectiveSettings, WeakReference<EffectiveSettings>> inUse = new WeakHashMap<>();
+
     private long alternatesVersion;
     private long version;
 
@@ -59,6 +66,12 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     /** Returns a number that grows whenever a policy is set or deleted. */
     public long version() {
         return version;
+    }
+
+    /** Returns how much more memory it would take to give a name a policy, or none. */
+    public long priceOfSetting(Vhost vhost, String name, @Nullable Policy policy) {
+        Policy former = find(vhost, name);
+        return (policy == null ? 0 : policy.memoryBytes()) - (former == null ? 0 : former.memoryBytes());
     }
 
     public @Nullable Policy inForceOn(Destination destination) {
@@ -92,7 +105,14 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void countMemory(MemoryLedger.Tally tally) {
+        byVhost.keySet()
+                .forEach(vhost ->
+                        in(vhost).forEach(policy -> tally.add(MemoryLedger.Kind.POLICIES, policy.memoryBytes())));
+    }
+
+    @Override
+    public void snapshot(Snapshot changes) {
         byVhost.forEach((vhost, policies) ->
                 policies.all().forEach(policy -> changes.add(new PolicyChanges.PolicySet(this, vhost, policy))));
         changes.addAll(grouped(
@@ -103,11 +123,13 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     @Applies
     @Override
     public void vhostDeleted(Vhost vhost) {
+        in(vhost).forEach(policy -> put(vhost, policy.name(), null));
         byVhost.remove(vhost);
     }
 
     @Applies
     void put(Vhost vhost, String name, @Nullable Policy policy) {
+        vhost.ledger().add(MemoryLedger.Kind.POLICIES, priceOfSetting(vhost, name, policy));
         PolicyIndex index = byVhost.computeIfAbsent(vhost, absent -> new PolicyIndex());
         if (policy == null) {
             index.remove(name);
@@ -119,8 +141,14 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
 
     @Applies
     void give(EffectiveSettings settings, List<Destination> receivers) {
+        WeakReference<EffectiveSettings> known = inUse.get(settings);
+        EffectiveSettings shared = known == null ? null : known.get();
+        if (shared == null) {
+            shared = settings;
+            inUse.put(settings, new WeakReference<>(settings));
+        }
         for (Destination receiver : receivers) {
-            receiver.setEffective(settings);
+            receiver.setEffective(shared);
         }
         alternatesVersion += settings.alternate() == null ? 0 : 1;
     }

@@ -4,13 +4,13 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
-import java.util.List;
 
 /**
  * The share of the durable state of prepared messages. They are a sequence of their topic, so the store's index holds
@@ -79,5 +79,5 @@ public final class PreparedTable implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {}
+    public void snapshot(Snapshot changes) {}
 }

@@ -17,8 +17,27 @@ import org.jspecify.annotations.Nullable;
  */
 @Durable
 public class Cursor {
+    /** What most cursors never have, kept apart so that an idle queue is small. */
+    @Durable
+    private static final class Rare {
+        /** How often each unsettled message has come back, where the queue counts that. */
+        @Nullable
+        TreeMap<Long, Integer> returns;
+
+        /** Marked by an older format as yet to be dead-lettered. The next start sends them on. */
+        @Nullable
+        OffsetSet rejected;
+
+        long rejectedBytes;
+
+        /** Settled, and not released by this cursor. */
+        final OffsetSet retained = new OffsetSet();
+
+        long retainedBytes;
+    }
+
     private final Queue queue;
-    private final int lane;
+    private final char lane;
     private final Sequence sequence;
 
     /** Anything below may have been seen by a consumer. */
@@ -26,25 +45,15 @@ public class Cursor {
 
     private boolean hasDeadlines;
 
-    /** How often each unsettled message has come back, where the queue counts that. */
-    private @Nullable TreeMap<Long, Integer> returns;
+    private @Nullable Rare rare;
 
-    /** Marked by an older format as yet to be dead-lettered. The next start sends them on. */
-    private @Nullable OffsetSet rejected;
-
-    private long rejectedBytes;
-
-    /** Settled, and not released by this cursor. */
-    protected final OffsetSet retained = new OffsetSet();
-
-    private long retainedBytes;
-    private final ReadySet readySet;
+    /** Without one, all that the sequence keeps is ready. */
+    private @Nullable ReadySet readySet;
 
     protected Cursor(Queue queue, int lane, Sequence sequence) {
         this.queue = queue;
-        this.lane = lane;
+        this.lane = (char) lane;
         this.sequence = sequence;
-        this.readySet = new ReadySet(sequence.copyOfReleased(), sequence.bodyBytes());
     }
 
     public Queue queue() {
@@ -60,7 +69,7 @@ public class Cursor {
     }
 
     public long readyCount() {
-        return Math.max(0, endOffset() - readySet.taken.size());
+        return readySet == null ? sequence.size() : Math.max(0, endOffset() - readySet.taken.size());
     }
 
     /** Returns the offset below which it may read. */
@@ -75,50 +84,50 @@ public class Cursor {
     /** Returns the first offset at or after one that is neither settled nor released. */
     public long nextUnsettled(long from) {
         long offset = sequence.nextKept(from);
-        while (retained.contains(offset)) {
-            offset = sequence.nextKept(retained.nextAbsent(offset));
+        while (rare != null && rare.retained.contains(offset)) {
+            offset = sequence.nextKept(rare.retained.nextAbsent(offset));
         }
         return offset;
     }
 
     /** Returns the first retained offset at or after one, or Long.MAX_VALUE. */
     public long nextSettled(long offset) {
-        return retained.nextPresent(offset);
+        return rare == null ? Long.MAX_VALUE : rare.retained.nextPresent(offset);
     }
 
     /** Whether an unsettled message is not ready. */
     public boolean isTaken(long offset) {
-        return readySet.taken.contains(offset);
+        return readySet == null ? sequence.nextKept(offset) != offset : readySet.taken.contains(offset);
     }
 
     boolean retainsAny() {
-        return !retained.isEmpty();
+        return rare != null && !rare.retained.isEmpty();
     }
 
     public long retainedBytes() {
-        return retainedBytes;
+        return rare == null ? 0 : rare.retainedBytes;
     }
 
     public long readyBytes() {
-        return readySet.readyBytes;
+        return readySet == null ? sequence.bodyBytes() : readySet.readyBytes;
     }
 
     /** Returns the oldest ready offset, or the end. */
     public long head() {
-        return readySet.taken.nextAbsent(0);
+        return nextReady(0);
     }
 
     /** Returns the first ready offset at or after one, or the end. */
     public long nextReady(long from) {
-        return readySet.taken.nextAbsent(from);
+        return readySet == null ? sequence.nextKept(from) : readySet.taken.nextAbsent(from);
     }
 
     public OffsetSet ready() {
-        return readySet.taken.absentBelow(endOffset());
+        return (readySet == null ? sequence.copyOfReleased() : readySet.taken).absentBelow(endOffset());
     }
 
     public boolean wasDelivered(long offset) {
-        return offset < Math.max(deliveredTo, readySet.handedOutTo);
+        return offset < deliveredTo || (readySet != null && offset < readySet.handedOutTo);
     }
     /** Returns how often a message had come back when it was appended to this lane. */
     protected int returnsWhenAppended(Entry entry) {
@@ -127,7 +136,7 @@ public class Cursor {
 
     /** Returns how often a message has come back. A crash forgets its leases, but not that there was one. */
     int returnCount(long offset, int whenAppended) {
-        Integer counted = returns == null ? null : returns.get(offset);
+        Integer counted = rare == null || rare.returns == null ? null : rare.returns.get(offset);
         return counted != null ? counted : whenAppended + (wasDelivered(offset) ? 1 : 0);
     }
 
@@ -141,87 +150,134 @@ public class Cursor {
 
     /** Returns the oldest offset that awaits dead-lettering, or -1. */
     public long firstRejected() {
-        return rejected == null ? -1 : rejected.nextPresent(0);
+        return rare == null || rare.rejected == null ? -1 : rare.rejected.nextPresent(0);
     }
 
     /** Returns what it has settled that its sequence has not released. */
     public OffsetSet ownSettled() {
-        return retained.copy();
+        return rare == null ? new OffsetSet() : rare.retained.copy();
     }
 
     /** Takes a ready message. */
     void take(long offset, int bodyBytes) {
-        readySet.taken.add(offset);
-        readySet.readyBytes -= bodyBytes;
+        ReadySet set = openReadySet();
+        set.taken.add(offset);
+        set.readyBytes -= bodyBytes;
     }
 
     void take(OffsetSet offsets, long bodyBytes) {
         take(offsets);
-        readySet.readyBytes -= bodyBytes;
+        openReadySet().readyBytes -= bodyBytes;
     }
 
     protected void take(OffsetSet offsets) {
-        readySet.taken.addAll(offsets);
+        openReadySet().taken.addAll(offsets);
     }
 
     /** Takes a ready message that a consumer is about to get. */
     void handOut(long offset, int bodyBytes) {
         take(offset, bodyBytes);
-        readySet.handedOutTo = Math.max(readySet.handedOutTo, offset + 1);
+        ReadySet set = openReadySet();
+        set.handedOutTo = Math.max(set.handedOutTo, offset + 1);
     }
 
     void takeAllReady() {
-        readySet.taken.add(0, endOffset());
-        readySet.readyBytes = 0;
+        ReadySet set = openReadySet();
+        set.taken.add(0, endOffset());
+        set.readyBytes = 0;
     }
 
     /** Makes leased messages ready again, in their old places. */
     void putBack(OffsetSet offsets, long bodyBytes) {
-        readySet.taken.removeAll(offsets);
-        readySet.readyBytes += bodyBytes;
+        ReadySet set = openReadySet();
+        set.taken.removeAll(offsets);
+        set.readyBytes += bodyBytes;
+    }
+
+    /** Lets go of its ready set, if that says no more than its sequence does. */
+    void shrink() {
+        if (readySet != null
+                && rare == null
+                && readyCount() == sequence.size()
+                && readySet.handedOutTo <= deliveredTo) {
+            readySet = null;
+        }
+    }
+
+    /** Whether {@link #deliveredTo} and {@link #hasDeadlines} are all that a checkpoint needs of it. */
+    boolean isPlain() {
+        return rare == null;
+    }
+
+    long deliveredTo() {
+        return deliveredTo;
+    }
+
+    boolean hasDeadlines() {
+        return hasDeadlines;
     }
 
     CursorChanges.Restored snapshot() {
+        Rare more = rare != null ? rare : new Rare();
         return new CursorChanges.Restored(
                 this,
                 deliveredTo,
                 ownSettled(),
-                retainedBytes,
+                more.retainedBytes,
                 hasDeadlines,
-                returns == null ? Map.of() : new TreeMap<>(returns),
-                rejected == null ? new OffsetSet() : rejected.copy(),
-                rejectedBytes);
+                more.returns == null ? Map.of() : new TreeMap<>(more.returns),
+                more.rejected == null ? new OffsetSet() : more.rejected.copy(),
+                more.rejectedBytes);
     }
 
     /** Makes ready all that is unsettled. */
     @Applies
     protected void forgetLeases() {
-        readySet.taken = sequence.copyOfReleased();
-        reconcileRetained(readySet.taken);
-        readySet.taken.addAll(retained);
-        if (rejected != null) {
-            // Salvage may have released what was rejected, or lost the record that appended it.
-            rejected.removeAll(readySet.taken);
-            rejected.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
-            readySet.taken.addAll(rejected);
-            forgetRejectedIfEmpty();
+        readySet = null;
+        if (rare == null) {
+            return;
         }
-        readySet.readyBytes = sequence.bodyBytes() - rejectedBytes - retainedBytes;
+        Rare more = rare;
+        ReadySet set = openReadySet();
+        reconcileRetained(set.taken);
+        set.taken.addAll(more.retained);
+        if (more.rejected != null) {
+            // Salvage may have released what was rejected, or lost the record that appended it.
+            more.rejected.removeAll(set.taken);
+            more.rejected.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
+            set.taken.addAll(more.rejected);
+            forgetWhatIsEmpty();
+        }
+        set.readyBytes = sequence.bodyBytes() - more.rejectedBytes - more.retainedBytes;
     }
 
     /** Takes account of what salvage has released. */
     @Applies
     protected void reconcileRetained(OffsetSet released) {
-        retained.removeAll(released);
-        retained.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
-        retainedBytes = retained.isEmpty() ? 0 : Math.min(retainedBytes, sequence.bodyBytes());
+        Rare more = openRare();
+        more.retained.removeAll(released);
+        more.retained.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
+        more.retainedBytes = more.retained.isEmpty() ? 0 : Math.min(more.retainedBytes, sequence.bodyBytes());
+    }
+
+    /** Returns what it has settled that its sequence has not released, to be changed. */
+    @Applies
+    protected final OffsetSet retained() {
+        return openRare().retained;
+    }
+
+    /** Whether it reads a sequence that others release, so that it always needs a ready set of its own. */
+    protected boolean sharesSequence() {
+        return false;
     }
 
     @Applies
     public void append(long offset, Entry entry) {
         sequence.append(offset, entry);
         hasDeadlines |= entry.deadlineMillis() != 0;
-        readySet.readyBytes += entry.bodyBytes();
+        if (readySet != null) {
+            readySet.readyBytes += entry.bodyBytes();
+        }
     }
 
     @Applies
@@ -231,28 +287,29 @@ public class Cursor {
 
     @Applies
     void returned(long offset, int count) {
-        if (returns == null) {
-            returns = new TreeMap<>();
+        Rare more = openRare();
+        if (more.returns == null) {
+            more.returns = new TreeMap<>();
         }
-        returns.put(offset, count);
+        more.returns.put(offset, count);
     }
 
     @Applies
     void rejected(OffsetSet offsets, long bodyBytes) {
-        if (rejected == null) {
-            rejected = new OffsetSet();
+        Rare more = openRare();
+        if (more.rejected == null) {
+            more.rejected = new OffsetSet();
         }
-        rejected.addAll(offsets);
-        rejectedBytes += bodyBytes;
-        forgetRejectedIfEmpty();
+        more.rejected.addAll(offsets);
+        more.rejectedBytes += bodyBytes;
+        forgetWhatIsEmpty();
     }
 
     @Applies
     void buried(long offset, int bodyBytes) {
-        if (rejected != null && rejected.contains(offset)) {
-            rejected.remove(offset);
-            rejectedBytes -= bodyBytes;
-            forgetRejectedIfEmpty();
+        if (rare != null && rare.rejected != null && rare.rejected.contains(offset)) {
+            rare.rejected.remove(offset);
+            rare.rejectedBytes -= bodyBytes;
         }
         settled(OffsetSet.of(offset, offset + 1), bodyBytes);
     }
@@ -260,9 +317,9 @@ public class Cursor {
     /** Forgets that messages await dead-lettering, as they have been removed. */
     @Applies
     protected void forgetRejected(OffsetSet offsets) {
-        if (rejected != null) {
-            rejected.removeAll(offsets);
-            forgetRejectedIfEmpty();
+        if (rare != null && rare.rejected != null) {
+            rare.rejected.removeAll(offsets);
+            forgetWhatIsEmpty();
         }
     }
 
@@ -271,8 +328,8 @@ public class Cursor {
         if (queue.settings().retentionMillis() == 0) {
             sequence.release(offsets, bodyBytes);
         } else {
-            retained.addAll(offsets);
-            retainedBytes += bodyBytes;
+            retained().addAll(offsets);
+            openRare().retainedBytes += bodyBytes;
         }
     }
 
@@ -294,6 +351,7 @@ public class Cursor {
     protected void settled(OffsetSet offsets, long bodyBytes) {
         markSettled(offsets, bodyBytes);
         hasDeadlines &= sequence.size() > 0;
+        TreeMap<Long, Integer> returns = rare == null ? null : rare.returns;
         if (returns != null) {
             for (Long offset = returns.ceilingKey(offsets.nextPresent(0));
                     offset != null;
@@ -302,31 +360,57 @@ public class Cursor {
                     returns.remove(offset);
                 }
             }
-            returns = returns.isEmpty() ? null : returns;
         }
+        forgetWhatIsEmpty();
     }
 
     @Applies
     void restore(CursorChanges.Restored state) {
         delivered(state.deliveredTo());
-        retained.addAll(state.settled());
-        retainedBytes = state.settledBytes();
+        retained().addAll(state.settled());
+        openRare().retainedBytes = state.settledBytes();
         hasDeadlines = state.hasDeadlines();
         state.returns().forEach(this::returned);
         rejected(state.rejected(), state.rejectedBytes());
     }
 
-    @Applies
-    private void unretain(OffsetSet offsets, long bodyBytes) {
-        retained.removeAll(offsets);
-        retainedBytes = retained.isEmpty() ? 0 : retainedBytes - bodyBytes;
+    private ReadySet openReadySet() {
+        if (readySet == null) {
+            readySet = new ReadySet(sequence.copyOfReleased(), sequence.bodyBytes());
+        }
+        return readySet;
     }
 
     @Applies
-    private void forgetRejectedIfEmpty() {
-        if (rejected != null && rejected.isEmpty()) {
-            rejected = null;
-            rejectedBytes = 0;
+    private Rare openRare() {
+        if (rare == null) {
+            rare = new Rare();
+        }
+        return rare;
+    }
+
+    @Applies
+    private void unretain(OffsetSet offsets, long bodyBytes) {
+        Rare more = openRare();
+        more.retained.removeAll(offsets);
+        more.retainedBytes = more.retained.isEmpty() ? 0 : more.retainedBytes - bodyBytes;
+        forgetWhatIsEmpty();
+    }
+
+    @Applies
+    private void forgetWhatIsEmpty() {
+        if (rare == null) {
+            return;
+        }
+        if (rare.rejected != null && rare.rejected.isEmpty()) {
+            rare.rejected = null;
+            rare.rejectedBytes = 0;
+        }
+        if (rare.returns != null && rare.returns.isEmpty()) {
+            rare.returns = null;
+        }
+        if (rare.rejected == null && rare.returns == null && rare.retained.isEmpty() && !sharesSequence()) {
+            rare = null;
         }
     }
 }

@@ -5,13 +5,16 @@ import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.OffsetSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /** The records of a queue's progress through one of its lanes. */
 public final class CursorChanges {
@@ -27,17 +30,38 @@ public final class CursorChanges {
         types.add(Forgotten.TYPE, in -> Forgotten.read(in, destinations));
         types.add(UnorderedTimes.TYPE, in -> UnorderedTimes.read(in, destinations));
     }
-    /** Adds the changes that would bring a queue or channel that has just been made to where it is. */
-    public static void snapshot(Queue queue, List<Change> changes) {
-        for (Cursor cursor : queue.cursors()) {
-            changes.add(cursor.snapshot());
-            if (cursor.sequence().nextKept(0) < cursor.sequence().unorderedBelow()) {
-                changes.add(new UnorderedTimes(cursor, cursor.sequence().unorderedBelow()));
+    /** Adds the changes that would bring queues or channels that have just been made to where they are. */
+    public static void snapshot(List<? extends Queue> queues, Snapshot changes) {
+        List<Cursor> plain = new ArrayList<>(queues.size());
+        LongStream.Builder delivered = LongStream.builder();
+        for (Queue queue : queues) {
+            for (Cursor cursor : queue.cursors()) {
+                if (cursor.isPlain()) {
+                    plain.add(cursor);
+                    delivered.add(cursor.deliveredTo() << 1 | (cursor.hasDeadlines() ? 1 : 0));
+                } else {
+                    changes.add(cursor.snapshot());
+                }
+                if (cursor.sequence().nextKept(0) < cursor.sequence().unorderedBelow()) {
+                    changes.add(new UnorderedTimes(cursor, cursor.sequence().unorderedBelow()));
+                }
+            }
+            if (queue.isPaused()) {
+                changes.add(new MailboxChanges.Paused(queue, true));
             }
         }
-        if (queue.isPaused()) {
-            changes.add(new MailboxChanges.Paused(queue, true));
-        }
+        long[] states = delivered.build().toArray();
+        changes.addLazily(
+                plain.size(),
+                at -> new Restored(
+                        plain.get(at),
+                        states[at] >>> 1,
+                        new OffsetSet(),
+                        0,
+                        (states[at] & 1) == 1,
+                        Map.of(),
+                        new OffsetSet(),
+                        0));
     }
     /** All that one batch delivered and settled. */
     record Advanced(Cursor cursor, long deliveredTo, OffsetSet settled, long settledBytes) implements Change {

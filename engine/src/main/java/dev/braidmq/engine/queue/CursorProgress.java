@@ -105,6 +105,8 @@ public final class CursorProgress {
                         progress.cursor, progress.deliveredTo, progress.settled, progress.settledBytes));
                 if (queue.retainsAny()) {
                     QueueDispatcher.of(dispatchers, queue).reviewRetention();
+                } else if (dispatchers.find(queue) == null) {
+                    progress.cursor.shrink();
                 }
             }
         }

@@ -5,14 +5,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the oldest message of the highest priority. */
 public final class PriorityPicker implements MessagePicker {
-    private final List<Cursor> cursors;
+    private final Queue queue;
 
     public PriorityPicker(Queue queue) {
-        this.cursors = queue.cursors();
+        this.queue = queue;
     }
 
     @Override
     public @Nullable Cursor next() {
+        List<Cursor> cursors = queue.cursors();
         for (int i = 0; i < cursors.size(); i++) {
             if (cursors.get(i).readyCount() > 0) {
                 return cursors.get(i);

@@ -13,6 +13,7 @@ import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
@@ -31,7 +32,19 @@ public class Queue extends Mailbox {
     /** A quorum queue has two lanes, and messages of this priority or more take the upper. */
     private static final int QUORUM_HIGH_PRIORITY = 5;
 
-    private final List<Cursor> cursors = new ArrayList<>(1);
+    /** Itself, its list of cursors, its counters, and its places in the tables of names and ids. */
+    private static final int OWN_BYTES = 216;
+
+    /** A cursor and a sequence with one entry. */
+    protected static final int LANE_BYTES = 184;
+
+    /** A lane of dead letters, and the task that sends them. */
+    private static final int DEAD_LETTER_BYTES = LANE_BYTES + 512;
+
+    /** A dispatcher, which a queue with a retention keeps, and the record of what it has finished. */
+    private static final int RETENTION_BYTES = 1280;
+
+    private List<Cursor> cursors = List.of();
 
     protected Queue(long id, Vhost vhost, String name, QueueSpec spec, Index index) {
         super(id, vhost, name, spec, index);
@@ -40,14 +53,26 @@ public class Queue extends Mailbox {
     public static @Nullable Queue in(Vhost vhost, String name) {
         return (Queue) vhost.find(Address.Kind.QUEUE, name);
     }
+    /** Returns the memory that a queue takes once it has used every priority. */
+    public static long priceOf(String name, QueueSpec spec) {
+        long bytes = OWN_BYTES + LANE_BYTES + Sizes.of(name) + (spec.exclusive() ? 2 * Sizes.ENTRY_BYTES : 0);
+        if (spec.arguments().isEmpty()) {
+            return bytes;
+        }
+        QueueSettings settings = QueueSettings.of(spec, null);
+        long moreLanes = spec.type() == QueueType.QUORUM ? 1 : settings.maxPriority();
+        return bytes
+                + spec.memoryBytes()
+                + moreLanes * (LANE_BYTES + Long.BYTES)
+                + (settings.deadLetterExchange() == null ? 0 : DEAD_LETTER_BYTES)
+                + (settings.retentionMillis() == 0 ? 0 : RETENTION_BYTES);
+    }
+
     /** Returns the queues that have a name in a vhost. */
     public static List<Queue> allIn(Vhost vhost) {
         return vhost.all(Address.Kind.QUEUE, Queue.class);
     }
-    /**
-     * Returns its cursors, highest priority first. Every delivery reads the list, so it is no copy, and is not to be
-     * changed.
-     */
+    /** Returns its cursors, highest priority first. */
     public final List<Cursor> cursors() {
         return cursors;
     }
@@ -109,6 +134,11 @@ public class Queue extends Mailbox {
 
     protected boolean countsDeliveries() {
         return type() == QueueType.QUORUM;
+    }
+
+    @Override
+    public long memoryBytes() {
+        return priceOf(name(), spec());
     }
 
     @Override
@@ -191,7 +221,9 @@ public class Queue extends Mailbox {
 
     @Applies
     protected final void addCursor(Cursor cursor) {
-        cursors.add(positionOf(cursor.lane()), cursor);
+        List<Cursor> grown = new ArrayList<>(cursors);
+        grown.add(positionOf(cursor.lane()), cursor);
+        cursors = List.copyOf(grown);
     }
 
     @Applies

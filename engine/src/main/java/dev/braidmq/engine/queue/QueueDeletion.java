@@ -44,6 +44,5 @@ public final class QueueDeletion {
         statistics.countDropped(queue.vhost(), DropReason.DELETED, droppedCount);
         exclusive.forget(queue);
         dispatchers.close(queue);
-        statistics.forget(queue);
     }
 }

@@ -40,6 +40,7 @@ public class QueueDispatcher extends Dispatcher {
             EngineClock clock,
             MessageBlobs blobs,
             Statistics statistics,
+            Dispatchers dispatchers,
             CursorProgress progress,
             Verdicts verdicts,
             DeadLetterHandler deadLetters) {}
@@ -66,6 +67,11 @@ public class QueueDispatcher extends Dispatcher {
     private @Nullable Declined declined;
     private @Nullable QueueRetention retention;
     private @Nullable FutureArrivals futureArrivals;
+
+    /** Whether its last run ended at a message that it had yet to read, or at the end of its turn. */
+    private boolean unfinished;
+
+    private boolean retired;
 
     @SuppressWarnings("this-escape") // The consumers only keep the reference.
     public QueueDispatcher(Services services, Queue queue, MessagePicker picker, Runnable deleteQueue) {
@@ -193,7 +199,21 @@ public class QueueDispatcher extends Dispatcher {
     }
 
     @Override
+    protected final boolean retire() {
+        retired = !unfinished && gets.isEmpty() && deadHeadsGone == null && (retention == null || retention.isIdle());
+        if (retired) {
+            queue.cursors().forEach(Cursor::shrink);
+        }
+        return retired;
+    }
+
+    @Override
     protected void run() {
+        if (retired) {
+            // What it had read ahead has arrived.
+            return;
+        }
+        unfinished = true;
         if (readingFor != null) {
             readingFor.diskAnswered();
             readingFor = null;
@@ -208,8 +228,12 @@ public class QueueDispatcher extends Dispatcher {
         } catch (IOException e) {
             stopAt(e);
             endWaitForDeadHeads();
+            unfinished = false;
         }
         expireIfUnused();
+        if (!unfinished || !isUnattended()) {
+            services.dispatchers.finishedRun(this);
+        }
     }
 
     /**
@@ -236,7 +260,7 @@ public class QueueDispatcher extends Dispatcher {
     private boolean step() throws IOException {
         Cursor top = picker.next();
         if (top == null) {
-            return endWaitForDeadHeads() || answerEmpty();
+            return endWaitForDeadHeads() || answerEmpty() || finish();
         }
         Subscription next = queue.isPaused() || deadHeadsGone != null ? null : consumers.next();
         if (next != null) {
@@ -272,7 +296,12 @@ public class QueueDispatcher extends Dispatcher {
                 wakeAt(expiryOf(cursor, entry));
             }
         }
-        return endWaitForDeadHeads() || (!gets.isEmpty() && serve(gets.element(), top));
+        return endWaitForDeadHeads() || (gets.isEmpty() ? finish() : serve(gets.element(), top));
+    }
+
+    private boolean finish() {
+        unfinished = false;
+        return false;
     }
 
     /** Returns whether anybody was waiting. */

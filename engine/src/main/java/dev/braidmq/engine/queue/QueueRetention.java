@@ -40,6 +40,11 @@ public final class QueueRetention extends Task {
     public void resume() {
         suspended = false;
     }
+
+    boolean isIdle() {
+        return !suspended && !isScheduled() && !hasAlarm() && !queue.retainsAny();
+    }
+
     /** Has the queue looked at soon. */
     void review() {
         wakeAfter(PERIOD_MILLIS);

@@ -6,12 +6,14 @@ import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The queues' share of the durable state. They are found through their vhost: see {@link Queue#in}. */
@@ -40,7 +42,7 @@ public final class QueueTable implements DurableState {
 
         @Override
         public void apply() {
-            destinations.add(new Queue(id, vhost, name, spec, destinations.index()));
+            destinations.add(new Queue(id, vhost, name, spec.shared(), destinations.index()));
         }
     }
 
@@ -57,13 +59,14 @@ public final class QueueTable implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
-        for (Vhost vhost : destinations.vhosts().all()) {
-            for (Queue queue : Queue.allIn(vhost)) {
-                changes.add(new Declared(destinations, queue.id(), vhost, queue.name(), queue.spec()));
-                CursorChanges.snapshot(queue, changes);
-            }
-        }
+    public void snapshot(Snapshot changes) {
+        List<Queue> all = new ArrayList<>();
+        destinations.vhosts().all().forEach(vhost -> all.addAll(Queue.allIn(vhost)));
+        changes.addLazily(all.size(), at -> {
+            Queue queue = all.get(at);
+            return new Declared(destinations, queue.id(), queue.vhost(), queue.name(), queue.spec());
+        });
+        CursorChanges.snapshot(all, changes);
     }
 
     @Applies

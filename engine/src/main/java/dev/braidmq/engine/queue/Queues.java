@@ -4,7 +4,6 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Consumer;
-import dev.braidmq.engine.delivery.Dispatcher;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.ReplyAddresses;
@@ -13,6 +12,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.RandomNames;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
@@ -35,6 +35,7 @@ public final class Queues {
     /** What the commands of all sessions work with. */
     public record Services(
             Recorder recorder,
+            MemoryBudget budget,
             Scheduler scheduler,
             EngineClock clock,
             RandomNames names,
@@ -234,6 +235,11 @@ public final class Queues {
             return statusOf(existing);
         }
         validate(name, spec, requestedName.isEmpty());
+        if (spec.type() == QueueType.STREAM) {
+            services.budget.requireRoom(services.streams.priceOf(name, spec), "another stream");
+        } else {
+            services.budget.requireRoom(Queue.priceOf(name, spec), "another queue");
+        }
         Mailbox made = spec.type() == QueueType.STREAM
                 ? services.streams.declare(vhost, name, spec)
                 : services.factory.create(vhost, name, spec);
@@ -251,10 +257,7 @@ public final class Queues {
     }
     /** Counts after whatever is due has been delivered or dropped. Being asked about is a use of the queue. */
     private QueueStatus statusOf(Mailbox mailbox) {
-        Dispatcher dispatcher = services.dispatchers.find(mailbox);
-        if (dispatcher != null) {
-            dispatcher.markUsed(services.clock.uptimeMillis());
-        }
+        services.dispatchers.markUsed(mailbox, services.clock.uptimeMillis());
         services.dispatchers.review(mailbox);
         services.scheduler.run();
         return new QueueStatus(mailbox.name(), mailbox.messageCount(), services.dispatchers.consumerCount(mailbox));

@@ -11,4 +11,7 @@ public interface StreamHandler {
     void declareAgain(Mailbox topic);
 
     void delete(Mailbox topic);
+
+    /** Returns the memory that a new stream takes. */
+    long priceOf(String name, QueueSpec spec);
 }

@@ -6,20 +6,24 @@ import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.index.KeyedSet;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange and the bindings from it. */
 @Durable
 public final class Exchange extends Destination {
+    /** Itself, its empty matcher, its settings, its counters, and its places in the tables of names and ids. */
+    private static final int OWN_BYTES = 560;
+
     private final ExchangeSpec spec;
     private final Matcher<Binding> matcher;
-    private final Set<Binding> bindings = new LinkedHashSet<>();
+    private final KeyedSet<Binding, Binding> bindings = KeyedSet.ofElements();
 
     Exchange(long id, Vhost vhost, String name, ExchangeSpec spec) {
         super(id, vhost, name);
@@ -43,16 +47,30 @@ public final class Exchange extends Destination {
         return exchange;
     }
 
+    public static long priceOf(String name, ExchangeSpec spec) {
+        return OWN_BYTES + Sizes.of(name) + Sizes.of(spec.arguments());
+    }
+
+    @Override
+    public long memoryBytes() {
+        return priceOf(name(), spec);
+    }
+
+    /** Returns what its bindings take together, where their patterns share a trie. */
+    long trieBytes() {
+        return matcher instanceof TopicMatcher<Binding> trie ? trie.memoryBytes() : 0;
+    }
+
     public ExchangeSpec spec() {
         return spec;
     }
 
-    public Set<Binding> bindings() {
-        return Collections.unmodifiableSet(bindings);
+    public Collection<Binding> bindings() {
+        return Collections.unmodifiableCollection(bindings);
     }
 
     public boolean has(Binding binding) {
-        return bindings.contains(binding);
+        return bindings.get(binding) != null;
     }
     /** Returns the name of the exchange where messages go when no binding matches, if there is one. */
     public @Nullable String alternate() {
@@ -85,15 +103,13 @@ public final class Exchange extends Destination {
 
     @Applies
     void add(Binding binding) {
-        if (bindings.add(binding)) {
-            matcher.add(binding);
-        }
+        bindings.add(binding);
+        matcher.add(binding);
     }
 
     @Applies
     void remove(Binding binding) {
-        if (bindings.remove(binding)) {
-            matcher.remove(binding);
-        }
+        bindings.removeKey(binding);
+        matcher.remove(binding);
     }
 }

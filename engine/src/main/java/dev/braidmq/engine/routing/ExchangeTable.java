@@ -5,16 +5,15 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 
 /**
  * The share of the durable state of exchanges and bindings. Exchanges are found through their vhost: see
@@ -25,7 +24,7 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     private final DestinationTable destinations;
 
     /** The bindings that lead to each destination that has any. */
-    private final Map<Destination, Set<Binding>> incoming = new HashMap<>();
+    private final RoutesByKey<Destination, Binding> incoming = new RoutesByKey<>(Binding::destination);
 
     public ExchangeTable(DestinationTable destinations) {
         this.destinations = destinations;
@@ -33,7 +32,9 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     }
 
     public List<Binding> bindingsTo(Destination destination) {
-        return List.copyOf(incoming.getOrDefault(destination, Set.of()));
+        List<Binding> found = new ArrayList<>();
+        incoming.find(destination, found);
+        return found;
     }
     /** Returns the record that makes an exchange. */
     public Change declarationOf(Vhost vhost, String name, ExchangeSpec spec) {
@@ -46,23 +47,34 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         List<Exchange> all = destinations.all(Exchange.class);
         for (Exchange one : all) {
             changes.add(new ExchangeChanges.Declared(destinations, one.id(), one.vhost(), one.name(), one.spec()));
         }
-        all.forEach(one -> one.bindings().forEach(binding -> changes.add(new ExchangeChanges.Bound(this, binding))));
+        List<Binding> bindings = new ArrayList<>();
+        all.forEach(one -> bindings.addAll(one.bindings()));
+        changes.addLazily(bindings.size(), at -> new ExchangeChanges.Bound(this, bindings.get(at)));
+    }
+
+    @Override
+    public void countMemory(MemoryLedger.Tally tally) {
+        for (Exchange exchange : destinations.all(Exchange.class)) {
+            tally.add(MemoryLedger.Kind.BINDINGS, exchange.trieBytes());
+            exchange.bindings().forEach(binding -> tally.add(MemoryLedger.Kind.BINDINGS, BindingPrices.of(binding)));
+        }
+        tally.add(MemoryLedger.Kind.BINDINGS, (long) incoming.sharedKeyCount() * RoutesByKey.SHARED_KEY_BYTES);
     }
 
     @Override
     public void checkInvariants() {
-        incoming.forEach((destination, bindings) -> Invariants.require(
-                !destination.isDeleted()
-                        && bindings.stream()
-                                .allMatch(binding -> !binding.source().isDeleted()
-                                        && binding.source().has(binding)),
-                "a binding goes with either of its ends",
-                destination::describe));
+        incoming.all()
+                .forEach(binding -> Invariants.require(
+                        !binding.destination().isDeleted()
+                                && !binding.source().isDeleted()
+                                && binding.source().has(binding),
+                        "a binding goes with either of its ends",
+                        binding.destination()::describe));
     }
     /** Bindings go with either end, and an auto-delete exchange with its last. */
     @Applies
@@ -82,9 +94,17 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
 
     @Applies
     void bind(Binding binding) {
-        binding.source().add(binding);
-        incoming.computeIfAbsent(binding.destination(), absent -> new LinkedHashSet<>(2))
-                .add(binding);
+        if (!binding.source().has(binding)) {
+            long sharedBefore = sharedBytes(binding.source());
+            binding.source().add(binding);
+            incoming.add(binding);
+            destinations
+                    .vhosts()
+                    .ledger()
+                    .add(
+                            MemoryLedger.Kind.BINDINGS,
+                            sharedBytes(binding.source()) - sharedBefore + BindingPrices.of(binding));
+        }
     }
 
     @Applies
@@ -97,11 +117,20 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     @Applies
     private boolean remove(Binding binding) {
         Exchange source = binding.source();
-        source.remove(binding);
-        incoming.computeIfPresent(binding.destination(), (destination, bindings) -> {
-            bindings.remove(binding);
-            return bindings.isEmpty() ? null : bindings;
-        });
+        if (source.has(binding)) {
+            long sharedBefore = sharedBytes(source);
+            source.remove(binding);
+            incoming.remove(binding);
+            destinations
+                    .vhosts()
+                    .ledger()
+                    .add(MemoryLedger.Kind.BINDINGS, sharedBytes(source) - sharedBefore - BindingPrices.of(binding));
+        }
         return source.spec().autoDelete() && source.bindings().isEmpty();
+    }
+
+    /** Returns the memory that a binding from an exchange may share with others. */
+    private long sharedBytes(Exchange source) {
+        return source.trieBytes() + (long) incoming.sharedKeyCount() * RoutesByKey.SHARED_KEY_BYTES;
     }
 }

@@ -57,7 +57,8 @@ public enum ExchangeType {
         };
     }
 
-    private @Nullable ExchangeType matchingType(Map<String, Value> arguments) {
+    @Nullable
+    ExchangeType matchingType(Map<String, Value> arguments) {
         return this == DELAYED
                 ? labelled(arguments
                         .getOrDefault(DELAYED_TYPE, new Value.Nothing())

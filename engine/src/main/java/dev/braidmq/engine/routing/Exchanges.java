@@ -6,6 +6,7 @@ import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.policy.Policies;
 import dev.braidmq.engine.queue.Queues;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.stats.DropReason;
@@ -38,6 +39,7 @@ public final class Exchanges {
     /** What the commands of all sessions work with. */
     public record Services(
             Recorder recorder,
+            MemoryBudget budget,
             DestinationTable destinations,
             ExchangeTable table,
             Policies policies,
@@ -80,6 +82,7 @@ public final class Exchanges {
             rights.requireOnExchange(Right.READ, name);
             rights.requireOnExchange(Right.WRITE, alternate.show());
         }
+        services.budget.requireRoom(Exchange.priceOf(name, spec), "another exchange");
         services.recorder.record(services.table.declarationOf(vhost, name, spec));
         services.policies.applyTo(require(name));
         services.listener.declared(require(name));
@@ -127,6 +130,8 @@ public final class Exchanges {
         }
         if (!binding.source().has(binding)) {
             services.bindingCheck.requireAllowed(binding);
+            services.budget.requireRoom(
+                    BindingPrices.atMost(binding.source().spec(), key, arguments), "another binding");
             services.recorder.record(new ExchangeChanges.Bound(services.table, binding));
         }
     }

@@ -27,6 +27,13 @@ public final class StandardExchanges {
         return STANDARD.containsKey(name);
     }
 
+    /** Returns the memory that they take in one vhost. */
+    public static long memoryBytes() {
+        return STANDARD.entrySet().stream()
+                .mapToLong(one -> Exchange.priceOf(one.getKey(), one.getValue()))
+                .sum();
+    }
+
     /** Records them for a new vhost. They are sorted, since a seed must always give the same log. */
     public static void declare(Recorder recorder, ExchangeTable exchanges, Vhost vhost) {
         new TreeMap<>(STANDARD).forEach((name, spec) -> recorder.record(exchanges.declarationOf(vhost, name, spec)));

@@ -4,7 +4,6 @@ import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.format.NewerRecordException;
-import java.util.List;
 
 /**
  * The format in which the log and its checkpoints are written. It never falls, and no record of a higher level is
@@ -74,7 +73,7 @@ public final class FormatLevel implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         if (level > FIRST) {
             changes.add(new Raised(this, level));
         }

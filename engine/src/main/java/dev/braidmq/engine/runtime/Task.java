@@ -70,6 +70,26 @@ public abstract class Task {
         scheduler.wakeAfter(this, delayMillis);
     }
 
+    /** Whether it is to run again for another reason than an alarm. */
+    public final boolean isScheduled() {
+        return ready || postponed || blocked;
+    }
+
+    public final boolean hasAlarm() {
+        return uptimeAlarm != null || wallClockAlarm != null;
+    }
+
+    /** Has another task woken by its alarms in its place. */
+    public final void passAlarmsTo(Task other) {
+        if (uptimeAlarm != null) {
+            other.wakeAfter(uptimeAlarm.millis() - uptimeMillis());
+        }
+        if (wallClockAlarm != null) {
+            other.wakeAt(wallClockAlarm.millis());
+        }
+        cancelAlarm();
+    }
+
     /** Cancels both kinds of alarm. */
     public final void cancelAlarm() {
         scheduler.cancelAlarm(this);

@@ -6,6 +6,7 @@ import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.access.Users;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.stream.Stream;
  * folder. No client is served meanwhile, so a slow hash holds up nobody.
  */
 public final class Administrators {
+    private final MemoryBudget budget;
     private final Users users;
     private final Vhosts vhosts;
     private final AccessRules rules;
@@ -24,7 +26,13 @@ public final class Administrators {
     private final RandomGenerator random;
 
     public Administrators(
-            Users users, Vhosts vhosts, AccessRules rules, AccessOptions options, RandomGenerator random) {
+            MemoryBudget budget,
+            Users users,
+            Vhosts vhosts,
+            AccessRules rules,
+            AccessOptions options,
+            RandomGenerator random) {
+        this.budget = budget;
         this.users = users;
         this.vhosts = vhosts;
         this.rules = rules;
@@ -47,6 +55,10 @@ public final class Administrators {
      * of all brings the default vhost with them.
      */
     public void appoint(String name, String password) {
+        budget.runExempt(() -> makeAdministrator(name, password));
+    }
+
+    private void makeAdministrator(String name, String password) {
         User former = users.all().stream()
                 .filter(user -> user.name().equals(name))
                 .findAny()

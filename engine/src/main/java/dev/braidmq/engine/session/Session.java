@@ -133,7 +133,7 @@ public final class Session {
     }
     /** Opens an address that messages can be sent to without being stored. */
     public ReplyAddress openReplyAddress(String prefix, Consumer consumer) {
-        return parts.replyAddresses().open(parts.rights().vhost(), prefix, consumer);
+        return parts.replyAddresses().open(parts.rights().vhost(), parts.memory(), prefix, consumer);
     }
     /** Returns what its consumers hold, and deletes its exclusive queues. */
     public void close() {

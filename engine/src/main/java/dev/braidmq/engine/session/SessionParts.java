@@ -16,6 +16,7 @@ import dev.braidmq.engine.publish.TopicBatches;
 import dev.braidmq.engine.queue.Queues;
 import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.topic.Topics;
@@ -24,6 +25,7 @@ import java.util.function.Supplier;
 /** Each feature's part of one session. They all check what they do against the same rights. */
 public record SessionParts(
         Rights rights,
+        MemoryAccount memory,
         SessionTraffic traffic,
         AdmissionControl admission,
         PendingReads reads,

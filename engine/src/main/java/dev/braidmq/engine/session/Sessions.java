@@ -14,6 +14,9 @@ import java.util.function.Function;
 
 /** The open sessions. It lets a client in only while it has the right, and sends it away when that goes. */
 public final class Sessions {
+    /** A session and its connection. None is refused for that, since deleting takes one too. */
+    private static final int SESSION_BYTES = 4096;
+
     private final Recorder recorder;
     private final EngineClock clock;
     private final VhostTable vhosts;
@@ -46,6 +49,7 @@ public final class Sessions {
         rights.requireVhost();
         Session session = new Session(this, parts.apply(rights), listener, clock.exactMillis());
         open.add(session);
+        session.parts.memory().add(SESSION_BYTES);
         return session;
     }
     /** Ends the sessions, or some of their consumers, if what allowed them has been taken away. */
@@ -79,6 +83,10 @@ public final class Sessions {
     }
 
     boolean remove(Session session) {
-        return open.remove(session);
+        boolean wasOpen = open.remove(session);
+        if (wasOpen) {
+            session.parts.memory().add(-SESSION_BYTES);
+        }
+        return wasOpen;
     }
 }

@@ -6,6 +6,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.routing.ExchangeTable;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.Change;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.undeliverable.Undeliverables;
 import dev.braidmq.engine.value.Names;
@@ -21,6 +22,7 @@ import java.util.List;
  */
 public final class Vhosts {
     private final Recorder recorder;
+    private final MemoryBudget budget;
     private final VhostTable vhosts;
     private final ExchangeTable exchanges;
     private final Sessions sessions;
@@ -30,6 +32,7 @@ public final class Vhosts {
 
     public Vhosts(
             Recorder recorder,
+            MemoryBudget budget,
             VhostTable vhosts,
             ExchangeTable exchanges,
             Sessions sessions,
@@ -37,6 +40,7 @@ public final class Vhosts {
             LinkRunners links,
             Undeliverables undeliverables) {
         this.recorder = recorder;
+        this.budget = budget;
         this.vhosts = vhosts;
         this.exchanges = exchanges;
         this.sessions = sessions;
@@ -58,6 +62,7 @@ public final class Vhosts {
         if (vhosts.find(name) != null) {
             return false;
         }
+        requireRoom(name, VhostSettings.NONE);
         record(new VhostChanges.Added(vhosts, name));
         StandardExchanges.declare(recorder, exchanges, vhosts.require(name));
         return true;
@@ -65,6 +70,7 @@ public final class Vhosts {
     /** Makes a vhost if need be, and changes what an update names. */
     public boolean set(String name, VhostSettings.Update update) {
         VhostSettings settings = update.appliedTo(vhosts.find(name) != null ? settings(name) : VhostSettings.NONE);
+        requireRoom(name, settings);
         boolean isNew = add(name);
         if (!settings.equals(settings(name))) {
             record(new VhostChanges.SettingsSet(vhosts.require(name), settings));
@@ -80,6 +86,14 @@ public final class Vhosts {
         links.closeDeleted();
         mailboxes.forEach(dispatchers::close);
         undeliverables.reviewAll();
+    }
+
+    private void requireRoom(String name, VhostSettings settings) {
+        Vhost current = vhosts.find(name);
+        budget.requireRoom(
+                Vhost.priceOf(name, settings)
+                        + (current == null ? StandardExchanges.memoryBytes() : -current.memoryBytes()),
+                "this vhost");
     }
 
     private void record(Change change) {

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.settings;
 
 import dev.braidmq.engine.pattern.NamePattern;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -49,6 +50,11 @@ public record Policy(String name, NamePattern pattern, Scope scope, long priorit
                     .orElseThrow(() -> new IllegalArgumentException("apply-to cannot be '" + label + "'; use one of "
                             + Arrays.stream(values()).map(Scope::label).toList()));
         }
+    }
+
+    /** Returns the memory that it takes, with the settings that it gives. */
+    public long memoryBytes() {
+        return 384 + Sizes.of(name) + pattern.memoryBytes() + Sizes.of(definition);
     }
 
     /** Returns, in order, its keys that do nothing: those that Braid has no use for, or none for what it applies to. */

@@ -2,12 +2,14 @@ package dev.braidmq.engine.settings;
 
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * A queue or a topic as it is declared.
@@ -19,6 +21,25 @@ public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, 
 
     /** A durable queue without arguments. */
     public static final QueueSpec PLAIN = new QueueSpec(true, false, false, Map.of());
+
+    private static final int OWN_BYTES = 256;
+
+    private static final List<QueueSpec> WITHOUT_ARGUMENTS = IntStream.range(0, 8)
+            .mapToObj(flags -> new QueueSpec((flags & 4) != 0, (flags & 2) != 0, (flags & 1) != 0, Map.of()))
+            .toList();
+
+    /** Returns the memory that its arguments take, with the settings that follow from them. */
+    public long memoryBytes() {
+        return arguments.isEmpty() ? 0 : OWN_BYTES + Sizes.of(arguments);
+    }
+
+    /** Returns an equal one, which takes no memory of its own if it has no arguments. */
+    public QueueSpec shared() {
+        return arguments.isEmpty()
+                ? WITHOUT_ARGUMENTS.get((durable ? 4 : 0) | (exclusive ? 2 : 0) | (autoDelete ? 1 : 0))
+                : this;
+    }
+
     /** Returns, in order, the arguments that Braid keeps and has no use for. */
     public List<String> ignoredArguments() {
         return arguments.keySet().stream()

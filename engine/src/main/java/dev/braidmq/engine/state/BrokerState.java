@@ -17,7 +17,10 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.FormatLevel;
+import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.topic.TopicTable;
 import dev.braidmq.engine.undeliverable.UndeliverableTable;
 import dev.braidmq.engine.vhost.DestinationTable;
@@ -27,7 +30,9 @@ import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FormatRange;
 import dev.braidmq.store.index.Index;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /** All durable state: each feature's share, and the registry of the records that change it. */
 @Durable
@@ -175,7 +180,7 @@ public final class BrokerState {
     }
     /** Lists the changes that would rebuild it. */
     public List<Change> snapshot() {
-        List<Change> changes = new ArrayList<>();
+        Snapshot changes = new Snapshot();
         shares.forEach(share -> share.snapshot(changes));
         changes.forEach(formatLevel::check);
         return changes;
@@ -183,5 +188,14 @@ public final class BrokerState {
 
     public void checkInvariants() {
         shares.forEach(DurableState::checkInvariants);
+        Map<MemoryLedger.Kind, Long> counted = new EnumMap<>(MemoryLedger.Kind.class);
+        shares.forEach(share -> share.countMemory((kind, bytes) -> counted.merge(kind, bytes, Long::sum)));
+        for (MemoryLedger.Kind kind : MemoryLedger.Kind.values()) {
+            long bytes = counted.getOrDefault(kind, 0L);
+            Invariants.require(
+                    vhosts.ledger().bytesOf(kind) == bytes,
+                    "the memory ledger has the price of all that exists",
+                    () -> kind.label() + ", where it has " + vhosts.ledger().bytesOf(kind) + " bytes of " + bytes);
+        }
     }
 }

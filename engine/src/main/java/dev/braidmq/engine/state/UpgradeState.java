@@ -7,11 +7,11 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
-import java.util.List;
 
 /** Whether the state came from an older format, and has yet to be upgraded. */
 @Durable
@@ -84,7 +84,7 @@ public final class UpgradeState implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         if (isPending()) {
             changes.add(new Pending(this, fromFormat));
         }

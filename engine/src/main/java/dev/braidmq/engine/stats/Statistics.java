@@ -2,7 +2,9 @@ package dev.braidmq.engine.stats;
 
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.index.KeyedSet;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,27 +23,23 @@ public final class Statistics {
 
     private final EngineClock clock;
 
-    private final Map<Destination, Traffic> byDestination = new WeakHashMap<>();
+    private final DestinationTable destinations;
+    private final KeyedSet<Long, Traffic.OfDestination> byDestination = new KeyedSet<>(traffic -> traffic.id);
     private final Map<Vhost, OfVhost> byVhost = new WeakHashMap<>();
 
-    public Statistics(EngineClock clock) {
+    public Statistics(EngineClock clock, DestinationTable destinations) {
+        this.destinations = destinations;
         this.clock = clock;
     }
 
     public Traffic trafficOf(Destination destination) {
-        Traffic traffic = byDestination.get(destination);
+        Traffic.OfDestination traffic = byDestination.get(destination.id());
         if (traffic == null) {
-            traffic = new Traffic();
-            if (!destination.isDeleted()) {
-                byDestination.put(destination, traffic);
-            }
+            forgetDeletedIfMany();
+            traffic = new Traffic.OfDestination(destination.id());
+            byDestination.add(traffic);
         }
         return traffic;
-    }
-
-    /** Drops a deleted destination's counters now. Queues come and go too fast to leave that to the collector. */
-    public void forget(Destination deleted) {
-        byDestination.remove(deleted);
     }
 
     public Traffic defaultExchangeTraffic(Vhost vhost) {
@@ -57,7 +55,7 @@ public final class Statistics {
     }
 
     public Flow flowOf(Destination destination) {
-        return Traffic.flowOf(byDestination.get(destination), clock.uptimeMillis());
+        return Traffic.flowOf(byDestination.get(destination.id()), clock.uptimeMillis());
     }
     /** Returns what the clients of each protocol have sent and received in a vhost. */
     public Map<String, Flow> flowsByProtocol(Vhost vhost) {
@@ -85,6 +83,15 @@ public final class Statistics {
 
     Traffic protocolTraffic(Vhost vhost, String protocol) {
         return of(vhost).byProtocol.computeIfAbsent(protocol, absent -> new Traffic());
+    }
+
+    private void forgetDeletedIfMany() {
+        if (byDestination.size() > destinations.count() + destinations.count() / 8 + 32) {
+            byDestination.stream()
+                    .filter(traffic -> destinations.find(traffic.id) == null)
+                    .toList()
+                    .forEach(traffic -> byDestination.removeKey(traffic.id));
+        }
     }
 
     private OfVhost of(Vhost vhost) {

@@ -8,13 +8,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A rate is that of the last whole sample. Whoever counts or reads first in a new sample closes the old one, so
  * idle counters cost nothing however many there are.
  */
-@SuppressWarnings("EnumOrdinal")
-public final class Traffic {
-
+public sealed class Traffic {
     private static final int SAMPLE_MILLIS = 5000;
-    private static final int TOTAL = 0;
-    private static final int AT_SAMPLE_START = 4;
-    private static final int IN_LAST_SAMPLE = 8;
 
     public enum Event {
         PUBLISHED,
@@ -25,38 +20,79 @@ public final class Traffic {
         ACKNOWLEDGED
     }
 
-    private final long[] counts = new long[12];
-    private long sample;
+    /** That of a destination, which it names by id so as not to keep a deleted one in memory. */
+    static final class OfDestination extends Traffic {
+        final long id;
+
+        OfDestination(long id) {
+            this.id = id;
+        }
+    }
+
+    // Every queue has these, so they are in no array: a total, a count in this sample, and one in the last.
+    private long published;
+    private int publishedNow;
+    private int publishedLast;
+    private long delivered;
+    private int deliveredNow;
+    private int deliveredLast;
+    private long redelivered;
+    private int redeliveredNow;
+    private int redeliveredLast;
+    private long acknowledged;
+    private int acknowledgedNow;
+    private int acknowledgedLast;
+    private int sample;
 
     public static Flow flowOf(@Nullable Traffic traffic, long uptimeMillis) {
         if (traffic == null) {
             return Flow.NONE;
         }
-        traffic.moveTo(uptimeMillis / SAMPLE_MILLIS);
+        traffic.moveTo(uptimeMillis);
         return new Flow(
-                traffic.read(Event.PUBLISHED),
-                traffic.read(Event.DELIVERED),
-                traffic.read(Event.REDELIVERED),
-                traffic.read(Event.ACKNOWLEDGED));
+                countOf(traffic.published, traffic.publishedLast),
+                countOf(traffic.delivered, traffic.deliveredLast),
+                countOf(traffic.redelivered, traffic.redeliveredLast),
+                countOf(traffic.acknowledged, traffic.acknowledgedLast));
     }
 
     public void count(Event event, long messages, long uptimeMillis) {
-        moveTo(uptimeMillis / SAMPLE_MILLIS);
-        counts[TOTAL + event.ordinal()] += messages;
+        moveTo(uptimeMillis);
+        if (event == Event.PUBLISHED) {
+            published += messages;
+            publishedNow = plus(publishedNow, messages);
+        } else if (event == Event.DELIVERED) {
+            delivered += messages;
+            deliveredNow = plus(deliveredNow, messages);
+        } else if (event == Event.REDELIVERED) {
+            redelivered += messages;
+            redeliveredNow = plus(redeliveredNow, messages);
+        } else {
+            acknowledged += messages;
+            acknowledgedNow = plus(acknowledgedNow, messages);
+        }
     }
 
-    private Flow.Count read(Event event) {
-        int at = event.ordinal();
-        return new Flow.Count(counts[TOTAL + at], counts[IN_LAST_SAMPLE + at] * 1000.0 / SAMPLE_MILLIS);
+    private static int plus(int count, long messages) {
+        return (int) Math.min(Integer.MAX_VALUE, count + messages);
     }
 
-    private void moveTo(long current) {
+    private static Flow.Count countOf(long total, int inSample) {
+        return new Flow.Count(total, inSample * 1000.0 / SAMPLE_MILLIS);
+    }
+
+    private void moveTo(long uptimeMillis) {
+        int current = (int) (uptimeMillis / SAMPLE_MILLIS);
         if (current != sample) {
-            for (int at = 0; at < AT_SAMPLE_START; at++) {
-                long inSample = counts[TOTAL + at] - counts[AT_SAMPLE_START + at];
-                counts[IN_LAST_SAMPLE + at] = current == sample + 1 ? inSample : 0;
-                counts[AT_SAMPLE_START + at] = counts[TOTAL + at];
-            }
+            boolean follows = current == sample + 1;
+            publishedLast = follows ? publishedNow : 0;
+            publishedNow = 0;
+            deliveredLast = follows ? deliveredNow : 0;
+            deliveredNow = 0;
+            redeliveredLast = follows ? redeliveredNow : 0;
+            redeliveredNow = 0;
+            acknowledgedLast = follows ? acknowledgedNow : 0;
+            acknowledgedNow = 0;
             sample = current;
         }
     }

@@ -10,6 +10,7 @@ import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
@@ -26,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 @Durable
 public final class Channel extends Queue {
+    /** A cursor, its sets of offsets and its reader, and what a checkpoint copies of them. */
+    static final int PARTITION_BYTES = 704;
+
+    /** Itself, its counters and its dispatcher. */
+    private static final int OWN_BYTES = 1344;
+
     private final Topic topic;
 
     /** Whether a link takes the topic's messages through it. */
@@ -50,6 +57,15 @@ public final class Channel extends Queue {
         for (long offset : startOffsets) {
             addPartition(offset);
         }
+    }
+
+    public static long priceOf(String name, int partitions) {
+        return OWN_BYTES + LANE_BYTES + Sizes.of(name) + (long) partitions * PARTITION_BYTES;
+    }
+
+    @Override
+    public long memoryBytes() {
+        return priceOf(name(), shared.size());
     }
 
     public Topic topic() {
@@ -168,6 +184,7 @@ public final class Channel extends Queue {
         addCursor(cursor);
         shared.add(cursor);
         startOffsets.add(startOffset);
+        recount();
     }
     /** Passes over what a new partition was made with. */
     @Applies

@@ -64,6 +64,14 @@ public final class Fences {
         this.topic = topic;
     }
 
+    static long priceOf(int partitions) {
+        return 96 + 28L * partitions;
+    }
+
+    long memoryBytes() {
+        return all.stream().mapToLong(fence -> priceOf(fence.ends.size())).sum();
+    }
+
     public boolean isEmpty() {
         return all.isEmpty();
     }
@@ -154,6 +162,7 @@ public final class Fences {
         all.add(fenceAt(ends, fence.oldCount, fence.late, fence.timeMillis));
 
         version++;
+        topic.recount();
     }
 
     private boolean isSpent(Fence fence) {

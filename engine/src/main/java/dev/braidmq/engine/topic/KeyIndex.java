@@ -92,6 +92,9 @@ public final class KeyIndex {
     @Applies
     void add(long hash, int lane, long offset, long timeMillis) {
         Sequence bucket = topic.index().open(topic.sequenceId(FIRST_LANE + bucketOf(hash)));
+        if (bucket.endOffset() == 0) {
+            topic.recount();
+        }
         long place = (long) lane << OFFSET_BITS | offset;
 
         bucket.append(bucket.endOffset(), new Entry(BlobRef.NONE, false, 0, timeMillis, place, hash));

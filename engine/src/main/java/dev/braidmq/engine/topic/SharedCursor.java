@@ -15,18 +15,18 @@ final class SharedCursor extends Cursor {
     SharedCursor(Channel channel, int lane, long startOffset) {
         super(channel, lane, channel.topic().partition(lane));
         this.channel = channel;
-        retained.add(0, startOffset);
+        retained().add(0, startOffset);
         forgetLeases();
     }
 
     /** Settles messages whoever holds them, and returns how many had not been. */
     @Applies
     long skip(OffsetSet offsets) {
-        long before = retained.size();
+        long before = retained().size();
         settled(offsets, 0);
         take(offsets);
         forgetRejected(offsets);
-        return retained.size() - before;
+        return retained().size() - before;
     }
 
     /** A link's channel gets messages that the topic has yet to hand to the clients' channels. See {@link Channels}. */
@@ -40,15 +40,21 @@ final class SharedCursor extends Cursor {
     @Applies
     @Override
     protected void markSettled(OffsetSet offsets, long bodyBytes) {
-        retained.addAll(offsets);
+        retained().addAll(offsets);
     }
 
     /** What salvage has released is gone for channels too, and must not hold up retention. */
     @Applies
     @Override
     protected void reconcileRetained(OffsetSet released) {
-        retained.addAll(released);
+        retained().addAll(released);
     }
+
+    @Override
+    protected boolean sharesSequence() {
+        return true;
+    }
+
     /** The tags of a partition's entries mean something else. */
     @Override
     protected int returnsWhenAppended(Entry entry) {

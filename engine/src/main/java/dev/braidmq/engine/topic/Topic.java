@@ -11,6 +11,7 @@ import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.KeyHash;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
@@ -38,6 +39,14 @@ public final class Topic extends Mailbox {
 
     /** Set in an entry's tag beside the hash of the routing key, so that the tag is not 0. */
     private static final long HASHED = 1L << Integer.SIZE;
+
+    /** Itself, its parts, its counters and its dispatcher, and its records in a checkpoint. */
+    private static final int OWN_BYTES = 1920;
+
+    /** A sequence, its locator and its reader. */
+    private static final int PARTITION_BYTES = 704;
+
+    private static final int KEY_BUCKET_BYTES = 160;
 
     private final List<Sequence> partitions = new ArrayList<>(1);
     private final Channels channels = new Channels(this);
@@ -78,6 +87,31 @@ public final class Topic extends Mailbox {
             throw Refusal.notFound("no " + vhost.describeTopic(name));
         }
         return topic;
+    }
+
+    /** Returns the memory that a new topic takes. One for groups is sure to get keys, so its price includes their index. */
+    public static long priceOf(String name, QueueSpec spec, int partitions, boolean forGroups) {
+        return OWN_BYTES
+                + Sizes.of(name)
+                + spec.memoryBytes()
+                + (long) partitions * PARTITION_BYTES
+                + (forGroups ? KeyIndex.BUCKETS * KEY_BUCKET_BYTES : 0);
+    }
+
+    @Override
+    public long memoryBytes() {
+        return priceOf(name(), spec(), partitions.size(), madeForGroups)
+                + Sizes.of(attributes)
+                + fences.memoryBytes()
+                + (madeForGroups ? 0 : (long) keys.buckets().size() * KEY_BUCKET_BYTES);
+    }
+
+    /** Returns the memory that it, its channels and its followers would take more with so many partitions. */
+    public long priceOfWidening(int count) {
+        long eachBytes = PARTITION_BYTES
+                + (long) channels.all().size() * Channel.PARTITION_BYTES
+                + followers.stream().mapToLong(TopicFollower::partitionBytes).sum();
+        return count <= partitions.size() ? 0 : (count - partitions.size()) * eachBytes + Fences.priceOf(count);
     }
 
     public Channels channels() {
@@ -246,6 +280,7 @@ public final class Topic extends Mailbox {
     @Applies
     void setAttributes(Map<String, Value> value) {
         attributes = value;
+        recount();
     }
     /** Every channel and follower gets all of a new partition. */
     @Applies
@@ -260,6 +295,7 @@ public final class Topic extends Mailbox {
                 follower.startAt(partitions.size() - 1, 0);
             }
         }
+        recount();
     }
     /** Removes messages, and lets each channel and follower count those that it had not finished. */
     @Applies

@@ -83,6 +83,12 @@ public final class TopicDispatcher extends Dispatcher {
         resume(subscription);
     }
 
+    /** A stream's consumer has a position and a reader in each partition. */
+    @Override
+    protected long consumerBytes() {
+        return 320L * topic.partitionCount();
+    }
+
     @Override
     protected void remove(Subscription subscription) {
         subscriptions.remove(subscription);

@@ -7,6 +7,9 @@ import dev.braidmq.store.index.OffsetSet;
 public interface TopicFollower {
     /** Returns the offset below which it needs nothing of a partition. */
     long finishedTo(int lane);
+    /** Returns the memory that it takes for each partition. */
+    long partitionBytes();
+
     /** Hears of a new partition, and of the offset at which the messages for it begin. */
     @Applies
     void startAt(int lane, long offset);

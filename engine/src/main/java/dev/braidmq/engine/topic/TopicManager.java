@@ -9,6 +9,7 @@ import dev.braidmq.engine.queue.DeadLetterHandler;
 import dev.braidmq.engine.queue.QueueDeletion;
 import dev.braidmq.engine.queue.StreamHandler;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
@@ -52,6 +53,11 @@ public final class TopicManager implements StreamHandler {
         this.queueDeletion = queueDeletion;
         this.deadLetters = deadLetters;
         this.listener = listener;
+    }
+
+    @Override
+    public long priceOf(String name, QueueSpec spec) {
+        return Topic.priceOf(name, spec, QueueSettings.of(spec, null).partitions(), false);
     }
 
     @Override

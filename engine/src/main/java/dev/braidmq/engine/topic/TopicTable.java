@@ -9,6 +9,7 @@ import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.vhost.Destination;
@@ -52,7 +53,7 @@ public final class TopicTable implements DurableState, DestinationTable.Listener
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         destinations.all(Topic.class).forEach(topic -> snapshot(topic, changes));
         locators.snapshot(changes);
     }
@@ -112,7 +113,7 @@ public final class TopicTable implements DurableState, DestinationTable.Listener
         }
     }
 
-    private void snapshot(Topic topic, List<Change> changes) {
+    private void snapshot(Topic topic, Snapshot changes) {
         changes.add(
                 topic.isMadeOnFirstUse()
                         ? new TopicChanges.MadeOnFirstUse(
@@ -142,8 +143,8 @@ public final class TopicTable implements DurableState, DestinationTable.Listener
                     channel.spec().autoDelete(),
                     channel.startOffsets(),
                     channel.lostCount()));
-            CursorChanges.snapshot(channel, changes);
         }
+        CursorChanges.snapshot(List.copyOf(topic.channels().all()), changes);
         if (topic.isPaused()) {
             changes.add(new MailboxChanges.Paused(topic, true));
         }

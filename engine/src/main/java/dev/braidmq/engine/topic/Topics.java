@@ -12,6 +12,7 @@ import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.queue.CursorProgress;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.settings.QueueSettings;
@@ -41,6 +42,7 @@ public final class Topics {
     /** What the commands of all sessions work with. */
     public record Services(
             Recorder recorder,
+            MemoryBudget budget,
             EngineClock clock,
             TopicManager manager,
             Dispatchers dispatchers,
@@ -85,6 +87,11 @@ public final class Topics {
     public Subscription subscribe(Leases leases, Name topic, Name channel, long leaseMillis, Consumer consumer) {
         services.clock.refresh();
         rights.requireOnTopic(Right.READ, topic.text);
+        leases.requireRoomForConsumer(consumer);
+        if (!vhost.hasTopic(topic.text)) {
+            rights.requireOnTopic(Right.CONFIGURE, topic.text);
+            services.budget.requireRoom(priceOf(topic) + Channel.priceOf(channel.text, 1), "another topic");
+        }
         Subscription subscription = leases.subscribe(
                 services.dispatchers.of(open(open(topic), channel)),
                 new ConsumeOptions(0, false, false, Map.of()),
@@ -139,6 +146,7 @@ public final class Topics {
             throw Names.reserved("topic", name);
         }
         spec.validate(vhost.describeTopic(name));
+        services.budget.requireRoom(services.manager.priceOf(name, spec), "another topic");
         services.manager.setRole(services.manager.declare(vhost, name, spec), StreamRole.SHARED);
         return true;
     }
@@ -191,6 +199,7 @@ public final class Topics {
         rights.requireOnTopic(Right.WRITE, topic.text);
         if (!vhost.hasTopic(topic.text)) {
             rights.requireOnTopic(Right.CONFIGURE, topic.text);
+            services.budget.requireRoom(priceOf(topic), "another topic");
         }
     }
 
@@ -208,15 +217,22 @@ public final class Topics {
             return topic;
         }
         rights.requireOnTopic(Right.CONFIGURE, name.text);
+        services.budget.requireRoom(priceOf(name), "another topic");
         return services.manager.makeForChannels(vhost, name.text, name.ephemeral);
     }
 
     private Channel open(Topic topic, Name name) {
         Channel channel = topic.channels().find(name.text);
-        return channel != null
-                ? channel
-                : services.manager.makeChannel(
-                        topic, name.text, name.ephemeral, topic.channels().handedTo());
+        if (channel != null) {
+            return channel;
+        }
+        services.budget.requireRoom(Channel.priceOf(name.text, topic.partitionCount()), "another channel");
+        return services.manager.makeChannel(
+                topic, name.text, name.ephemeral, topic.channels().handedTo());
+    }
+
+    private static long priceOf(Name topic) {
+        return Topic.priceOf(topic.text, QueueSpec.PLAIN, 1, false);
     }
 
     private TopicStatus statusOf(Topic topic) {

@@ -7,6 +7,7 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.vhost.DestinationTable;
@@ -84,10 +85,10 @@ public final class UndeliverableTable implements DurableState, VhostTable.Listen
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         stores.forEach((vhost, store) -> {
             changes.add(new Opened(this, store.id(), vhost));
-            CursorChanges.snapshot(store, changes);
+            CursorChanges.snapshot(List.of(store), changes);
         });
     }
 

@@ -15,7 +15,9 @@ public final class Refusal extends RuntimeException {
         /** The request is invalid, or conflicts with what exists. */
         PRECONDITION_FAILED,
         /** It has no meaning for this kind of thing. */
-        UNSUPPORTED
+        UNSUPPORTED,
+        /** The memory budget has no room for it. */
+        NO_MEMORY
     }
 
     private final Kind kind;

@@ -2,6 +2,7 @@ package dev.braidmq.engine.vhost;
 
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
@@ -18,6 +19,9 @@ public abstract class Destination {
 
     /** Set when it is deleted, for whoever still holds it. */
     private boolean deleted;
+
+    /** What the ledger has for it. */
+    private int countedBytes;
 
     protected Destination(long id, Vhost vhost, String name) {
         this.id = id;
@@ -56,6 +60,9 @@ public abstract class Destination {
     public abstract boolean survivesRestart();
     /** Works out what would be in force on it under some policies. */
     public abstract EffectiveSettings settingsUnder(PolicyLookup policies);
+    /** Returns the memory that it takes, or will take once it is in use. */
+    public abstract long memoryBytes();
+
     /** Whether it is found in its vhost by its kind and name. */
     public boolean isNamed() {
         return true;
@@ -69,6 +76,23 @@ public abstract class Destination {
     public final void setEffective(EffectiveSettings settings) {
         effective = settings;
     }
+    /** Brings the ledger up to date, after a change to its {@link #memoryBytes}. */
+    @Applies
+    public final void recount() {
+        int bytes = deleted ? 0 : Math.toIntExact(memoryBytes());
+        vhost.ledger().add(memoryKind(), bytes - countedBytes);
+        countedBytes = bytes;
+    }
+
+    final MemoryLedger.Kind memoryKind() {
+        return switch (kind()) {
+            case EXCHANGE -> MemoryLedger.Kind.EXCHANGES;
+            case TOPIC -> MemoryLedger.Kind.TOPICS;
+            case CHANNEL -> MemoryLedger.Kind.CHANNELS;
+            default -> MemoryLedger.Kind.QUEUES;
+        };
+    }
+
     /** Returns whatever already has its name. */
     protected @Nullable Destination namesake() {
         return isNamed() ? vhost.find(kind(), name) : null;
@@ -88,5 +112,6 @@ public abstract class Destination {
     @Applies
     final void markDeleted() {
         deleted = true;
+        recount();
     }
 }

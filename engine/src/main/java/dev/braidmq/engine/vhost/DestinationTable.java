@@ -5,15 +5,16 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.index.Index;
+import dev.braidmq.store.index.KeyedSet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** All destinations, by id. It also gives out the ids of links and timers, which are of the same series. */
@@ -35,7 +36,7 @@ public final class DestinationTable implements DurableState, VhostTable.Listener
 
     private final VhostTable vhosts;
     private final Index index;
-    private final Map<Long, Destination> byId = new HashMap<>();
+    private final KeyedSet<Long, Destination> byId = new KeyedSet<>(Destination::id);
     private final List<Listener> listeners = new ArrayList<>();
     private long lastId;
 
@@ -59,6 +60,10 @@ public final class DestinationTable implements DurableState, VhostTable.Listener
     /** Returns the id that the next new thing is to have. */
     public long nextId() {
         return lastId + 1;
+    }
+
+    public int count() {
+        return byId.size();
     }
 
     public @Nullable Destination find(long id) {
@@ -95,8 +100,13 @@ public final class DestinationTable implements DurableState, VhostTable.Listener
     }
     /** Each feature adds its own destinations. */
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         changes.add(new DestinationChanges.IdsUsed(this, lastId));
+    }
+
+    @Override
+    public void countMemory(MemoryLedger.Tally tally) {
+        byId.forEach(one -> tally.add(one.memoryKind(), one.memoryBytes()));
     }
 
     @Override
@@ -148,9 +158,10 @@ public final class DestinationTable implements DurableState, VhostTable.Listener
             delete(namesake);
         }
         useId(destination.id());
-        byId.put(destination.id(), destination);
+        byId.add(destination);
         destination.vhost().add(destination);
         destination.added();
+        destination.recount();
         for (Listener listener : listeners) {
             listener.added(destination);
         }
@@ -167,7 +178,7 @@ public final class DestinationTable implements DurableState, VhostTable.Listener
         for (Destination next = doomed.poll(); next != null; next = doomed.poll()) {
             if (!next.isDeleted()) {
                 next.markDeleted();
-                byId.remove(next.id());
+                byId.removeKey(next.id());
                 next.vhost().remove(next);
                 for (Listener listener : listeners) {
                     listener.deleted(next, asked && next.equals(first), doomed);

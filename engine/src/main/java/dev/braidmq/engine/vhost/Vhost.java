@@ -2,13 +2,14 @@ package dev.braidmq.engine.vhost;
 
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
+import dev.braidmq.store.index.KeyedSet;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class Vhost {
     public static final String DEFAULT = "/";
 
+    /** Itself, its counters, and its entry in each feature's table. */
+    private static final int OWN_BYTES = 2048;
+
     private final String name;
-    private final Map<String, Destination> exchanges = new LinkedHashMap<>();
-    private final Map<String, Destination> queues = new LinkedHashMap<>();
-    private final Map<String, Destination> topics = new LinkedHashMap<>();
+    private final MemoryLedger ledger;
+    private final KeyedSet<String, Destination> exchanges = new KeyedSet<>(Destination::name);
+    private final KeyedSet<String, Destination> queues = new KeyedSet<>(Destination::name);
+    private final KeyedSet<String, Destination> topics = new KeyedSet<>(Destination::name);
 
     /** Those without a name here: channels, the undeliverable store, and deleted queues that owe dead letters. */
     private final Set<Destination> unnamed = new LinkedHashSet<>();
@@ -29,8 +34,22 @@ public final class Vhost {
     private VhostSettings settings = VhostSettings.NONE;
     private boolean deleted;
 
-    public Vhost(String name) {
+    public Vhost(String name, MemoryLedger ledger) {
         this.name = name;
+        this.ledger = ledger;
+    }
+
+    /** Returns the memory that a vhost takes, without what is in it. */
+    public static long priceOf(String name, VhostSettings settings) {
+        return OWN_BYTES + Sizes.of(name) + Sizes.of(settings.description()) + Sizes.ofTexts(settings.tags());
+    }
+
+    public long memoryBytes() {
+        return priceOf(name, settings);
+    }
+
+    public MemoryLedger ledger() {
+        return ledger;
     }
 
     public String name() {
@@ -54,23 +73,27 @@ public final class Vhost {
     }
 
     public boolean hasExchange(String exchangeName) {
-        return exchanges.containsKey(exchangeName);
+        return exchanges.get(exchangeName) != null;
     }
 
     public boolean hasQueue(String queueName) {
-        return queues.containsKey(queueName);
+        return queues.get(queueName) != null;
     }
 
     public boolean hasTopic(String topicName) {
-        return topics.containsKey(topicName);
+        return topics.get(topicName) != null;
     }
     /** Returns the exchanges, queues or topics, oldest first. */
     public <D extends Destination> List<D> all(Address.Kind kind, Class<D> type) {
-        return named(kind).values().stream().map(type::cast).toList();
+        return named(kind).stream().map(type::cast).toList();
     }
     /** Returns all its destinations of a type, with or without a name. */
     public <D extends Destination> List<D> all(Class<D> type) {
-        return Stream.of(exchanges.values(), queues.values(), topics.values(), unnamed)
+        // Those of one kind are of one class, so the first speaks for all.
+        Stream<Collection<Destination>> named = Stream.<Collection<Destination>>of(exchanges, queues, topics)
+                .filter(kind ->
+                        !kind.isEmpty() && type.isInstance(kind.iterator().next()));
+        return Stream.concat(named, Stream.of(unnamed))
                 .flatMap(Collection::stream)
                 .filter(type::isInstance)
                 .map(type::cast)
@@ -85,8 +108,7 @@ public final class Vhost {
     public Refusal noQueue(String queueName) {
         return new Refusal(
                 Refusal.Kind.NOT_FOUND,
-                "no " + describeQueue(queueName)
-                        + (topics.containsKey(queueName) ? ", but a topic has that name" : ""));
+                "no " + describeQueue(queueName) + (hasTopic(queueName) ? ", but a topic has that name" : ""));
     }
 
     public String describeQueue(String queueName) {
@@ -104,7 +126,7 @@ public final class Vhost {
     @Applies
     void add(Destination destination) {
         if (destination.isNamed()) {
-            named(destination.kind()).put(destination.name(), destination);
+            named(destination.kind()).add(destination);
         } else {
             unnamed.add(destination);
         }
@@ -113,7 +135,7 @@ public final class Vhost {
     @Applies
     void remove(Destination destination) {
         if (destination.isNamed()) {
-            named(destination.kind()).remove(destination.name(), destination);
+            named(destination.kind()).removeKey(destination.name());
         } else {
             unnamed.remove(destination);
         }
@@ -121,6 +143,7 @@ public final class Vhost {
 
     @Applies
     void setSettings(VhostSettings value) {
+        ledger.add(MemoryLedger.Kind.VHOSTS, priceOf(name, value) - memoryBytes());
         settings = value;
     }
 
@@ -129,12 +152,12 @@ public final class Vhost {
         deleted = true;
     }
 
-    private Map<String, Destination> named(Address.Kind kind) {
+    private KeyedSet<String, Destination> named(Address.Kind kind) {
         return switch (kind) {
             case EXCHANGE -> exchanges;
             case QUEUE -> queues;
             case TOPIC -> topics;
-            default -> Map.of();
+            default -> new KeyedSet<>(Destination::name);
         };
     }
 }

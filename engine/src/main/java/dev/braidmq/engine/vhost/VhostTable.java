@@ -1,10 +1,11 @@
 package dev.braidmq.engine.vhost;
 
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
+import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.format.FieldReader;
@@ -25,9 +26,15 @@ public final class VhostTable implements DurableState {
 
     private final Map<String, Vhost> byName = new TreeMap<>();
     private final List<Listener> listeners = new ArrayList<>();
+    private final MemoryLedger ledger = new MemoryLedger();
     /** Listeners hear of a deletion in the order that they were added. */
     public void listen(Listener listener) {
         listeners.add(listener);
+    }
+
+    /** Returns the ledger of the vhosts, of all that is in them, and of their users. */
+    public MemoryLedger ledger() {
+        return ledger;
     }
 
     public @Nullable Vhost find(String name) {
@@ -61,12 +68,18 @@ public final class VhostTable implements DurableState {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         for (Vhost vhost : byName.values()) {
             changes.add(new VhostChanges.Added(this, vhost.name()));
             changes.add(new VhostChanges.SettingsSet(vhost, vhost.settings()));
         }
     }
+
+    @Override
+    public void countMemory(MemoryLedger.Tally tally) {
+        byName.values().forEach(vhost -> tally.add(MemoryLedger.Kind.VHOSTS, vhost.memoryBytes()));
+    }
+
     /** The name is taken only when salvaging a log that has lost the deletion in between. */
     @Applies
     void add(String name) {
@@ -74,7 +87,9 @@ public final class VhostTable implements DurableState {
         if (former != null) {
             delete(former);
         }
-        byName.put(name, new Vhost(name));
+        Vhost vhost = new Vhost(name, ledger);
+        byName.put(name, vhost);
+        ledger.add(MemoryLedger.Kind.VHOSTS, vhost.memoryBytes());
     }
 
     @Applies
@@ -83,6 +98,7 @@ public final class VhostTable implements DurableState {
             listener.vhostDeleted(vhost);
         }
         vhost.markDeleted();
+        ledger.add(MemoryLedger.Kind.VHOSTS, -vhost.memoryBytes());
         byName.remove(vhost.name());
     }
 }

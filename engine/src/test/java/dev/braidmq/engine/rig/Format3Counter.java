@@ -5,10 +5,10 @@ import dev.braidmq.engine.runtime.ExtraFeature;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FormatRange;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A feature of a release that does not exist yet: a durable count, which a record of format 3 adds to. */
@@ -58,7 +58,7 @@ public final class Format3Counter implements ExtraFeature {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         if (count() > 0) {
             changes.add(new Added(this, count()));
         }

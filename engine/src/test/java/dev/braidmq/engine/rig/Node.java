@@ -9,6 +9,7 @@ import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.ExtraFeature;
+import dev.braidmq.engine.runtime.HeapPlan;
 import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.undeliverable.UndeliverableLimits;
@@ -36,9 +37,21 @@ public final class Node {
 
     /** What the tests vary of {@link EngineOptions}. */
     public record Options(
-            StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
+            StoreOptions store,
+            int partBytes,
+            AccessOptions access,
+            List<Supplier<ExtraFeature>> extras,
+            HeapPlan heap) {
+        public Options(StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
+            this(store, partBytes, access, extras, HeapPlan.of(1L << 30));
+        }
+
         public Options(StoreOptions store, int partBytes, AccessOptions access) {
             this(store, partBytes, access, List.of());
+        }
+
+        public Options withHeap(HeapPlan plan) {
+            return new Options(store, partBytes, access, extras, plan);
         }
 
         /** Guest is named as the default user, so that a folder which has lost its users gets it again. */
@@ -76,6 +89,7 @@ public final class Node {
                         0,
                         options.partBytes,
                         KEYSPACE_BYTES,
+                        options.heap,
                         UNDELIVERABLE_LIMITS,
                         options.extras),
                 new Environment(

@@ -10,6 +10,7 @@ import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
+import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Topics;
@@ -25,6 +26,7 @@ import dev.braidmq.store.log.BlobRef;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -53,6 +55,23 @@ class ReplicaTest {
 
         assertThat(checkpointsOf(followerDisk)).hasSize(2);
         assertThat(follower.leadAndDrain()).isEqualTo(TestBroker.ids(0, 1000));
+    }
+
+    @Test
+    void aFollowerCountsTheSameMemoryAsItsLeader() {
+        for (int n = 0; n < 10; n++) {
+            leader.session.queues().declare("q" + n, QueueSpec.PLAIN);
+            leader.session.exchanges().bind("amq.topic", Exchanges.Target.QUEUE, "q" + n, "a." + n, Map.of());
+        }
+        leader.session.queues().delete("q3", false, false);
+        leader.commit();
+
+        follow(0, leader.sent.size());
+
+        Map<String, Long> expected =
+                new HashMap<>(leader.node.engine.memoryUse().bytesByKind());
+        expected.put("clients", 0L);
+        assertThat(follower.node.engine.memoryUse().bytesByKind()).isEqualTo(expected);
     }
 
     @Test

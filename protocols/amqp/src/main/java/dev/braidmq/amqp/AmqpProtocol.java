@@ -2,6 +2,7 @@ package dev.braidmq.amqp;
 
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Protocol;
@@ -20,7 +21,7 @@ public final class AmqpProtocol implements Protocol {
     final MemoryBudget heldBudget = new MemoryBudget(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES);
 
     /** For messages whose last frame has not come. */
-    final MemoryBudget unfinishedBudget = new MemoryBudget(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES);
+    final MemoryBudget unfinishedBudget;
 
     /** Builds one connection's output at a time. */
     final WireWriter writer = new WireWriter();
@@ -29,6 +30,8 @@ public final class AmqpProtocol implements Protocol {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
+        WorkPool unfinished = engine.openPool(INPUT_TOTAL_BYTES);
+        this.unfinishedBudget = new MemoryBudget(unfinished::totalBytes, unfinished::add, INPUT_SHARE_BYTES);
     }
 
     @Override

@@ -6,6 +6,7 @@ import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayDeque;
@@ -122,7 +123,12 @@ final class Channels {
                             + agreed.maxChannels() + ")",
                     Methods.NONE);
         }
-        byNumber.put(number, new AmqpChannel(this, number));
+        try {
+            byNumber.put(number, new AmqpChannel(this, number));
+        } catch (Refusal noMemory) {
+            // There is no channel yet that could be closed.
+            throw new AmqpException(ReplyCode.RESOURCE_ERROR, noMemory.text(), Methods.CHANNEL_OPEN);
+        }
         connection.output.sendAtOnce(number, Methods.CHANNEL_OPEN_OK, out -> out.longString(""));
     }
 }

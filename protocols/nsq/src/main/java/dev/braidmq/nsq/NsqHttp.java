@@ -174,9 +174,11 @@ final class NsqHttp implements HttpService {
         try {
             return work.apply(session);
         } catch (Refusal refusal) {
-            throw refusal.kind() == Refusal.Kind.PRECONDITION_FAILED
-                    ? new Failure(413, "BODY_TOO_BIG")
-                    : new Failure(403, "FORBIDDEN");
+            throw switch (refusal.kind()) {
+                case PRECONDITION_FAILED -> new Failure(413, "BODY_TOO_BIG");
+                case NO_MEMORY -> new Failure(507, "OUT_OF_MEMORY: " + refusal.text());
+                default -> new Failure(403, "FORBIDDEN");
+            };
         } finally {
             session.close();
         }

@@ -18,7 +18,7 @@ public final class Index {
         void skipped(long sequenceId, long from, long to);
     }
 
-    private final Map<Long, Sequence> sequences = new LinkedHashMap<>();
+    private final KeyedSet<Long, Sequence> sequences = new KeyedSet<>(Sequence::id);
     private final Map<BlobRef, Integer> pins = new LinkedHashMap<>();
     private final GapListener onGap;
     private long residentEntries;
@@ -39,16 +39,22 @@ public final class Index {
     }
 
     public List<Sequence> all() {
-        return List.copyOf(sequences.values());
+        return List.copyOf(sequences);
     }
 
     /** Returns the sequence with an id, which starts empty if there was none. */
     public Sequence open(long id) {
-        return sequences.computeIfAbsent(id, absent -> new Sequence(this, SequenceImage.empty(id)));
+        Sequence sequence = sequences.get(id);
+        if (sequence == null) {
+            sequence = new Sequence(this, SequenceImage.empty(id));
+            sequences.add(sequence);
+        }
+        return sequence;
     }
 
     public void delete(Sequence sequence) {
-        if (sequences.remove(sequence.id(), sequence)) {
+        if (sequence.equals(sequences.get(sequence.id()))) {
+            sequences.removeKey(sequence.id());
             residentEntries -= sequence.residentEntries();
         }
     }
@@ -85,11 +91,11 @@ public final class Index {
     /** Takes an image of every sequence, first turning tails into pages if together they hold more than a limit. */
     public List<SequenceImage> freeze(long maxTailEntries) {
         long tailEntries = 0;
-        for (Sequence sequence : sequences.values()) {
+        for (Sequence sequence : sequences) {
             tailEntries += sequence.tailCount();
         }
-        List<SequenceImage> images = new ArrayList<>(sequences.size());
-        for (Sequence sequence : sequences.values()) {
+        List<SequenceImage> images = new SequenceImages();
+        for (Sequence sequence : sequences) {
             if (tailEntries > maxTailEntries && sequence.tailCount() >= MIN_ENTRIES_TO_SEAL) {
                 sequence.sealTail();
             }
@@ -99,7 +105,8 @@ public final class Index {
     }
 
     public void restore(SequenceImage image) {
-        sequences.put(image.id(), new Sequence(this, image));
+        sequences.removeKey(image.id());
+        sequences.add(new Sequence(this, image));
     }
 
     /** Lets sequences use the pages that a checkpoint wrote, and drop their copies in memory. */

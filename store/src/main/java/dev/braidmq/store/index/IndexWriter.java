@@ -53,7 +53,7 @@ public final class IndexWriter {
         if (frozen.stream().noneMatch(this::hasPagesToWrite)) {
             return new Result(frozen, written);
         }
-        List<SequenceImage> images = new ArrayList<>(frozen.size());
+        List<SequenceImage> images = new SequenceImages();
         target.write(FileKind.INDEX.fileName(fileNumber), FileKind.INDEX, fileNumber, file -> {
             FileAppender out = new FileAppender(file, FileHeader.BYTES);
             try (IndexReader reader = new IndexReader(source)) {

@@ -16,8 +16,15 @@ public final class Sequence {
 
     private final long id;
     private final Index index;
-    private final ArrayList<Page> pages = new ArrayList<>(0);
-    private final OffsetSet released;
+
+    // An idle sequence has no objects but itself and its tail, since there may be millions.
+    private List<Page> pages = List.of();
+
+    /** The released offsets, if they are not just those below {@link #releasedCount}. */
+    private @Nullable OffsetSet scattered;
+
+    private long releasedCount;
+
     private long[] tail = NO_WORDS;
     private int tailCount;
     private long endOffset;
@@ -27,10 +34,10 @@ public final class Sequence {
     Sequence(Index index, SequenceImage image) {
         this.index = index;
         this.id = image.id();
-        this.released = image.released().copy();
+        addReleased(image.released());
         this.endOffset = image.endOffset();
         this.bodyBytes = image.bodyBytes();
-        this.pages.addAll(image.pages());
+        image.pages().forEach(this::addPage);
         if (image.tail() != null) {
             tail = image.tail().copyOfWords();
             tailCount = image.tail().count();
@@ -54,7 +61,7 @@ public final class Sequence {
 
     /** Returns the number of entries that have not been released. */
     public long size() {
-        return endOffset - released.size();
+        return endOffset - releasedCount;
     }
 
     /** Returns the total body size of the entries that have not been released. */
@@ -64,7 +71,7 @@ public final class Sequence {
 
     /** Returns the first offset at or after the given one that has not been released. */
     public long nextKept(long offset) {
-        return released.nextAbsent(offset);
+        return scattered != null ? scattered.nextAbsent(offset) : offset < 0 ? offset : Math.max(offset, releasedCount);
     }
 
     /** Returns the time of the newest entry that is still in a page, or 0. */
@@ -76,7 +83,7 @@ public final class Sequence {
     }
 
     public OffsetSet copyOfReleased() {
-        return released.copy();
+        return scattered != null ? scattered.copy() : OffsetSet.of(0, releasedCount);
     }
 
     /** Returns the offset below which times may go back, so that a search by time must look at every entry. */
@@ -107,7 +114,7 @@ public final class Sequence {
         }
         skipTo(offset);
         if (tailCount * Entry.WORDS == tail.length) {
-            tail = Arrays.copyOf(tail, Math.min(Math.max(2, 2 * tailCount), Page.MAX_ENTRIES) * Entry.WORDS);
+            tail = Arrays.copyOf(tail, Math.min(Math.max(1, 2 * tailCount), Page.MAX_ENTRIES) * Entry.WORDS);
         }
         entry.pack(tail, tailCount++);
         endOffset++;
@@ -121,12 +128,12 @@ public final class Sequence {
     /** Gives up entries, whose bodies have the given total size. */
     public void release(OffsetSet offsets, long releasedBodyBytes) {
         skipTo(offsets.end());
-        released.addAll(offsets);
+        addReleased(offsets);
         bodyBytes -= releasedBodyBytes;
         for (long from = offsets.nextPresent(0); from != Long.MAX_VALUE && !pages.isEmpty(); ) {
             from = dropReleasedPages(offsets, from);
         }
-        if (released.containsAll(tailOffset(), endOffset)) {
+        if (nextKept(tailOffset()) >= endOffset) {
             index.addResidentEntries(-tailCount);
             clearTail();
         }
@@ -146,7 +153,7 @@ public final class Sequence {
     public OffsetSet keptIn(Page page) {
         OffsetSet kept = new OffsetSet();
         for (long from = nextKept(page.firstOffset()); from < page.endOffset(); ) {
-            long to = Math.min(released.nextPresent(from), page.endOffset());
+            long to = scattered == null ? page.endOffset() : Math.min(scattered.nextPresent(from), page.endOffset());
             kept.add(from, to);
             from = nextKept(to);
         }
@@ -189,14 +196,14 @@ public final class Sequence {
 
     void sealTail() {
         if (tailCount > 0) {
-            pages.add(tailPage());
+            addPage(tailPage());
             clearTail();
         }
     }
 
     SequenceImage freeze() {
         return new SequenceImage(
-                id, endOffset, bodyBytes, released.copy(), List.copyOf(pages), tailCount > 0 ? tailPage() : null);
+                id, endOffset, bodyBytes, copyOfReleased(), List.copyOf(pages), tailCount > 0 ? tailPage() : null);
     }
 
     /** Takes a page that a checkpoint wrote in place of the pages that it covers. */
@@ -212,11 +219,29 @@ public final class Sequence {
         }
     }
 
+    private void addPage(Page page) {
+        if (pages.isEmpty()) {
+            pages = new ArrayList<>(1);
+        }
+        pages.add(page);
+    }
+
+    private void addReleased(OffsetSet offsets) {
+        if (scattered == null && offsets.containsAll(releasedCount, releasedCount + offsets.size())) {
+            releasedCount += offsets.size();
+            return;
+        }
+        OffsetSet all = scattered != null ? scattered : OffsetSet.of(0, releasedCount);
+        all.addAll(offsets);
+        releasedCount = all.size();
+        scattered = all.containsAll(0, releasedCount) ? null : all;
+    }
+
     private void skipTo(long offset) {
         if (offset > endOffset) {
             sealTail();
             index.skipped(id, endOffset, offset);
-            released.add(endOffset, offset);
+            addReleased(OffsetSet.of(endOffset, offset));
             endOffset = offset;
         }
     }
@@ -233,7 +258,7 @@ public final class Sequence {
                 next = offset;
                 break;
             }
-            if (released.containsAll(page.firstOffset(), page.endOffset())) {
+            if (nextKept(page.firstOffset()) >= page.endOffset()) {
                 forget(page);
             } else {
                 pages.set(kept++, page);
@@ -242,7 +267,7 @@ public final class Sequence {
         if (kept < at) {
             pages.subList(kept, at).clear();
             if (pages.isEmpty()) {
-                pages.trimToSize();
+                pages = List.of();
             }
         }
         return next;

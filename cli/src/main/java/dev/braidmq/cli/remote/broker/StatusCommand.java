@@ -48,6 +48,7 @@ public final class StatusCommand extends RemoteCommand {
 
     private void show(JsonNode status) {
         JsonNode disk = status.path("disk");
+        JsonNode budget = status.path("memory").path("budget");
         say("Braid " + status.path("version").asText() + " at " + api().url() + " is "
                 + (status.path("healthy").asBoolean() ? "healthy" : "UNHEALTHY") + ", up "
                 + Formats.duration(status.path("uptime_ms").asLong()));
@@ -72,8 +73,10 @@ public final class StatusCommand extends RemoteCommand {
                 "Data",
                 SpaceReport.kinds(status.path("space")),
                 "Heap",
-                size(status.path("memory"), "heap_used_bytes") + " of "
-                        + size(status.path("memory"), "heap_max_bytes"));
+                size(status.path("memory"), "heap_used_bytes") + " of " + size(status.path("memory"), "heap_max_bytes"),
+                "Memory budget",
+                size(budget, "used_bytes") + " of " + size(budget, "limit_bytes") + ", mostly "
+                        + budget.path("largest").asText());
         Table.print(
                 out(),
                 ports(status),

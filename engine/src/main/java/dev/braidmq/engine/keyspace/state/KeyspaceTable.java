@@ -1,13 +1,12 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
-import java.util.List;
 
 /** The keys' share of the durable state. */
 @Durable
@@ -28,7 +27,7 @@ public final class KeyspaceTable implements DurableState, VhostTable.Listener {
     }
 
     @Override
-    public void snapshot(List<Change> changes) {
+    public void snapshot(Snapshot changes) {
         keyspace.snapshot(changes::add);
     }
 

@@ -1,5 +1,8 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.runtime.WorkPool;
+
 /**
  * Bounds the memory that clients make the broker keep for them: unfinished requests, queued commands, watches and
  * subscriptions. Once the total is reached only small reservations may grow, so that hoarders cannot stop the others.
@@ -12,12 +15,11 @@ final class ClientMemory {
     private static final int TINY_BYTES = 4 << 10;
 
     private final int maxEachBytes;
-    private final long totalBytes;
-    private long usedBytes;
+    private final WorkPool pool;
 
-    ClientMemory(int maxEachBytes) {
+    ClientMemory(Engine engine, int maxEachBytes) {
         this.maxEachBytes = maxEachBytes;
-        this.totalBytes = Math.max(maxEachBytes, Runtime.getRuntime().maxMemory() / 5);
+        this.pool = engine.openPool(Math.max(maxEachBytes, Runtime.getRuntime().maxMemory() / 5));
     }
 
     Reservation open() {
@@ -30,12 +32,13 @@ final class ClientMemory {
 
         /** Returns false, and changes nothing, if it may not be so large. */
         boolean resize(long newSizeBytes) {
-            long newUsedBytes = usedBytes + newSizeBytes - sizeBytes;
+            long newUsedBytes = pool.usedBytes() + newSizeBytes - sizeBytes;
+            long totalBytes = pool.totalBytes();
             boolean allowed = newSizeBytes <= Math.max(sizeBytes, TINY_BYTES)
                     || (newSizeBytes <= maxEachBytes && newUsedBytes <= totalBytes)
                     || (newSizeBytes <= SMALL_BYTES && newUsedBytes <= totalBytes + totalBytes / 2);
             if (allowed) {
-                usedBytes = newUsedBytes;
+                pool.add(newSizeBytes - sizeBytes);
                 sizeBytes = newSizeBytes;
             }
             return allowed;
@@ -46,7 +49,7 @@ final class ClientMemory {
         }
 
         void release() {
-            usedBytes -= sizeBytes;
+            pool.add(-sizeBytes);
             sizeBytes = 0;
         }
     }

@@ -52,7 +52,8 @@ public final class Errors {
     public static void requireRoom(Client client, boolean mayPassCap) {
         // What has begun to change keys may finish, since nothing would undo the first half.
         if (!client.keys().hasChanged() && !mayPassCap && client.keys().isFull()) {
-            throw new UnforeseenException(OUT_OF_MEMORY);
+            String reason = client.keys().budgetProblem();
+            throw new UnforeseenException(reason == null ? OUT_OF_MEMORY : "OOM command not allowed, as " + reason);
         }
     }
 

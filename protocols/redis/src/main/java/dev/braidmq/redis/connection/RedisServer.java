@@ -32,7 +32,7 @@ public final class RedisServer {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
-        this.clientMemory = new ClientMemory(options.maxExchangeBytes());
+        this.clientMemory = new ClientMemory(engine, options.maxExchangeBytes());
         this.scripts = new Scripts(options.scriptLimits());
     }
 

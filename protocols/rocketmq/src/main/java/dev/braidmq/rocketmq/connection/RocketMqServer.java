@@ -1,6 +1,7 @@
 package dev.braidmq.rocketmq.connection;
 
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.rocketmq.wire.FrameReader;
@@ -23,7 +24,7 @@ public final class RocketMqServer {
     final LargeFrames unauthenticatedFrames = new LargeFrames(5 << 20);
 
     /** For subscriptions, and for pulls that wait. */
-    final MemoryBudget heldBudget = new MemoryBudget(32 << 20, 4 << 20);
+    final MemoryBudget heldBudget;
 
     public final Requests requests = new Requests();
 
@@ -31,5 +32,7 @@ public final class RocketMqServer {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
+        WorkPool held = engine.openPool(32 << 20);
+        this.heldBudget = new MemoryBudget(held::totalBytes, held::add, 4 << 20);
     }
 }

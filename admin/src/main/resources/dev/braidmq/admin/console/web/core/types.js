@@ -101,7 +101,7 @@
  * @property {Damage[]} damage
  * @property {Record<string, string>} listeners
  * @property {{used_bytes: number, free_bytes: number, needed_bytes: number, alarm: boolean, mean_sync_ms: number}} disk
- * @property {{heap_used_bytes: number, heap_max_bytes: number}} memory
+ * @property {{heap_used_bytes: number, heap_max_bytes: number, budget: {used_bytes: number, limit_bytes: number, largest: string}}} memory
  * @property {(Flow & {name: string, connections: number})[]} protocols
  * @property {Record<string, number>} counts
  * @property {{ready: number, unacknowledged: number}} messages

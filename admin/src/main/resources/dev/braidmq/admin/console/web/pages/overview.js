@@ -173,7 +173,7 @@ function Charts({ status, history }) {
       <${Chart} title="Backlog" history=${history} lines=${backlog} format=${count} />
       <${Chart} title="Disk" remark=${`${bytes(status.disk.free_bytes)} free`} history=${history} format=${bytes} inBytes
         lines=${[{ column: 'disk_used_bytes', label: 'Data folder', colour: 'first' }]} />
-      <${Chart} title="Memory" remark=${`The heap may grow to ${bytes(status.memory.heap_max_bytes)}`} history=${history} format=${bytes} inBytes
+      <${Chart} title="Memory" remark=${`Budget: ${bytes(status.memory.budget.used_bytes)} of ${bytes(status.memory.budget.limit_bytes)}, mostly ${status.memory.budget.largest}`} history=${history} format=${bytes} inBytes
         lines=${[{ column: 'memory_bytes', label: 'Heap and buffers', colour: 'first' }]} />
     </div>
   `;

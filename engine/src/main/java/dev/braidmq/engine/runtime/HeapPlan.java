@@ -1,0 +1,34 @@
+package dev.braidmq.engine.runtime;
+
+/**
+ * How the heap is divided. The store's caches and the broker itself come first. Of the rest, three quarters are the budget,
+ * 15% are for work in progress, and a tenth is for checkpoints and listings, which grow with the budget.
+ *
+ * @param budgetBytes for all that clients create
+ * @param workBytes for unacknowledged messages, open transactions and unfinished requests together
+ * @param isLowered whether a setting keeps the budget below what the heap allows
+ */
+public record HeapPlan(long budgetBytes, long workBytes, boolean isLowered) {
+    private static final long FIXED_BYTES = 44 << 20;
+
+    /** Prices assume references of four bytes. With eight, things take half as much again. */
+    public static HeapPlan ofThisJvm() {
+        long heapBytes = Runtime.getRuntime().maxMemory();
+        return of(System.getProperty("java.vm.compressedOopsMode") != null ? heapBytes : heapBytes / 3 * 2);
+    }
+
+    public static HeapPlan of(long heapBytes) {
+        long restBytes = Math.max(heapBytes - FIXED_BYTES, heapBytes / 2);
+        return new HeapPlan(restBytes / 4 * 3, restBytes / 20 * 3, false);
+    }
+
+    /** Returns it with a budget of at most so many bytes. */
+    public HeapPlan limitedTo(long bytes) {
+        return bytes < budgetBytes ? new HeapPlan(bytes, workBytes, true) : this;
+    }
+
+    /** Says how an operator gets a larger budget. */
+    String wayOut() {
+        return isLowered ? "raise --memory-budget" : "raise the heap with -Xmx";
+    }
+}

@@ -1,0 +1,37 @@
+package dev.braidmq.engine.runtime;
+
+/**
+ * The heap that all clients hold for one kind of work in progress. It has a total of its own, which shrinks while the
+ * other kinds and the {@link MemoryBudget} leave less than that.
+ */
+public final class WorkPool {
+    private final MemoryBudget budget;
+    private final long maxBytes;
+    private final long floorBytes;
+    private long usedBytes;
+
+    WorkPool(MemoryBudget budget, long maxBytes, long floorBytes) {
+        this.budget = budget;
+        this.maxBytes = maxBytes;
+        this.floorBytes = Math.min(floorBytes, maxBytes);
+    }
+
+    /** Notes that it holds so many more bytes or, if negative, fewer. */
+    public void add(long bytes) {
+        usedBytes += bytes;
+        budget.countWork(bytes);
+    }
+
+    public long usedBytes() {
+        return usedBytes;
+    }
+
+    /** Returns its total as it is now. */
+    public long totalBytes() {
+        return Math.min(maxBytes, Math.max(floorBytes, usedBytes + budget.freeWorkBytes()));
+    }
+
+    public boolean isReached() {
+        return usedBytes >= floorBytes && usedBytes >= totalBytes();
+    }
+}
