@@ -7,6 +7,7 @@ import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
+import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Page;
 import dev.braidmq.store.index.SequenceImage;
 import dev.braidmq.store.log.BlobRef;
@@ -64,6 +65,20 @@ record Checkpoint(
             }
         }
         return use;
+    }
+
+    /** Returns how many of those bytes would not be copied, as they belong to pages with only a few entries left. */
+    Map<Long, Long> indexFileWaste() {
+        Map<Long, Long> waste = new TreeMap<>();
+        for (SequenceImage sequence : sequences) {
+            for (Page page : sequence.pages()) {
+                int few = sequence.fewKeptIn(page).length;
+                if (few > 0 && page instanceof Page.Stored stored) {
+                    waste.merge(stored.fileNumber(), (long) (page.count() - few) * Entry.BYTES, Long::sum);
+                }
+            }
+        }
+        return waste;
     }
 
     /** Writes a checkpoint whose pages are all stored, with the records that rebuild the state machine. */

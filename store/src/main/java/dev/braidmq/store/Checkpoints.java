@@ -138,6 +138,7 @@ final class Checkpoints {
     private Set<Long> filesToRetire(Checkpoint frozen) throws IOException {
         Map<Long, Long> use = frozen.indexFileUse();
         use.keySet().removeAll(damagedIndexFiles);
+        Map<Long, Long> waste = frozen.indexFileWaste();
         long smallBytes = options.segmentBytes() / 16;
         boolean mergeSmall =
                 use.values().stream().filter(bytes -> bytes < smallBytes).count() > MAX_SMALL_FILES;
@@ -150,7 +151,8 @@ final class Checkpoints {
             if (budgetBytes > 0
                     && present.contains(name)
                     && ((mergeSmall && liveBytes < smallBytes)
-                            || 2 * liveBytes < folder.disk().sizeBytes(name) - FileHeader.BYTES)) {
+                            || 2 * (liveBytes - waste.getOrDefault(file.getKey(), 0L))
+                                    < folder.disk().sizeBytes(name) - FileHeader.BYTES)) {
                 retired.add(file.getKey());
                 budgetBytes -= liveBytes;
             }

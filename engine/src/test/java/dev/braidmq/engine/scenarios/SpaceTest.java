@@ -61,6 +61,28 @@ class SpaceTest {
     }
 
     @Test
+    void oldUnacknowledgedMessagesPinNoIndexPages() throws IOException {
+        broker.declare("busy");
+        broker.publish("busy", 0, 2 * BACKLOG);
+        broker.run(RECLAIM_MILLIS);
+        Inbox inbox = broker.hold("busy");
+        List<Integer> stuck = inbox.ids.stream().filter(id -> id % 500 < 2).toList();
+        inbox.ids.stream()
+                .filter(id -> !stuck.contains(id))
+                .forEach(id -> broker.leases().settle(inbox.tags.get(id), false, Verdict.ACKNOWLEDGE));
+        broker.run(10 * RECLAIM_MILLIS);
+
+        assertThat(FileKind.INDEX.among(broker.disk.names()).stream()
+                        .mapToLong(name -> broker.disk.contents(name).length)
+                        .sum())
+                .isLessThan(SEGMENT_BYTES);
+        broker.leases().settle(0, true, Verdict.REQUEUE);
+        assertThat(broker.hold("busy").ids).isEqualTo(stuck);
+        broker.cutPowerAndStart();
+        assertThat(broker.drain("busy").ids).isEqualTo(stuck);
+    }
+
+    @Test
     void aBroadcastPinsOnlyItself() throws IOException {
         broker.declare("churn");
         for (int user = 0; user < 100; user++) {

@@ -114,7 +114,7 @@ public final class Index {
         for (IndexWriter.Written written : pages) {
             Sequence sequence = sequences.get(written.sequenceId());
             if (sequence != null) {
-                sequence.install(written.page());
+                sequence.install(written.pieces());
             }
         }
     }

@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
  * </pre>
  *
  * A short page is joined with the short pages before it, as carries are in a binary counter. So a sequence that grows
- * by a few entries for each checkpoint still ends up with long pages, and each entry is copied only a few times.
+ * by a few entries for each checkpoint still ends up with long pages, and each entry is copied only a few times. Of a
+ * page that has only a few entries left, only those are written.
  */
 public final class IndexWriter {
-    /** A page that is now in the new file. */
-    public record Written(long sequenceId, Page.Stored page) {}
+    /** A page that is now in the new file, or the pieces that are left of one. */
+    public record Written(long sequenceId, List<Page.Stored> pieces) {}
 
     /** The images as a checkpoint can hold them, and the pages that differ from the frozen ones. */
     public record Result(List<SequenceImage> images, List<Written> written) {}
@@ -82,6 +83,13 @@ public final class IndexWriter {
                 pages.add(page);
                 continue;
             }
+            long[] few = image.fewKeptIn(page);
+            if (few.length > 0) {
+                List<Page.Stored> pieces = appendRuns(entries, few, out);
+                written.add(new Written(image.id(), pieces));
+                pages.addAll(pieces);
+                continue;
+            }
             while (!pages.isEmpty() && canJoin(pages.get(pages.size() - 1), entries)) {
                 Page.Resident before = load(image, pages.get(pages.size() - 1), reader);
                 if (before == null) {
@@ -91,7 +99,7 @@ public final class IndexWriter {
                 entries = before.followedBy(entries);
             }
             Page.Stored stored = append(entries, out);
-            written.add(new Written(image.id(), stored));
+            written.add(new Written(image.id(), List.of(stored)));
             pages.add(stored);
         }
         return image.withPages(pages);
@@ -114,6 +122,17 @@ public final class IndexWriter {
             onDamage.handle(image.id(), (Page.Stored) page, e);
             return null;
         }
+    }
+
+    private List<Page.Stored> appendRuns(Page.Resident page, long[] offsets, FileAppender out) throws IOException {
+        List<Page.Stored> runs = new ArrayList<>();
+        for (int from = 0, to = 1; from < offsets.length; from = to++) {
+            while (to < offsets.length && offsets[to] == offsets[to - 1] + 1) {
+                to++;
+            }
+            runs.add(append(page.slice(offsets[from], offsets[to - 1] + 1), out));
+        }
+        return runs;
     }
 
     private Page.Stored append(Page.Resident page, FileAppender out) throws IOException {

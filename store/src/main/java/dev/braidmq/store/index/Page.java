@@ -60,6 +60,12 @@ public sealed interface Page {
             return new Resident(firstOffset, count + next.count, joined);
         }
 
+        Resident slice(long from, long to) {
+            int start = (int) (from - firstOffset) * Entry.WORDS;
+            int length = (int) (to - from);
+            return new Resident(from, length, Arrays.copyOfRange(words, start, start + length * Entry.WORDS));
+        }
+
         public Entry entry(long offset) {
             return Entry.unpack(words, (int) (offset - firstOffset));
         }

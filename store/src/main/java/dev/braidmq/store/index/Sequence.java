@@ -206,16 +206,23 @@ public final class Sequence {
                 id, endOffset, bodyBytes, copyOfReleased(), List.copyOf(pages), tailCount > 0 ? tailPage() : null);
     }
 
-    /** Takes a page that a checkpoint wrote in place of the pages that it covers. */
-    void install(Page.Stored page) {
-        int at = firstPageEndingAfter(page.firstOffset());
+    /** Takes a page that a checkpoint wrote, or the pieces of one, in place of the pages that it covers. */
+    void install(List<Page.Stored> pieces) {
+        int at = firstPageEndingAfter(pieces.get(0).firstOffset());
         int end = at;
-        while (end < pages.size() && pages.get(end).firstOffset() < page.endOffset()) {
+        while (end < pages.size()
+                && pages.get(end).firstOffset() < pieces.get(pieces.size() - 1).endOffset()) {
             forget(pages.get(end++));
         }
-        if (end > at) {
-            pages.set(at, page);
-            pages.subList(at + 1, end).clear();
+        if (end == at + 1 && pieces.size() == 1) {
+            pages.set(at, pieces.get(0));
+        } else if (end > at) {
+            pages.subList(at, end).clear();
+            pages.addAll(
+                    at,
+                    pieces.stream()
+                            .filter(piece -> !released.containsAll(piece.firstOffset(), piece.endOffset()))
+                            .toList());
         }
     }
 

@@ -3,12 +3,19 @@ package dev.braidmq.store.index;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A sequence at one moment. Nothing changes it, so any thread may read it. */
 public record SequenceImage(
         long id, long endOffset, long bodyBytes, OffsetSet released, List<Page> pages, Page.@Nullable Resident tail) {
+
+    /** Each page costs memory, so one is cut up only if at most this many entries are left, and one in {@link #FEW_IN}. */
+    private static final int MAX_FEW = 32;
+
+    private static final int FEW_IN = 8;
+    private static final long[] NO_OFFSETS = {};
 
     static SequenceImage empty(long id) {
         return new SequenceImage(id, 0, 0, new OffsetSet(), List.of(), null);
@@ -20,6 +27,28 @@ public record SequenceImage(
             all.add(tail);
         }
         return all;
+    }
+
+    /**
+     * Returns the offsets that are kept in a page if they are few enough to be pages of their own, and otherwise nothing. The
+     * last page stays whole, since it has the sequence's last time.
+     */
+    public long[] fewKeptIn(Page page) {
+        if (page.endOffset() == pages.get(pages.size() - 1).endOffset()
+                || released.nextPresent(page.firstOffset()) >= page.endOffset()) {
+            return NO_OFFSETS;
+        }
+        long[] kept = new long[Math.min(MAX_FEW, page.count() / FEW_IN)];
+        int count = 0;
+        for (long offset = released.nextAbsent(page.firstOffset());
+                offset < page.endOffset();
+                offset = released.nextAbsent(offset + 1)) {
+            if (count == kept.length) {
+                return NO_OFFSETS;
+            }
+            kept[count++] = offset;
+        }
+        return Arrays.copyOf(kept, count);
     }
 
     SequenceImage withPages(List<Page> newPages) {
