@@ -1,12 +1,14 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.disk.DiskFullException;
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.IndexWriter;
+import dev.braidmq.store.index.Page;
 import dev.braidmq.store.space.CheckpointRoom;
 import java.io.IOException;
 import java.util.HashSet;
@@ -43,14 +45,17 @@ final class Checkpoints {
     private final Folder folder;
     private final StoreOptions options;
     private final Damaged.Handler onDamage;
+    private final Problems problems;
     private final Set<Long> damagedIndexFiles = new HashSet<>();
     private @Nullable Kept newest;
     private @Nullable Kept held;
 
-    Checkpoints(Folder folder, StoreOptions options, Damaged.Handler onDamage, @Nullable Kept newest) {
+    Checkpoints(
+            Folder folder, StoreOptions options, Damaged.Handler onDamage, Problems problems, @Nullable Kept newest) {
         this.folder = folder;
         this.options = options;
         this.onDamage = onDamage;
+        this.problems = problems;
         this.newest = newest;
     }
 
@@ -69,11 +74,7 @@ final class Checkpoints {
     Written write(Checkpoint frozen, List<? extends Recordable> records, Set<Long> indexFilesBeingMarked)
             throws IOException {
         Set<Long> retired = filesToRetire(frozen);
-        IndexWriter.Result index = new IndexWriter(
-                        folder,
-                        frozen.number(),
-                        retired::contains,
-                        (id, page, cause) -> onDamage.handle(new Damaged.InPage(id, page), cause))
+        IndexWriter.Result index = new IndexWriter(folder, frozen.number(), retired::contains, this::report)
                 .write(folder, frozen.sequences());
         Checkpoint checkpoint = frozen.withSequences(index.images()).holding(records);
         try {
@@ -87,7 +88,7 @@ final class Checkpoints {
         Kept older = newest;
         Kept written = Kept.of(checkpoint);
         newest = written;
-        // Only a damaged page stays in a retired file. Trying it again would never end.
+        // Only a page that cannot be read stays in a retired file. Trying it again might never end.
         retired.stream().filter(written.indexFiles::contains).forEach(damagedIndexFiles::add);
         Set<Long> needed = new HashSet<>(indexFilesBeingMarked);
         needed.addAll(written.indexFiles);
@@ -132,6 +133,14 @@ final class Checkpoints {
             newestBytes = folder.disk().sizeBytes(name);
         }
         return new CheckpointRoom(index, newestBytes, olderBytes);
+    }
+
+    private void report(long sequenceId, Page.Stored page, IOException failure) throws DamageException {
+        if (failure instanceof DamageException cause) {
+            onDamage.handle(new Damaged.InPage(sequenceId, page), cause);
+        } else {
+            problems.report(failure);
+        }
     }
 
     /** Picks index files that are mostly dead, or small and many, up to a bound on the bytes to copy. */

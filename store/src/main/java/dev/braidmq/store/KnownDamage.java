@@ -21,7 +21,7 @@ public final class KnownDamage {
 
     /** Hears of damage in the middle of a read, so it may only take note. */
     public interface Listener {
-        /** @param isLive whether a reader needed it just now, as opposed to its being in an earlier checkpoint */
+        /** Hears of new damage. It is live if a reader needed it just now, and not only an earlier checkpoint. */
         void found(Damaged what, boolean isLive);
 
         /** An entry has turned out to lead to a blob that was found before. */

@@ -2,6 +2,7 @@ package dev.braidmq.store;
 
 import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.FailedReadException;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
 import dev.braidmq.store.index.Index;
@@ -101,7 +102,7 @@ final class Maintenance {
         this.onProgress = onProgress;
         this.onFailure = onFailure;
         Checkpoints.Kept newest = recovered.checkpoint();
-        this.checkpoints = new Checkpoints(folder, options, onDamage, newest);
+        this.checkpoints = new Checkpoints(folder, options, onDamage, problems, newest);
         this.backups = new Backups(folder, files, checkpoints, space, threads);
         this.newestAddress = newest == null ? 0 : newest.address();
         this.nextNumber = recovered.nextFileNumber();
@@ -235,9 +236,13 @@ final class Maintenance {
         passAddress = from.address();
         long number = ++passNumber;
         submit(() -> {
-            Checkpoint checkpoint = Checkpoint.read(folder, from.fileName());
-            Reclamation begun =
-                    new Reclamation(folder, files, spares, options, problems, onDamage, reach, checkpoint, number);
+            Checkpoint checkpoint;
+            try {
+                checkpoint = Checkpoint.read(folder, from.fileName());
+            } catch (IOException e) {
+                throw e instanceof DamageException ? e : new FailedReadException(e);
+            }
+            Reclamation begun = new Reclamation(folder, files, spares, options, onDamage, reach, checkpoint, number);
             return () -> {
                 pass = begun;
                 indexFilesBeingMarked = from.indexFiles();
@@ -258,11 +263,7 @@ final class Maintenance {
                         indexFilesBeingMarked = Set.of();
                         sweepAtTick = tick + 1;
                     }
-                    case TRY_AGAIN -> {
-                        passWanted = true;
-                        readAgainAtTick = tick + TICKS_PER_SECOND;
-                        endPass();
-                    }
+
                     case DONE, ANOTHER_PASS -> {
                         passWanted |= next == Reclamation.Next.ANOTHER_PASS;
                         endPass();
@@ -295,7 +296,7 @@ final class Maintenance {
         });
     }
 
-    /** A full disk or a damaged checkpoint ends the job, which has then changed nothing. Any other error is fatal. */
+    /** A full disk, or what cannot be read, ends the job, which has then changed nothing. Any other error is fatal. */
     private Runnable attempt(Job job) throws IOException {
         try {
             return job.run();
@@ -318,6 +319,13 @@ final class Maintenance {
         } catch (DamageException e) {
             problems.report(e);
             return this::endPass;
+        } catch (FailedReadException e) {
+            problems.report(e);
+            return () -> {
+                passWanted = true;
+                readAgainAtTick = tick + TICKS_PER_SECOND;
+                endPass();
+            };
         }
     }
 }

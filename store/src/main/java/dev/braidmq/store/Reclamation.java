@@ -1,6 +1,7 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.FailedReadException;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.log.BlobRef;
@@ -36,9 +37,7 @@ final class Reclamation {
         SWEEP,
         DONE,
         /** Done, but there was more to rewrite than one pass takes on. */
-        ANOTHER_PASS,
-        /** A read failed, so nothing is known to be dead. A later pass starts anew. */
-        TRY_AGAIN
+        ANOTHER_PASS
     }
 
     private enum Phase {
@@ -52,7 +51,7 @@ final class Reclamation {
     private final LogFiles files;
     private final Spares spares;
     private final StoreOptions options;
-    private final Problems problems;
+
     private final Damaged.Handler onDamage;
     private final DamageReach reach;
     private final Checkpoint checkpoint;
@@ -69,7 +68,6 @@ final class Reclamation {
             LogFiles files,
             Spares spares,
             StoreOptions options,
-            Problems problems,
             Damaged.Handler onDamage,
             DamageReach reach,
             Checkpoint checkpoint,
@@ -78,7 +76,7 @@ final class Reclamation {
         this.files = files;
         this.spares = spares;
         this.options = options;
-        this.problems = problems;
+
         this.onDamage = onDamage;
         this.reach = reach;
         this.checkpoint = checkpoint;
@@ -106,8 +104,7 @@ final class Reclamation {
                 return Next.MARK;
             }
         } catch (IOException e) {
-            problems.report(e);
-            return Next.TRY_AGAIN;
+            throw new FailedReadException(e);
         }
         if (phase == Phase.COUNT) {
             plan();

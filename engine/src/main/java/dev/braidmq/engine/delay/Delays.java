@@ -19,7 +19,6 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,8 +51,6 @@ public final class Delays extends Task {
     /** By bucket id, the offset below which all that a bucket still has is damaged. */
     private final Map<Long, Long> damagedTo = new HashMap<>();
 
-    private final Predicate<Timers.Bucket> hasWork = bucket ->
-            damagedTo.isEmpty() || nextOffset(bucket) < bucket.sequence().endOffset();
     private long retryAtMillis;
 
     public Delays(
@@ -132,10 +129,10 @@ public final class Delays extends Task {
         Timers timers = table.timers;
         try {
             for (int steps = 0; steps < SLICE; steps++) {
-                Timers.Bucket bucket = timers.mostUrgent(nowMillis(), hasWork);
+                Timers.Bucket bucket = timers.mostUrgent(nowMillis(), this::hasWork);
                 if (bucket == null) {
                     readers.clear();
-                    wakeAt(timers.nextActionMillis(hasWork));
+                    wakeAt(timers.nextActionMillis(this::hasWork));
                     return;
                 }
                 if (!beginPublishStep() || !takeFirst(bucket)) {
@@ -160,11 +157,15 @@ public final class Delays extends Task {
             sweeper.watch();
         }
         Timers.Bucket bucket = Objects.requireNonNull(timers.find(slot));
-        if (!hasWork.test(bucket)) {
+        if (!hasWork(bucket)) {
             wakeAt(slot.actionMillis());
         }
         recorder.record(
                 new DelayChanges.TimerSet(table, bucket, bucket.sequence().endOffset(), entry));
+    }
+
+    private boolean hasWork(Timers.Bucket bucket) {
+        return damagedTo.isEmpty() || nextOffset(bucket) < bucket.sequence().endOffset();
     }
 
     private long nextOffset(Timers.Bucket bucket) {

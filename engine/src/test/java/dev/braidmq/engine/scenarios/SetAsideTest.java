@@ -27,7 +27,9 @@ import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -159,6 +161,37 @@ class SetAsideTest {
         broker.run(11_000);
         assertThat(broker.engine().problems()).isEmpty();
         assertThat(broker.drain("q").ids).isEqualTo(ids(0, 400));
+    }
+
+    @Test
+    void reclamationSparesTheBodyThatADamagedEnvelopeLinksToAndPacksADamagedBody() throws IOException {
+        broker.declare("gone");
+        broker.declare("large");
+        broker.declare("small");
+        TestMessage inParts = TestMessage.of(7777, 3 * TestBroker.SEGMENT_BYTES);
+        broker.publish("", "large", inParts);
+        broker.publish("gone", 1000, 1300);
+        broker.publish("small", 0, 3);
+        broker.publish("gone", 1000, 1600);
+        broker.session().queues().purge("gone");
+        Runnable flip = flipOf(inParts.envelope("", "").properties());
+        restartAfter(() -> {
+            flip.run();
+            flipBody(1);
+        });
+        broker.run(RECLAIM_MILLIS);
+
+        assertThat(broker.engine().damage().all())
+                .map(DamageView::cause)
+                .anyMatch(cause -> cause.contains(".pack"))
+                .hasSize(2);
+        flip.run();
+        broker.run(11_000);
+        broker.giveUp(theDamage());
+        Inbox large = broker.drain("large");
+        assertThat(large.ids).containsExactly(7777);
+        assertThat(large.failures).isEmpty();
+        assertThat(broker.drain("small").ids).containsExactly(0, 2);
     }
 
     @Test
@@ -316,24 +349,32 @@ class SetAsideTest {
         assertThat(broker.engine().problems()).isEmpty();
     }
 
-    @Test
-    void aPassingReadErrorIsNoDamageAndStopsNothing() throws IOException {
+    @ParameterizedTest
+    @ValueSource(strings = {".idx", ".seg", ".ckp"})
+    void aPassingReadErrorIsNoDamageAndStopsNothing(String suffix) throws IOException {
         broker.declare("q");
-        broker.publish("q", 0, 400);
+        broker.declare("gone");
+        for (int id : ids(0, 400)) {
+            broker.publish("q", id, id + 1);
+            broker.publish("gone", 1000, 1003);
+        }
         restartAfter(() -> {});
+        broker.session().queues().purge("gone");
         broker.disk.setHook((step, name) -> {
-            if (step == SimulatedDisk.Step.READ && name.endsWith(".idx")) {
+            if (step == SimulatedDisk.Step.READ && name.endsWith(suffix)) {
                 throw new IOException("cannot read " + name);
             }
         });
-        assertThat(broker.drain("q").failures).isNotEmpty();
+        List<Integer> got = suffix.equals(".idx") ? broker.drain("q").ids : new ArrayList<>();
         broker.run(RECLAIM_MILLIS);
         assertThat(broker.engine().problems()).isNotEmpty();
         assertThat(broker.engine().damage().all()).isEmpty();
 
         broker.disk.setHook((step, name) -> {});
-        assertThat(broker.drain("q").ids).isEqualTo(ids(0, 400));
         broker.run(2 * RECLAIM_MILLIS);
+        assertThat(FileKind.PACK.among(broker.disk.names())).isNotEmpty();
+        got.addAll(broker.drain("q").ids);
+        assertThat(got).isEqualTo(ids(0, 400));
         assertThat(broker.engine().problems()).isEmpty();
     }
 
@@ -378,16 +419,20 @@ class SetAsideTest {
         flipOfBody(id).run();
     }
 
-    /** Running it a second time mends the file. */
     private Runnable flipOfBody(int id) {
-        String body = ISO_8859_1.decode(TestMessage.of(id, BODY_BYTES).body()).toString();
+        return flipOf(TestMessage.of(id, BODY_BYTES).body());
+    }
+
+    /** Running it a second time mends the file. */
+    private Runnable flipOf(ByteBuffer bytes) {
+        String body = ISO_8859_1.decode(bytes).toString();
         for (String name : broker.disk.names()) {
             int position = new String(broker.disk.contents(name), ISO_8859_1).indexOf(body);
             if (position >= 0 && name.startsWith("log-")) {
                 return () -> flip(name, position);
             }
         }
-        throw new AssertionError("no file has message " + id);
+        throw new AssertionError("no file has those bytes");
     }
 
     private void flipAPage() {

@@ -179,7 +179,7 @@ public final class Folder {
             file.write(header.encode(), 0);
             content.writeTo(file);
             file.sync();
-        } catch (DiskFullException | DamageException e) {
+        } catch (DiskFullException | DamageException | FailedReadException e) {
             disk.delete(temporary);
             throw e;
         }

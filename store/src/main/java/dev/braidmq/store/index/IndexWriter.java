@@ -1,6 +1,5 @@
 package dev.braidmq.store.index;
 
-import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileAppender;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
@@ -31,22 +30,22 @@ public final class IndexWriter {
     /** The images as a checkpoint can hold them, and the pages that differ from the frozen ones. */
     public record Result(List<SequenceImage> images, List<Written> written) {}
 
-    /** Stops the writing by throwing, or has a damaged page stay where it is by returning. */
-    public interface OnDamage {
-        void handle(long sequenceId, Page.Stored page, DamageException cause) throws DamageException;
+    /** Hears of a page that cannot be read. It stops the writing by throwing, or has the page stay by returning. */
+    public interface OnUnreadable {
+        void handle(long sequenceId, Page.Stored page, IOException cause) throws IOException;
     }
 
     private final Folder source;
     private final long fileNumber;
     private final LongPredicate isRetired;
-    private final OnDamage onDamage;
+    private final OnUnreadable onUnreadable;
     private final List<Written> written = new ArrayList<>();
 
-    public IndexWriter(Folder source, long fileNumber, LongPredicate isRetired, OnDamage onDamage) {
+    public IndexWriter(Folder source, long fileNumber, LongPredicate isRetired, OnUnreadable onUnreadable) {
         this.source = source;
         this.fileNumber = fileNumber;
         this.isRetired = isRetired;
-        this.onDamage = onDamage;
+        this.onUnreadable = onUnreadable;
     }
 
     /** Writes the file, unless there is nothing to put in it. */
@@ -114,12 +113,12 @@ public final class IndexWriter {
                 && before.count() + page.count() <= Page.MAX_ENTRIES;
     }
 
-    /** Returns null for a damaged page, which stays where it is. */
+    /** Returns null for a page that cannot be read, which stays where it is. */
     private Page.@Nullable Resident load(SequenceImage image, Page page, IndexReader reader) throws IOException {
         try {
             return reader.read(page);
-        } catch (DamageException e) {
-            onDamage.handle(image.id(), (Page.Stored) page, e);
+        } catch (IOException e) {
+            onUnreadable.handle(image.id(), (Page.Stored) page, e);
             return null;
         }
     }

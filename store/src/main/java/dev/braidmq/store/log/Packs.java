@@ -2,6 +2,7 @@ package dev.braidmq.store.log;
 
 import dev.braidmq.store.disk.DiskFile;
 import dev.braidmq.store.format.DamageException;
+import dev.braidmq.store.format.FailedReadException;
 import dev.braidmq.store.format.FileAppender;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
@@ -40,17 +41,24 @@ public final class Packs {
             }
             try (LogReader reader = source.openReader()) {
                 for (int i = 0; i < blobs.size(); i++) {
-                    try {
-                        out.append(reader.read(blobs, i).bytes());
-                    } catch (DamageException e) {
-                        onDamage.handle(blobs.get(i), e);
-                        out.append(reader.readUnverified(blobs, i));
-                    }
+                    out.append(read(reader, blobs, i, onDamage));
                 }
             }
             out.flush();
         });
         return pack;
+    }
+
+    private static ByteBuffer read(LogReader reader, List<BlobRef> blobs, int index, OnDamage onDamage)
+            throws IOException {
+        try {
+            return reader.read(blobs, index).bytes();
+        } catch (DamageException e) {
+            onDamage.handle(blobs.get(index), e);
+            return reader.readUnverified(blobs, index);
+        } catch (IOException e) {
+            throw new FailedReadException(e);
+        }
     }
 
     /** Reads every blob in a pack, and throws at the first that is unsound. */
