@@ -8,6 +8,7 @@ import dev.braidmq.store.index.Sequence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -114,7 +115,7 @@ final class Timers {
                 .orElse(Long.MAX_VALUE);
     }
 
-    private static @Nullable Bucket firstOf(TreeMap<Long, Bucket> level, Predicate<Bucket> test) {
+    private static @Nullable Bucket firstOf(NavigableMap<Long, Bucket> level, Predicate<Bucket> test) {
         Map.Entry<Long, Bucket> first = level.firstEntry();
         while (first != null && !test.test(first.getValue())) {
             first = level.higherEntry(first.getKey());

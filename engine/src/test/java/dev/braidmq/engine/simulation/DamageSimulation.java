@@ -339,7 +339,7 @@ final class DamageSimulation {
 
     private byte[] valueOf(int id) {
         ByteBuffer body = sent.get(id).body();
-        return body.putInt(0, id).array();
+        return ByteBuffer.allocate(body.remaining()).put(body).putInt(0, id).array();
     }
 
     /** Returns false for a command that meets damage. */

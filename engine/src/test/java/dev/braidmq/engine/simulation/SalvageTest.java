@@ -95,9 +95,10 @@ class SalvageTest {
         broker.node().jump(1000 * Delays.MAX_MILLIS);
         for (int round = 0; round == 0 || !broker.engine().damage().all().isEmpty(); round++) {
             assertThat(round).as("%s", broker.engine().problems()).isLessThan(MAX_ROUNDS);
-            for (List<DamageView> left; !(left = broker.engine().damage().all()).isEmpty(); ) {
-                world.coverage.hit("gave up " + left.get(0).kind());
-                broker.giveUp(left.get(0));
+            while (!broker.engine().damage().all().isEmpty()) {
+                DamageView first = broker.engine().damage().all().get(0);
+                world.coverage.hit("gave up " + first.kind());
+                broker.giveUp(first);
                 broker.engine().invariantsHold();
             }
             broker.run(TestBroker.RECLAIM_MILLIS);
