@@ -221,7 +221,7 @@ public final class Sequence {
             pages.addAll(
                     at,
                     pieces.stream()
-                            .filter(piece -> !released.containsAll(piece.firstOffset(), piece.endOffset()))
+                            .filter(piece -> nextKept(piece.firstOffset()) < piece.endOffset())
                             .toList());
         }
     }
