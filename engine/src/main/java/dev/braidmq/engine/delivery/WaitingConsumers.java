@@ -2,6 +2,7 @@ package dev.braidmq.engine.delivery;
 
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -70,7 +71,7 @@ final class WaitingConsumers {
         lineUp(forRoom, lacksRoom ? 0 : 1);
     }
 
-    private void lineUp(TreeSet<Subscription> waiting, int count) {
+    private void lineUp(NavigableSet<Subscription> waiting, int count) {
         for (int left = count; left > 0 && !waiting.isEmpty(); left -= hasPriorities ? 0 : 1) {
             credit.join(waiting.first());
             waiting.pollFirst();

@@ -13,6 +13,7 @@ import dev.braidmq.store.index.KeyedSet;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange and the bindings from it. */
@@ -22,8 +23,8 @@ public final class Exchange extends Destination {
     private static final int OWN_BYTES = 560;
 
     private final ExchangeSpec spec;
-    private final Matcher<Binding> matcher;
-    private final KeyedSet<Binding, Binding> bindings = KeyedSet.ofElements();
+    private Matcher<Binding> matcher;
+    private KeyedSet<Binding, Binding> bindings = KeyedSet.ofElements();
 
     Exchange(long id, Vhost vhost, String name, ExchangeSpec spec) {
         super(id, vhost, name);
@@ -111,5 +112,24 @@ public final class Exchange extends Destination {
     void remove(Binding binding) {
         bindings.removeKey(binding);
         matcher.remove(binding);
+    }
+
+    /** Removes some of its bindings, which are all that pass a test. If they are most, it starts afresh with the others. */
+    @Applies
+    void removeAll(List<Binding> some, Predicate<Binding> areThose) {
+        if (some.size() <= bindings.size() / 2) {
+            for (Binding binding : some) {
+                remove(binding);
+            }
+            return;
+        }
+        KeyedSet<Binding, Binding> former = bindings;
+        bindings = KeyedSet.ofElements();
+        matcher = spec.type().newMatcher(spec.arguments());
+        for (Binding binding : former) {
+            if (!areThose.test(binding)) {
+                add(binding);
+            }
+        }
     }
 }

@@ -13,7 +13,10 @@ import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * The share of the durable state of exchanges and bindings. Exchanges are found through their vhost: see
@@ -80,16 +83,29 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     @Applies
     @Override
     public void deleted(Destination destination, boolean asked, Collection<Destination> alsoDeleted) {
+        long sharedKeysBefore = incoming.sharedKeyCount();
+        long freedBytes = 0;
         if (destination instanceof Exchange exchange) {
-            for (Binding binding : List.copyOf(exchange.bindings())) {
-                remove(binding);
-            }
+            List<Binding> all = List.copyOf(exchange.bindings());
+            all.forEach(incoming::remove);
+            freedBytes += removeFrom(exchange, all, binding -> true);
         }
+        Map<Exchange, List<Binding>> bySource = new LinkedHashMap<>();
         for (Binding binding : bindingsTo(destination)) {
-            if (remove(binding)) {
-                alsoDeleted.add(binding.source());
+            bySource.computeIfAbsent(binding.source(), absent -> new ArrayList<>(1))
+                    .add(binding);
+        }
+        incoming.removeAll(destination);
+        for (Map.Entry<Exchange, List<Binding>> from : bySource.entrySet()) {
+            Exchange source = from.getKey();
+            freedBytes += removeFrom(
+                    source, from.getValue(), binding -> binding.destination().equals(destination));
+            if (source.spec().autoDelete() && source.bindings().isEmpty()) {
+                alsoDeleted.add(source);
             }
         }
+        freedBytes += (sharedKeysBefore - incoming.sharedKeyCount()) * RoutesByKey.SHARED_KEY_BYTES;
+        destinations.vhosts().ledger().add(MemoryLedger.Kind.BINDINGS, -freedBytes);
     }
 
     @Applies
@@ -127,6 +143,17 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
                     .add(MemoryLedger.Kind.BINDINGS, sharedBytes(source) - sharedBefore - BindingPrices.of(binding));
         }
         return source.spec().autoDelete() && source.bindings().isEmpty();
+    }
+
+    /** Takes bindings out of their exchange, and returns the memory that frees. */
+    @Applies
+    private static long removeFrom(Exchange source, List<Binding> some, Predicate<Binding> areThose) {
+        long bytes = source.trieBytes();
+        for (Binding binding : some) {
+            bytes += BindingPrices.of(binding);
+        }
+        source.removeAll(some, areThose);
+        return bytes - source.trieBytes();
     }
 
     /** Returns the memory that a binding from an exchange may share with others. */

@@ -48,6 +48,11 @@ final class RoutesByKey<K, R> {
         }
     }
 
+    void removeAll(K key) {
+        sole.removeKey(key);
+        several.remove(key);
+    }
+
     /** Adds the routes of a key to a list. */
     void find(K key, List<R> found) {
         R route = sole.get(key);

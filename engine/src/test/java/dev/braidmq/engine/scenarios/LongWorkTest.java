@@ -10,6 +10,8 @@ import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.BindingView;
+import dev.braidmq.engine.routing.ExchangeSpec;
+import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.QueueSpec;
@@ -135,6 +137,29 @@ class LongWorkTest {
 
         assertThatThrownBy(() -> answer.getNow(null)).hasMessageContaining("there is no queue 'bound'");
         assertThat(queues()).isEmpty();
+    }
+
+    @Test
+    void bindingsThatOutliveMostOfTheirExchangesOthersStillMatch() throws IOException {
+        broker.declare("many");
+        broker.declare("few");
+        Exchanges exchanges = broker.session().exchanges();
+        exchanges.declare("x", new ExchangeSpec(ExchangeType.TOPIC, true, true, false, Map.of()));
+        for (int n = 0; n < 100; n++) {
+            exchanges.bind("x", Exchanges.Target.QUEUE, n % 10 == 0 ? "few" : "many", "k." + n + ".#", Map.of());
+        }
+
+        broker.session().queues().delete("many", false, false);
+        for (int n = 0; n < 100; n += 10) {
+            broker.publish("x", "k." + n, TestMessage.of(n, 10));
+        }
+        assertThat(broker.count("few")).isEqualTo(10);
+        assertThat(broker.engine().catalog().bindings(List.of("/")).size()).isEqualTo(10);
+        assertThat(broker.engine().invariantsHold()).isTrue();
+
+        broker.session().queues().delete("few", false, false);
+        assertThat(broker.session().rights().vhost().hasExchange("x")).isFalse();
+        broker.stop();
     }
 
     private void declareAll() {
