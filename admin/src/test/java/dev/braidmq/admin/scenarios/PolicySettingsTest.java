@@ -56,7 +56,7 @@ class PolicySettingsTest extends WithApi {
 
     @Test
     void theLogNamesAnAmqpClientsArgumentWithoutEffectOnce() throws Exception {
-        var lines = Logs.of("dev.braidmq.engine.queue.Queues", () -> {
+        var lines = Logs.of("dev.braidmq.engine.queue.IgnoredArguments", () -> {
             client.queue("a", Map.of("x-queue-mode", "lazy", "x-max-length", 1));
             client.queue("b", Map.of("x-queue-mode", "lazy"));
         });
