@@ -11,6 +11,7 @@
   <description>A message broker on one commit log.</description>
 
   <modules>
+    <module>shares</module>
     <module>store</module>
     <module>engine</module>
     <module>net</module>
@@ -52,6 +53,11 @@
       <dependency>
         <groupId>dev.braidmq</groupId>
         <artifactId>braid-engine</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.braidmq</groupId>
+        <artifactId>braid-shares</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

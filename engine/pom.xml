@@ -15,6 +15,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-shares</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-store</artifactId>
     </dependency>
     <dependency>

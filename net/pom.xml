@@ -14,6 +14,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.braidmq</groupId>
+      <artifactId>braid-shares</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>

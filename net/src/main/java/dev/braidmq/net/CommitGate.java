@@ -1,5 +1,6 @@
 package dev.braidmq.net;
 
+import dev.braidmq.shares.FairShares;
 import io.netty.channel.EventLoop;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -12,13 +13,20 @@ import java.util.List;
  * batch's end, so there is no bookkeeping for each message, and each socket is flushed once.
  */
 public final class CommitGate {
-    private static final long OUTPUT_TOTAL_BYTES = 48 << 20;
-    private static final int OUTPUT_SHARE_BYTES = 1 << 20;
+    /** What a connection may have unsent and still get deliveries. */
+    static final int DELIVERY_SHARE_BYTES = 1 << 20;
+
+    private static final int LEAST_SHARE_BYTES = 8 << 10;
 
     private record Callback(long address, Runnable task) {}
 
-    final MemoryBudget outputBudget = new MemoryBudget(OUTPUT_TOTAL_BYTES, OUTPUT_SHARE_BYTES);
-    final MemoryBudget leftoverBudget = new MemoryBudget(Runtime.getRuntime().maxMemory() / 8, Integer.MAX_VALUE);
+    /** All unsent output. */
+    final FairShares output = new FairShares(128 << 20, Long.MAX_VALUE, LEAST_SHARE_BYTES);
+
+    /** The part of it that deliveries can fill, so that stalled consumers leave room for large replies. */
+    final FairShares deliveries = new FairShares(64 << 20, DELIVERY_SHARE_BYTES, LEAST_SHARE_BYTES);
+
+    final FairShares leftoverInput = new FairShares(LeftoverInput.TOTAL_BYTES, Long.MAX_VALUE, LEAST_SHARE_BYTES);
 
     private final EventLoop loop;
     private final CommitLog log;

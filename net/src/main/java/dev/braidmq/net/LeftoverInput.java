@@ -1,5 +1,6 @@
 package dev.braidmq.net;
 
+import dev.braidmq.shares.FairShares;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,17 +14,21 @@ public final class LeftoverInput {
     /** For the connection itself, which may outlast its socket and so its place under the connection limit. */
     private static final int OVERHEAD_BYTES = 4 << 10;
 
-    private final MemoryBudget budget;
-    private long heldBytes;
+    static final long TOTAL_BYTES = Runtime.getRuntime().maxMemory() / 8;
+
+    private final FairShares all;
+    private final FairShares.Share share;
 
     public LeftoverInput(CommitGate gate) {
-        this.budget = gate.leftoverBudget;
+        this.all = gate.leftoverInput;
+        this.share = all.open();
     }
 
     /** Notes how much is left now, or returns false if there is no room for it, and the client is to be dropped. */
     public boolean hold(long inputBytes, Object peer) {
         long bytes = OVERHEAD_BYTES + inputBytes;
-        if (heldBytes == 0 && (bytes > budget.shareBytes() || budget.isExhausted())) {
+        // The connection limit does not bound how many least shares there are.
+        if (share.held() == 0 && (bytes > share.limit() || all.used() >= 3 * TOTAL_BYTES)) {
             LOG.warn(
                     "Dropping {} bytes of unanswered requests from {}: it has hung up, and too many such are waiting",
                     inputBytes,
@@ -31,13 +36,11 @@ public final class LeftoverInput {
             return false;
         }
         // The buffer does not shrink as it is used up.
-        budget.add(Math.max(0, bytes - heldBytes));
-        heldBytes = Math.max(heldBytes, bytes);
+        share.add(Math.max(0, bytes - share.held()));
         return true;
     }
 
     public void release() {
-        budget.add(-heldBytes);
-        heldBytes = 0;
+        share.release();
     }
 }

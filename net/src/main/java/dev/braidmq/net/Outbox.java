@@ -1,5 +1,6 @@
 package dev.braidmq.net;
 
+import dev.braidmq.shares.FairShares;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
@@ -20,6 +21,9 @@ public final class Outbox {
     private static final int MAX_BUFFER_BYTES = 64 << 10;
     /** The most that one delivery can add beyond the share: a body and properties of 128 KiB each, in a new buffer. */
     private static final int MAX_DELIVERY_BYTES = 5 * MAX_BUFFER_BYTES;
+
+    /** Where even the least shares have added up to too much, so that nobody may take more. */
+    private static final long EXHAUSTED_BYTES = 144 << 20;
 
     private static final long UNSTAMPED = Long.MAX_VALUE;
 
@@ -75,6 +79,8 @@ public final class Outbox {
     private final Channel channel;
     private final CommitGate gate;
     private final Owner owner;
+    private final FairShares.Share ofOutput;
+    private final FairShares.Share ofDeliveries;
     private final ArrayDeque<Piece> pieces = new ArrayDeque<>(2);
     private @Nullable ByteBuf open;
     /** Most clients get about as much in each turn. */
@@ -104,6 +110,8 @@ public final class Outbox {
         this.channel = channel;
         this.gate = gate;
         this.owner = owner;
+        this.ofOutput = gate.output.open();
+        this.ofDeliveries = gate.deliveries.open();
     }
 
     /** Returns a buffer with room for so many bytes. The caller writes whole frames to it, and no more than that. */
@@ -115,7 +123,7 @@ public final class Outbox {
         joinTurn();
         turnWaits |= timing == Timing.AFTER_COMMIT;
         if (open == null || open.writableBytes() < sizeBytes) {
-            int largest = Math.min(MAX_BUFFER_BYTES, gate.outputBudget.shareBytes() / 2);
+            int largest = Math.min(MAX_BUFFER_BYTES, shareBytes() / 2);
             int next = open == null ? firstBufferBytes : Math.min(largest, 4 * open.capacity());
             closeBuffer();
             open = channel.alloc().ioBuffer(Math.max(next, sizeBytes));
@@ -163,7 +171,7 @@ public final class Outbox {
 
     /** Whether more deliveries may be added. After saying no, it tells the connection when it has drained. */
     public boolean hasRoom() {
-        int shareBytes = gate.outputBudget.shareBytes();
+        int shareBytes = shareBytes();
         boolean hasRoom = isBelow(memoryBytes + sourceBytes, shareBytes) && budgetAllows();
         if (hasRoom) {
             grant(shareBytes);
@@ -173,12 +181,12 @@ public final class Outbox {
 
     /** Whether a body that could be streamed is small enough, for now, to be copied whole. */
     public boolean mayHold(int bodyBytes) {
-        return bodyBytes <= gate.outputBudget.shareBytes();
+        return bodyBytes <= shareBytes();
     }
 
     /** Whether even replies are piling up, so that the client's requests should not be read. */
     public boolean isOverfull() {
-        return !isBelow(memoryBytes, grantedBytes + 3L * gate.outputBudget.shareBytes());
+        return !isBelow(memoryBytes, grantedBytes + Math.min(3 * ofDeliveries.limit(), ofOutput.limit()));
     }
 
     /** Returns the memory that output takes until the socket has sent it. */
@@ -186,14 +194,14 @@ public final class Outbox {
         return memoryBytes;
     }
 
-    /** Whether all connections together hold so much output that each should add only a little. */
-    public boolean isCrowded() {
-        return gate.outputBudget.isCrowded();
+    /** Returns how much more it may hold, with large replies, beside what the other connections hold. */
+    public long roomBytes() {
+        return ofOutput.room();
     }
 
     /** Whether all connections together hold so much output that only what cannot wait should be added. */
     public boolean isExhausted() {
-        return gate.outputBudget.isExhausted();
+        return gate.output.used() >= EXHAUSTED_BYTES;
     }
 
     /** Whether anything has been given to the socket since this was last asked, or is still there. */
@@ -236,7 +244,8 @@ public final class Outbox {
         }
         boolean wasSmall =
                 open == null || (open.capacity() == firstBufferBytes && open.readableBytes() <= MIN_FIRST_BUFFER_BYTES);
-        firstBufferBytes = wasSmall || isCrowded() ? MIN_FIRST_BUFFER_BYTES : MAX_FIRST_BUFFER_BYTES;
+        firstBufferBytes =
+                wasSmall || shareBytes() < MAX_BUFFER_BYTES ? MIN_FIRST_BUFFER_BYTES : MAX_FIRST_BUFFER_BYTES;
         closeBuffer();
         for (Iterator<Piece> newest = pieces.descendingIterator(); newest.hasNext(); ) {
             Piece piece = newest.next();
@@ -295,7 +304,7 @@ public final class Outbox {
 
     /** Returns whether the source has ended. */
     private boolean pump(Source source) throws IOException {
-        int maxBytes = gate.outputBudget.shareBytes() / 2;
+        int maxBytes = shareBytes() / 2;
         while (source.hasNext() && isBelow(socketBytes, maxBytes) && budgetAllows()) {
             ByteBuf frames = source.next(channel.alloc(), maxBytes);
             if (frames == null) {
@@ -306,6 +315,10 @@ public final class Outbox {
             write(frames);
         }
         return !source.hasNext();
+    }
+
+    private int shareBytes() {
+        return (int) Math.min(ofDeliveries.limit(), ofOutput.limit());
     }
 
     private void grant(int shareBytes) {
@@ -331,7 +344,7 @@ public final class Outbox {
 
     /** What other connections give back wakes nobody, so one that has been refused asks again at each progress. */
     private boolean budgetAllows() {
-        boolean exhausted = gate.outputBudget.isExhausted();
+        boolean exhausted = isExhausted();
         if (exhausted && !awaitingBudget) {
             awaitingBudget = true;
             gate.onProgress(() -> {
@@ -393,6 +406,8 @@ public final class Outbox {
     private void account(long bytes) {
         memoryBytes += bytes;
         grantedBytes = memoryBytes == 0 ? 0 : grantedBytes;
-        gate.outputBudget.add(bytes);
+        ofOutput.add(bytes);
+        ofDeliveries.add(
+                Math.min(memoryBytes, CommitGate.DELIVERY_SHARE_BYTES + MAX_DELIVERY_BYTES) - ofDeliveries.held());
     }
 }

@@ -74,7 +74,7 @@ class ConnectionTest extends WithNetwork {
 
     @Test
     void oneThatLeavesMuchIsDroppedWhileOthersHaveUsedUpTheTotal() throws Exception {
-        gate.leftoverBudget.add(Runtime.getRuntime().maxMemory() / 8);
+        gate.leftoverInput.open().add(LeftoverInput.TOTAL_BYTES);
         try (Socket socket = connect()) {
             socket.getOutputStream().write(WAIT);
             socket.getOutputStream().write(new byte[20_000]);
@@ -82,6 +82,23 @@ class ConnectionTest extends WithNetwork {
 
             assertThat(handled.get()).isOne();
             assertThat(socket.getInputStream().read()).isEqualTo(-1);
+        }
+    }
+
+    @Test
+    void oneThatLeavesLessThanAHoarderIsCarriedOut() throws Exception {
+        var hoarder = gate.leftoverInput.open();
+        hoarder.add(hoarder.room());
+        try (Socket socket = connect()) {
+            socket.getOutputStream().write(WAIT);
+            socket.getOutputStream().write(new byte[20_000]);
+            socket.shutdownOutput();
+            Connection connection = waiting.get();
+            await().until(() -> network.loop().submit(connection::hasHungUp).get());
+
+            network.loop().execute(() -> connection.resume(Connection.Pause.ANSWER));
+
+            assertThat(handled.get()).isEqualTo(20_001);
         }
     }
 

@@ -163,6 +163,43 @@ class OutputTest extends WithNetwork {
         assertThat(log.abandoned.get()).hasMessage("half done");
     }
 
+    @Test
+    void aNewcomerHasRoomForDeliveriesBesideThoseWhoseRepliesPileUp() throws Exception {
+        Socket newcomer = connect();
+        Connection served = connection.get();
+        for (int hoarders = 0; hoarders < 20; hoarders++) {
+            send(connect(), "mmmm");
+        }
+        awaitTurnAt(60);
+
+        send(newcomer, "k".repeat(9));
+        awaitTurnAt(69);
+        assertThat(onLoop(served::takesDeliveries)).isTrue();
+        assertThat(onLoop(gate.output::used)).isLessThan(62L * MIB);
+    }
+
+    @Test
+    void deliveriesStopSoonerOnlyOnceManyConsumersHaveStalled() throws Exception {
+        Socket newcomer = connect();
+        Connection served = connection.get();
+        send(newcomer, "k".repeat(3));
+        awaitTurnAt(3);
+
+        onLoop(() -> stall(60));
+        assertThat(onLoop(served::takesDeliveries)).isTrue();
+        onLoop(() -> stall(30));
+        assertThat(onLoop(served::takesDeliveries)).isFalse();
+        assertThat(onLoop(gate.deliveries::used)).isLessThan(64L * MIB);
+    }
+
+    private int stall(int consumers) {
+        for (int i = 0; i < consumers; i++) {
+            var share = gate.deliveries.open();
+            share.add(share.room());
+        }
+        return consumers;
+    }
+
     private Socket connect() throws IOException {
         return connect(listen(1, (channel, overLimit) -> Protocol.serve(new OneByteCommands(channel))));
     }
@@ -184,6 +221,7 @@ class OutputTest extends WithNetwork {
                 case 'r' -> afterARecord().buffer(1).writeByte('R');
                 case 'n' -> afterARecord().buffer(1, Timing.AT_ONCE).writeByte('N');
                 case 'm' -> afterARecord().buffer(MIB).writeZero(MIB);
+                case 'k' -> afterARecord().buffer(100_000).writeZero(100_000);
                 case 's' -> {
                     ByteBuffer body = ByteBuffer.wrap(new byte[] {'S'});
                     afterARecord().stream(new PlainSource(body::hasRemaining, max -> takeAll(body), () -> {}), 1);

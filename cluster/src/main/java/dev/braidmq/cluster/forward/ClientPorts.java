@@ -4,9 +4,9 @@ import dev.braidmq.cluster.link.Links;
 import dev.braidmq.cluster.link.RefusedException;
 import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.net.ConnectionLimit;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
+import dev.braidmq.shares.FairShares;
 import dev.braidmq.store.format.FieldReader;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -39,7 +39,7 @@ public final class ClientPorts {
     public static final int PURPOSE = 1;
 
     private static final int REVIEW_MILLIS = 100;
-    private static final long SPLICES_TOTAL_BYTES = 16 << 20;
+    private static final long SPLICES_TOTAL_BYTES = 48 << 20;
 
     /**
      * What a node that does not lead answers on its HTTP port.
@@ -55,7 +55,7 @@ public final class ClientPorts {
     private final Network network;
     private final Links links;
     private final Function<String, ConnectionLimit> limits;
-    private final MemoryBudget budget = new MemoryBudget(SPLICES_TOTAL_BYTES, 0);
+    private final FairShares unsent = new FairShares(SPLICES_TOTAL_BYTES, Long.MAX_VALUE, 0);
     private final Map<LeaderLocator.Leader, ChannelGroup> sent = new HashMap<>();
     private final Map<String, ChannelGroup> received = new HashMap<>();
 
@@ -118,7 +118,7 @@ public final class ClientPorts {
     /** Opens a link for a client, and joins the two. */
     CompletableFuture<Channel> forward(LeaderLocator.Leader leader, ForwardHeader header, Channel client) {
         return links.dial(network, leader.name(), leader.address(), header.encode(), link -> {
-            Splice.join(client, link, budget);
+            Splice.join(client, link, unsent);
             ChannelGroup group = sent.computeIfAbsent(leader, absent -> new DefaultChannelGroup(network.loop()));
             group.add(client);
             group.add(link);

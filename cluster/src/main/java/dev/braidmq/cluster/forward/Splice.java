@@ -1,8 +1,8 @@
 package dev.braidmq.cluster.forward;
 
 import dev.braidmq.net.HalfClose;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Network;
+import dev.braidmq.shares.FairShares;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -31,25 +31,25 @@ final class Splice extends ChannelInboundHandlerAdapter {
     private final Channel own;
     private final Channel other;
     private final boolean isLink;
-    private final MemoryBudget budget;
+    private final FairShares.Share share;
     private boolean inputEnded;
     private boolean endPassedOn;
 
     /** Whether the other takes nothing more. What it has sent is still passed on, by the splice the other way. */
     private boolean outputLost;
 
-    private Splice(Channel own, Channel other, boolean isLink, MemoryBudget budget) {
+    private Splice(Channel own, Channel other, boolean isLink, FairShares unsent) {
         this.own = own;
         this.other = other;
         this.isLink = isLink;
-        this.budget = budget;
+        this.share = unsent.open();
         HalfClose.allow(own);
         own.config().setWriteBufferWaterMark(new WriteBufferWaterMark(8 << 10, 32 << 10));
     }
 
-    static void join(Channel client, Channel link, MemoryBudget budget) {
-        client.pipeline().addLast(new Splice(client, link, false, budget));
-        link.pipeline().addLast(new Splice(link, client, true, budget));
+    static void join(Channel client, Channel link, FairShares unsent) {
+        client.pipeline().addLast(new Splice(client, link, false, unsent));
+        link.pipeline().addLast(new Splice(link, client, true, unsent));
     }
 
     @Override
@@ -60,14 +60,14 @@ final class Splice extends ChannelInboundHandlerAdapter {
             return;
         }
         int capacity = bytes.capacity();
-        budget.add(capacity);
+        share.add(capacity);
         ChannelFuture written = other.writeAndFlush(bytes).addListener(done -> {
-            budget.add(-capacity);
+            share.add(-capacity);
             if (!done.isSuccess()) {
                 loseOutput();
             }
         });
-        if (!written.isDone() && budget.isExhausted()) {
+        if (!written.isDone() && share.held() > share.limit()) {
             LOG.warn("Closing a forwarded connection, as too many are not taking their bytes");
             own.close();
             other.close();

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.backlog;
 
+import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.runtime.PendingRead;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.Task;
@@ -29,17 +30,18 @@ abstract class BacklogJob<T> implements PendingRead.Step<T> {
     void release() {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // The caller has the outcome.
-    final CompletableFuture<T> start(PendingReads reads) {
-        services.budget().beginJob();
+    final CompletableFuture<T> start(PendingReads reads, Rights rights) {
+        String user = rights.principal().name();
+        services.budget().totals().beginJob(user);
         try {
             acquire();
         } catch (Refusal busy) {
-            services.budget().endJob();
+            services.budget().totals().endJob(user);
             throw busy;
         }
         CompletableFuture<T> outcome = reads.start(this);
         outcome.whenComplete((value, failure) -> {
-            services.budget().endJob();
+            services.budget().totals().endJob(user);
             release();
         });
         return outcome;

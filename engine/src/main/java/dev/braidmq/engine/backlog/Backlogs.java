@@ -70,14 +70,15 @@ public final class Backlogs {
             Address address, Peek.Start start, Selection selection, Peek.Viewer viewer) {
         topicRights.requireOn(Right.READ, address);
         if (address.kind() == Address.Kind.LIST) {
-            return new ListPeek(services, rights, address, start, selection, viewer).start(reads);
+            return new ListPeek(services, rights, address, start, selection, viewer).start(reads, rights);
         }
         if (namesEmptyStore(address)) {
             return CompletableFuture.completedFuture(new Peek.Page(NO_POSITION, true, 0));
         }
         Mailbox mailbox = mailboxAt(address);
         ConsumerOffsets group = address.kind() == Address.Kind.GROUP ? offsetsAt(address) : null;
-        return new MailboxPeek(services, rights, address, mailbox, group, start, selection, viewer).start(reads);
+        return new MailboxPeek(services, rights, address, mailbox, group, start, selection, viewer)
+                .start(reads, rights);
     }
 
     /**
@@ -107,7 +108,7 @@ public final class Backlogs {
             rights.requireOnQueue(Right.WRITE, toQueue);
             queues.requireQueue(toQueue);
         }
-        return redrive.start(reads);
+        return redrive.start(reads, rights);
     }
 
     /**
@@ -181,7 +182,7 @@ public final class Backlogs {
             throw Refusal.precondition(queue.describe()
                     + " keeps nothing that it has finished; for the future, give it a policy such as retention=1h");
         }
-        return new Replay(services, queue, sinceMillis).start(reads);
+        return new Replay(services, queue, sinceMillis).start(reads, rights);
     }
 
     /**
@@ -192,7 +193,7 @@ public final class Backlogs {
         Address address = new Address(Address.Kind.GROUP, topic, group, 0);
         topicRights.requireOn(Right.READ, address);
         topicRights.requireOn(Right.CONFIGURE, address);
-        return new Spread(services, offsetsAt(address), partitions, order).start(reads);
+        return new Spread(services, offsetsAt(address), partitions, order).start(reads, rights);
     }
 
     private boolean namesEmptyStore(Address address) {

@@ -10,6 +10,7 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.SessionTraffic;
+import dev.braidmq.shares.FairShares;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -29,7 +30,10 @@ public final class Consumers {
     final Recorder recorder;
     final Scheduler scheduler;
     final EngineClock clock;
-    final MemoryBudget budget;
+
+    /** How many messages all its sets of leases hold, of the total for all sessions. */
+    final FairShares.Share held;
+
     final MemoryAccount memory;
     final Rights rights;
     final SessionTraffic traffic;
@@ -64,7 +68,7 @@ public final class Consumers {
         this.recorder = recorder;
         this.scheduler = scheduler;
         this.clock = clock;
-        this.budget = budget;
+        this.held = budget.totals().openLeases();
         this.memory = memory;
         this.rights = rights;
         this.traffic = traffic;

@@ -3,7 +3,6 @@ package dev.braidmq.engine.delivery;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.mailbox.Mailbox;
-import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueSettings;
@@ -28,7 +27,7 @@ import java.util.stream.Stream;
 public final class Leases {
 
     /** The most that may be held at once, whatever the prefetch: as many as a client can ask for. */
-    public static final int MAX_HELD = MemoryBudget.MAX_LEASE_SHARE;
+    public static final int MAX_HELD = 65_535;
 
     /** How often held messages are checked against timeouts, which a policy can change at any time. */
     private static final long TIMEOUT_CHECK_MILLIS = 1000;
@@ -98,9 +97,12 @@ public final class Leases {
 
     /** Asks a mailbox for one message. The answer comes during the call unless the disk is needed for it. */
     public Subscription get(Dispatcher source, boolean autoAck, Consumer consumer) {
-        int share = consumers.budget.leaseShare();
-        if (!autoAck && heldCount >= share) {
-            throw Refusal.precondition("a channel may hold at most " + share + " unacknowledged messages");
+        if (!autoAck && room() <= 0) {
+            throw Refusal.precondition(
+                    heldCount >= MAX_HELD
+                            ? "a channel may hold at most " + MAX_HELD + " unacknowledged messages"
+                            : "this connection holds " + consumers.held.held()
+                                    + " unacknowledged messages, which is its share of the broker's memory; acknowledge some first");
         }
         Subscription get =
                 add(new Subscription(this, source, consumer, new ConsumeOptions(0, autoAck, false, Map.of()), true));
@@ -256,7 +258,7 @@ public final class Leases {
 
     /** Returns how many more messages the consumers may hold together. */
     int credit() {
-        int belowCap = consumers.budget.leaseShare() - heldCount;
+        int belowCap = room();
         return sharedPrefetch == 0 ? belowCap : Math.min(belowCap, sharedPrefetch - consumedCount);
     }
 
@@ -314,6 +316,11 @@ public final class Leases {
         }
     }
 
+    /** One message is always allowed, so that no consumer waits for ever on another of its own connection. */
+    private int room() {
+        return (int) Math.min(MAX_HELD - heldCount, Math.max(consumers.held.room(), heldCount == 0 ? 1 : 0));
+    }
+
     private Lease require(long tag) {
         Lease lease = held.get(tag);
         if (lease == null) {
@@ -356,7 +363,7 @@ public final class Leases {
     }
 
     private void count(Subscription subscription, int change) {
-        consumers.budget.countLeases(change);
+        consumers.held.add(change);
         heldCount += change;
         subscription.leaseCount += change;
         subscription.dispatcher().heldCount += change;

@@ -3,7 +3,7 @@ package dev.braidmq.engine.keyspace;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.state.Database;
 import dev.braidmq.engine.runtime.MemoryBudget;
-import dev.braidmq.engine.runtime.WorkPool;
+import dev.braidmq.shares.FairShares;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,27 +26,27 @@ final class KeyListeners {
     private final Map<Database, Map<Bytes, Set<Keys>>> watchers = new HashMap<>();
 
     private final ArrayDeque<WaiterQueue> ready = new ArrayDeque<>();
-    private final WorkPool memory;
+    private final FairShares memory;
     private long lastSerial;
     private boolean serving;
 
     KeyListeners(MemoryBudget budget) {
-        this.memory = budget.openPool(MAX_BYTES);
+        this.memory = budget.openPool(MAX_BYTES).share(Long.MAX_VALUE, SMALL_CLIENT_BYTES);
     }
 
     static long costOf(Bytes key) {
         return KEY_BYTES + (long) key.length();
     }
 
-    /** Refuses if a client whose keys cost so many bytes in all is one too many. */
-    void requireRoom(long clientBytes) {
-        if (clientBytes > SMALL_CLIENT_BYTES && memory.usedBytes() + clientBytes > memory.totalBytes()) {
-            throw KeyspaceException.tooLarge("too many keys are watched or waited on; name fewer");
-        }
+    FairShares.Share openShare() {
+        return memory.open();
     }
 
-    void charge(long bytes) {
-        memory.add(bytes);
+    /** Refuses unless a client has room to listen to more keys. */
+    static void requireRoom(FairShares.Share share, long moreBytes) {
+        if (moreBytes > share.room()) {
+            throw KeyspaceException.tooLarge("too many keys are watched or waited on; name fewer");
+        }
     }
 
     /** Numbers waiters in the order that they came. */

@@ -13,6 +13,7 @@ import dev.braidmq.engine.keyspace.state.ListValue;
 import dev.braidmq.engine.keyspace.state.StringValue;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.shares.FairShares;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -69,6 +70,9 @@ public final class Keys implements AutoCloseable {
     private final Lists lists;
     private final Streams streams;
 
+    /** What it takes to watch and wait on its keys. */
+    private final FairShares.Share listening;
+
     private Database database;
     private long nowMillis;
     private long watchedBytes;
@@ -82,6 +86,7 @@ public final class Keys implements AutoCloseable {
     @SuppressWarnings("this-escape") // They only keep the reference.
     Keys(KeyspaceManager manager, String vhost, Rights rights) {
         this.manager = manager;
+        this.listening = manager.listeners.openShare();
         this.reader = manager.reader;
         this.rights = rights;
         this.database = manager.keyspace.database(vhost, 0);
@@ -353,17 +358,17 @@ public final class Keys implements AutoCloseable {
      */
     public Waiter await(List<Bytes> keys, KeyType type, Waiter.Client client) {
         keys.forEach(key -> require(Right.READ, key));
-        return new Waiter(manager.listeners, database, keys, type, client);
+        return new Waiter(manager.listeners, listening, database, keys, type, client);
     }
 
     public void watch(Bytes key) {
         toAskAbout(key, KeyValue.class);
         long costBytes = KeyListeners.costOf(key);
-        manager.listeners.requireRoom(watchedBytes + costBytes);
+        KeyListeners.requireRoom(listening, costBytes);
         if (watched.add(new Watched(database, key))) {
             manager.listeners.watch(database, key, this);
             watchedBytes += costBytes;
-            manager.listeners.charge(costBytes);
+            listening.add(costBytes);
         }
     }
 
@@ -378,7 +383,7 @@ public final class Keys implements AutoCloseable {
             manager.listeners.unwatch(one.database, one.key, this);
         }
         watched.clear();
-        manager.listeners.charge(-watchedBytes);
+        listening.add(-watchedBytes);
         watchedBytes = 0;
         watchBroken = false;
     }

@@ -3,6 +3,7 @@ package dev.braidmq.engine.keyspace;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.shares.FairShares;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,18 +19,26 @@ public final class Waiter {
     final Client client;
 
     private final KeyListeners listeners;
+    private final FairShares.Share share;
     private final long serial;
     private final long costBytes;
     private final List<WaiterQueue> queues = new ArrayList<>(1);
 
-    Waiter(KeyListeners listeners, Database database, List<Bytes> keys, KeyType type, Client client) {
+    Waiter(
+            KeyListeners listeners,
+            FairShares.Share share,
+            Database database,
+            List<Bytes> keys,
+            KeyType type,
+            Client client) {
         this.listeners = listeners;
+        this.share = share;
         this.type = type;
         this.client = client;
         this.serial = listeners.nextSerial();
         this.costBytes = keys.stream().mapToLong(KeyListeners::costOf).sum();
-        listeners.requireRoom(costBytes);
-        listeners.charge(costBytes);
+        KeyListeners.requireRoom(share, costBytes);
+        share.add(costBytes);
         for (Bytes key : keys) {
             WaiterQueue queue = listeners.openQueue(database, key);
             queue.join(serial, this);
@@ -47,7 +56,7 @@ public final class Waiter {
         if (!queues.isEmpty()) {
             queues.forEach(queue -> queue.leave(serial));
             queues.clear();
-            listeners.charge(-costBytes);
+            share.add(-costBytes);
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.braidmq.engine.message;
 
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.shares.FairShares;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.BlobRef;
@@ -13,6 +14,8 @@ import java.util.List;
  * Receives and reads bodies in parts, and keeps the blobs that are logged but in no sequence yet from being reclaimed.
  */
 public final class LargeBodies {
+
+    private static final int LEAST_PART_BYTES = 8 << 10;
 
     /** However tight memory is, a body is not cut into more. */
     private static final int MAX_PARTS = 4096;
@@ -33,8 +36,13 @@ public final class LargeBodies {
 
     /** Starts to receive a body. Nothing is allocated until its bytes come. */
     public Upload upload(int bodyBytes) {
-        int shareBytes = Math.max(budget.uploadShareBytes(), bodyBytes / MAX_PARTS + 1);
-        return new Upload(this, bodyBytes, Math.min(blobs.partBytes(), shareBytes));
+        return upload(bodyBytes, budget.totals().openUploads());
+    }
+
+    /** Does the same for a client that can send several at once. One that is beyond its share logs smaller parts. */
+    public Upload upload(int bodyBytes, FairShares.Share share) {
+        long roomBytes = Math.max(share.room(), Math.max(LEAST_PART_BYTES, bodyBytes / MAX_PARTS + 1));
+        return new Upload(this, bodyBytes, (int) Math.min(blobs.partBytes(), roomBytes), share);
     }
     /** Starts to read the body of a message that does not have it at hand. */
     public BodyStream open(Message message, Runnable onLoaded) {
@@ -60,9 +68,5 @@ public final class LargeBodies {
         BlobRef part = blobs.appendPart(bytes);
         pin(part);
         return part;
-    }
-
-    void countBuffered(int changeBytes) {
-        budget.countUpload(changeBytes);
     }
 }

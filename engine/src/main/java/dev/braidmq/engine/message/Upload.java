@@ -1,6 +1,7 @@
 package dev.braidmq.engine.message;
 
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.shares.FairShares;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -15,15 +16,22 @@ public final class Upload implements AutoCloseable {
     private final LargeBodies bodies;
     private final int bodyBytes;
     private final int partBytes;
+    private final FairShares.Share share;
     private final List<BlobRef> parts = new ArrayList<>();
     private ByteBuffer buffer = ByteBuffer.allocate(0);
     private int receivedBytes;
     private boolean metReserve;
 
-    Upload(LargeBodies bodies, int bodyBytes, int partBytes) {
+    /** Its buffer counts at its largest from the start, when the size of its parts is decided. */
+    private int reservedBytes;
+
+    Upload(LargeBodies bodies, int bodyBytes, int partBytes, FairShares.Share share) {
         this.bodies = bodies;
         this.bodyBytes = bodyBytes;
         this.partBytes = partBytes;
+        this.share = share;
+        this.reservedBytes = Math.min(partBytes, bodyBytes);
+        share.add(reservedBytes);
     }
 
     public int missingBytes() {
@@ -71,7 +79,9 @@ public final class Upload implements AutoCloseable {
     public void close() {
         bodies.unpin(parts);
         parts.clear();
-        replaceBuffer(ByteBuffer.allocate(0));
+        buffer = ByteBuffer.allocate(0);
+        share.add(-reservedBytes);
+        reservedBytes = 0;
     }
 
     /** Many large bodies may have been admitted at once. Waiting would keep their space, so they are given up. */
@@ -88,13 +98,8 @@ public final class Upload implements AutoCloseable {
     private void makeRoom(int count) {
         if (buffer.remaining() < count) {
             int wanted = Math.max(2 * buffer.capacity(), buffer.position() + count);
-            replaceBuffer(ByteBuffer.allocate(Math.min(wanted, Math.min(partBytes, bodyBytes)))
-                    .put(buffer.flip()));
+            buffer = ByteBuffer.allocate(Math.min(wanted, Math.min(partBytes, bodyBytes)))
+                    .put(buffer.flip());
         }
-    }
-
-    private void replaceBuffer(ByteBuffer replacement) {
-        bodies.countBuffered(replacement.capacity() - buffer.capacity());
-        buffer = replacement;
     }
 }

@@ -4,12 +4,14 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.Routes;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.shares.FairShares;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -34,14 +36,24 @@ public final class Publisher {
 
     private long writableVersion;
     /** What the session's open transactions hold in memory. */
-    long stagedBytes;
+    final FairShares.Share staged;
+
+    private final FairShares.Share uploads;
 
     public Publisher(PublishServices services, Rights rights, SessionTraffic traffic, AdmissionControl admission) {
         this.services = services;
         this.rights = rights;
         this.traffic = traffic;
         this.admission = admission;
+        this.staged = services.budget().totals().openTransactions();
+        this.uploads = services.budget().totals().openUploads();
     }
+
+    /** Starts to receive a body, beside any others that the session is sending. */
+    public Upload upload(int bodyBytes) {
+        return services.bodies().upload(bodyBytes, uploads);
+    }
+
     /** Begins a transaction over publishes, and over the given leases. */
     public Transaction openTransaction(Leases over) {
         return new Transaction(this, over);

@@ -62,12 +62,11 @@ public final class Transaction {
         }
         long cost = costOf(message.envelope())
                 + (long) ROUTE_COST_BYTES * (routes.size() + message.parts().size());
-        if (publisher.stagedBytes + cost > services.budget().stagedShareBytes()) {
+        if (!publisher.staged.tryAdd(cost)) {
             throw Refusal.precondition("transaction too large: the uncommitted messages of a connection may take "
-                    + services.budget().stagedShareBytes() + " bytes without their bodies; commit more often");
+                    + publisher.staged.limit() + " bytes without their bodies; commit more often");
         }
-        services.budget().countStaged(cost);
-        publisher.stagedBytes += cost;
+
         stagedBytes += cost;
         Entry entry = services.blobs().append(message);
         Staged added = new Staged(message.loggedAs(entry).detached(), entry, routes);
@@ -113,8 +112,7 @@ public final class Transaction {
         staged.forEach(one -> services.bodies().unpin(one.blobs()));
         staged = new ArrayList<>();
         judged = new ArrayList<>();
-        services.budget().countStaged(-stagedBytes);
-        publisher.stagedBytes -= stagedBytes;
+        publisher.staged.add(-stagedBytes);
         stagedBytes = 0;
         unroutableCount = 0;
     }

@@ -14,16 +14,10 @@ import org.jspecify.annotations.Nullable;
  * half of it is open to keys, to groups that read on and to operators' repairs, and the rest only to sessions. A session
  * may hold no more than half of what is still free, so whoever holds the most is refused first.
  *
- * <p>Work in progress has a part of the heap of its own, and may borrow half of what the budget has free. Each session has
- * a generous share of it until a total is reached, and then only enough to make progress.
+ * <p>Work in progress has a part of the heap of its own, and may borrow half of what the budget has free. Sessions share
+ * each kind of it fairly: see {@link SharedTotals}.
  */
 public final class MemoryBudget {
-    /** The most that one set of leases may hold, whatever the prefetch: as many as a client can ask for. */
-    public static final int MAX_LEASE_SHARE = 65_535;
-
-    private static final int MAX_JOBS = 32;
-
-    private static final int LEASE_BYTES = 200;
 
     /** What a session may hold however large the others are: itself, a channel and some consumers. */
     private static final int SMALL_SESSION_BYTES = 16 << 10;
@@ -32,11 +26,8 @@ public final class MemoryBudget {
     private final long budgetBytes;
     private final MemoryLedger ledger;
     private final LongSupplier keyBytes;
-    private final WorkPool leases;
-    private final WorkPool uploads;
-    private final WorkPool staged;
+    private final SharedTotals totals;
 
-    private int jobs;
     private long clientBytes;
     private long timerBytes;
     private long workBytes;
@@ -50,10 +41,11 @@ public final class MemoryBudget {
         this.budgetBytes = plan.budgetBytes();
         this.ledger = ledger;
         this.keyBytes = keyBytes;
-        this.leases =
-                openPool(LEASE_BYTES * Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 1000));
-        this.uploads = openPool(16 << 20);
-        this.staged = openPool(48 << 20);
+        this.totals = new SharedTotals(this::openPool);
+    }
+
+    public SharedTotals totals() {
+        return totals;
     }
 
     /** Refuses unless there is room for something new, such as "another queue". There always is for no more bytes. */
@@ -137,47 +129,6 @@ public final class MemoryBudget {
     public String whyFull() {
         return "the broker's memory budget of " + show(budgetBytes) + " is used up, mostly by " + use().largestKind()
                 + "; delete what is not needed, or " + plan.wayOut();
-    }
-
-    /** Returns how many messages one set of leases may hold now. */
-    public int leaseShare() {
-        return leases.isReached() ? 16 : MAX_LEASE_SHARE;
-    }
-
-    public void countLeases(int change) {
-        leases.add((long) LEASE_BYTES * change);
-    }
-
-    /** Returns how much a new upload may buffer before it logs a part. */
-    public int uploadShareBytes() {
-        return uploads.isReached() ? 8 << 10 : Integer.MAX_VALUE;
-    }
-
-    /** Counts the buffers of bodies that are arriving. */
-    public void countUpload(long changeBytes) {
-        uploads.add(changeBytes);
-    }
-
-    /** Returns what one session's transactions may hold now. It also bounds the batch of a commit. */
-    public int stagedShareBytes() {
-        return staged.isReached() ? 16 << 10 : 16 << 20;
-    }
-
-    /** Counts what open transactions hold. */
-    public void countStaged(long changeBytes) {
-        staged.add(changeBytes);
-    }
-    /** Counts an operator's search or bulk action until {@link #endJob}, or refuses if too many are running. */
-    public void beginJob() {
-        if (jobs == MAX_JOBS) {
-            throw new Refusal(
-                    Refusal.Kind.LOCKED, MAX_JOBS + " searches or bulk actions are running; try again shortly");
-        }
-        jobs++;
-    }
-
-    public void endJob() {
-        jobs--;
     }
 
     /** Sessions have some room even if what exists takes more than the budget, as it may after the heap was lowered. */

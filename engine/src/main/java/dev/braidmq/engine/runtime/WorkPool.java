@@ -1,5 +1,7 @@
 package dev.braidmq.engine.runtime;
 
+import dev.braidmq.shares.FairShares;
+
 /**
  * The heap that all clients hold for one kind of work in progress. It has a total of its own, which shrinks while the
  * other kinds and the {@link MemoryBudget} leave less than that.
@@ -31,7 +33,8 @@ public final class WorkPool {
         return Math.min(maxBytes, Math.max(floorBytes, usedBytes + budget.freeWorkBytes()));
     }
 
-    public boolean isReached() {
-        return usedBytes >= floorBytes && usedBytes >= totalBytes();
+    /** Shares it among clients, each of whom may hold between two sizes. */
+    public FairShares share(long mostEachBytes, long leastEachBytes) {
+        return new FairShares(this::totalBytes, this::add, mostEachBytes, leastEachBytes);
     }
 }

@@ -233,8 +233,8 @@ class MemoryBudgetTest {
 
         hoard.add(hoard.totalBytes());
         assertThat(hoard.usedBytes()).isBetween(BUDGET_BYTES / 2L, BUDGET_BYTES / 2L + 80_000);
-        assertThat(hoard.isReached()).isTrue();
         assertThat(other.totalBytes()).isEqualTo(5000);
+        assertThat(hoard.totalBytes()).isEqualTo(hoard.usedBytes());
 
         assertThat(leak(n -> tight.declare("leak" + n))).isBetween(500, 1300);
     }

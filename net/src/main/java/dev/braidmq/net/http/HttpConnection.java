@@ -3,6 +3,7 @@ package dev.braidmq.net.http;
 import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.TimeSlices;
+import dev.braidmq.shares.FairShares;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -42,7 +43,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private @Nullable Future<?> deadline;
     private @Nullable HttpRequest request;
     private ByteArrayOutputStream body = new ByteArrayOutputStream(0);
-    private long budgetedBytes;
+    private final FairShares.Share ofBodies;
     private int maxBodyBytes;
     private boolean isHead;
     private boolean knowsChunks;
@@ -64,6 +65,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     HttpConnection(HttpProtocol protocol, boolean overLimit) {
         this.protocol = protocol;
+        this.ofBodies = protocol.bodies.open();
         this.service = protocol.service;
         this.overLimit = overLimit;
         this.slice = protocol.gate.slices().newSlice(() -> description.get());
@@ -137,11 +139,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         long size = (long) body.size() + bytes.readableBytes();
         if (size > maxBodyBytes) {
             refusal = service.refusal(413, "a body may have at most " + maxBodyBytes + " bytes");
-        } else if (size > protocol.bodyBudget.shareBytes() && bytes.isReadable()) {
+        } else if (!ofBodies.tryAdd(bytes.readableBytes())) {
             refusal = service.refusal(503, "too many large bodies are arriving at once; try again");
         } else {
-            protocol.bodyBudget.add(bytes.readableBytes());
-            budgetedBytes += bytes.readableBytes();
+
             body.writeBytes(ByteBufUtil.getBytes(bytes));
             return;
         }
@@ -259,8 +260,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     }
 
     private void dropBody() {
-        protocol.bodyBudget.add(-budgetedBytes);
-        budgetedBytes = 0;
+        ofBodies.release();
         body = new ByteArrayOutputStream(0);
     }
 

@@ -3,8 +3,8 @@ package dev.braidmq.net.http;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.LeftoverInput;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Protocol;
+import dev.braidmq.shares.FairShares;
 import io.netty.channel.Channel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
@@ -15,6 +15,7 @@ import java.time.Duration;
 /** Serves HTTP on the engine thread, so a health check that is answered has seen the engine at work. */
 public final class HttpProtocol implements Protocol {
     private static final long BODIES_TOTAL_BYTES = 32 << 20;
+    private static final int LEAST_BODY_BYTES = 8 << 10;
 
     /** More than one read of 64 KiB can hold, as {@link PacedInput} passes on the next only when those are answered. */
     private static final int MAX_DECODED_REQUESTS = 8192;
@@ -24,14 +25,17 @@ public final class HttpProtocol implements Protocol {
     final Duration requestTimeout;
 
     /** For the bodies of requests that are arriving or being answered. */
-    final MemoryBudget bodyBudget;
+    final FairShares bodies;
 
     /** Makes the protocol. The timeout is how long a connection may take over its next request. */
     public HttpProtocol(HttpService service, CommitGate gate, Duration requestTimeout) {
         this.service = service;
         this.gate = gate;
         this.requestTimeout = requestTimeout;
-        this.bodyBudget = new MemoryBudget(BODIES_TOTAL_BYTES + service.maxBodyBytes(), service.maxBodyBytes());
+        this.bodies = new FairShares(
+                BODIES_TOTAL_BYTES + FairShares.totalToHold(service.maxBodyBytes()),
+                service.maxBodyBytes(),
+                LEAST_BODY_BYTES);
     }
 
     /** Returns how long a client may take nothing of a streamed body. It may be syncing a large file. */

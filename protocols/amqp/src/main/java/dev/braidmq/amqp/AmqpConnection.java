@@ -298,7 +298,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     private boolean hold(ByteBuf in, int frameBytes, int type, int channel, int method) {
         if (held == null) {
-            held = new HeldFrames(protocol.heldBudget);
+            held = new HeldFrames(protocol.heldFrames.open());
             onProgress(this::unblockIfRoom);
             if (handshake.hearsBlocks()) {
                 output.sendAtOnce(0, Methods.CONNECTION_BLOCKED, out -> out.shortString("low on disk"));

@@ -2,26 +2,26 @@ package dev.braidmq.amqp;
 
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.net.CommitGate;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.net.Protocol;
+import dev.braidmq.shares.FairShares;
 import io.netty.channel.Channel;
 
 /** Serves AMQP 0-9-1, and holds what its connections share. */
 public final class AmqpProtocol implements Protocol {
     private static final long INPUT_TOTAL_BYTES = 32 << 20;
     private static final int INPUT_SHARE_BYTES = 4 << 20;
+    private static final int LEAST_INPUT_BYTES = 8 << 10;
 
     final Engine engine;
     final CommitGate gate;
     final AmqpOptions options;
 
     /** For the publishes of clients that are blocked. */
-    final MemoryBudget heldBudget = new MemoryBudget(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES);
+    final FairShares heldFrames = new FairShares(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES, LEAST_INPUT_BYTES);
 
     /** For messages whose last frame has not come. */
-    final MemoryBudget unfinishedBudget;
+    final FairShares unfinishedMessages;
 
     /** Builds one connection's output at a time. */
     final WireWriter writer = new WireWriter();
@@ -30,8 +30,7 @@ public final class AmqpProtocol implements Protocol {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
-        WorkPool unfinished = engine.openPool(INPUT_TOTAL_BYTES);
-        this.unfinishedBudget = new MemoryBudget(unfinished::totalBytes, unfinished::add, INPUT_SHARE_BYTES);
+        this.unfinishedMessages = engine.openPool(INPUT_TOTAL_BYTES).share(INPUT_SHARE_BYTES, LEAST_INPUT_BYTES);
     }
 
     @Override

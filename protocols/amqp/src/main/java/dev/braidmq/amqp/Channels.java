@@ -7,6 +7,7 @@ import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.shares.FairShares;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.ArrayDeque;
@@ -24,11 +25,12 @@ final class Channels {
     private final IntObjectMap<AmqpChannel> byNumber = new IntObjectHashMap<>();
     private final List<Publishing> owingConfirms = new ArrayList<>();
     private final ArrayDeque<Consuming> awaitingRoom = new ArrayDeque<>();
-    private long assemblingBytes;
+    private final FairShares.Share unfinished;
 
     Channels(AmqpConnection connection, AmqpProtocol protocol, Handshake agreed, Session session) {
         this.connection = connection;
         this.protocol = protocol;
+        this.unfinished = protocol.unfinishedMessages.open();
         this.agreed = agreed;
         this.session = session;
     }
@@ -90,10 +92,9 @@ final class Channels {
      * and clients rarely have more.
      */
     void resizeUnfinished(int oldBytes, int newBytes) {
-        assemblingBytes += newBytes - oldBytes;
-        protocol.unfinishedBudget.add(newBytes - oldBytes);
-        int shareBytes = protocol.unfinishedBudget.shareBytes();
-        if (newBytes > oldBytes && assemblingBytes > newBytes && assemblingBytes > shareBytes) {
+        unfinished.add(newBytes - oldBytes);
+        long shareBytes = unfinished.limit();
+        if (newBytes > oldBytes && unfinished.held() > newBytes && unfinished.held() > shareBytes) {
             throw new AmqpException(
                     ReplyCode.RESOURCE_ERROR,
                     "unfinished messages take more than " + shareBytes + " bytes; finish one before the next",

@@ -2,7 +2,7 @@ package dev.braidmq.amqp;
 
 import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Methods;
-import dev.braidmq.net.MemoryBudget;
+import dev.braidmq.shares.FairShares;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.BitSet;
@@ -12,15 +12,15 @@ import java.util.BitSet;
  * so its socket is still read, up to a bound, and only what must stay behind its publishes is held with them.
  */
 final class HeldFrames {
-    private final MemoryBudget budget;
+    private final FairShares.Share share;
     private final ByteBuf frames = Unpooled.buffer();
     private final BitSet channelsHeld = new BitSet();
 
     /** Channels on which something other than a publish is held, which nothing may overtake. */
     private final BitSet channelsInOrder = new BitSet();
 
-    HeldFrames(MemoryBudget budget) {
-        this.budget = budget;
+    HeldFrames(FairShares.Share share) {
+        this.share = share;
     }
 
     static boolean isPublishing(int type, int method) {
@@ -53,13 +53,13 @@ final class HeldFrames {
     }
 
     boolean isFull() {
-        return frames.readableBytes() >= budget.shareBytes();
+        return share.room() == 0;
     }
 
     /** Takes the next so many bytes of input, which are one frame. */
     void hold(ByteBuf in, int sizeBytes, int type, int channel, int method) {
         frames.writeBytes(in, sizeBytes);
-        budget.add(sizeBytes);
+        share.add(sizeBytes);
         channelsHeld.set(channel);
         if (!isPublishing(type, method)) {
             channelsInOrder.set(channel);
@@ -68,7 +68,7 @@ final class HeldFrames {
 
     /** Gives up the frames, to be read again or released. */
     ByteBuf take() {
-        budget.add(-frames.readableBytes());
+        share.release();
         return frames;
     }
 }

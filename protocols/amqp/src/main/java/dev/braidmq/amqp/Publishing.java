@@ -161,7 +161,7 @@ final class Publishing {
             return;
         }
         if (upload == null) {
-            upload = engine.upload(bodyBytes);
+            upload = channel.session.publisher().upload(bodyBytes);
         }
         if (bytes.remaining() > upload.missingBytes()) {
             throw unexpected("the body is longer than its header said");

@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Method;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,51 @@ class FixedLimitsTest extends WithAmqp {
                 .startsWith("channel 406 PRECONDITION_FAILED");
         assertThat(client.attempt(other -> other.queue("q", Map.of(argument, tenYears))))
                 .isEqualTo("ok");
+    }
+
+    @Test
+    void hoardersOfUnfinishedMessagesLeaveANewcomerRoomForSeveral() throws Exception {
+        client.queue("q");
+        for (int hoarders = 0; hoarders < 6; hoarders++) {
+            assertThat(leaveUnfinished(41)).isInstanceOf(AMQP.Channel.OpenOk.class);
+        }
+
+        assertThat(leaveUnfinished(41)).isInstanceOf(AMQP.Connection.Close.class);
+        assertThat(leaveUnfinished(5)).isInstanceOf(AMQP.Channel.OpenOk.class);
+    }
+
+    @Test
+    void hoardersOfTransactionsLeaveANewcomerANormalOne() throws Exception {
+        client.queue("q");
+        var properties = withHeaders(Map.of("padding", new byte[100_000]));
+        for (int count : new int[] {160, 160, 50}) {
+            var hoarder = broker.client().channel();
+            hoarder.txSelect();
+            for (int i = 0; i < count; i++) {
+                hoarder.basicPublish("", "q", properties, new byte[1]);
+            }
+            hoarder.basicQos(0);
+        }
+
+        assertThat(commitWithLargeHeaders(20)).startsWith("channel 406 PRECONDITION_FAILED - transaction too large");
+        assertThat(commitWithLargeHeaders(7)).isEqualTo("ok");
+    }
+
+    /** Begins so many messages of 100 kB on a new connection, and returns the answer to one more request. */
+    private Method leaveUnfinished(int count) throws IOException {
+        // One header, with no name, whose value is that many bytes.
+        var properties = ByteBuffer.allocate(100_012).putShort((short) 0x2000).putInt(100_006);
+        properties.put((byte) 0).put((byte) 'x').putInt(100_000);
+        var raw = broker.rawClient();
+        for (int number = 2; number <= count; number++) {
+            raw.send(number, new AMQP.Channel.Open.Builder().build());
+            raw.expect(AMQP.Channel.OpenOk.class);
+        }
+        for (int number = 1; number <= count; number++) {
+            raw.announce(number, "q", properties.array(), 1);
+        }
+        raw.send(count + 1, new AMQP.Channel.Open.Builder().build());
+        return raw.readMethod();
     }
 
     private String commitWithLargeHeaders(int count) throws Exception {

@@ -34,7 +34,7 @@ public final class BlockedCommand implements Waiter.Client {
     private BlockedCommand(Call call, List<Bytes> keys, KeyType type, long timeoutMillis, Predicate<Bytes> take) {
         this.client = call.client;
         this.take = take;
-        this.memory = client.server.clientMemory.open();
+        this.memory = client.connection.memory.open();
         this.requestBytes = RequestDecoder.sizeOf(call.arguments);
         this.waiter = call.keys().await(keys, type, this);
         if (!memory.resize(requestBytes)) {
@@ -135,7 +135,7 @@ public final class BlockedCommand implements Waiter.Client {
 
     private void awaitRoom() {
         awaitingRoom = true;
-        client.connection.whenUncrowded(() -> !over, () -> {
+        client.connection.whenRoom(() -> !over, () -> {
             awaitingRoom = false;
             retry();
         });

@@ -43,8 +43,8 @@ public final class Client {
         this.server = server;
         this.connection = connection;
         this.id = ++server.connectionCount;
-        this.subscriptions = new Subscriptions(server.clientMemory.open());
-        this.transaction = new Transaction(server.clientMemory.open());
+        this.subscriptions = new Subscriptions(connection.memory.open());
+        this.transaction = new Transaction(connection.memory.open());
     }
 
     public boolean isLoggedIn() {

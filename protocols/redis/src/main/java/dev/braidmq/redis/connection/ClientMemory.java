@@ -1,44 +1,43 @@
 package dev.braidmq.redis.connection;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.runtime.WorkPool;
+import dev.braidmq.shares.FairShares;
 
-/**
- * Bounds the memory that clients make the broker keep for them: unfinished requests, queued commands, watches and
- * subscriptions. Once the total is reached only small reservations may grow, so that hoarders cannot stop the others.
- */
+/** What one client makes the broker keep for it: unfinished and blocked requests, queued commands and subscriptions. */
 final class ClientMemory {
-    /** Up to this, a reservation may grow until the total is exceeded by half. */
-    private static final int SMALL_BYTES = 128 << 10;
-
-    /** Up to this, a reservation may always grow. */
+    /** Up to this, a reservation may always grow, so that even a hoarder can send the command that frees the rest. */
     private static final int TINY_BYTES = 4 << 10;
 
+    private final FairShares.Share share;
     private final int maxEachBytes;
-    private final WorkPool pool;
 
-    ClientMemory(Engine engine, int maxEachBytes) {
+    ClientMemory(FairShares all, int maxEachBytes) {
+        this.share = all.open();
         this.maxEachBytes = maxEachBytes;
-        this.pool = engine.openPool(Math.max(maxEachBytes, Runtime.getRuntime().maxMemory() / 5));
+    }
+
+    /** Returns the total for all clients, which has room for a request of the largest size. */
+    static FairShares total(Engine engine, int maxEachBytes) {
+        long totalBytes = FairShares.totalToHold(
+                Math.max(maxEachBytes, Runtime.getRuntime().maxMemory() / 5));
+        return engine.openPool(totalBytes).share(Long.MAX_VALUE, 0);
     }
 
     Reservation open() {
         return new Reservation();
     }
 
-    /** What one client keeps for one purpose. */
+    /** What it keeps for one purpose. */
     final class Reservation {
         private long sizeBytes;
 
         /** Returns false, and changes nothing, if it may not be so large. */
         boolean resize(long newSizeBytes) {
-            long newUsedBytes = pool.usedBytes() + newSizeBytes - sizeBytes;
-            long totalBytes = pool.totalBytes();
+            long moreBytes = newSizeBytes - sizeBytes;
             boolean allowed = newSizeBytes <= Math.max(sizeBytes, TINY_BYTES)
-                    || (newSizeBytes <= maxEachBytes && newUsedBytes <= totalBytes)
-                    || (newSizeBytes <= SMALL_BYTES && newUsedBytes <= totalBytes + totalBytes / 2);
+                    || (newSizeBytes <= maxEachBytes && moreBytes <= share.room());
             if (allowed) {
-                pool.add(newSizeBytes - sizeBytes);
+                share.add(moreBytes);
                 sizeBytes = newSizeBytes;
             }
             return allowed;
@@ -49,7 +48,7 @@ final class ClientMemory {
         }
 
         void release() {
-            pool.add(-sizeBytes);
+            share.add(-sizeBytes);
             sizeBytes = 0;
         }
     }

@@ -36,6 +36,9 @@ public final class Dispatcher {
     /** Whether the keys of the request that is waiting have been loaded. */
     private boolean warmed;
 
+    /** Nobody knows how large a reply is that did not fit, so it waits for twice the room. */
+    private int awaitedRoomBytes;
+
     Dispatcher(Client client) {
         this.client = client;
         this.connection = client.connection;
@@ -95,14 +98,20 @@ public final class Dispatcher {
 
     /** Runs a step between the beginning and the end of a command, and sends its reply if it has one. */
     Outcome attempt(BooleanSupplier step, boolean repeatable) {
-        boolean crowded = repeatable && connection.outbox().isCrowded();
-        beginReply().setLimit(crowded ? CROWDED_REPLY_BYTES : server.options.maxExchangeBytes());
+        int maxBytes = server.options.maxExchangeBytes();
+        int limitBytes = repeatable
+                ? (int) Math.min(
+                        maxBytes,
+                        Math.max(CROWDED_REPLY_BYTES, connection.outbox().roomBytes()))
+                : maxBytes;
+        beginReply().setLimit(limitBytes);
         try {
             if (!step.getAsBoolean()) {
                 return Outcome.NOTHING_TO_TAKE;
             }
         } catch (RedisException error) {
-            if (crowded && error instanceof RespReply.TooLarge) {
+            if (limitBytes < maxBytes && error instanceof RespReply.TooLarge) {
+                awaitedRoomBytes = Math.min(maxBytes, 2 * limitBytes);
                 return Outcome.NO_ROOM;
             }
             beginReply().error(error.text());
@@ -115,6 +124,11 @@ public final class Dispatcher {
         }
         connection.send(reply);
         return Outcome.DONE;
+    }
+
+    /** Whether what has had to wait for room is worth another try. */
+    boolean hasMoreRoom() {
+        return !connection.outbox().isExhausted() && connection.outbox().roomBytes() >= awaitedRoomBytes;
     }
 
     /** Answers a request that cannot run at all, which also dooms a transaction. */
@@ -137,6 +151,7 @@ public final class Dispatcher {
             return false;
         }
         if (compound && connection.outbox().isExhausted()) {
+            awaitedRoomBytes = 0;
             connection.awaitRoom();
             return false;
         }

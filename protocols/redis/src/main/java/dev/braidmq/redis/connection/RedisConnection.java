@@ -36,6 +36,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     private final Channel channel;
     private final int localPort;
     private final boolean overLimit;
+    final ClientMemory memory;
     private final ClientMemory.Reservation input;
     private final RequestDecoder decoder;
 
@@ -57,7 +58,8 @@ public final class RedisConnection extends Connection implements Session.Listene
         this.channel = channel;
         this.localPort = ((InetSocketAddress) channel.localAddress()).getPort();
         this.overLimit = overLimit;
-        this.input = server.clientMemory.open();
+        this.memory = new ClientMemory(server.clientMemory, server.options.maxExchangeBytes());
+        this.input = memory.open();
         this.decoder =
                 new RequestDecoder(server.options.maxArgumentBytes(), server.options.maxExchangeBytes(), input::resize);
         this.client = new Client(server, this);
@@ -210,14 +212,14 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     void awaitRoom() {
         pause(Pause.HOLDING);
-        whenUncrowded(() -> !closed, () -> resume(Pause.HOLDING));
+        whenRoom(() -> !closed, () -> resume(Pause.HOLDING));
     }
 
-    /** Runs a task once all connections together hold less output, unless it is no longer wanted by then. */
-    void whenUncrowded(BooleanSupplier wanted, Runnable task) {
+    /** Runs a task once there is more room for the reply that has had to wait, unless it is no longer wanted by then. */
+    void whenRoom(BooleanSupplier wanted, Runnable task) {
         onProgress(() -> {
-            if (wanted.getAsBoolean() && outbox().isCrowded()) {
-                whenUncrowded(wanted, task);
+            if (wanted.getAsBoolean() && !dispatcher.hasMoreRoom()) {
+                whenRoom(wanted, task);
             } else if (wanted.getAsBoolean()) {
                 task.run();
             }
@@ -275,7 +277,7 @@ public final class RedisConnection extends Connection implements Session.Listene
             hoardingCheck = after(HOARDING_TIMEOUT, () -> {
                 hoardingCheck = null;
                 boolean hoards = outbox().unsentBytes() > Dispatcher.CROWDED_REPLY_BYTES && sendCount == sendsBefore;
-                if (hoards && outbox().isCrowded()) {
+                if (hoards && outbox().roomBytes() < server.options.maxExchangeBytes()) {
                     drop("it does not read its replies, and other clients need the memory");
                 }
                 watchForHoarding();

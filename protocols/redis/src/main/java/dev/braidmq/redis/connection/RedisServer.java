@@ -4,6 +4,7 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.redis.lua.Scripts;
 import dev.braidmq.redis.wire.RespReply;
+import dev.braidmq.shares.FairShares;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -12,7 +13,7 @@ public final class RedisServer {
     public final Engine engine;
     final CommitGate gate;
     public final RedisOptions options;
-    final ClientMemory clientMemory;
+    final FairShares clientMemory;
     public final Scripts scripts;
     public final CommandTable commands = new CommandTable();
     public final long startNanos = System.nanoTime();
@@ -32,7 +33,7 @@ public final class RedisServer {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
-        this.clientMemory = new ClientMemory(engine, options.maxExchangeBytes());
+        this.clientMemory = ClientMemory.total(engine, options.maxExchangeBytes());
         this.scripts = new Scripts(options.scriptLimits());
     }
 

@@ -25,11 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class PubSubCommands {
     private static final int MAX_NAME_BYTES = 64 << 10;
 
-    /** How far a subscriber may fall behind while all connections together hold too much output. */
-    private static final int CROWDED_BACKLOG_BYTES = 1 << 20;
-
-    private static final int EXHAUSTED_BACKLOG_BYTES = 8 << 10;
-
     private PubSubCommands() {}
 
     public static void addTo(CommandTable table) {
@@ -111,9 +106,8 @@ public final class PubSubCommands {
             return false;
         }
         Outbox outbox = subscriber.connection.outbox();
-        int backlogBytes = outbox.isExhausted()
-                ? EXHAUSTED_BACKLOG_BYTES
-                : outbox.isCrowded() ? CROWDED_BACKLOG_BYTES : subscriber.server.options.maxExchangeBytes();
+        long backlogBytes =
+                Math.min(subscriber.server.options.maxExchangeBytes(), outbox.unsentBytes() + outbox.roomBytes());
         if (outbox.unsentBytes() + publish.bytes(2).length > backlogBytes) {
             subscriber.connection.drop("the subscriber is more than " + backlogBytes + " bytes behind");
             return false;

@@ -122,22 +122,29 @@ class LimitsTest extends WithRedis {
     }
 
     @Test
-    void largeRepliesWaitWhileOtherClientsHoardOutputAndSmallOnesGoOn() throws Exception {
+    void largeRepliesWaitWhileOtherClientsHoardOutputAndSmallerOnesGoOn() throws Exception {
         var client = connect();
         assertThat(client.ask("SET big", MEGABYTE.repeat(15))).isEqualTo("+OK");
-        assertThat(client.ask("RPUSH l", MEGABYTE)).isEqualTo(":1");
+        assertThat(client.ask("RPUSH l", MEGABYTE, MEGABYTE.repeat(10))).isEqualTo(":2");
+        var subscriber = connect();
+        subscriber.ask("SUBSCRIBE news");
         var hoarders = new ArrayList<RespSocket>();
-        for (int i = 0; i < 7; i++) {
+        for (int i = 0; i < 6; i++) {
             hoarders.add(connectSlowReader().send("GET big"));
         }
         eventually(() ->
-                assertThat(client.ask("CLIENT LIST").split("omem=\\d{8}", -1)).hasSize(8));
+                assertThat(client.ask("CLIENT LIST").split("omem=\\d{8}", -1)).hasSize(7));
+        connectSlowReader().block("GET big");
 
+        assertThat(client.ask("LPOP l")).isEqualTo(MEGABYTE);
+        assertThat(client.ask("PUBLISH news", MEGABYTE + "x")).isEqualTo(":1");
+        assertThat(subscriber.read()).contains(MEGABYTE);
         var worker = connect().block("LPOP l");
-
         client.expect("LLEN l", ":1");
+
         hoarders.get(0).close();
-        assertThat(worker.read()).isEqualTo(MEGABYTE);
+        hoarders.get(1).close();
+        assertThat(worker.read()).hasSize(10 * MEGABYTE.length());
     }
 
     @Test

@@ -6,13 +6,13 @@ import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.value.Value;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.rocketmq.message.Translation;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.MessageMetadata;
 import dev.braidmq.rocketmq.wire.MessageRecord;
 import dev.braidmq.rocketmq.wire.Properties;
 import dev.braidmq.rocketmq.wire.Rejection;
+import dev.braidmq.shares.FairShares;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,10 +40,11 @@ public final class Caller implements PreparedMessages.Checker {
     public String clientId = "";
     private String language = "JAVA";
     private int version;
-    private long heldBytes;
+    private final FairShares.Share held;
 
     Caller(RocketMqConnection connection, String user, Session session) {
         this.connection = connection;
+        this.held = connection.server.held.open();
         this.user = user;
         this.session = session;
         connection.server.callers.add(this);
@@ -93,12 +94,9 @@ public final class Caller implements PreparedMessages.Checker {
 
     /** Notes that so many more bytes are held for it or, if negative, fewer. It rejects what would be too much. */
     void hold(long bytes) {
-        MemoryBudget budget = connection.server.heldBudget;
-        if (bytes > 0 && heldBytes + bytes > budget.shareBytes()) {
+        if (!held.tryAdd(bytes)) {
             throw Rejection.error("this connection has too many subscriptions and waiting pulls; use more connections");
         }
-        heldBytes += bytes;
-        budget.add(bytes);
     }
 
     public ObjectNode describe() {
@@ -151,7 +149,7 @@ public final class Caller implements PreparedMessages.Checker {
     void close() {
         pulls.close();
         session.close();
-        hold(-heldBytes);
+        held.release();
         connection.server.callers.remove(this);
     }
 }

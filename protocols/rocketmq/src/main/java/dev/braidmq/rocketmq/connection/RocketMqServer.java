@@ -1,11 +1,10 @@
 package dev.braidmq.rocketmq.connection;
 
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.net.CommitGate;
-import dev.braidmq.net.MemoryBudget;
 import dev.braidmq.rocketmq.wire.FrameReader;
 import dev.braidmq.rocketmq.wire.FrameWriter;
+import dev.braidmq.shares.FairShares;
 
 /** What all RocketMQ connections share: the table of requests, the codec, the memory bounds and the rates. */
 public final class RocketMqServer {
@@ -24,7 +23,7 @@ public final class RocketMqServer {
     final LargeFrames unauthenticatedFrames = new LargeFrames(5 << 20);
 
     /** For subscriptions, and for pulls that wait. */
-    final MemoryBudget heldBudget;
+    final FairShares held;
 
     public final Requests requests = new Requests();
 
@@ -32,7 +31,6 @@ public final class RocketMqServer {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
-        WorkPool held = engine.openPool(32 << 20);
-        this.heldBudget = new MemoryBudget(held::totalBytes, held::add, 4 << 20);
+        this.held = engine.openPool(32 << 20).share(4 << 20, 8 << 10);
     }
 }

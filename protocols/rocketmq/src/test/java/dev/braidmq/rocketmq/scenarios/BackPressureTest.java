@@ -115,4 +115,42 @@ class BackPressureTest extends WithRocketMq {
         restart();
         assertThat(lags()).containsExactly(0L);
     }
+
+    @Test
+    void aModestFramePassesLargeOnesThatAreLeftHalfSent() throws Exception {
+        var send = Requests.send("t", noise(15 * MIB));
+        var sender = connect();
+        var start = Arrays.copyOf(sender.encode(send), 1000);
+        for (int i = 0; i < 4; i++) {
+            var hoarder = connect();
+            hoarder.sync();
+            hoarder.write(start);
+            sender.sync();
+        }
+
+        assertThat(number(sender.ok(Requests.send("t", noise(MIB / 2))), "queueOffset"))
+                .isZero();
+    }
+
+    @Test
+    void hoardersOfWaitingPullsLeaveANewcomerRoomForHundreds() throws Exception {
+        var newcomer = connect();
+        newcomer.ok(Requests.createTopic("t", 1));
+        var longFilter = "x".repeat(30_000);
+        for (int hoarders = 0; hoarders < 10; hoarders++) {
+            var hoarder = connect();
+            for (int i = 0; i < 150; i++) {
+                hoarder.post(Requests.longPull(0, longFilter));
+            }
+            assertThat(hoarder.sync())
+                    .isNotEmpty()
+                    .allMatch(answer -> answer.getRemark().contains("too many"));
+        }
+
+        for (int i = 0; i < 200; i++) {
+            newcomer.post(Requests.longPull(0, "*"));
+        }
+
+        assertThat(newcomer.sync()).isEmpty();
+    }
 }
