@@ -2,6 +2,7 @@ package dev.braidmq.nsq;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 
 /** A JSON array that is written as its items come, so that a long one is never written all at once. */
@@ -14,6 +15,11 @@ final class JsonItems {
 
     boolean isEmpty() {
         return text.length() == 1;
+    }
+
+    /** Returns an object with the array as its first field, without passing the array through the JSON writer again. */
+    String before(String field, ObjectNode otherFields) {
+        return "{\"" + field + "\":" + text + "]," + otherFields.toString().substring(1);
     }
 
     JsonNode toNode() {

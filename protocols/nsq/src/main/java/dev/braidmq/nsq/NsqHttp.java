@@ -51,7 +51,11 @@ final class NsqHttp implements HttpService {
     }
 
     static HttpAnswer json(JsonNode body) {
-        return answer(200, "application/json; charset=utf-8", body.toString());
+        return json(body.toString());
+    }
+
+    static HttpAnswer json(String body) {
+        return answer(200, "application/json; charset=utf-8", body);
     }
 
     static HttpAnswer text(String body) {

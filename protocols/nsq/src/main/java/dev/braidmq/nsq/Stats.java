@@ -70,7 +70,7 @@ final class Stats {
                 .put("version", NsqOptions.VERSION)
                 .put("health", health)
                 .put("start_time", protocol.startSeconds);
-        stats.set("topics", topics.isEmpty() ? NullNode.getInstance() : topics.toNode());
+
         if (query.flag("include_mem", true)) {
             Runtime runtime = Runtime.getRuntime();
             stats.putObject("memory")
@@ -78,7 +78,7 @@ final class Stats {
                     .put("heap_idle_bytes", runtime.freeMemory());
         }
         stats.set("producers", nullIfEmpty(Json.array(withClients ? producers() : Stream.empty())));
-        return NsqHttp.json(stats);
+        return NsqHttp.json(topics.isEmpty() ? stats.putNull("topics").toString() : topics.before("topics", stats));
     }
 
     private boolean isUnfiltered() {
