@@ -18,6 +18,9 @@ final class Windows {
     /** Small enough that few windows can have a blob in one block. */
     private static final int BLOCK_BITS = 12;
 
+    /** What a window takes besides its blobs, which is most of it where many queues each read one small message. */
+    private static final int WINDOW_BYTES = 256;
+
     /** The blobs of one load. Any thread may make it. */
     static final class Window {
         final int sizeBytes;
@@ -30,7 +33,7 @@ final class Windows {
         Window(List<BlobRef> refs, List<Blob> loaded) {
             addresses = new long[loaded.size()];
             blobs = loaded.toArray(new Blob[0]);
-            int bytes = 0;
+            int bytes = WINDOW_BYTES;
             int from = 0;
             for (int i = 0; i < blobs.length; i++) {
                 addresses[i] = refs.get(i).address();

@@ -19,7 +19,7 @@ public final class Subscription {
             Comparator.comparingLong(subscription -> subscription.lastServed);
 
     /** Itself, its protocol's side, and a dispatcher, which it may be the only one to need. */
-    static final int OWN_BYTES = 1280;
+    static final int OWN_BYTES = 1536;
 
     private static final String PRIORITY = "x-priority";
     private static final String STREAM_PREFIX = "x-stream-";

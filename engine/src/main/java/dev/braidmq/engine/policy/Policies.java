@@ -114,7 +114,7 @@ public final class Policies {
      */
     public void resume(Vhost vhost) {
         List<Destination> unset = vhost.all(Destination.class).stream()
-                .filter(one -> one.effective().equals(EffectiveSettings.NONE)
+                .filter(one -> one.effective().isSameAs(EffectiveSettings.NONE)
                         && PolicyTable.changeOf(one, PolicyLookup.NONE) != null)
                 .toList();
         give(policies.outcomes(vhost, unset));

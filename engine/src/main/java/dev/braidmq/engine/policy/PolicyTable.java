@@ -96,7 +96,7 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     /** Returns the settings that a destination is due, unless it has them. */
     static @Nullable EffectiveSettings changeOf(Destination destination, PolicyLookup policies) {
         EffectiveSettings due = destination.settingsUnder(policies);
-        return due.equals(destination.effective()) ? null : due;
+        return due.isSameAs(destination.effective()) ? null : due;
     }
 
     @Override
@@ -117,7 +117,7 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
                 policies.all().forEach(policy -> changes.add(new PolicyChanges.PolicySet(this, vhost, policy))));
         changes.addAll(grouped(
                 destinations.all(Destination.class),
-                one -> one.effective().equals(EffectiveSettings.NONE) ? null : one.effective()));
+                one -> one.effective().isSameAs(EffectiveSettings.NONE) ? null : one.effective()));
     }
 
     @Applies
@@ -162,12 +162,16 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     List<PolicyChanges.SettingsGiven> grouped(
             List<Destination> all, Function<Destination, @Nullable EffectiveSettings> settingsOf) {
         Map<EffectiveSettings, List<Destination>> receivers = new LinkedHashMap<>();
+        EffectiveSettings last = null;
+        List<Destination> ofLast = new ArrayList<>();
         for (Destination one : all) {
             EffectiveSettings settings = settingsOf.apply(one);
             if (settings != null) {
-                receivers
-                        .computeIfAbsent(settings, absent -> new ArrayList<>(1))
-                        .add(one);
+                if (last == null || !settings.isSameAs(last)) {
+                    last = settings;
+                    ofLast = receivers.computeIfAbsent(settings, absent -> new ArrayList<>(1));
+                }
+                ofLast.add(one);
             }
         }
         List<PolicyChanges.SettingsGiven> records = new ArrayList<>();

@@ -11,10 +11,10 @@ import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.OffsetSet;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.LongStream;
 
 /** The records of a queue's progress through one of its lanes. */
 public final class CursorChanges {
@@ -33,12 +33,15 @@ public final class CursorChanges {
     /** Adds the changes that would bring queues or channels that have just been made to where they are. */
     public static void snapshot(List<? extends Queue> queues, Snapshot changes) {
         List<Cursor> plain = new ArrayList<>(queues.size());
-        LongStream.Builder delivered = LongStream.builder();
+        long[] delivered = new long[queues.size() + 1];
         for (Queue queue : queues) {
-            for (Cursor cursor : queue.cursors()) {
+            for (int i = 0; i < queue.cursors().size(); i++) {
+                Cursor cursor = queue.cursors().get(i);
                 if (cursor.isPlain()) {
+                    delivered =
+                            plain.size() < delivered.length ? delivered : Arrays.copyOf(delivered, 2 * plain.size());
+                    delivered[plain.size()] = cursor.deliveredTo() << 1 | (cursor.hasDeadlines() ? 1 : 0);
                     plain.add(cursor);
-                    delivered.add(cursor.deliveredTo() << 1 | (cursor.hasDeadlines() ? 1 : 0));
                 } else {
                     changes.add(cursor.snapshot());
                 }
@@ -50,7 +53,7 @@ public final class CursorChanges {
                 changes.add(new MailboxChanges.Paused(queue, true));
             }
         }
-        long[] states = delivered.build().toArray();
+        long[] states = delivered;
         changes.addLazily(
                 plain.size(),
                 at -> new Restored(

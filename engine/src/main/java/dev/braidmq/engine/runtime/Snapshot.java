@@ -18,6 +18,7 @@ public final class Snapshot extends AbstractList<Change> {
     private final TreeMap<Integer, IntFunction<Change>> runs = new TreeMap<>();
 
     private @Nullable List<Change> singles;
+    private final List<Change> representatives = new ArrayList<>();
     private int size;
 
     @Override
@@ -27,17 +28,24 @@ public final class Snapshot extends AbstractList<Change> {
             runs.put(size, singles::get);
         }
         singles.add(change);
+        representatives.add(change);
         size++;
         return true;
     }
 
-    /** Adds so many changes. Another thread makes them, so the function may read only what never changes. */
+    /** Adds so many changes of one type. Another thread makes them, so the function may read only what never changes. */
     public void addLazily(int count, IntFunction<Change> changes) {
         if (count > 0) {
             runs.put(size, changes);
             singles = null;
+            representatives.add(changes.apply(0));
             size += count;
         }
+    }
+
+    /** Returns every change that was added singly, and the first of each lazy run, whose changes are all of one type. */
+    public List<Change> representatives() {
+        return representatives;
     }
 
     @Override

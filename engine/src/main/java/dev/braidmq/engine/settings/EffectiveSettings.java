@@ -21,7 +21,16 @@ public record EffectiveSettings(
 
     public static EffectiveSettings ofMailbox(String name, QueueSpec spec, PolicyLookup policies) {
         Policy policy = policies.inForce(name, spec.type());
+        if (policy == null && spec.arguments().isEmpty()) {
+            return NONE;
+        }
         return new EffectiveSettings(policy == null ? null : policy.name(), QueueSettings.of(spec, policy), null);
+    }
+
+    /** Whether it equals another. Destinations share their settings, so most comparisons end at once. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean isSameAs(EffectiveSettings other) {
+        return this == other || equals(other);
     }
 
     public static EffectiveSettings ofExchange(String name, Map<String, Value> arguments, PolicyLookup policies) {

@@ -182,7 +182,7 @@ public final class BrokerState {
     public List<Change> snapshot() {
         Snapshot changes = new Snapshot();
         shares.forEach(share -> share.snapshot(changes));
-        changes.forEach(formatLevel::check);
+        changes.representatives().forEach(formatLevel::check);
         return changes;
     }
 

@@ -79,7 +79,9 @@ public final class DestinationTable implements DurableState, VhostTable.Listener
     }
     /** Returns those of a type in every vhost. */
     public <D extends Destination> List<D> all(Class<D> type) {
-        return vhosts.all().stream().flatMap(vhost -> vhost.all(type).stream()).toList();
+        List<D> all = new ArrayList<>();
+        vhosts.all().forEach(vhost -> all.addAll(vhost.all(type)));
+        return all;
     }
     /** Reads the id of a destination from a record. */
     public <D extends Destination> D read(FieldReader in, Class<D> type) {

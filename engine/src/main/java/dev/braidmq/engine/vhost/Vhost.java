@@ -7,11 +7,11 @@ import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.store.index.KeyedSet;
-import java.util.Collection;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A namespace of exchanges, queues and topics. */
@@ -85,19 +85,16 @@ public final class Vhost {
     }
     /** Returns the exchanges, queues or topics, oldest first. */
     public <D extends Destination> List<D> all(Address.Kind kind, Class<D> type) {
-        return named(kind).stream().map(type::cast).toList();
+        return allOf(named(kind), type);
     }
     /** Returns all its destinations of a type, with or without a name. */
     public <D extends Destination> List<D> all(Class<D> type) {
-        // Those of one kind are of one class, so the first speaks for all.
-        Stream<Collection<Destination>> named = Stream.<Collection<Destination>>of(exchanges, queues, topics)
-                .filter(kind ->
-                        !kind.isEmpty() && type.isInstance(kind.iterator().next()));
-        return Stream.concat(named, Stream.of(unnamed))
-                .flatMap(Collection::stream)
-                .filter(type::isInstance)
-                .map(type::cast)
-                .toList();
+        List<D> all = new ArrayList<>();
+        for (KeyedSet<String, Destination> kind : List.of(exchanges, queues, topics)) {
+            all.addAll(allOf(kind, type));
+        }
+        unnamed.stream().filter(type::isInstance).map(type::cast).forEach(all::add);
+        return all;
     }
 
     public int count(Address.Kind kind) {
@@ -159,5 +156,13 @@ public final class Vhost {
             case TOPIC -> topics;
             default -> new KeyedSet<>(Destination::name);
         };
+    }
+
+    /** Those of one kind are of one class, so the first speaks for all, and the rest are copied unseen. */
+    @SuppressWarnings("unchecked")
+    private static <D> List<D> allOf(KeyedSet<String, Destination> kind, Class<D> type) {
+        return kind.isEmpty() || !type.isInstance(kind.iterator().next())
+                ? List.of()
+                : (List<D>) Arrays.asList(kind.toArray());
     }
 }

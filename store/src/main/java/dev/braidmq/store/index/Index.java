@@ -91,15 +91,17 @@ public final class Index {
     /** Takes an image of every sequence, first turning tails into pages if together they hold more than a limit. */
     public List<SequenceImage> freeze(long maxTailEntries) {
         long tailEntries = 0;
-        for (Sequence sequence : sequences) {
-            tailEntries += sequence.tailCount();
+        if (residentEntries > maxTailEntries) {
+            for (Sequence sequence : sequences) {
+                tailEntries += sequence.tailCount();
+            }
         }
-        List<SequenceImage> images = new SequenceImages();
+        FrozenSequences images = new FrozenSequences(sequences.size());
         for (Sequence sequence : sequences) {
             if (tailEntries > maxTailEntries && sequence.tailCount() >= MIN_ENTRIES_TO_SEAL) {
                 sequence.sealTail();
             }
-            images.add(sequence.freeze());
+            sequence.freezeInto(images);
         }
         return images;
     }

@@ -1,6 +1,7 @@
 package dev.braidmq.store.index;
 
 import java.util.AbstractCollection;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
@@ -84,6 +85,11 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
             rebuild();
         }
         return removed;
+    }
+
+    @Override
+    public Object[] toArray() {
+        return size == end ? Arrays.copyOf(elements, size) : super.toArray();
     }
 
     /** Adds the elements to a list, without a copy in between. */

@@ -201,9 +201,13 @@ public final class Sequence {
         }
     }
 
-    SequenceImage freeze() {
-        return new SequenceImage(
-                id, endOffset, bodyBytes, copyOfReleased(), List.copyOf(pages), tailCount > 0 ? tailPage() : null);
+    void freezeInto(FrozenSequences images) {
+        if (pages.isEmpty() && scattered == null) {
+            images.addPlain(id, endOffset, bodyBytes, releasedCount, tail, tailCount);
+        } else {
+            images.add(new SequenceImage(
+                    id, endOffset, bodyBytes, copyOfReleased(), List.copyOf(pages), tailCount > 0 ? tailPage() : null));
+        }
     }
 
     /** Takes a page that a checkpoint wrote, or the pieces of one, in place of the pages that it covers. */

@@ -72,17 +72,21 @@ public record SequenceImage(
     }
 
     public static SequenceImage read(FieldReader in) {
-        SequenceImage image = new SequenceImage(
+        SequenceImage image = readUnchecked(in);
+        if (!image.isConsistent()) {
+            throw new IllegalArgumentException("the pages of sequence " + image.id + " disagree with its offsets");
+        }
+        return image;
+    }
+
+    static SequenceImage readUnchecked(FieldReader in) {
+        return new SequenceImage(
                 in.number(),
                 in.number(),
                 in.number(),
                 OffsetSet.read(in),
                 in.list(SequenceImage::readPage),
                 in.flag() ? Page.Resident.decode(in.number(), in.view()) : null);
-        if (!image.isConsistent()) {
-            throw new IllegalArgumentException("the pages of sequence " + image.id + " disagree with its offsets");
-        }
-        return image;
     }
 
     /** Whether each kept offset is in exactly one page, and nothing lies beyond the end. */

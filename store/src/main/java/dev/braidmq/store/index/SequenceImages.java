@@ -49,7 +49,8 @@ public final class SequenceImages extends AbstractList<SequenceImage> {
             return whole.get((int) ~place);
         }
         ByteBuffer chunk = ByteBuffer.wrap(chunks.get((int) (place >>> CHUNK_BITS)));
-        return SequenceImage.read(new FieldReader(chunk, (int) place & ((1 << CHUNK_BITS) - 1), chunk.limit()));
+        return SequenceImage.readUnchecked(
+                new FieldReader(chunk, (int) place & ((1 << CHUNK_BITS) - 1), chunk.limit()));
     }
 
     @Override
