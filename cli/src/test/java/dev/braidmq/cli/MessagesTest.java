@@ -134,6 +134,21 @@ class MessagesTest extends WithCommands {
     }
 
     @Test
+    void deadLettersThatWaitAreNamedAndPurgedApartFromTheirQueue() throws Exception {
+        ok("queue create q dead-letter-exchange= dead-letter-routing-key=nowhere dead-letter-strategy=at-least-once"
+                + " overflow=reject-publish message-ttl=0");
+        ok("publish queue:q --lines", "a\nb");
+        assertThat(ok("status")).containsPattern("queue:q +dead letters that wait +2 ");
+
+        assertThat(ok("purge queue:q --delayed --yes")).startsWith("Purged 0 delayed messages of queue:q");
+        assertThat(ok("purge queue:q --dead-letters --yes")).startsWith("Purged 2 dead letters of queue:q");
+
+        assertThat(ok("status")).doesNotContain("dead letters that wait");
+        assertThat(fails("purge queue:none --dead-letters --yes")).contains("no queue 'none'");
+        assertThat(fails("purge queue:q --delayed --dead-letters --yes")).contains("not both");
+    }
+
+    @Test
     void undeliverableMessagesAreNamedShownRedrivenAndPurged() throws Exception {
         assertThat(run("undeliverable").err()).contains("There are no undeliverable messages");
         ok("queue create q dead-letter-exchange= dead-letter-routing-key=dead max-length=0");

@@ -66,6 +66,7 @@ import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.routing.Router;
+import dev.braidmq.engine.runtime.DeclarationRoom;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.MemoryAccount;
@@ -171,7 +172,10 @@ final class Features {
         // Messages, and the way into a mailbox.
         recorder = new Recorder(store, clock, scheduler, state.formatLevel());
         budget = new MemoryBudget(
-                options.heap(), state.vhosts().ledger(), state.keys().keyspace()::memoryBytes);
+                options.heap(),
+                state.vhosts().ledger(),
+                state.keys().keyspace()::memoryBytes,
+                new DeclarationRoom(store, state.vhosts().ledger()));
         names = new RandomNames(environment.random());
         statistics = new Statistics(clock, destinations);
         dialects = new Dialects(options.dialects());

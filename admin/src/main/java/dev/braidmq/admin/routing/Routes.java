@@ -157,7 +157,7 @@ public final class Routes {
                 case NOT_FOUND -> 404;
                 case ACCESS_REFUSED -> call.uri().startsWith(OWN) ? 403 : 401;
                 case PRECONDITION_FAILED, UNSUPPORTED, LOCKED -> 400;
-                case NO_MEMORY -> 507;
+                case NO_MEMORY, NO_SPACE -> 507;
             };
             return completedFuture(Response.error(status, refusal.text()));
         } else if (cause instanceof Failure known) {

@@ -26,6 +26,7 @@ public final class MemoryBudget {
     private final long budgetBytes;
     private final MemoryLedger ledger;
     private final LongSupplier keyBytes;
+    private final DeclarationRoom disk;
     private final SharedTotals totals;
 
     private long clientBytes;
@@ -36,11 +37,12 @@ public final class MemoryBudget {
     private boolean exempt;
 
     @SuppressWarnings("this-escape") // The pools only keep the reference.
-    public MemoryBudget(HeapPlan plan, MemoryLedger ledger, LongSupplier keyBytes) {
+    public MemoryBudget(HeapPlan plan, MemoryLedger ledger, LongSupplier keyBytes, DeclarationRoom disk) {
         this.plan = plan;
         this.budgetBytes = plan.budgetBytes();
         this.ledger = ledger;
         this.keyBytes = keyBytes;
+        this.disk = disk;
         this.totals = new SharedTotals(this::openPool);
     }
 
@@ -50,11 +52,13 @@ public final class MemoryBudget {
 
     /** Refuses unless there is room for something new, such as "another queue". There always is for no more bytes. */
     public void requireRoom(long bytes, String what) {
+        requireOnDisk(bytes, DeclarationRoom.ALLOWANCE_BYTES, what);
         requireBelow(limitBytes(), bytes, what);
     }
 
     /** Does the same for what may use the reserve. */
     public void requireReserve(long bytes, String what) {
+        requireOnDisk(bytes, 2 * DeclarationRoom.ALLOWANCE_BYTES, what);
         requireBelow(reserveLimitBytes(), bytes, what);
     }
 
@@ -161,6 +165,13 @@ public final class MemoryBudget {
     /** Half of the part for work is kept for the floors of its pools, of which there are at most eight. */
     long freeWorkBytes() {
         return plan.workBytes() / 2 + Math.max(0, budgetBytes - createdBytes()) / 2 - workBytes;
+    }
+
+    /** All that is declared is in each checkpoint too. */
+    private void requireOnDisk(long bytes, long allowanceBytes, String what) {
+        if (bytes > 0 && !exempt) {
+            disk.require(bytes, allowanceBytes, what);
+        }
     }
 
     private void requireBelow(long limitBytes, long bytes, String what) {

@@ -17,7 +17,9 @@ public final class Refusal extends RuntimeException {
         /** It has no meaning for this kind of thing. */
         UNSUPPORTED,
         /** The memory budget has no room for it. */
-        NO_MEMORY
+        NO_MEMORY,
+        /** Only the disk's reserve is left. */
+        NO_SPACE
     }
 
     private final Kind kind;
@@ -45,8 +47,10 @@ public final class Refusal extends RuntimeException {
 
     /** Refuses something, such as "another queue", because only the disk's reserve is left. */
     public static Refusal noSpace(String what) {
-        return precondition("no disk space for " + what + ": what is left is kept for consuming and deleting;"
-                + " 'braid status' shows what holds the space");
+        return new Refusal(
+                Kind.NO_SPACE,
+                "no disk space for " + what + ": what is left is kept for consuming and deleting;"
+                        + " 'braid status' shows what holds the space");
     }
 
     public static Refusal notFound(String message) {

@@ -180,6 +180,7 @@ final class NsqHttp implements HttpService {
         } catch (Refusal refusal) {
             throw switch (refusal.kind()) {
                 case PRECONDITION_FAILED -> new Failure(413, "BODY_TOO_BIG");
+                case NO_SPACE -> new Failure(503, "DISK_FULL: " + refusal.text());
                 case NO_MEMORY -> new Failure(507, "OUT_OF_MEMORY: " + refusal.text());
                 default -> new Failure(403, "FORBIDDEN");
             };
