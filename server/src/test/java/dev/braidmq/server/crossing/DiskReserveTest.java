@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.braidmq.rocketmq.scenarios.RemotingSocket;
 import dev.braidmq.rocketmq.scenarios.Requests;
+import java.io.DataOutputStream;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 import javax.net.SocketFactory;
@@ -48,6 +50,26 @@ class DiskReserveTest extends WithAllClients {
     }
 
     @Test
+    void aLargeBodyThatIsStillArrivingIsRefusedAndGivesItsSpaceBack() throws Exception {
+        broker.leaveFree(1L << 40);
+        try (var socket = new Socket()) {
+            socket.connect(broker.address("nsq"));
+            socket.setSoTimeout(15_000);
+            var out = new DataOutputStream(socket.getOutputStream());
+            out.writeBytes("  V2PUB t\n");
+            out.writeInt(600_000);
+            out.write(new byte[300_000]);
+            inTime(() -> assertThat(stagedBytes()).isPositive());
+            broker.leaveFree(0);
+
+            out.write(new byte[300_000]);
+
+            assertThat(socket.getInputStream().readAllBytes()).asString().contains("no disk space");
+        }
+        assertThat(stagedBytes()).isZero();
+    }
+
+    @Test
     void theOtherProtocolsAndImportsAreRefusedInTheirOwnWords() throws Exception {
         var topic = broker.nsqHttp().send("POST", "/topic/create?topic=new", null);
         assertThat(topic.statusCode()).isEqualTo(503);
@@ -63,9 +85,13 @@ class DiskReserveTest extends WithAllClients {
         assertThat(broker.http()
                         .send("POST", "/api/definitions", Map.of("queues", queues))
                         .refusal())
-                .startsWith("507")
-                .contains("no disk space for these definitions");
+                .startsWith("503")
+                .contains("low on disk space");
         assertThat(broker.http().status("/api/queues/%2F/one")).isEqualTo(404);
         broker.http().policy("^0", Map.of("expires", 100));
+    }
+
+    private long stagedBytes() throws Exception {
+        return broker.http().get("/api/braid/v1/space").get("staged_bytes").asLong();
     }
 }

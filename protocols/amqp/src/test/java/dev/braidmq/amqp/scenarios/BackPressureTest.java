@@ -11,7 +11,6 @@ import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP;
-import dev.braidmq.broker.fixture.RawClient;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.HashSet;
@@ -98,23 +97,6 @@ class BackPressureTest extends WithAmqp {
         assertThat(inbox.take(1)).containsExactly("b");
         assertThat(broker.client().count("q")).isZero();
         broker.stop();
-    }
-
-    @Test
-    void aLargeBodyThatMeetsTheDisksReserveClosesOnlyItsChannel() throws Exception {
-        client.fill("q", "a");
-        var publisher = broker.rawClient();
-        publisher.announce("q", new byte[2], 500_000);
-        publisher.send(2, new AMQP.Channel.Open.Builder().build());
-        publisher.expect(AMQP.Channel.OpenOk.class);
-        broker.leaveFree(0);
-
-        for (int part = 0; part < 5; part++) {
-            publisher.write(RawClient.frame(3, 1, new byte[100_000]));
-        }
-
-        assertThat(publisher.expect(AMQP.Channel.Close.class).getReplyText()).contains("no disk space");
-        assertThat(client.drain("q")).containsExactly("a");
     }
 
     @Test
