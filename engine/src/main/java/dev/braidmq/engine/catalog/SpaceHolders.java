@@ -60,9 +60,10 @@ final class SpaceHolders {
             count += sequence.size();
             bodyBytes += sequence.bodyBytes();
         }
-        if (mailbox instanceof Topic topic && topic.prepared() != null) {
-            count += topic.preparedCount();
-            bodyBytes += topic.prepared().bodyBytes();
+        Sequence prepared = mailbox instanceof Topic topic ? topic.prepared() : null;
+        if (prepared != null) {
+            count += prepared.size();
+            bodyBytes += prepared.bodyBytes();
         }
         SpaceHolder.Kind kind = switch (mailbox.address().kind()) {
             case TOPIC -> SpaceHolder.Kind.TOPIC;

@@ -155,7 +155,7 @@ public final class Streams {
     public long trim(Bytes key, long keptCount, long maxCount) {
         StreamValue stream = keys.toChange(key, StreamValue.class, Right.WRITE);
         long count = stream == null ? 0 : Math.max(0, Math.min(maxCount, stream.size() - keptCount));
-        if (count > 0) {
+        if (stream != null && count > 0) {
             keys.edit(key, new ChunkedListEdits.Cut(0, count));
             keys.countDropped(DropReason.LENGTH_LIMIT, count);
             chunked.shedRemoved(key, stream, count > 1);
