@@ -66,7 +66,6 @@ import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.routing.Router;
-import dev.braidmq.engine.runtime.DeclarationRoom;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.MemoryAccount;
@@ -97,6 +96,7 @@ import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.space.Headroom;
 
 /**
  * Makes each feature's volatile side, and gives it the collaborators that it needs. Only the {@link Engine} knows this
@@ -175,7 +175,7 @@ final class Features {
                 options.heap(),
                 state.vhosts().ledger(),
                 state.keys().keyspace()::memoryBytes,
-                new DeclarationRoom(store, state.vhosts().ledger()));
+                () -> store.headroom() == Headroom.RESERVE);
         names = new RandomNames(environment.random());
         statistics = new Statistics(clock, destinations);
         dialects = new Dialects(options.dialects());

@@ -3,6 +3,7 @@ package dev.braidmq.engine.runtime;
 import dev.braidmq.engine.value.Refusal;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -37,12 +38,12 @@ public final class MemoryBudget {
     private boolean exempt;
 
     @SuppressWarnings("this-escape") // The pools only keep the reference.
-    public MemoryBudget(HeapPlan plan, MemoryLedger ledger, LongSupplier keyBytes, DeclarationRoom disk) {
+    public MemoryBudget(HeapPlan plan, MemoryLedger ledger, LongSupplier keyBytes, BooleanSupplier diskIsInReserve) {
         this.plan = plan;
         this.budgetBytes = plan.budgetBytes();
         this.ledger = ledger;
         this.keyBytes = keyBytes;
-        this.disk = disk;
+        this.disk = new DeclarationRoom(diskIsInReserve, ledger);
         this.totals = new SharedTotals(this::openPool);
     }
 

@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import org.junit.jupiter.api.Test;
 
 class SharedTotalsTest {
-    private final SharedTotals totals = new MemoryBudget(HeapPlan.of(1 << 30), new MemoryLedger(), () -> 0).totals();
+    private final SharedTotals totals =
+            new MemoryBudget(HeapPlan.of(1 << 30), new MemoryLedger(), () -> 0, () -> false).totals();
 
     @Test
     void usersWhoRunManySearchesLeaveSomeToOthersUpToTheTotal() {
