@@ -84,7 +84,7 @@ public final class Upload implements AutoCloseable {
         reservedBytes = 0;
     }
 
-    /** Many large bodies may have been admitted at once. Waiting would keep their space, so they are given up. */
+    /** A body that was admitted may be larger than all that is left. Waiting would keep its space, so it is given up. */
     private void logPart() {
         metReserve |= bodies.isInReserve();
         if (metReserve) {

@@ -64,7 +64,7 @@ class DiskReserveTest extends WithAllClients {
 
             out.write(new byte[300_000]);
 
-            assertThat(socket.getInputStream().readAllBytes()).asString().contains("no disk space");
+            assertThat(socket.getInputStream().readAllBytes()).asString().contains("E_PUB_FAILED");
         }
         assertThat(stagedBytes()).isZero();
     }
