@@ -267,16 +267,17 @@ class MemoryBudgetTest {
                 session.links()
                         .add(new LinkSpec(Address.parse("list:" + name), Address.parse("topic:t"), "", Side.LEFT));
             case "policy" ->
-                broker.engine()
-                        .policies()
-                        .set(
-                                "/",
-                                new Policy(
-                                        name,
-                                        NamePattern.of("^" + name),
-                                        Policy.Scope.QUEUES,
-                                        0,
-                                        Map.of("max-length", new Value.Whole(1))));
+                assertThat(broker.engine()
+                                .policies()
+                                .set(
+                                        "/",
+                                        new Policy(
+                                                name,
+                                                NamePattern.of("^" + name),
+                                                Policy.Scope.QUEUES,
+                                                0,
+                                                Map.of("max-length", new Value.Whole(1)))))
+                        .isNotCompletedExceptionally();
             case "user" -> broker.engine().users().set(new User(name, null, List.of()));
             case "permission" -> {
                 create("user", name);
