@@ -1,4 +1,5 @@
 package dev.braidmq.engine.stats;
+import org.jspecify.annotations.Nullable;
 
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.vhost.Destination;
@@ -27,12 +28,25 @@ public final class Statistics {
     private final KeyedSet<Long, Traffic.OfDestination> byDestination = new KeyedSet<>(traffic -> traffic.id);
     private final Map<Vhost, OfVhost> byVhost = new WeakHashMap<>();
 
+    /** By the low bits of the id. It spares each message a lookup for each exchange and queue that it passes. */
+    private final Traffic.@Nullable OfDestination[] recent = new Traffic.OfDestination[64];
+
     public Statistics(EngineClock clock, DestinationTable destinations) {
         this.destinations = destinations;
         this.clock = clock;
     }
 
     public Traffic trafficOf(Destination destination) {
+        int slot = (int) destination.id() & (recent.length - 1);
+        Traffic.OfDestination traffic = recent[slot];
+        if (traffic == null || traffic.id != destination.id()) {
+            traffic = findOrAdd(destination);
+            recent[slot] = traffic;
+        }
+        return traffic;
+    }
+
+    private Traffic.OfDestination findOrAdd(Destination destination) {
         Traffic.OfDestination traffic = byDestination.get(destination.id());
         if (traffic == null) {
             forgetDeletedIfMany();
