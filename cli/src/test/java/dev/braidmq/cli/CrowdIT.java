@@ -79,12 +79,19 @@ class CrowdIT {
                 connection.createChannel().basicConsume(Orders.NAME, false, (tag, delivery) -> {}, tag -> {});
             }
 
-            await().atMost(BraidProcess.PATIENCE).until(() -> channel.messageCount(Orders.NAME) < count / 2);
+            // The total is one for each kB of heap, and a hoarder gets three quarters of it.
+            await().atMost(BraidProcess.PATIENCE).until(() -> channel.messageCount(Orders.NAME) < count - 90_000);
             for (int i = 0; i < 200; i++) {
                 channel.basicAck(
                         channel.basicGet(Orders.NAME, false).getEnvelope().getDeliveryTag(), false);
             }
-            assertThat(channel.messageCount(Orders.NAME)).isGreaterThan(count / 4);
+            try (Connection other = broker.connect()) {
+                Channel newcomer = other.createChannel();
+                for (int i = 0; i < 1000; i++) {
+                    assertThat(newcomer.basicGet(Orders.NAME, false)).isNotNull();
+                }
+            }
+            assertThat(channel.messageCount(Orders.NAME)).isGreaterThan(count - 103_000);
         }
     }
 
