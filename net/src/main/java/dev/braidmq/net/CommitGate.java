@@ -16,7 +16,7 @@ public final class CommitGate {
     /** What a connection may have unsent and still get deliveries. */
     static final int DELIVERY_SHARE_BYTES = 1 << 20;
 
-    private static final int LEAST_SHARE_BYTES = 8 << 10;
+    static final int LEAST_SHARE_BYTES = 8 << 10;
 
     private record Callback(long address, Runnable task) {}
 

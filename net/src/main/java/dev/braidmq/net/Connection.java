@@ -339,7 +339,7 @@ public abstract class Connection {
         boolean hasTime;
         do {
             decoded = decode(input);
-            hasTime = decoded && wasRoutine() ? slice.endRoutineRequest() : slice.endRequest();
+            hasTime = (decoded && wasRoutine()) ? slice.endRoutineRequest() : slice.endRequest();
             if (decoded && outbox.isOverfull() && outputLost) {
                 outbox.close();
             } else if (decoded && outbox.isOverfull()) {

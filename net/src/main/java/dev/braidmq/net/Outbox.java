@@ -181,12 +181,13 @@ public final class Outbox {
 
     /** Whether a body that could be streamed is small enough, for now, to be copied whole. */
     public boolean mayHold(int bodyBytes) {
-        return bodyBytes <= shareBytes();
+        return bodyBytes <= CommitGate.LEAST_SHARE_BYTES || bodyBytes <= shareBytes();
     }
 
     /** Whether even replies are piling up, so that the client's requests should not be read. */
     public boolean isOverfull() {
-        return !isBelow(memoryBytes, grantedBytes + Math.min(3 * ofDeliveries.limit(), ofOutput.limit()));
+        return memoryBytes >= grantedBytes + CommitGate.LEAST_SHARE_BYTES
+                && !isBelow(memoryBytes, grantedBytes + Math.min(3 * ofDeliveries.limit(), ofOutput.limit()));
     }
 
     /** Returns the memory that output takes until the socket has sent it. */

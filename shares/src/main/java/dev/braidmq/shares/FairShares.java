@@ -1,8 +1,5 @@
 package dev.braidmq.shares;
 
-import java.util.function.LongConsumer;
-import java.util.function.LongSupplier;
-
 /**
  * Shares a total among clients, so that whoever holds the most is held back first. One thread uses it.
  *
@@ -15,8 +12,20 @@ import java.util.function.LongSupplier;
 public final class FairShares {
     private static final int PARTS_OF_THE_REST = 16;
 
-    private final LongSupplier total;
-    private final LongConsumer onChange;
+    /** What is shared: a part of something larger, whose size may change. */
+    public interface Pool {
+        long total();
+
+        /** Hears that clients hold so much more or, if negative, less. */
+        void add(long amount);
+    }
+
+    private record Fixed(long total) implements Pool {
+        @Override
+        public void add(long amount) {}
+    }
+
+    private final Pool pool;
     private final long mostEach;
     private final long leastEach;
 
@@ -29,13 +38,11 @@ public final class FairShares {
      * @param leastEach what one client may hold however little is
      */
     public FairShares(long total, long mostEach, long leastEach) {
-        this(() -> total, change -> {}, mostEach, leastEach);
+        this(new Fixed(total), mostEach, leastEach);
     }
 
-    /** Shares a part of something larger, which says what the total is now and hears of each change. */
-    public FairShares(LongSupplier total, LongConsumer onChange, long mostEach, long leastEach) {
-        this.total = total;
-        this.onChange = onChange;
+    public FairShares(Pool pool, long mostEach, long leastEach) {
+        this.pool = pool;
         this.mostEach = mostEach;
         this.leastEach = leastEach;
     }
@@ -67,7 +74,7 @@ public final class FairShares {
 
         /** Returns how much it may hold now, which can be less than it does. Nothing says when that changes. */
         public long limit() {
-            long all = total.getAsLong();
+            long all = pool.total();
             long left = all - (used - held);
             long fair = Math.max(left - all / 4, left / PARTS_OF_THE_REST);
             return Math.min(mostEach, Math.max(leastEach, fair));
@@ -91,7 +98,7 @@ public final class FairShares {
         public void add(long amount) {
             held += amount;
             used += amount;
-            onChange.accept(amount);
+            pool.add(amount);
         }
 
         /** Gives everything back. */

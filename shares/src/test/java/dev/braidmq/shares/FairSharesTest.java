@@ -80,7 +80,18 @@ class FairSharesTest {
     void aTotalThatIsPartOfAnotherFollowsIt() {
         AtomicLong total = new AtomicLong(400);
         AtomicLong counted = new AtomicLong();
-        Share share = new FairShares(total::get, counted::addAndGet, 1000, 1).open();
+        FairShares.Pool pool = new FairShares.Pool() {
+            @Override
+            public long total() {
+                return total.get();
+            }
+
+            @Override
+            public void add(long amount) {
+                counted.addAndGet(amount);
+            }
+        };
+        Share share = new FairShares(pool, 1000, 1).open();
         share.add(200);
         assertThat(share.room()).isEqualTo(100);
 

@@ -23,8 +23,7 @@ public final class SharedTotals {
     SharedTotals(LongFunction<WorkPool> pools) {
         WorkPool held = pools.apply(
                 LEASE_BYTES * Math.min(2_000_000, Runtime.getRuntime().maxMemory() / 1000));
-        this.leases = new FairShares(
-                () -> held.totalBytes() / LEASE_BYTES, count -> held.add(count * LEASE_BYTES), Long.MAX_VALUE, 16);
+        this.leases = held.shareInUnits(LEASE_BYTES, Long.MAX_VALUE, 16);
         this.uploads = pools.apply(16 << 20).share(Long.MAX_VALUE, 0);
         // The most for one session also bounds the batch of a commit.
         this.transactions = pools.apply(48 << 20).share(16 << 20, 16 << 10);

@@ -35,6 +35,23 @@ public final class WorkPool {
 
     /** Shares it among clients, each of whom may hold between two sizes. */
     public FairShares share(long mostEachBytes, long leastEachBytes) {
-        return new FairShares(this::totalBytes, this::add, mostEachBytes, leastEachBytes);
+        return shareInUnits(1, mostEachBytes, leastEachBytes);
+    }
+
+    /** Does the same, for things of one size that are counted. */
+    FairShares shareInUnits(long unitBytes, long mostEach, long leastEach) {
+        return new FairShares(new Units(this, unitBytes), mostEach, leastEach);
+    }
+
+    private record Units(WorkPool pool, long unitBytes) implements FairShares.Pool {
+        @Override
+        public long total() {
+            return pool.totalBytes() / unitBytes;
+        }
+
+        @Override
+        public void add(long amount) {
+            pool.add(amount * unitBytes);
+        }
     }
 }

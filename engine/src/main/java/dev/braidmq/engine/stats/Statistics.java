@@ -1,5 +1,4 @@
 package dev.braidmq.engine.stats;
-import org.jspecify.annotations.Nullable;
 
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.vhost.Destination;
@@ -11,6 +10,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The counters of each destination and vhost. They are made when a first message passes, and go with what they count.

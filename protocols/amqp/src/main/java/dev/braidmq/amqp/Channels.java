@@ -93,11 +93,10 @@ final class Channels {
      */
     void resizeUnfinished(int oldBytes, int newBytes) {
         unfinished.add(newBytes - oldBytes);
-        long shareBytes = unfinished.limit();
-        if (newBytes > oldBytes && unfinished.held() > newBytes && unfinished.held() > shareBytes) {
+        if (newBytes > oldBytes && unfinished.held() > newBytes && unfinished.held() > unfinished.limit()) {
             throw new AmqpException(
                     ReplyCode.RESOURCE_ERROR,
-                    "unfinished messages take more than " + shareBytes + " bytes; finish one before the next",
+                    "unfinished messages take more than " + unfinished.limit() + " bytes; finish one before the next",
                     Methods.BASIC_PUBLISH);
         }
     }

@@ -43,6 +43,9 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
     private int end;
     private int size;
 
+    /** Where to look first, since one message after another asks for the same exchange or queue. */
+    private int lastFound;
+
     public KeyedSet(Function<E, K> keyOf) {
         this.keyOf = keyOf;
     }
@@ -53,8 +56,15 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
     }
 
     public @Nullable E get(K key) {
+        if (lastFound < end && has(lastFound, key)) {
+            return at(lastFound);
+        }
         int position = positionOf(key);
-        return position < 0 ? null : at(position);
+        if (position < 0) {
+            return null;
+        }
+        lastFound = position;
+        return at(position);
     }
 
     /** Adds an element, unless there is one with its key. */
