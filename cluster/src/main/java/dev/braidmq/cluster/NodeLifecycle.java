@@ -14,6 +14,8 @@ import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -133,11 +135,12 @@ final class NodeLifecycle {
         EntryId last;
         boolean behind;
         // The store comes first: it refuses what is newer untouched, and raises the format before Ratis takes an entry.
-        ReplicatedEngine first = broker.openEngine();
-        try (Replication running = startRatis(snapshot, first)) {
+        // No variable may keep it once it has closed, as the heap has no room for the state of two engines.
+        Deque<ReplicatedEngine> first = new ArrayDeque<>(List.of(broker.openEngine()));
+        try (Replication running = startRatis(snapshot, first.element())) {
             replication = running;
             local.setRaft(running.raft);
-            runEngine(running, first);
+            runEngine(running, first.remove());
             while (running.goesOn()) {
                 runEngine(running, broker.openEngine());
             }

@@ -5,17 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.MessageProperties;
+import dev.braidmq.broker.Release;
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.Waiting;
+import dev.braidmq.engine.rig.Format3Counter;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -68,6 +73,27 @@ class FailoverTest {
                 .contains("braid_cluster_is_leader 0", "braid_cluster_member_voting{member=\"n1\"} 1");
         assertThat(cluster.leader().http().send("GET", "/metrics", null).body())
                 .contains("braid_cluster_is_leader 1", "braid_disk_used_bytes");
+    }
+
+    @Test
+    void aNodeThatLosesTheLeadLetsGoOfItsFirstEngine() throws Exception {
+        Map<Node, WeakReference<Object>> firstStates = new ConcurrentHashMap<>();
+        for (Node node : cluster.all()) {
+            node.install(new Release("99.0", Format3Counter.FORMATS, List.of(() -> {
+                Format3Counter partOfTheState = new Format3Counter();
+                firstStates.putIfAbsent(node, new WeakReference<>(partOfTheState));
+                return partOfTheState;
+            })));
+        }
+        Node leader = cluster.start();
+        leader.client().queue("orders");
+
+        cluster.handTo(cluster.followers().get(0));
+
+        eventually(() -> {
+            System.gc();
+            assertThat(firstStates.get(leader).get()).isNull();
+        });
     }
 
     @Test
