@@ -47,6 +47,13 @@ class SpaceTest extends WithApi {
     }
 
     @Test
+    void aVeryLongKeyIsShortened() throws Exception {
+        publish("lists/%2F/" + "k".repeat(1000), "x");
+
+        assertThat(column(own("/space").get("largest"), "name")).containsExactly("list:" + "k".repeat(255) + "...");
+    }
+
+    @Test
     void theDelaysOfAnExchangeThatWentByItselfAreShownAndCanBePurged() throws Exception {
         delay("gone", true, 1000);
         client.boundQueue("q", "gone", "");

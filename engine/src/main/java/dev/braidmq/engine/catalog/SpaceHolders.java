@@ -26,6 +26,9 @@ final class SpaceHolders {
     /** Smaller keys are not named, since it is their number that takes the space. */
     private static final long MIN_NAMED_KEY_BYTES = 1 << 20;
 
+    /** A key may have 64 KiB, which no table can show. */
+    private static final int MAX_NAME_CHARS = 255;
+
     private SpaceHolders() {}
 
     static Roster<SpaceHolder> in(Vhost vhost, BrokerState state) {
@@ -98,7 +101,7 @@ final class SpaceHolders {
         }
         long count = value instanceof ChunkedList items ? items.size() : 1;
         if (value.type() == KeyType.LIST) {
-            Address list = new Address(Address.Kind.LIST, slot.name().toString(), "", database.number());
+            Address list = new Address(Address.Kind.LIST, nameOf(slot), "", database.number());
             return new SpaceHolder(SpaceHolder.Kind.LIST, database.vhost(), list.toString(), count, sizeBytes);
         }
         return sizeBytes < MIN_NAMED_KEY_BYTES
@@ -107,8 +110,13 @@ final class SpaceHolders {
                         SpaceHolder.Kind.KEYS,
                         database.vhost(),
                         value.type().label() + (database.number() == 0 ? "" : "@" + database.number()) + ":"
-                                + slot.name(),
+                                + nameOf(slot),
                         count,
                         sizeBytes);
+    }
+
+    private static String nameOf(ScanTable.Slot<KeyValue> slot) {
+        String name = slot.name().toString();
+        return name.length() > MAX_NAME_CHARS ? name.substring(0, MAX_NAME_CHARS) + "..." : name;
     }
 }
