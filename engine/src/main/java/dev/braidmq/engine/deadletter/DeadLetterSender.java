@@ -199,6 +199,12 @@ final class DeadLetterSender extends Task {
             owner.statistics.countDropped(
                     queue.vhost(), DropReason.DELETED, queue.messageCount() + queue.pendingDeadLetterCount());
             owner.recorder.record(owner.destinations.deletionOf(queue));
+        } else if (queue.pendingDeadLetterCount() > 0) {
+            // Only damaged ones are left. It stays, so that a purge finds them.
+            nextOffset = 0;
+            metReserve = false;
+            wakeAfter(RETRY_MILLIS);
+            return;
         }
         owner.close(queue);
     }

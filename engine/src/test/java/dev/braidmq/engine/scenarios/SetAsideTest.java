@@ -140,6 +140,22 @@ class SetAsideTest {
     }
 
     @Test
+    void purgingDeadLettersReachesThoseThatAreDamaged() throws IOException {
+        broker.declare("dead");
+        broker.declare("q", DIES_TO_DEAD);
+        broker.publish("q", 0, 10);
+        restartAfter(() -> flipBody(4));
+        broker.node().jump(100_000);
+        theDamage();
+
+        assertThat(broker.session().backlogs().purgeDeadLetters(Address.parse("queue:q")))
+                .isEqualTo(1);
+        broker.run(2000);
+        assertThat(broker.engine().problems()).isEmpty();
+        assertThat(broker.drain("dead").ids).isEqualTo(allBut(10, 4));
+    }
+
+    @Test
     void reclamationGoesOnAndSparesAllThatADamagedPageNames() throws IOException {
         broker.declare("q");
         broker.publish("q", 0, 400);
