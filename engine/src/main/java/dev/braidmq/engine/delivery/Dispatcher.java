@@ -74,6 +74,13 @@ public abstract class Dispatcher extends Task {
         return subscriptions.isEmpty() && heldCount == 0;
     }
 
+    /** Only a run finds out that it is idle, and none follows a verdict from a get or from a consumer that has gone. */
+    final void wakeIfLeftAlone() {
+        if (isUnattended() && !isListedIdle && !mailbox.isDeleted()) {
+            wake();
+        }
+    }
+
     /** Makes way for a later dispatcher, and returns true, if it has nothing to remember but its alarms and its last use. */
     protected boolean retire() {
         return false;

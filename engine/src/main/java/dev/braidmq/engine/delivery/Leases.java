@@ -340,6 +340,7 @@ public final class Leases {
             Lease lease = leases.get(i);
             lease.subscription.dispatcher().settle(lease, verdict);
             count(lease.subscription, -1);
+            lease.subscription.dispatcher().wakeIfLeftAlone();
             lease.subscription.resume();
         }
         for (int i = 0; verdict == Verdict.REQUEUE && i < leases.size(); i++) {

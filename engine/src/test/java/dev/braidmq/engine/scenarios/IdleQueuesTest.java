@@ -34,6 +34,19 @@ class IdleQueuesTest {
     }
 
     @Test
+    void soIsOneWhoseLastMessageWasAcknowledgedAfterItsConsumerHadGone() throws IllegalAccessException {
+        fill(Map.of());
+        IntStream.range(0, COUNT / 2).forEach(this::takeAndAcknowledge);
+        broker.commit();
+        int objects = ObjectCount.from(broker.engine());
+
+        IntStream.range(COUNT / 2, COUNT).forEach(this::takeAndAcknowledge);
+        broker.commit();
+
+        assertThat(ObjectCount.from(broker.engine())).isLessThan(objects + COUNT / 10);
+    }
+
+    @Test
     void allMessagesExpireOnTimeBeforeAndAfterARestart() throws IOException {
         broker.declare("dead");
         fill(Map.of(
@@ -78,6 +91,13 @@ class IdleQueuesTest {
 
     private void takeAndGiveBack(int n) {
         broker.leases().settle(broker.hold("q" + n).tags.get(0), false, Verdict.REQUEUE);
+        broker.run(0);
+    }
+
+    private void takeAndAcknowledge(int n) {
+        long tag = broker.hold("q" + n).tags.get(0);
+        broker.run(0);
+        broker.leases().settle(tag, false, Verdict.ACKNOWLEDGE);
         broker.run(0);
     }
 
