@@ -149,6 +149,7 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
         }
         for (Destination receiver : receivers) {
             receiver.setEffective(shared);
+            receiver.recount();
         }
         alternatesVersion += settings.alternate() == null ? 0 : 1;
     }

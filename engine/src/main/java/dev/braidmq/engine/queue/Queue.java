@@ -138,7 +138,9 @@ public class Queue extends Mailbox {
 
     @Override
     public long memoryBytes() {
-        return priceOf(name(), spec());
+        boolean retainsByPolicy = settings().retentionMillis() != 0
+                && QueueSettings.of(spec(), null).retentionMillis() == 0;
+        return priceOf(name(), spec()) + (retainsByPolicy ? RETENTION_BYTES : 0);
     }
 
     @Override

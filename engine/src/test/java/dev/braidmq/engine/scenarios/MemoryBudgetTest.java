@@ -147,6 +147,23 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void aRetentionFromAPolicyCountsWhileItIsInForce() throws IOException {
+        long before = durableUse().get("queues");
+        Map<String, Value> retention = Map.of("retention", new Value.Chars("1h"));
+        Policy policy = new Policy("keep", NamePattern.of("^q$"), Policy.Scope.QUEUES, 0, retention);
+
+        assertThat(broker.engine().policies().set("/", policy)).isDone();
+        long retaining = durableUse().get("queues");
+        assertThat(retaining).isGreaterThan(before + 1000);
+        broker.stop();
+        broker.start();
+        assertThat(durableUse()).containsEntry("queues", retaining);
+
+        assertThat(broker.engine().policies().delete("/", "keep")).isDone();
+        assertThat(durableUse()).containsEntry("queues", before);
+    }
+
+    @Test
     void wideningPaysForEveryChannel() {
         IntStream.range(0, 20).forEach(n -> create("channel", "c" + n));
 
