@@ -285,6 +285,10 @@ public abstract class Connection {
         hungUp = true;
         startCloseTimer();
         readOn();
+        // Input that would be dropped, although it waits only for its turn, goes before the others' instead.
+        while (!ended && !leftover.hasRoomFor(input.readableBytes()) && pauses.remove(Pause.SLICE)) {
+            readOn();
+        }
         if (!ended && !leftover.hold(input.readableBytes(), peer())) {
             closeNow();
         }

@@ -26,9 +26,7 @@ public final class LeftoverInput {
 
     /** Notes how much is left now, or returns false if there is no room for it, and the client is to be dropped. */
     public boolean hold(long inputBytes, Object peer) {
-        long bytes = OVERHEAD_BYTES + inputBytes;
-        // The connection limit does not bound how many least shares there are.
-        if (share.held() == 0 && (bytes > share.limit() || all.used() >= 3 * TOTAL_BYTES)) {
+        if (!hasRoomFor(inputBytes)) {
             LOG.warn(
                     "Dropping {} bytes of unanswered requests from {}: it has hung up, and too many such are waiting",
                     inputBytes,
@@ -36,8 +34,13 @@ public final class LeftoverInput {
             return false;
         }
         // The buffer does not shrink as it is used up.
-        share.add(Math.max(0, bytes - share.held()));
+        share.add(Math.max(0, OVERHEAD_BYTES + inputBytes - share.held()));
         return true;
+    }
+
+    boolean hasRoomFor(long inputBytes) {
+        // The connection limit does not bound how many least shares there are.
+        return share.held() > 0 || (OVERHEAD_BYTES + inputBytes <= share.limit() && all.used() < 3 * TOTAL_BYTES);
     }
 
     public void release() {

@@ -53,6 +53,17 @@ class TimeSlicesTest extends WithNetwork {
     }
 
     @Test
+    void soIsOneForWhichThereIsNoRoomToWait() throws Exception {
+        gate.leftoverInput.open().add(LeftoverInput.TOTAL_BYTES);
+        Socket busy = connect(listen(1, (channel, overLimit) -> Protocol.serve(new Echo(channel))));
+
+        send(busy, "X".repeat(20_000));
+        busy.shutdownOutput();
+
+        assertThat(busy.getInputStream().readAllBytes()).hasSize(20_000);
+    }
+
+    @Test
     void aConnectionThatKeepsOverrunningWaitsOnlyWhileAnotherIsActive() {
         TimeSlices.Slice heavy = slices.newSlice(() -> "heavy");
         TimeSlices.Slice light = slices.newSlice(() -> "light");
