@@ -6,6 +6,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Shares the engine thread among connections. Each handles its input for a slice, and then lets the others have a turn. A
@@ -21,14 +22,17 @@ public final class TimeSlices {
 
     static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** A shorter one may only have met a garbage collection, or been the first to need some code. */
+    private static final long ALARMING_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
     private static final int MAX_UNTIMED = 11;
 
     /** How long a connection counts as active after its input, and the most that another waits for its sake. */
     private static final long ACTIVE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final long WARNING_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
-    private static final int WARNINGS_IN_AN_INTERVAL = 10;
+    private static final long LOG_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
+    private static final int LINES_IN_AN_INTERVAL = 10;
 
     private final LongSupplier nanoTime;
 
@@ -39,7 +43,7 @@ public final class TimeSlices {
 
     private long slowRequestCount;
     private long intervalBeganNanos;
-    private int warningCount;
+    private int lineCount;
 
     TimeSlices(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
@@ -59,16 +63,19 @@ public final class TimeSlices {
 
     private void reportSlow(Supplier<String> description, long tookNanos, long nowNanos) {
         slowRequestCount++;
-        if (nowNanos - intervalBeganNanos >= WARNING_INTERVAL_NANOS) {
+        if (nowNanos - intervalBeganNanos >= LOG_INTERVAL_NANOS) {
             intervalBeganNanos = nowNanos;
-            warningCount = 0;
+            lineCount = 0;
         }
-        if (++warningCount <= WARNINGS_IN_AN_INTERVAL) {
-            LOG.warn(
-                    "No other client was served for {} ms during {}{}",
-                    TimeUnit.NANOSECONDS.toMillis(tookNanos),
-                    description.get(),
-                    warningCount == WARNINGS_IN_AN_INTERVAL ? "; for up to 10 s, more of these are only counted" : "");
+        if (++lineCount <= LINES_IN_AN_INTERVAL) {
+            LOG.atLevel(tookNanos >= ALARMING_NANOS ? Level.WARN : Level.INFO)
+                    .log(
+                            "No other client was served for {} ms during {}{}",
+                            TimeUnit.NANOSECONDS.toMillis(tookNanos),
+                            description.get(),
+                            lineCount == LINES_IN_AN_INTERVAL
+                                    ? "; for up to 10 s, more of these are only counted"
+                                    : "");
         }
     }
 

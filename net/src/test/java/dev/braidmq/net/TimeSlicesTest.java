@@ -2,6 +2,7 @@ package dev.braidmq.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
@@ -92,6 +93,7 @@ class TimeSlicesTest extends WithNetwork {
         var log = new ListAppender<ILoggingEvent>();
         var logger = (Logger) LoggerFactory.getLogger(TimeSlices.class);
         log.start();
+        logger.setLevel(Level.INFO);
         logger.addAppender(log);
         TimeSlices.Slice slice = slices.newSlice(() -> "a test");
 
@@ -100,9 +102,14 @@ class TimeSlicesTest extends WithNetwork {
             use(slice, 100);
         }
 
+        use(slice, 10_000);
+
         logger.detachAppender(log);
-        assertThat(slices.slowRequestCount()).isEqualTo(150);
-        assertThat(log.list).hasSize(20);
+        assertThat(slices.slowRequestCount()).isEqualTo(151);
+        assertThat(log.list).hasSize(21);
+        assertThat(log.list)
+                .filteredOn(line -> line.getLevel().equals(Level.WARN))
+                .hasSize(1);
         assertThat(log.list.get(0).getFormattedMessage())
                 .isEqualTo("No other client was served for 100 ms during a test");
     }
