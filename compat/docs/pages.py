@@ -26,7 +26,8 @@ Block = list[Command]
 
 
 def names(root: Path) -> list[str]:
-    return ["README.md", *sorted(str(path.relative_to(root)) for path in (root / "docs").rglob("*.md"))]
+    manual = sorted(str(path.relative_to(root)) for path in (root / "docs").rglob("*.md"))
+    return ["README.md", "CONTRIBUTING.md", *manual]
 
 
 def blocks(root: Path, page: str) -> list[Block]:

@@ -7,7 +7,7 @@ A command that no key matches is run against a broker with the default settings,
 EXCLUDED = {
     r"mvn (clean )?verify|\.ci/run|compat/(run|lint)": "CI itself runs it",
     r"mvn spotless:apply": "mvn verify runs the same formatter",
-    r"mvn .*SimulationTest test +(#|-Dsimulation\.seeds)": "mvn verify runs these seeds, and more take minutes",
+    r"mvn .*SimulationTest test($| +(#|-Dsimulation\.seeds))": "mvn verify runs these seeds, and more take minutes",
     r"mvn .*-Dkept\.write=true": "it rewrites the test data that the repository keeps",
     r"bench/run|compat/cluster/full": "it runs for many minutes",
     r"sudo(edit)? ": "it needs root and systemd; the adoption suite runs what the package holds",

@@ -60,8 +60,8 @@ class FolderFuzzTest {
             files.replaceAll((name, bytes) -> bytes.clone());
             files.forEach((name, bytes) -> checksums.repair(name, ByteBuffer.wrap(bytes)));
         }
-        succeedsOrNamesAFile(Disks.holding(files), FolderFuzzTest::open);
-        succeedsOrNamesAFile(Disks.holding(files), disk -> salvage(disk, forged));
+        succeedsOrNamesAFile(files, FolderFuzzTest::open);
+        succeedsOrNamesAFile(files, disk -> salvage(disk, forged));
     }
 
     /** Returns an edited copy, or null to delete the file. */
@@ -107,7 +107,15 @@ class FolderFuzzTest {
         }
     }
 
-    private static void succeedsOrNamesAFile(SimulatedDisk disk, Reading reading) {
+    private static void succeedsOrNamesAFile(Map<String, byte[]> files, Reading reading) {
+        // An edit may reach code that has yet to be loaded and instrumented, which allocates only the first time.
+        if (bytesAllocatedBy(reading, Disks.holding(files)) >= MAX_ALLOCATED_BYTES) {
+            long allocated = bytesAllocatedBy(reading, Disks.holding(files));
+            assertTrue(allocated < MAX_ALLOCATED_BYTES, () -> allocated + " bytes were allocated");
+        }
+    }
+
+    private static long bytesAllocatedBy(Reading reading, SimulatedDisk disk) {
         long before = THREADS.getCurrentThreadAllocatedBytes();
         try {
             reading.run(disk);
@@ -116,8 +124,7 @@ class FolderFuzzTest {
                 fail("no file is named", e);
             }
         }
-        long allocated = THREADS.getCurrentThreadAllocatedBytes() - before;
-        assertTrue(allocated < MAX_ALLOCATED_BYTES, () -> allocated + " bytes were allocated");
+        return THREADS.getCurrentThreadAllocatedBytes() - before;
     }
 
     private interface Reading {
