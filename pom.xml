@@ -41,6 +41,8 @@
     <luajava.version>4.0.2</luajava.version>
     <zstd.version>1.5.7-28</zstd.version>
     <errorprone.options>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.braidmq</errorprone.options>
+    <!-- Not managed here, or the suites in compat/ would get it in place of their clients' own. -->
+    <rocketmq-client.version>5.5.0</rocketmq-client.version>
   </properties>
 
   <dependencyManagement>
@@ -197,34 +199,6 @@
         <groupId>com.tngtech.archunit</groupId>
         <artifactId>archunit</artifactId>
         <version>1.5.1</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.rocketmq</groupId>
-        <artifactId>rocketmq-client</artifactId>
-        <version>5.5.0</version>
-        <!-- Here it runs on Braid's Netty, and in compat/ on its own. The rest is for RocketMQ's servers. -->
-        <exclusions>
-          <exclusion>
-            <groupId>io.netty</groupId>
-            <artifactId>*</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>io.grpc</groupId>
-            <artifactId>*</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>org.apache.rocketmq</groupId>
-            <artifactId>rocketmq-rocksdb</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>io.opentelemetry</groupId>
-            <artifactId>opentelemetry-exporter-otlp</artifactId>
-          </exclusion>
-          <exclusion>
-            <groupId>io.opentelemetry</groupId>
-            <artifactId>opentelemetry-exporter-prometheus</artifactId>
-          </exclusion>
-        </exclusions>
       </dependency>
       <dependency>
         <groupId>com.sproutsocial</groupId>
