@@ -18,7 +18,7 @@ public final class TimeSlices {
     static final long SLICE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     /** Others need several turns for one request, and one turn after each such overrun would be too few. */
-    static final long OVERRUN_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    static final long OVERRUN_NANOS = TimeUnit.MILLISECONDS.toNanos(6);
 
     static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
