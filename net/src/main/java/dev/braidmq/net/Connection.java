@@ -351,7 +351,8 @@ public abstract class Connection {
             }
         } while (decoded && hasTime && mayDecode());
         long waitNanos = slice.end();
-        if (!ended && (waitNanos > 0 || (decoded && mayDecode()))) {
+        // Whatever else it waits for may end before the loop has looked at the other sockets.
+        if (!ended && (!hasTime || waitNanos > 0)) {
             pause(Pause.SLICE);
             // Even with no delay, the loop looks at the other sockets before it comes to this.
             after(Duration.ofNanos(waitNanos), () -> {

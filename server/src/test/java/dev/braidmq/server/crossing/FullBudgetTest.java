@@ -153,7 +153,8 @@ class FullBudgetTest extends WithAllClients {
 
     /** Returns all that the broker sends before it closes the connection. */
     private String nsqAnswerTo(String command) throws IOException {
-        try (var socket = new Socket(broker.address("nsq").getAddress(), broker.address("nsq").getPort())) {
+        try (var socket = new Socket(
+                broker.address("nsq").getAddress(), broker.address("nsq").getPort())) {
             socket.getOutputStream().write(("  V2" + command).getBytes(UTF_8));
             socket.shutdownOutput();
             return new String(socket.getInputStream().readAllBytes(), UTF_8);
