@@ -36,9 +36,12 @@ class ReplayTest extends WithAllClients {
         restartAll();
         assertThat(amqp().drain("q")).containsExactly("a*", "b*", "unread");
         broker.advance(Duration.ofMinutes(31));
-        inTime(() -> {
+        eventually(() -> {
             replay("queue:q", 0);
-            assertThat(amqp().drain("q")).containsExactly("a*", "b*", "unread*");
+            var replayed = amqp().drain("q");
+            // Retention lets go only of what is finished, so it must fall due now and not during the next replay.
+            broker.advance(Duration.ofSeconds(2));
+            assertThat(replayed).containsExactly("a*", "b*", "unread*");
         });
     }
 
