@@ -103,9 +103,16 @@ class OldClientTest {
     void pullConsumerSeeks() throws Exception {
         producer.send(BODIES.stream().map(this::message).toList());
         var consumer = new DefaultLitePullConsumer(group);
+        consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
         configure(consumer, consumer::shutdown).start();
         var queues = consumer.fetchMessageQueues(topic);
         consumer.assign(queues);
+        // The client hands over what a pull from before the seek brings after it, so that pull must have nothing left.
+        var before = new ArrayList<String>();
+        eventually(() -> {
+            consumer.poll(100).forEach(message -> before.add(text(message)));
+            assertThat(before).isEqualTo(BODIES);
+        });
 
         consumer.seek(queues.iterator().next(), 17);
 
