@@ -148,6 +148,14 @@
               <pattern>org.jcodings</pattern>
               <shadedPattern>dev.braidmq.shaded.org.jcodings</shadedPattern>
             </relocation>
+            <relocation>
+              <pattern>org.apache.kerby</pattern>
+              <shadedPattern>dev.braidmq.shaded.org.apache.kerby</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.nimbusds</pattern>
+              <shadedPattern>dev.braidmq.shaded.com.nimbusds</shadedPattern>
+            </relocation>
             <!-- The console's libraries. A web framework would serve them from where they were. -->
             <relocation>
               <pattern>META-INF/resources/</pattern>
@@ -171,6 +179,8 @@
                 <exclude>META-INF/importmap.json</exclude>
                 <exclude>META-INF/io.netty.versions.properties</exclude>
                 <exclude>META-INF/native-image/**</exclude>
+                <exclude>META-INF/DEPENDENCIES</exclude>
+                <exclude>META-INF/proguard/**</exclude>
                 <exclude>META-INF/services/**</exclude>
                 <exclude>META-INF/versions/**</exclude>
                 <!-- Patterns match bytes, so they need none of JCodings' tables for Unicode and transcoding. -->

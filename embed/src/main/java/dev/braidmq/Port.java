@@ -21,7 +21,13 @@ public enum Port {
     /** RocketMQ's name server and broker. */
     ROCKETMQ,
     /** The console, the HTTP API, health checks and metrics. */
-    HTTP;
+    HTTP,
+    /** The same over TLS, which is open only when {@code tls-cert} is set. */
+    HTTPS,
+    /** The HTTP API of nsqd over TLS, which is open only when {@code tls-cert} is set. */
+    NSQ_HTTPS,
+    /** The HTTP API of nsqlookupd over TLS, which is open only when {@code tls-cert} is set. */
+    NSQ_LOOKUP_HTTPS;
 
     String listener() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -9,12 +9,17 @@ import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.broker.protocol.StartupTask;
+import dev.braidmq.net.http.HttpProtocol;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Describes the HTTP port to the broker: both APIs, the health checks, the metrics and the console. */
 public final class AdminDescriptor implements ProtocolDescriptor {
+    public static final Listener HTTPS = Listener.tls(
+                    "https", 15671, "The same over TLS, served when --tls-cert is set.")
+            .forOperators();
+
     private static final Listener PORT = Listener.plain(
                     "http", 15672, "The port of the HTTP API and the health checks.")
             .forOperators();
@@ -42,7 +47,7 @@ public final class AdminDescriptor implements ProtocolDescriptor {
 
     @Override
     public List<Listener> listeners() {
-        return List.of(PORT);
+        return List.of(PORT, HTTPS);
     }
 
     @Override
@@ -62,7 +67,7 @@ public final class AdminDescriptor implements ProtocolDescriptor {
                 context.addresses(),
                 context.isReady(),
                 context.settings().maxMessageBytes());
-        AdminService admin = new AdminService(broker, cluster);
-        return listener -> context.http(admin);
+        HttpProtocol http = context.http(new AdminService(broker, cluster, context.tls()), HTTPS);
+        return listener -> listener.equals(HTTPS) ? http.overTls() : http;
     }
 }

@@ -14,6 +14,7 @@ import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.net.Tls;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
@@ -29,12 +30,14 @@ public final class AdminService implements HttpService {
 
     private final AdminContext context;
     private final @Nullable ClusterControl cluster;
+    private final @Nullable Tls tls;
     private final Sampler sampler;
     private final SessionRoutes sessions;
     private @Nullable CompletableFuture<Routes> routes;
 
     /** Makes it, for a single node if there is no cluster. */
-    public AdminService(AdminContext context, @Nullable ClusterControl cluster) {
+    public AdminService(AdminContext context, @Nullable ClusterControl cluster, @Nullable Tls tls) {
+        this.tls = tls;
         this.context = context;
         this.cluster = cluster;
         this.sessions = new SessionRoutes(context);
@@ -50,6 +53,11 @@ public final class AdminService implements HttpService {
     @Override
     public int maxBodyBytes(String method, String uri) {
         return routes().isDone() ? routes().join().maxBodyBytes(method, uri) : Routes.MAX_LARGE_BODY_BYTES;
+    }
+
+    @Override
+    public boolean logsIn(HttpCall call) {
+        return HttpService.super.logsIn(call) || SessionRoutes.isFromConsole(call);
     }
 
     @Override
@@ -83,7 +91,7 @@ public final class AdminService implements HttpService {
         BraidApi.addTo(routes, context, lists, readings);
         ConsoleApi.addTo(routes, context, sessions, sampler);
         new ClusterRoutes(context, cluster).addTo(routes);
-        new Metrics(context, cluster).addTo(routes);
+        new Metrics(context, cluster, tls).addTo(routes);
         return routes;
     }
 }

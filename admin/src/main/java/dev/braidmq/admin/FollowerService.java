@@ -13,6 +13,7 @@ import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.net.Tls;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
@@ -26,6 +27,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a node that does not lead answers itself: its health, its metrics and its view of the cluster. Any other request
@@ -43,6 +45,7 @@ public final class FollowerService implements HttpService {
     private final ClusterControl cluster;
     private final Supplier<Optional<Engine>> engine;
     private final Supplier<AnonymousAccess> withoutUsers;
+    private final @Nullable Tls tls;
     private final Executor loop;
 
     /** Makes it. The engine is absent while the node has no data, and so no users. */
@@ -50,7 +53,9 @@ public final class FollowerService implements HttpService {
             ClusterControl cluster,
             Supplier<Optional<Engine>> engine,
             Supplier<AnonymousAccess> withoutUsers,
+            @Nullable Tls tls,
             Executor loop) {
+        this.tls = tls;
         this.cluster = cluster;
         this.engine = engine;
         this.withoutUsers = withoutUsers;
@@ -103,7 +108,9 @@ public final class FollowerService implements HttpService {
 
     private Response metrics() {
         int damage = engine.get().map(open -> open.damage().all().size()).orElse(0);
-        String text = ClusterMetrics.of(cluster) + Exposition.gauge(Metrics.DAMAGE, Metrics.DAMAGE_HELP, damage);
+        String text = ClusterMetrics.of(cluster)
+                + TlsMetrics.of(tls)
+                + Exposition.gauge(Metrics.DAMAGE, Metrics.DAMAGE_HELP, damage);
         return Response.bytes(Exposition.CONTENT_TYPE, text.getBytes(StandardCharsets.UTF_8));
     }
 

@@ -26,6 +26,7 @@ import dev.braidmq.engine.runtime.MemoryUse;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.stats.Flow;
 import dev.braidmq.engine.value.Roster;
+import dev.braidmq.net.Tls;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -61,8 +62,10 @@ final class Metrics {
     private final AdminContext context;
     private final Catalog catalog;
     private final @Nullable ClusterControl cluster;
+    private final @Nullable Tls tls;
 
-    Metrics(AdminContext context, @Nullable ClusterControl cluster) {
+    Metrics(AdminContext context, @Nullable ClusterControl cluster, @Nullable Tls tls) {
+        this.tls = tls;
         this.cluster = cluster;
         this.context = context;
         this.catalog = context.catalog();
@@ -76,7 +79,7 @@ final class Metrics {
         List<String> vhosts = request.vhosts();
         boolean perObject = request.query().flag("per_object", true);
         Document document = new Document(context).text(cluster == null ? "" : ClusterMetrics.of(cluster));
-        Exposition out = new Exposition(document);
+        Exposition out = new Exposition(document.text(TlsMetrics.of(tls)));
         return catalog.disk()
                 .thenAcceptBoth(context.offEngine(Memory::measure), (disk, memory) -> addNode(out, disk, memory))
                 .thenCompose(added -> SpaceSurvey.of(context, vhosts))

@@ -36,6 +36,7 @@ public final class Broker implements AutoCloseable {
     private final Network network = new Network(workers.threads("engine"));
     private final NettyLoop loop = new NettyLoop(network.loop(), this::fail);
     private final CommitGate gate = new CommitGate(network, new Log());
+    private final Renewals renewals = new Renewals(loop, workers.single("renewals"));
     private final Services services = new Services();
     private @Nullable Disk disk;
     private volatile @Nullable Engine engine;
@@ -72,6 +73,11 @@ public final class Broker implements AutoCloseable {
     /** Returns the addresses of the listeners that are on, by the names of their port settings without {@code -port}. */
     public Map<String, InetSocketAddress> addresses() {
         return addresses;
+    }
+
+    /** Has the files of certificates and keys read again, in the background. The log says what came of it. */
+    public void reload() {
+        renewals.renewAll();
     }
 
     /** Completes once the broker has stopped; exceptionally if that was for a fatal error, such as a failed sync. */
@@ -126,10 +132,12 @@ public final class Broker implements AutoCloseable {
             throws StartupException {
         try {
             synchronized (this) {
-                Listeners listeners = new Listeners(protocols.listeners(), settings, network, workers.single("tls"));
+                Listeners listeners =
+                        new Listeners(protocols.listeners(), settings, network, workers.single("tls"), renewals);
                 Engines engines = new Engines(protocols, settings, clock, release);
                 StartupTask task = protocols.prepare(settings);
-                mode.open(new Parts(protocols, settings, task, engines, workers, network, listeners, this::fail));
+                mode.open(new Parts(
+                        protocols, settings, task, engines, workers, network, listeners, renewals, this::fail));
                 addresses = listeners.addresses();
                 ready = true;
             }

@@ -28,6 +28,7 @@ public interface ClusterMember {
             Workers workers,
             Network network,
             Listeners listeners,
+            Renewals renewals,
             Consumer<Throwable> onFailure) {}
 
     /** Returns the data folder, which the broker closes last of all. */

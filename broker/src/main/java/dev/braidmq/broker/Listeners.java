@@ -40,7 +40,8 @@ public final class Listeners {
     private volatile Map<String, InetSocketAddress> addresses = Map.of();
 
     /** Reads the TLS files, so that a mistake in them shows before the data folder is touched. */
-    Listeners(List<Listener> all, Settings settings, Network network, Executor tlsHandshakes) throws StartupException {
+    Listeners(List<Listener> all, Settings settings, Network network, Executor tlsHandshakes, Renewals renewals)
+            throws StartupException {
         this.all = all;
         this.settings = settings;
         this.network = network;
@@ -49,9 +50,12 @@ public final class Listeners {
         try {
             this.tls = certificate == null || key == null
                     ? null
-                    : new Tls(certificate, key, settings.tlsClientCa(), tlsHandshakes);
+                    : Tls.read(certificate, key, settings.tlsKeyPassword(), settings.tlsClientCa(), tlsHandshakes);
         } catch (IOException e) {
             throw new StartupException("cannot set up TLS: " + e.getMessage(), e);
+        }
+        if (tls != null) {
+            renewals.watch(tls.files());
         }
         // An eighth more of each limit may be connections that are being refused, and the sum stays below the whole.
         // A client that is forwarded takes a second socket.

@@ -25,10 +25,7 @@ public final class Services {
             opened.add(service);
             for (Listener listener : descriptor.listeners()) {
                 if (context.settings().port(listener.name()).isPresent()) {
-                    ports.serve(
-                            listener,
-                            listener.port().isTlsPort() ? context.tls() : null,
-                            service.protocolFor(listener));
+                    ports.serve(listener, listener.tlsFrom(context.tls()), service.protocolFor(listener));
                 }
             }
         }

@@ -29,7 +29,7 @@ import picocli.CommandLine.Spec;
 /** Runs the broker until a signal or a fatal error stops it. */
 @Command(
         name = "serve",
-        description = "Run the broker until SIGTERM or Ctrl-C.",
+        description = "Run the broker until SIGTERM or Ctrl-C. SIGHUP reloads its certificates.",
         modelTransformer = Serve.SettingFlags.class,
         abbreviateSynopsis = true,
         footer = {
@@ -49,8 +49,11 @@ final class Serve implements Callable<Integer> {
     @Override
     public Integer call() throws StartupException {
         Settings settings = Server.SETTINGS.load(flags(), System.getenv(), config);
-        CompletableFuture<Object> signal = StopSignals.first();
+        CompletableFuture<Object> signal = Signals.first("TERM", "INT");
+        CompletableFuture<Broker> started = new CompletableFuture<>();
+        Signals.on("HUP", () -> started.join().reload());
         Broker broker = Server.start(settings);
+        started.complete(broker);
         try (broker) {
             announce(spec.commandLine().getOut(), broker.addresses());
             CompletableFuture.anyOf(signal, broker.stopped())

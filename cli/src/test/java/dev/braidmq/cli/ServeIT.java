@@ -1,6 +1,8 @@
 package dev.braidmq.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumingThat;
 
 import com.rabbitmq.client.Connection;
 import java.net.InetAddress;
@@ -52,10 +54,22 @@ class ServeIT {
     }
 
     @Test
-    void sigtermStopsItCleanlyWithAClientConnected() throws Exception {
-        try (BraidProcess broker = BraidProcess.serve(dir)) {
-            Orders.publish(broker, "one", "two");
+    void sighupReloadsAndSigtermStopsItCleanlyWithAClientConnected() throws Exception {
+        try (BraidProcess broker = BraidProcess.serve(
+                dir, "--tls-cert=" + HttpsCommandTest.CERTIFICATE, "--tls-key=" + HttpsCommandTest.KEY)) {
             Connection idle = broker.connect();
+            new ProcessBuilder("sh", "-c", "kill -HUP " + broker.handle().pid())
+                    .start()
+                    .waitFor();
+            // Under nohup, every process of the build ignores the signal.
+            boolean isHeard =
+                    new ProcessBuilder("sh", "-c", "kill -HUP $$").start().waitFor() != 0;
+            assumingThat(
+                    isHeard,
+                    () -> await().atMost(BraidProcess.PATIENCE)
+                            .until(() -> broker.err().contains("Reloaded the TLS certificate")));
+            Orders.publish(broker, "one", "two");
+            assertThat(idle.isOpen()).isTrue();
 
             assertThat(broker.terminate()).isZero();
             assertThat(broker.err()).doesNotContain("WARN", "ERROR");

@@ -67,8 +67,7 @@ public final class Cluster {
                         folder::clusterId,
                         options.formats(),
                         local::formatLevel,
-                        options.answering(),
-                        options.dialing()),
+                        options.tls()),
                 clock);
         this.peers = new PeerMonitor(options, this::clientOf, broker.threads("peers"), clock);
         this.membership = new Membership(options, local, peers, calls);

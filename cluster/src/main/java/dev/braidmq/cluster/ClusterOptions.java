@@ -1,9 +1,8 @@
 package dev.braidmq.cluster;
 
+import dev.braidmq.cluster.link.LinkTls;
 import dev.braidmq.cluster.link.Member;
 import dev.braidmq.cluster.raft.Voter;
-import dev.braidmq.net.Tls;
-import dev.braidmq.net.TlsDialer;
 import dev.braidmq.store.format.FormatRange;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param keptLogBytes how far behind a member may fall before it needs a copy
  * @param freeMinBytes the watermark, of which half must be free for the node to take entries
  * @param distrustsLoopback whether this node's settings give clients on loopback no rights of their own
- * @param answering is null, as {@code dialing} is, when links are not encrypted
+ * @param tls is null if the node has no certificate
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record ClusterOptions(
@@ -34,8 +33,7 @@ public record ClusterOptions(
         long freeMinBytes,
         int maxLinks,
         boolean distrustsLoopback,
-        @Nullable Tls answering,
-        @Nullable TlsDialer dialing) {
+        @Nullable LinkTls tls) {
 
     /** Returns where this node reaches a member. */
     Member memberOf(Voter voter) {

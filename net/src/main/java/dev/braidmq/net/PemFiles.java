@@ -4,11 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.NoSuchAlgorithmException;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.CertificateFactory;
@@ -19,19 +18,39 @@ import java.util.Base64;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Finds certificates and keys in PEM files, whatever text or other blocks surround them. The JDK parses them. */
-final class PemFiles {
-    private static final int MAX_FILE_BYTES = 4 << 20;
+/** Finds certificates and keys in PEM files, whatever text or other blocks surround them. */
+public final class PemFiles {
+    private static final Pattern BEGIN = Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----");
+    private static final Pattern HEADER = Pattern.compile("(?m)^[ \\t]*([\\w-]+):(.*)$");
+
+    private record Block(String label, String text) {
+        @Nullable
+        String header(String name) {
+            return HEADER.matcher(text)
+                    .results()
+                    .filter(header -> header.group(1).equals(name))
+                    .map(header -> header.group(2).strip())
+                    .findAny()
+                    .orElse(null);
+        }
+
+        byte[] bytes() {
+            return Base64.getMimeDecoder().decode(HEADER.matcher(text).replaceAll(""));
+        }
+    }
 
     private PemFiles() {}
 
-    static X509Certificate[] certificates(Path file) throws IOException {
+    public static X509Certificate[] certificates(Path file) throws IOException {
         List<X509Certificate> chain = new ArrayList<>();
         try {
             CertificateFactory factory = CertificateFactory.getInstance("X.509");
-            for (byte[] block : blocks(read(file), "CERTIFICATE")) {
-                chain.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(block)));
+            for (Block block : blocks(file)) {
+                if (block.label.equals("CERTIFICATE")) {
+                    chain.add((X509Certificate) factory.generateCertificate(new ByteArrayInputStream(block.bytes())));
+                }
             }
         } catch (GeneralSecurityException | IllegalArgumentException e) {
             throw new IOException(file + " holds a malformed certificate; export it again as PEM", e);
@@ -43,23 +62,46 @@ final class PemFiles {
     }
 
     /** Reads a private key, and makes sure that it is the certificate's. */
-    static PrivateKey keyFor(X509Certificate certificate, Path file) throws IOException {
-        String mismatch = file + " does not hold the certificate's key; give the key that it was issued for";
+    static PrivateKey keyFor(X509Certificate certificate, Path file, @Nullable String password) throws IOException {
+        Block block = blocks(file).stream()
+                .filter(each -> each.label.matches("(RSA |EC |ENCRYPTED )?PRIVATE KEY"))
+                .findFirst()
+                .orElseThrow(
+                        () -> new IOException(file + " holds no key; give a PEM file with a BEGIN PRIVATE KEY block"));
+        boolean isEncrypted = block.label.startsWith("ENCRYPTED") || block.header("DEK-Info") != null;
+        if (isEncrypted != (password != null)) {
+            throw new IOException(file
+                    + (isEncrypted
+                            ? " holds an encrypted key; set BRAID_TLS_KEY_PASSWORD (--tls-key-password)"
+                            : " holds a key that is not encrypted; leave out --tls-key-password"));
+        }
+        String mismatch = file + " does not hold the certificate's key"
+                + (isEncrypted ? ", or --tls-key-password is wrong" : "") + "; give the key that it was issued for";
         try {
-            List<byte[]> blocks = blocks(read(file), "PRIVATE KEY");
-            if (blocks.isEmpty()) {
-                throw new IOException(file + " holds no unencrypted PKCS#8 key (BEGIN PRIVATE KEY); convert it with"
-                        + " openssl pkcs8 -topk8 -nocrypt");
-            }
             PrivateKey key = KeyFactory.getInstance(certificate.getPublicKey().getAlgorithm())
-                    .generatePrivate(new PKCS8EncodedKeySpec(blocks.get(0)));
-            if (!belongTogether(certificate, key)) {
-                throw new IOException(mismatch);
+                    .generatePrivate(new PKCS8EncodedKeySpec(toPkcs8(block, certificate, password)));
+            if (belongTogether(certificate, key)) {
+                return key;
             }
-            return key;
-        } catch (GeneralSecurityException | IllegalArgumentException e) {
+        } catch (NoSuchAlgorithmException e) {
+            throw new IOException(
+                    file + " cannot be read, since " + e.getMessage() + "; convert it with openssl pkcs8 -topk8", e);
+        } catch (GeneralSecurityException | IOException | RuntimeException e) {
             throw new IOException(mismatch, e);
         }
+        throw new IOException(mismatch);
+    }
+
+    private static byte[] toPkcs8(Block block, X509Certificate certificate, @Nullable String password)
+            throws GeneralSecurityException, IOException {
+        byte[] bytes = block.bytes();
+        if (password != null) {
+            String cipher = block.header("DEK-Info");
+            bytes = cipher == null
+                    ? KeyEncodings.decryptPkcs8(bytes, password)
+                    : KeyEncodings.decryptTraditional(bytes, cipher, password);
+        }
+        return block.label.matches("(RSA|EC) .*") ? KeyEncodings.wrap(bytes, certificate.getPublicKey()) : bytes;
     }
 
     private static boolean belongTogether(X509Certificate certificate, PrivateKey key) throws GeneralSecurityException {
@@ -75,22 +117,15 @@ final class PemFiles {
         return signature.verify(signed);
     }
 
-    private static String read(Path file) throws IOException {
-        try (var in = Files.newInputStream(file)) {
-            return new String(in.readNBytes(MAX_FILE_BYTES), ISO_8859_1);
-        } catch (NoSuchFileException e) {
-            throw new IOException(file + " does not exist; check the path", e);
-        } catch (IOException e) {
-            throw new IOException(file + " cannot be read; give a file that the broker's user may read", e);
-        }
-    }
-
-    private static List<byte[]> blocks(String text, String label) {
-        Matcher block = Pattern.compile("-----BEGIN " + label + "-----([^-]*)-----END " + label + "-----")
-                .matcher(text);
-        List<byte[]> blocks = new ArrayList<>();
-        while (block.find()) {
-            blocks.add(Base64.getMimeDecoder().decode(block.group(1)));
+    private static List<Block> blocks(Path file) throws IOException {
+        String text = new String(WatchedFiles.read(file), ISO_8859_1);
+        List<Block> blocks = new ArrayList<>();
+        for (Matcher begin = BEGIN.matcher(text); begin.find(); ) {
+            int end = text.indexOf("-----", begin.end());
+            if (!text.startsWith("-----END " + begin.group(1) + "-----", end)) {
+                throw new IOException(file + " has a " + begin.group(1) + " block without an end; write it whole");
+            }
+            blocks.add(new Block(begin.group(1), text.substring(begin.end(), end)));
         }
         return blocks;
     }

@@ -1,7 +1,6 @@
 package dev.braidmq.net;
 
 import io.netty.channel.Channel;
-import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -9,14 +8,25 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.cert.X509Certificate;
+import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.Executor;
+import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
-/** The server's side of TLS, for any listener. */
+/** The server's side of TLS, for any listener. A renewed certificate serves the connections that come after it. */
 public final class Tls {
-    private final SslContext context;
+    private record Identity(SslContext context, Instant expiry) {}
+
+    private final WatchedFiles<Identity> identity;
     private final Executor handshakes;
     private final boolean requiresCertificate;
+
+    private Tls(WatchedFiles<Identity> identity, Executor handshakes, boolean requiresCertificate) {
+        this.identity = identity;
+        this.handshakes = handshakes;
+        this.requiresCertificate = requiresCertificate;
+    }
 
     /**
      * Reads PEM files. A failure's message names the file and the way out.
@@ -24,20 +34,43 @@ public final class Tls {
      * @param clientCa if given, clients must present a certificate that one in this file signed
      * @param handshakes runs the public-key work, to keep it off the engine thread
      */
-    public Tls(Path certificate, Path key, @Nullable Path clientCa, Executor handshakes) throws IOException {
-        X509Certificate[] chain = PemFiles.certificates(certificate);
-        SslContextBuilder builder = SslContextBuilder.forServer(PemFiles.keyFor(chain[0], key), chain)
-                .protocols("TLSv1.3", "TLSv1.2");
-        if (clientCa != null) {
-            builder.trustManager(PemFiles.certificates(clientCa)).clientAuth(ClientAuth.REQUIRE);
-        }
-        this.context = builder.build();
-        this.handshakes = handshakes;
-        this.requiresCertificate = clientCa != null;
+    public static Tls read(
+            Path certificate, Path key, @Nullable String keyPassword, @Nullable Path clientCa, Executor handshakes)
+            throws IOException {
+        List<Path> files = clientCa == null ? List.of(certificate, key) : List.of(certificate, key, clientCa);
+        WatchedFiles<Identity> identity = new WatchedFiles<>("the TLS certificate", files, () -> {
+            X509Certificate[] chain = PemFiles.certificates(certificate);
+            SslContextBuilder builder = SslContextBuilder.forServer(PemFiles.keyFor(chain[0], key, keyPassword), chain)
+                    .protocols("TLSv1.3", "TLSv1.2");
+            if (clientCa != null) {
+                builder.trustManager(PemFiles.certificates(clientCa));
+            }
+            return new Identity(builder.build(), chain[0].getNotAfter().toInstant());
+        });
+        return new Tls(identity, handshakes, clientCa != null);
+    }
+
+    /** Returns one that shows the same certificate, and asks clients for none. */
+    public Tls withoutClientCertificates() {
+        return new Tls(identity, handshakes, false);
     }
 
     public boolean requiresCertificate() {
         return requiresCertificate;
+    }
+
+    public Renewable files() {
+        return identity;
+    }
+
+    /** Returns when the certificate that is being served expires. */
+    public Instant expiry() {
+        return identity.current().expiry;
+    }
+
+    /** Whether the files have changed into something that cannot be served. */
+    public boolean hasReloadFailed() {
+        return identity.isStale();
     }
 
     /** Says why a handshake failed, without the client's bytes, which may hold a password. */
@@ -48,7 +81,9 @@ public final class Tls {
 
     /** The protocol's own time limit for logging in covers the handshake too. */
     public SslHandler newHandler(Channel channel) {
-        SslHandler handler = new TlsHandler(context.newEngine(channel.alloc()), channel, handshakes);
+        SSLEngine engine = identity.current().context.newEngine(channel.alloc());
+        engine.setNeedClientAuth(requiresCertificate);
+        SslHandler handler = new TlsHandler(engine, channel, handshakes);
         handler.setHandshakeTimeoutMillis(0);
         return handler;
     }

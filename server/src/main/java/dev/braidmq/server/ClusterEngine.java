@@ -9,6 +9,7 @@ import dev.braidmq.broker.protocol.Listener;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.cluster.ReplicatedEngine;
+import dev.braidmq.cluster.forward.ClientPorts;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.net.CommitGate;
@@ -139,7 +140,7 @@ final class ClusterEngine implements ReplicatedEngine {
         served.put(listener.name(), (channel, overLimit) -> {
             clients.add(channel);
             if (channel.isOpen()) {
-                if (tls != null) {
+                if (tls != null && !listener.name().equals(ClientPorts.HTTPS)) {
                     channel.pipeline().addLast(tls.newHandler(channel));
                 }
                 protocol.accept(channel, overLimit);

@@ -25,7 +25,6 @@ import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.net.Network;
-import dev.braidmq.net.Protocol;
 import dev.braidmq.net.http.HttpProtocol;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
@@ -71,27 +70,26 @@ final class ClusterNode implements ClusterMember, LocalBroker {
         this.address = options.self().address();
         this.control = new ClusterAdapter(this::cluster);
         this.protocols = parts.protocols().with(new AdminDescriptor(control));
-        FollowerService own =
-                new FollowerService(control, this::engineWithUsers, this::accessWithoutUsers, network.loop());
-        Protocol http = new HttpProtocol(own, new CommitGate(network, new NoLog()), settings.handshakeTimeout());
+        FollowerService own = new FollowerService(
+                control, this::engineWithUsers, this::accessWithoutUsers, listeners.tls(), network.loop());
+        HttpProtocol http = new HttpProtocol(
+                AdminDescriptor.HTTPS.guard(own, settings, listeners::addresses),
+                new CommitGate(network, new NoLog()),
+                settings.handshakeTimeout());
         this.cluster = new Cluster(
                 options,
                 this,
                 Ticker.systemTicker(),
                 disk,
                 network,
-                new ClientPorts.OwnHttp(http, FollowerService::isOwn),
+                new ClientPorts.OwnHttp(http, http.overTls(), FollowerService::isOwn),
                 listeners::limitOf);
     }
 
     /** Reads the settings' files and locks the data folder, which the caller closes after this. */
     static ClusterMember open(Parts parts) throws StartupException {
         Settings settings = parts.settings();
-        ClusterOptions options = ClusterSettings.read(
-                settings,
-                parts.engines().release(),
-                parts.listeners().maxClients(),
-                parts.workers().single("tls"));
+        ClusterOptions options = ClusterSettings.read(parts);
         try {
             options.self().resolve();
         } catch (IOException e) {
@@ -130,7 +128,9 @@ final class ClusterNode implements ClusterMember, LocalBroker {
                     e);
         }
         for (Listener listener : protocols.listeners()) {
-            listeners.listen(listener, null, cluster.acceptor(listener.name()));
+            boolean endsTls = listener.name().equals(ClientPorts.HTTPS);
+            listeners.listen(
+                    listener, endsTls ? listener.tlsFrom(listeners.tls()) : null, cluster.acceptor(listener.name()));
         }
         cluster.start();
     }

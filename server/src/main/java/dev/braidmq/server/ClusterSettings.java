@@ -1,9 +1,11 @@
 package dev.braidmq.server;
 
+import dev.braidmq.broker.ClusterMember;
 import dev.braidmq.broker.Release;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.cluster.ClusterOptions;
+import dev.braidmq.cluster.link.LinkTls;
 import dev.braidmq.cluster.link.Member;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.net.Tls;
@@ -16,7 +18,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the settings into a cluster's options, reading the files that they name. */
 final class ClusterSettings {
@@ -28,8 +30,9 @@ final class ClusterSettings {
 
     private ClusterSettings() {}
 
-    static ClusterOptions read(Settings settings, Release release, int maxClients, Executor tlsHandshakes)
-            throws StartupException {
+    static ClusterOptions read(ClusterMember.Parts parts) throws StartupException {
+        Settings settings = parts.settings();
+        Release release = parts.engines().release();
         List<Member> members = members(Objects.requireNonNull(settings.cluster()));
         Member self = members.stream()
                 .filter(member -> member.name().equals(settings.nodeId()))
@@ -38,7 +41,6 @@ final class ClusterSettings {
                         "--cluster does not list '" + settings.nodeId() + "', which --node-id names; add it there",
                         null));
         byte[] secret = secret(Objects.requireNonNull(settings.clusterSecretFile()));
-        Path authorities = settings.clusterTlsCa();
         try {
             return new ClusterOptions(
                     self,
@@ -50,19 +52,26 @@ final class ClusterSettings {
                     settings.clusterSeed(),
                     settings.clusterLogBytes(),
                     settings.diskFreeMinBytes(),
-                    maxClients + OWN_LINKS,
+                    parts.listeners().maxClients() + OWN_LINKS,
                     settings.anonymousAccess() == AnonymousAccess.NOWHERE,
-                    authorities == null
-                            ? null
-                            : new Tls(
-                                    Objects.requireNonNull(settings.tlsCert()),
-                                    Objects.requireNonNull(settings.tlsKey()),
-                                    null,
-                                    tlsHandshakes),
-                    authorities == null ? null : new TlsDialer(authorities));
+                    tls(parts));
         } catch (IOException e) {
             throw new StartupException("cannot set up the cluster's TLS: " + e.getMessage(), e);
         }
+    }
+
+    private static @Nullable LinkTls tls(ClusterMember.Parts parts) throws IOException {
+        Tls own = parts.listeners().tls();
+        if (own == null) {
+            return null;
+        }
+        Path authorities = parts.settings().clusterTlsCa();
+        return new LinkTls(
+                own.withoutClientCertificates(),
+                authorities == null
+                        ? TlsDialer.trustingAny()
+                        : TlsDialer.trusting(authorities, parts.renewals()::watch),
+                authorities != null);
     }
 
     private static List<Member> members(String list) throws StartupException {

@@ -45,6 +45,10 @@ public final class SessionRoutes implements Authentication.Scheme {
         this.engine = context.engine();
     }
 
+    public static boolean isFromConsole(HttpCall call) {
+        return call.headers().contains(HEADER);
+    }
+
     void addTo(Routes routes) {
         routes.addSlow("POST" + SESSION, ANYONE, this::begin);
         routes.add("GET" + SESSION, MANAGEMENT, this::describe);
@@ -143,14 +147,17 @@ public final class SessionRoutes implements Authentication.Scheme {
                 .orElse("");
     }
 
-    /** A browser shares cookies between the ports of a host, where two brokers would log each other out. */
+    /**
+     * A browser shares cookies between the ports of a host, where two brokers would log each other out. It lets only a
+     * secure page of the very same host set one whose name begins with {@code __Host-}.
+     */
     private static String cookieName(HttpCall call) {
         String port = call.headers().get("host", "").replaceFirst("^.*:", "");
-        return port.matches("\\d{1,5}") ? "braid-" + port : "braid";
+        return (call.isHttps() ? "__Host-" : "") + (port.matches("\\d{1,5}") ? "braid-" + port : "braid");
     }
 
     private static Response withCookie(HttpCall call, String value) {
-        String secure = call.headers().get("origin", "").startsWith("https:") ? "; Secure" : "";
+        String secure = call.isHttps() || call.headers().get("origin", "").startsWith("https:") ? "; Secure" : "";
         return Response.done()
                 .with("set-cookie", cookieName(call) + "=" + value + "; Path=/; HttpOnly; SameSite=Strict" + secure)
                 .atOnce();

@@ -12,7 +12,7 @@ final class Environment {
 
     /** What the command line reads, and a broker started from the same shell must let pass. */
     private static final Set<String> NOT_SETTINGS =
-            Set.of(CONFIG, "BRAID_URL", "BRAID_USER", "BRAID_PASSWORD", "BRAID_VHOST");
+            Set.of(CONFIG, "BRAID_URL", "BRAID_USER", "BRAID_PASSWORD", "BRAID_VHOST", "BRAID_CA_FILE");
 
     private static final Pattern SERVICE_LINK =
             Pattern.compile(".*_(SERVICE_HOST|SERVICE_PORT(_.+)?|PORT_\\d+_(TCP|UDP|SCTP)(_PROTO|_PORT|_ADDR)?)");

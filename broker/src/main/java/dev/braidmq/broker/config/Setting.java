@@ -51,6 +51,8 @@ public final class Setting {
             plain("tls-cert", Format.PATH, null, "The PEM file with the server's certificate chain.");
     public static final Setting TLS_KEY =
             plain("tls-key", Format.PATH, null, "The PEM file with that certificate's private key.");
+    public static final Setting TLS_KEY_PASSWORD =
+            plain("tls-key-password", Format.PASSWORD, null, "The password of that key, if it is encrypted.");
     public static final Setting TLS_CLIENT_CA = plain(
             "tls-client-ca",
             Format.PATH,

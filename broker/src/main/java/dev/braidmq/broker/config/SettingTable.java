@@ -29,6 +29,7 @@ public final class SettingTable {
                 Setting.ALLOW_ANONYMOUS,
                 Setting.TLS_CERT,
                 Setting.TLS_KEY,
+                Setting.TLS_KEY_PASSWORD,
                 Setting.TLS_CLIENT_CA,
                 Setting.CLUSTER,
                 Setting.NODE_ID,

@@ -31,6 +31,7 @@ public final class Settings {
             requireWith(source, Setting.DEFAULT_PASS, Setting.DEFAULT_USER);
             requireWith(source, Setting.TLS_CERT, Setting.TLS_KEY);
             requireWith(source, Setting.TLS_KEY, Setting.TLS_CERT);
+            requireWith(source, Setting.TLS_KEY_PASSWORD, Setting.TLS_KEY);
             requireWith(source, Setting.TLS_CLIENT_CA, Setting.TLS_CERT);
             requireWith(source, Setting.CLUSTER, Setting.NODE_ID);
             requireWith(source, Setting.CLUSTER, Setting.CLUSTER_SECRET_FILE);
@@ -124,6 +125,10 @@ public final class Settings {
 
     public @Nullable Path tlsKey() {
         return (Path) values.get(Setting.TLS_KEY.key());
+    }
+
+    public @Nullable String tlsKeyPassword() {
+        return (String) values.get(Setting.TLS_KEY_PASSWORD.key());
     }
 
     public @Nullable Path tlsClientCa() {

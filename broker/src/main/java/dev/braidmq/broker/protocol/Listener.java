@@ -1,6 +1,15 @@
 package dev.braidmq.broker.protocol;
 
 import dev.braidmq.broker.config.Setting;
+import dev.braidmq.broker.config.Settings;
+import dev.braidmq.net.Tls;
+import dev.braidmq.net.http.CredentialGuard;
+import dev.braidmq.net.http.HttpService;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A port that a protocol serves.
@@ -18,6 +27,25 @@ public record Listener(String name, Setting port, boolean isForOperators) {
     /** Makes one whose sockets speak TLS from the first byte. It is off unless {@code --tls-cert} is set. */
     public static Listener tls(String name, int defaultPort, String help) {
         return new Listener(name, Setting.tlsPort(name, defaultPort, help), false);
+    }
+
+    /** Returns the TLS that its sockets begin with, if any. Operators' browsers and probes have no certificates to show. */
+    public @Nullable Tls tlsFrom(@Nullable Tls ofBroker) {
+        if (ofBroker == null || !port.isTlsPort()) {
+            return null;
+        }
+        return isForOperators ? ofBroker.withoutClientCertificates() : ofBroker;
+    }
+
+    /** Returns what serves its HTTP port, which refuses credentials in the clear unless this, its HTTPS port, is off. */
+    public HttpService guard(HttpService service, Settings settings, Supplier<Map<String, InetSocketAddress>> open) {
+        OptionalInt given = settings.port(name);
+        return given.isEmpty()
+                ? service
+                : new CredentialGuard(service, port.flag(), () -> {
+                    InetSocketAddress address = open.get().get(name);
+                    return address == null ? given.getAsInt() : address.getPort();
+                });
     }
 
     public Listener forOperators() {

@@ -4,7 +4,6 @@ import dev.braidmq.broker.config.Settings;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.net.CommitGate;
-import dev.braidmq.net.Protocol;
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.http.HttpProtocol;
 import dev.braidmq.net.http.HttpService;
@@ -43,8 +42,8 @@ public record ProtocolContext(
         return address == null ? 0 : address.getPort();
     }
 
-    /** Returns what serves an HTTP API on a listener. */
-    public Protocol http(HttpService service) {
-        return new HttpProtocol(service, gate, settings.handshakeTimeout());
+    /** Returns what serves an HTTP API on its plain port, and through {@link HttpProtocol#overTls} on its HTTPS port. */
+    public HttpProtocol http(HttpService service, Listener https) {
+        return new HttpProtocol(https.guard(service, settings, addresses), gate, settings.handshakeTimeout());
     }
 }

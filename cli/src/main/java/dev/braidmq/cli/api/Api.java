@@ -20,11 +20,14 @@ import java.net.Proxy;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A broker's HTTP API. Whatever goes wrong becomes a {@link CommandFailure}. */
@@ -42,6 +45,7 @@ public final class Api {
     }
 
     private final Endpoint endpoint;
+    private final Consumer<HttpsURLConnection> trust;
     private final ObjectMapper mapper = new ObjectMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
@@ -50,6 +54,8 @@ public final class Api {
 
     Api(Endpoint endpoint) {
         this.endpoint = endpoint;
+        Trust given = endpoint.trust();
+        this.trust = given == null || !endpoint.url().startsWith("https:") ? connection -> {} : given.read();
     }
 
     public static ObjectNode object() {
@@ -99,7 +105,7 @@ public final class Api {
     }
 
     /** Hands over the wanted rows of a list as they arrive, up to a limit. */
-    public void each(String path, long limit, Predicate<JsonNode> wanted, java.util.function.Consumer<JsonNode> taker) {
+    public void each(String path, long limit, Predicate<JsonNode> wanted, Consumer<JsonNode> taker) {
         call("GET", path, null, (answer, in) -> {
             try (MappingIterator<JsonNode> rows =
                     mapper.readerFor(JsonNode.class).readValues(in)) {
@@ -132,9 +138,12 @@ public final class Api {
         } catch (JsonProcessingException e) {
             throw new CommandFailure(notBraid(), e);
         } catch (IOException e) {
+            if (e.getCause() instanceof CertificateException refused) {
+                throw new CommandFailure(distrust(refused), e);
+            }
             throw new CommandFailure(
-                    "lost the broker at " + url() + " (" + e.getMessage()
-                            + "); check that this is its HTTP port, and see its log",
+                    "lost the broker at " + url() + " (" + e.getMessage() + "); check that this is its "
+                            + (url().startsWith("https:") ? "HTTPS" : "HTTP") + " port, and see its log",
                     e);
         }
     }
@@ -143,6 +152,9 @@ public final class Api {
         HttpURLConnection request =
                 (HttpURLConnection) URI.create(url() + path).toURL().openConnection(Proxy.NO_PROXY);
         byte[] credentials = (endpoint.user() + ":" + endpoint.password()).getBytes(UTF_8);
+        if (request instanceof HttpsURLConnection secure) {
+            trust.accept(secure);
+        }
         request.setRequestMethod(method);
         request.setConnectTimeout(CONNECT_MILLIS);
         request.setReadTimeout(ANSWER_MILLIS);
@@ -168,6 +180,14 @@ public final class Api {
             }
             return reason.isEmpty() ? notBraid() : reason;
         }
+    }
+
+    private String distrust(Throwable refusal) {
+        Throwable cause = refusal.getCause();
+        return cause != null
+                ? distrust(cause)
+                : "the certificate of " + url() + " is not trusted (" + refusal.getMessage()
+                        + "); pass --ca-file with its authority's, and --url with a name that it has";
     }
 
     private String notBraid() {

@@ -9,6 +9,7 @@ import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.server.Server;
 import java.io.Console;
 import java.net.URLDecoder;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
@@ -16,22 +17,28 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Where a broker is, and who logs in to it. */
-public record Endpoint(String url, String user, String password) {
+public record Endpoint(
+        String url, String user, String password, @Nullable Trust trust) {
 
     /**
      * Goes by the flags, then the variables, and then the settings that {@code braid serve} would have here. The first
      * administrator's password from those is sent only to the broker that they describe.
      */
-    static Endpoint find(Shell shell, @Nullable String urlFlag, @Nullable String userFlag) {
+    static Endpoint find(Shell shell, @Nullable String urlFlag, @Nullable String userFlag, @Nullable String caFlag) {
         String given = urlFlag != null ? urlFlag : shell.variable("BRAID_URL");
         Endpoint found = given == null ? local(Server.SETTINGS.load(Map.of(), shell.variables(), null)) : parse(given);
+        String caFile = caFlag != null ? caFlag : shell.variable("BRAID_CA_FILE");
+        if (caFlag != null && !found.url.startsWith("https:")) {
+            throw new CommandFailure("--ca-file is for HTTPS; pass --url https://HOST:15671 too");
+        }
+        Trust trust = caFile != null ? new Trust(Path.of(caFile), false) : found.trust;
         String user =
                 userFlag != null ? userFlag : Objects.requireNonNullElse(shell.variable("BRAID_USER"), found.user);
         String password = shell.variable("BRAID_PASSWORD");
         if (password == null && user.equals(found.user) && !found.password.isEmpty()) {
             password = found.password;
         }
-        return new Endpoint(found.url, user, password != null ? password : ask(shell.console(), user));
+        return new Endpoint(found.url, user, password != null ? password : ask(shell.console(), user), trust);
     }
 
     @Override
@@ -48,14 +55,19 @@ public record Endpoint(String url, String user, String password) {
     }
 
     private static Endpoint local(Settings settings) {
-        int port = settings.port("http").orElse(0);
+        boolean isPlainUsable = settings.port("http").orElse(0) != 0
+                && (settings.bind().isLoopbackAddress() || settings.bind().isAnyLocalAddress());
+        Path certificate = isPlainUsable || settings.port("https").orElse(0) == 0 ? null : settings.tlsCert();
+        String scheme = certificate == null ? "http" : "https";
+        int port = settings.port(scheme).orElse(0);
         if (port == 0) {
             throw new CommandFailure("the settings here give no fixed http-port; pass --url with the broker's address");
         }
         return new Endpoint(
-                "http://" + localHost(settings) + ":" + port,
+                scheme + "://" + localHost(settings) + ":" + port,
                 Objects.requireNonNullElse(settings.defaultUser(), "guest"),
-                Objects.requireNonNullElse(settings.defaultPass(), "guest"));
+                Objects.requireNonNullElse(settings.defaultPass(), "guest"),
+                certificate == null ? null : new Trust(certificate, true));
     }
 
     /** The error never quotes the URL, which may hold a password. */
@@ -70,8 +82,8 @@ public record Endpoint(String url, String user, String password) {
         String port = url.group(5) != null ? ":" + url.group(5) : scheme.equals("http") ? ":15672" : "";
         String base = scheme + "://" + url.group(4) + port + url.group(6);
         return url.group(2) == null
-                ? new Endpoint(base, "guest", "guest")
-                : new Endpoint(base, decode(url.group(2)), decode(Objects.requireNonNullElse(url.group(3), "")));
+                ? new Endpoint(base, "guest", "guest", null)
+                : new Endpoint(base, decode(url.group(2)), decode(Objects.requireNonNullElse(url.group(3), "")), null);
     }
 
     /** A percent sign that begins no escape stands for itself. */

@@ -41,7 +41,7 @@ abstract class RemoteCommand implements Callable<Integer> {
             paramLabel = "URL",
             order = 92,
             scope = ScopeType.INHERIT,
-            description = "The broker's HTTP port. Default: BRAID_URL, or the local broker.")
+            description = "The broker's HTTP or HTTPS port. Default: BRAID_URL, or the local broker.")
     private @Nullable String url;
 
     @Option(
@@ -52,6 +52,14 @@ abstract class RemoteCommand implements Callable<Integer> {
             description =
                     "Who logs in. Default: BRAID_USER, or guest. The password is BRAID_PASSWORD, or is asked for.")
     private @Nullable String user;
+
+    @Option(
+            names = "--ca-file",
+            paramLabel = "PATH",
+            order = 94,
+            scope = ScopeType.INHERIT,
+            description = "A PEM file of the authorities to trust for HTTPS. Default: BRAID_CA_FILE, or Java's own.")
+    private @Nullable String caFile;
 
     @Spec
     private CommandSpec spec;
@@ -72,7 +80,7 @@ abstract class RemoteCommand implements Callable<Integer> {
 
     public Api api() {
         if (api == null) {
-            api = new Api(Endpoint.find(shell, url, user));
+            api = new Api(Endpoint.find(shell, url, user, caFile));
         }
         return api;
     }

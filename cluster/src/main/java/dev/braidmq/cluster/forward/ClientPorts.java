@@ -32,8 +32,8 @@ import java.util.function.Predicate;
 /** The client ports of a node, which stay open whoever leads. Owned by the engine thread. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed close or timer leaves nothing to do.
 public final class ClientPorts {
-    /** The listener on which a node answers some requests itself. */
-    public static final String HTTP = "http";
+    /** The listener whose TLS ends at the node that the client reached, which must see what it is asked. */
+    public static final String HTTPS = "https";
 
     /** The first field of the purpose of a link that carries a client. */
     public static final int PURPOSE = 1;
@@ -42,11 +42,15 @@ public final class ClientPorts {
     private static final long SPLICES_TOTAL_BYTES = 48 << 20;
 
     /**
-     * What a node that does not lead answers on its HTTP port.
+     * What a node that does not lead answers on its HTTP ports.
      *
      * @param isOwn says which targets it answers even when there is a leader
      */
-    public record OwnHttp(Protocol protocol, Predicate<String> isOwn) {}
+    public record OwnHttp(Protocol plain, Protocol overTls, Predicate<String> isOwn) {
+        Protocol protocolFor(String listener) {
+            return listener.equals(HTTPS) ? overTls : plain;
+        }
+    }
 
     final LeaderLocator locator;
     final OwnHttp own;
@@ -117,12 +121,18 @@ public final class ClientPorts {
 
     /** Opens a link for a client, and joins the two. */
     CompletableFuture<Channel> forward(LeaderLocator.Leader leader, ForwardHeader header, Channel client) {
-        return links.dial(network, leader.name(), leader.address(), header.encode(), link -> {
+        boolean isDecrypted = header.listener().equals(HTTPS);
+        return links.dial(network, leader.name(), leader.address(), header.encode(), isDecrypted, link -> {
             Splice.join(client, link, unsent);
             ChannelGroup group = sent.computeIfAbsent(leader, absent -> new DefaultChannelGroup(network.loop()));
             group.add(client);
             group.add(link);
         });
+    }
+
+    /** Whether a node answers some of a listener's requests itself. */
+    static boolean isHttp(String listener) {
+        return listener.equals("http") || listener.equals(HTTPS);
     }
 
     /** A node sees only the first request of an HTTP connection, so each request must come on one of its own. */
@@ -153,7 +163,7 @@ public final class ClientPorts {
                     return;
                 }
                 network.accept(channel, null, limits.apply(listener), here);
-                if (listener.equals(HTTP)) {
+                if (isHttp(listener)) {
                     closeAfterOneRequest(channel);
                 }
             }

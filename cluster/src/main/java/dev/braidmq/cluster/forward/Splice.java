@@ -11,6 +11,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.ssl.SslHandler;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -113,16 +114,22 @@ final class Splice extends ChannelInboundHandlerAdapter {
             return;
         }
         inputEnded = true;
-        other.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> {
-            endPassedOn = true;
-            ((DuplexChannel) other).shutdownOutput();
-            closeIfDone();
-        });
+        other.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> passEndOn());
         if (isLink && other.isActive()) {
             Runnable close = other::close;
             Future<?> timer = other.eventLoop().schedule(close, CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
             other.closeFuture().addListener(closed -> timer.cancel(false));
         }
+    }
+
+    /** A client whose TLS ends at this node is told so within TLS, or it would take the answer to be cut short. */
+    private void passEndOn() {
+        SslHandler tls = isLink ? other.pipeline().get(SslHandler.class) : null;
+        (tls == null ? other.newSucceededFuture() : tls.closeOutbound()).addListener(told -> {
+            endPassedOn = true;
+            ((DuplexChannel) other).shutdownOutput();
+            closeIfDone();
+        });
     }
 
     /** Input is read and dropped from now on, since closing a socket that has some resets it. */

@@ -9,8 +9,10 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInboundInvoker;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -47,7 +49,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         this.ports = ports;
         this.listener = listener;
         this.overLimit = overLimit;
-        this.awaitsRequest = listener.equals(ClientPorts.HTTP);
+        this.awaitsRequest = ClientPorts.isHttp(listener);
     }
 
     @Override
@@ -156,7 +158,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
     private void retry(ChannelHandlerContext context, Deadline deadline) {
         if (!deadline.hasPassed()) {
             context.executor().schedule(() -> route(context, deadline), RETRY_MILLIS, TimeUnit.MILLISECONDS);
-        } else if (listener.equals(ClientPorts.HTTP) && context.channel().isActive()) {
+        } else if (ClientPorts.isHttp(listener) && context.channel().isActive()) {
             answerHere(context);
         } else {
             context.close();
@@ -165,7 +167,7 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
 
     private void answerHere(ChannelHandlerContext context) {
         handOver(context, () -> {
-            ports.own.protocol().accept(context.channel(), overLimit);
+            ports.own.protocolFor(listener).accept(context.channel(), overLimit);
             ClientPorts.closeAfterOneRequest(context.channel());
         });
     }
@@ -175,17 +177,20 @@ final class WaitingClient extends ChannelInboundHandlerAdapter {
         Channel client = context.channel();
         ByteBuf bytes = early;
         early = Unpooled.EMPTY_BUFFER;
+        // What has been decrypted here must not pass through TLS again.
+        ChannelHandlerContext tls = client.pipeline().context(SslHandler.class);
+        ChannelInboundInvoker start = tls != null ? tls : client.pipeline();
         client.pipeline().remove(this);
         client.config().setAutoRead(true);
         addHandlers.run();
-        client.pipeline().fireChannelActive();
+        start.fireChannelActive();
         if (bytes.isReadable()) {
-            client.pipeline().fireChannelRead(bytes).fireChannelReadComplete();
+            start.fireChannelRead(bytes).fireChannelReadComplete();
         } else {
             bytes.release();
         }
         if (inputEnded) {
-            client.pipeline().fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+            start.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
         }
     }
 }

@@ -1,7 +1,5 @@
 package dev.braidmq.cluster.link;
 
-import dev.braidmq.net.Tls;
-import dev.braidmq.net.TlsDialer;
 import dev.braidmq.store.format.FormatRange;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
@@ -17,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusterId gives 0 while the node has joined no cluster
  * @param formats those that its release supports
  * @param formatLevel gives that of its data, or 0 while it has none
- * @param answering is null, as {@code dialing} is, when links are not encrypted
+ * @param tls is null if the node has no certificate
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record Credentials(
@@ -26,8 +24,7 @@ public record Credentials(
         LongSupplier clusterId,
         FormatRange formats,
         IntSupplier formatLevel,
-        @Nullable Tls answering,
-        @Nullable TlsDialer dialing) {
+        @Nullable LinkTls tls) {
 
     /** Proves knowledge of the secret, for one side of one connection and for what that side says. */
     byte[] sign(char side, byte[] connection, byte[] message) {

@@ -4,7 +4,6 @@ import dev.braidmq.cluster.time.Deadline;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Tls;
-import dev.braidmq.net.TlsDialer;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FormatRange;
@@ -19,6 +18,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
@@ -67,10 +67,15 @@ public final class Links {
     }
 
     public void listen(Network network, InetSocketAddress address, int maxLinks, Acceptor acceptor) throws IOException {
-        network.listen(address, credentials.answering(), new ConnectionLimit(maxLinks), (channel, overLimit) -> {
+        LinkTls tls = credentials.tls();
+        Tls always = tls != null && tls.isForAll() ? tls.answering() : null;
+        network.listen(address, always, new ConnectionLimit(maxLinks), (channel, overLimit) -> {
             if (overLimit) {
                 channel.close();
             } else {
+                if (tls != null && !tls.isForAll()) {
+                    TlsOnRequest.offer(channel, tls.answering());
+                }
                 channel.pipeline().addLast(new Answering(acceptor));
             }
         });
@@ -83,15 +88,29 @@ public final class Links {
      */
     public CompletableFuture<Channel> dial(
             Network network, String name, InetSocketAddress address, byte[] purpose, Consumer<Channel> serve) {
+        return dial(network, name, address, purpose, false, serve);
+    }
+
+    /** Does the same. A link that is confidential is encrypted even where the others are not. */
+    public CompletableFuture<Channel> dial(
+            Network network,
+            String name,
+            InetSocketAddress address,
+            byte[] purpose,
+            boolean isConfidential,
+            Consumer<Channel> serve) {
         CompletableFuture<Channel> opened = new CompletableFuture<>();
         ChannelFuture connecting = network.dialer()
                 .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_TIMEOUT_MILLIS)
                 .handler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        TlsDialer tls = credentials.dialing();
-                        if (tls != null) {
-                            channel.pipeline().addLast(tls.newHandler(channel));
+                        LinkTls tls = credentials.tls();
+                        if (tls != null && tls.isForAll()) {
+                            channel.pipeline().addLast(tls.dialing().newHandler(channel));
+                        } else if (isConfidential) {
+                            TlsOnRequest.ask(
+                                    channel, Objects.requireNonNull(tls).dialing());
                         }
                         channel.pipeline().addLast(new Dialing(name, purpose, serve, opened));
                     }

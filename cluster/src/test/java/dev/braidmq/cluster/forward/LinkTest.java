@@ -109,7 +109,6 @@ class LinkTest {
                         () -> clusterId,
                         FormatRange.CURRENT,
                         () -> 0,
-                        null,
                         null),
                 Ticker.systemTicker());
     }

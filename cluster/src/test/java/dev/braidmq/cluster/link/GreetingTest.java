@@ -30,7 +30,7 @@ class GreetingTest {
     private final Network network = new Network(Thread::new);
     private final ServerSocket other = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     private final CompletableFuture<Channel> opened = new Links(
-                    new Credentials("n1", new byte[32], () -> 7, FormatRange.CURRENT, () -> CURRENT, null, null),
+                    new Credentials("n1", new byte[32], () -> 7, FormatRange.CURRENT, () -> CURRENT, null),
                     Ticker.systemTicker())
             .dial(network, "n2", (InetSocketAddress) other.getLocalSocketAddress(), new byte[0], link -> {});
     private final Socket socket = other.accept();

@@ -104,7 +104,6 @@ final class FakePeer implements RaftContext, RpcServer.Service, AutoCloseable {
     private static Links linksOf(String name) {
         byte[] secret = "the secret of the cluster".getBytes(StandardCharsets.UTF_8);
         return new Links(
-                new Credentials(name, secret, () -> 7, FormatRange.CURRENT, () -> 0, null, null),
-                Ticker.systemTicker());
+                new Credentials(name, secret, () -> 7, FormatRange.CURRENT, () -> 0, null), Ticker.systemTicker());
     }
 }

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
  * A whole request. HEAD arrives as GET.
  *
  * @param local the address that the client reached
+ * @param isHttps whether the client sent it over TLS, which may have ended at another node of the cluster
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared, and a copy of each body would be waste.
 public record HttpCall(
@@ -19,7 +20,8 @@ public record HttpCall(
         HttpHeaders headers,
         byte[] body,
         InetSocketAddress remote,
-        InetSocketAddress local) {
+        InetSocketAddress local,
+        boolean isHttps) {
 
     /** An address, or a name that no DNS server answers for, with any port. */
     private static final Pattern OWN_HOST =

@@ -3,6 +3,7 @@ package dev.braidmq.net.http;
 import dev.braidmq.net.HalfClose;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.TimeSlices;
+import dev.braidmq.net.Tls;
 import dev.braidmq.shares.FairShares;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
@@ -28,6 +29,7 @@ import java.net.InetSocketAddress;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,6 +42,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private final HttpProtocol protocol;
     private final HttpService service;
     private final boolean overLimit;
+    private final boolean isHttps;
     private @Nullable Future<?> deadline;
     private @Nullable HttpRequest request;
     private ByteArrayOutputStream body = new ByteArrayOutputStream(0);
@@ -63,7 +66,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     /** How long the next request must wait, since this client's last ones took much time. */
     private long waitNanos;
 
-    HttpConnection(HttpProtocol protocol, boolean overLimit) {
+    HttpConnection(HttpProtocol protocol, boolean overLimit, boolean isHttps) {
+        this.isHttps = isHttps;
         this.protocol = protocol;
         this.ofBodies = protocol.bodies.open();
         this.service = protocol.service;
@@ -127,7 +131,9 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof IOException) {
+        if (cause.getCause() instanceof SSLException) {
+            LOG.debug("TLS failed with {}: {}", context.channel().remoteAddress(), Tls.explain(cause));
+        } else if (cause instanceof IOException) {
             LOG.debug("Lost an HTTP connection", cause);
         } else {
             LOG.error("Closing an HTTP connection", cause);
@@ -161,7 +167,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                 head.headers(),
                 body.toByteArray(),
                 (InetSocketAddress) context.channel().remoteAddress(),
-                (InetSocketAddress) context.channel().localAddress());
+                (InetSocketAddress) context.channel().localAddress(),
+                isHttps);
         body = new ByteArrayOutputStream(0);
         boolean keepAlive = HttpUtil.isKeepAlive(head);
         InetSocketAddress remote = call.remote();

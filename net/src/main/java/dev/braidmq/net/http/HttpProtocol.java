@@ -43,8 +43,17 @@ public final class HttpProtocol implements Protocol {
         return 6 * requestTimeout.toMillis();
     }
 
+    /** Returns the same for a port whose clients come over TLS. The two share their memory for bodies. */
+    public Protocol overTls() {
+        return (channel, overLimit) -> accept(channel, overLimit, true);
+    }
+
     @Override
     public void accept(Channel channel, boolean overLimit) {
+        accept(channel, overLimit, false);
+    }
+
+    private void accept(Channel channel, boolean overLimit, boolean isHttps) {
         // One request is read at a time, which keeps answers in order and bounds what a pipelining client can queue.
         channel.config().setAutoRead(false);
         HalfClose.allow(channel);
@@ -54,6 +63,6 @@ public final class HttpProtocol implements Protocol {
                         new HttpServerCodec(new HttpDecoderConfig(), MAX_DECODED_REQUESTS),
                         new FlowControlHandler(),
                         new HttpServerExpectContinueHandler(),
-                        new HttpConnection(this, overLimit));
+                        new HttpConnection(this, overLimit, isHttps));
     }
 }

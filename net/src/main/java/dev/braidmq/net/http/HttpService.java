@@ -12,6 +12,11 @@ public interface HttpService {
         return maxBodyBytes();
     }
 
+    /** Whether a request has credentials, or goes on to send some. */
+    default boolean logsIn(HttpCall call) {
+        return call.headers().contains("authorization");
+    }
+
     /** Answers a request. The future completes on the engine thread. */
     CompletableFuture<HttpAnswer> answer(HttpCall call);
 

@@ -122,6 +122,7 @@ final class NsqHttp implements HttpService {
                 status,
                 switch (status) {
                     case 400 -> "INVALID_REQUEST";
+                    case 403 -> "TLS_REQUIRED: " + reason;
                     case 413 -> "BODY_TOO_BIG";
                     case 503 -> "OVERLOADED";
                     default -> "INTERNAL_ERROR";

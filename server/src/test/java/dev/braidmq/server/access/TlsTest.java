@@ -55,7 +55,18 @@ class TlsTest {
         assertThat(client.get("q").getBody()).isEqualTo(body);
         assertThat(broker.running().addresses().keySet())
                 .containsExactly(
-                        "amqp", "amqps", "nsq", "nsq-http", "nsq-lookup", "redis", "rediss", "rocketmq", "http");
+                        "amqp",
+                        "amqps",
+                        "nsq",
+                        "nsq-http",
+                        "nsq-https",
+                        "nsq-lookup",
+                        "nsq-lookup-https",
+                        "redis",
+                        "rediss",
+                        "rocketmq",
+                        "http",
+                        "https");
     }
 
     @Test

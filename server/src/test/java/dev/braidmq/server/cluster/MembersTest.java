@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.server.ClusterExit;
+import dev.braidmq.server.fixture.Https;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
 import io.netty.pkitesting.CertificateBuilder;
@@ -117,6 +118,46 @@ class MembersTest {
                         .map(row -> row.path("port") + " " + row.path("ssl")))
                 .containsExactlyInAnyOrder(follower.address("amqp").getPort() + " false", secure.getPort() + " true"));
         assertThat(follower.client(secure).drain("orders")).containsExactly("x".repeat(1 << 20));
+        assertThat(new Https(identity)
+                        .send(follower.address("https"), "GET /api/queues", "", Https.AS_GUEST)
+                        .text())
+                .contains("\"orders\"");
+    }
+
+    @Test
+    void aFollowerEndsHttpsAnswersForItselfAndPassesTheRestOn() throws Exception {
+        X509Bundle authority = Https.authority();
+        for (Node node : cluster.all()) {
+            X509Bundle own = Https.server(authority, node.name);
+            Path file = Files.writeString(
+                    cluster.file(node.name + ".pem"), own.getCertificatePEM() + own.getPrivateKeyPEM());
+            node.set("tls-cert", file).set("tls-key", file);
+        }
+        Node leader = cluster.start();
+        Node follower = cluster.followers().get(0);
+        Https https = new Https(authority);
+        var port = follower.address("https");
+        leader.client().queue("orders");
+        String body = "x".repeat(1 << 20);
+        String publish =
+                "{\"routing_key\": \"orders\", \"properties\": {}, \"payload_encoding\": \"string\", \"payload\": \""
+                        + body + "\"}";
+
+        Https.Answer published =
+                https.send(port, "POST /api/exchanges/%2F/amq.default/publish", publish, Https.AS_GUEST);
+
+        assertThat(published.text()).contains("\"routed\":true");
+        assertThat(published.certificate().getSubjectX500Principal()).hasToString("CN=" + follower.name);
+        assertThat(leader.client().drain("orders")).containsExactly(body);
+        eventually(() -> assertThat(
+                        https.send(port, "GET /metrics", "", Https.AS_GUEST).text())
+                .contains("braid_cluster_is_leader 0", "braid_tls_certificate_expiry_timestamp_seconds"));
+        assertThat(https.send(port, "DELETE /api/braid/v1/session", "", "x-braid-console: 1")
+                        .text())
+                .contains("__Host-braid=");
+        assertThat(https.send(leader.address("https"), "GET /metrics", "", Https.AS_GUEST)
+                        .text())
+                .contains("braid_cluster_is_leader 1");
     }
 
     @Test

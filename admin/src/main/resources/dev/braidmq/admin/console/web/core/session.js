@@ -12,6 +12,9 @@ export const session = new Store(/** @type {Session | null | undefined} */ (unde
 /** Why the login form has come back. */
 export const farewell = new Store('');
 
+/** Why this port takes no password, if it does not. */
+export const wrongPort = new Store('');
+
 /** The vhost that the pages are narrowed to, or '' for all. */
 export const chosenVhost = preference('vhost', '');
 
@@ -30,6 +33,7 @@ export async function loadSession() {
     }
   } catch (error) {
     if (error instanceof ApiError && error.status === 403) {
+      wrongPort.set(error.message.startsWith('this port is not encrypted') ? error.message : '');
       farewell.set('Your user may no longer use the console.');
       session.set(null);
     } else if (session.value === undefined) {

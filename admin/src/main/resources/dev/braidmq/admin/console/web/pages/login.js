@@ -1,6 +1,6 @@
 import { sentence } from '../core/format.js';
 import { PROTOCOLS } from '../core/protocols.js';
-import { farewell, logIn } from '../core/session.js';
+import { farewell, logIn, wrongPort } from '../core/session.js';
 import { useStore } from '../core/store.js';
 import { html, useEffect, useRef, useState } from '../core/ui.js';
 import { Protocol } from '../parts/bits.js';
@@ -12,6 +12,7 @@ export function LoginPage() {
   const [isBusy, setBusy] = useState(false);
   const name = useRef(/** @type {HTMLInputElement | null} */ (null));
   const notice = useStore(farewell);
+  const refusal = useStore(wrongPort);
   useEffect(() => {
     document.title = 'Log in · Braid';
     name.current?.focus();
@@ -24,6 +25,9 @@ export function LoginPage() {
     await logIn(String(form.get('username')), String(form.get('password'))).catch((error) => setFailure(sentence(reasonOf(error))));
     setBusy(false);
   };
+  if (refusal) {
+    return html`<main class="login"><form><h1>Braid</h1><p class="failure" role="alert">${sentence(refusal)}</p></form></main>`;
+  }
   return html`
     <main class="login">
       <${Plait} height=${84} period=${460} thickness=${10} />
