@@ -38,11 +38,13 @@ import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.LogPosition;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The broker without its sockets. Only the engine thread calls it, apart from the constructor and {@link #close}.
@@ -213,6 +215,11 @@ public final class Engine implements Closeable {
     /** Starts to read the body of a message that does not have it at hand. */
     public BodyStream openBody(Message message, Runnable onLoaded) {
         return features.bodies.open(message, onLoaded);
+    }
+
+    /** Moves output from memory to the log, and starts to read it. Returns null if the disk has no room. */
+    public @Nullable BodyStream spill(ByteBuffer output, Runnable onLoaded) {
+        return features.bodies.spill(output, onLoaded);
     }
 
     /** Returns what reads a message's properties. */

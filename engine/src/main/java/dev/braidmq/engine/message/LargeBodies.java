@@ -9,6 +9,7 @@ import dev.braidmq.store.log.BlobRef;
 import dev.braidmq.store.space.Headroom;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Receives and reads bodies in parts, and keeps the blobs that are logged but in no sequence yet from being reclaimed.
@@ -48,6 +49,18 @@ public final class LargeBodies {
     public BodyStream open(Message message, Runnable onLoaded) {
         return new BodyStream(blobs, index, store.blobReader(onLoaded), message.parts());
     }
+
+    /**
+     * Moves bytes that a client has yet to take from memory to the log, and starts to read them. They are garbage once the
+     * stream is closed. Returns null if the disk has no room.
+     */
+    public @Nullable BodyStream spill(ByteBuffer bytes, Runnable onLoaded) {
+        if (isInReserve() || bytes.remaining() > store.bytesLeft()) {
+            return null;
+        }
+        return new BodyStream(blobs, index, store.blobReader(onLoaded), blobs.appendParts(bytes));
+    }
+
     /** Keeps a staged blob, which is in no sequence yet. */
     public void pin(BlobRef blob) {
         recorder.record(new Pins.Pinned(index, blob));

@@ -68,6 +68,15 @@ public final class MessageBlobs {
         return store.appendBlob(List.of(), fields.reset().flag(false), bytes);
     }
 
+    /** Logs bytes in as many parts as they need. Something must keep those before the task ends. */
+    List<BlobRef> appendParts(ByteBuffer bytes) {
+        List<BlobRef> parts = new ArrayList<>();
+        for (int from = 0; from < bytes.remaining(); from += partBytes) {
+            parts.add(appendPart(bytes.slice(bytes.position() + from, Math.min(partBytes, bytes.remaining() - from))));
+        }
+        return parts;
+    }
+
     /** Logs a message, and returns an entry for it that has no times yet. */
     public Entry append(Message message) {
         return appendWithNote(message, NO_BYTES);
@@ -105,10 +114,7 @@ public final class MessageBlobs {
      * Makes a message of a body, logging it if it is larger than a part. Something must keep it before the task ends.
      */
     Message messageOf(Envelope envelope, ByteBuffer body) {
-        List<BlobRef> parts = new ArrayList<>();
-        for (int from = 0; body.remaining() > partBytes && from < body.remaining(); from += partBytes) {
-            parts.add(appendPart(body.slice(body.position() + from, Math.min(partBytes, body.remaining() - from))));
-        }
+        List<BlobRef> parts = body.remaining() > partBytes ? appendParts(body) : List.of();
         return new Message(envelope, body.remaining(), parts.isEmpty() ? body : null, parts)
                 .from(dialects.of(envelope));
     }

@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether one client's request is refused, queued, put off or run, and sends its reply. */
 public final class Dispatcher {
-    /** A larger reply waits while all connections together hold too much output. */
-    static final int CROWDED_REPLY_BYTES = 64 << 10;
-
     /** How a step of a command went. */
     enum Outcome {
         /** It has been answered, if only with an error, or has blocked. */
@@ -102,7 +99,7 @@ public final class Dispatcher {
         int limitBytes = repeatable
                 ? (int) Math.min(
                         maxBytes,
-                        Math.max(CROWDED_REPLY_BYTES, connection.outbox().roomBytes()))
+                        Math.max(Replies.CROWDED_BYTES, connection.outbox().roomBytes()))
                 : maxBytes;
         beginReply().setLimit(limitBytes);
         try {

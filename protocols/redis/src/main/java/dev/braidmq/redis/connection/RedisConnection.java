@@ -26,9 +26,6 @@ import org.slf4j.LoggerFactory;
 public final class RedisConnection extends Connection implements Session.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(RedisConnection.class);
 
-    /** How long a client may leave much output unread while others wait for the memory. */
-    private static final Duration HOARDING_TIMEOUT = Duration.ofSeconds(30);
-
     final Client client;
     final Dispatcher dispatcher;
 
@@ -39,15 +36,14 @@ public final class RedisConnection extends Connection implements Session.Listene
     final ClientMemory memory;
     private final ClientMemory.Reservation input;
     private final RequestDecoder decoder;
+    private final Replies replies;
 
     /** A request that has been read and has yet to run. */
     private byte @Nullable [][] waiting;
 
     private @Nullable Future<?> loginDeadline;
-    private @Nullable Future<?> hoardingCheck;
     private @Nullable CompletableFuture<?> answer;
     private long bytesBeforeLogin;
-    private long sendCount;
     private boolean inputBehindBlock;
     private boolean quitting;
     private boolean closed;
@@ -62,6 +58,7 @@ public final class RedisConnection extends Connection implements Session.Listene
         this.input = memory.open();
         this.decoder =
                 new RequestDecoder(server.options.maxArgumentBytes(), server.options.maxExchangeBytes(), input::resize);
+        this.replies = new Replies(server, this);
         this.client = new Client(server, this);
         this.dispatcher = new Dispatcher(client);
     }
@@ -85,6 +82,10 @@ public final class RedisConnection extends Connection implements Session.Listene
             if (!client.blocked.mayHold(in.readableBytes())) {
                 closeWith("ERR the client has sent more than the broker can hold while it is blocked");
             }
+            return false;
+        }
+        if (replies.isSpilling()) {
+            pause(Pause.HOLDING);
             return false;
         }
         if (server.engine.admit(Admission.Work.OTHER).waits()) {
@@ -136,7 +137,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     protected void ended() {
         closed = true;
         cancel(loginDeadline);
-        cancel(hoardingCheck);
+        replies.close();
         if (answer != null) {
             answer.cancel(false);
         }
@@ -169,9 +170,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     /** Sends a reply, once all that has been done so far is committed. */
     void send(RespReply reply) {
         if (reply.size() > 0 && !closed) {
-            reply.moveTo(outbox().buffer(reply.size()));
-            sendCount++;
-            watchForHoarding();
+            replies.send(reply);
         }
     }
 
@@ -208,6 +207,10 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     void loaded() {
         resume(Pause.ANSWER);
+    }
+
+    void spillEnded() {
+        resume(Pause.HOLDING);
     }
 
     void awaitRoom() {
@@ -267,21 +270,6 @@ public final class RedisConnection extends Connection implements Session.Listene
             LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error));
             sendAside(reply -> reply.error(error));
             closeAfterOutput();
-        }
-    }
-
-    /** A client that has been sent nothing for a while and still has much unsent is not reading. */
-    private void watchForHoarding() {
-        if (hoardingCheck == null && !closed && outbox().unsentBytes() > Dispatcher.CROWDED_REPLY_BYTES) {
-            long sendsBefore = sendCount;
-            hoardingCheck = after(HOARDING_TIMEOUT, () -> {
-                hoardingCheck = null;
-                boolean hoards = outbox().unsentBytes() > Dispatcher.CROWDED_REPLY_BYTES && sendCount == sendsBefore;
-                if (hoards && outbox().roomBytes() < server.options.maxExchangeBytes()) {
-                    drop("it does not read its replies, and other clients need the memory");
-                }
-                watchForHoarding();
-            });
         }
     }
 

@@ -14,6 +14,7 @@ public final class RedisServer {
     final CommitGate gate;
     public final RedisOptions options;
     final FairShares clientMemory;
+    final FairShares spilledReplies = Replies.spilledTotal();
     public final Scripts scripts;
     public final CommandTable commands = new CommandTable();
     public final long startNanos = System.nanoTime();

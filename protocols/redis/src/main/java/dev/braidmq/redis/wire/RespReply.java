@@ -2,6 +2,7 @@ package dev.braidmq.redis.wire;
 
 import dev.braidmq.engine.value.Text;
 import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
@@ -35,8 +36,7 @@ public final class RespReply implements Reply {
 
     /** Begins a reply, and drops any that was not taken. */
     public RespReply begin(int protocolVersion, int maxBytes) {
-        bytes = kept;
-        size = 0;
+        clear();
         version = protocolVersion;
         limitBytes = maxBytes;
         return this;
@@ -66,6 +66,16 @@ public final class RespReply implements Reply {
     /** Moves the reply to a buffer with room for it. */
     public void moveTo(ByteBuf out) {
         out.writeBytes(bytes, 0, size);
+        clear();
+    }
+
+    /** Returns the reply so far, valid until it is next changed. */
+    public ByteBuffer view() {
+        return ByteBuffer.wrap(bytes, 0, size);
+    }
+
+    /** Drops the reply, and the memory that a large one took. */
+    public void clear() {
         bytes = kept;
         size = 0;
     }

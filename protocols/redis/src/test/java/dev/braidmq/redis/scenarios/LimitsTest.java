@@ -1,12 +1,15 @@
 package dev.braidmq.redis.scenarios;
 
 import static dev.braidmq.broker.fixture.Messages.MIB;
+import static dev.braidmq.broker.fixture.Waiting.PATIENCE_MILLIS;
 import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static dev.braidmq.redis.scenarios.RespSocket.request;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What is too large, or too many, is refused and loses nothing. */
@@ -145,6 +148,33 @@ class LimitsTest extends WithRedis {
         hoarders.get(0).close();
         hoarders.get(1).close();
         assertThat(worker.read()).hasSize(10 * MEGABYTE.length());
+    }
+
+    @Test
+    void unreadRepliesOfScriptsAndTransactionsHoldUpNobodyElseAndArriveWhole() throws Exception {
+        var client = connect();
+        var value = "0123456789abcde".repeat(MIB);
+        assertThat(client.ask("SET big", value)).isEqualTo("+OK");
+        var byScript = script("redis.call('INCR', 'runs') return {redis.call('GET', 'big'), redis.call('GET', 'big')}");
+        var byTransaction = request("MULTI") + request("INCR runs") + request("GET big").repeat(2) + request("EXEC");
+        for (int i = 1; i <= 5; i++) {
+            connectSlowReader().write((i % 2 == 0 ? byTransaction : byScript) + request("INCR later"));
+            var runs = Integer.toString(i);
+            eventually(() -> client.expect("GET runs", runs));
+        }
+
+        assertThat(client.ask("EVAL", "return redis.call('GET', 'runs')", "0")).isEqualTo("5");
+        try (var amqp = broker.connect()) {
+            var channel = amqp.createChannel();
+            var delivered = new CompletableFuture<byte[]>();
+            var queue = channel.queueDeclare().getQueue();
+            channel.basicConsume(queue, true, (tag, message) -> delivered.complete(message.getBody()), tag -> {});
+            channel.basicPublish("", queue, null, new byte[] {7});
+            assertThat(delivered.get(PATIENCE_MILLIS, MILLISECONDS)).containsExactly(7);
+        }
+        var reader = connect().write(byScript + request("INCR later"));
+        assertThat(reader.read().equals("[" + value + " " + value + "]")).isTrue();
+        assertThat(reader.read()).as("only a client that reads goes on").isEqualTo(":1");
     }
 
     @Test
