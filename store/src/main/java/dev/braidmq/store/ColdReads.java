@@ -130,6 +130,10 @@ final class ColdReads {
         }
     }
 
+    long lastWindowId() {
+        return lastWindowId;
+    }
+
     long blockingBytes() {
         return blockingBytes;
     }

@@ -59,8 +59,17 @@ public final class Fetcher {
 
     /** Returns the first of some blobs, which is not in memory, and caches a window of the rest. It blocks. */
     public Blob readNow(Iterator<BlobRef> refs) throws IOException {
+        return readNow(refs, null);
+    }
+
+    /** Does the same for a reader with a trail. */
+    public Blob readNow(Iterator<BlobRef> refs, @Nullable Trail trail) throws IOException {
         BlobRef first = refs.next();
-        return coldReads.loadNow(first, window(first, refs));
+        Blob blob = coldReads.loadNow(first, window(first, refs));
+        if (trail != null) {
+            trail.add(coldReads.lastWindowId(), coldReads);
+        }
+        return blob;
     }
 
     /** Returns how many bytes {@link #readNow} has read in all. */

@@ -31,10 +31,10 @@ final class ChunkedListOperations {
 
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).asReadOnlyBuffer();
 
-    private final Keys keys;
+    private final KeyAccess keys;
     private final PayloadReader reader;
 
-    ChunkedListOperations(Keys keys) {
+    ChunkedListOperations(KeyAccess keys) {
         this.keys = keys;
         this.reader = keys.reader;
     }

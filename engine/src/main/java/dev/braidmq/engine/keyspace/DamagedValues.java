@@ -219,12 +219,12 @@ public final class DamagedValues {
         int last = positions.length() - 1;
         StreamId lastId = last == chunk.count() - 1
                 ? chunk.lastId()
-                : keys.reader.items(chunk).get(last).position();
+                : keys.access.reader.items(chunk).get(last).position();
         keys.lists().chunked.remove(key, list, chunk, positions);
         if (list instanceof StreamValue stream
                 && lastId.isAfter(stream.metadata().maxDeletedId())) {
             StreamMetadata before = stream.metadata();
-            keys.edit(
+            keys.access.edit(
                     key,
                     new StreamEdits.MetadataSet(new StreamMetadata(before.lastId(), lastId, before.entriesAdded())));
         }

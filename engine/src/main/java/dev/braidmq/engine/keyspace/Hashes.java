@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations on hashes. */
 public final class Hashes extends MemberOperations {
-    Hashes(Keys keys) {
+    Hashes(KeyAccess keys) {
         super(keys, Members.OfHash.class);
     }
 
@@ -36,7 +36,7 @@ public final class Hashes extends MemberOperations {
 
     /** Returns whether the field is new. */
     public boolean set(Bytes key, Bytes field, byte[] value) {
-        Keys.requireName(field, Keys.MAX_MEMBER_BYTES, "field");
+        KeyAccess.requireName(field, Keys.MAX_MEMBER_BYTES, "field");
         boolean isNew =
                 keys.open(key, KeyType.HASH, Members.OfHash.class).table().get(field) == null;
         Payload stored = keys.store(value, Strings.MAX_INLINE_BYTES);

@@ -23,7 +23,7 @@ final class KeyListeners {
 
     // A database is in these only while it has a listener.
     private final Map<Database, Map<Bytes, WaiterQueue>> waiters = new HashMap<>();
-    private final Map<Database, Map<Bytes, Set<Keys>>> watchers = new HashMap<>();
+    private final Map<Database, Map<Bytes, Set<Watches>>> watchers = new HashMap<>();
 
     private final ArrayDeque<WaiterQueue> ready = new ArrayDeque<>();
     private final FairShares memory;
@@ -68,13 +68,13 @@ final class KeyListeners {
         return queue == null ? 0 : queue.size();
     }
 
-    void watch(Database database, Bytes key, Keys client) {
+    void watch(Database database, Bytes key, Watches client) {
         watchers.computeIfAbsent(database, absent -> new HashMap<>())
                 .computeIfAbsent(key, absent -> new HashSet<>(2))
                 .add(client);
     }
 
-    void unwatch(Database database, Bytes key, Keys client) {
+    void unwatch(Database database, Bytes key, Watches client) {
         watchers.computeIfPresent(database, (same, byKey) -> {
             byKey.computeIfPresent(key, (sameKey, all) -> all.remove(client) && all.isEmpty() ? null : all);
             return byKey.isEmpty() ? null : byKey;
@@ -95,7 +95,7 @@ final class KeyListeners {
         if (!watchers.isEmpty()) {
             watchers.getOrDefault(database, Map.of())
                     .getOrDefault(key, Set.of())
-                    .forEach(Keys::breakWatch);
+                    .forEach(Watches::keyChanged);
         }
         wake(database, key);
     }

@@ -43,11 +43,15 @@ public final class KeyspaceManager extends Task {
      */
     public record Limits(long memoryBytes, int partBytes, int residentItems) {}
 
+    /** The filters of chunks may take as much as so many parts: 4 MiB, which covers about 2.4 million items. */
+    private static final int FILTER_PARTS = 32;
+
     final Keyspace keyspace;
     final Store store;
     final Limits limits;
     final RandomGenerator random;
     final PayloadReader reader;
+    final ChunkFilters filters;
     final DiskAllowance disk;
     final KeyListeners listeners;
 
@@ -80,7 +84,8 @@ public final class KeyspaceManager extends Task {
         this.budget = budget;
         this.listeners = new KeyListeners(budget);
         this.random = new SplittableRandom(random.nextLong());
-        this.reader = new PayloadReader(store.fetcher(), blobs);
+        this.reader = new PayloadReader(store.fetcher(), blobs, scheduler);
+        this.filters = new ChunkFilters((long) FILTER_PARTS * limits.partBytes);
     }
 
     /** Opens a way to the keys of a vhost, which the caller closes. */

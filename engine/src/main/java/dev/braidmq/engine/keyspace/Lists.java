@@ -11,9 +11,7 @@ import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.keyspace.state.ChunkedListEdits;
 import dev.braidmq.engine.keyspace.state.KeyEdits;
 import dev.braidmq.engine.keyspace.state.ListValue;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,9 +30,9 @@ public final class Lists {
 
     final ChunkedListOperations chunked;
 
-    private final Keys keys;
+    private final KeyAccess keys;
 
-    Lists(Keys keys) {
+    Lists(KeyAccess keys) {
         this.keys = keys;
         this.chunked = new ChunkedListOperations(keys);
     }
@@ -98,7 +96,7 @@ public final class Lists {
         if (list == null) {
             return false;
         }
-        Keys.requireName(toKey, Keys.MAX_KEY_BYTES, "key");
+        KeyAccess.requireName(toKey, Keys.MAX_KEY_BYTES, "key");
         ChunkedList target = keys.toChange(toKey, ListValue.class, Right.WRITE);
         if (target == null) {
             keys.disk().requireRoomToGrow();
@@ -180,7 +178,7 @@ public final class Lists {
         List<Long> found = new ArrayList<>();
         long[] skipped = {0};
         if (list != null && maxCount > 0) {
-            search(list, value, side, maxLooks, (chunk, at) -> {
+            new ListSearch(keys.manager, list, value, side).run(maxLooks, (chunk, at) -> {
                 if (skipped[0]++ >= skipCount) {
                     found.add(list.indexOf(chunk) + at);
                 }
@@ -201,7 +199,7 @@ public final class Lists {
         }
         Map<Chunk, BitSet> found = new LinkedHashMap<>();
         long[] count = {0};
-        search(list, value, side, Long.MAX_VALUE, (chunk, at) -> {
+        new ListSearch(keys.manager, list, value, side).run(Long.MAX_VALUE, (chunk, at) -> {
             found.computeIfAbsent(chunk, absent -> new BitSet()).set(at);
             if (found.size() > MAX_CHUNKS_PER_REMOVAL) {
                 throw KeyspaceException.tooLarge(
@@ -215,34 +213,6 @@ public final class Lists {
             found.forEach((chunk, positions) -> chunked.remove(key, list, chunk, positions));
         }
         return count[0];
-    }
-
-    private interface Matches {
-        /** Hears of a match, and returns whether to look for more. */
-        boolean at(Chunk chunk, int position);
-    }
-
-    /** Only the values whose size and hash match are read. */
-    private void search(ChunkedList list, byte[] value, Side side, long maxLooks, Matches matches) {
-        int hash = Payload.hashOf(ByteBuffer.wrap(value));
-        long looks = 0;
-        for (int c = 0; c < list.chunkCount() && looks < maxLooks; c++) {
-            Chunk chunk = list.chunk(side == Side.LEFT ? c : list.chunkCount() - 1 - c);
-            if (!keys.reader.mayHold(chunk, value, hash)) {
-                looks += chunk.count();
-                continue;
-            }
-            List<Item> items = keys.reader.items(chunk);
-            for (int i = 0; i < items.size() && looks < maxLooks; i++, looks++) {
-                int at = side == Side.LEFT ? i : items.size() - 1 - i;
-                Payload candidate = items.get(at).value();
-                if (candidate.mayBe(value.length, hash)
-                        && Arrays.equals(keys.reader.value(candidate), value)
-                        && !matches.at(chunk, at)) {
-                    return;
-                }
-            }
-        }
     }
 
     private List<byte[]> read(ChunkedList list, long from, long to, Side side) {

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** What can be done to hashes, sets and sorted sets alike. A key goes with its last member. */
 public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
-    final Keys keys;
+    final KeyAccess keys;
 
     private final Class<? extends Members<?>> kind;
 
-    MemberOperations(Keys keys, Class<? extends Members<?>> kind) {
+    MemberOperations(KeyAccess keys, Class<? extends Members<?>> kind) {
         this.keys = keys;
         this.kind = kind;
     }

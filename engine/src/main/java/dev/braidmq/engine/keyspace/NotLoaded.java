@@ -1,26 +1,21 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.store.Fetcher;
-import dev.braidmq.store.Trail;
-import dev.braidmq.store.log.BlobRef;
-import java.util.Iterator;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** A command needs something that is on disk. It has changed nothing, and is to be run again from its start. */
+/**
+ * A command needs something that is on disk, or that takes more than one turn to prepare. It has changed nothing, and is to
+ * be run again from its start.
+ */
 public final class NotLoaded extends RuntimeException {
-    private final transient Fetcher fetcher;
-    private final transient @Nullable Trail trail;
-    private final transient Iterator<BlobRef> refs;
+    private final transient Consumer<Runnable> loader;
 
-    NotLoaded(Fetcher fetcher, Iterator<BlobRef> refs, @Nullable Trail trail) {
+    NotLoaded(Consumer<Runnable> loader) {
         super(null, null, false, false);
-        this.trail = trail;
-        this.fetcher = fetcher;
-        this.refs = refs;
+        this.loader = loader;
     }
 
-    /** Starts the read. Call it once, and at once; the callback runs in a later task. */
+    /** Starts the wait. Call it once, and at once; the callback runs in a later task. */
     public void load(Runnable then) {
-        fetcher.fetch(refs, trail, then);
+        loader.accept(then);
     }
 }

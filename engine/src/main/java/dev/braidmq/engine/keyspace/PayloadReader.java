@@ -5,6 +5,8 @@ import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.keyspace.state.Chunk;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.Fetcher;
 import dev.braidmq.store.Trail;
 import dev.braidmq.store.log.Blob;
@@ -17,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,14 +43,12 @@ final class PayloadReader {
     /** Whether the command at hand has changed nothing and can be run again. */
     boolean mayWait;
 
-    /** How often something was not in memory. */
-    long misses;
-
     /** That of the list or stream whose values are being read. */
     @Nullable
     Trail trail;
 
     private final MessageBlobs blobs;
+    private final Scheduler scheduler;
 
     /** In the order of their last use. */
     private final Map<BlobRef, List<Item>> decoded = new LinkedHashMap<>(MAX_DECODED_CHUNKS, 0.75f, true);
@@ -56,14 +57,19 @@ final class PayloadReader {
     private final Map<ChunkedList, ReadAhead> readAheads = new WeakHashMap<>();
 
     private long blockingLimit;
+    private boolean stopped;
+    private boolean advanced;
 
-    PayloadReader(Fetcher fetcher, MessageBlobs blobs) {
+    PayloadReader(Fetcher fetcher, MessageBlobs blobs, Scheduler scheduler) {
+        this.scheduler = scheduler;
         this.fetcher = fetcher;
         this.blobs = blobs;
     }
 
     void begin(boolean commandMayWait) {
         mayWait = commandMayWait;
+        stopped = false;
+        advanced = false;
         blockingLimit = fetcher.blockingBytes() + MAX_BLOCKING_BYTES;
     }
 
@@ -126,15 +132,35 @@ final class PayloadReader {
         return decoded.containsKey(stored.blob());
     }
 
-    /** Whether a search for a value, which has that hash, must look at a chunk's items. */
-    boolean mayHold(Chunk chunk, byte[] value, int hash) {
-        Chunk.Stored stored = chunk.stored();
-        return stored == null || decoded.containsKey(stored.blob()) || Item.anyMayBe(blobOf(stored), value, hash);
+    /** Notes that the next run of the command at hand would get further than this one has. */
+    void noteAdvance() {
+        advanced = true;
+    }
+
+    boolean hasAdvanced() {
+        return advanced;
+    }
+
+    /** Whether the command at hand has been stopped, to be run again. */
+    boolean hasStopped() {
+        return stopped;
+    }
+
+    /** Stops the command at hand until the others have had a turn, if it can be run again. */
+    void yieldIfItMay() {
+        if (mayWait) {
+            throw stop(then -> Task.of(scheduler, task -> then.run()).postpone());
+        }
+    }
+
+    private NotLoaded stop(Consumer<Runnable> loader) {
+        stopped = true;
+        return new NotLoaded(loader);
     }
 
     private Blob blobOf(Chunk.Stored stored) {
         Blob blob = fetcher.peek(stored.blob());
-        return blob != null ? blob : miss(List.of(stored.blob()).iterator());
+        return blob != null ? blob : miss(List.of(stored.blob()).iterator(), trail);
     }
 
     /** Lets go of the items of a chunk that its reader has left. */
@@ -182,7 +208,7 @@ final class PayloadReader {
                                 values.subList(index + 1, values.size()).stream(), ahead.get().stream())
                         .flatMap(value -> value.parts().stream());
                 blob = miss(Stream.concat(parts.subList(i, parts.size()).stream(), later)
-                        .iterator());
+                        .iterator(), trail);
             }
             ByteBuffer part = blobs.bodyOf(blob);
             part.get(part.position(), whole, filled, part.remaining());
@@ -191,18 +217,18 @@ final class PayloadReader {
         return whole;
     }
 
+    /** Gets the first of some blobs, which is not in memory, and as many of the rest as one read takes. */
     @SuppressWarnings("UnusedException") // The store has reported it, and its message is passed on.
-    private Blob miss(Iterator<BlobRef> refs) {
-        misses++;
+    Blob miss(Iterator<BlobRef> refs, @Nullable Trail ofReader) {
         if (mayWait) {
-            throw new NotLoaded(fetcher, refs, trail);
+            throw stop(then -> fetcher.fetch(refs, ofReader, then));
         }
         if (fetcher.blockingBytes() > blockingLimit) {
             throw KeyspaceException.tooLarge("a command may read at most " + MAX_BLOCKING_BYTES
                     + " bytes from the disk; ask for less at a time");
         }
         try {
-            return fetcher.readNow(refs);
+            return fetcher.readNow(refs, ofReader);
         } catch (IOException e) {
             throw new KeyspaceException(KeyspaceException.Kind.UNREADABLE, String.valueOf(e.getMessage()));
         }

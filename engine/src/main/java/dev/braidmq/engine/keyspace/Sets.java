@@ -9,13 +9,13 @@ import java.util.List;
 
 /** Operations on sets. */
 public final class Sets extends MemberOperations {
-    Sets(Keys keys) {
+    Sets(KeyAccess keys) {
         super(keys, Members.OfSet.class);
     }
 
     /** Returns whether the member is new. */
     public boolean add(Bytes key, Bytes member) {
-        Keys.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
+        KeyAccess.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
         boolean isNew = keys.open(key, KeyType.SET, Members.OfSet.class).table().get(member) == null;
         if (isNew) {
             keys.edit(key, new MemberEdits.MembersAdded(List.of(new ScanTable.Slot<>(member, true, 0))));

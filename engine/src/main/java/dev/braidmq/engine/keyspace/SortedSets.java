@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Operations on sorted sets. Ranks count from 0 at the lowest score. */
 public final class SortedSets extends MemberOperations {
-    SortedSets(Keys keys) {
+    SortedSets(KeyAccess keys) {
         super(keys, Members.OfSortedSet.class);
     }
 
@@ -41,7 +41,7 @@ public final class SortedSets extends MemberOperations {
 
     /** Sets a score that is not NaN, and returns what the member was before. */
     public @Nullable Scored put(Bytes key, Bytes member, double score) {
-        Keys.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
+        KeyAccess.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
         Edit edit = new MemberEdits.ScoresSet(List.of(MemberEdits.ScoresSet.slotOf(member, score)));
         Scored old =
                 keys.open(key, KeyType.ZSET, Members.OfSortedSet.class).table().get(member);

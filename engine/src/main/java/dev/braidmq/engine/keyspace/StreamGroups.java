@@ -30,10 +30,10 @@ public final class StreamGroups {
 
     public record ConsumerStatus(Bytes name, int pending, long seenMillis) {}
 
-    private final Keys keys;
+    private final KeyAccess keys;
     private final Streams streams;
 
-    StreamGroups(Keys keys, Streams streams) {
+    StreamGroups(KeyAccess keys, Streams streams) {
         this.keys = keys;
         this.streams = streams;
     }
@@ -68,9 +68,9 @@ public final class StreamGroups {
 
     /** Makes a group of a stream that is there, or moves it. It will next be given what comes after an id. */
     public void set(Bytes key, Bytes group, StreamId lastId, long entriesRead) {
-        Keys.requireName(group, Keys.MAX_KEY_BYTES, "group's name");
+        KeyAccess.requireName(group, Keys.MAX_KEY_BYTES, "group's name");
         if (keys.toChange(key, StreamValue.class, Right.READ) != null) {
-            keys.requireRoomToGrow();
+            keys.room.requireToGrow();
             keys.edit(key, new StreamEdits.GroupSet(group, lastId, entriesRead));
         }
     }
@@ -131,9 +131,9 @@ public final class StreamGroups {
             return;
         }
         if (awaitsAck) {
-            keys.requireRoomToGrow();
+            keys.room.requireToGrow();
             long nameBytes = (long) key.length() + name.length() + consumer.length();
-            if (nameBytes * entries.size() > Keys.MAX_EFFECT_BYTES) {
+            if (nameBytes * entries.size() > CommandRoom.MAX_EFFECT_BYTES) {
                 throw KeyspaceException.tooLarge("too many entries would become pending at once; give a count");
             }
         }
@@ -193,8 +193,8 @@ public final class StreamGroups {
     private boolean see(Bytes key, Bytes group, Bytes consumer, long precisionMillis) {
         StreamValue.GroupConsumer known = require(key, group).consumers().get(consumer);
         if (known == null) {
-            Keys.requireName(consumer, Keys.MAX_KEY_BYTES, "consumer's name");
-            keys.requireRoomToGrow();
+            KeyAccess.requireName(consumer, Keys.MAX_KEY_BYTES, "consumer's name");
+            keys.room.requireToGrow();
         }
         if (known == null || Math.abs(keys.nowMillis() - known.seenMillis()) >= precisionMillis) {
             keys.edit(key, new StreamEdits.ConsumerSeen(group, consumer, keys.nowMillis()));

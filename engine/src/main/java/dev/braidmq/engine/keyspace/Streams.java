@@ -27,11 +27,11 @@ public final class Streams {
     /** An entry, with its names and values in turn. */
     public record Entry(StreamId id, List<byte[]> fields) {}
 
-    private final Keys keys;
+    private final KeyAccess keys;
     private final ChunkedListOperations chunked;
     private final StreamGroups groups;
 
-    Streams(Keys keys) {
+    Streams(KeyAccess keys) {
         this.keys = keys;
         this.chunked = new ChunkedListOperations(keys);
         this.groups = new StreamGroups(keys, this);

@@ -11,9 +11,9 @@ public final class Strings {
     /** A larger value is kept by its address. It holds for the values of hashes too. */
     static final int MAX_INLINE_BYTES = 512;
 
-    private final Keys keys;
+    private final KeyAccess keys;
 
-    Strings(Keys keys) {
+    Strings(KeyAccess keys) {
         this.keys = keys;
     }
 

@@ -174,7 +174,7 @@ final class LinkRunner extends Task implements Consumer {
         Bytes key = Bytes.of(source.name());
         if (waiter == null) {
             keys.select(source.database());
-            waiter = keys.await(List.of(key), KeyType.LIST, ready -> wake());
+            waiter = keys.watches().await(List.of(key), KeyType.LIST, ready -> wake());
         }
         for (int steps = 0; steps < SLICE; steps++) {
             if (closed || !beginPublishStep() || !keys.run(true, () -> moveOldest(key))) {

@@ -16,6 +16,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,6 +55,52 @@ class LongListsTest {
                 .isEqualTo(model);
         assertThat(keys.size()).isZero();
         assertThat(keys.memoryBytes()).isZero();
+    }
+
+    @Test
+    void theFirstSearchTakesManyTurnsAndLaterOnesReadNothing() throws IOException {
+        startWithItems(600);
+
+        assertThat(find("absent")).isEmpty();
+        assertThat(waits).as("more than a command may wait for the disk alone").isGreaterThan(8);
+        waits = 0;
+
+        assertThat(find("absent")).isEmpty();
+        assertThat(waits).isZero();
+        for (int index = 0; index < model.size(); index += 7) {
+            assertThat(find(model.get(index))).containsExactly((long) index);
+        }
+    }
+
+    @Test
+    void aListWithMoreChunksThanThereAreFiltersIsSearchedWhole() throws IOException {
+        startWithItems(6000);
+
+        for (long millis : new long[] {0, 0, 20_000}) {
+            broker.run(millis);
+            for (int index : new int[] {5990, 3, 3001}) {
+                assertThat(find(model.get(index))).containsExactly((long) index);
+            }
+        }
+    }
+
+    /** Every other item is small enough to be in its chunk. None is in memory afterwards. */
+    private void startWithItems(int count) throws IOException {
+        broker = new TestBroker();
+        keys = broker.session().keys();
+        for (int index = 0; index < count; index++) {
+            String value = ("job" + index + " ").repeat(index % 2 == 0 ? 1 : 20);
+            model.add(value);
+            run(lists -> lists.push(KEY, Side.RIGHT, Text.encode(value)));
+            broker.commit();
+        }
+        broker.stop();
+        broker.start();
+        keys = broker.session().keys();
+    }
+
+    private List<Long> find(String value) {
+        return run(lists -> lists.search(KEY, Text.encode(value), Side.LEFT, 0, Long.MAX_VALUE, Long.MAX_VALUE));
     }
 
     private void edit(Random random) {

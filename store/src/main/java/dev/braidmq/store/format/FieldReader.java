@@ -76,15 +76,10 @@ public final class FieldReader {
         return value;
     }
 
-    /** Reads a field of bytes, and returns whether they are the given ones. */
-    public boolean bytesEqual(byte[] expected) {
-        int count = count();
-        boolean equal = count == expected.length;
-        for (int i = count - 1; equal && i >= 0; i--) {
-            equal = bytes.get(at + i) == expected[i];
-        }
+    /** Reads the bytes of a field, whose {@link #count} has just been read, into the start of an array. */
+    public void bytesInto(byte[] target, int count) {
+        bytes.get(at, target, 0, count);
         at += count;
-        return equal;
     }
 
     /** Reads a field of bytes without copying it. */

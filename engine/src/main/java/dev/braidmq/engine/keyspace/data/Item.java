@@ -11,26 +11,13 @@ public record Item(Payload value, @Nullable StreamId id) {
     private static final int OVERHEAD_BYTES = 32;
 
     public static Item read(FieldReader in) {
-        return new Item(Payload.read(in), in.flag() ? StreamId.read(in) : null);
+        return new ItemParser().readItem(in).item();
     }
 
     /** Returns the items of a stored chunk. */
     public static List<Item> readAll(Blob chunk) {
-        return chunk.payload().list(Item::read);
-    }
-
-    /** Whether any item of a stored chunk can be the given bytes. It builds nothing, which makes a long search quick. */
-    public static boolean anyMayBe(Blob chunk, byte[] value, int hash) {
-        FieldReader in = chunk.payload();
-        for (int left = in.count(); left > 0; left--) {
-            if (Payload.readMayBe(in, value, hash)) {
-                return true;
-            }
-            if (in.flag()) {
-                StreamId.read(in);
-            }
-        }
-        return false;
+        ItemParser parser = new ItemParser();
+        return chunk.payload().list(in -> parser.readItem(in).item());
     }
 
     public static void writeAll(FieldWriter out, List<Item> items) {

@@ -32,7 +32,7 @@ public final class Payload {
     private final int sizeBytes;
     private final int hash;
 
-    private Payload(byte @Nullable [] inline, List<BlobRef> parts, int sizeBytes, int hash) {
+    Payload(byte @Nullable [] inline, List<BlobRef> parts, int sizeBytes, int hash) {
         this.inline = inline;
         this.parts = parts;
         this.sizeBytes = sizeBytes;
@@ -50,34 +50,14 @@ public final class Payload {
         return new Payload(null, List.copyOf(parts), sizeBytes, body == null ? UNKNOWN_HASH : hashOf(body));
     }
 
-    public static int hashOf(ByteBuffer bytes) {
+    static int hashOf(ByteBuffer bytes) {
         CRC32C crc = new CRC32C();
         crc.update(bytes.duplicate());
         return (int) crc.getValue();
     }
 
     public static Payload read(FieldReader in) {
-        BlobRef[] parts = new BlobRef[in.count()];
-        for (int i = 0; i < parts.length; i++) {
-            parts[i] = new BlobRef(in.number(), in.integer());
-        }
-        return parts.length == 0
-                ? inline(in.bytes())
-                : new Payload(null, List.of(parts), in.integer(), (int) in.number());
-    }
-
-    /** Reads one without building it, and returns whether it can be the given bytes, which have that hash. */
-    static boolean readMayBe(FieldReader in, byte[] value, int valueHash) {
-        int partCount = in.count();
-        if (partCount == 0) {
-            return in.bytesEqual(value);
-        }
-        for (int i = 0; i < 2 * partCount; i++) {
-            in.number();
-        }
-        int size = in.integer();
-        int hash = (int) in.number();
-        return size == value.length && (hash == UNKNOWN_HASH || hash == valueHash);
+        return new ItemParser().readPayload(in).payload();
     }
 
     /** Returns the blobs that hold it, or none if it is in memory. */
@@ -124,8 +104,8 @@ public final class Payload {
         return OVERHEAD_BYTES + (inline != null ? sizeBytes : (long) PART_BYTES * parts.size());
     }
 
-    /** Whether it can be some bytes of the given size and hash. */
-    public boolean mayBe(int otherSizeBytes, int otherHash) {
-        return sizeBytes == otherSizeBytes && (hash == UNKNOWN_HASH || hash == otherHash);
+    /** See {@link Digests}. */
+    public long digest() {
+        return Digests.of(sizeBytes, hash);
     }
 }

@@ -36,7 +36,7 @@ public final class BlockedCommand implements Waiter.Client {
         this.take = take;
         this.memory = client.connection.memory.open();
         this.requestBytes = RequestDecoder.sizeOf(call.arguments);
-        this.waiter = call.keys().await(keys, type, this);
+        this.waiter = call.keys().watches().await(keys, type, this);
         if (!memory.resize(requestBytes)) {
             waiter.cancel();
             throw RedisException.error("the request is too large to be kept waiting");

@@ -1,6 +1,7 @@
 package dev.braidmq.redis.connection;
 
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.Watches;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.RequestDecoder;
@@ -28,7 +29,7 @@ public final class Transaction {
     private List<Queued> queued = List.of();
     private boolean open;
     private boolean doomed;
-    private @Nullable Keys watching;
+    private @Nullable Watches watching;
     private boolean watchesLost;
 
     Transaction(ClientMemory.Reservation memory) {
@@ -64,12 +65,12 @@ public final class Transaction {
     }
 
     public void watch(Keys keys, Bytes key) {
-        watching = keys;
-        keys.watch(key);
+        watching = keys.watches();
+        watching.watch(key);
     }
 
     public boolean isWatchBroken() {
-        return watchesLost || (watching != null && watching.isWatchBroken());
+        return watchesLost || (watching != null && watching.isBroken());
     }
 
     /** Watches end with their session, after which nothing is known of the keys. */

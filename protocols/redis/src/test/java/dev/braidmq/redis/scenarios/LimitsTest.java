@@ -1,15 +1,12 @@
 package dev.braidmq.redis.scenarios;
 
 import static dev.braidmq.broker.fixture.Messages.MIB;
-import static dev.braidmq.broker.fixture.Waiting.PATIENCE_MILLIS;
 import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static dev.braidmq.redis.scenarios.RespSocket.request;
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** What is too large, or too many, is refused and loses nothing. */
@@ -164,14 +161,10 @@ class LimitsTest extends WithRedis {
         }
 
         assertThat(client.ask("EVAL", "return redis.call('GET', 'runs')", "0")).isEqualTo("5");
-        try (var amqp = broker.connect()) {
-            var channel = amqp.createChannel();
-            var delivered = new CompletableFuture<byte[]>();
-            var queue = channel.queueDeclare().getQueue();
-            channel.basicConsume(queue, true, (tag, message) -> delivered.complete(message.getBody()), tag -> {});
-            channel.basicPublish("", queue, null, new byte[] {7});
-            assertThat(delivered.get(PATIENCE_MILLIS, MILLISECONDS)).containsExactly(7);
-        }
+        var amqp = broker.client();
+        amqp.queue("q");
+        amqp.fill("q", "delivered");
+        assertThat(amqp.consume("q").next().getBody()).asString().isEqualTo("delivered");
         var reader = connect().write(byScript + request("INCR later"));
         assertThat(reader.read().equals("[" + value + " " + value + "]")).isTrue();
         assertThat(reader.read()).as("only a client that reads goes on").isEqualTo(":1");
