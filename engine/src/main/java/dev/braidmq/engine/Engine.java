@@ -108,6 +108,7 @@ public final class Engine implements Closeable {
         // follow.
         FormatRange supported = options.store().formats();
         raiseFormatLevel(options.store().replicated() ? supported.oldest() : supported.newest());
+        features.vhostDeletions.resume();
         formats.prepareForEpoch(features.recorder, store, features.deadLettering);
         features.deadLettering.prepareForEpoch();
         features.recorder.record(new BrokerState.EpochStarted(state));

@@ -78,6 +78,7 @@ import dev.braidmq.engine.session.Administrators;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.session.SessionParts;
 import dev.braidmq.engine.session.Sessions;
+import dev.braidmq.engine.session.VhostDeletions;
 import dev.braidmq.engine.session.Vhosts;
 import dev.braidmq.engine.state.BrokerState;
 import dev.braidmq.engine.stats.SessionTraffic;
@@ -125,6 +126,7 @@ final class Features {
     final Logins logins;
     final Users users;
     final Vhosts vhosts;
+    final VhostDeletions vhostDeletions;
     final Administrators administrators;
     final Importer importer;
     final Catalog catalog;
@@ -343,8 +345,9 @@ final class Features {
         sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, this::newSession);
         logins = new Logins(recorder, budget, state.users(), rules, environment);
         users = new Users(recorder, budget, state.users(), state.vhosts(), rules, sessions::reviewAccess);
-        vhosts = new Vhosts(
-                recorder, budget, state.vhosts(), state.exchanges(), sessions, dispatchers, links, undeliverables);
+        vhostDeletions =
+                new VhostDeletions(recorder, scheduler, destinations, sessions, dispatchers, links, undeliverables);
+        vhosts = new Vhosts(recorder, budget, state.vhosts(), state.exchanges(), vhostDeletions);
         administrators = new Administrators(budget, users, vhosts, rules, options.access(), environment.random());
         importer = new Importer(
                 recorder, budget, scheduler, state, forGroups, rules, policies, links, sessions::reviewAccess);

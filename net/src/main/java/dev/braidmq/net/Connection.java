@@ -340,9 +340,11 @@ public abstract class Connection {
     private void decodeForASlice() {
         slice.begin();
         boolean decoded;
+        boolean decodedAny = false;
         boolean hasTime;
         do {
             decoded = decode(input);
+            decodedAny |= decoded;
             hasTime = (decoded && wasRoutine()) ? slice.endRoutineRequest() : slice.endRequest();
             if (decoded && outbox.isOverfull() && outputLost) {
                 outbox.close();
@@ -350,7 +352,7 @@ public abstract class Connection {
                 pause(Pause.OUTPUT);
             }
         } while (decoded && hasTime && mayDecode());
-        long waitNanos = slice.end();
+        long waitNanos = decodedAny ? slice.end() : slice.endUnfinished();
         // Whatever else it waits for may end before the loop has looked at the other sockets.
         if (!ended && (!hasTime || waitNanos > 0)) {
             pause(Pause.SLICE);

@@ -42,12 +42,14 @@ public final class TimeSlices {
     private long othersActiveNanos;
 
     private long slowRequestCount;
+    private long reportedNanos;
     private long intervalBeganNanos;
     private int lineCount;
 
     TimeSlices(LongSupplier nanoTime) {
         this.nanoTime = nanoTime;
         this.intervalBeganNanos = nanoTime.getAsLong();
+        this.reportedNanos = intervalBeganNanos;
         this.othersActiveNanos = intervalBeganNanos - ACTIVE_NANOS;
     }
 
@@ -61,7 +63,25 @@ public final class TimeSlices {
         return new Slice(description);
     }
 
+    /** Runs a piece of a request that may come later than its connection's slice, and logs it likewise if it was slow. */
+    public <T> T time(Supplier<String> description, Supplier<T> work) {
+        long beganNanos = nanoTime.getAsLong();
+        try {
+            return work.get();
+        } finally {
+            long nowNanos = nanoTime.getAsLong();
+            if (nowNanos - beganNanos >= SLOW_NANOS) {
+                reportSlow(description, nowNanos - beganNanos, nowNanos);
+            }
+        }
+    }
+
     private void reportSlow(Supplier<String> description, long tookNanos, long nowNanos) {
+        if (nowNanos - reportedNanos < tookNanos) {
+            // A piece within it has been reported.
+            return;
+        }
+        reportedNanos = nowNanos;
         slowRequestCount++;
         if (nowNanos - intervalBeganNanos >= LOG_INTERVAL_NANOS) {
             intervalBeganNanos = nowNanos;
@@ -132,6 +152,14 @@ public final class TimeSlices {
             boolean waits = overran && overranBefore && beganNanos - othersActiveNanos < ACTIVE_NANOS;
             overranBefore = overran;
             return waits ? Math.min(tookNanos, ACTIVE_NANOS) : 0;
+        }
+
+        /** Does the same for a slice that finished no request. It had to wait, which says nothing of how long the rest takes. */
+        public long endUnfinished() {
+            boolean hadOverrun = overranBefore;
+            long waitNanos = end();
+            overranBefore |= hadOverrun;
+            return waitNanos;
         }
 
         /** Lets go of the connection, which has ended. */

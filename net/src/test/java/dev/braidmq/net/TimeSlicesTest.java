@@ -127,6 +127,34 @@ class TimeSlicesTest extends WithNetwork {
         assertThat(slices.slowRequestCount()).isOne();
     }
 
+    @Test
+    void aRequestThatWaitsAndIsRunAgainDoesNotClearAnOverrun() {
+        TimeSlices.Slice heavy = slices.newSlice(() -> "heavy");
+        use(slices.newSlice(() -> "other"), 1);
+        use(heavy, 30);
+
+        heavy.begin();
+        heavy.endRequest();
+        assertThat(heavy.endUnfinished()).isZero();
+
+        assertThat(use(heavy, 30)).isEqualTo(30);
+    }
+
+    @Test
+    void aSlowPieceOfARequestIsCountedOnceWithinItsSliceOrAfterIt() {
+        TimeSlices.Slice slice = slices.newSlice(() -> "a test");
+        slice.begin();
+        slices.time(() -> "a piece", () -> nanoTime.addAndGet(TimeSlices.SLOW_NANOS));
+        slice.endRequest();
+        slice.end();
+        assertThat(slices.slowRequestCount()).isOne();
+
+        slices.time(() -> "a later piece", () -> nanoTime.addAndGet(TimeSlices.SLOW_NANOS));
+        slices.time(() -> "a quick piece", nanoTime::incrementAndGet);
+
+        assertThat(slices.slowRequestCount()).isEqualTo(2);
+    }
+
     /** Returns how many milliseconds it must then wait. */
     private long use(TimeSlices.Slice slice, long millis) {
         slice.begin();

@@ -42,9 +42,9 @@ final class AccessRoutes {
                 MANAGEMENT,
                 request -> vhost(request.vhost()).thenApply(Response::ok));
         routes.add("PUT /api/vhosts/{vhost}", ADMINISTRATOR, this::putVhost);
-        routes.add("DELETE /api/vhosts/{vhost}", ADMINISTRATOR, request -> {
+        routes.addSlow("DELETE /api/vhosts/{vhost}", ADMINISTRATOR, request -> {
             engine.vhosts().delete(request.name("vhost"));
-            return Response.done();
+            return engine.vhosts().whenGone(request.name("vhost")).thenApply(gone -> Response.done());
         });
 
         routes.addSlow(

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -103,8 +104,8 @@ public final class DefinitionsFile {
     }
 
     /** Makes all that the file defines, or refuses and makes nothing. Only the engine thread calls it. */
-    public CompletableFuture<Definitions.Outcome> importInto(Engine engine, boolean dryRun) {
-        return engine.importer().define(definitions, dryRun).thenApply(this::withSkipped);
+    public CompletableFuture<Definitions.Outcome> importInto(Engine engine, boolean dryRun, Executor stopwatch) {
+        return engine.importer().define(definitions, dryRun, stopwatch).thenApply(this::withSkipped);
     }
 
     /** Does the same without a pause, for a start that serves no client yet. */

@@ -8,6 +8,7 @@ import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.http.HttpCall;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A request that has found its route, from someone who may use that. */
@@ -52,6 +54,18 @@ public final class Request {
 
     public String user() {
         return principal().name();
+    }
+
+    /** Does a piece of the request's work on the engine thread, and logs it with its client if it was slow. */
+    public void timed(Runnable work) {
+        timedCall(() -> {
+            work.run();
+            return true;
+        });
+    }
+
+    <T> T timedCall(Supplier<T> work) {
+        return context.gate().slices().time(() -> call.describe(Text.printable("'" + user() + "'")), work);
     }
 
     public boolean has(AccessLevel accessLevel) {

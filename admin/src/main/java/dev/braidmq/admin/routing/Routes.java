@@ -144,7 +144,8 @@ public final class Routes {
             CompletableFuture<Void> room = changes ? context.roomToChange() : CompletableFuture.allOf();
             return room.thenCompose(ready -> {
                 context.catalog().readClock();
-                return route.handler.apply(new Request(context, call, principal, names, target.query()));
+                Request request = new Request(context, call, principal, names, target.query());
+                return request.timedCall(() -> route.handler.apply(request));
             });
         });
     }

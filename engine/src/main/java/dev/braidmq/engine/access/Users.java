@@ -90,7 +90,7 @@ public final class Users {
     }
     /** Returns the vhosts in which someone has permissions, by name. */
     public List<String> vhostsOf(Principal principal) {
-        return vhosts.all().stream()
+        return vhosts.open().stream()
                 .filter(vhost -> principal.isAnonymous()
                         ? vhost.name().equals(Vhost.DEFAULT)
                         : users.permission(vhost, principal.name()) != null)

@@ -57,6 +57,11 @@ final class Import {
         return !plan.premises.hold();
     }
 
+    /** Whether it must wait for a deleted vhost to be emptied, before it makes one of the same name. */
+    boolean namesAClosedVhost() {
+        return plan.vhosts.keySet().stream().anyMatch(name -> state.vhosts().findClosed(name) != null);
+    }
+
     /** Returns the plan, or refuses it for a cycle. Any binding can close one, so that is checked as it is recorded. */
     ImportPlan finish() {
         routing.requireNoCycle();

@@ -31,7 +31,7 @@ final class ImportPlan {
     /** The vhosts that it names. */
     final Map<String, PlannedVhost> vhosts = new TreeMap<>();
 
-    final Premises premises = new Premises();
+    final Premises premises;
 
     private final BrokerState state;
 
@@ -49,6 +49,7 @@ final class ImportPlan {
 
     ImportPlan(BrokerState state) {
         this.state = state;
+        this.premises = new Premises(state.destinations());
     }
 
     Definitions.Outcome outcome() {

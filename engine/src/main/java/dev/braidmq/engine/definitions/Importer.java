@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -63,10 +64,12 @@ public final class Importer {
     /**
      * Makes all that some definitions hold, or fails with a {@link Refusal} and makes none. A dry run only says what would
      * happen. The future completes on the engine thread, once the policies are in force.
+     *
+     * @param stopwatch runs each piece of the work at once, and may note that it was slow
      */
-    public CompletableFuture<Definitions.Outcome> define(Definitions definitions, boolean dryRun) {
+    public CompletableFuture<Definitions.Outcome> define(Definitions definitions, boolean dryRun, Executor stopwatch) {
         recorder.requireRunning();
-        Planning planning = new Planning(definitions, dryRun);
+        Planning planning = new Planning(definitions, dryRun, stopwatch);
         planning.run();
         return planning.result;
     }
@@ -118,18 +121,24 @@ public final class Importer {
 
         private final Definitions definitions;
         private final boolean dryRun;
+        private final Executor stopwatch;
         private Import attempt;
         private int outdatedPlans;
 
-        Planning(Definitions definitions, boolean dryRun) {
+        Planning(Definitions definitions, boolean dryRun, Executor stopwatch) {
             super(scheduler);
             this.definitions = definitions;
             this.dryRun = dryRun;
+            this.stopwatch = stopwatch;
             this.attempt = new Import(Importer.this, definitions);
         }
 
         @Override
         protected void run() {
+            stopwatch.execute(this::work);
+        }
+
+        private void work() {
             ImportPlan plan;
             try {
                 plan = beginPublishStep() ? advance() : null;
@@ -163,6 +172,10 @@ public final class Importer {
             rules.requireAdministratorAfter(definitions.users());
             if (refusal != null) {
                 throw refusal;
+            }
+            if (attempt.namesAClosedVhost()) {
+                postpone();
+                return null;
             }
             return requireRoom(attempt.finish());
         }

@@ -158,6 +158,12 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
 
     @Applies
     @Override
+    public void vhostClosed(Vhost vhost) {
+        vhostDeleted(vhost);
+    }
+
+    @Applies
+    @Override
     public void vhostDeleted(Vhost vhost) {
         in(vhost).forEach(link -> put(vhost, link.id(), null));
         byVhost.remove(vhost);

@@ -19,6 +19,8 @@ import java.util.Set;
 public final class Publisher {
     private static final int MAX_REMEMBERED_EXCHANGES = 64;
 
+    private static final int WIDE_ROUTES = 256;
+
     public enum Outcome {
         ROUTED,
         /** No binding matched, and the message is gone. */
@@ -35,6 +37,7 @@ public final class Publisher {
     private final Set<String> writable = new HashSet<>();
 
     private long writableVersion;
+    private boolean lastWasWide;
     /** What the session's open transactions hold in memory. */
     final FairShares.Share staged;
 
@@ -64,6 +67,7 @@ public final class Publisher {
 
         services.recorder().beginCommand();
         Routes routes = route(message);
+        lastWasWide = routes.size() >= WIDE_ROUTES;
         if (routes.size() == 0) {
             traffic.countDropped(DropReason.UNROUTABLE, 1);
             return Outcome.UNROUTED;
@@ -79,6 +83,11 @@ public final class Publisher {
         } finally {
             services.blobs().lend(null);
         }
+    }
+
+    /** Whether the last message went to so many places that its publish may have been slow. */
+    public boolean lastWasWide() {
+        return lastWasWide;
     }
 
     Routes route(Message message) {

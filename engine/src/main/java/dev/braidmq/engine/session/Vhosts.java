@@ -1,20 +1,17 @@
 package dev.braidmq.engine.session;
 
-import dev.braidmq.engine.delivery.Dispatchers;
-import dev.braidmq.engine.link.LinkRunners;
-import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.routing.ExchangeTable;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
-import dev.braidmq.engine.undeliverable.Undeliverables;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostChanges;
 import dev.braidmq.engine.vhost.VhostSettings;
 import dev.braidmq.engine.vhost.VhostTable;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The commands on whole vhosts. The caller has checked that whoever asks may do so. Each method that adds returns
@@ -25,32 +22,23 @@ public final class Vhosts {
     private final MemoryBudget budget;
     private final VhostTable vhosts;
     private final ExchangeTable exchanges;
-    private final Sessions sessions;
-    private final Dispatchers dispatchers;
-    private final LinkRunners links;
-    private final Undeliverables undeliverables;
+    private final VhostDeletions deletions;
 
     public Vhosts(
             Recorder recorder,
             MemoryBudget budget,
             VhostTable vhosts,
             ExchangeTable exchanges,
-            Sessions sessions,
-            Dispatchers dispatchers,
-            LinkRunners links,
-            Undeliverables undeliverables) {
+            VhostDeletions deletions) {
         this.recorder = recorder;
         this.budget = budget;
         this.vhosts = vhosts;
         this.exchanges = exchanges;
-        this.sessions = sessions;
-        this.dispatchers = dispatchers;
-        this.links = links;
-        this.undeliverables = undeliverables;
+        this.deletions = deletions;
     }
 
     public List<String> names() {
-        return vhosts.all().stream().map(Vhost::name).toList();
+        return vhosts.open().stream().map(Vhost::name).toList();
     }
 
     public VhostSettings settings(String name) {
@@ -62,6 +50,8 @@ public final class Vhosts {
         if (vhosts.find(name) != null) {
             return false;
         }
+        recorder.requireRunning();
+        deletions.finish(name);
         requireRoom(name, VhostSettings.NONE);
         record(new VhostChanges.Added(vhosts, name));
         StandardExchanges.declare(recorder, exchanges, vhosts.require(name));
@@ -80,12 +70,13 @@ public final class Vhosts {
     /** Deletes a vhost with all that is in it, and sends its clients away. */
     public void delete(String name) {
         Vhost vhost = vhosts.require(name);
-        List<Mailbox> mailboxes = vhost.all(Mailbox.class);
-        record(new VhostChanges.Deleted(vhosts, vhost));
-        sessions.reviewAccess();
-        links.closeDeleted();
-        mailboxes.forEach(dispatchers::close);
-        undeliverables.reviewAll();
+        recorder.requireRunning();
+        deletions.delete(vhost);
+    }
+
+    /** Completes on the engine thread once all that a deleted vhost held has gone, which may take many turns. */
+    public CompletableFuture<Void> whenGone(String name) {
+        return deletions.whenGone(name);
     }
 
     private void requireRoom(String name, VhostSettings settings) {

@@ -60,6 +60,7 @@ public final class Vhost {
         return settings;
     }
 
+    /** Whether it is gone for clients, though it may still be emptying. */
     public boolean isDeleted() {
         return deleted;
     }

@@ -12,6 +12,7 @@ public final class VhostChanges {
 
     static void register(RecordTypes types, VhostTable vhosts) {
         types.add(Added.TYPE, in -> Added.read(in, vhosts));
+        types.add(Closed.TYPE, in -> Closed.read(in, vhosts));
         types.add(Deleted.TYPE, in -> Deleted.read(in, vhosts));
         types.add(SettingsSet.TYPE, in -> SettingsSet.read(in, vhosts));
     }
@@ -36,6 +37,30 @@ public final class VhostChanges {
         @Override
         public void apply() {
             vhosts.add(name);
+        }
+    }
+
+    /** A vhost is gone for clients. Records that delete what it holds follow, and then its own {@link Deleted}. */
+    public record Closed(VhostTable vhosts, Vhost vhost) implements Change {
+        static final int TYPE = 16;
+
+        static Closed read(FieldReader in, VhostTable vhosts) {
+            return new Closed(vhosts, vhosts.read(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeText(out, vhost.name());
+        }
+
+        @Override
+        public void apply() {
+            vhosts.close(vhost);
         }
     }
 

@@ -20,6 +20,10 @@ import org.jspecify.annotations.Nullable;
 public final class VhostTable implements DurableState {
     /** Durable state that keeps something for each vhost. */
     public interface Listener {
+        /** Hears that the deletion of a large vhost has begun. {@link #vhostDeleted} follows some turns later. */
+        @Applies
+        default void vhostClosed(Vhost vhost) {}
+
         @Applies
         void vhostDeleted(Vhost vhost);
     }
@@ -38,17 +42,31 @@ public final class VhostTable implements DurableState {
     }
 
     public @Nullable Vhost find(String name) {
-        return byName.get(name);
+        Vhost vhost = byName.get(name);
+        return vhost == null || vhost.isDeleted() ? null : vhost;
     }
+
+    /** Returns the vhost of a name if it is closed: gone for clients, while what it held is being deleted. */
+    public @Nullable Vhost findClosed(String name) {
+        Vhost vhost = byName.get(name);
+        return vhost != null && vhost.isDeleted() ? vhost : null;
+    }
+
     /** Returns a vhost that a user has named, or refuses. */
     public Vhost require(String name) {
-        Vhost vhost = byName.get(name);
+        Vhost vhost = find(name);
         if (vhost == null) {
             throw Refusal.notFound("vhost " + name + " not found");
         }
         return vhost;
     }
-    /** Returns them in the order of their names. */
+
+    /** Returns those that clients may know of, in the order of their names. */
+    public List<Vhost> open() {
+        return byName.values().stream().filter(vhost -> !vhost.isDeleted()).toList();
+    }
+
+    /** Returns the closed ones too. */
     public List<Vhost> all() {
         return List.copyOf(byName.values());
     }
@@ -72,6 +90,9 @@ public final class VhostTable implements DurableState {
         for (Vhost vhost : byName.values()) {
             changes.add(new VhostChanges.Added(this, vhost.name()));
             changes.add(new VhostChanges.SettingsSet(vhost, vhost.settings()));
+            if (vhost.isDeleted()) {
+                changes.add(new VhostChanges.Closed(this, vhost));
+            }
         }
     }
 
@@ -90,6 +111,14 @@ public final class VhostTable implements DurableState {
         Vhost vhost = new Vhost(name, ledger);
         byName.put(name, vhost);
         ledger.add(MemoryLedger.Kind.VHOSTS, vhost.memoryBytes());
+    }
+
+    @Applies
+    void close(Vhost vhost) {
+        vhost.markDeleted();
+        for (Listener listener : listeners) {
+            listener.vhostClosed(vhost);
+        }
     }
 
     @Applies

@@ -3,32 +3,42 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.definitions.Definitions;
 import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.queue.Queue;
+import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.session.Vhosts;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Value;
+import dev.braidmq.engine.vhost.Destination;
+import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.engine.vhost.VhostSettings;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
-/** Policies and imports take many turns when they bear on many queues, and other clients go on meanwhile. */
+/** Policies, imports and the deletion of a vhost take many turns when they bear on many queues, and other clients go on meanwhile. */
 class LongWorkTest {
     private static final int QUEUES = 6000;
     private static final int TENANTS = 60;
+    private static final Node.Options OPTIONS = TestBroker.options(0, 16 << 20, 100_000);
 
-    private final TestBroker broker = new TestBroker(new SimulatedDisk(1), TestBroker.options(0, 16 << 20, 100_000));
+    private final TestBroker broker = new TestBroker(new SimulatedDisk(1), OPTIONS);
 
     LongWorkTest() throws IOException {}
 
@@ -92,7 +102,7 @@ class LongWorkTest {
         }
 
         CompletableFuture<List<Long>> answer =
-                broker.engine().importer().define(file, false).thenApply(outcome -> limits());
+                broker.engine().importer().define(file, false, Runnable::run).thenApply(outcome -> limits());
         assertThat(queues()).hasSize(1);
         broker.run(1);
 
@@ -105,7 +115,7 @@ class LongWorkTest {
     void anImportTakesAccountOfWhatOthersDidWhileItWasPlanned() {
         broker.declare(nameOf(1));
         CompletableFuture<Definitions.Outcome> answer =
-                broker.engine().importer().define(manyQueues(), false);
+                broker.engine().importer().define(manyQueues(), false, Runnable::run);
         broker.declare(nameOf(0));
         broker.publish("", nameOf(0), TestMessage.of(0, 10));
         broker.session().queues().delete(nameOf(1), false, false);
@@ -131,7 +141,7 @@ class LongWorkTest {
         file.queues().add(new In<>("/", "new", new Definitions.DefinedQueue(QueueSpec.PLAIN, null)));
 
         CompletableFuture<Definitions.Outcome> answer =
-                broker.engine().importer().define(file, false);
+                broker.engine().importer().define(file, false, Runnable::run);
         broker.session().queues().delete("bound", false, false);
         broker.run(1);
 
@@ -160,6 +170,93 @@ class LongWorkTest {
         broker.session().queues().delete("few", false, false);
         assertThat(broker.session().rights().vhost().hasExchange("x")).isFalse();
         broker.stop();
+    }
+
+    @Test
+    void aLargeVhostIsGoneAtOnceAndIsEmptiedOverTurns() {
+        declareAllWithTraffic();
+        Vhost vhost = broker.session().rights().vhost();
+        Vhosts vhosts = broker.engine().vhosts();
+
+        vhosts.delete("/");
+
+        assertThat(vhosts.names()).isEmpty();
+        assertThatThrownBy(() -> broker.node().openSession()).hasMessageContaining("not found");
+        CompletableFuture<Void> gone = vhosts.whenGone("/");
+        stepUntil(() -> Queue.allIn(vhost).size() < QUEUES);
+        assertThat(Queue.allIn(vhost)).hasSizeGreaterThan(QUEUES / 2);
+        assertThat(gone).isNotDone();
+        assertThat(broker.engine().invariantsHold()).isTrue();
+        broker.await(gone);
+        assertThat(vhost.all(Destination.class)).isEmpty();
+        assertThat(broker.engine().invariantsHold()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStartFinishesTheDeletionOfAVhost(boolean fromCheckpoint) throws IOException {
+        declareAllWithTraffic();
+        broker.engine().vhosts().delete("/");
+        CompletableFuture<Void> gone = broker.engine().vhosts().whenGone("/");
+        if (fromCheckpoint) {
+            broker.stop();
+        } else {
+            long stored = broker.engine().flush();
+            stepUntil(() -> broker.engine().committedAddress() >= stored);
+            broker.disk.cutPower();
+        }
+        assertThat(gone).isNotDone();
+
+        Engine engine = new Node(broker.disk, OPTIONS, 1, broker.node().nowMillis()).engine;
+        engine.start();
+
+        assertThat(engine.vhosts().names()).isEmpty();
+        assertThat(engine.vhosts().add("/")).isTrue();
+        assertThat(engine.catalog().queues(List.of("/")).size()).isZero();
+        assertThat(engine.invariantsHold()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aVhostThatIsMadeAgainWhileItEmptiesStartsEmptyAndStays(boolean byImport) {
+        declareAllWithTraffic();
+        Vhosts vhosts = broker.engine().vhosts();
+        vhosts.delete("/");
+        CompletableFuture<Void> gone = vhosts.whenGone("/");
+
+        if (byImport) {
+            Definitions file = Definitions.empty();
+            file.vhosts().add(new In<>("/", "/", new VhostSettings.Update(null, null, null)));
+            broker.await(broker.engine().importer().define(file, false, Runnable::run));
+        } else {
+            assertThat(vhosts.add("/")).isTrue();
+        }
+        broker.await(gone);
+
+        assertThat(vhosts.names()).containsExactly("/");
+        assertThat(broker.engine().catalog().queues(List.of("/")).size()).isZero();
+        assertThat(broker.engine().invariantsHold()).isTrue();
+    }
+
+    private void stepUntil(BooleanSupplier condition) {
+        for (int steps = 0; !condition.getAsBoolean(); steps++) {
+            assertThat(steps).isLessThan(100_000);
+            broker.node().scheduler.step();
+        }
+    }
+
+    /** A consumer holds messages, and others are about to expire and be dead-lettered. */
+    private void declareAllWithTraffic() {
+        declareAll();
+        broker.declare(
+                "expiring",
+                Map.of("x-message-ttl", new Value.Whole(1), "x-dead-letter-exchange", new Value.Chars("amq.fanout")));
+        broker.session().exchanges().bind("amq.fanout", Exchanges.Target.QUEUE, nameOf(0), "", Map.of());
+        broker.declare("log", Map.of("x-queue-type", new Value.Chars("stream")));
+        broker.publish("log", 0, 5);
+        broker.publish(nameOf(1), 0, 5);
+        broker.hold(nameOf(1));
+        broker.publish("expiring", 0, 5);
     }
 
     private void declareAll() {

@@ -1,6 +1,8 @@
 package dev.braidmq.net.http;
 
+import dev.braidmq.net.Network;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.QueryStringDecoder;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
@@ -34,6 +36,16 @@ public record HttpCall(
     public boolean isFromLoopback() {
         return remote.getAddress().isLoopbackAddress()
                 && OWN_HOST.matcher(headers.get("host", "")).matches();
+    }
+
+    /** Names it and its client for the log. The user's name must be printable. */
+    public String describe(String user) {
+        return describe(method, uri) + " by " + user + " from " + Network.show(remote);
+    }
+
+    /** The query is left out, since it may hold a secret. */
+    static String describe(String method, String uri) {
+        return "HTTP's " + (method + " " + new QueryStringDecoder(uri).rawPath()).replaceAll("[^ -~]", "?");
     }
 
     /** Returns the {@code user:password} of Basic authentication, or a Bearer token as it is. */

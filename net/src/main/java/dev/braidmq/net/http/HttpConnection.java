@@ -21,7 +21,6 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.concurrent.Future;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -172,7 +171,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         body = new ByteArrayOutputStream(0);
         boolean keepAlive = HttpUtil.isKeepAlive(head);
         InetSocketAddress remote = call.remote();
-        description = () -> describe(head) + " from " + Network.show(remote);
+        description = () -> HttpCall.describe(head.method().name(), head.uri()) + " from " + Network.show(remote);
         slice.begin();
         CompletableFuture.completedFuture(call)
                 .thenCompose(service::answer)
@@ -192,12 +191,6 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
                 });
         slice.endRequest();
         waitNanos = slice.end();
-    }
-
-    /** The query is left out, since it may hold a secret. */
-    private static String describe(HttpRequest head) {
-        String line = head.method() + " " + new QueryStringDecoder(head.uri()).rawPath();
-        return "HTTP's " + line.replaceAll("[^ -~]", "?");
     }
 
     private void beginAnswer() {

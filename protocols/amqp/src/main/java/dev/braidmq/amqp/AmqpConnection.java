@@ -126,7 +126,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     @Override
     protected boolean wasRoutine() {
-        return lastWasOfAPublish;
+        return lastWasOfAPublish && channels != null && !channels.session.publisher().lastWasWide();
     }
 
     @Override
