@@ -1,15 +1,10 @@
 package dev.braidmq.engine.queue;
 
-import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.delivery.Dispatcher;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.delivery.Verdict;
-import dev.braidmq.engine.mailbox.QueueEntries;
-import dev.braidmq.engine.message.BodyReader;
-import dev.braidmq.engine.message.BodyVerifier;
-import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.EngineClock;
@@ -17,9 +12,7 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.Statistics;
-import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Refusal;
-import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
@@ -44,14 +37,15 @@ public class QueueDispatcher extends Dispatcher {
             CursorProgress progress,
             Verdicts verdicts,
             DeadLetterHandler deadLetters) {}
-    /** A compressed message that a consumer could not take once it was inflated. */
-    private record Declined(Cursor cursor, long offset, int inflatedBytes) {}
 
     protected final Services services;
     private final Queue queue;
     private final MessagePicker picker;
     private final Runnable deleteQueue;
     private final ActiveConsumers consumers;
+    private final HeadReader reader;
+    private final DeadHeads deadHeads;
+    private final Deliverer deliverer;
 
     private final ArrayDeque<Subscription> gets = new ArrayDeque<>(0);
 
@@ -61,19 +55,14 @@ public class QueueDispatcher extends Dispatcher {
     /** While somebody waits for it, no consumer is served. */
     private @Nullable CompletableFuture<Void> deadHeadsGone;
 
-    private @Nullable BodyReader bodies;
-    private @Nullable BodyVerifier verifier;
-
-    private @Nullable Declined declined;
     private @Nullable QueueRetention retention;
-    private @Nullable FutureArrivals futureArrivals;
 
     /** Whether its last run ended at a message that it had yet to read, or at the end of its turn. */
     private boolean unfinished;
 
     private boolean retired;
 
-    @SuppressWarnings("this-escape") // The consumers only keep the reference.
+    @SuppressWarnings("this-escape") // Its parts only keep the reference.
     public QueueDispatcher(Services services, Queue queue, MessagePicker picker, Runnable deleteQueue) {
         super(services.scheduler, queue, services.statistics.trafficOf(queue));
         this.services = services;
@@ -81,6 +70,9 @@ public class QueueDispatcher extends Dispatcher {
         this.picker = picker;
         this.deleteQueue = deleteQueue;
         this.consumers = new ActiveConsumers(queue, subscriptions, this);
+        this.reader = new HeadReader(services.blobs, this);
+        this.deadHeads = new DeadHeads(queue, services.progress, services.deadLetters, reader, this);
+        this.deliverer = new Deliverer(queue, services.progress, picker, consumers, reader);
     }
 
     public static QueueDispatcher of(Dispatchers dispatchers, Queue queue) {
@@ -271,30 +263,9 @@ public class QueueDispatcher extends Dispatcher {
             }
             return stepped;
         }
-        if (queue.isOverLimitToDrop()) {
-            Entry entry = readerOf(top.sequence()).entry(top.head());
-            return entry != null && dropHead(top, entry, DeathCause.LENGTH_LIMIT);
-        }
-        for (Cursor cursor : queue.cursors()) {
-            if (cursor.headMayDie()) {
-                noteFutureArrivals(cursor);
-                Entry entry;
-                try {
-                    entry = readerOf(cursor.sequence()).entry(cursor.head());
-                } catch (DamageException reported) {
-                    // The other lanes go on.
-                    wakeAfter(RETRY_MILLIS);
-                    continue;
-                }
-                if (entry == null) {
-                    return false;
-                }
-                DeathCause cause = causeOfDeath(cursor, entry, nowMillis());
-                if (cause != null) {
-                    return dropHead(cursor, entry, cause);
-                }
-                wakeAt(expiryOf(cursor, entry));
-            }
+        DeadHeads.Outcome outcome = deadHeads.dropOne(top);
+        if (outcome != DeadHeads.Outcome.ALL_ALIVE) {
+            return outcome == DeadHeads.Outcome.DROPPED_ONE;
         }
         return endWaitForDeadHeads() || (gets.isEmpty() ? finish() : serve(gets.element(), top));
     }
@@ -332,150 +303,16 @@ public class QueueDispatcher extends Dispatcher {
     }
 
     private boolean serve(Subscription subscription, Cursor cursor) throws IOException {
-        long offset = cursor.head();
-        Entry entry = readerOf(cursor.sequence()).entry(offset);
+        Entry entry = reader.entry(cursor);
         if (entry == null) {
             return false;
         }
         // A message in its very last millisecond still goes to a consumer that is ready for it.
-        DeathCause cause = causeOfDeath(cursor, entry, nowMillis() - 1);
+        DeathCause cause = deadHeads.causeOfDeath(cursor, entry, nowMillis() - 1);
         if (cause != null) {
-            return dropHead(cursor, entry, cause);
+            return deadHeads.drop(cursor, entry, cause);
         }
-        Message stored = read(cursor, offset, entry);
-        if (stored == null || (subscription.options().autoAck() && !verify(stored))) {
-            return false;
-        }
-        if (!accepts(subscription, asLastDeclined(cursor, offset, stored))) {
-            return true;
-        }
-        Message message = stored.origin().isCompressed(stored.envelope())
-                        && !subscription.consumer().takesCompressed()
-                ? bodies().inflated(stored)
-                : stored;
-        if (message == null) {
-            return false;
-        }
-        if (!message.equals(stored)) {
-            if (!accepts(subscription, message)) {
-                declined = new Declined(cursor, offset, message.bodyBytes());
-                return true;
-            }
-            message = bodies().deliverable(message);
-        }
-        boolean redelivered = cursor.wasDelivered(offset);
-        int whenAppended = cursor.returnsWhenAppended(entry);
-        int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset, whenAppended) : whenAppended;
-        services.progress.deliver(cursor, offset, entry.bodyBytes());
-        picker.served(cursor);
-        if (subscription.options().autoAck()) {
-            services.progress.settle(cursor, offset, entry.bodyBytes());
-        }
-        if (subscription.isGet()) {
-            subscription.cancel();
-        } else {
-            consumers.served();
-        }
-        boolean waits = message.envelope().persistent() || queue.countsDeliveries();
-        Delivery delivery = new Delivery(
-                message, QueueEntries.firstMillis(entry), redelivered, returnCount, waits, null, queue.messageCount());
-        subscription.deliver(delivery, cursor.lane(), offset, entry);
-        return true;
-    }
-
-    /** A message that was declined once inflated is offered by that size alone, so that retries do not inflate it. */
-    private Message asLastDeclined(Cursor cursor, long offset, Message stored) {
-        return declined != null && declined.cursor.equals(cursor) && declined.offset == offset
-                ? stored.sizedAs(declined.inflatedBytes)
-                : stored;
-    }
-
-    /** One that declines leaves the line until it is resumed. */
-    private boolean accepts(Subscription subscription, Message message) {
-        boolean accepts = subscription.accepts(message);
-        if (!accepts) {
-            consumers.suspend(subscription);
-        }
-        return accepts;
-    }
-
-    /** A message that is settled as it is sent cannot come back, so all of it must be sound. False means to wait. */
-    private boolean verify(Message message) throws IOException {
-        if (message.body() != null) {
-            return true;
-        }
-        if (verifier == null) {
-            verifier = services.blobs.bodyVerifier(this::wake);
-        }
-        return verifier.verify(message);
-    }
-
-    private BodyReader bodies() {
-        if (bodies == null) {
-            bodies = services.blobs.bodyReader(this::wake);
-        }
-        return bodies;
-    }
-
-    private @Nullable DeathCause causeOfDeath(Cursor cursor, Entry head, long atMillis) {
-        if (queue.countsDeliveries()
-                && cursor.returnCount(cursor.head(), 0) > queue.settings().deliveryLimit()) {
-            return DeathCause.DELIVERY_LIMIT;
-        }
-        return expiryOf(cursor, head) <= atMillis ? DeathCause.EXPIRED : null;
-    }
-
-    private void noteFutureArrivals(Cursor cursor) {
-        if (cursor.sequence().lastTimeMillis() > nowMillis()) {
-            futureArrivals = futureArrivals == null ? new FutureArrivals() : futureArrivals;
-            futureArrivals.note(cursor, nowMillis());
-        }
-    }
-
-    private long expiryOf(Cursor cursor, Entry head) {
-        long millis = queue.expiryOf(head);
-        return futureArrivals == null || millis == Durations.NEVER
-                ? millis
-                : millis - futureArrivals.excessMillis(cursor, head);
-    }
-
-    /**
-     * The dead letter and the settlement share a batch, so a crash neither loses nor doubles the message. One that waits for
-     * no target is sent at once, which keeps a flood of them from piling up as pending. Returns false, having done nothing,
-     * if it must wait for the disk.
-     */
-    private boolean dropHead(Cursor cursor, Entry entry, DeathCause cause) throws IOException {
-        long offset = cursor.head();
-        if (cause.isDroppedBy(queue) || cause.waitsIn(queue) || services.deadLetters.waitsForSpace(queue)) {
-            services.deadLetters.die(queue, entry, cause);
-        } else if (!beginPublishStep() || !sendDeadLetter(cursor, entry, cause)) {
-            return false;
-        }
-        services.progress.takeAndSettle(cursor, offset, entry.bodyBytes());
-        return true;
-    }
-
-    /** One that is damaged stays among the pending dead letters, where it holds up nothing. */
-    private boolean sendDeadLetter(Cursor cursor, Entry entry, DeathCause cause) throws IOException {
-        try {
-            Message message = read(cursor, cursor.head(), entry);
-            if (message != null) {
-                services.deadLetters.send(queue, message, cause, nowMillis());
-            }
-            return message != null;
-        } catch (DamageException reported) {
-            services.deadLetters.die(queue, entry, cause);
-            return true;
-        }
-    }
-
-    private @Nullable Message read(Cursor cursor, long offset, Entry entry) throws IOException {
-        Message borrowed = services.blobs.borrow(entry);
-        if (borrowed != null) {
-            return borrowed;
-        }
-        SequenceReader.Item item = readerOf(cursor.sequence()).item(offset, entry);
-        return item == null ? null : services.blobs.readToDeliver(entry, item);
+        return deliverer.deliver(subscription, cursor, entry);
     }
 
     private void expireIfUnused() {

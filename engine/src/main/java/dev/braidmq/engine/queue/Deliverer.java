@@ -1,0 +1,91 @@
+package dev.braidmq.engine.queue;
+
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.message.Message;
+import dev.braidmq.store.index.Entry;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Gives the head of a queue to one consumer, in the form that it takes, and records that. */
+final class Deliverer {
+    /** A compressed message that a consumer could not take once it was inflated. */
+    private record Declined(Cursor cursor, long offset, int inflatedBytes) {}
+
+    private final Queue queue;
+    private final CursorProgress progress;
+    private final MessagePicker picker;
+    private final ActiveConsumers consumers;
+    private final HeadReader reader;
+
+    private @Nullable Declined declined;
+
+    Deliverer(Queue queue, CursorProgress progress, MessagePicker picker, ActiveConsumers consumers, HeadReader reader) {
+        this.queue = queue;
+        this.progress = progress;
+        this.picker = picker;
+        this.consumers = consumers;
+        this.reader = reader;
+    }
+
+    /** Delivers the head, or has the consumer leave the line if it declines. Returns false if it must wait for the disk. */
+    boolean deliver(Subscription subscription, Cursor cursor, Entry entry) throws IOException {
+        long offset = cursor.head();
+        Message stored = reader.message(cursor, entry);
+        if (stored == null || (subscription.options().autoAck() && !reader.verify(stored))) {
+            return false;
+        }
+        if (!accepts(subscription, asLastDeclined(cursor, offset, stored))) {
+            return true;
+        }
+        Message message = stored.origin().isCompressed(stored.envelope())
+                        && !subscription.consumer().takesCompressed()
+                ? reader.bodies().inflated(stored)
+                : stored;
+        if (message == null) {
+            return false;
+        }
+        if (!message.equals(stored)) {
+            if (!accepts(subscription, message)) {
+                declined = new Declined(cursor, offset, message.bodyBytes());
+                return true;
+            }
+            message = reader.bodies().deliverable(message);
+        }
+        boolean redelivered = cursor.wasDelivered(offset);
+        int whenAppended = cursor.returnsWhenAppended(entry);
+        int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset, whenAppended) : whenAppended;
+        progress.deliver(cursor, offset, entry.bodyBytes());
+        picker.served(cursor);
+        if (subscription.options().autoAck()) {
+            progress.settle(cursor, offset, entry.bodyBytes());
+        }
+        if (subscription.isGet()) {
+            subscription.cancel();
+        } else {
+            consumers.served();
+        }
+        boolean waits = message.envelope().persistent() || queue.countsDeliveries();
+        Delivery delivery = new Delivery(
+                message, QueueEntries.firstMillis(entry), redelivered, returnCount, waits, null, queue.messageCount());
+        subscription.deliver(delivery, cursor.lane(), offset, entry);
+        return true;
+    }
+
+    /** A message that was declined once inflated is offered by that size alone, so that retries do not inflate it. */
+    private Message asLastDeclined(Cursor cursor, long offset, Message stored) {
+        return declined != null && declined.cursor.equals(cursor) && declined.offset == offset
+                ? stored.sizedAs(declined.inflatedBytes)
+                : stored;
+    }
+
+    /** One that declines leaves the line until it is resumed. */
+    private boolean accepts(Subscription subscription, Message message) {
+        boolean accepts = subscription.accepts(message);
+        if (!accepts) {
+            consumers.suspend(subscription);
+        }
+        return accepts;
+    }
+}
