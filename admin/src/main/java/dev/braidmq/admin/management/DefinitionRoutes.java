@@ -46,8 +46,8 @@ final class DefinitionRoutes {
         Runnable release = context.engine()
                 .holdMemory((long) MEMORY_PER_BYTE * request.bytes().length, "reading these definitions");
         return context.offEngine(() -> new DefinitionsFile(request.bytes(), vhost))
-                .thenCompose(
-                        file -> context.roomToPublish().thenCompose(room -> file.importInto(context.engine(), dryRun, request::timed)))
+                .thenCompose(file -> context.roomToPublish()
+                        .thenCompose(room -> file.importInto(context.engine(), dryRun, request::timed)))
                 .whenComplete((outcome, failure) -> release.run())
                 .thenCompose(outcome -> context.offEngine(() -> Response.ok(outcome)));
     }

@@ -72,7 +72,9 @@ final class Premises {
     }
 
     boolean hold() {
-        return !broken && !isAFreeNameTaken() && all.values().stream().allMatch(premise -> Objects.equals(premise.seen, premise.read.get()));
+        return !broken
+                && !isAFreeNameTaken()
+                && all.values().stream().allMatch(premise -> Objects.equals(premise.seen, premise.read.get()));
     }
 
     private boolean isAFreeNameTaken() {

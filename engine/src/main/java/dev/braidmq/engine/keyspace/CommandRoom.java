@@ -64,6 +64,8 @@ final class CommandRoom {
     }
 
     private static long sizeOf(Collection<Bytes> members, long overheadBytes) {
-        return members.stream().mapToLong(member -> overheadBytes + member.length()).sum();
+        return members.stream()
+                .mapToLong(member -> overheadBytes + member.length())
+                .sum();
     }
 }

@@ -342,6 +342,7 @@ public final class Keys implements AutoCloseable {
     }
 
     private boolean isListed(Bytes key) {
-        return (access.rights.has(Right.READ, key) || access.rights.has(Right.WRITE, key)) && access.find(key, KeyValue.class) != null;
+        return (access.rights.has(Right.READ, key) || access.rights.has(Right.WRITE, key))
+                && access.find(key, KeyValue.class) != null;
     }
 }

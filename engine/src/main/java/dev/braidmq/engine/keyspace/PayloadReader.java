@@ -207,8 +207,10 @@ final class PayloadReader {
                 Stream<BlobRef> later = Stream.concat(
                                 values.subList(index + 1, values.size()).stream(), ahead.get().stream())
                         .flatMap(value -> value.parts().stream());
-                blob = miss(Stream.concat(parts.subList(i, parts.size()).stream(), later)
-                        .iterator(), trail);
+                blob = miss(
+                        Stream.concat(parts.subList(i, parts.size()).stream(), later)
+                                .iterator(),
+                        trail);
             }
             ByteBuffer part = blobs.bodyOf(blob);
             part.get(part.position(), whole, filled, part.remaining());

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.keyspace;
 
-
 /** Counts how often one client's command has had to wait and be run again. In the end it may not, so that it always ends. */
 final class Reruns {
     private static final int MAX_WAITS = 4;

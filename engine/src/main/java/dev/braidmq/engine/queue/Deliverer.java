@@ -21,7 +21,8 @@ final class Deliverer {
 
     private @Nullable Declined declined;
 
-    Deliverer(Queue queue, CursorProgress progress, MessagePicker picker, ActiveConsumers consumers, HeadReader reader) {
+    Deliverer(
+            Queue queue, CursorProgress progress, MessagePicker picker, ActiveConsumers consumers, HeadReader reader) {
         this.queue = queue;
         this.progress = progress;
         this.picker = picker;

@@ -92,7 +92,8 @@ class HoardersTest {
         List<Integer> watched = new ArrayList<>();
         for (int i = 0; i <= HOARDERS; i++) {
             Keys keys = broker.node().openSession().keys();
-            watched.add(countUntilRefused(KeyspaceException.class, n -> keys.watches().watch(Bytes.of("key" + n))));
+            watched.add(countUntilRefused(
+                    KeyspaceException.class, n -> keys.watches().watch(Bytes.of("key" + n))));
         }
 
         assertThat(watched.get(0)).isBetween(4000, 5000);

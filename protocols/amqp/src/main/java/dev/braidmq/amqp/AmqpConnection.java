@@ -126,7 +126,9 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     @Override
     protected boolean wasRoutine() {
-        return lastWasOfAPublish && channels != null && !channels.session.publisher().lastWasWide();
+        return lastWasOfAPublish
+                && channels != null
+                && !channels.session.publisher().lastWasWide();
     }
 
     @Override

@@ -97,7 +97,8 @@ final class Replies {
             long sendsBefore = sendCount;
             hoardingCheck = connection.schedule(HOARDING_TIMEOUT, () -> {
                 hoardingCheck = null;
-                boolean isInTheWay = isSpilling() || connection.outbox().roomBytes() < server.options.maxExchangeBytes();
+                boolean isInTheWay =
+                        isSpilling() || connection.outbox().roomBytes() < server.options.maxExchangeBytes();
                 if (holdsMuch() && sendCount == sendsBefore && isInTheWay) {
                     connection.drop("it does not read its replies, and other clients need the room");
                 } else {

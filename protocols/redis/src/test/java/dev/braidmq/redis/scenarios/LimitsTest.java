@@ -153,7 +153,8 @@ class LimitsTest extends WithRedis {
         var value = "0123456789abcde".repeat(MIB);
         assertThat(client.ask("SET big", value)).isEqualTo("+OK");
         var byScript = script("redis.call('INCR', 'runs') return {redis.call('GET', 'big'), redis.call('GET', 'big')}");
-        var byTransaction = request("MULTI") + request("INCR runs") + request("GET big").repeat(2) + request("EXEC");
+        var byTransaction =
+                request("MULTI") + request("INCR runs") + request("GET big").repeat(2) + request("EXEC");
         for (int i = 1; i <= 5; i++) {
             connectSlowReader().write((i % 2 == 0 ? byTransaction : byScript) + request("INCR later"));
             var runs = Integer.toString(i);
