@@ -46,6 +46,7 @@ final class PlannedVhost extends Topology {
 
     private final PolicyTable stored;
     private final long storedVersion;
+    private final boolean hadPolicies;
     private final PolicyIndex policies = new PolicyIndex();
     private final PolicyLookup allPolicies;
 
@@ -59,6 +60,7 @@ final class PlannedVhost extends Topology {
         this.settings = current.settings();
         this.stored = stored;
         this.storedVersion = stored.version();
+        this.hadPolicies = stored.hasAnyIn(current);
         this.allPolicies = stored.lookupWith(current, policies);
     }
 
@@ -72,18 +74,26 @@ final class PlannedVhost extends Topology {
 
     /** Works out the policy of a new queue of a type or, given none, of a new exchange. All policies are planned by then. */
     void foresee(String name, @Nullable QueueType type) {
-        foreseen.put(new Named(name, type), allPolicies.inForce(name, type));
+        if (hasPolicies()) {
+            foreseen.put(new Named(name, type), allPolicies.inForce(name, type));
+        }
     }
 
     /** Returns what will be in force once the plan has been recorded, which must be next. */
     PolicyLookup policiesAfter() {
         if (stored.version() != storedVersion) {
             return allPolicies;
+        } else if (!hasPolicies()) {
+            return PolicyLookup.NONE;
         }
         return (name, type) -> {
             Named named = new Named(name, type);
             return foreseen.containsKey(named) ? foreseen.get(named) : allPolicies.inForce(name, type);
         };
+    }
+
+    private boolean hasPolicies() {
+        return hadPolicies || !policies.isEmpty();
     }
 
     @Override

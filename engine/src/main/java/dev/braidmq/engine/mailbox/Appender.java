@@ -48,7 +48,7 @@ public final class Appender {
         for (int i = 0; i < mailboxes.size(); i++) {
             Mailbox mailbox = mailboxes.get(i);
             Entry entry = mailbox.entryFor(logged, envelope, clock.nowMillis());
-            if (shared != null && !shared.equals(entry)) {
+            if (shared != null && !shared.isSameAs(entry)) {
                 record(shared, places, envelope);
                 places = new ArrayList<>();
             }

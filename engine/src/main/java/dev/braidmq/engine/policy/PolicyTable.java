@@ -49,6 +49,10 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
         return indexOf(vhost).all();
     }
 
+    public boolean hasAnyIn(Vhost vhost) {
+        return !indexOf(vhost).isEmpty();
+    }
+
     public @Nullable Policy find(Vhost vhost, String name) {
         return indexOf(vhost).find(name);
     }

@@ -1,12 +1,11 @@
 package dev.braidmq.engine.routing;
 
-import java.util.LinkedHashSet;
+import dev.braidmq.store.index.KeyedSet;
 import java.util.List;
-import java.util.Set;
 
 /** Matches every binding. */
 final class FanoutMatcher<R extends Route> implements Matcher<R> {
-    private final Set<R> routes = new LinkedHashSet<>();
+    private final KeyedSet<R, R> routes = KeyedSet.ofElements();
 
     @Override
     public void add(R route) {
@@ -15,11 +14,11 @@ final class FanoutMatcher<R extends Route> implements Matcher<R> {
 
     @Override
     public void remove(R route) {
-        routes.remove(route);
+        routes.removeKey(route);
     }
 
     @Override
     public void match(Routable message, List<R> matches) {
-        matches.addAll(routes);
+        routes.addTo(matches);
     }
 }

@@ -12,11 +12,10 @@ import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
+import dev.braidmq.store.index.OffsetSet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a message through exchanges, visiting each once however they are bound to one another. */
@@ -31,10 +30,10 @@ public final class Router {
     private final EngineClock clock;
     private final Statistics statistics;
     private final ReplyAddresses replyAddresses;
-    /** Where the message at hand has been, and the same as a set once that is many places. */
+    /** Where the message at hand has been, and their ids once that is many places. Those often come in ranges. */
     private final List<Destination> visited = new ArrayList<>();
 
-    private @Nullable Set<Destination> visitedSet;
+    private @Nullable OffsetSet visitedIds;
     private final ArrayDeque<Exchange> pending = new ArrayDeque<>();
     private final List<Binding> matches = new ArrayList<>();
 
@@ -75,7 +74,7 @@ public final class Router {
 
     private Routes follow(Vhost vhost, String exchangeName, Routable message, boolean mayDelay) {
         visited.clear();
-        visitedSet = null;
+        visitedIds = null;
         pending.clear();
         Routes routes = new Routes();
         enter(vhost, exchangeName, message, routes);
@@ -147,11 +146,17 @@ public final class Router {
     }
 
     private boolean isFirstVisit(Destination destination) {
-        if (visitedSet == null && visited.size() == MAX_SCANNED) {
-            visitedSet = new HashSet<>(visited);
+        if (visited.size() < MAX_SCANNED) {
+            return !visited.contains(destination) && visited.add(destination);
         }
-        return visitedSet != null
-                ? visitedSet.add(destination)
-                : !visited.contains(destination) && visited.add(destination);
+        if (visitedIds == null) {
+            visitedIds = new OffsetSet();
+            for (Destination earlier : visited) {
+                visitedIds.add(earlier.id());
+            }
+        }
+        long countBefore = visitedIds.size();
+        visitedIds.add(destination.id());
+        return visitedIds.size() > countBefore;
     }
 }

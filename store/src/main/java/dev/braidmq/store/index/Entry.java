@@ -22,6 +22,16 @@ public record Entry(BlobRef blob, boolean hasLinks, int bodyBytes, long timeMill
 
     private static final int LINKS_BIT = 1 << 24;
 
+    /** Does what {@link #equals} does, and is quick before the JVM has compiled its caller fully. */
+    public boolean isSameAs(Entry other) {
+        return blob.equals(other.blob)
+                && hasLinks == other.hasLinks
+                && bodyBytes == other.bodyBytes
+                && timeMillis == other.timeMillis
+                && deadlineMillis == other.deadlineMillis
+                && tag == other.tag;
+    }
+
     static Entry unpack(long[] words, int index) {
         int at = index * WORDS;
         long sizes = words[at + 1];

@@ -46,6 +46,9 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
     /** Where to look first, since one message after another asks for the same exchange or queue. */
     private int lastFound;
 
+    /** Whether that followed the one found before it. A broadcast or an import then goes on to the next. */
+    private boolean inOrder;
+
     public KeyedSet(Function<E, K> keyOf) {
         this.keyOf = keyOf;
     }
@@ -59,10 +62,12 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
         if (lastFound < end && has(lastFound, key)) {
             return at(lastFound);
         }
-        int position = positionOf(key);
+        int next = lastFound + 1;
+        int position = inOrder && next < end && has(next, key) ? next : positionOf(key);
         if (position < 0) {
             return null;
         }
+        inOrder = position == next;
         lastFound = position;
         return at(position);
     }
