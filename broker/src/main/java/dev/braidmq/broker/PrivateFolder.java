@@ -1,5 +1,6 @@
 package dev.braidmq.broker;
 
+import dev.braidmq.store.disk.FileOperations;
 import dev.braidmq.store.disk.OwnerOnly;
 import dev.braidmq.store.format.Folder;
 import java.io.IOException;
@@ -21,6 +22,25 @@ public final class PrivateFolder {
     /** Makes a file that must not exist yet. */
     public static FileChannel createFile(Path file) throws IOException {
         return OwnerOnly.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+    }
+
+    /** Makes a folder, and those above it that are missing. */
+    public static void create(Path folder) throws IOException {
+        Path parent = folder.toAbsolutePath().getParent();
+        if (parent != null && !Files.isDirectory(parent)) {
+            Files.createDirectories(parent);
+        }
+        OwnerOnly.createFolder(folder);
+    }
+
+    /** Renames a file atomically. */
+    public static void rename(Path from, Path to) throws IOException {
+        FileOperations.rename(from, to);
+    }
+
+    /** Makes the names in a folder survive a power cut. */
+    public static void sync(Path folder) throws IOException {
+        FileOperations.syncFolder(folder);
     }
 
     /**

@@ -1,6 +1,5 @@
 package dev.braidmq.cluster;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -10,6 +9,7 @@ import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.cluster.raft.RaftContext;
 import dev.braidmq.cluster.raft.Voter;
 import dev.braidmq.store.disk.Disk;
+import dev.braidmq.store.disk.FileOperations;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.disk.OwnerOnly;
 import dev.braidmq.store.format.DamageException;
@@ -24,7 +24,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -60,8 +59,8 @@ final class NodeFolder {
         this.incoming = home.resolve("incoming");
         OwnerOnly.createFolder(home);
         OwnerOnly.createFolder(raft());
-        sync(home);
-        sync(dataDir);
+        FileOperations.syncFolder(home);
+        FileOperations.syncFolder(dataDir);
         Path idFile = raft().resolve("id");
         if (!Files.exists(idFile)) {
             write(idFile, Voter.newId(name).getBytes(StandardCharsets.UTF_8));
@@ -177,7 +176,7 @@ final class NodeFolder {
 
     /** Puts a copy, all of which is synced, in place of the store and of Ratis's log. Neither may be open. */
     void install(SnapshotPoint copied) throws IOException {
-        sync(incoming);
+        FileOperations.syncFolder(incoming);
         write(incoming.resolve("ready"), copied.encode());
         finishInstalling();
     }
@@ -200,12 +199,12 @@ final class NodeFolder {
         if (Files.exists(incoming.resolve("moving"))) {
             for (String name : namesIn(incoming)) {
                 if (isOfStore(name)) {
-                    Files.move(incoming.resolve(name), dataDir.resolve(name), ATOMIC_MOVE);
+                    FileOperations.rename(incoming.resolve(name), dataDir.resolve(name));
                 }
             }
             disk.syncFolder();
             move(incoming.resolve("moving"), home.resolve("mark"));
-            sync(incoming);
+            FileOperations.syncFolder(incoming);
         }
         dropCopy();
         try {
@@ -222,7 +221,7 @@ final class NodeFolder {
                 deleteAll(path.resolve(name));
             }
         }
-        Files.deleteIfExists(path);
+        FileOperations.delete(path);
     }
 
     private static List<String> namesIn(Path folder) throws IOException {
@@ -243,13 +242,7 @@ final class NodeFolder {
     }
 
     private static void move(Path from, Path to) throws IOException {
-        Files.move(from, to, ATOMIC_MOVE);
-        sync(Objects.requireNonNull(to.getParent()));
-    }
-
-    private static void sync(Path path) throws IOException {
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-            channel.force(true);
-        }
+        FileOperations.rename(from, to);
+        FileOperations.syncFolder(Objects.requireNonNull(to.getParent()));
     }
 }

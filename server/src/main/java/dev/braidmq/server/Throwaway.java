@@ -1,5 +1,6 @@
 package dev.braidmq.server;
 
+import dev.braidmq.store.disk.FileOperations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +25,7 @@ public final class Throwaway implements Closeable {
         if (Files.exists(path)) {
             try (Stream<Path> files = Files.walk(path)) {
                 for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-                    Files.delete(file);
+                    FileOperations.delete(file);
                 }
             }
         }

@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.raft;
 
+import dev.braidmq.store.disk.FileOperations;
 import dev.braidmq.store.disk.FileSystemDisk;
 import dev.braidmq.store.disk.OwnerOnly;
 import java.io.IOException;
@@ -42,18 +43,12 @@ record LogFolder(Path path) {
     /** Makes all that Ratis has created, renamed and deleted here survive a power cut, and restricts what is new. */
     void sync() throws IOException {
         restrict();
-        force(path);
+        FileOperations.syncFolder(path);
     }
 
     /** Ratis makes its files as the umask says. Until this runs, the folders around them keep other users out. */
     void restrict() throws IOException {
         OwnerOnly.restrictAll(path);
-    }
-
-    static void force(Path fileOrFolder) throws IOException {
-        try (FileChannel channel = FileChannel.open(fileOrFolder, StandardOpenOption.READ)) {
-            channel.force(true);
-        }
     }
 
     /** A power cut may keep a new segment and lose the renaming of the one before, which Ratis would not load. */
@@ -63,7 +58,7 @@ record LogFolder(Path path) {
             long first = firstIndexOf(segments.get(i));
             long last = firstIndexOf(segments.get(i + 1)) - 1;
             if (isOpen(segments.get(i)) && first <= last) {
-                Files.move(segments.get(i), path.resolve("log_" + first + "-" + last), StandardCopyOption.ATOMIC_MOVE);
+                FileOperations.rename(segments.get(i), path.resolve("log_" + first + "-" + last));
             }
         }
     }
@@ -76,7 +71,7 @@ record LogFolder(Path path) {
             long next = firstIndexOf(segments.get(i + 1));
             isBeforeGap |= lastIndexOf(segments.get(i)) + 1 < next && next <= snapshotIndex + 1;
             if (isBeforeGap) {
-                Files.delete(segments.get(i));
+                FileOperations.delete(segments.get(i));
             }
         }
     }
@@ -85,8 +80,8 @@ record LogFolder(Path path) {
     private void unshare(Path segment) throws IOException {
         if (FileSystemDisk.isShared(segment)) {
             Path copy = Files.copy(segment, path.resolve("segment.new"), StandardCopyOption.REPLACE_EXISTING);
-            force(copy);
-            Files.move(copy, segment, StandardCopyOption.ATOMIC_MOVE);
+            FileOperations.syncFile(copy);
+            FileOperations.rename(copy, segment);
         }
     }
 
@@ -108,8 +103,8 @@ record LogFolder(Path path) {
         List<Path> files = new ArrayList<>(segments());
         files.addAll(0, list("raft-meta\\.conf"));
         for (Path file : files) {
-            Files.delete(file);
-            force(path);
+            FileOperations.delete(file);
+            FileOperations.syncFolder(path);
         }
     }
 

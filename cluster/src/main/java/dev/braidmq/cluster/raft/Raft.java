@@ -2,6 +2,7 @@ package dev.braidmq.cluster.raft;
 
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.time.Deadline;
+import dev.braidmq.store.disk.FileOperations;
 import dev.braidmq.store.disk.OwnerOnly;
 import io.netty.util.concurrent.Ticker;
 import java.io.Closeable;
@@ -249,7 +250,7 @@ public final class Raft implements Closeable {
     private static void secure(Path folder) throws IOException {
         OwnerOnly.restrictAll(folder);
         for (Path each : List.of(currentOf(folder), folder.resolve(GROUP.toString()), folder)) {
-            LogFolder.force(each);
+            FileOperations.syncFolder(each);
         }
     }
 

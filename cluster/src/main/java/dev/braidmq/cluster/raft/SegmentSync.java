@@ -1,5 +1,6 @@
 package dev.braidmq.cluster.raft;
 
+import dev.braidmq.store.disk.FileOperations;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -39,7 +40,7 @@ final class SegmentSync implements Closeable {
             throw new IOException("the segment that Ratis writes is missing from " + folder.path());
         }
         if (segments.size() > 1) {
-            LogFolder.force(segments.get(segments.size() - 2));
+            FileOperations.syncFile(segments.get(segments.size() - 2));
         }
         folder.sync();
         Path open = segments.get(segments.size() - 1);

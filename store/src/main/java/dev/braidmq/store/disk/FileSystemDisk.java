@@ -12,7 +12,6 @@ import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -42,7 +41,7 @@ public final class FileSystemDisk implements Disk {
         return new FileSystemDisk(folder, false);
     }
 
-    /** Whether a file may have a hard link elsewhere. */
+    /** Whether a file may have a hard link elsewhere. Java cannot count links on Windows, so there any file may. */
     public static boolean isShared(Path file) throws IOException {
         return !file.getFileSystem().supportedFileAttributeViews().contains("unix")
                 || (Integer) Files.getAttribute(file, "unix:nlink") > 1;
@@ -62,8 +61,8 @@ public final class FileSystemDisk implements Disk {
     }
 
     private static void sync(Path folder) throws IOException {
-        try (FileChannel channel = FileChannel.open(folder, READ)) {
-            channel.force(true);
+        try {
+            FileOperations.syncFolder(folder);
         } catch (IOException e) {
             throw new IOException("cannot sync " + folder + ": " + e.getMessage(), e);
         }
@@ -120,12 +119,12 @@ public final class FileSystemDisk implements Disk {
 
     @Override
     public void rename(String from, String to) throws IOException {
-        Files.move(folder.resolve(from), folder.resolve(to), StandardCopyOption.ATOMIC_MOVE);
+        FileOperations.rename(folder.resolve(from), folder.resolve(to));
     }
 
     @Override
     public void delete(String name) throws IOException {
-        Files.deleteIfExists(folder.resolve(name));
+        FileOperations.delete(folder.resolve(name));
     }
 
     @Override
@@ -156,7 +155,10 @@ public final class FileSystemDisk implements Disk {
     /** Java gives no errno, and the message may be translated, so the free space is the second witness. */
     private boolean isOutOfSpace(IOException error) throws IOException {
         String message = String.valueOf(error.getMessage());
-        return message.contains("No space left") || message.contains("quota exceeded") || freeBytes() == 0;
+        return message.contains("No space left")
+                || message.contains("quota exceeded")
+                || message.contains("not enough space")
+                || freeBytes() == 0;
     }
 
     private final class OpenFile implements DiskFile {

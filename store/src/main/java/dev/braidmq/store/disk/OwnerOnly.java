@@ -10,17 +10,28 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.AclEntry;
+import java.nio.file.attribute.AclEntryFlag;
+import java.nio.file.attribute.AclEntryPermission;
+import java.nio.file.attribute.AclEntryType;
+import java.nio.file.attribute.AclFileAttributeView;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
+import java.nio.file.attribute.UserPrincipalNotFoundException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Makes files and folders that only their owner can reach, whatever the umask. Without POSIX modes they are plain. */
+/**
+ * Makes files and folders that only their owner can reach, whatever the umask. On Windows a new
+ * folder gets an access list to that effect, which its files inherit.
+ */
 public final class OwnerOnly {
     private static final Set<PosixFilePermission> OWNERS = Set.copyOf(PosixFilePermissions.fromString("rwx------"));
 
@@ -33,7 +44,32 @@ public final class OwnerOnly {
 
     /** Makes a folder with the mode 0700, unless it is there. Its parent must be. */
     public static void createFolder(Path folder) throws IOException {
+        boolean isNew = !Files.isDirectory(folder);
         Files.createDirectories(folder, modeFor(folder, "rwx------"));
+        if (isNew && !hasModes(folder) && Files.getFileStore(folder).supportsFileAttributeView("acl")) {
+            grantOnlyToOwner(folder);
+        }
+    }
+
+    /** What an elevated process makes belongs to the group of administrators, so its user is named too. */
+    private static void grantOnlyToOwner(Path folder) throws IOException {
+        Set<UserPrincipal> users = new LinkedHashSet<>(List.of(Files.getOwner(folder)));
+        try {
+            users.add(folder.getFileSystem()
+                    .getUserPrincipalLookupService()
+                    .lookupPrincipalByName(System.getProperty("user.name")));
+        } catch (UserPrincipalNotFoundException serviceAccount) {
+            // It has no such name, and is the owner.
+        }
+        Files.getFileAttributeView(folder, AclFileAttributeView.class)
+                .setAcl(users.stream()
+                        .map(user -> AclEntry.newBuilder()
+                                .setType(AclEntryType.ALLOW)
+                                .setPrincipal(user)
+                                .setPermissions(AclEntryPermission.values())
+                                .setFlags(AclEntryFlag.FILE_INHERIT, AclEntryFlag.DIRECTORY_INHERIT)
+                                .build())
+                        .toList());
     }
 
     /**

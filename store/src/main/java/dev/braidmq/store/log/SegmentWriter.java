@@ -198,6 +198,8 @@ public final class SegmentWriter implements Closeable {
             adopted.write(folder.newHeader(FileKind.SEGMENT, endAddress).encode(), 0);
             adopted.sync();
         }
+        // The spare takes the place of a segment that is still empty, and Windows replaces no file that is open.
+        file.close();
         folder.disk().rename(spare, next.name());
         folder.disk().syncFolder();
         return next;

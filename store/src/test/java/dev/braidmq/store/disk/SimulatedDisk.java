@@ -40,7 +40,9 @@ import java.util.function.Supplier;
  *   <li><b>Hard links.</b> A link from elsewhere shares the file's contents, and keeps its space in use.
  * </ul>
  *
- * Synced bytes never change by themselves; a test damages them with {@link #overwrite}.
+ * A file that is open cannot be renamed, replaced or deleted, which Windows may refuse: that fails the test.
+ *
+ * <p>Synced bytes never change by themselves; a test damages them with {@link #overwrite}.
  */
 public final class SimulatedDisk implements Disk {
     public static final int SECTOR_BYTES = 512;
@@ -230,6 +232,8 @@ public final class SimulatedDisk implements Disk {
     @Override
     public void rename(String from, String to) throws IOException {
         SimulatedFile file = require(from);
+        requireClosed(from);
+        requireClosed(to);
         Runnable rename = () -> changeNames(folder -> {
             folder.remove(from);
             folder.put(to, file);
@@ -240,6 +244,7 @@ public final class SimulatedDisk implements Disk {
 
     @Override
     public void delete(String name) throws IOException {
+        requireClosed(name);
         Runnable delete = () -> changeNames(folder -> folder.remove(name));
         step(Step.DELETE, name, delete);
         delete.run();
@@ -293,6 +298,13 @@ public final class SimulatedDisk implements Disk {
             throw new NoSuchFileException(describe(name));
         }
         return file;
+    }
+
+    private void requireClosed(String name) {
+        SimulatedFile file = names.get(name);
+        if (handles.stream().anyMatch(handle -> handle.file == file)) {
+            throw new AssertionError(name + " is renamed, replaced or deleted while it is open");
+        }
     }
 
     /** As on a real file system, a file that has the name is emptied, hard links and all. */

@@ -33,8 +33,8 @@ class SimulatedDiskTest {
     @Test
     void aPowerCutKeepsOrLosesEachChangeOfNameOnItsOwn() throws IOException {
         Set<String> outcomes = outcomesOf(disk -> {
-            syncedFile(disk, "a", "a");
-            syncedFile(disk, "d", "d");
+            syncedFile(disk, "a", "a").close();
+            syncedFile(disk, "d", "d").close();
             disk.rename("a", "b");
             disk.create("c").sync();
             disk.delete("d");
@@ -103,10 +103,22 @@ class SimulatedDiskTest {
         Supplier<byte[]> link = disk.hardLink("f");
         file.write(sectors("b"), 0);
         assertThat(disk.isShared("f")).isTrue();
+        file.close();
         disk.delete("f");
 
         assertThat(link.get()).isEqualTo(sectors("b").array());
         assertThat(disk.usedBytes()).isEqualTo(SECTOR);
+    }
+
+    @Test
+    void aFileThatIsOpenIsNeitherRenamedNorReplacedNorDeleted() throws IOException {
+        SimulatedDisk disk = new SimulatedDisk(1);
+        syncedFile(disk, "open", "a");
+        syncedFile(disk, "closed", "b").close();
+
+        assertThatThrownBy(() -> disk.rename("open", "other")).hasMessageContaining("while it is open");
+        assertThatThrownBy(() -> disk.rename("closed", "open")).hasMessageContaining("while it is open");
+        assertThatThrownBy(() -> disk.delete("open")).hasMessageContaining("while it is open");
     }
 
     private static Set<String> outcomesOf(Trial trial) throws IOException {

@@ -7,8 +7,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -53,7 +51,8 @@ final class BackupFolder implements AutoCloseable {
             boolean isFirst = written.isEmpty();
             endFile();
             if (!Files.exists(folder)) {
-                written.add(Files.createDirectories(folder));
+                PrivateFolder.create(folder);
+                written.add(folder);
             }
             Path path = folder.resolve(name.equals(LAST) ? UNFINISHED : name);
             file = PrivateFolder.createFile(path);
@@ -79,11 +78,11 @@ final class BackupFolder implements AutoCloseable {
     void finish() {
         try {
             endFile();
-            sync(folder);
-            written.add(
-                    0, Files.move(folder.resolve(UNFINISHED), folder.resolve(LAST), StandardCopyOption.ATOMIC_MOVE));
-            sync(folder);
-            sync(folder.toAbsolutePath().resolve(".."));
+            PrivateFolder.sync(folder);
+            PrivateFolder.rename(folder.resolve(UNFINISHED), folder.resolve(LAST));
+            written.add(0, folder.resolve(LAST));
+            PrivateFolder.sync(folder);
+            PrivateFolder.sync(folder.toAbsolutePath().resolve(".."));
             finished = true;
         } catch (IOException e) {
             throw CommandFailure.onFile("write to", folder, e);
@@ -109,12 +108,6 @@ final class BackupFolder implements AutoCloseable {
             file.force(false);
             file.close();
             file = null;
-        }
-    }
-
-    private static void sync(Path directory) throws IOException {
-        try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
-            channel.force(true);
         }
     }
 }

@@ -2,13 +2,13 @@ package dev.braidmq.cli.remote.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braidmq.broker.PrivateFolder;
 import dev.braidmq.cli.api.RemoteCommand;
 import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Shell;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -50,10 +50,8 @@ public final class ExportCommand extends RemoteCommand {
             Path real = Files.exists(target) ? target.toRealPath() : target.toAbsolutePath();
             Path temporary = Files.createTempFile(real.getParent(), "definitions", ".tmp");
             try {
-                Files.move(
-                        Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC),
-                        real,
-                        StandardCopyOption.ATOMIC_MOVE);
+                PrivateFolder.rename(
+                        Files.write(temporary, bytes, StandardOpenOption.WRITE, StandardOpenOption.SYNC), real);
             } finally {
                 Files.deleteIfExists(temporary);
             }

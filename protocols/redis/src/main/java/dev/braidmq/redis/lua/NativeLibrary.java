@@ -1,12 +1,16 @@
 package dev.braidmq.redis.lua;
 
 import com.badlogic.gdx.utils.SharedLibraryLoader;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 import party.iroiro.luajava.lua51.Lua51;
 import party.iroiro.luajava.lua51.Lua51Natives;
@@ -18,6 +22,11 @@ import party.iroiro.luajava.lua51.Lua51Natives;
  * local user could have put their own code. It has no setting for that, so this does its first steps for it.
  */
 final class NativeLibrary {
+    private static final String PREFIX = "braid-lua-";
+
+    /** Long enough for another process to have loaded what it has just written. */
+    private static final Duration LEFTOVER_AGE = Duration.ofMinutes(10);
+
     private NativeLibrary() {}
 
     /** Makes a Lua state, or throws a LinkageError. */
@@ -57,7 +66,7 @@ final class NativeLibrary {
 
     private static Path loadUnder(Path parent) throws IOException {
         String name = new SharedLibraryLoader().mapLibraryName("lua51");
-        Path folder = Files.createTempDirectory(parent, "lua-").toAbsolutePath();
+        Path folder = Files.createTempDirectory(parent, PREFIX).toAbsolutePath();
         Path file = folder.resolve(name);
         try (InputStream library = Lua51Natives.class.getClassLoader().getResourceAsStream(name)) {
             if (library == null) {
@@ -67,9 +76,23 @@ final class NativeLibrary {
             System.load(file.toString());
             return file;
         } finally {
-            // Windows keeps a library that is loaded, and with it the folder.
             file.toFile().delete();
-            folder.toFile().delete();
+            if (!folder.toFile().delete()) {
+                deleteLeftovers(
+                        parent.toFile(), name, Files.getLastModifiedTime(folder).toInstant());
+            }
+        }
+    }
+
+    /** Windows deletes no library that is loaded, so each process leaves its own behind for a later one to delete. */
+    static void deleteLeftovers(File parent, String library, Instant now) {
+        File[] folders = parent.listFiles((in, name) -> name.startsWith(PREFIX));
+        for (File folder : folders == null ? new File[0] : folders) {
+            if (Files.isDirectory(folder.toPath(), LinkOption.NOFOLLOW_LINKS)
+                    && folder.lastModified() < now.minus(LEFTOVER_AGE).toEpochMilli()) {
+                new File(folder, library).delete();
+                folder.delete();
+            }
         }
     }
 
