@@ -34,13 +34,17 @@ import org.jspecify.annotations.Nullable;
  * comes here only when there is no leader to forward it to.
  */
 public final class FollowerService implements HttpService {
-    private static final Set<String> OWN = Set.of("/health", "/health/ready", "/metrics", ClusterRoutes.LOCAL);
+    private static final Set<String> OWN =
+            Set.of("/health", "/health/ready", HealthRoutes.CAUGHT_UP, "/metrics", ClusterRoutes.LOCAL);
 
     /** An engine that is being rebuilt may never finish checking a password. */
     private static final int LOGIN_TIMEOUT_SECONDS = 10;
 
     private static final String NO_DATA =
             "this node has no data open, as it is starting or needs a copy of another's; see its log";
+
+    private static final String BEHIND =
+            "this node knows of no leader, is behind, does not vote, or is not reached by the others; see braid cluster status";
 
     private final ClusterControl cluster;
     private final Supplier<Optional<Engine>> engine;
@@ -91,9 +95,14 @@ public final class FollowerService implements HttpService {
         return switch (pathOf(call.uri())) {
             case "/health" -> completedFuture(health(call, true));
             case "/health/ready" -> completedFuture(health(call, false));
+            case HealthRoutes.CAUGHT_UP -> completedFuture(caughtUp(call));
             case "/metrics" -> admit(call, AccessLevel.SCRAPER, this::metrics);
             default -> admit(call, AccessLevel.MANAGEMENT, () -> ClusterRoutes.status(cluster));
         };
+    }
+
+    private Response caughtUp(HttpCall call) {
+        return cluster.isCaughtUp() ? health(call, false) : HealthRoutes.report(false, List.of(BEHIND), false);
     }
 
     private Response health(HttpCall call, boolean problemsFail) {

@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Health checks. Both list what is wrong, but a broker that is low on disk stays ready: taking it out of a load
+ * Health checks. All list what is wrong, but a broker that is low on disk stays ready: taking it out of a load
  * balancer would cut off the consumers that can free the space.
  */
 final class HealthRoutes {
+    static final String CAUGHT_UP = "/health/caught-up";
+
     private final AdminContext context;
 
     HealthRoutes(AdminContext context) {
@@ -23,6 +25,8 @@ final class HealthRoutes {
 
     void addTo(Routes routes) {
         routes.add("GET /health/ready", ANYONE, request -> report(request.call(), false));
+        // Only a single node or a leader answers here, and it lacks nothing.
+        routes.add("GET " + CAUGHT_UP, ANYONE, request -> report(request.call(), false));
         routes.add("GET /health", ANYONE, request -> report(request.call(), true));
     }
 

@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.security.Security;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -39,6 +40,8 @@ import picocli.CommandLine.Spec;
             "A flag beats a variable, which beats the file."
         })
 final class Serve implements Callable<Integer> {
+    private static final String LOOKUP_TTL = "networkaddress.cache.ttl";
+
     @Spec
     @SuppressWarnings("NullAway.Init") // Picocli sets it.
     private CommandSpec spec;
@@ -48,6 +51,7 @@ final class Serve implements Callable<Integer> {
 
     @Override
     public Integer call() throws StartupException {
+        forgetLookupsSoon();
         Settings settings = Server.SETTINGS.load(flags(), System.getenv(), config);
         CompletableFuture<Object> signal = Signals.first("TERM", "INT");
         CompletableFuture<Broker> started = new CompletableFuture<>();
@@ -67,6 +71,17 @@ final class Serve implements Callable<Integer> {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             String why = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
             return Braid.fail(spec.commandLine(), "stopped by a fatal error: " + why, ExitCode.SOFTWARE);
+        }
+    }
+
+    /**
+     * The JVM keeps a host's address for 30 s and its absence for 10 s, during which a cluster would miss a node that has
+     * moved or has just been made. It reads these once, so they are set before the first lookup.
+     */
+    private static void forgetLookupsSoon() {
+        if (System.getProperty("sun.net.inetaddr.ttl") == null && Security.getProperty(LOOKUP_TTL) == null) {
+            Security.setProperty(LOOKUP_TTL, "1");
+            Security.setProperty("networkaddress.cache.negative.ttl", "1");
         }
     }
 

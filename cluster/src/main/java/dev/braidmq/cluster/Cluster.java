@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** This node's part in a cluster. Any thread may call it, and only the constructor, start and close block. */
 public final class Cluster {
+    /** What a follower that keeps up under load may lack, and gets within a moment. */
+    private static final long MAX_LAG_BYTES = 16 << 20;
+
     private final ClusterOptions options;
     private final Network network;
     private final ExecutorService calls;
@@ -97,6 +100,26 @@ public final class Cluster {
     /** Whether a client that came now would be served, here or by the leader. */
     public boolean canServe() {
         return leaderName() != null && !local.isClosing();
+    }
+
+    /**
+     * Whether the cluster can count on this node, so that another may be stopped. A node that has come back at a new
+     * address reaches the others, and so can serve, before they reach it.
+     */
+    public boolean isCaughtUp() {
+        if (!canServe()) {
+            return false;
+        }
+        return local.serving() != null
+                || (local.report().state() == NodeState.FOLLOWER
+                        && status().members().stream().allMatch(this::showsThisNodeCaughtUp));
+    }
+
+    private boolean showsThisNodeCaughtUp(ClusterStatus.Row row) {
+        if (row.name().equals(options.self().name())) {
+            return row.voting() && row.lagBytes() <= MAX_LAG_BYTES;
+        }
+        return !row.voting() || peers.reportOf(row.name()) == null || !peers.hasVanished(row.name());
     }
 
     public ClusterStatus status() {

@@ -8,6 +8,7 @@ import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -118,6 +119,14 @@ final class PeerMonitor implements AutoCloseable {
         watchOnly(List.of());
     }
 
+    /** The JDK words a failed lookup in two ways by turns, each of which would be logged as news. */
+    private static String complaintOf(IOException failure) {
+        if (failure instanceof UnknownHostException) {
+            return "its host cannot be looked up";
+        }
+        return failure instanceof ConnectException ? "it takes no connection" : String.valueOf(failure.getMessage());
+    }
+
     private final class Watch {
         final Member member;
         volatile @Nullable Reply reply;
@@ -163,8 +172,7 @@ final class PeerMonitor implements AutoCloseable {
             } catch (IOException e) {
                 reply = null;
                 wasReached = false;
-                String complaint =
-                        e instanceof ConnectException ? "it takes no connection" : String.valueOf(e.getMessage());
+                String complaint = complaintOf(e);
                 if (!complaint.equals(lastComplaint) && !Thread.currentThread().isInterrupted()) {
                     LOG.warn("Cannot reach {}: {}", member, complaint);
                 }

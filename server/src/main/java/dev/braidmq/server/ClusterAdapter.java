@@ -37,6 +37,11 @@ record ClusterAdapter(Supplier<Cluster> cluster) implements ClusterControl {
     }
 
     @Override
+    public boolean isCaughtUp() {
+        return cluster.get().isCaughtUp();
+    }
+
+    @Override
     public CompletableFuture<Void> add(String name, String address) {
         return explained(cluster.get().add(name, address));
     }

@@ -29,6 +29,9 @@ public interface ClusterControl {
     /** Whether a client that came now would be served, here or by the leader. */
     boolean canServe();
 
+    /** Whether this node also votes, has the log and is reached by the others, so that one of them may be stopped. */
+    boolean isCaughtUp();
+
     /** The future may complete on any thread. */
     CompletableFuture<Void> add(String name, String address);
 

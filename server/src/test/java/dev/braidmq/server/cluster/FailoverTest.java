@@ -110,6 +110,7 @@ class FailoverTest {
             assertThatThrownBy(() -> writer.set("key", "after")).isInstanceOf(JedisConnectionException.class);
         }
         assertThat(leader.http().status("/health/ready")).isEqualTo(503);
+        assertThat(leader.http().status("/health/caught-up")).isEqualTo(503);
         assertThat(leader.http().send("GET", "/api/overview", null).refusal())
                 .startsWith("503 the cluster has no leader");
 
@@ -168,6 +169,7 @@ class FailoverTest {
         }
         assertThat(leader.row(full.name).path("lag_bytes").asLong()).isGreaterThan(100 << 20);
         assertThat(full.http().status("/health/ready")).isEqualTo(200);
+        eventually(() -> assertThat(full.http().status("/health/caught-up")).isEqualTo(503));
         assertThat(full.http().status("/health")).isEqualTo(503);
         assertThat(full.http().send("GET", "/health", null).body()).contains("low on disk space");
         eventually(() -> assertThat(ratisBytes(leader)).isLessThan(128 << 20));
@@ -177,6 +179,9 @@ class FailoverTest {
         client.fill("orders", "last");
         cluster.awaitAgreement();
         assertThat(ratisBytes(full)).as("it was not sent the entries").isLessThan(32 << 20);
+        for (Node node : cluster.all()) {
+            eventually(() -> assertThat(node.http().status("/health/caught-up")).isEqualTo(200));
+        }
         cluster.handTo(full);
 
         Client again = full.client();
@@ -194,6 +199,7 @@ class FailoverTest {
 
         eventually(() -> assertThat(full.http().status("/health/ready")).isEqualTo(200));
         full.client().queue("orders");
+        assertThat(full.http().status("/health/caught-up")).isEqualTo(503);
         assertThat(full.http().status("/health")).isEqualTo(503);
         assertThat(full.http().send("GET", "/health", null).body()).contains("needs a copy");
     }

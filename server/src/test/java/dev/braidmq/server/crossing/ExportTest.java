@@ -9,16 +9,18 @@ import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** What clients of every protocol made comes back from an export, and routes and retains as it did. */
 class ExportTest extends WithAllClients {
     @Test
     void topicsComeBackWithTheirBindingsChannelsAndGroups() throws Exception {
-        var consumer = pull("g", createTopic(4));
+        var partitions = createTopic(4);
+        var consumer = pull("g", partitions);
         send(List.of("old"));
         poll(consumer, 1);
-        consumer.commit();
+        consumer.commit(Set.copyOf(partitions), true);
         for (var topic : List.of("far", "both", "amq.odd", "brief%23ephemeral")) {
             broker.nsqHttp().post("/topic/create?topic=" + topic, new byte[0]);
             broker.nsqHttp().post("/channel/create?channel=c&topic=" + topic, new byte[0]);
