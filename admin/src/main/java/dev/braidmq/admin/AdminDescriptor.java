@@ -1,6 +1,7 @@
 package dev.braidmq.admin;
 
 import dev.braidmq.admin.cluster.ClusterControl;
+import dev.braidmq.admin.node.LocalNode;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
@@ -12,6 +13,7 @@ import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.net.http.HttpProtocol;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Describes the HTTP port to the broker: both APIs, the health checks, the metrics and the console. */
@@ -67,7 +69,14 @@ public final class AdminDescriptor implements ProtocolDescriptor {
                 context.addresses(),
                 context.isReady(),
                 context.settings().maxMessageBytes());
-        HttpProtocol http = context.http(new AdminService(broker, cluster, context.tls()), HTTPS);
+        LocalNode node = new LocalNode(
+                () -> Optional.of(context.engine()),
+                cluster,
+                context.addresses(),
+                context.clients(),
+                context.tls(),
+                context.isReady());
+        HttpProtocol http = context.http(new AdminService(broker, node), HTTPS);
         return listener -> listener.equals(HTTPS) ? http.overTls() : http;
     }
 }

@@ -6,6 +6,7 @@ import dev.braidmq.admin.console.ConsoleApi;
 import dev.braidmq.admin.console.Sampler;
 import dev.braidmq.admin.console.SessionRoutes;
 import dev.braidmq.admin.management.ManagementApi;
+import dev.braidmq.admin.node.LocalNode;
 import dev.braidmq.admin.operations.BraidApi;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Authentication;
@@ -29,17 +30,18 @@ public final class AdminService implements HttpService {
     private static final int READINGS_AT_ONCE = 2;
 
     private final AdminContext context;
+    private final LocalNode node;
     private final @Nullable ClusterControl cluster;
     private final @Nullable Tls tls;
     private final Sampler sampler;
     private final SessionRoutes sessions;
     private @Nullable CompletableFuture<Routes> routes;
 
-    /** Makes it, for a single node if there is no cluster. */
-    public AdminService(AdminContext context, @Nullable ClusterControl cluster, @Nullable Tls tls) {
-        this.tls = tls;
+    public AdminService(AdminContext context, LocalNode node) {
+        this.tls = node.tls();
         this.context = context;
-        this.cluster = cluster;
+        this.node = node;
+        this.cluster = node.cluster();
         this.sessions = new SessionRoutes(context);
         this.sampler = new Sampler(context);
         sampler.start();
@@ -87,7 +89,7 @@ public final class AdminService implements HttpService {
         ConcurrencyLimit readings = new ConcurrencyLimit(context, READINGS_AT_ONCE);
         Routes routes = new Routes(context, new Authentication(context.engine().logins(), sessions));
         new HealthRoutes(context).addTo(routes);
-        ManagementApi.addTo(routes, context, lists, readings);
+        ManagementApi.addTo(routes, context, node, lists, readings);
         BraidApi.addTo(routes, context, lists, readings);
         ConsoleApi.addTo(routes, context, sessions, sampler);
         new ClusterRoutes(context, cluster).addTo(routes);

@@ -5,8 +5,10 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.cluster.ClusterRoutes;
+import dev.braidmq.admin.node.HealthChecks;
 import dev.braidmq.admin.routing.AccessLevel;
 import dev.braidmq.admin.routing.Authentication;
+import dev.braidmq.admin.routing.Errors;
 import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -47,6 +49,7 @@ public final class FollowerService implements HttpService {
             "this node knows of no leader, is behind, does not vote, or is not reached by the others; see braid cluster status";
 
     private final ClusterControl cluster;
+    private final HealthChecks checks;
     private final Supplier<Optional<Engine>> engine;
     private final Supplier<AnonymousAccess> withoutUsers;
     private final @Nullable Tls tls;
@@ -55,19 +58,21 @@ public final class FollowerService implements HttpService {
     /** Makes it. The engine is absent while the node has no data, and so no users. */
     public FollowerService(
             ClusterControl cluster,
+            HealthChecks checks,
             Supplier<Optional<Engine>> engine,
             Supplier<AnonymousAccess> withoutUsers,
             @Nullable Tls tls,
             Executor loop) {
         this.tls = tls;
         this.cluster = cluster;
+        this.checks = checks;
         this.engine = engine;
         this.withoutUsers = withoutUsers;
         this.loop = loop;
     }
 
     public static boolean isOwn(String uri) {
-        return OWN.contains(pathOf(uri));
+        return OWN.contains(pathOf(uri)) || HealthChecks.has(uri);
     }
 
     @Override
@@ -91,6 +96,8 @@ public final class FollowerService implements HttpService {
         } else if (!call.method().equals("GET")) {
             return completedFuture(
                     Response.error(405, "this path takes only GET").with("allow", "GET"));
+        } else if (HealthChecks.has(call.uri())) {
+            return admit(call, AccessLevel.MANAGEMENT, () -> checks.answer(call.uri()));
         }
         return switch (pathOf(call.uri())) {
             case "/health" -> completedFuture(health(call, true));
@@ -134,17 +141,18 @@ public final class FollowerService implements HttpService {
                 .thenCompose(same -> new Authentication(open.get().logins(), any -> null).admit(call, accessLevel))
                 .orTimeout(LOGIN_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                 .handleAsync(
-                        (principal, failure) -> failure == null ? answer.get() : refusal(Failure.causeOf(failure)),
+                        (principal, failure) ->
+                                failure == null ? answer.get() : refusal(call, Failure.causeOf(failure)),
                         loop);
     }
 
-    private static Response refusal(Throwable cause) {
+    private static Response refusal(HttpCall call, Throwable cause) {
         if (cause instanceof Refusal refused) {
-            return Response.error(403, refused.text());
+            return Errors.accessRefused(call, refused.text());
         }
         return cause instanceof TimeoutException
                 ? unavailable("this node is busy; try again")
-                : Response.error(401, "Login failed");
+                : Errors.of(call, 401, "Login failed");
     }
 
     private static Response unavailable(String reason) {

@@ -197,6 +197,7 @@ public final class Broker implements AutoCloseable {
                 listeners.tls(),
                 workers::single,
                 listeners::addresses,
+                listeners.clients(),
                 () -> ready,
                 parts.protocols());
         services.open(context, listeners::listen);

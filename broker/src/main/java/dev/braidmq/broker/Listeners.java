@@ -79,6 +79,10 @@ public final class Listeners {
         return addresses;
     }
 
+    public ConnectionLimit clients() {
+        return clients;
+    }
+
     public int maxClients() {
         return maxClients;
     }

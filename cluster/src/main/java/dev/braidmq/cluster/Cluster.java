@@ -32,12 +32,14 @@ public final class Cluster {
     private static final long MAX_LAG_BYTES = 16 << 20;
 
     private final ClusterOptions options;
+    private final LocalBroker broker;
     private final Network network;
     private final ExecutorService calls;
     private final Links links;
     private final NodeFolder folder;
     private final LocalNode local;
     private final PeerMonitor peers;
+    private final PeerFigures figures;
     private final Membership membership;
     private final SnapshotSource snapshots;
     private final NodeLifecycle lifecycle;
@@ -59,6 +61,7 @@ public final class Cluster {
             Function<String, ConnectionLimit> limits)
             throws IOException {
         this.options = options;
+        this.broker = broker;
         this.folder = new NodeFolder(
                 disk, options.formats(), options.dataDir(), options.self().name());
         this.local = new LocalNode(options, folder);
@@ -73,6 +76,7 @@ public final class Cluster {
                         options.tls()),
                 clock);
         this.peers = new PeerMonitor(options, this::clientOf, broker.threads("peers"), clock);
+        this.figures = new PeerFigures(peers, calls);
         this.membership = new Membership(options, local, peers, calls);
         this.snapshots = new SnapshotSource(clock);
         this.lifecycle = new NodeLifecycle(options, broker, folder, local, peers, membership, snapshots, clock);
@@ -126,6 +130,11 @@ public final class Cluster {
         return ClusterStatus.of(options, folder, local, peers, leaderName());
     }
 
+    /** Asks another node for its {@link LocalBroker#figures}. The future fails if that does not answer. */
+    public CompletableFuture<byte[]> figuresOf(String name) {
+        return figures.of(name);
+    }
+
     /** The future fails with a {@link ClusterException} that says why, as the next one's does. */
     public CompletableFuture<Void> add(String name, String address) {
         Member member = Member.of(name, address);
@@ -173,7 +182,7 @@ public final class Cluster {
         }
         return link -> RpcServer.serve(
                 link,
-                new RpcHandler(from, local, peers, snapshots.new Transfer(from), lifecycle::snapshotNeeded),
+                new RpcHandler(from, broker, local, peers, snapshots.new Transfer(from), lifecycle::snapshotNeeded),
                 calls);
     }
 

@@ -12,6 +12,9 @@ public interface LocalBroker {
     /** Opens the data folder with an engine that follows. */
     ReplicatedEngine openEngine() throws IOException;
 
+    /** Returns its use of memory, disk and the like, for another node to show. It blocks, and any thread may call it. */
+    byte[] figures() throws IOException;
+
     ThreadFactory threads(String name);
 
     /** The node cannot go on, and the process must stop. Any thread may call it. */

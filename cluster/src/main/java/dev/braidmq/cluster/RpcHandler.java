@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 /** What this node answers to the calls of another, on one link. */
 final class RpcHandler implements RpcServer.Service {
     private final String from;
+    private final LocalBroker broker;
     private final LocalNode local;
     private final PeerMonitor peers;
     private final SnapshotSource.Transfer transfer;
@@ -19,11 +20,13 @@ final class RpcHandler implements RpcServer.Service {
 
     RpcHandler(
             String from,
+            LocalBroker broker,
             LocalNode local,
             PeerMonitor peers,
             SnapshotSource.Transfer transfer,
             Consumer<SnapshotNeeded> onSnapshotNeeded) {
         this.from = from;
+        this.broker = broker;
         this.local = local;
         this.peers = peers;
         this.transfer = transfer;
@@ -48,6 +51,7 @@ final class RpcHandler implements RpcServer.Service {
                 onSnapshotNeeded.accept(SnapshotNeeded.decode(request));
                 yield new byte[0];
             }
+            case FIGURES -> broker.figures();
             case OPEN_SNAPSHOT -> transfer.hold();
             case READ_SNAPSHOT -> transfer.read(WireFields.readerOf(request));
         };

@@ -57,6 +57,7 @@ public abstract class Connection {
     private final LeftoverInput leftover;
     private final Duration closeTimeout;
     private final TimeSlices.Slice slice;
+    private final ByteMeter received = new ByteMeter();
     private ByteBuf input = Unpooled.EMPTY_BUFFER;
     private boolean decoding;
     private boolean heardSinceAsked;
@@ -132,6 +133,15 @@ public abstract class Connection {
 
     public final Outbox outbox() {
         return outbox;
+    }
+
+    public final ByteMeter received() {
+        return received;
+    }
+
+    /** Whether the protocol is holding back the client's publishes for lack of disk space. */
+    public boolean isBlocked() {
+        return false;
     }
 
     public final boolean isFromLoopback() {
@@ -375,6 +385,7 @@ public abstract class Connection {
         @Override
         public void channelRead(ChannelHandlerContext context, Object bytes) {
             heardSinceAsked = true;
+            received.add(((ByteBuf) bytes).readableBytes(), System.nanoTime());
             input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), input, (ByteBuf) bytes);
             readOn();
         }

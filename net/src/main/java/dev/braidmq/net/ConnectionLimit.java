@@ -23,6 +23,14 @@ public final class ConnectionLimit {
         this.maxBeingRefused = Math.min(256, 8 + max / 8);
     }
 
+    public int max() {
+        return max;
+    }
+
+    public int used() {
+        return served;
+    }
+
     /** Decides on a new connection, and counts it until it closes. */
     @SuppressWarnings("FutureReturnValueIgnored")
     Admission admit(Channel channel) {

@@ -82,6 +82,7 @@ public final class Outbox {
     private final FairShares.Share ofOutput;
     private final FairShares.Share ofDeliveries;
     private final ArrayDeque<Piece> pieces = new ArrayDeque<>(2);
+    private final ByteMeter sent = new ByteMeter();
     private @Nullable ByteBuf open;
     /** Most clients get about as much in each turn. */
     private int firstBufferBytes = MIN_FIRST_BUFFER_BYTES;
@@ -188,6 +189,11 @@ public final class Outbox {
     public boolean isOverfull() {
         return memoryBytes >= grantedBytes + CommitGate.LEAST_SHARE_BYTES
                 && !isBelow(memoryBytes, grantedBytes + Math.min(3 * ofDeliveries.limit(), ofOutput.limit()));
+    }
+
+    /** Returns the count of what has been given to the socket. */
+    public ByteMeter sent() {
+        return sent;
     }
 
     /** Returns the memory that output takes until the socket has sent it. */
@@ -331,6 +337,7 @@ public final class Outbox {
         int capacity = bytes.capacity();
         socketBytes += capacity;
         sentSinceAsked = true;
+        sent.add(bytes.readableBytes(), System.nanoTime());
         channel.write(bytes).addListener(result -> {
             socketBytes -= capacity;
             takenBytes += capacity;

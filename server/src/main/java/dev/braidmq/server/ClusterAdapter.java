@@ -42,6 +42,11 @@ record ClusterAdapter(Supplier<Cluster> cluster) implements ClusterControl {
     }
 
     @Override
+    public CompletableFuture<byte[]> figuresOf(String name) {
+        return cluster.get().figuresOf(name);
+    }
+
+    @Override
     public CompletableFuture<Void> add(String name, String address) {
         return explained(cluster.get().add(name, address));
     }

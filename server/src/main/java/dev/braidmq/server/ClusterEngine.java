@@ -96,6 +96,7 @@ final class ClusterEngine implements ReplicatedEngine {
                 node.listeners.tls(),
                 workers::single,
                 node.listeners::addresses,
+                node.listeners.clients(),
                 node.control::canServe,
                 node.protocols);
         services.open(context, this::serve);

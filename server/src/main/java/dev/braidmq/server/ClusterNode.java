@@ -3,6 +3,8 @@ package dev.braidmq.server;
 import dev.braidmq.admin.AdminDescriptor;
 import dev.braidmq.admin.FollowerService;
 import dev.braidmq.admin.cluster.ClusterControl;
+import dev.braidmq.admin.node.HealthChecks;
+import dev.braidmq.admin.node.LocalNode;
 import dev.braidmq.broker.AccessCheck;
 import dev.braidmq.broker.ClusterMember;
 import dev.braidmq.broker.DataFolder;
@@ -51,6 +53,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
     final ClusterControl control;
     final Protocols protocols;
 
+    private final LocalNode local;
     private final Workers workers;
     private final Consumer<Throwable> onFailure;
     private final Cluster cluster;
@@ -70,8 +73,20 @@ final class ClusterNode implements ClusterMember, LocalBroker {
         this.address = options.self().address();
         this.control = new ClusterAdapter(this::cluster);
         this.protocols = parts.protocols().with(new AdminDescriptor(control));
+        this.local = new LocalNode(
+                this::engineWithUsers,
+                control,
+                listeners::addresses,
+                listeners.clients(),
+                listeners.tls(),
+                control::canServe);
         FollowerService own = new FollowerService(
-                control, this::engineWithUsers, this::accessWithoutUsers, listeners.tls(), network.loop());
+                control,
+                new HealthChecks(local),
+                this::engineWithUsers,
+                this::accessWithoutUsers,
+                listeners.tls(),
+                network.loop());
         HttpProtocol http = new HttpProtocol(
                 AdminDescriptor.HTTPS.guard(own, settings, listeners::addresses),
                 new CommitGate(network, new NoLog()),
@@ -165,6 +180,11 @@ final class ClusterNode implements ClusterMember, LocalBroker {
             throw new IOException(
                     e.getMessage() + "; empty this node's data folder, and it will copy the others' data", e);
         }
+    }
+
+    @Override
+    public byte[] figures() throws IOException {
+        return local.figuresAsJson(network.loop());
     }
 
     @Override

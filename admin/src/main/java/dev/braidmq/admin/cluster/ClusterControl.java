@@ -19,7 +19,13 @@ public interface ClusterControl {
             long logAddress,
             int logChecksum,
             long lagBytes,
-            @Nullable Release release) {}
+            @Nullable Release release) {
+
+        /** Whether it keeps up with the log, as opposed to being away, starting or taking a copy. */
+        public boolean replicates() {
+            return state.equals("leader") || state.equals("follower");
+        }
+    }
 
     /** What a node runs, and the formats that this supports. */
     record Release(String version, int oldestFormat, int newestFormat) {}
@@ -31,6 +37,9 @@ public interface ClusterControl {
 
     /** Whether this node also votes, has the log and is reached by the others, so that one of them may be stopped. */
     boolean isCaughtUp();
+
+    /** Asks another member for its figures, as a JSON object. The future may complete or fail on any thread. */
+    CompletableFuture<byte[]> figuresOf(String name);
 
     /** The future may complete on any thread. */
     CompletableFuture<Void> add(String name, String address);

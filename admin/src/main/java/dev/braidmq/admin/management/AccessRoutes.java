@@ -4,6 +4,7 @@ import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
 import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
@@ -19,7 +20,9 @@ import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +57,8 @@ final class AccessRoutes {
                         request,
                         engine.users().all().stream().map(DefinitionJson::of).toList(),
                         "name"));
+        routes.addSlow("GET /api/users/without-permissions", ADMINISTRATOR, this::usersWithoutPermissions);
+        routes.add("POST /api/users/bulk-delete", ADMINISTRATOR, this::deleteUsers);
         routes.add(
                 "GET /api/users/{name}",
                 ADMINISTRATOR,
@@ -153,6 +158,30 @@ final class AccessRoutes {
             context.engine().logins().setSecret(name, secret);
         }
         return Response.stored(isNew);
+    }
+
+    private CompletableFuture<Response> usersWithoutPermissions(Request request) {
+        Set<String> permitted = new HashSet<>();
+        request.vhosts()
+                .forEach(vhost ->
+                        permitted.addAll(engine.users().permissions(vhost).keySet()));
+        return lists.answer(
+                request,
+                engine.users().all().stream()
+                        .filter(user -> !permitted.contains(user.name()))
+                        .map(DefinitionJson::of)
+                        .toList(),
+                "name");
+    }
+
+    /** A name may have a comma in it, so the list is not read as words. */
+    private Response deleteUsers(Request request) {
+        JsonNode names = request.body().fields().path("users");
+        if (!names.isArray() || !names.valueStream().allMatch(JsonNode::isTextual)) {
+            throw Form.invalid("users", "an array of names");
+        }
+        engine.users().deleteAll(names.valueStream().map(JsonNode::textValue).toList());
+        return Response.done();
     }
 
     private CompletableFuture<Response> permissions(Request request) {

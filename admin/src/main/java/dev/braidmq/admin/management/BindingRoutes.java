@@ -14,6 +14,7 @@ import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Roster;
 import dev.braidmq.engine.value.Text;
 import java.util.ArrayList;
@@ -80,7 +81,22 @@ final class BindingRoutes {
         routes.addSlow(
                 route,
                 MANAGEMENT,
-                request -> lists.answer(request, bindings.apply(request).map(BindingRoutes::describe)));
+                request -> lists.answer(request, orNone(request, bindings).map(BindingRoutes::describe)));
+    }
+
+    /** What does not exist has no bindings. Terraform asks for those of a queue that was deleted behind its back. */
+    private static Roster<BindingView> orNone(Request request, Function<Request, Roster<BindingView>> bindings) {
+        if (request.names("vhost")) {
+            request.vhost();
+        }
+        try {
+            return bindings.apply(request);
+        } catch (Refusal refusal) {
+            if (refusal.kind() != Refusal.Kind.NOT_FOUND || request.call().uri().startsWith(Routes.OWN)) {
+                throw refusal;
+            }
+            return Roster.of(List.<BindingView>of(), BindingView::vhost, BindingView::source, same -> same);
+        }
     }
 
     private Roster<BindingView> all(Request request) {
@@ -98,19 +114,25 @@ final class BindingRoutes {
                 .filter(binding -> binding.source().equals(source));
     }
 
-    /** Tools differ in how often they escape the key, so it is taken once escaped or twice. */
+    /** Tools differ in how they escape the key: wholly, in part or not at all. The strictest reading that fits wins. */
     private CompletableFuture<BindingView> find(Request request) {
         String key = request.name("key");
         List<BindingView> exact = new ArrayList<>();
+        List<BindingView> partly = new ArrayList<>();
         List<BindingView> unescaped = new ArrayList<>();
         return RosterScan.each(context, between(request), (index, binding) -> {
                     if (keyOf(binding).equals(key)) {
                         exact.add(binding);
                     } else if (binding.arguments().isEmpty() && binding.key().equals(key)) {
                         unescaped.add(binding);
+                    } else if (keyOf(binding).replace("+", "%20").equals(key)
+                            || (binding.arguments().isEmpty()
+                                    && binding.key().replace("~", "%7E").equals(key))) {
+                        partly.add(binding);
                     }
                 })
-                .thenApply(scanned -> Stream.concat(exact.stream(), unescaped.stream())
+                .thenApply(scanned -> Stream.of(exact, partly, unescaped)
+                        .flatMap(List::stream)
                         .findFirst()
                         .orElseThrow(() -> new Failure(404, "no such binding")));
     }
@@ -151,9 +173,9 @@ final class BindingRoutes {
                 .put("properties_key", keyOf(binding));
     }
 
-    /** The routing key, escaped, and after a tilde a digest of any arguments. */
+    /** The routing key, escaped as RabbitMQ does, and after a tilde a digest of any arguments. */
     private static String keyOf(BindingView binding) {
-        String key = escape(binding.key()).replace("~", "%7E");
+        String key = escape(binding.key()).replace("~", "%7E").replace("%20", "+");
         if (binding.arguments().isEmpty()) {
             return key.isEmpty() ? "~" : key;
         }

@@ -4,6 +4,7 @@ import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
 import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.node.LocalNode;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.Failure;
@@ -14,27 +15,32 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.Protocols;
+import dev.braidmq.engine.delivery.ChannelMode;
 import dev.braidmq.engine.session.ChannelView;
 import dev.braidmq.engine.session.ConnectionView;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.session.ConsumerView;
 import dev.braidmq.engine.session.Peer;
+import dev.braidmq.engine.session.SocketStatus;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Roster;
 import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 
 /** The connections of every protocol, with their channels and consumers. Users see and close their own. */
 final class ConnectionRoutes {
     private final AdminContext context;
+    private final LocalNode node;
     private final Lists lists;
     private final Protocols protocols;
     private final Connections connections;
 
-    ConnectionRoutes(AdminContext context, Lists lists) {
+    ConnectionRoutes(AdminContext context, LocalNode node, Lists lists) {
         this.context = context;
+        this.node = node;
         this.lists = lists;
         this.protocols = context.protocols();
         this.connections = context.engine().connections();
@@ -46,10 +52,12 @@ final class ConnectionRoutes {
                     "GET /api/" + route,
                     MANAGEMENT,
                     request -> lists.answer(
-                            request, connections.list(chosen(request)).map(this::describe)));
+                            request, connections.list(chosen(request)).map(onThisNode(this::describe))));
         }
         routes.add(
-                "GET /api/connections/{connection}", MANAGEMENT, request -> Response.ok(describe(connection(request))));
+                "GET /api/connections/{connection}",
+                MANAGEMENT,
+                request -> Response.ok(describe(connection(request), node.name())));
         routes.add(
                 "DELETE /api/connections/{connection}",
                 MANAGEMENT,
@@ -62,7 +70,8 @@ final class ConnectionRoutes {
                     "GET /api/" + route,
                     MANAGEMENT,
                     request -> lists.answer(
-                            request, connections.channels(chosen(request)).map(ConnectionRoutes::describe)));
+                            request,
+                            connections.channels(chosen(request)).map(onThisNode(ConnectionRoutes::describe))));
         }
         routes.add("GET /api/channels/{name}", MANAGEMENT, this::channel);
 
@@ -73,9 +82,15 @@ final class ConnectionRoutes {
                         request,
                         connections
                                 .consumers((vhost, user, peer) -> vhosts.contains(vhost))
-                                .map(ConnectionRoutes::describe));
+                                .map(onThisNode(ConnectionRoutes::describe)));
             });
         }
+    }
+
+    /** The node that leads serves every connection, whichever node the client reached. */
+    private <T> Roster.Viewer<T, ObjectNode> onThisNode(BiFunction<T, String, ObjectNode> describe) {
+        String name = node.name();
+        return view -> describe.apply(view, name);
     }
 
     private static Connections.Filter chosen(Request request) {
@@ -114,16 +129,16 @@ final class ConnectionRoutes {
                 Roster<ObjectNode> consumers = connections
                         .consumers(owner)
                         .filter(consumer -> consumer.channel().number() == channel.number())
-                        .map(ConnectionRoutes::describe);
+                        .map(onThisNode(ConnectionRoutes::describe));
                 return new Document(context)
-                        .objectWith(describe(channel), "consumer_details", consumers)
+                        .objectWith(describe(channel, node.name()), "consumer_details", consumers)
                         .asJson();
             }
         }
         throw new Failure(404, "no channel '" + request.name() + "'");
     }
 
-    static ObjectNode describe(ConsumerView consumer) {
+    static ObjectNode describe(ConsumerView consumer, String node) {
         ChannelView channel = consumer.channel();
         ObjectNode row = Json.object()
                 .put("consumer_tag", consumer.tag())
@@ -134,31 +149,40 @@ final class ConnectionRoutes {
                 .put("prefetch_count", consumer.prefetch())
                 .put("messages_unacknowledged", consumer.unacknowledged())
                 .put("active", consumer.active())
-                .put("activity_status", consumer.active() ? "up" : "waiting");
+                .put("consumer_timeout", consumer.timeoutMillis())
+                .put("activity_status", !consumer.active() ? "waiting" : consumer.single() ? "single_active" : "up");
         row.putObject("queue").put("vhost", channel.vhost()).put("name", consumer.queue());
         putAddress(row.putObject("channel_details"), "peer_", channel.peer().remote())
                 .put("name", ChannelView.name(channel.peer(), channel.number()))
                 .put("number", channel.number())
                 .put("connection_name", channel.peer().name())
-                .put("node", ManagementApi.NODE)
+                .put("node", node)
                 .put("user", channel.user());
         return row.set("arguments", Json.fromTable(consumer.options().arguments()));
     }
 
-    private static ObjectNode describe(ChannelView channel) {
-        ObjectNode row = running(ChannelView.name(channel.peer(), channel.number()), channel.vhost(), channel.user())
+    private static ObjectNode describe(ChannelView channel, String node) {
+        ChannelMode mode = channel.mode();
+        ObjectNode row = running(
+                        ChannelView.name(channel.peer(), channel.number()), channel.vhost(), channel.user(), node)
                 .put("number", channel.number())
                 .put("consumer_count", channel.consumers())
                 .put("messages_unacknowledged", channel.unacknowledged())
-                .put("global_prefetch_count", channel.sharedPrefetch());
+                .put("global_prefetch_count", channel.sharedPrefetch())
+                .put("prefetch_count", mode.prefetch())
+                .put("confirm", mode.confirming())
+                .put("messages_unconfirmed", mode.unconfirmed())
+                .put("transactional", mode.transactional())
+                .put("messages_uncommitted", mode.uncommittedMessages())
+                .put("acks_uncommitted", mode.uncommittedAcks());
         putAddress(row.putObject("connection_details"), "peer_", channel.peer().remote())
                 .put("name", channel.peer().name());
         return row;
     }
 
-    private ObjectNode describe(ConnectionView connection) {
+    private ObjectNode describe(ConnectionView connection, String nodeName) {
         Peer peer = connection.peer();
-        ObjectNode row = running(peer.name(), connection.vhost(), connection.user())
+        ObjectNode row = running(peer.name(), connection.vhost(), connection.user(), nodeName)
                 .put("type", "network")
                 .put(
                         "protocol",
@@ -172,6 +196,7 @@ final class ConnectionRoutes {
                 .put("consumers", connection.consumers())
                 .put("messages_unacknowledged", connection.unacknowledged());
         putAddress(putAddress(row, "", peer.local()), "peer_", peer.remote());
+        putSocket(row, peer.socket().get());
         Value name = peer.properties().get("connection_name");
         if (name instanceof Value.Chars chars) {
             row.put("user_provided_name", chars.value());
@@ -180,12 +205,27 @@ final class ConnectionRoutes {
         return row.set("message_stats", Stats.of(connection.flow()));
     }
 
-    private static ObjectNode running(String name, String vhost, String user) {
+    private static void putSocket(ObjectNode row, SocketStatus socket) {
+        Stats.put(row, "recv_oct", socket.receivedBytes());
+        Stats.put(row, "send_oct", socket.sentBytes());
+        if (socket.blocked()) {
+            row.put("state", "blocked");
+        }
+        SocketStatus.Negotiated negotiated = socket.negotiated();
+        if (negotiated != null) {
+            row.put("auth_mechanism", negotiated.mechanism())
+                    .put("channel_max", negotiated.maxChannels())
+                    .put("frame_max", negotiated.maxFrameBytes())
+                    .put("timeout", negotiated.heartbeatSeconds());
+        }
+    }
+
+    private static ObjectNode running(String name, String vhost, String user, String node) {
         return Json.object()
                 .put("name", name)
                 .put("vhost", vhost)
                 .put("user", user)
-                .put("node", ManagementApi.NODE)
+                .put("node", node)
                 .put("state", "running");
     }
 

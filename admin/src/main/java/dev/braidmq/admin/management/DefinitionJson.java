@@ -129,11 +129,11 @@ public final class DefinitionJson {
                 .set("arguments", Json.fromTable(spec.arguments()));
     }
 
-    /** The type may stand beside the arguments, and some releases export the argument as "undefined". */
+    /** The type may stand beside the arguments, where an empty one is none, and some releases export the argument as "undefined". */
     static QueueSpec queue(Form form) {
         Map<String, Value> arguments = form.table("arguments");
         arguments.remove(QUEUE_TYPE, new Value.Chars("undefined"));
-        if (form.has("type")) {
+        if (!form.text("type", "").isEmpty()) {
             arguments.putIfAbsent(QUEUE_TYPE, new Value.Chars(shortType(form.text("type"))));
         }
         return new QueueSpec(form.flag("durable", true), false, form.flag("auto_delete", false), arguments);

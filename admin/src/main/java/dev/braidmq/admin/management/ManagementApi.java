@@ -1,5 +1,6 @@
 package dev.braidmq.admin.management;
 
+import dev.braidmq.admin.node.LocalNode;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Lists;
@@ -15,14 +16,17 @@ public final class ManagementApi {
 
     private ManagementApi() {}
 
-    public static void addTo(Routes routes, AdminContext context, Lists lists, ConcurrencyLimit readings) {
-        new OverviewRoutes(context).addTo(routes);
+    public static void addTo(
+            Routes routes, AdminContext context, LocalNode node, Lists lists, ConcurrencyLimit readings) {
+        new OverviewRoutes(context, node).addTo(routes);
+        new NodeRoutes(context, lists, node).addTo(routes);
+        new FeatureRoutes(lists).addTo(routes);
         new AccessRoutes(context, lists).addTo(routes);
         new PolicyRoutes(context, lists).addTo(routes);
-        new QueueRoutes(context, lists, readings).addTo(routes);
+        new QueueRoutes(context, node, lists, readings).addTo(routes);
         new ExchangeRoutes(context, lists).addTo(routes);
         new BindingRoutes(context, lists).addTo(routes);
-        new ConnectionRoutes(context, lists).addTo(routes);
+        new ConnectionRoutes(context, node, lists).addTo(routes);
         new DefinitionRoutes(context).addTo(routes);
     }
 }

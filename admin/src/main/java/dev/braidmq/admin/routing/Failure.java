@@ -16,7 +16,7 @@ public final class Failure extends RuntimeException {
         return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 
-    Response response() {
-        return Response.error(status, String.valueOf(getMessage()));
+    int status() {
+        return status;
     }
 }

@@ -171,7 +171,7 @@ public final class Request {
         return call.body();
     }
 
-    private List<String> visibleVhosts() {
+    public List<String> visibleVhosts() {
         return has(MONITORING)
                 ? context.engine().vhosts().names()
                 : context.engine().users().vhostsOf(principal());

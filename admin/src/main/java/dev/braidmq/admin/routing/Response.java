@@ -29,6 +29,10 @@ public record Response(
     public static final String JSON = "application/json";
 
     private static final int MAX_IGNORED_NAMED = 32;
+    private static final String CHALLENGE = "www-authenticate";
+
+    /** Some tools send their password only to a realm of this name. */
+    private static final String REALM = "Basic realm=\"RabbitMQ Management\"";
 
     /** Answers with anything that Jackson can write. */
     public static Response ok(Object body) {
@@ -88,6 +92,8 @@ public record Response(
     }
 
     public HttpAnswer toAnswer() {
-        return new HttpAnswer(status, headers, body, stream, revealsState);
+        Map<String, String> sent =
+                status == 401 && !headers.containsKey(CHALLENGE) ? with(CHALLENGE, REALM).headers : headers;
+        return new HttpAnswer(status, sent, body, stream, revealsState);
     }
 }

@@ -125,7 +125,7 @@ public final class Routes {
         String methods = String.join(", ", allowed);
         return completedFuture(
                 allowed.isEmpty()
-                        ? Response.error(404, "no such path")
+                        ? Errors.of(call, 404, "no such path")
                         : Response.error(405, "this path takes only " + methods).with("allow", methods));
     }
 
@@ -150,19 +150,18 @@ public final class Routes {
         });
     }
 
-    /** RabbitMQ's tools expect 401 for any refusal of access. */
     private static CompletableFuture<Response> responseTo(HttpCall call, Throwable failure) {
         Throwable cause = Failure.causeOf(failure);
         if (cause instanceof Refusal refusal) {
-            int status = switch (refusal.kind()) {
-                case NOT_FOUND -> 404;
-                case ACCESS_REFUSED -> call.uri().startsWith(OWN) ? 403 : 401;
-                case PRECONDITION_FAILED, UNSUPPORTED, LOCKED -> 400;
-                case NO_MEMORY, NO_SPACE -> 507;
-            };
-            return completedFuture(Response.error(status, refusal.text()));
+            return completedFuture(
+                    switch (refusal.kind()) {
+                        case NOT_FOUND -> Errors.of(call, 404, refusal.text());
+                        case ACCESS_REFUSED -> Errors.accessRefused(call, refusal.text());
+                        case PRECONDITION_FAILED, UNSUPPORTED, LOCKED -> Response.error(400, refusal.text());
+                        case NO_MEMORY, NO_SPACE -> Response.error(507, refusal.text());
+                    });
         } else if (cause instanceof Failure known) {
-            return completedFuture(known.response());
+            return completedFuture(Errors.of(call, known.status(), String.valueOf(known.getMessage())));
         } else if (cause instanceof java.util.concurrent.CancellationException) {
             return completedFuture(
                     Response.error(503, "the work was cut short, as the broker is stopping or access was taken away"));

@@ -9,10 +9,10 @@ import java.util.List;
 import java.util.Map;
 
 /** A request's URI, decoded: the parts of its path, and its query. */
-record Target(List<String> parts, Map<String, List<String>> query) {
+public record Target(List<String> parts, Map<String, List<String>> query) {
 
     /** An empty part within the path is kept, since it names the default exchange. */
-    static Target of(String uri) {
+    public static Target of(String uri) {
         String path = uri.split("\\?", 2)[0].replaceFirst("^/+", "");
         List<String> parts = path.isEmpty()
                 ? List.of()

@@ -4,6 +4,7 @@ import dev.braidmq.broker.config.Settings;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.net.CommitGate;
+import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Tls;
 import dev.braidmq.net.http.HttpProtocol;
 import dev.braidmq.net.http.HttpService;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param tls the broker's certificate, if it has one, for a protocol that starts TLS on its plain port
  * @param workers makes a thread with a name, which runs one task at a time and ends with the engine
  * @param addresses gives the listeners that are open, by name
+ * @param clients counts the connections of every listener that is not for operators
  * @param isReady says whether every listener serves
  * @param protocols all that the broker speaks
  */
@@ -33,6 +35,7 @@ public record ProtocolContext(
         @Nullable Tls tls,
         Function<String, Executor> workers,
         Supplier<Map<String, InetSocketAddress>> addresses,
+        ConnectionLimit clients,
         BooleanSupplier isReady,
         Protocols protocols) {
 

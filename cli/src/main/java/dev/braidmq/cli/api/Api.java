@@ -173,7 +173,9 @@ public final class Api {
 
     private String reasonOf(HttpURLConnection refused) throws IOException {
         try (InputStream in = refused.getErrorStream()) {
-            String reason = in == null ? "" : mapper.readTree(in).path("reason").asText();
+            JsonNode error = in == null ? mapper.missingNode() : mapper.readTree(in);
+            String reason =
+                    error.path(error.has("detail") ? "detail" : "reason").asText();
             if (reason.equals("Login failed")) {
                 return url() + " refused the login of user '" + endpoint.user()
                         + "'; pass --user and set BRAID_PASSWORD";

@@ -2,6 +2,7 @@ package dev.braidmq.cli.line;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.delivery.ConsumeOptions;
@@ -14,7 +15,6 @@ import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.runtime.EngineLoop;
-import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Text;
@@ -61,7 +61,7 @@ final class LineConnection extends Connection {
         }
         try {
             session = engine.openSession(user.get(), this::closeWith);
-            session.identify(new Peer(LineDescriptor.NAME, peer(), local(), hasTls(), Map.of()));
+            session.identify(Peers.of(LineDescriptor.NAME, this, Map.of()));
             leases = session.consumers().open((tag, millis) -> closeWith("message " + tag + " was held too long"));
         } catch (Refusal refusal) {
             closeWith(refusal.text());

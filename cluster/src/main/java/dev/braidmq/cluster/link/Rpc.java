@@ -27,7 +27,9 @@ public enum Rpc {
     /** Holds the node's files still until the link closes, and lists them. */
     OPEN_SNAPSHOT(5),
     /** A part of a held file. */
-    READ_SNAPSHOT(6);
+    READ_SNAPSHOT(6),
+    /** The node's use of memory, disk and the like, as a JSON object for operators. */
+    FIGURES(7);
 
     /** The first field of a link's purpose. */
     public static final int PURPOSE = 0;

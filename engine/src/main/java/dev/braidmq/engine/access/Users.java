@@ -63,6 +63,19 @@ public final class Users {
         rules.requireAdministratorAfter(List.of(new User(get(name).name(), null, List.of())));
         record(new UserChanges.UserDeleted(users, name));
     }
+    /** Deletes those of some users that exist, or refuses and deletes none. */
+    public void deleteAll(List<String> names) {
+        List<User> going = names.stream()
+                .distinct()
+                .filter(name -> users.find(name) != null)
+                .map(name -> new User(name, null, List.of()))
+                .toList();
+        rules.requireAdministratorAfter(going);
+        recorder.requireRunning();
+        going.forEach(user -> recorder.record(new UserChanges.UserDeleted(users, user.name())));
+        reviewSessions.run();
+    }
+
     /** Returns a vhost's permissions by user name. */
     public Map<String, Permission> permissions(String vhost) {
         return users.permissions(vhosts.require(vhost));

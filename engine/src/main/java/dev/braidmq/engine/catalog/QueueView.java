@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * A queue, or a topic as AMQP sees it.
  *
  * @param type {@code classic}, {@code quorum} or {@code stream}
+ * @param readyBytes the part of the body bytes that is ready for delivery
+ * @param heldBytes the part that consumers hold
+ * @param deliveryLimit how often a message may come back, or {@code QueueSettings.NONE}
  */
 public record QueueView(
         String vhost,
@@ -20,4 +23,7 @@ public record QueueView(
         boolean paused,
         Backlog backlog,
         long bodyBytes,
+        long readyBytes,
+        long heldBytes,
+        long deliveryLimit,
         Flow flow) {}

@@ -102,7 +102,11 @@ public final class Views {
         for (Sequence sequence : mailbox.sequences()) {
             bodyBytes += sequence.bodyBytes();
         }
+        long readyBytes = bodyBytes;
+        long heldBytes = 0;
         if (mailbox instanceof Queue queue) {
+            readyBytes = queue.cursors().stream().mapToLong(Cursor::readyBytes).sum();
+            heldBytes = queue.cursors().stream().mapToLong(Cursor::heldBytes).sum();
             bodyBytes -=
                     queue.cursors().stream().mapToLong(Cursor::retainedBytes).sum();
         }
@@ -121,6 +125,9 @@ public final class Views {
                         oldestAgeMillis(mailbox),
                         dispatchers.consumerCount(mailbox)),
                 bodyBytes,
+                readyBytes,
+                heldBytes,
+                mailbox.settings().deliveryLimit(),
                 statistics.flowOf(mailbox));
     }
 

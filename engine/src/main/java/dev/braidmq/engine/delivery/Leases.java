@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -47,6 +48,7 @@ public final class Leases {
     private final HeldLeases held = new HeldLeases();
 
     private final Task timeouts;
+    private Supplier<ChannelMode> mode = () -> ChannelMode.PLAIN;
     private long lastTag;
 
     /** Counts those that an open transaction has taken out of {@link #held}, too. */
@@ -75,6 +77,15 @@ public final class Leases {
 
     public int sharedPrefetch() {
         return sharedPrefetch;
+    }
+
+    public ChannelMode mode() {
+        return mode.get();
+    }
+
+    /** Says how to learn the channel's mode when an operator asks. */
+    public void reportMode(Supplier<ChannelMode> source) {
+        mode = source;
     }
 
     public boolean isClosed() {
@@ -370,12 +381,17 @@ public final class Leases {
         subscription.dispatcher().heldCount += change;
         consumedCount += subscription.isGet() ? 0 : change;
     }
-    /** Returns how long a message may be held, or 0 for ever: the consumer's choice, the queue's or the broker's. */
+
     private long timeoutMillis(Lease lease) {
-        if (lease.subscription.leaseMillis != QueueSettings.NONE) {
-            return lease.subscription.leaseMillis;
+        return timeoutMillis(lease.subscription);
+    }
+
+    /** Returns how long a message may be held, or 0 for ever: the consumer's choice, the queue's or the broker's. */
+    public long timeoutMillis(Subscription subscription) {
+        if (subscription.leaseMillis != QueueSettings.NONE) {
+            return subscription.leaseMillis;
         }
-        long queues = lease.subscription.mailbox().settings().consumerTimeoutMillis();
+        long queues = subscription.mailbox().settings().consumerTimeoutMillis();
         return queues != QueueSettings.NONE ? queues : consumers.defaultLeaseMillis;
     }
 

@@ -82,6 +82,16 @@ public final class Transaction {
         }
     }
 
+    /** Returns how many publishes await the commit. */
+    public long messageCount() {
+        return staged.size() + unroutableCount;
+    }
+
+    /** Returns how many deliveries have a verdict that awaits the commit. */
+    public long verdictCount() {
+        return judged.stream().mapToLong(one -> one.leases.size()).sum();
+    }
+
     /** Commits, and returns false if a full queue turned a message away. Everything else has then still happened. */
     public boolean commit(Returns returns) {
         services.recorder().beginCommand();

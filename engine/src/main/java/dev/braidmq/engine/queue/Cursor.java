@@ -108,6 +108,11 @@ public class Cursor {
         return rare == null ? 0 : rare.retainedBytes;
     }
 
+    /** Returns the size of the bodies that have been delivered and have no verdict yet. */
+    public long heldBytes() {
+        return sequence.bodyBytes() - readyBytes() - (rare == null ? 0 : rare.retainedBytes + rare.rejectedBytes);
+    }
+
     public long readyBytes() {
         return readySet == null ? sequence.bodyBytes() : readySet.readyBytes;
     }

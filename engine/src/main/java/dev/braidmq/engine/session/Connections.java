@@ -156,7 +156,8 @@ public final class Connections {
                 client.session.rights().principal().name(),
                 leases.subscriptionCount(),
                 leases.heldCount(),
-                leases.sharedPrefetch());
+                leases.sharedPrefetch(),
+                leases.mode());
     }
 
     private static ConsumerView view(Client client, Subscription subscription) {
@@ -169,6 +170,8 @@ public final class Connections {
                 subscription.options(),
                 subscription.prefetch(),
                 subscription.heldCount(),
-                subscription.dispatcher().serves(subscription));
+                subscription.leases().timeoutMillis(subscription),
+                subscription.dispatcher().serves(subscription),
+                mailbox.settings().singleActiveConsumer());
     }
 }

@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  * @param queue the name of its queue or topic
  * @param group the topic's channel that it belongs to, if any
  * @param prefetch how many messages it may hold, or 0 if it set no limit
+ * @param timeoutMillis how long it may hold a message, or 0 for ever
  * @param active false while it waits to become a queue's single active consumer
+ * @param single whether its queue serves one consumer at a time
  */
 public record ConsumerView(
         ChannelView channel,
@@ -19,4 +21,6 @@ public record ConsumerView(
         ConsumeOptions options,
         int prefetch,
         int unacknowledged,
-        boolean active) {}
+        long timeoutMillis,
+        boolean active,
+        boolean single) {}

@@ -6,6 +6,7 @@ import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireWriter;
+import dev.braidmq.engine.delivery.ChannelMode;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.publish.Transaction;
 import dev.braidmq.engine.session.Session;
@@ -44,6 +45,7 @@ final class AmqpChannel {
         this.declaring = new Declaring(this);
         this.publishing = new Publishing(this);
         this.consuming = new Consuming(this);
+        leases.reportMode(this::mode);
     }
 
     void handle(int type, int method, WireReader in, boolean overtaking) {
@@ -189,6 +191,16 @@ final class AmqpChannel {
             throw Refusal.precondition("channel is not transactional");
         }
         return transaction;
+    }
+
+    private ChannelMode mode() {
+        return new ChannelMode(
+                consuming.prefetch(),
+                publishing.isConfirming(),
+                publishing.unconfirmedCount(),
+                transaction != null,
+                transaction == null ? 0 : transaction.messageCount(),
+                transaction == null ? 0 : transaction.verdictCount());
     }
 
     private void timedOut(long tag, long timeoutMillis) {

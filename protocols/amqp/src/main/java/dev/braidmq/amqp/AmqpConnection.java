@@ -314,6 +314,11 @@ final class AmqpConnection extends Connection implements Session.Listener {
         return true;
     }
 
+    @Override
+    public boolean isBlocked() {
+        return held != null;
+    }
+
     private void unblockIfRoom() {
         if (held != null && engine.admit(Admission.Work.PUBLISH).refuses()) {
             onProgress(this::unblockIfRoom);

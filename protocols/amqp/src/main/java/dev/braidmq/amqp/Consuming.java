@@ -42,6 +42,10 @@ final class Consuming {
         return replyAddress;
     }
 
+    int prefetch() {
+        return prefetch;
+    }
+
     void qos(WireReader in) {
         int prefetchBytes = in.integer();
         if (prefetchBytes != 0) {

@@ -5,9 +5,10 @@ import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.engine.access.Principal;
-import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.session.SocketStatus;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.net.Connection;
@@ -42,6 +43,8 @@ final class Handshake {
     private Map<String, Value> clientProperties = Map.of();
     private boolean hearsCancels;
     private boolean hearsBlocks;
+    private String chosenMechanism = "";
+    private int heartbeatSeconds;
     private int maxChannels;
     private int frameBytes = Frames.MAX_FRAME_BYTES;
 
@@ -120,6 +123,7 @@ final class Handshake {
             hearsBlocks = new Value.Flag(true).equals(capabilities.fields().get("connection.blocked"));
         }
         String mechanism = in.shortString();
+        chosenMechanism = mechanism;
         login = authenticate(mechanism, in);
         connection.pause(Connection.Pause.ANSWER);
         login.thenAccept(result -> {
@@ -190,7 +194,8 @@ final class Handshake {
         frameBytes = negotiate(
                 "frame_max", Integer.toUnsignedLong(in.integer()), Frames.MIN_FRAME_BYTES, Frames.MAX_FRAME_BYTES);
         connection.output.setFrameBytes(frameBytes);
-        connection.startHeartbeats(in.shortInt());
+        heartbeatSeconds = in.shortInt();
+        connection.startHeartbeats(heartbeatSeconds);
         expected = Methods.CONNECTION_OPEN;
     }
 
@@ -211,8 +216,11 @@ final class Handshake {
         }
         try {
             Session session = protocol.engine.openSession(Objects.requireNonNull(principal), vhost, connection);
-            session.identify(
-                    new Peer("amqp", connection.peer(), connection.local(), connection.hasTls(), clientProperties));
+            session.identify(Peers.of(
+                    "amqp",
+                    connection,
+                    clientProperties,
+                    new SocketStatus.Negotiated(chosenMechanism, maxChannels, frameBytes, heartbeatSeconds)));
             connection.opened(session);
         } catch (Refusal refusal) {
             connection.closeWith(new AmqpException(ReplyCode.NOT_ALLOWED, refusal.text()));

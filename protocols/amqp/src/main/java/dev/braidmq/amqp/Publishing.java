@@ -60,6 +60,11 @@ final class Publishing {
         return confirming;
     }
 
+    /** Leaves out the confirms that only wait for their commit, since whoever asks waits for that too. */
+    long unconfirmedCount() {
+        return published - confirmed;
+    }
+
     void selectConfirms(WireReader in) {
         if (channel.transaction != null) {
             throw Refusal.precondition("cannot switch from tx to confirm mode");

@@ -1,9 +1,9 @@
 package dev.braidmq.nsq;
 
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.publish.Admission;
-import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Refusal;
@@ -244,8 +244,7 @@ final class Commands {
                     principal().orElseThrow(() -> new NsqException("E_AUTH_FIRST", "AUTH required before " + needing));
             session = engine.openSession(user, connection);
             client.vhost = session.vhostName();
-            session.identify(
-                    new Peer("nsq", connection.peer(), connection.local(), connection.hasTls(), client.properties()));
+            session.identify(Peers.of("nsq", connection, client.properties()));
         }
         return session;
     }

@@ -83,6 +83,14 @@ class TlsTest {
     }
 
     @Test
+    void theHealthCheckFailsForACertificateThatExpiresInTime() throws Exception {
+        var check = "/api/health/checks/certificate-expiration/";
+
+        assertThat(broker.http().status(check + "0/days")).isEqualTo(200);
+        assertThat(broker.http().send("GET", check + "1/weeks", null).refusal()).isEqualTo("503 Certificates expiring");
+    }
+
+    @Test
     void certificateDoesNotReplaceThePassword() throws Exception {
         broker.set("tls-client-ca", write("ca.pem", authority.getCertificatePEM()));
         var factory = factory("TLSv1.3", authority);

@@ -1,8 +1,8 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
@@ -103,7 +103,7 @@ public final class Client {
                         properties.put(label, new Value.Chars(text));
                     }
                 });
-        session().identify(new Peer("redis", connection.peer(), connection.local(), connection.hasTls(), properties));
+        session().identify(Peers.of("redis", connection, properties));
     }
 
     /** Gives back all that the client holds in its vhost. */

@@ -1,8 +1,8 @@
 package dev.braidmq.rocketmq.connection;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.engine.prepared.PreparedMessages;
-import dev.braidmq.engine.session.Peer;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.value.Value;
@@ -143,7 +143,7 @@ public final class Caller implements PreparedMessages.Checker {
         Map<String, Value> properties = clientId.isEmpty()
                 ? Map.of()
                 : Map.of("connection_name", new Value.Chars(clientId), "product", new Value.Chars(language));
-        session.identify(new Peer("rocketmq", connection.peer(), connection.local(), connection.hasTls(), properties));
+        session.identify(Peers.of("rocketmq", connection, properties));
     }
 
     void close() {

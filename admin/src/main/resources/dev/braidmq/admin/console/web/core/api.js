@@ -104,7 +104,8 @@ function noteOutage(reason) {
 function reasonIn(text, response) {
   const status = `${response.status} ${response.statusText}`;
   try {
-    return String(JSON.parse(text).reason ?? status);
+    const { detail, reason } = JSON.parse(text);
+    return String(detail ?? reason ?? status);
   } catch {
     return status;
   }

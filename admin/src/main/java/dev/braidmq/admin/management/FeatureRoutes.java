@@ -1,0 +1,93 @@
+package dev.braidmq.admin.management;
+
+import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
+import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
+import static dev.braidmq.admin.routing.AccessLevel.POLICYMAKER;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.Failure;
+import dev.braidmq.admin.routing.Json;
+import dev.braidmq.admin.routing.Lists;
+import dev.braidmq.admin.routing.Request;
+import dev.braidmq.admin.routing.Response;
+import dev.braidmq.admin.routing.Routes;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+
+/** Which of RabbitMQ's optional features Braid has. What it lacks is listed as empty, and cannot be made. */
+final class FeatureRoutes {
+    /** The feature flags of RabbitMQ that stand for something which a client can use here. */
+    private static final Map<String, String> FLAGS = Map.of(
+            "implicit_default_bindings", "The default exchange reaches every queue by its name",
+            "quorum_queue", "Queues of the type quorum",
+            "stream_queue", "Queues of the type stream, over AMQP 0-9-1",
+            "virtual_host_metadata", "Descriptions and tags of vhosts");
+
+    private static final String NO_PARAMETERS =
+            "Braid has no runtime parameters, and so no shovels or federation; within a vhost, use braid link";
+    private static final String NO_GLOBAL_PARAMETERS = "Braid has no global parameters";
+
+    private final Lists lists;
+
+    FeatureRoutes(Lists lists) {
+        this.lists = lists;
+    }
+
+    void addTo(Routes routes) {
+        routes.addSlow(
+                "GET /api/feature-flags",
+                MANAGEMENT,
+                request -> lists.answer(
+                        request,
+                        FLAGS.entrySet().stream().map(FeatureRoutes::describe).toList(),
+                        "name"));
+        routes.add("PUT /api/feature-flags/{name}/enable", ADMINISTRATOR, request -> {
+            if (!FLAGS.containsKey(request.name())) {
+                throw new Failure(400, "Braid has no feature flag '" + request.name() + "'");
+            }
+            return Response.done();
+        });
+        for (String path : List.of(
+                "deprecated-features",
+                "deprecated-features/used",
+                "parameters",
+                "parameters/{component}",
+                "parameters/{component}/{vhost}",
+                "global-parameters")) {
+            routes.addSlow("GET /api/" + path, MANAGEMENT, this::none);
+        }
+        refuse(routes, "parameters/{component}/{vhost}/{name}", NO_PARAMETERS);
+        refuse(routes, "global-parameters/{name}", NO_GLOBAL_PARAMETERS);
+        routes.add("PUT /api/cluster-name", ADMINISTRATOR, request -> {
+            if (!request.body().text("name").equals(ManagementApi.CLUSTER)) {
+                throw new Failure(400, "the cluster's name is always '" + ManagementApi.CLUSTER + "'");
+            }
+            return Response.done();
+        });
+    }
+
+    private CompletableFuture<Response> none(Request request) {
+        if (request.names("vhost")) {
+            request.vhost();
+        }
+        return lists.answer(request, List.of(), "name");
+    }
+
+    private static void refuse(Routes routes, String path, String reason) {
+        Map.of("GET", 404, "DELETE", 404, "PUT", 400)
+                .forEach((method, status) -> routes.add(method + " /api/" + path, POLICYMAKER, request -> {
+                    throw new Failure(status, reason);
+                }));
+    }
+
+    private static ObjectNode describe(Map.Entry<String, String> flag) {
+        return Json.object()
+                .put("name", flag.getKey())
+                .put("desc", flag.getValue())
+                .put("doc_url", "")
+                .put("state", "enabled")
+                .put("stability", "required")
+                .put("provided_by", "braid");
+    }
+}
