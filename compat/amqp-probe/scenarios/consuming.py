@@ -116,6 +116,21 @@ def global_prefetch_is_shared_and_live(p: Probe, ch: Channel) -> object:
 
 
 @scenario
+def global_prefetch_and_consumers_without_acks(p: Probe, ch: Channel) -> object:
+    free, held = ch.filled("abc", "free"), ch.filled("1", "held")
+    ch.qos(1, True)
+    ch.consume(free, "free", no_ack=True)
+    seen = {"alone": by_consumer(ch.events(3))}
+    ch.consume(held, "held")
+    (taken,) = ch.events(1)
+    for body in "de":
+        ch.publish(free, body)
+    seen["while_used_up"] = by_consumer(ch.events())
+    ch.send(Basic.Ack(taken.delivery_tag))
+    return seen | {"after_ack": by_consumer(ch.events(2 - len(seen["while_used_up"])))}
+
+
+@scenario
 def consumer_conflicts(p: Probe, ch: Channel) -> object:
     shared, held = ch.queue("shared"), ch.queue("held")
     ch.consume(shared, "c")
@@ -151,6 +166,28 @@ def single_active_consumer(p: Probe, ch: Channel) -> object:
     ch.publish(q, "c")
     return seen | {"after_cancel": by_consumer(ch.events(1))} | p.attempts(
         exclusive=lambda c: c.consume(q, exclusive=True), get=lambda c: c.get(q))
+
+
+@scenario
+def single_active_consumer_of_higher_priority(p: Probe, ch: Channel) -> object:
+    def takers(kind: str) -> object:
+        c = p.channel()
+        q = c.queue(kind, queue_type=kind, single_active_consumer=True)
+        c.qos(5)
+        c.consume(q, "low")
+        c.publish(q, "a")
+        c.events(1)
+        c.consume(q, "high", priority=9)
+        c.publish(q, "b")
+        before = c.events(1 if kind == "classic" else 0)
+        c.send(Basic.Ack(0, True))
+        c.publish(q, "c")
+        after = c.events(2 - len(before))
+        c.send(Basic.Ack(0, True))
+        c.call(Basic.Cancel("high"))
+        c.publish(q, "d")
+        return [by_consumer(events) for events in (before, after, c.events(1))]
+    return {kind: takers(kind) for kind in ("classic", "quorum")}
 
 
 @scenario

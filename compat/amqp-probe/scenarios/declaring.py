@@ -23,6 +23,34 @@ def queue_redeclare(p: Probe, ch: Channel) -> object:
 
 
 @scenario
+def arguments_that_count_in_a_redeclare(p: Probe, ch: Channel) -> object:
+    values: dict[str, Any] = {
+        "expires": 60_000, "message_ttl": 9, "max_length": 5, "max_length_bytes": 500, "overflow": "reject-publish",
+        "dead_letter_exchange": "", "single_active_consumer": True, "max_priority": 5, "delivery_limit": 3,
+        "max_age": "1h", "consumer_timeout": 600_000, "queue_mode": "lazy", "queue_version": 2,
+        "queue_master_locator": "client-local", "queue_leader_locator": "balanced", "max_in_memory_length": 5,
+        "max_in_memory_bytes": 500, "quorum_initial_group_size": 1}
+
+    def refused(kind: str, name: str, cases: dict[str, dict[str, Any]]) -> list[str]:
+        return [key for key, given in cases.items()
+                if p.attempt(lambda c: c.queue(name, queue_type=kind, **given)) != "ok"]
+    seen = {}
+    for kind in ("classic", "quorum"):
+        ch.queue(kind, queue_type=kind)
+        seen[f"added to {kind}"] = refused(kind, kind, {key: {key: value} for key, value in values.items()})
+    whole: dict[str, dict[str, Any]] = {
+        "classic": {"queue_mode": "lazy", "consumer_timeout": 600_000, "colour": "red"},
+        "quorum": {"quorum_initial_group_size": 1, "dead_letter_strategy": "at-most-once", "consumer_timeout": 600_000},
+        "stream": {"max_age": "1h", "stream_max_segment_size_bytes": 500_000, "initial_cluster_size": 1,
+                   "queue_leader_locator": "balanced", "consumer_timeout": 600_000}}
+    for kind, given in whole.items():
+        ch.queue("whole-" + kind, queue_type=kind, **given)
+        less = {key: {other: given[other] for other in given if other != key} for key in given}
+        seen[f"left out of {kind}"] = refused(kind, "whole-" + kind, less)
+    return seen
+
+
+@scenario
 def queue_argument_validation(p: Probe, ch: Channel) -> object:
     cases: list[tuple[str, Any]] = [
         ("message_ttl", -1), ("message_ttl", "5"), ("message_ttl", 0), ("expires", 0), ("max_length", -1),

@@ -184,7 +184,7 @@ final class Features {
         blobs = new MessageBlobs(store, dialects, options.partBytes());
         bodies = new LargeBodies(recorder, store, destinations.index(), blobs, budget);
         dispatchers = new Dispatchers(scheduler, budget, this::newDispatcher);
-        appender = new Appender(recorder, clock, dialects, statistics, dispatchers);
+        appender = new Appender(recorder, clock, dialects, statistics, budget, dispatchers);
         policies = new Policies(recorder, budget, scheduler, state.policies(), destinations, dispatchers);
         delays = new Delays(scheduler, recorder, state.delays(), blobs, appender, this::routeDelayed);
 

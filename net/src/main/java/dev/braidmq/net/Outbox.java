@@ -165,8 +165,10 @@ public final class Outbox {
 
     /** Sends whole frames that reveal nothing, such as a heartbeat, ahead of whatever is waiting. */
     public void sendAhead(ByteBuf frames) {
+        boolean wasActive = sentSinceAsked;
         account(frames.capacity());
         write(frames);
+        sentSinceAsked = wasActive;
         channel.flush();
     }
 
@@ -211,7 +213,7 @@ public final class Outbox {
         return gate.output.used() >= EXHAUSTED_BYTES;
     }
 
-    /** Whether anything has been given to the socket since this was last asked, or is still there. */
+    /** Whether anything but a heartbeat has been given to the socket since this was last asked, or anything is still there. */
     public boolean wasActive() {
         boolean active = sentSinceAsked || socketBytes > 0;
         sentSinceAsked = false;

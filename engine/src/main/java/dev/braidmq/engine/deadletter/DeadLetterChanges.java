@@ -144,7 +144,8 @@ final class DeadLetterChanges {
 
         @Override
         public void apply() {
-            DeletedQueue rest = new DeletedQueue(id, vhost, origin, settings, timeMillis, destinations.index());
+            List<Integer> order = lanes.stream().map(KeptLane::lane).toList();
+            DeletedQueue rest = new DeletedQueue(id, vhost, origin, settings, timeMillis, order, destinations.index());
             rest.openDeadLetters();
             for (KeptLane kept : lanes) {
                 destinations.index().open(rest.sequenceId(kept.lane)).release(kept.dropped, kept.droppedBytes);

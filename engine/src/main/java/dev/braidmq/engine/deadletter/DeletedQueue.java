@@ -9,6 +9,7 @@ import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Index;
+import java.util.List;
 
 /**
  * What is left of a deleted queue or channel that still owes dead letters. No client can name it, and it goes once it has
@@ -21,10 +22,22 @@ import dev.braidmq.store.index.Index;
 final class DeletedQueue extends Queue {
     final long deletedMillis;
     private final Address origin;
+
+    /** In the order in which the old queue served them. */
+    private final List<Integer> lanes;
+
     /** Its settings are those that were in force when it was deleted. */
-    DeletedQueue(long id, Vhost vhost, Address origin, QueueSettings settings, long deletedMillis, Index index) {
+    DeletedQueue(
+            long id,
+            Vhost vhost,
+            Address origin,
+            QueueSettings settings,
+            long deletedMillis,
+            List<Integer> lanes,
+            Index index) {
         super(id, vhost, origin.name(), QueueSpec.PLAIN, index);
         this.origin = origin;
+        this.lanes = lanes;
         this.deletedMillis = deletedMillis;
         setEffective(new EffectiveSettings(null, settings, null));
     }
@@ -57,5 +70,10 @@ final class DeletedQueue extends Queue {
     @Override
     public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return effective();
+    }
+
+    @Override
+    protected int rankOf(int lane) {
+        return -lanes.indexOf(lane);
     }
 }

@@ -239,7 +239,9 @@ public final class Delays extends Task {
             long deadlineMillis =
                     envelope.ttlMillis() == Envelope.NO_TTL ? 0 : entry.timeMillis() + envelope.ttlMillis();
             appender.appendStamped(
-                    mailbox, mailbox.laneFor(envelope), entry.moved(entry.timeMillis(), deadlineMillis, detail));
+                    mailbox,
+                    appender.laneFor(mailbox, envelope),
+                    entry.moved(entry.timeMillis(), deadlineMillis, detail));
         }
         return true;
     }

@@ -273,9 +273,14 @@ public final class Leases {
         return sharedPrefetch == 0 ? belowCap : Math.min(belowCap, sharedPrefetch - consumedCount);
     }
 
-    /** Whether there is any of the credit and room that a consumer shares with others. If not, it waits for some. */
+    /**
+     * Whether there is any of the credit and room that a consumer shares with others. If not, it waits for some. One that
+     * does not acknowledge takes nothing of a shared prefetch, but as in RabbitMQ it waits while others have used that up.
+     */
     boolean hasCreditFor(Subscription subscription) {
-        boolean lacksCredit = !subscription.options().autoAck() && credit() <= 0;
+        boolean lacksCredit = subscription.options().autoAck()
+                ? sharedPrefetch > 0 && consumedCount >= sharedPrefetch
+                : credit() <= 0;
         if (!lacksCredit && subscription.consumer().hasRoom()) {
             return true;
         }

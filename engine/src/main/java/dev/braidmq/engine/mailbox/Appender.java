@@ -5,6 +5,7 @@ import dev.braidmq.engine.message.Dialects;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.stats.Traffic;
@@ -28,13 +29,21 @@ public final class Appender {
     private final EngineClock clock;
     private final Dialects dialects;
     private final Statistics statistics;
+    private final MemoryBudget budget;
     private final Listener listener;
 
-    public Appender(Recorder recorder, EngineClock clock, Dialects dialects, Statistics statistics, Listener listener) {
+    public Appender(
+            Recorder recorder,
+            EngineClock clock,
+            Dialects dialects,
+            Statistics statistics,
+            MemoryBudget budget,
+            Listener listener) {
         this.recorder = recorder;
         this.clock = clock;
         this.dialects = dialects;
         this.statistics = statistics;
+        this.budget = budget;
         this.listener = listener;
     }
 
@@ -53,7 +62,7 @@ public final class Appender {
                 places = new ArrayList<>();
             }
             shared = entry;
-            places.add(endOf(mailbox, mailbox.laneFor(envelope)));
+            places.add(endOf(mailbox, laneFor(mailbox, envelope, places.size())));
         }
         if (shared != null) {
             record(shared, places, envelope);
@@ -69,6 +78,18 @@ public final class Appender {
      */
     public void appendStamped(Mailbox queue, int lane, Entry entry) {
         record(QueueEntries.notBefore(clock.nowMillis(), entry), List.of(endOf(queue, lane)), null);
+    }
+
+    /** Returns the lane that a message takes. A full budget turns no message away, but opens no lane that has a price. */
+    public int laneFor(Mailbox mailbox, Envelope envelope) {
+        return laneFor(mailbox, envelope, 0);
+    }
+
+    /** Each of the places that are yet to be recorded may open a lane too. */
+    private int laneFor(Mailbox mailbox, Envelope envelope, int unrecorded) {
+        int lane = mailbox.laneFor(envelope);
+        int price = mailbox.priceOfUsing(lane);
+        return price == 0 || budget.hasReserve((unrecorded + 1L) * price) ? lane : mailbox.laneInPlaceOf(lane);
     }
 
     private static Place endOf(Mailbox mailbox, int lane) {

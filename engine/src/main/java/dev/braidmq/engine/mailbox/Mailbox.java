@@ -87,6 +87,16 @@ public abstract class Mailbox extends Destination {
     /** Returns the lane that a new message takes, unless its sender has chosen one. */
     public abstract int laneFor(Envelope envelope);
 
+    /** Returns what a message in a lane would add to its {@link #memoryBytes}. */
+    public int priceOfUsing(int lane) {
+        return 0;
+    }
+
+    /** Returns the lane that takes the messages of one for which there is no memory. */
+    public int laneInPlaceOf(int lane) {
+        return lane;
+    }
+
     public abstract long endOffset(int lane);
     /** Returns the sequences of its own lanes. */
     public abstract List<Sequence> sequences();

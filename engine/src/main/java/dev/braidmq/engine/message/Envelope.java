@@ -10,6 +10,7 @@ import java.util.List;
  * @param blindKeys further routing keys, which no receiver learns
  * @param dialect which protocol's encoding {@code properties} is in
  * @param properties the origin's own bytes, so that its protocol gets them back exactly
+ * @param priority from 0 to 255, or {@link #NO_PRIORITY}
  * @param ttlMillis how long the message may wait in a queue, or {@link #NO_TTL}
  * @param deaths why it was dead-lettered, newest first
  */
@@ -26,6 +27,7 @@ public record Envelope(
         List<Death> deaths) {
 
     public static final long NO_TTL = -1;
+    public static final int NO_PRIORITY = -1;
 
     /** Returns it with one new routing key in place of all that it had. */
     public Envelope readdressed(String newExchange, String newRoutingKey, List<Death> newDeaths) {

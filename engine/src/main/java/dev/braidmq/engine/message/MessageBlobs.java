@@ -22,13 +22,16 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * part     flag 0; then bytes of the body to the end
  * message  flag 1; exchange and routing key (text); copy keys and blind keys (texts); dialect; properties (bytes);
- *          persistent (flag); priority; time to live plus 1; a count of deaths and each of them;
+ *          persistent (flag); priority (0 for none, 256 for 0); time to live plus 1; a count of deaths and each;
  *          then the body to the end, or, if the blob has links, nothing or the note of an undeliverable message
  * death    queue (text); reason; count; time; exchange (text); routing keys (texts); time to live plus 1; first (flag)
  * </pre>
  */
 public final class MessageBlobs {
     private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0).asReadOnlyBuffer();
+
+    /** How a priority of 0 is stored, since 0 stands for none. */
+    private static final int ZERO_PRIORITY = 256;
 
     private final Store store;
     private final Dialects dialects;
@@ -166,7 +169,9 @@ public final class MessageBlobs {
         Fields.writeTexts(out, envelope.copyKeys());
         Fields.writeTexts(out, envelope.blindKeys());
         out.number(envelope.dialect()).bytes(envelope.properties());
-        out.flag(envelope.persistent()).number(envelope.priority()).number(envelope.ttlMillis() + 1);
+        out.flag(envelope.persistent())
+                .number(storedPriority(envelope.priority()))
+                .number(envelope.ttlMillis() + 1);
         out.number(envelope.deaths().size());
         for (Death death : envelope.deaths()) {
             write(out, death);
@@ -182,9 +187,17 @@ public final class MessageBlobs {
                 in.integer(),
                 in.view(),
                 in.flag(),
-                in.integer(),
+                priorityOf(in.integer()),
                 in.number() - 1,
                 in.list(MessageBlobs::readDeath));
+    }
+
+    private static int storedPriority(int priority) {
+        return priority == 0 ? ZERO_PRIORITY : Math.max(0, priority);
+    }
+
+    private static int priorityOf(int stored) {
+        return stored == 0 ? Envelope.NO_PRIORITY : stored % ZERO_PRIORITY;
     }
 
     private static void write(FieldWriter out, Death death) {

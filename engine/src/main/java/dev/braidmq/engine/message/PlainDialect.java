@@ -7,8 +7,17 @@ import java.util.List;
 final class PlainDialect implements Dialect {
     static final int ID = 0;
     static final PlainDialect INSTANCE = new PlainDialect();
-    static final Envelope ENVELOPE =
-            new Envelope("", "", List.of(), List.of(), ID, ByteBuffer.allocate(0), true, 0, Envelope.NO_TTL, List.of());
+    static final Envelope ENVELOPE = new Envelope(
+            "",
+            "",
+            List.of(),
+            List.of(),
+            ID,
+            ByteBuffer.allocate(0),
+            true,
+            Envelope.NO_PRIORITY,
+            Envelope.NO_TTL,
+            List.of());
 
     private PlainDialect() {}
 

@@ -3,6 +3,7 @@ package dev.braidmq.engine.queue;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.settings.Redeclaration;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.VhostSettings;
@@ -22,7 +23,19 @@ public final class Declarations {
         return existing.isMadeOnFirstUse() && spec.type() != QueueType.STREAM;
     }
 
+    /** Refuses a client's declaration where RabbitMQ would. */
+    static void requireEquivalent(QueueSpec received, Mailbox existing) {
+        requireSameProperties(received, existing);
+        Redeclaration.requireEquivalent(received.arguments(), existing.spec(), existing.describe());
+    }
+
+    /** Refuses a definition that differs in anything that has an effect, for an import to report. */
     public static void requireSame(QueueSpec received, Mailbox existing) {
+        requireSameProperties(received, existing);
+        Setting.requireSame(received.arguments(), existing.spec().arguments(), existing.describe());
+    }
+
+    private static void requireSameProperties(QueueSpec received, Mailbox existing) {
         QueueSpec current = existing.spec();
         String subject = existing.describe();
         if (received.exclusive() != current.exclusive()) {
@@ -34,7 +47,6 @@ public final class Declarations {
         }
         Refusal.requireSame("auto_delete", subject, received.autoDelete(), current.autoDelete());
         Refusal.requireSame(QueueType.ARGUMENT, subject, received.type(), existing.type());
-        Setting.requireSame(received.arguments(), current.arguments(), subject);
     }
 
     static Refusal locked(Mailbox mailbox) {

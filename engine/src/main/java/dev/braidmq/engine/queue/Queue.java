@@ -29,14 +29,17 @@ public class Queue extends Mailbox {
     /** The lane of its pending dead letters, which has no cursor. */
     public static final int DEAD_LETTER_LANE = RETRY_LANE - 1;
 
-    /** A quorum queue has two lanes, and messages of this priority or more take the upper. */
-    private static final int QUORUM_HIGH_PRIORITY = 5;
+    /** How many lanes a quorum queue's price includes. Few use more, so each further one is counted once it is used. */
+    private static final int QUORUM_PRICED_LANES = 2;
 
     /** Itself, its list of cursors, its counters, and its places in the tables of names and ids. */
     private static final int OWN_BYTES = 216;
 
     /** A cursor and a sequence with one entry. */
     protected static final int LANE_BYTES = 184;
+
+    /** The same, and its place in the list. */
+    private static final int FURTHER_LANE_BYTES = LANE_BYTES + Long.BYTES;
 
     /** A lane of dead letters, and the task that sends them. */
     private static final int DEAD_LETTER_BYTES = LANE_BYTES + 512;
@@ -53,17 +56,17 @@ public class Queue extends Mailbox {
     public static @Nullable Queue in(Vhost vhost, String name) {
         return (Queue) vhost.find(Address.Kind.QUEUE, name);
     }
-    /** Returns the memory that a queue takes once it has used every priority. */
+    /** Returns the memory that a queue takes once it has used every priority, or two if it is a quorum queue. */
     public static long priceOf(String name, QueueSpec spec) {
         long bytes = OWN_BYTES + LANE_BYTES + Sizes.of(name) + (spec.exclusive() ? 2 * Sizes.ENTRY_BYTES : 0);
         if (spec.arguments().isEmpty()) {
             return bytes;
         }
         QueueSettings settings = QueueSettings.of(spec, null);
-        long moreLanes = spec.type() == QueueType.QUORUM ? 1 : settings.maxPriority();
+        long moreLanes = spec.type() == QueueType.QUORUM ? QUORUM_PRICED_LANES - 1 : settings.maxPriority();
         return bytes
                 + spec.memoryBytes()
-                + moreLanes * (LANE_BYTES + Long.BYTES)
+                + moreLanes * FURTHER_LANE_BYTES
                 + (settings.deadLetterExchange() == null ? 0 : DEAD_LETTER_BYTES)
                 + (settings.retentionMillis() == 0 ? 0 : RETENTION_BYTES);
     }
@@ -140,7 +143,7 @@ public class Queue extends Mailbox {
     public long memoryBytes() {
         boolean retainsByPolicy = settings().retentionMillis() != 0
                 && QueueSettings.of(spec(), null).retentionMillis() == 0;
-        return priceOf(name(), spec()) + (retainsByPolicy ? RETENTION_BYTES : 0);
+        return priceOf(name(), spec()) + unpricedLanes() * FURTHER_LANE_BYTES + (retainsByPolicy ? RETENTION_BYTES : 0);
     }
 
     @Override
@@ -159,9 +162,27 @@ public class Queue extends Mailbox {
     @Override
     public int laneFor(Envelope envelope) {
         if (type() == QueueType.QUORUM) {
-            return envelope.priority() >= QUORUM_HIGH_PRIORITY ? 1 : 0;
+            return QuorumLanes.laneOf(envelope.priority());
         }
-        return Math.min(envelope.priority(), settings().maxPriority());
+        return Math.max(0, Math.min(envelope.priority(), settings().maxPriority()));
+    }
+
+    @Override
+    public int priceOfUsing(int lane) {
+        return cursors.size() >= QUORUM_PRICED_LANES && type() == QueueType.QUORUM && findCursor(lane) == null
+                ? FURTHER_LANE_BYTES
+                : 0;
+    }
+
+    /** It prefers a higher priority, where the messages that later get the lane itself cannot overtake. */
+    @Override
+    public int laneInPlaceOf(int lane) {
+        return cursors.get(Math.max(0, positionOf(lane) - 1)).lane();
+    }
+
+    /** Returns a number by which its lanes are served, the highest first. */
+    protected int rankOf(int lane) {
+        return type() == QueueType.QUORUM ? QuorumLanes.priorityOf(lane) : lane;
     }
 
     @Override
@@ -226,6 +247,9 @@ public class Queue extends Mailbox {
         List<Cursor> grown = new ArrayList<>(cursors);
         grown.add(positionOf(cursor.lane()), cursor);
         cursors = List.copyOf(grown);
+        if (unpricedLanes() > 0) {
+            recount();
+        }
     }
 
     @Applies
@@ -259,13 +283,21 @@ public class Queue extends Mailbox {
     }
 
     private @Nullable Cursor findCursor(int lane) {
-        int at = positionOf(lane);
-        return at < cursors.size() && cursors.get(at).lane() == lane ? cursors.get(at) : null;
+        for (int i = 0; i < cursors.size(); i++) {
+            if (cursors.get(i).lane() == lane) {
+                return cursors.get(i);
+            }
+        }
+        return null;
+    }
+
+    private long unpricedLanes() {
+        return type() == QueueType.QUORUM ? Math.max(0, cursors.size() - QUORUM_PRICED_LANES) : 0;
     }
 
     private int positionOf(int lane) {
         int at = 0;
-        while (at < cursors.size() && cursors.get(at).lane() > lane) {
+        while (at < cursors.size() && rankOf(cursors.get(at).lane()) > rankOf(lane)) {
             at++;
         }
         return at;

@@ -84,8 +84,9 @@ public final class QueueTable implements DurableState {
         for (Queue queue : destinations.all(Queue.class)) {
             int above = Integer.MAX_VALUE;
             for (Cursor cursor : queue.cursors()) {
-                Invariants.require(cursor.lane() < above, "a queue's lanes are in falling order", queue::describe);
-                above = cursor.lane();
+                Invariants.require(
+                        queue.rankOf(cursor.lane()) < above, "a queue's lanes are in falling order", queue::describe);
+                above = queue.rankOf(cursor.lane());
                 Invariants.require(
                         cursor.readyCount() == 0 || cursor.isUnsettled(cursor.head()),
                         "a ready message is unsettled",

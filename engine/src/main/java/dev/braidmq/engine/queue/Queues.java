@@ -228,7 +228,8 @@ public final class Queues {
             existing = (Mailbox) vhost.find(Address.Kind.TOPIC, name);
         }
         if (existing != null && !Declarations.yields(existing, spec)) {
-            Declarations.requireSame(spec, existing);
+            Declarations.requireEquivalent(spec, existing);
+            services.ignoredArguments.logChanges(spec, existing);
             if (existing.type() == QueueType.STREAM) {
                 services.streams.declareAgain(existing);
             }

@@ -129,7 +129,7 @@ public enum Setting {
         DEAD_LETTER_EXCHANGE.check(value, what);
     }
 
-    /** Refuses a redeclaration in which any known argument differs. */
+    /** Refuses arguments in which any that is known differs. */
     public static void requireSame(Map<String, Value> received, Map<String, Value> current, String subject) {
         for (Setting setting : values()) {
             requireSame(setting.argument, received, current, subject);
@@ -145,6 +145,14 @@ public enum Setting {
 
     private static String quote(@Nullable Value value) {
         return value == null ? "none" : "'" + value.show() + "'";
+    }
+
+    public String argument() {
+        return argument;
+    }
+
+    boolean isFor(QueueType type) {
+        return types.contains(type);
     }
 
     public void check(@Nullable Value value, String what) {

@@ -8,7 +8,7 @@ import java.util.SplittableRandom;
 /** A test's message. Its properties spell it out and its body follows from its id, so any receiver can verify it. */
 public record TestMessage(int id, int bodyBytes, int priority, boolean persistent, long ttlMillis, long delayMillis) {
     public static TestMessage of(int id, int bodyBytes) {
-        return new TestMessage(id, bodyBytes, 0, true, Envelope.NO_TTL, 0);
+        return new TestMessage(id, bodyBytes, Envelope.NO_PRIORITY, true, Envelope.NO_TTL, 0);
     }
 
     public static TestMessage in(Envelope envelope) {

@@ -13,10 +13,12 @@ import dev.braidmq.engine.group.GroupSettings;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.routing.Exchanges;
@@ -32,6 +34,7 @@ import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +101,36 @@ class MemoryBudgetTest {
         broker.stop();
         broker.start();
         assertThat(durableUse()).as("from a checkpoint").isEqualTo(counted);
+    }
+
+    @Test
+    void aQuorumQueuePaysForFurtherPrioritiesAsItUsesThemAndSharesLanesOnceThereIsNoRoom() throws IOException {
+        Map<String, Value> quorum = Map.of("x-queue-type", new Value.Chars("quorum"));
+        IntStream.range(0, 300).forEach(number -> broker.declare("quorum" + number, quorum));
+        long idleBytes = durableUse().get("queues");
+
+        publishPriorities("quorum0", IntStream.of(Envelope.NO_PRIORITY, 9));
+        assertThat(durableUse()).containsEntry("queues", idleBytes);
+        publishPriorities("quorum0", IntStream.of(0));
+        assertThat(durableUse()).containsEntry("queues", idleBytes + 192);
+
+        for (int number = 1; number < 300; number++) {
+            publishPriorities("quorum" + number, IntStream.range(0, 32));
+        }
+        Map<String, Long> counted = durableUse();
+        assertThat(broker.engine().memoryUse().usedBytes()).isBetween(BUDGET_BYTES * 7L / 8, (long) BUDGET_BYTES);
+        broker.cutPowerAndStart();
+        assertThat(durableUse()).isEqualTo(counted);
+        assertThat(broker.drain("quorum1").ids)
+                .isSortedAccordingTo(Comparator.reverseOrder())
+                .hasSize(32);
+        assertThat(broker.drain("quorum299").ids).containsExactlyInAnyOrderElementsOf(TestBroker.ids(0, 32));
+    }
+
+    private void publishPriorities(String queue, IntStream priorities) {
+        priorities.forEach(priority ->
+                broker.publish("", queue, new TestMessage(priority, 1, priority, true, Envelope.NO_TTL, 0)));
+        broker.commit();
     }
 
     @Test

@@ -125,15 +125,16 @@ final class AmqpChannel {
             case Methods.QUEUE_PURGE -> declaring.purgeQueue(in);
             case Methods.QUEUE_DELETE -> declaring.deleteQueue(in);
 
-            case Methods.TX_SELECT -> selectTransactions();
-            case Methods.TX_COMMIT -> commit();
+            case Methods.TX_SELECT -> selectTransactions(in);
+            case Methods.TX_COMMIT -> commit(in);
             case Methods.TX_ROLLBACK -> {
+                in.requireEnd();
                 requireTransaction().rollback();
                 reply(Methods.TX_ROLLBACK_OK);
             }
 
             case Methods.CHANNEL_OPEN -> throw new AmqpException(ReplyCode.CHANNEL_ERROR, "second 'channel.open' seen");
-            case Methods.CHANNEL_FLOW -> flow(in.bits().get(0));
+            case Methods.CHANNEL_FLOW -> flow(in.lastBits().get(0));
             case Methods.CHANNEL_CLOSE -> {
                 release();
                 owner.forget(this);
@@ -169,7 +170,8 @@ final class AmqpChannel {
         reply(false, Methods.CHANNEL_FLOW_OK, out -> out.flag(true));
     }
 
-    private void selectTransactions() {
+    private void selectTransactions(WireReader in) {
+        in.requireEnd();
         if (publishing.isConfirming()) {
             throw Refusal.precondition("cannot switch from confirm to tx mode");
         }
@@ -179,7 +181,8 @@ final class AmqpChannel {
         reply(Methods.TX_SELECT_OK);
     }
 
-    private void commit() {
+    private void commit(WireReader in) {
+        in.requireEnd();
         if (!requireTransaction().commit(publishing::sendBack)) {
             throw Refusal.precondition("partial tx completion");
         }

@@ -25,8 +25,8 @@ final class AmqpConnection extends Connection implements Session.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(AmqpConnection.class);
     private static final Duration CLOSE_OK_TIMEOUT = Duration.ofSeconds(30);
 
-    /** Heartbeats are checked twice an interval, and a client may be silent for two intervals. */
-    private static final int MAX_SILENT_CHECKS = 4;
+    /** A client is listened for once an interval, so it is dropped after two to three intervals of silence. */
+    private static final int MAX_SILENT_CHECKS = 2;
 
     private static final int SMALL_FRAME_BYTES = 4096;
 
@@ -200,6 +200,10 @@ final class AmqpConnection extends Connection implements Session.Listener {
             LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error.text()));
         }
         release();
+        if (error.code() == ReplyCode.ACCESS_REFUSED && !handshake.hasLoggedIn() && !handshake.hearsRefusedLogin()) {
+            closeAfterOutput();
+            return;
+        }
         output.close(0, Methods.CONNECTION_CLOSE, error, methodAtHand);
         if (handshake.hasLoggedIn()) {
             setDeadline(CLOSE_OK_TIMEOUT, this::closeNow);
@@ -208,19 +212,26 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     void startHeartbeats(int intervalSeconds) {
         if (intervalSeconds > 0) {
-            heartbeat = after(Duration.ofMillis(500L * intervalSeconds), () -> beat(intervalSeconds));
+            scheduleBeat(intervalSeconds, 1);
         }
     }
 
-    private void beat(int intervalSeconds) {
-        silentChecks = wasHeard() ? 0 : silentChecks + 1;
+    private void scheduleBeat(int intervalSeconds, long number) {
+        heartbeat = after(Duration.ofMillis(500L * intervalSeconds), () -> beat(intervalSeconds, number));
+    }
+
+    /** Runs twice an interval. The first heartbeat is sent in spite of the handshake, and later ones if nothing else was. */
+    private void beat(int intervalSeconds, long number) {
+        if (number % 2 == 0) {
+            silentChecks = wasHeard() ? 0 : silentChecks + 1;
+        }
         if (silentChecks >= MAX_SILENT_CHECKS) {
             LOG.warn("Closing the connection from {}: it missed two heartbeats of {} s", peer(), intervalSeconds);
             closeNow();
             return;
         }
-        startHeartbeats(intervalSeconds);
-        if (!outbox().wasActive()) {
+        scheduleBeat(intervalSeconds, number + 1);
+        if (!outbox().wasActive() || number == 1) {
             output.heartbeat();
         }
     }
@@ -335,11 +346,15 @@ final class AmqpConnection extends Connection implements Session.Listener {
     private void handle(int type, int channel, WireReader in) {
         if (type == Frames.METHOD && channel == 0) {
             handleOwn(in.integer(), in);
-        } else if (phase == Phase.CLOSING || (type == Frames.HEARTBEAT && channel == 0)) {
+        } else if (phase == Phase.CLOSING) {
             return;
-        } else if (type != Frames.METHOD && type != Frames.HEADER && type != Frames.BODY) {
-            throw new AmqpException(ReplyCode.FRAME_ERROR, "unknown frame of type " + type + " on channel " + channel);
-        } else if (channels == null || channel == 0) {
+        } else if (!Frames.isKnown(type, in.remaining())) {
+            throw new AmqpException(
+                    ReplyCode.FRAME_ERROR,
+                    "unknown frame of type " + type + " with " + in.remaining() + " bytes on channel " + channel);
+        } else if (type == Frames.HEARTBEAT && channel == 0) {
+            return;
+        } else if (channels == null || channel == 0 || type == Frames.HEARTBEAT) {
             throw new AmqpException(ReplyCode.UNEXPECTED_FRAME, "unexpected frame on channel " + channel);
         } else {
             channels.handle(type, channel, in, held != null && held.holdsAnyOf(channel));

@@ -47,6 +47,8 @@ final class Channels {
             channel.handle(type, method, in, overtaking);
         } else if (method == Methods.CHANNEL_OPEN) {
             open(number);
+        } else if (type != Frames.METHOD) {
+            throw new AmqpException(ReplyCode.UNEXPECTED_FRAME, "expected method frame, got non method frame instead");
         } else if (method != Methods.CHANNEL_CLOSE_OK) {
             throw new AmqpException(ReplyCode.CHANNEL_ERROR, "expected 'channel.open'");
         }

@@ -53,7 +53,7 @@ final class Consuming {
                     ReplyCode.NOT_IMPLEMENTED, "prefetch_size!=0 (" + Integer.toUnsignedString(prefetchBytes) + ")");
         }
         int count = in.shortInt();
-        if (in.bits().get(0)) {
+        if (in.lastBits().get(0)) {
             leases.setSharedPrefetch(count);
         } else {
             prefetch = count;
@@ -65,7 +65,7 @@ final class Consuming {
         String queue = channel.declaring.queueName(in);
         String asked = in.shortString();
         Bits bits = in.bits();
-        ConsumeOptions options = new ConsumeOptions(prefetch, bits.get(1), bits.get(2), in.table());
+        ConsumeOptions options = new ConsumeOptions(prefetch, bits.get(1), bits.get(2), in.lastTable());
         String tag = asked.isEmpty() ? channel.owner.protocol.engine.randomName("amq.ctag-") : asked;
         if (byTag.containsKey(tag) || tag.equals(replyTag)) {
             throw new AmqpException(ReplyCode.NOT_ALLOWED, "attempt to reuse consumer tag '" + tag + "'");
@@ -86,7 +86,7 @@ final class Consuming {
 
     void cancel(WireReader in) {
         String tag = in.shortString();
-        boolean noWait = in.bits().get(0);
+        boolean noWait = in.lastBits().get(0);
         Subscription subscription = byTag.remove(tag);
         if (subscription != null) {
             subscription.cancel();
@@ -99,7 +99,7 @@ final class Consuming {
     /** A get that needs the disk holds up the connection's input, which keeps its answer in order. */
     void get(WireReader in) {
         String queue = channel.declaring.queueName(in);
-        boolean autoAck = in.bits().get(0);
+        boolean autoAck = in.lastBits().get(0);
         Subscription get = Refusal.calling(
                 "basic.get", () -> channel.session.queues().get(leases, queue, autoAck, new Receivers.Get(channel)));
         if (get.isActive()) {
@@ -110,7 +110,7 @@ final class Consuming {
 
     void settle(int method, WireReader in) {
         long tag = in.longInt();
-        Bits bits = in.bits();
+        Bits bits = in.lastBits();
         boolean andEarlier = method != Methods.BASIC_REJECT && bits.get(0);
         Verdict verdict = Verdict.ACKNOWLEDGE;
         if (method != Methods.BASIC_ACK) {
@@ -124,7 +124,7 @@ final class Consuming {
     }
 
     void recover(int method, WireReader in) {
-        if (!in.bits().get(0)) {
+        if (!in.lastBits().get(0)) {
             throw new AmqpException(ReplyCode.NOT_IMPLEMENTED, "requeue=false");
         }
         leases.settle(0, true, Verdict.REQUEUE);

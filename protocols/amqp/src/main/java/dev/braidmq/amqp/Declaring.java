@@ -39,7 +39,7 @@ final class Declaring {
         String name = firstName(in);
         String label = in.shortString();
         Bits bits = in.bits();
-        Map<String, Value> arguments = in.table();
+        Map<String, Value> arguments = in.lastTable();
         ExchangeType type = ExchangeType.labelled(label);
         if (bits.get(0)) {
             exchanges.check(name);
@@ -53,7 +53,7 @@ final class Declaring {
 
     void deleteExchange(WireReader in) {
         String name = firstName(in);
-        Bits bits = in.bits();
+        Bits bits = in.lastBits();
         exchanges.delete(name, bits.get(0));
         channel.reply(bits.get(1), Methods.EXCHANGE_DELETE_OK);
     }
@@ -64,10 +64,10 @@ final class Declaring {
         String key = in.shortString();
         boolean noWait = in.bits().get(0);
         if (method == Methods.EXCHANGE_BIND) {
-            exchanges.bind(source, Exchanges.Target.EXCHANGE, destination, key, in.table());
+            exchanges.bind(source, Exchanges.Target.EXCHANGE, destination, key, in.lastTable());
             channel.reply(noWait, Methods.EXCHANGE_BIND_OK);
         } else {
-            exchanges.unbind(source, Exchanges.Target.EXCHANGE, destination, key, in.table());
+            exchanges.unbind(source, Exchanges.Target.EXCHANGE, destination, key, in.lastTable());
             channel.reply(noWait, Methods.EXCHANGE_UNBIND_OK);
         }
     }
@@ -75,7 +75,7 @@ final class Declaring {
     void declareQueue(WireReader in) {
         String name = firstName(in);
         Bits bits = in.bits();
-        Map<String, Value> arguments = in.table();
+        Map<String, Value> arguments = in.lastTable();
         QueueStatus status;
         if (name.equals(Consuming.REPLY_QUEUE)) {
             status = new QueueStatus(name, 0, 1);
@@ -99,10 +99,10 @@ final class Declaring {
         String key = named.isEmpty() && givenKey.isEmpty() ? queue : givenKey;
         if (method == Methods.QUEUE_BIND) {
             boolean noWait = in.bits().get(0);
-            exchanges.bind(source, Exchanges.Target.QUEUE, queue, key, in.table());
+            exchanges.bind(source, Exchanges.Target.QUEUE, queue, key, in.lastTable());
             channel.reply(noWait, Methods.QUEUE_BIND_OK);
         } else {
-            exchanges.unbind(source, Exchanges.Target.QUEUE, queue, key, in.table());
+            exchanges.unbind(source, Exchanges.Target.QUEUE, queue, key, in.lastTable());
             channel.reply(Methods.QUEUE_UNBIND_OK);
         }
     }
@@ -111,7 +111,7 @@ final class Declaring {
     @SuppressWarnings("FutureReturnValueIgnored") // The callback answers the client.
     void purgeQueue(WireReader in) {
         String name = queueName(in);
-        boolean noWait = in.bits().get(0);
+        boolean noWait = in.lastBits().get(0);
         CompletableFuture<Void> prepared = queues.prepareToPurge(name);
         if (prepared.isDone()) {
             purge(name, noWait);
@@ -130,7 +130,7 @@ final class Declaring {
 
     void deleteQueue(WireReader in) {
         String name = queueName(in);
-        Bits bits = in.bits();
+        Bits bits = in.lastBits();
         long count = queues.delete(name, bits.get(0), bits.get(1));
         channel.reply(bits.get(2), Methods.QUEUE_DELETE_OK, out -> out.count(count));
     }

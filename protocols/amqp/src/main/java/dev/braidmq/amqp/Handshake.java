@@ -45,6 +45,7 @@ final class Handshake {
     private boolean hearsBlocks;
     private String chosenMechanism = "";
     private int heartbeatSeconds;
+    private boolean hearsRefusedLogin;
     private int maxChannels;
     private int frameBytes = Frames.MAX_FRAME_BYTES;
 
@@ -66,6 +67,11 @@ final class Handshake {
     /** Whether the client can be told that its publishes are blocked. */
     boolean hearsBlocks() {
         return hearsBlocks;
+    }
+
+    /** Whether the client can be told that its login failed. Any other takes a closed socket to mean that. */
+    boolean hearsRefusedLogin() {
+        return hearsRefusedLogin;
     }
 
     int maxChannels() {
@@ -121,6 +127,8 @@ final class Handshake {
         if (clientProperties.get("capabilities") instanceof Value.Table capabilities) {
             hearsCancels = new Value.Flag(true).equals(capabilities.fields().get("consumer_cancel_notify"));
             hearsBlocks = new Value.Flag(true).equals(capabilities.fields().get("connection.blocked"));
+            hearsRefusedLogin =
+                    new Value.Flag(true).equals(capabilities.fields().get("authentication_failure_close"));
         }
         String mechanism = in.shortString();
         chosenMechanism = mechanism;

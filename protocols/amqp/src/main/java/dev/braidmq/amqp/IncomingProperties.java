@@ -51,7 +51,7 @@ final class IncomingProperties {
                 AmqpDialect.ID,
                 properties.bytes(),
                 sent.octet(Property.DELIVERY_MODE) == PERSISTENT,
-                sent.octet(Property.PRIORITY),
+                sent.has(Property.PRIORITY) ? sent.octet(Property.PRIORITY) : Envelope.NO_PRIORITY,
                 ttlOf(sent.text(Property.EXPIRATION)),
                 List.of());
     }

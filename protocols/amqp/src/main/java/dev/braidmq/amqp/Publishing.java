@@ -70,14 +70,14 @@ final class Publishing {
             throw Refusal.precondition("cannot switch from tx to confirm mode");
         }
         confirming = true;
-        channel.reply(in.bits().get(0), Methods.CONFIRM_SELECT_OK);
+        channel.reply(in.lastBits().get(0), Methods.CONFIRM_SELECT_OK);
     }
 
     void begin(WireReader in) {
         in.shortInt();
         exchange = in.shortString(exchange);
         routingKey = in.shortString(routingKey);
-        WireReader.Bits bits = in.bits();
+        WireReader.Bits bits = in.lastBits();
         if (bits.get(1)) {
             throw new AmqpException(ReplyCode.NOT_IMPLEMENTED, "immediate=true");
         }
@@ -125,10 +125,9 @@ final class Publishing {
     }
 
     private void header(WireReader in) {
-        if (in.shortInt() != Methods.BASIC_CLASS) {
-            throw unexpected("expected content header for class 60");
+        if (in.shortInt() != Methods.BASIC_CLASS || in.shortInt() != 0) {
+            throw unexpected("expected content header for class 60, with a weight of 0");
         }
-        in.shortInt();
         long size = in.longInt();
         if (size < 0 || size > options.maxMessageBytes()) {
             throw Refusal.precondition("message size " + Long.toUnsignedString(size)

@@ -9,8 +9,17 @@ import java.util.List;
 public final class NsqDialect implements Dialect {
     private static final int ID = 2;
 
-    static final Envelope ENVELOPE =
-            new Envelope("", "", List.of(), List.of(), ID, ByteBuffer.allocate(0), true, 0, Envelope.NO_TTL, List.of());
+    static final Envelope ENVELOPE = new Envelope(
+            "",
+            "",
+            List.of(),
+            List.of(),
+            ID,
+            ByteBuffer.allocate(0),
+            true,
+            Envelope.NO_PRIORITY,
+            Envelope.NO_TTL,
+            List.of());
 
     @Override
     public int id() {

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.simulation.model;
 
+import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Value;
 import java.util.Map;
@@ -83,9 +84,11 @@ public record Plan(String name, boolean durable, Map<String, Value> arguments) {
 
     int rankOf(int priority) {
         if (is("x-queue-type", "quorum")) {
-            return priority >= 5 ? 1 : 0;
+            return priority == Envelope.NO_PRIORITY ? 4 : Math.min(priority, 31);
         }
-        return arguments.containsKey("x-max-priority") ? (int) Math.min(priority, limit("x-max-priority")) : 0;
+        return arguments.containsKey("x-max-priority")
+                ? (int) Math.min(Math.max(0, priority), limit("x-max-priority"))
+                : 0;
     }
 
     @Override

@@ -13,6 +13,8 @@ import java.util.SplittableRandom;
 
 /** What one seed fixes for a whole run, and what its clients remember across crashes. */
 public final class World {
+    private static final List<Integer> PRIORITIES = List.of(Envelope.NO_PRIORITY, 0, 1, 2, 4, 5, 31, 200);
+
     public final SplittableRandom random;
     public final Node.Options options;
     public final List<Plan> plans = new ArrayList<>(List.of(Plan.DEAD, Plan.DUE));
@@ -86,6 +88,7 @@ public final class World {
 
     public TestMessage message(int bodyBytes, boolean mayExpire) {
         long ttlMillis = mayExpire && oneIn(4) ? random.nextInt(3000) : Envelope.NO_TTL;
-        return new TestMessage(nextNumber(), bodyBytes, random.nextInt(8), !oneIn(5), ttlMillis, 0);
+        int priority = PRIORITIES.get(random.nextInt(PRIORITIES.size()));
+        return new TestMessage(nextNumber(), bodyBytes, priority, !oneIn(5), ttlMillis, 0);
     }
 }

@@ -32,7 +32,21 @@ public final class Frames {
     /** "AMQP", 0, 0, 9, 1. */
     public static final long PROTOCOL_HEADER = 0x414D_5150_0000_0901L;
 
+    /** A content header's class, weight and size of the body. */
+    private static final int MIN_HEADER_BYTES = 12;
+
     private Frames() {}
+
+    /** Whether there is a type of frame that can have a payload of a size. */
+    public static boolean isKnown(int type, int payloadBytes) {
+        return switch (type) {
+            case METHOD -> payloadBytes >= Integer.BYTES;
+            case HEADER -> payloadBytes >= MIN_HEADER_BYTES;
+            case BODY -> true;
+            case HEARTBEAT -> payloadBytes == 0;
+            default -> false;
+        };
+    }
 
     /** Returns how many bytes a body takes in frames of a size. */
     public static int framedBytes(int bodyBytes, int frameBytes) {

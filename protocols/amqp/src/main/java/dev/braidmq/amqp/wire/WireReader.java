@@ -63,6 +63,26 @@ public final class WireReader {
         return new Bits(octet());
     }
 
+    /** Reads the flags with which a method ends. */
+    public Bits lastBits() {
+        Bits bits = bits();
+        requireEnd();
+        return bits;
+    }
+
+    /** Reads the table with which a method ends. */
+    public Map<String, Value> lastTable() {
+        Map<String, Value> table = table();
+        requireEnd();
+        return table;
+    }
+
+    public void requireEnd() {
+        if (at != end) {
+            throw new AmqpException(ReplyCode.FRAME_ERROR, "cannot decode the bytes after a method's last field");
+        }
+    }
+
     public String shortString() {
         return text(octet());
     }

@@ -110,4 +110,13 @@ class QueueLifecycleTest extends WithAmqp {
             eventually(() -> assertThat(client.routes("", name)).as(name).isFalse());
         }
     }
+
+    @Test
+    void anApplicationNeedNotRepeatTheArgumentsThatOnlyBraidHasButCannotChangeThem() throws Exception {
+        client.queue("made", Map.of("x-retention", "1h", "x-max-publish-rate", 100));
+
+        assertThat(client.attempt(other -> other.queue("made"))).isEqualTo("ok");
+        assertThat(client.attempt(other -> other.queue("made", Map.of("x-retention", "2h"))))
+                .startsWith("channel 406 PRECONDITION_FAILED - inequivalent arg 'x-retention'");
+    }
 }

@@ -55,6 +55,23 @@ class SharedCreditTest extends WithAmqp {
     }
 
     @Test
+    void aConsumerThatDoesNotAcknowledgeTakesNoneOfItButWaitsWhileItIsUsedUp() throws Exception {
+        fill(1, "held");
+        fill(3, "free");
+        channel.basicQos(1, true);
+        var free = client.consumeWithoutAcks("free");
+        assertThat(free.take(3)).hasSize(3);
+        channel.basicConsume("held", false, (tag, delivery) -> {}, tag -> {});
+        client.awaitCount("held", 0);
+
+        client.fill("free", "a", "b");
+        assertThat(client.count("free")).isEqualTo(2);
+        channel.basicAck(0, true);
+
+        assertThat(free.take(2)).containsExactly("a", "b");
+    }
+
+    @Test
     void aStreamSharesItWithAQueue() throws Exception {
         Partitioned.declare(client);
         Partitioned.fill(client, 5);

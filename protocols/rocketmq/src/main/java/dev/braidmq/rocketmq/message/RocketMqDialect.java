@@ -47,7 +47,17 @@ public final class RocketMqDialect implements Dialect {
 
     public static Envelope envelope(MessageMetadata metadata, Properties properties) {
         String tag = properties.get(Properties.TAGS, "");
-        return new Envelope("", tag, List.of(), List.of(), ID, metadata.toBytes(), true, 0, Envelope.NO_TTL, List.of());
+        return new Envelope(
+                "",
+                tag,
+                List.of(),
+                List.of(),
+                ID,
+                metadata.toBytes(),
+                true,
+                Envelope.NO_PRIORITY,
+                Envelope.NO_TTL,
+                List.of());
     }
 
     @Override
