@@ -6,7 +6,9 @@ import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Death;
+import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.LastDeath;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.queue.Cursor;
@@ -181,23 +183,31 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
 
     private @Nullable String requeue(Message message) {
         Envelope envelope = message.envelope();
-        Death death = envelope.deaths().isEmpty() ? null : envelope.deaths().get(0);
+        Dialect dialect = services.blobs().dialectOf(envelope);
+        LastDeath death = lastDeathOf(envelope, dialect);
         String name = toQueue != null ? toQueue : death == null ? null : death.queue();
         if (name == null) {
             return "it was not dead-lettered, so name a queue to send it to";
         }
-        Queue target = find(name);
+        Queue target = toQueue == null && envelope.deaths().isEmpty() ? Queue.in(vhost, name) : find(name);
         if (target == null || !rights.may(Right.WRITE, target.guardedName())) {
             return vhost.describeQueue(name) + (target == null ? " is missing" : " is not writable for this user");
         }
         if (death != null) {
-            envelope =
-                    envelope.readdressed(death.exchange(), death.routingKeys().get(0), List.of());
+            envelope = dialect.revived(envelope).readdressed(death.exchange(), death.routingKey(), List.of());
         }
         return services.enqueuer().requeue(target, message.withEnvelope(envelope));
     }
 
-    /** A death names a queue by its name, and a channel by its address. */
+    private static @Nullable LastDeath lastDeathOf(Envelope envelope, Dialect dialect) {
+        if (envelope.deaths().isEmpty()) {
+            return dialect.deathElsewhere(envelope);
+        }
+        Death last = envelope.deaths().get(0);
+        return new LastDeath(last.queue(), last.exchange(), last.routingKeys().get(0));
+    }
+
+    /** A death in this broker names a queue by its name, and a channel by its address. */
     private @Nullable Queue find(String name) {
         Queue queue = Queue.in(vhost, name);
         if (queue != null || !name.matches("channel:.+/[^/]+")) {

@@ -59,6 +59,13 @@ public interface Dialect {
         return value == null ? null : value.show();
     }
 
+    /**
+     * Returns where the message last died on another broker, if its properties say so. Its publisher may have made that up.
+     */
+    default @Nullable LastDeath deathElsewhere(Envelope envelope) {
+        return null;
+    }
+
     /** Returns the envelope of a dead letter that is given a fresh start. */
     default Envelope revived(Envelope envelope) {
         return envelope;

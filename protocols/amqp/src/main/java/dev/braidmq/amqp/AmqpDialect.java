@@ -4,6 +4,7 @@ import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.Property;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.message.LastDeath;
 import dev.braidmq.engine.value.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,5 +51,16 @@ public final class AmqpDialect implements Dialect {
         return property == Property.TIMESTAMP
                 ? new Value.Time(properties.read(property).longInt())
                 : new Value.Chars(properties.read(property).shortString());
+    }
+
+    @Override
+    public @Nullable LastDeath deathElsewhere(Envelope envelope) {
+        return DeathHeaders.last(Properties.stored(envelope.properties()).headers());
+    }
+
+    @Override
+    public Envelope revived(Envelope envelope) {
+        return envelope.withProperties(
+                DeathHeaders.without(Properties.stored(envelope.properties())).bytes());
     }
 }
