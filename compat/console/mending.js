@@ -75,6 +75,30 @@ export const mending = {
     await call('DELETE', '/api/queues/%2F/overflow');
   },
 
+  async 'reads the delayed messages of an exchange, and purges them'(visitor) {
+    const { page } = visitor;
+    await withAmqp(async (channel) => {
+      await channel.assertExchange('reminders', 'x-delayed-message', { arguments: { 'x-delayed-type': 'fanout' } });
+      for (let number = 1; number <= 30; number++) {
+        channel.publish('reminders', '', Buffer.from(`reminder ${number}.`), { headers: { 'x-delay': 86_400_000 } });
+      }
+      await channel.waitForConfirms();
+    });
+    await visitor.open('/exchanges/%2F/reminders', 'reminders');
+    await page.getByRole('link', { name: 'Delayed' }).click();
+    await visitor.sees('reminder 25.');
+    await visitor.button('Next').click();
+    await page.getByRole('button', { name: /reminder 30\./ }).click();
+    await visitor.sees(/Due\s*\d{4}-/);
+
+    await visitor.button('Purge delayed').click();
+    await visitor.sees('30 delayed messages', visitor.dialog);
+    await visitor.confirm('Purge');
+    await visitor.sees('Purged 30 delayed messages');
+    assert.deepEqual(await call('GET', `${OWN}/delayed/%2F`), []);
+    await call('DELETE', '/api/exchanges/%2F/reminders');
+  },
+
   async 'replays a group, and warns when its members differ'(visitor) {
     await call('PUT', `${OWN}/topics/%2F/stock`, {});
     for (const payload of ['a', 'b', 'c', 'd']) {

@@ -88,6 +88,7 @@ final class Metrics {
                 .thenApply(totals -> {
                     addClients(out, vhosts);
                     new UndeliveredMetrics(catalog, vhosts).addTo(out);
+                    DelayedMetrics.addTo(out, catalog, vhosts, perObject);
                     addRabbitTotals(out, vhosts, totals);
                     if (perObject) {
                         addQueues(out, catalog.queues(vhosts));

@@ -134,6 +134,17 @@ class MessagesTest extends WithCommands {
     }
 
     @Test
+    void delayedMessagesAreCountedShownAndPurged() throws Exception {
+        ok("exchange create later --type x-delayed-message x-delayed-type=fanout");
+        ok("publish exchange:later reminder --header x-delay=60000");
+
+        assertThat(ok("delayed")).containsPattern("exchange:later +1 +8 ?B");
+        assertThat(ok("peek exchange:later --delayed")).contains("  due ", "reminder");
+        assertThat(ok("purge exchange:later --delayed --yes")).startsWith("Purged 1 delayed message of");
+        assertThat(ok("delayed")).doesNotContain("later");
+    }
+
+    @Test
     void deadLettersThatWaitAreNamedAndPurgedApartFromTheirQueue() throws Exception {
         ok("queue create q dead-letter-exchange= dead-letter-routing-key=nowhere dead-letter-strategy=at-least-once"
                 + " overflow=reject-publish message-ttl=0");

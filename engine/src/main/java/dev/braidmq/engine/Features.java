@@ -327,6 +327,7 @@ final class Features {
                 widening,
                 forGroups,
                 delays,
+                state.delays(),
                 deadLettering);
 
         // Clients and operators.

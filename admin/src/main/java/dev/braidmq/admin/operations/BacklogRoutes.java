@@ -69,21 +69,33 @@ final class BacklogRoutes {
         MessagePage shown = new MessagePage(context, form.whole("limit", 1, MAX_PAGE_MESSAGES, 20), (int)
                 form.whole("max_body", 0, MessagePage.MAX_BODY_BYTES, 64 << 10));
         Peek.Viewer viewer = (delivery, id, held, note) -> {
-            Delivery.Position position = delivery.position();
-            shown.add(delivery)
-                    .put("id", id)
+            show(shown, delivery, id)
                     .put("held", held)
-                    .put("time_ms", delivery.timeMillis() == 0 ? null : Long.valueOf(delivery.timeMillis()))
-                    .put("partition", position == null ? null : Integer.valueOf(position.partition()))
-                    .put("offset", position == null ? null : Long.valueOf(position.offset()))
                     .set("undeliverable", note == null ? null : UndeliverableRoutes.describe(note));
             return shown.hasRoom();
         };
-        return request.inSlowSession(
-                        session -> session.backlogs().peek(addressIn(form), start, selectionIn(form), viewer))
+        Peek.DelayedViewer delayedViewer = (delivery, id, dueMillis) -> {
+            show(shown, delivery, id).put("due_ms", dueMillis);
+            return shown.hasRoom();
+        };
+        return request.inSlowSession(session -> form.flag("delayed", false)
+                        ? session.backlogs().peekDelayed(addressIn(form), start, selectionIn(form), delayedViewer)
+                        : session.backlogs().peek(addressIn(form), start, selectionIn(form), viewer))
                 .thenCompose(page -> shown.loaded()
                         .thenApply(loaded -> () -> progress(page.next(), page.atEnd(), page.looked())
                                 .set("messages", shown.toJson(false))));
+    }
+
+    private static ObjectNode show(MessagePage page, Delivery delivery, String id) {
+        Delivery.Position position = delivery.position();
+        return page.add(delivery)
+                .put("id", id)
+                .put("held", false)
+                .put("time_ms", delivery.timeMillis() == 0 ? null : Long.valueOf(delivery.timeMillis()))
+                .putNull("due_ms")
+                .put("partition", position == null ? null : Integer.valueOf(position.partition()))
+                .put("offset", position == null ? null : Long.valueOf(position.offset()))
+                .putNull("undeliverable");
     }
 
     private static CompletableFuture<Response> redrive(Request request) {

@@ -35,6 +35,7 @@ public final class BraidApi {
         new LinkRoutes(context, lists).addTo(routes);
         new BacklogRoutes(context, readings).addTo(routes);
         new UndeliverableRoutes(context, lists).addTo(routes);
+        new DelayedRoutes(context, lists).addTo(routes);
         new DamageRoutes(context, lists).addTo(routes);
         new PublishRoutes(context).addTo(routes);
         new BackupRoutes(context).addTo(routes);

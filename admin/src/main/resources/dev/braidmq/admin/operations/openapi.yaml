@@ -52,6 +52,36 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Space"}
         default: {$ref: "#/components/responses/Error"}
+  /delayed:
+    get:
+      summary: Count the delayed messages and retries that wait, by address
+      parameters:
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/use_regex"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/sort_reverse"
+        - $ref: "#/components/parameters/columns"
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/page_size"
+      responses:
+        "200": {$ref: "#/components/responses/DelayedRows"}
+        default: {$ref: "#/components/responses/Error"}
+  /delayed/{vhost}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    get:
+      summary: Count the delayed messages and retries that wait in a vhost, by address
+      parameters:
+        - $ref: "#/components/parameters/filter"
+        - $ref: "#/components/parameters/use_regex"
+        - $ref: "#/components/parameters/sort"
+        - $ref: "#/components/parameters/sort_reverse"
+        - $ref: "#/components/parameters/columns"
+        - $ref: "#/components/parameters/page"
+        - $ref: "#/components/parameters/page_size"
+      responses:
+        "200": {$ref: "#/components/responses/DelayedRows"}
+        default: {$ref: "#/components/responses/Error"}
   /delayed/{vhost}/purge:
     parameters:
       - $ref: "#/components/parameters/vhost"
@@ -912,6 +942,14 @@ components:
             oneOf:
               - {type: array, items: {$ref: "#/components/schemas/Group"}}
               - $ref: "#/components/schemas/Page"
+    DelayedRows:
+      description: All of them, or a page
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - {type: array, items: {$ref: "#/components/schemas/Delayed"}}
+              - $ref: "#/components/schemas/Page"
     Lists:
       description: All of them, or a page
       content:
@@ -1078,6 +1116,13 @@ components:
               offset: {type: integer, description: Of the oldest unfinished message.}
               end_offset: {type: integer}
               lag: {type: integer}
+    Delayed:
+      description: Its name is an address, such as exchange:NAME, to peek at or purge.
+      allOf:
+        - $ref: "#/components/schemas/Named"
+      properties:
+        messages: {type: integer}
+        bytes: {type: integer, description: The size of their bodies.}
     List:
       allOf:
         - $ref: "#/components/schemas/Named"
@@ -1147,6 +1192,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/Selection"
       properties:
+        delayed: {type: boolean, description: Show the delayed messages and retries that wait for the address. Not with at_end or since.}
         at_end: {type: boolean, description: Begin after the newest message.}
         since: {type: integer, description: Begin at this time in milliseconds since 1970.}
         skip: {type: integer, description: Begin so many messages further on.}
@@ -1162,6 +1208,7 @@ components:
             properties:
               id: {type: string}
               time_ms: {type: integer, nullable: true, description: When it arrived. A list's items have no time.}
+              due_ms: {type: integer, nullable: true, description: When a delayed message is due.}
               partition: {type: integer, nullable: true}
               offset: {type: integer, nullable: true}
               held: {type: boolean, description: Whether a consumer has it.}

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.braidmq.broker.fixture.Messages;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Locale;
@@ -45,6 +46,11 @@ class OpenApiTest extends WithApi {
         publish("topics/%2F/t", "a");
         publish("lists/%2F/l", "a");
 
+        channel.exchangeDeclare("later", "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout"));
+        client.publish("later", "", Messages.withHeaders(Map.of("x-delay", 60_000)), "a");
+
+        check("Delayed", own("/delayed").get(0));
+        check("Peeked", api().post(OWN + "/peek/%2F", Map.of("address", "exchange:later", "delayed", true)));
         check("Status", own("/status"));
         check("Space", own("/space"));
         check("Queue", own("/queues/%2F/q"));

@@ -11,6 +11,7 @@ import dev.braidmq.cli.remote.broker.ConsumersCommand;
 import dev.braidmq.cli.remote.broker.PerfCommand;
 import dev.braidmq.cli.remote.broker.StatusCommand;
 import dev.braidmq.cli.remote.messages.DamageCommand;
+import dev.braidmq.cli.remote.messages.DelayedCommand;
 import dev.braidmq.cli.remote.messages.PeekCommand;
 import dev.braidmq.cli.remote.messages.PublishCommand;
 import dev.braidmq.cli.remote.messages.RedriveCommand;
@@ -53,6 +54,7 @@ public final class RemoteCommands {
                         new ClusterCommand(shell),
                         new GroupCommand(shell),
                         new ListsCommand(shell),
+                        new DelayedCommand(shell),
                         new UndeliverableCommand(shell),
                         new DamageCommand(shell),
                         new ConnectionCommand(shell),

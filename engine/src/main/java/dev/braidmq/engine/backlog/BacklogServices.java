@@ -1,6 +1,7 @@
 package dev.braidmq.engine.backlog;
 
 import dev.braidmq.engine.deadletter.DeadLettering;
+import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
@@ -27,4 +28,5 @@ public record BacklogServices(
         Widening widening,
         GroupServices groups,
         Delays delays,
+        DelayTable delayTable,
         DeadLettering deadLettering) {}

@@ -14,14 +14,17 @@ import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.topic.Channel;
+import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +85,26 @@ public final class Backlogs {
     }
 
     /**
+     * Shows a page of the delayed messages and retries that wait for an exchange, queue or topic, roughly by when they are
+     * due. Those of a topic also wait for its channels and groups.
+     */
+    public CompletableFuture<Peek.Page> peekDelayed(
+            Address address, Peek.Start start, Selection selection, Peek.DelayedViewer viewer) {
+        topicRights.requireOn(Right.READ, address);
+        List<Destination> targets = switch (address.kind()) {
+            case EXCHANGE -> services.delayTable().exchangesNamed(vhost, address.name());
+            case QUEUE, TOPIC -> List.of(mailboxAt(address));
+            case CHANNEL -> List.of(mailboxAt(address), Topic.require(vhost, address.name()));
+            case GROUP -> List.of(offsetsAt(address).topic());
+            case LIST, UNDELIVERABLE -> throw noDelayLeadsTo(address);
+        };
+        if (targets.isEmpty()) {
+            throw Refusal.notFound("no " + vhost.describeExchange(address.name()));
+        }
+        return new DelayedPeek(services, Set.copyOf(targets), start, selection, viewer).start(reads, rights);
+    }
+
+    /**
      * Sends some of the dead letters in a queue, or in a group's dead-letter topic, back to where they died.
      *
      * @param toQueue where a queue's messages go instead, whether or not they have died
@@ -134,7 +157,7 @@ public final class Backlogs {
     public long purgeDelayed(Address address) {
         topicRights.requireOn(address.kind() == Address.Kind.TOPIC ? Right.CONFIGURE : Right.READ, address);
         if (address.kind() == Address.Kind.GROUP || address.kind() == Address.Kind.UNDELIVERABLE) {
-            throw Refusal.precondition("no delay leads to " + address + "; name an exchange, queue, topic or channel");
+            throw noDelayLeadsTo(address);
         }
         boolean isExchange = address.kind() == Address.Kind.EXCHANGE;
         Destination target = isExchange ? vhost.find(address) : mailboxAt(address);
@@ -194,6 +217,10 @@ public final class Backlogs {
         topicRights.requireOn(Right.READ, address);
         topicRights.requireOn(Right.CONFIGURE, address);
         return new Spread(services, offsetsAt(address), partitions, order).start(reads, rights);
+    }
+
+    private static Refusal noDelayLeadsTo(Address address) {
+        return Refusal.precondition("no delay leads to " + address + "; name an exchange, queue, topic or channel");
     }
 
     private boolean namesEmptyStore(Address address) {

@@ -30,6 +30,12 @@ public final class Peek {
         boolean view(Delivery delivery, String id, boolean held, @Nullable UndeliverableNote note);
     }
 
+    /** Takes the delayed messages that match. */
+    public interface DelayedViewer {
+        /** Copies what it needs of a message that is due at a time, and returns whether it wants another. */
+        boolean view(Delivery delivery, String id, long dueMillis);
+    }
+
     /**
      * How a page ended. A search answers after a bounded amount of work, so a page that is not the last may be empty.
      *

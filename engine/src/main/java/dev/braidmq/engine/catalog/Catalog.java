@@ -40,6 +40,7 @@ import dev.braidmq.store.Store;
 import dev.braidmq.store.space.Headroom;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -266,6 +267,20 @@ public final class Catalog {
             statistics.flowsByProtocol(vhost).forEach((protocol, flow) -> flows.merge(protocol, flow, Flow::plus));
         }
         return flows;
+    }
+
+    /** Returns the addresses for which any delayed messages or retries wait. */
+    public Roster<DelayedView> delayed(List<String> vhosts) {
+        return DelayedView.allIn(Set.copyOf(vhosts), state.delays());
+    }
+
+    /** Returns how many wait in each vhost that has any. */
+    public Map<String, Long> delayedCounts() {
+        Map<String, Long> counts = new HashMap<>();
+        for (Destination target : state.delays().targets()) {
+            counts.merge(target.vhost().name(), state.delays().heldFor(target).count(), Long::sum);
+        }
+        return counts;
     }
 
     /** Returns what holds disk space. The views named {@link SpaceHolder#SMALL_KEYS} are one for each key. */

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,18 @@ public final class DelayTable implements DurableState, VhostTable.Listener, Dest
     /** Returns the destinations and orphans that have any timers. */
     public List<Destination> targets() {
         return List.copyOf(counts.keySet());
+    }
+
+    /** Returns the exchange that has a name, if there is one, and the orphans that had it. */
+    public List<Destination> exchangesNamed(Vhost vhost, String name) {
+        return Stream.concat(
+                        Stream.ofNullable(vhost.find(Address.Kind.EXCHANGE, name)), orphansOf(vhost, name).stream())
+                .toList();
+    }
+
+    /** Returns where a timer leads, if anywhere. */
+    public @Nullable Destination destinationOf(Entry timer) {
+        return targetOf(Timers.targetOf(timer.tag()));
     }
 
     /** Returns the orphans that had a name. */

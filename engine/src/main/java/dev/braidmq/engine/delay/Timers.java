@@ -123,6 +123,20 @@ final class Timers {
         return first == null ? null : first.getValue();
     }
 
+    /** Returns the bucket that follows a slot: by their starts, and of equals the coarser first. */
+    @Nullable
+    Bucket after(Slot slot) {
+        Bucket first = null;
+        for (int level = 0; level < LEVELS; level++) {
+            Map.Entry<Long, Bucket> next =
+                    levels.get(level).ceilingEntry(slot.startMillis + (level < slot.level ? 0 : 1));
+            if (next != null && (first == null || next.getKey() <= first.slot.startMillis)) {
+                first = next.getValue();
+            }
+        }
+        return first;
+    }
+
     List<Bucket> buckets() {
         return levels.stream().flatMap(level -> level.values().stream()).toList();
     }

@@ -2,9 +2,12 @@ package dev.braidmq.engine.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.engine.backlog.Peek;
+import dev.braidmq.engine.backlog.Selection;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.time.Duration;
@@ -83,5 +86,55 @@ class DelaysTest {
         });
 
         assertThat(broker.session().exchanges().delayedCount("later")).isEqualTo(19_500);
+    }
+
+    @Test
+    void aPeekFindsItsOwnAmongOthersOnDiskWithoutReadingThemAndLeavesThemWaiting() throws IOException {
+        broker.declareDelayed("other");
+        for (int id = 0; id < 20_000; id++) {
+            broker.publish(
+                    id % 5000 == 0 ? "later" : "other",
+                    "",
+                    TestMessage.of(id, 10).delayedBy(WEEK_MILLIS));
+        }
+        broker.commit();
+        broker.cutPowerAndStart();
+        List<Integer> seen = new ArrayList<>();
+
+        Peek.Page page = peek(null, Integer.MAX_VALUE, seen);
+
+        assertThat(seen).containsExactly(0, 5000, 10_000, 15_000);
+        assertThat(page.looked()).isEqualTo(4);
+        assertThat(page.atEnd()).isTrue();
+        assertThat(broker.session().exchanges().delayedCount("later")).isEqualTo(4);
+    }
+
+    @Test
+    void pagesMissNoMessageWhoseTimerMovesBetweenThem() {
+        long hourMillis = 3_600_000;
+        for (int id = 0; id < 100; id++) {
+            broker.publish("later", "", TestMessage.of(id, 10).delayedBy(hourMillis + (99 - id) * 37L));
+        }
+        List<Integer> seen = new ArrayList<>();
+
+        Peek.Page page = peek(null, 10, seen);
+        for (long leftMillis = hourMillis; !page.atEnd(); leftMillis -= leftMillis * 9 / 10) {
+            broker.run(leftMillis * 9 / 10);
+            page = peek(page.next(), 10, seen);
+        }
+
+        assertThat(seen).containsAll(TestBroker.ids(0, 100)).hasSizeGreaterThan(100);
+        assertThat(broker.count("later")).isZero();
+    }
+
+    private Peek.Page peek(String position, int limit, List<Integer> seen) {
+        int before = seen.size();
+        Peek.Start start = new Peek.Start(position, false, null, 0);
+        return broker.await(broker.session()
+                .backlogs()
+                .peekDelayed(Address.parse("exchange:later"), start, Selection.ALL, (delivery, id, dueMillis) -> {
+                    seen.add(TestMessage.in(delivery.message().envelope()).id());
+                    return seen.size() - before < limit;
+                }));
     }
 }

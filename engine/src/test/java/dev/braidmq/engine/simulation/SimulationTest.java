@@ -47,7 +47,7 @@ class SimulationTest {
                     .containsKeys("OffsetsDeleted", "widened under a sender", "widening refused", "spread")
                     .containsKeys("Entered", "Emerged", "Replayed")
                     .containsKeys("Arrived", "undeliverable redriven", "deletion while dead letters wait")
-                    .containsKeys("clock set back", "clock set ahead", "delays purged")
+                    .containsKeys("clock set back", "clock set ahead", "delays purged", "delays peeked at")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
         }
     }

@@ -10,6 +10,7 @@ import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.nsq.scenarios.NsqSocket;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -109,6 +110,29 @@ class PeekTest extends WithAllClients {
         assertThat(peek("queue:q", Map.of()).findValuesAsText("held")).containsExactly("true", "false");
         assertThat(refusal("/peek/%2F", Map.of("address", "queue:q", "position", "nonsense")))
                 .startsWith("400");
+    }
+
+    @Test
+    void whatNsqAndRocketMqDelayIsCountedShownAndPurgedWhereItWaits() throws Exception {
+        try (var nsq = new NsqSocket(broker.address("nsq")).write(bytes("  V2"))) {
+            nsq.send("PUB t", "requeued").ok().subscribe("t", "c", 1);
+            nsq.send("REQ " + nsq.next().id() + " 60000")
+                    .send("DPUB t 600000", "deferred")
+                    .ok();
+        }
+        var compressed = new Message("t", bytes("x".repeat(9000)));
+        compressed.setDelayTimeLevel(18);
+        producer().send(compressed);
+        var delayed = Map.of("delayed", true, "max_body", 8);
+
+        assertThat(broker.http().get(OWN + "/delayed?sort=name").valueStream())
+                .map(row -> row.get("name").asText() + " " + row.get("messages"))
+                .containsExactly("channel:t/c 1", "topic:t 2");
+        assertThat(bodies(peek("topic:t", delayed))).containsExactly("deferred", "xxxxxxxx");
+        assertThat(bodies(peek("channel:t/c", delayed))).containsExactly("requeued", "deferred", "xxxxxxxx");
+
+        post("/delayed/%2F/purge", Map.of("address", "topic:t"));
+        assertThat(bodies(peek("channel:t/c", delayed))).containsExactly("requeued");
     }
 
     private JsonNode peek(String address, Map<String, ?> options) throws IOException {

@@ -72,6 +72,9 @@ final class DisplayOptions {
         return Stream.of(
                         "id " + message.path("id").asText(),
                         timeMillis == 0 ? "" : Formats.time(timeMillis),
+                        message.hasNonNull("due_ms")
+                                ? "due " + Formats.time(message.path("due_ms").asLong())
+                                : "",
                         Formats.size(message.path("payload_bytes").asLong()),
                         labelled("exchange", message.path("exchange")),
                         labelled("key", message.path("routing_key")),

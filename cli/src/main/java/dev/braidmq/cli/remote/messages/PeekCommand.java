@@ -21,7 +21,8 @@ import picocli.CommandLine.Parameters;
             "",
             "Examples:",
             "  braid peek queue:orders --text timeout",
-            "  braid peek topic:events --since 10m --header region=eu"
+            "  braid peek topic:events --since 10m --header region=eu",
+            "  braid peek exchange:reminders --delayed"
         })
 @SuppressWarnings("NullAway.Init")
 public // Picocli sets the fields.
@@ -51,6 +52,11 @@ final class PeekCommand extends RemoteCommand {
     @Option(names = "--after", paramLabel = "POSITION", description = "Go on where the last page ended.")
     private @Nullable String after;
 
+    @Option(
+            names = "--delayed",
+            description = "Show the delayed messages and retries that wait for it instead. It may be exchange:NAME.")
+    private boolean delayed;
+
     @Mixin
     private SearchOptions search;
 
@@ -68,6 +74,7 @@ final class PeekCommand extends RemoteCommand {
     @Override
     protected void run() {
         ObjectNode request = search.request(address)
+                .put("delayed", delayed)
                 .put("position", after)
                 .put("since", sinceMillis)
                 .put("skip", after == null ? skip : 0);

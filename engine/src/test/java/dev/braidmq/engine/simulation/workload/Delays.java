@@ -2,6 +2,8 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.backlog.Peek;
+import dev.braidmq.engine.backlog.Selection;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.model.Event;
@@ -9,7 +11,10 @@ import dev.braidmq.engine.simulation.model.Model;
 import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.engine.simulation.world.World;
+import dev.braidmq.engine.value.Address;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** Delayed messages, which fire exactly once, never early, and soon after their time. */
 public final class Delays {
@@ -37,10 +42,26 @@ public final class Delays {
         }
     }
 
+    record Peeked(TestMessage message) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            require(model.timers.containsKey(message), "no such timer is set");
+        }
+    }
+
+    /** A peek has gone through all timers, and has not shown some messages that were waiting when it began. */
+    record PeekEnded(Set<TestMessage> unseen) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            unseen.forEach(message -> require(!model.timers.containsKey(message), "a peek missed %s", message));
+        }
+    }
+
     static List<Operation> operations() {
         return List.of(
                 new Operation(30, (client, model) -> publish(client)),
-                new Operation(2, (client, model) -> count(client)));
+                new Operation(2, (client, model) -> count(client)),
+                new Operation(1, (client, model) -> peek(client, new HashSet<>(model.timers.keySet()))));
     }
 
     static TestMessage delayIfSentTo(String exchange, TestMessage message, World world) {
@@ -64,5 +85,26 @@ public final class Delays {
     private static void publish(Client client) {
         TestMessage message = delayIfSentTo(Plan.DELAY_EXCHANGE, client.world.smallMessage(false), client.world);
         Publishing.publishIfAllowed(client, new Publishing.Publication(message, Plan.DELAY_EXCHANGE, ""));
+    }
+
+    /** Timers move and fire while it waits for the disk. A peek that the disk fails is given up. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private static void peek(Client client, Set<TestMessage> unseen) {
+        Address address = Address.of(Address.Kind.EXCHANGE, Plan.DELAY_EXCHANGE);
+        Peek.DelayedViewer viewer = (delivery, id, dueMillis) -> {
+            TestMessage message = TestMessage.in(delivery.message().envelope());
+            client.note(new Peeked(message));
+            unseen.remove(message);
+            return true;
+        };
+        client.session
+                .backlogs()
+                .peekDelayed(address, Peek.Start.FIRST, Selection.ALL, viewer)
+                .thenAccept(page -> {
+                    client.note(new PeekEnded(unseen));
+                    if (page.looked() > 0) {
+                        client.world.coverage.hit("delays peeked at");
+                    }
+                });
     }
 }

@@ -73,7 +73,7 @@
  */
 
 /**
- * @typedef {{id: string, time_ms: number | null, partition: number | null, offset: number | null, held: boolean,
+ * @typedef {{id: string, time_ms: number | null, due_ms: number | null, partition: number | null, offset: number | null, held: boolean,
  *   redelivered: boolean, exchange: string, routing_key: string, properties: Table & {headers?: Table},
  *   payload_bytes: number, payload_encoding: string, payload: string,
  *   undeliverable: {reason: string, explanation: string, source: string, target: string} | null}} Message

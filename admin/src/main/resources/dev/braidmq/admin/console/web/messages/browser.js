@@ -4,6 +4,7 @@ import { place, setQuery } from '../core/location.js';
 import { refresh, usePoll } from '../core/poll.js';
 import { useStore } from '../core/store.js';
 import { classes, html, useState, valueOf } from '../core/ui.js';
+import { PurgeDelayedButton } from '../parts/actions.js';
 import { Chip, Empty, Name, Pending } from '../parts/bits.js';
 import { SearchBox } from '../parts/search.js';
 import { glimpseOf } from './body.js';
@@ -14,13 +15,13 @@ import { canRedrive, RedriveButton } from './redrive.js';
 /** @import { Message, Selection, Thing } from '../core/types.js' */
 /** @import { Page, Start } from './peek.js' */
 
-/** @param {{thing: Thing, total: number}} props */
-export function Browser({ thing, total }) {
+/** @param {{thing: Thing, total: number, delayed?: boolean}} props where `delayed` asks for the messages that wait for it */
+export function Browser({ thing, total, delayed = false }) {
   const { text, key, header, since } = useStore(place).query;
   const [name, ...value] = (header ?? '').split('=');
   /** @type {Selection} */
   const selection = { text, key, headers: header ? { [name.trim()]: value.join('=').trim() } : undefined };
-  const first = { since: Math.max(0, new Date(since).getTime()) || undefined };
+  const first = delayed ? { delayed } : { since: Math.max(0, new Date(since).getTime()) || undefined };
   const box = (/** @type {string} */ field, /** @type {string} */ label, current = '') =>
     html`<${SearchBox} label=${label} value=${current} onSearch=${(/** @type {string} */ typed) => setQuery({ [field]: typed })} />`;
   return html`
@@ -29,11 +30,14 @@ export function Browser({ thing, total }) {
         ${box('text', 'Text in the body', text)}
         ${thing.kind !== 'list' && html`
           ${box('key', 'Key, tag or id', key)} ${box('header', 'Header, or header=value', header)}
+        `}
+        ${thing.kind !== 'list' && !delayed && html`
           <label class="inline">
             Since
             <input type="datetime-local" value=${since ?? ''} onChange=${(/** @type {Event} */ event) => setQuery({ since: valueOf(event) })} />
           </label>
         `}
+        ${delayed && html`<${PurgeDelayedButton} thing=${thing} messages=${total} />`}
       </div>
       <${Pages} key=${JSON.stringify([selection, first])} thing=${thing} total=${total} selection=${selection} first=${first} />
     </div>
@@ -51,7 +55,8 @@ function Pages({ thing, total, selection, first }) {
   }
   const isSearch = Object.values(selection).some(Boolean);
   const isPart = isSearch || first.since !== undefined;
-  const hasDead = canRedrive(thing) && (thing.kind !== 'queue' || page.messages.some((one) => deathsOf(one).length > 0));
+  const { delayed } = first;
+  const hasDead = !delayed && canRedrive(thing) && (thing.kind !== 'queue' || page.messages.some((one) => deathsOf(one).length > 0));
   const ids = ticked.filter((id) => page.messages.some((message) => message.id === id));
   const tick = (/** @type {string} */ id) => setTicked(ids.includes(id) ? ids.filter((other) => other !== id) : [...ids, id]);
   const row = (/** @type {Message} */ message) => html`
@@ -71,9 +76,9 @@ function Pages({ thing, total, selection, first }) {
       <span>${isSearch ? `${count(page.messages.length)} found among ${count(page.looked)}.` : 'Reading here consumes nothing.'}</span>
       <button onClick=${refresh}>Reload</button>
       <button disabled=${trail.length === 1} onClick=${() => setTrail(trail.slice(0, -1))}>Back</button>
-      <button disabled=${page.at_end || !isCurrent} onClick=${() => setTrail([...trail, { position: page.next }])}>Next</button>
+      <button disabled=${page.at_end || !isCurrent} onClick=${() => setTrail([...trail, { delayed, position: page.next }])}>Next</button>
       ${!isPart && html`
-        <button disabled=${page.at_end} onClick=${() => setTrail([...trail, { skip: Math.max(0, total - PAGE_MESSAGES) }])}>Last</button>
+        <button disabled=${page.at_end} onClick=${() => setTrail([...trail, { delayed, skip: Math.max(0, total - PAGE_MESSAGES) }])}>Last</button>
       `}
     </nav>
   `;
@@ -102,6 +107,7 @@ function Row({ thing, start, message, isTicked, onTick }) {
           ${message.routing_key && html`<code class="routing minor"><${Name} text=${message.routing_key} /></code>`}
           <code class="glimpse"><bdi>${glimpseOf(message)}</bdi></code>
           ${death && html`<${Chip} tone="warn minor">${printable(String(death.reason)).slice(0, 20)}<//>`}
+          ${message.due_ms !== null && html`<${Chip} tone="calm minor">due ${moment(message.due_ms)}<//>`}
           ${message.held && html`<${Chip} tone="calm minor">with a consumer<//>`}
           <span class="size minor">${bytes(message.payload_bytes)}</span>
         </button>

@@ -54,6 +54,7 @@ export function Opened({ vhost, message, whole }) {
   /** @type {Parameters<typeof Facts>[0]['items']} */
   const facts = [
     message.time_ms !== null && ['Arrived', moment(message.time_ms)],
+    message.due_ms !== null && ['Due', moment(message.due_ms)],
     message.exchange !== '' && ['Exchange', html`<${ThingLink} plain thing=${thingOf('exchange', { vhost, name: message.exchange })} />`],
     message.routing_key !== '' && ['Key', html`<code><${Name} text=${message.routing_key} /></code>`],
     message.offset !== null && ['Offset', `${count(message.offset)} in partition ${message.partition}`],

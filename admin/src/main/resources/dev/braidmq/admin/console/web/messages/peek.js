@@ -11,7 +11,7 @@ export const PAGE_MESSAGES = 25;
 const SEARCH_MS = 2000;
 const MAX_BODY_BYTES = 16 << 20;
 
-/** @typedef {{position?: string, since?: number, skip?: number}} Start */
+/** @typedef {{position?: string, since?: number, skip?: number, delayed?: boolean}} Start */
 /** @typedef {{messages: Message[], next: string, at_end: boolean, looked: number}} Page */
 
 /**
@@ -30,7 +30,7 @@ export async function readPage(thing, start, selection) {
   const deadline = performance.now() + SEARCH_MS;
   let page = await peek(thing, { ...selection, ...start, limit: PAGE_MESSAGES });
   while (!page.at_end && page.messages.length < PAGE_MESSAGES && performance.now() < deadline) {
-    const more = await peek(thing, { ...selection, position: page.next, limit: PAGE_MESSAGES - page.messages.length });
+    const more = await peek(thing, { ...selection, delayed: start.delayed, position: page.next, limit: PAGE_MESSAGES - page.messages.length });
     page = { ...more, messages: [...page.messages, ...more.messages], looked: page.looked + more.looked };
   }
   return page;
@@ -49,7 +49,7 @@ export async function readWhole(thing, start, message) {
   const terms = { ids: [message.id], limit: 1, max_body: MAX_BODY_BYTES };
   let page = await peek(thing, { ...terms, ...start });
   while (!page.at_end && page.messages.length === 0) {
-    page = await peek(thing, { ...terms, position: page.next });
+    page = await peek(thing, { ...terms, delayed: start.delayed, position: page.next });
   }
   const [whole] = page.messages;
   // A list's items are named by their places, which shift.

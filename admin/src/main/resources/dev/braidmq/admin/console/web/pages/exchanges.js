@@ -84,7 +84,7 @@ export function ExchangePage({ thing }) {
   ];
   return html`
     <${Detail} thing=${thing} about=${isDefault ? 'A message goes to the queue that its key names.' : TYPES[exchange.type]} buttons=${buttons}
-      figures=${html`<${Figures} items=${figures} />`}>
+      figures=${html`<${Figures} items=${figures} />`} delayed=${exchange.messages_delayed}>
       <${Charts} thing=${thing} rates=${[{ column: 'published', label: 'In', colour: 'first' }, { column: 'delivered', label: 'Routed', colour: 'second' }]} />
       <div class="columns">
         <${Bindings} thing=${thing} outgoing />

@@ -78,7 +78,8 @@ export function GroupPage({ thing }) {
   const about = html`${isChannel ? 'An NSQ channel' : 'A RocketMQ consumer group'} of the topic ${topicOf(group)}${group.paused && ', now paused'}.`;
   const figures = [...backlogFigures(group), group.lost > 0 && ['Lost', count(group.lost), "to the topic's limit"]];
   return html`
-    <${Detail} thing=${thing} about=${about} concern=${concern} buttons=${buttons} figures=${html`<${Figures} items=${figures} />`} messages=${group.backlog}>
+    <${Detail} thing=${thing} about=${about} concern=${concern} buttons=${buttons} figures=${html`<${Figures} items=${figures} />`}
+      messages=${group.backlog} delayed=${group.delayed}>
       <${BacklogCharts} thing=${thing} />
       <div class="columns">
         <${Card} title="Lag by partition"><${ShortTable} columns=${PROGRESS} rows=${group.partition_details} size=${16} /><//>

@@ -87,7 +87,7 @@ export function QueuePage({ thing }) {
   ];
   return html`
     <${Detail} thing=${thing} about=${`A ${traits.filter(Boolean).join(', ')} queue${queue.bytes > 0 ? ` that holds ${bytes(queue.bytes)}` : ''}.`} concern=${concern}
-      buttons=${buttons} figures=${html`<${Figures} items=${backlogFigures(queue)} />`} messages=${queue.backlog}>
+      buttons=${buttons} figures=${html`<${Figures} items=${backlogFigures(queue)} />`} messages=${queue.backlog} delayed=${queue.delayed}>
       <${BacklogCharts} thing=${thing} />
       <div class="columns">
         <div class="stack"><${Consumers} thing=${thing} /><${Bindings} thing=${thing} /></div>

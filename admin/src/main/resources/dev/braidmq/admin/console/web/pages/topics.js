@@ -98,7 +98,7 @@ export function TopicPage({ thing }) {
   const retention = topic.retention_ms !== null && topic.retention_ms < FOREVER_MS ? duration(topic.retention_ms) : 'No limit by age';
   return html`
     <${Detail} thing=${thing} about=${`A ${topic.paused ? 'paused ' : ''}topic with ${plural(topic.partitions, 'partition')}.`} concern=${concern}
-      buttons=${buttons} figures=${html`<${Figures} items=${figures} />`} messages=${topic.messages}>
+      buttons=${buttons} figures=${html`<${Figures} items=${figures} />`} messages=${topic.messages} delayed=${topic.delayed}>
       <${Charts} thing=${thing} held=${['Messages kept', { column: 'ready', label: 'Kept', colour: 'first' }]} rates=${rates} />
       <${Card} title="Channels and groups" aside=${may('configure', thing) && html`<button class="small" onClick=${() => addChannel(thing)}>Add a channel</button>`}>
         <${InsetTable} path=${own('groups', thing.vhost, thing.name)} columns=${[GROUP_COLUMN, KIND_COLUMN, ...BACKLOG_COLUMNS]} sort="-backlog"

@@ -37,6 +37,24 @@ export function PurgeButton({ thing, messages }) {
   return may(thing.kind === 'topic' ? 'configure' : 'read', thing) && html`<button class="danger" disabled=${messages === 0} onClick=${onClick}>Purge</button>`;
 }
 
+/** A topic's delayed messages are for all its readers, so only its own page drops them. @param {{thing: Thing, messages: number}} props */
+export function PurgeDelayedButton({ thing, messages }) {
+  const what = thing.kind === 'channel' ? 'the messages that its consumers have deferred' : plural(messages, 'delayed message');
+  const onClick = () =>
+    ask({
+      title: `Purge what waits for ${described(thing)}?`,
+      about: html`This deletes <b>${what}</b>, whatever you have searched for, and any that are delayed before you confirm. It cannot be undone.`,
+      verb: 'Purge',
+      destroys: true,
+      run: async () => {
+        const { purged } = await send('POST', own('delayed', thing.vhost, 'purge'), { address: addressOf(thing) });
+        return `Purged ${plural(purged, 'delayed message')}`;
+      },
+    });
+  const isAllowed = thing.kind !== 'group' && may(thing.kind === 'topic' ? 'configure' : 'read', thing);
+  return isAllowed && html`<button class="danger" disabled=${messages === 0} onClick=${onClick}>Purge delayed</button>`;
+}
+
 /** @param {{damage: Damage}} props */
 export function GiveUpButton({ damage }) {
   const others = damage.other_owners > 0 && `, and from ${plural(damage.other_owners, 'other owner')}`;

@@ -18,16 +18,20 @@ import { Diagnosis } from './concerns.js';
 
 /**
  * @param {{thing: Thing, about?: Content, concern?: Concern, buttons?: Content, figures: Content, messages?: number,
- *   mapped?: Thing, children: Content}} props where `messages` is how many there are to browse, if it holds any
+ *   delayed?: number, mapped?: Thing, children: Content}} props where `messages` is how many there are to browse, if it
+ *   holds any, and `delayed` how many wait for it
  */
-export function Detail({ thing, about, concern, buttons, figures, messages, mapped = thing, children }) {
+export function Detail({ thing, about, concern, buttons, figures, messages, delayed = 0, mapped = thing, children }) {
   const canBrowse = messages !== undefined && may('read', thing);
-  const isBrowsing = useStore(place).query.tab === 'messages' && canBrowse;
+  const { tab } = useStore(place).query;
+  const isDelayed = tab === 'delayed' && may('read', thing);
+  const isBrowsing = isDelayed || (tab === 'messages' && canBrowse);
   const section = thing.kind === 'channel' ? 'groups' : `${thing.kind}s`;
   const above = html`<a href=${href([section])}>${section}</a>${vhostNames().length > 1 && html` in <${Name} text=${thing.vhost} />`}`;
   const tabs = [
     ['Activity', pageOf(thing), !isBrowsing],
-    ...(canBrowse ? [['Messages', pageOf(thing, { tab: 'messages' }), isBrowsing]] : []),
+    ...(canBrowse ? [['Messages', pageOf(thing, { tab: 'messages' }), tab === 'messages']] : []),
+    ...(isDelayed || (delayed > 0 && may('read', thing)) ? [['Delayed', pageOf(thing, { tab: 'delayed' }), isDelayed]] : []),
     ['On the map', mapOf(mapped), false],
   ];
   return html`
@@ -35,7 +39,7 @@ export function Detail({ thing, about, concern, buttons, figures, messages, mapp
     ${concern && html`<${Diagnosis} concern=${concern} />`}
     ${figures}
     <div class="tabbar"><${Tabs} label="Views" tabs=${tabs} />${!isBrowsing && html`<${SpanChoice} />`}</div>
-    ${isBrowsing ? html`<${Browser} thing=${thing} total=${messages} />` : children}
+    ${isBrowsing ? html`<${Browser} thing=${thing} total=${isDelayed ? delayed : messages} delayed=${isDelayed} />` : children}
   `;
 }
 
