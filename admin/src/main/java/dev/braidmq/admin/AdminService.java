@@ -90,7 +90,7 @@ public final class AdminService implements HttpService {
         Routes routes = new Routes(context, new Authentication(context.engine().logins(), sessions));
         new HealthRoutes(context).addTo(routes);
         ManagementApi.addTo(routes, context, node, lists, readings);
-        BraidApi.addTo(routes, context, lists, readings);
+        BraidApi.addTo(routes, context, lists, readings, cluster);
         ConsoleApi.addTo(routes, context, sessions, sampler);
         new ClusterRoutes(context, cluster).addTo(routes);
         new Metrics(context, cluster, tls).addTo(routes);

@@ -5,18 +5,33 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.engine.value.Roster;
 import dev.braidmq.engine.value.Text;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** Prometheus's text format, in which all the samples of one metric stand together. */
 final class Exposition {
     static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
-    private final Document document;
+    private final Consumer<String> text;
+    private final BiConsumer<Roster<String>, Boolean> rows;
     private String name = "";
 
     Exposition(Document document) {
-        this.document = document;
+        this.text = document::text;
+        this.rows = (lines, exactAges) -> document.rows(lines.map(line -> line.getBytes(UTF_8)), "", exactAges);
+    }
+
+    /** Makes one that is written at once, and so is for few samples. */
+    Exposition(StringBuilder out) {
+        this.text = out::append;
+        this.rows = (lines, exactAges) -> IntStream.range(0, lines.size())
+                .mapToObj(lines::view)
+                .filter(Objects::nonNull)
+                .forEach(out::append);
     }
 
     /** Returns a whole gauge that has one sample. */
@@ -31,26 +46,24 @@ final class Exposition {
 
     Exposition metric(String metric, String type, String help) {
         name = metric;
-        document.text(head(metric, type, help));
+        text.accept(head(metric, type, help));
         return this;
     }
 
     /** Adds a sample. The labels are names and values in turn. */
     void sample(Number value, String... labels) {
-        document.text(line(name, value.doubleValue(), labels));
+        text.accept(line(name, value.doubleValue(), labels));
     }
 
     void suffixed(String suffix, Number value, String... labels) {
-        document.text(line(name + suffix, value.doubleValue(), labels));
+        text.accept(line(name + suffix, value.doubleValue(), labels));
     }
 
     /** Adds a sample for each thing. */
     <T> void samples(Roster<T> things, Function<T, String[]> labels, ToDoubleFunction<T> value) {
         String metric = name;
-        document.rows(
-                things.map(thing -> line(metric, value.applyAsDouble(thing), labels.apply(thing))
-                        .getBytes(UTF_8)),
-                "",
+        rows.accept(
+                things.map(thing -> line(metric, value.applyAsDouble(thing), labels.apply(thing))),
                 metric.endsWith("_age_seconds"));
     }
 

@@ -3,7 +3,6 @@ package dev.braidmq.admin;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.braidmq.admin.cluster.ClusterControl;
-import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.cluster.ClusterRoutes;
 import dev.braidmq.admin.node.HealthChecks;
 import dev.braidmq.admin.routing.AccessLevel;
@@ -19,7 +18,6 @@ import dev.braidmq.net.Tls;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
-import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -37,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FollowerService implements HttpService {
     private static final Set<String> OWN =
-            Set.of("/health", "/health/ready", HealthRoutes.CAUGHT_UP, "/metrics", ClusterRoutes.LOCAL);
+            Set.of("/health", "/health/ready", HealthRoutes.CAUGHT_UP, ClusterRoutes.LOCAL);
 
     /** An engine that is being rebuilt may never finish checking a password. */
     private static final int LOGIN_TIMEOUT_SECONDS = 10;
@@ -52,8 +50,9 @@ public final class FollowerService implements HttpService {
     private final HealthChecks checks;
     private final Supplier<Optional<Engine>> engine;
     private final Supplier<AnonymousAccess> withoutUsers;
-    private final @Nullable Tls tls;
+
     private final Executor loop;
+    private final FollowerMetrics metrics;
 
     /** Makes it. The engine is absent while the node has no data, and so no users. */
     public FollowerService(
@@ -62,17 +61,18 @@ public final class FollowerService implements HttpService {
             Supplier<Optional<Engine>> engine,
             Supplier<AnonymousAccess> withoutUsers,
             @Nullable Tls tls,
-            Executor loop) {
-        this.tls = tls;
+            Executor loop,
+            Executor worker) {
         this.cluster = cluster;
         this.checks = checks;
         this.engine = engine;
         this.withoutUsers = withoutUsers;
         this.loop = loop;
+        this.metrics = new FollowerMetrics(cluster, tls, loop, worker);
     }
 
     public static boolean isOwn(String uri) {
-        return OWN.contains(pathOf(uri)) || HealthChecks.has(uri);
+        return OWN.contains(pathOf(uri)) || Metrics.PATHS.contains(pathOf(uri)) || HealthChecks.has(uri);
     }
 
     @Override
@@ -97,14 +97,15 @@ public final class FollowerService implements HttpService {
             return completedFuture(
                     Response.error(405, "this path takes only GET").with("allow", "GET"));
         } else if (HealthChecks.has(call.uri())) {
-            return admit(call, AccessLevel.MANAGEMENT, () -> checks.answer(call.uri()));
+            return admit(call, AccessLevel.MANAGEMENT, () -> completedFuture(checks.answer(call.uri())));
         }
         return switch (pathOf(call.uri())) {
             case "/health" -> completedFuture(health(call, true));
             case "/health/ready" -> completedFuture(health(call, false));
             case HealthRoutes.CAUGHT_UP -> completedFuture(caughtUp(call));
-            case "/metrics" -> admit(call, AccessLevel.SCRAPER, this::metrics);
-            default -> admit(call, AccessLevel.MANAGEMENT, () -> ClusterRoutes.status(cluster));
+            case Metrics.PATH, Metrics.PER_OBJECT, Metrics.DETAILED ->
+                admit(call, AccessLevel.SCRAPER, () -> metrics.scrape(pathOf(call.uri()), engine.get()));
+            default -> admit(call, AccessLevel.MANAGEMENT, () -> completedFuture(ClusterRoutes.status(cluster)));
         };
     }
 
@@ -122,27 +123,20 @@ public final class FollowerService implements HttpService {
         return HealthRoutes.report(ready, problems, problemsFail);
     }
 
-    private Response metrics() {
-        int damage = engine.get().map(open -> open.damage().all().size()).orElse(0);
-        String text = ClusterMetrics.of(cluster)
-                + TlsMetrics.of(tls)
-                + Exposition.gauge(Metrics.DAMAGE, Metrics.DAMAGE_HELP, damage);
-        return Response.bytes(Exposition.CONTENT_TYPE, text.getBytes(StandardCharsets.UTF_8));
-    }
-
     /** It goes by the users that this node has heard of. They may be a moment out of date. */
-    private CompletableFuture<Response> admit(HttpCall call, AccessLevel accessLevel, Supplier<Response> answer) {
+    private CompletableFuture<Response> admit(
+            HttpCall call, AccessLevel accessLevel, Supplier<CompletableFuture<Response>> answer) {
         Optional<Engine> open = engine.get();
         if (open.isEmpty()) {
             boolean isLocal = call.isFromLoopback() && !call.headers().contains("origin");
-            return completedFuture(withoutUsers.get().alwaysServes(isLocal) ? answer.get() : unavailable(NO_DATA));
+            return withoutUsers.get().alwaysServes(isLocal) ? answer.get() : completedFuture(unavailable(NO_DATA));
         }
         return completedFuture(call)
                 .thenCompose(same -> new Authentication(open.get().logins(), any -> null).admit(call, accessLevel))
                 .orTimeout(LOGIN_TIMEOUT_SECONDS, TimeUnit.SECONDS)
-                .handleAsync(
-                        (principal, failure) ->
-                                failure == null ? answer.get() : refusal(call, Failure.causeOf(failure)),
+                .handle((principal, failure) -> Optional.ofNullable(failure).map(Failure::causeOf))
+                .thenComposeAsync(
+                        failure -> failure.isEmpty() ? answer.get() : completedFuture(refusal(call, failure.get())),
                         loop);
     }
 

@@ -44,6 +44,7 @@ final class Demo implements Callable<Integer> {
 
     @Override
     public Integer call() throws StartupException, IOException {
+        LogSetup.passOverClients();
         CompletableFuture<Object> signal = Signals.first("TERM", "INT", "HUP");
         try (Throwaway folder = new Throwaway();
                 Broker broker = Server.start(settings(folder));

@@ -11,17 +11,17 @@ import java.util.Locale;
 
 /** One line for each event, with any stack trace indented below it. Messages are escaped, an exception's included. */
 final class LogLayout extends LayoutBase<ILoggingEvent> {
-    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
+    static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
 
     @Override
     public String doLayout(ILoggingEvent event) {
-        String logger = event.getLoggerName();
+
         StringBuilder out = new StringBuilder(String.format(
                 "%s %-5s %s: %s\n",
                 TIME.format(event.getInstant()),
                 event.getLevel(),
-                logger.substring(logger.lastIndexOf('.') + 1),
+                sourceOf(event),
                 Printable.escape(String.valueOf(event.getFormattedMessage()))));
         if (event.getThrowableProxy() != null) {
             appendTrace(out, "", event.getThrowableProxy());
@@ -29,7 +29,12 @@ final class LogLayout extends LayoutBase<ILoggingEvent> {
         return out.toString();
     }
 
-    private static void appendTrace(StringBuilder out, String relation, IThrowableProxy thrown) {
+    static String sourceOf(ILoggingEvent event) {
+        String logger = event.getLoggerName();
+        return logger.substring(logger.lastIndexOf('.') + 1);
+    }
+
+    static void appendTrace(StringBuilder out, String relation, IThrowableProxy thrown) {
         out.append("  ").append(relation).append(thrown.getClassName());
         if (thrown.getMessage() != null) {
             out.append(": ").append(Printable.escape(thrown.getMessage()));

@@ -6,34 +6,63 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.Layout;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
+import dev.braidmq.broker.config.SettingsException;
+import org.slf4j.LoggerFactory;
 
 /** Sends the log to standard error. Logback finds this class as a service, which spares the start an XML parser. */
 public final class LogSetup extends ContextAwareBase implements Configurator {
+    private static final String OWN_FILE = "logback.configurationFile";
+
     @Override
     public ExecutionStatus configure(LoggerContext context) {
-        if (System.getProperty("logback.configurationFile") != null) {
+        if (System.getProperty(OWN_FILE) != null) {
             return ExecutionStatus.INVOKE_NEXT_IF_ANY;
         }
+
+        Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
+        root.setLevel(Level.WARN);
+        root.addAppender(standardError(context, new LogLayout()));
+        context.getLogger("dev.braidmq").setLevel(Level.toLevel(System.getProperty("braid.log.level"), Level.INFO));
+        // A quieter log must not end the audit trail.
+        context.getLogger("dev.braidmq.audit").setLevel(Level.INFO);
+        // Ratis warns, with stack traces, of what the cluster reports in a line.
+        context.getLogger("org.apache.ratis")
+                .setLevel(Level.toLevel(System.getProperty("ratis.log.level"), Level.ERROR));
+        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+    }
+
+    /** Leaves out what clients do, short of errors. */
+    static void passOverClients() {
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        context.getLogger("dev.braidmq.audit").setLevel(Level.WARN);
+        context.getLogger("dev.braidmq.connections").setLevel(Level.WARN);
+    }
+
+    /** Has all further lines written as JSON. */
+    static void useJson() {
+        if (System.getProperty(OWN_FILE) != null) {
+            throw new SettingsException(
+                    "-D" + OWN_FILE + " decides how the log is written; leave out that or log-format = json");
+        }
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
+        root.detachAndStopAllAppenders();
+        root.addAppender(standardError(context, new JsonLogLayout()));
+    }
+
+    private static ConsoleAppender<ILoggingEvent> standardError(LoggerContext context, Layout<ILoggingEvent> layout) {
         LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
         encoder.setContext(context);
-        encoder.setLayout(new LogLayout());
+        encoder.setLayout(layout);
         encoder.start();
-
         ConsoleAppender<ILoggingEvent> appender = new ConsoleAppender<>();
         appender.setContext(context);
         appender.setTarget("System.err");
         appender.setEncoder(encoder);
         appender.start();
-
-        Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
-        root.setLevel(Level.WARN);
-        root.addAppender(appender);
-        context.getLogger("dev.braidmq").setLevel(Level.toLevel(System.getProperty("braid.log.level"), Level.INFO));
-        // Ratis warns, with stack traces, of what the cluster reports in a line.
-        context.getLogger("org.apache.ratis")
-                .setLevel(Level.toLevel(System.getProperty("ratis.log.level"), Level.ERROR));
-        return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+        return appender;
     }
 }

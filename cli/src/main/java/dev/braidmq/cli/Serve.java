@@ -18,6 +18,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.IModelTransformer;
@@ -50,13 +51,21 @@ final class Serve implements Callable<Integer> {
     private @Nullable Path config;
 
     @Override
-    public Integer call() throws StartupException {
+    public Integer call() {
         forgetLookupsSoon();
         Settings settings = Server.SETTINGS.load(flags(), System.getenv(), config);
+        if (settings.logsJson()) {
+            LogSetup.useJson();
+        }
         CompletableFuture<Object> signal = Signals.first("TERM", "INT");
         CompletableFuture<Broker> started = new CompletableFuture<>();
         Signals.on("HUP", () -> started.join().reload());
-        Broker broker = Server.start(settings);
+        Broker broker;
+        try {
+            broker = Server.start(settings);
+        } catch (StartupException e) {
+            return fail(settings, String.valueOf(e.getMessage()));
+        }
         started.complete(broker);
         try (broker) {
             announce(spec.commandLine().getOut(), broker.addresses());
@@ -70,7 +79,7 @@ final class Serve implements Callable<Integer> {
         } catch (CompletionException e) {
             Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
             String why = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
-            return Braid.fail(spec.commandLine(), "stopped by a fatal error: " + why, ExitCode.SOFTWARE);
+            return fail(settings, "stopped by a fatal error: " + why);
         }
     }
 
@@ -83,6 +92,15 @@ final class Serve implements Callable<Integer> {
             Security.setProperty(LOOKUP_TTL, "1");
             Security.setProperty("networkaddress.cache.negative.ttl", "1");
         }
+    }
+
+    /** Whatever reads a log of JSON must get the last words too. */
+    private int fail(Settings settings, String message) {
+        if (!settings.logsJson()) {
+            return Braid.fail(spec.commandLine(), message, ExitCode.SOFTWARE);
+        }
+        LoggerFactory.getLogger(Serve.class).error("{}", message);
+        return ExitCode.SOFTWARE;
     }
 
     private Map<Setting, String> flags() {

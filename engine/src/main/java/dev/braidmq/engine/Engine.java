@@ -3,6 +3,9 @@ package dev.braidmq.engine;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Users;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.AuditTrail;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.damage.DamageList;
 import dev.braidmq.engine.definitions.Importer;
@@ -151,6 +154,10 @@ public final class Engine implements Closeable {
         return store.end();
     }
 
+    public AuditTrail audit() {
+        return features.audit;
+    }
+
     public Logins logins() {
         return features.logins;
     }
@@ -184,8 +191,11 @@ public final class Engine implements Closeable {
     }
 
     /** Begins a backup that has all that was done so far. It fails with an IOException if none can be taken now. */
-    public CompletableFuture<Backup> backUp() {
-        return store.holdFiles().thenApply(Backup::new);
+    public CompletableFuture<Backup> backUp(Actor by) {
+        return store.holdFiles().thenApply(files -> {
+            by.did(Action.BACKUP.event());
+            return new Backup(files);
+        });
     }
 
     /** Opens a session for someone who has logged in, or refuses. */
@@ -271,6 +281,13 @@ public final class Engine implements Closeable {
         return features.budget.use();
     }
 
+    /** Whether creating things, or writing Redis's keys, is refused for lack of memory. */
+    public boolean isShortOfMemory() {
+        return features.budget.problem() != null
+                || features.keyspace.budgetProblem() != null
+                || features.keyspace.isFull();
+    }
+
     /** See {@link MemoryBudget#hold}. */
     public Runnable holdMemory(long bytes, String what) {
         return features.budget.hold(bytes, what);
@@ -344,6 +361,7 @@ public final class Engine implements Closeable {
     /** Closes the files. The engine's threads must have ended. */
     @Override
     public void close() throws IOException {
+        features.audit.reportLeftOut();
         store.close();
     }
 

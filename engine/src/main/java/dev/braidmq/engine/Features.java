@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.AccessRules;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.access.Users;
+import dev.braidmq.engine.audit.AuditTrail;
 import dev.braidmq.engine.backlog.BacklogServices;
 import dev.braidmq.engine.backlog.Backlogs;
 import dev.braidmq.engine.backlog.UndeliverableRedrive;
@@ -109,6 +110,7 @@ import dev.braidmq.store.space.Headroom;
 final class Features {
     final Recorder recorder;
     final MemoryBudget budget;
+    final AuditTrail audit;
     final Dialects dialects;
     final LargeBodies bodies;
     final RandomNames names;
@@ -178,6 +180,7 @@ final class Features {
                 state.vhosts().ledger(),
                 state.keys().keyspace()::memoryBytes,
                 () -> store.headroom() == Headroom.RESERVE);
+        audit = new AuditTrail(clock, environment.loop());
         names = new RandomNames(environment.random());
         statistics = new Statistics(clock, destinations);
         dialects = new Dialects(options.dialects());
@@ -343,13 +346,14 @@ final class Features {
                 new DamagedValues(keyspace),
                 links));
         AccessRules rules = new AccessRules(options.access(), state.users(), state.vhosts());
-        sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, this::newSession);
-        logins = new Logins(recorder, budget, state.users(), rules, environment);
+        sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, audit, this::newSession);
+        logins = new Logins(recorder, budget, state.users(), rules, audit, environment);
         users = new Users(recorder, budget, state.users(), state.vhosts(), rules, sessions::reviewAccess);
         vhostDeletions =
                 new VhostDeletions(recorder, scheduler, destinations, sessions, dispatchers, links, undeliverables);
         vhosts = new Vhosts(recorder, budget, state.vhosts(), state.exchanges(), vhostDeletions);
-        administrators = new Administrators(budget, users, vhosts, rules, options.access(), environment.random());
+        administrators = new Administrators(
+                audit.operator(), budget, users, vhosts, rules, options.access(), environment.random());
         importer = new Importer(
                 recorder, budget, scheduler, state, forGroups, rules, policies, links, sessions::reviewAccess);
         Ages ages = new Ages(scheduler, destinations, environment.loop());

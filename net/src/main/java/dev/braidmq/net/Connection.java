@@ -65,6 +65,9 @@ public abstract class Connection {
     private boolean outputLost;
     private boolean ended;
     private @Nullable Future<?> closeTimer;
+    private boolean hasSpoken;
+    private @Nullable String closeReason;
+    private boolean closesForError;
 
     protected Connection(Channel channel, CommitGate gate) {
         this(channel, gate, CLOSE_TIMEOUT);
@@ -165,6 +168,33 @@ public abstract class Connection {
     /** Whether the client has finished sending. It may have been killed, so it must not be handed what it could lose. */
     public final boolean hasHungUp() {
         return hungUp;
+    }
+
+    /** Whether the client has sent anything at all, which a check of the port does not. */
+    protected final boolean hasSpoken() {
+        return hasSpoken;
+    }
+
+    /** Says why the connection is about to end, for the log. The first reason counts. */
+    public final void closingBecause(String reason) {
+        if (closeReason == null) {
+            closeReason = reason;
+        }
+    }
+
+    /** Does the same for a reason that an operator should be warned of. */
+    protected final void closingForError(String error) {
+        closesForError |= closeReason == null;
+        closingBecause(error);
+    }
+
+    /** Returns why it has ended. */
+    protected final String closeReason() {
+        return closeReason != null ? closeReason : hungUp ? "the client hung up" : "the broker closed it";
+    }
+
+    protected final boolean closesForError() {
+        return closesForError;
     }
 
     /** Whether output is known not to reach the client. */
@@ -386,6 +416,7 @@ public abstract class Connection {
         public void channelRead(ChannelHandlerContext context, Object bytes) {
             heardSinceAsked = true;
             received.add(((ByteBuf) bytes).readableBytes(), System.nanoTime());
+            hasSpoken = true;
             input = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(channel.alloc(), input, (ByteBuf) bytes);
             readOn();
         }
@@ -400,6 +431,7 @@ public abstract class Connection {
         @Override
         public void userEventTriggered(ChannelHandlerContext context, Object event) {
             if (event == Network.Event.STOPPING) {
+                closingBecause("the broker is stopping");
                 stopping();
             } else if (HalfClose.isEndOfInput(event)) {
                 inputEnded();
@@ -409,10 +441,12 @@ public abstract class Connection {
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             if (cause instanceof DecoderException) {
-                LOG.warn("{} failed to speak TLS: {}", peer(), Tls.explain(cause));
+                closingForError("it failed to speak TLS: " + Tls.explain(cause));
             } else if (cause instanceof IOException) {
+                closingBecause("the connection was lost: " + cause.getMessage());
                 LOG.debug("Lost the connection from {}", peer(), cause);
             } else {
+                closingForError(cause.toString());
                 LOG.error("Closing the connection from {}", peer(), cause);
             }
             channel.close();

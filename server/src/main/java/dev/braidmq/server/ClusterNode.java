@@ -86,7 +86,8 @@ final class ClusterNode implements ClusterMember, LocalBroker {
                 this::engineWithUsers,
                 this::accessWithoutUsers,
                 listeners.tls(),
-                network.loop());
+                network.loop(),
+                workers.single("metrics"));
         HttpProtocol http = new HttpProtocol(
                 AdminDescriptor.HTTPS.guard(own, settings, listeners::addresses),
                 new CommitGate(network, new NoLog()),

@@ -8,7 +8,18 @@ import org.jspecify.annotations.Nullable;
 public interface ClusterControl {
     /** The cluster as this node sees it. The id and the format level are 0 while it has no data. */
     record View(
-            String node, long clusterId, @Nullable String leader, long term, int formatLevel, List<Member> members) {}
+            String node, long clusterId, @Nullable String leader, long term, int formatLevel, List<Member> members) {
+
+        /** Says which members would not help to make a majority now. */
+        public List<String> problems() {
+            return members.stream()
+                    .filter(member -> !member.voting() || !member.replicates())
+                    .map(member -> "the cluster's node " + member.name()
+                            + (member.isReachable() ? " has yet to catch up" : " is down or unreachable")
+                            + "; see braid cluster status")
+                    .toList();
+        }
+    }
 
     /** One node. Its release is null if it does not answer. */
     record Member(
@@ -24,6 +35,10 @@ public interface ClusterControl {
         /** Whether it keeps up with the log, as opposed to being away, starting or taking a copy. */
         public boolean replicates() {
             return state.equals("leader") || state.equals("follower");
+        }
+
+        public boolean isReachable() {
+            return !state.equals("unreachable");
         }
     }
 

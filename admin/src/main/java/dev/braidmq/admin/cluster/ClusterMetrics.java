@@ -19,10 +19,7 @@ public final class ClusterMetrics {
         metrics.gauge("is_leader", "1 on the node that leads.", view.node().equals(view.leader()) ? 1 : 0);
         metrics.gauge("has_leader", "1 while this node knows a leader.", view.leader() == null ? 0 : 1);
         metrics.gauge("term", "The term, which grows with each election.", view.term());
-        metrics.members(
-                "up",
-                "1 for a member that answers this node.",
-                member -> member.state().equals("unreachable") ? 0 : 1);
+        metrics.members("up", "1 for a member that answers this node.", member -> member.isReachable() ? 1 : 0);
         metrics.members("voting", "1 for a member that counts towards a majority.", member -> member.voting() ? 1 : 0);
         metrics.members("lag_bytes", "How much of the committed log a member lacks.", ClusterControl.Member::lagBytes);
         metrics.gauge("format_level", "The format in which the log is written, or 0 with no data.", view.formatLevel());

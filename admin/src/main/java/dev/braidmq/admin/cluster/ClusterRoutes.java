@@ -9,6 +9,8 @@ import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.AuditEvent;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -37,12 +39,21 @@ public final class ClusterRoutes {
         routes.addSlow(
                 "PUT " + PATH + "/members/{name}",
                 AccessLevel.ADMINISTRATOR,
-                request ->
-                        answer(cluster().add(request.name(), request.body().text("address")), Response.stored(true)));
+                request -> answer(
+                        request,
+                        cluster().add(request.name(), request.body().text("address")),
+                        Action.CLUSTER_ADD
+                                .named(request.name())
+                                .with("at", request.body().text("address")),
+                        Response.stored(true)));
         routes.addSlow(
                 "DELETE " + PATH + "/members/{name}",
                 AccessLevel.ADMINISTRATOR,
-                request -> answer(cluster().remove(request.name()), Response.done()));
+                request -> answer(
+                        request,
+                        cluster().remove(request.name()),
+                        Action.CLUSTER_REMOVE.named(request.name()),
+                        Response.done()));
     }
 
     /** It does not wait for a majority, since it is most wanted when there is none. */
@@ -75,11 +86,16 @@ public final class ClusterRoutes {
     /** The answer leaves first, since handing over closes every connection. */
     private Response transfer(Request request) {
         String leader = cluster().transferLeader(request.body().optionalText("name"));
+        request.actor().did(Action.CLUSTER_TRANSFER.named(leader));
         return Response.json(202, Map.of("name", leader)).atOnce();
     }
 
-    private CompletableFuture<Response> answer(CompletableFuture<Void> change, Response response) {
-        return change.whenCompleteAsync((done, failure) -> {}, context.loop()).thenApply(done -> response.atOnce());
+    private CompletableFuture<Response> answer(
+            Request request, CompletableFuture<Void> change, AuditEvent event, Response response) {
+        return change.whenCompleteAsync((done, failure) -> {}, context.loop()).thenApply(done -> {
+            request.actor().did(event);
+            return response.atOnce();
+        });
     }
 
     private ClusterControl cluster() {

@@ -85,7 +85,11 @@ public final class SessionRoutes implements Authentication.Scheme {
         Form form = request.body();
         return context.engine()
                 .logins()
-                .logIn(form.text("username"), form.text("password"), call.isFromLoopback())
+                .logIn(
+                        form.text("username"),
+                        form.text("password"),
+                        call.isFromLoopback(),
+                        Authentication.originOf(call))
                 .thenApply(outcome -> {
                     Principal principal = outcome.orElseThrow(() -> refusal(call, form));
                     MANAGEMENT.require(context.engine().logins(), principal);

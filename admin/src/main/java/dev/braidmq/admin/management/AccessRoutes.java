@@ -46,7 +46,7 @@ final class AccessRoutes {
                 request -> vhost(request.vhost()).thenApply(Response::ok));
         routes.add("PUT /api/vhosts/{vhost}", ADMINISTRATOR, this::putVhost);
         routes.addSlow("DELETE /api/vhosts/{vhost}", ADMINISTRATOR, request -> {
-            engine.vhosts().delete(request.name("vhost"));
+            engine.vhosts().delete(request.name("vhost"), request.actor());
             return engine.vhosts().whenGone(request.name("vhost")).thenApply(gone -> Response.done());
         });
 
@@ -65,7 +65,7 @@ final class AccessRoutes {
                 request -> Response.ok(DefinitionJson.of(engine.users().get(request.name()))));
         routes.addSlow("PUT /api/users/{name}", ADMINISTRATOR, this::putUser);
         routes.add("DELETE /api/users/{name}", ADMINISTRATOR, request -> {
-            engine.users().delete(request.name());
+            engine.users().delete(request.name(), request.actor());
             return Response.done();
         });
 
@@ -81,9 +81,13 @@ final class AccessRoutes {
                 "PUT /api/permissions/{vhost}/{name}",
                 ADMINISTRATOR,
                 request -> Response.stored(engine.users()
-                        .grant(request.vhost(), request.name(), DefinitionJson.permission(request.body()))));
+                        .grant(
+                                request.vhost(),
+                                request.name(),
+                                DefinitionJson.permission(request.body()),
+                                request.actor())));
         routes.add("DELETE /api/permissions/{vhost}/{name}", ADMINISTRATOR, request -> {
-            engine.users().revoke(request.vhost(), request.name());
+            engine.users().revoke(request.vhost(), request.name(), request.actor());
             return Response.done();
         });
     }
@@ -115,9 +119,10 @@ final class AccessRoutes {
 
     /** As in RabbitMQ, whoever makes a vhost may use it. */
     private Response putVhost(Request request) {
-        boolean isNew = engine.vhosts().set(request.name("vhost"), DefinitionJson.vhostUpdate(request.body()));
+        boolean isNew =
+                engine.vhosts().set(request.name("vhost"), DefinitionJson.vhostUpdate(request.body()), request.actor());
         if (isNew) {
-            engine.users().grant(request.name("vhost"), request.user(), Permission.ALL);
+            engine.users().grant(request.name("vhost"), request.user(), Permission.ALL, request.actor());
         }
         return Response.stored(isNew).ignoring(DefinitionJson.ignoredOfVhost(request.body()));
     }
@@ -137,7 +142,7 @@ final class AccessRoutes {
             return context.engine()
                     .logins()
                     .hash(name, password)
-                    .thenApply(hashed -> store(name, hashed, tags, secret));
+                    .thenApply(hashed -> store(request, hashed, tags, secret));
         }
         PasswordHash stored = null;
         if (hash != null && !hash.isEmpty()) {
@@ -149,13 +154,14 @@ final class AccessRoutes {
                     .orElseThrow(() -> Refusal.precondition("a new user needs 'password' or 'password_hash'"))
                     .password();
         }
-        return completedFuture(store(name, stored, tags, secret));
+        return completedFuture(store(request, stored, tags, secret));
     }
 
-    private Response store(String name, @Nullable PasswordHash password, List<String> tags, @Nullable String secret) {
-        boolean isNew = engine.users().set(new User(name, password, tags));
+    private Response store(
+            Request request, @Nullable PasswordHash password, List<String> tags, @Nullable String secret) {
+        boolean isNew = engine.users().set(new User(request.name(), password, tags), request.actor());
         if (secret != null) {
-            context.engine().logins().setSecret(name, secret);
+            context.engine().logins().setSecret(request.name(), secret, request.actor());
         }
         return Response.stored(isNew);
     }
@@ -180,7 +186,7 @@ final class AccessRoutes {
         if (!names.isArray() || !names.valueStream().allMatch(JsonNode::isTextual)) {
             throw Form.invalid("users", "an array of names");
         }
-        engine.users().deleteAll(names.valueStream().map(JsonNode::textValue).toList());
+        engine.users().deleteAll(names.valueStream().map(JsonNode::textValue).toList(), request.actor());
         return Response.done();
     }
 

@@ -114,7 +114,10 @@ final class ConnectionRoutes {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED, "only an administrator may close another user's connections");
         }
-        connections.close(chosen(request), request.call().headers().get("x-reason", "Closed via management plugin"));
+        connections.close(
+                chosen(request),
+                request.call().headers().get("x-reason", "Closed via management plugin"),
+                request.actor());
         return Response.done();
     }
 

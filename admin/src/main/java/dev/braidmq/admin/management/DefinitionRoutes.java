@@ -10,6 +10,7 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.definitions.Export;
 import dev.braidmq.engine.routing.StandardExchanges;
@@ -47,7 +48,8 @@ final class DefinitionRoutes {
                 .holdMemory((long) MEMORY_PER_BYTE * request.bytes().length, "reading these definitions");
         return context.offEngine(() -> new DefinitionsFile(request.bytes(), vhost))
                 .thenCompose(file -> context.roomToPublish()
-                        .thenCompose(room -> file.importInto(context.engine(), dryRun, request::timed)))
+                        .thenCompose(
+                                room -> file.importInto(context.engine(), dryRun, request::timed, request.actor())))
                 .whenComplete((outcome, failure) -> release.run())
                 .thenCompose(outcome -> context.offEngine(() -> Response.ok(outcome)));
     }
@@ -56,6 +58,7 @@ final class DefinitionRoutes {
     private Response export(Request request) {
         List<String> vhosts = request.vhosts();
         boolean whole = !request.names("vhost");
+        (whole ? request.actor() : request.actor().in(request.vhost())).did(Action.EXPORT.event());
         Engine engine = context.engine();
         Catalog catalog = context.catalog();
         List<ObjectNode> permissions = new ArrayList<>();

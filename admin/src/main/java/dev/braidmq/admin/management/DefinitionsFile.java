@@ -7,6 +7,7 @@ import dev.braidmq.admin.routing.Json;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.definitions.Definitions;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.ExchangeType;
@@ -104,13 +105,15 @@ public final class DefinitionsFile {
     }
 
     /** Makes all that the file defines, or refuses and makes nothing. Only the engine thread calls it. */
-    public CompletableFuture<Definitions.Outcome> importInto(Engine engine, boolean dryRun, Executor stopwatch) {
-        return engine.importer().define(definitions, dryRun, stopwatch).thenApply(this::withSkipped);
+    public CompletableFuture<Definitions.Outcome> importInto(
+            Engine engine, boolean dryRun, Executor stopwatch, Actor by) {
+        return engine.importer().define(definitions, dryRun, stopwatch, by).thenApply(this::withSkipped);
     }
 
     /** Does the same without a pause, for a start that serves no client yet. */
     public Definitions.Outcome importAtOnce(Engine engine) {
-        return withSkipped(engine.importer().defineAtOnce(definitions));
+        return withSkipped(
+                engine.importer().defineAtOnce(definitions, engine.audit().operator()));
     }
 
     private Definitions.Outcome withSkipped(Definitions.Outcome outcome) {

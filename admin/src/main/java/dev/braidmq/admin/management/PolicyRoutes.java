@@ -41,14 +41,14 @@ final class PolicyRoutes {
             String vhost = ruledVhost(request);
             Policy policy = DefinitionJson.policy(request.name(), request.body());
             return engine.policies()
-                    .set(vhost, policy)
+                    .set(vhost, policy, request.actor())
                     .thenApply(isNew -> Response.stored(isNew).ignoring(policy.ignoredKeys()));
         });
         routes.addSlow(
                 "DELETE /api/policies/{vhost}/{name}",
                 POLICYMAKER,
                 request -> engine.policies()
-                        .delete(ruledVhost(request), request.name())
+                        .delete(ruledVhost(request), request.name(), request.actor())
                         .thenApply(done -> Response.done()));
     }
 

@@ -74,7 +74,7 @@ public record LocalNode(
         ObjectNode row = Json.object()
                 .put("sockets_used", clients.used())
                 .put("sockets_total", clients.max())
-                .put("mem_alarm", false)
+                .put("mem_alarm", engine.get().filter(Engine::isShortOfMemory).isPresent())
                 .put("being_drained", false)
                 .put("rates_mode", "basic");
         row.putArray("partitions");

@@ -1,12 +1,10 @@
 package dev.braidmq.admin.node;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.sun.management.UnixOperatingSystemMXBean;
 import dev.braidmq.admin.routing.Json;
-import dev.braidmq.admin.routing.Memory;
+import dev.braidmq.admin.routing.ProcessUse;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,14 +24,14 @@ public final class ProcessFigures {
 
     /** It reads files, so it is not for the engine thread. */
     public static ObjectNode measure() {
-        Memory memory = Memory.measure();
+        ProcessUse use = ProcessUse.measure();
         ObjectNode row = Json.object()
                 .put("os_pid", Long.toString(ProcessHandle.current().pid()))
                 .put("processors", Runtime.getRuntime().availableProcessors())
-                .put("mem_used", memory.usedBytes())
-                .put("mem_limit", memory.heapMaxBytes());
-        if (ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix) {
-            row.put("fd_used", unix.getOpenFileDescriptorCount()).put("fd_total", unix.getMaxFileDescriptorCount());
+                .put("mem_used", use.residentBytes())
+                .put("mem_limit", use.limitBytes());
+        if (use.maxDescriptors() > 0) {
+            row.put("fd_used", use.openDescriptors()).put("fd_total", use.maxDescriptors());
         }
         find("/proc/self/status", "Threads:\\s+(\\d+)").ifPresent(threads -> row.put("proc_used", threads));
         Stream.of(

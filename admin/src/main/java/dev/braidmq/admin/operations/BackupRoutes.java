@@ -34,7 +34,7 @@ final class BackupRoutes {
         routes.addSlow(
                 route("GET /backup"),
                 ADMINISTRATOR,
-                request -> context.engine().backUp().handle(this::answer));
+                request -> context.engine().backUp(request.actor()).handle(this::answer));
     }
 
     private Response answer(Backup backup, @Nullable Throwable failure) {

@@ -3,6 +3,7 @@ package dev.braidmq.admin.operations;
 import static dev.braidmq.admin.routing.AccessLevel.ANYONE;
 import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
+import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Lists;
@@ -12,12 +13,18 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Adds Braid's own routes to the table. */
 public final class BraidApi {
     private BraidApi() {}
 
-    public static void addTo(Routes routes, AdminContext context, Lists lists, ConcurrencyLimit readings) {
+    public static void addTo(
+            Routes routes,
+            AdminContext context,
+            Lists lists,
+            ConcurrencyLimit readings,
+            @Nullable ClusterControl cluster) {
         routes.addSlow(route("GET /openapi.yaml"), ANYONE, request -> context.offEngine(BraidApi::description));
         routes.add(
                 route("GET /"),
@@ -26,7 +33,7 @@ public final class BraidApi {
                         .filter(route -> route.contains(" " + Routes.OWN))
                         .sorted()
                         .toList()));
-        new StatusRoutes(context).addTo(routes);
+        new StatusRoutes(context, cluster).addTo(routes);
         new SpaceRoutes(context).addTo(routes);
         new QueueRoutes(context, lists).addTo(routes);
         new TopicRoutes(context, lists).addTo(routes);

@@ -65,7 +65,7 @@ final class DamageRoutes {
     private CompletableFuture<Response> giveUp(Request request) {
         return context.engine()
                 .damage()
-                .giveUp(request.name("id"))
+                .giveUp(request.name("id"), request.actor())
                 .whenCompleteAsync((count, failure) -> {}, context.loop())
                 .thenApply(count -> Rows.count("dropped", count));
     }

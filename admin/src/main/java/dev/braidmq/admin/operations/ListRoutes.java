@@ -15,6 +15,7 @@ import dev.braidmq.engine.keyspace.ListView;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -40,6 +41,12 @@ final class ListRoutes {
                     long length = find(request).length();
                     return withKeys(request, session, keys -> {
                         keys.lists().trim(Bytes.of(request.name()), 0, 0);
+                        session.rights()
+                                .actor()
+                                .purged(
+                                        new Address(Address.Kind.LIST, request.name(), "", database(request)),
+                                        "items",
+                                        length);
                         return Rows.count("purged", length);
                     });
                 }));

@@ -5,6 +5,7 @@ import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Memory;
@@ -18,20 +19,24 @@ import dev.braidmq.engine.deadletter.WaitingDeadLetters;
 import dev.braidmq.engine.runtime.MemoryUse;
 import dev.braidmq.engine.value.Roster;
 import dev.braidmq.net.Network;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The broker at a glance. It does not wait for the log, so that it answers when the disk is the trouble. */
 final class StatusRoutes {
     private static final int MAX_ROWS = 20;
 
     private final AdminContext context;
+    private final @Nullable ClusterControl cluster;
 
-    StatusRoutes(AdminContext context) {
+    StatusRoutes(AdminContext context, @Nullable ClusterControl cluster) {
+        this.cluster = cluster;
         this.context = context;
     }
 
@@ -41,7 +46,10 @@ final class StatusRoutes {
     }
 
     private CompletableFuture<Response> status(Request request) {
-        List<String> problems = context.engine().problems(request.vhosts()::contains);
+        List<String> problems = new ArrayList<>(context.engine().problems(request.vhosts()::contains));
+        if (cluster != null) {
+            problems.addAll(cluster.view().problems());
+        }
         ObjectNode status = Json.object()
                 .put("version", AdminContext.version())
                 .put("uptime_ms", context.uptimeMillis())

@@ -4,6 +4,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.audit.Origin;
+import dev.braidmq.net.Network;
 import dev.braidmq.net.http.HttpCall;
 import java.util.List;
 import java.util.Optional;
@@ -28,8 +30,12 @@ public final class Authentication {
         this.schemes = List.of(
                 first,
                 call -> call.credentials()
-                        .map(credentials -> logins.logIn(credentials, call.isFromLoopback()))
+                        .map(credentials -> logins.logIn(credentials, call.isFromLoopback(), originOf(call)))
                         .orElse(null));
+    }
+
+    public static Origin originOf(HttpCall call) {
+        return new Origin("http", Network.show(call.remote()));
     }
 
     /** Returns who is asking, and fails unless they have the access level. */

@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
@@ -68,6 +69,11 @@ public final class Request {
         return context.gate().slices().time(() -> call.describe(Text.printable("'" + user() + "'")), work);
     }
 
+    /** Returns who the audit trail names for a change that needs no session. */
+    public Actor actor() {
+        return context.engine().audit().actor(user(), Authentication.originOf(call));
+    }
+
     public boolean has(AccessLevel accessLevel) {
         return accessLevel.admits(context.engine().logins(), principal());
     }
@@ -118,7 +124,7 @@ public final class Request {
     /** Opens a session in the path's vhost, where the user's permissions apply. The caller closes it. */
     public Session openSession(Session.Listener listener) {
         Session session = context.engine().openSession(principal(), name(VHOST), listener);
-        session.traffic().countAs("http");
+        session.cameFrom(Authentication.originOf(call));
         return session;
     }
 

@@ -19,6 +19,7 @@ enum Format {
     PORT,
     TLS_PORT,
     DURABILITY,
+    LOG_FORMAT,
     SWITCH,
     SWITCH_OR_LOOPBACK,
     COUNT,
@@ -36,6 +37,7 @@ enum Format {
         return switch (this) {
             case TLS_PORT -> "PORT";
             case DURABILITY -> "sync|async";
+            case LOG_FORMAT -> "text|json";
             case SWITCH -> "false";
             case SWITCH_OR_LOOPBACK -> "loopback";
             default -> name();
@@ -55,6 +57,7 @@ enum Format {
             case ADDRESS -> address(text);
             case PORT, TLS_PORT -> port(word);
             case DURABILITY -> word.matches("a?sync") ? word : null;
+            case LOG_FORMAT -> word.matches("text|json") ? word : null;
             case SWITCH -> truth(word);
             case SWITCH_OR_LOOPBACK -> word.equals("loopback") ? word : truth(word);
             case COUNT -> within(Quantities.count(word), min, max);
@@ -73,6 +76,7 @@ enum Format {
             case ADDRESS -> "an IP address or a host name that resolves, without a port, such as 0.0.0.0";
             case PORT, TLS_PORT -> "a port from 1 to 65535, 0 for any free port, or off";
             case DURABILITY -> "sync or async";
+            case LOG_FORMAT -> "text or json";
             case SWITCH -> "true or false";
             case SWITCH_OR_LOOPBACK -> "true, false or loopback";
             case COUNT -> "a whole number from " + min + " to " + max;

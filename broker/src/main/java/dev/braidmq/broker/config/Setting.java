@@ -90,6 +90,9 @@ public final class Setting {
     public static final Setting CONSUMER_TIMEOUT = duration(
             "consumer-timeout", "30m", 0, Format.MAX_MILLIS, "How long a delivery may await its ack; 0 is no limit.");
 
+    public static final Setting LOG_FORMAT =
+            plain("log-format", Format.LOG_FORMAT, "text", "json writes each line of the log as a JSON object.");
+
     static final String VARIABLE_PREFIX = "BRAID_";
     static final String PORT_SUFFIX = "-port";
 

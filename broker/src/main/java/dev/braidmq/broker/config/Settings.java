@@ -76,6 +76,10 @@ public final class Settings {
         return get(Setting.DURABILITY, String.class).equals("sync");
     }
 
+    public boolean logsJson() {
+        return get(Setting.LOG_FORMAT, String.class).equals("json");
+    }
+
     public Duration undeliverableMaxAge() {
         return get(Setting.UNDELIVERABLE_MAX_AGE, Duration.class);
     }

@@ -2,7 +2,7 @@ package dev.braidmq.broker.config;
 
 /** An unknown or malformed setting. The message is one line with the source, the cause and the way out. */
 public final class SettingsException extends IllegalArgumentException {
-    SettingsException(String message) {
+    public SettingsException(String message) {
         super(Printable.escape(message));
     }
 }

@@ -1,5 +1,10 @@
 package dev.braidmq.engine.access;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.AuditEvent;
+import dev.braidmq.engine.audit.AuditTrail;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
@@ -26,10 +31,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Logins {
 
+    private static final String GUEST_BARRED = "guest is not served from there or with that password";
+
     private final Recorder recorder;
     private final MemoryBudget budget;
     private final UserTable users;
     private final AccessRules rules;
+    private final AuditTrail audit;
     private final Environment environment;
     private final PasswordChecks checks;
 
@@ -38,11 +46,18 @@ public final class Logins {
 
     private long verifiedVersion;
 
-    public Logins(Recorder recorder, MemoryBudget budget, UserTable users, AccessRules rules, Environment environment) {
+    public Logins(
+            Recorder recorder,
+            MemoryBudget budget,
+            UserTable users,
+            AccessRules rules,
+            AuditTrail audit,
+            Environment environment) {
         this.recorder = recorder;
         this.budget = budget;
         this.users = users;
         this.rules = rules;
+        this.audit = audit;
         this.environment = environment;
         this.checks = new PasswordChecks(environment);
     }
@@ -84,7 +99,35 @@ public final class Logins {
      * Checks a password. The future completes on the engine thread, at once if it can, and is empty for a refusal.
      * Cancel it when the client has gone, to spare the work.
      */
-    public CompletableFuture<Optional<Principal>> logIn(String name, String password, boolean fromLoopback) {
+    public CompletableFuture<Optional<Principal>> logIn(
+            String name, String password, boolean fromLoopback, Origin origin) {
+        CompletableFuture<Optional<Principal>> login = check(name, password, fromLoopback);
+        // A password that has passed before passes at once, so whoever guesses need not wait to be refused.
+        boolean isGuess = !login.isDone() && (storedHash(name) == null || verified.containsKey(storedHash(name)));
+        CompletableFuture<?> unused = login.whenComplete((outcome, failure) -> {
+            if (failure == null ? outcome.isEmpty() : isGuess) {
+                failed(name, origin, rules.serves(name, password, fromLoopback) ? "wrong password" : GUEST_BARRED);
+            }
+        });
+        return login;
+    }
+
+    /** Puts a failed login in the audit trail. A name that is no user's is left out, as it may be a password. */
+    public void failed(String name, Origin origin, String reason) {
+        AuditEvent event = Action.LOGIN_FAIL.event();
+        audit.actor("", origin)
+                .did(
+                        users.find(name) == null
+                                ? event.with("reason", "unknown user")
+                                : event.with("user", name).with("reason", reason));
+    }
+
+    /** Does the same for one that names no user. The reason must hold nothing of the credentials. */
+    public void failed(Origin origin, String reason) {
+        audit.actor("", origin).did(Action.LOGIN_FAIL.event().with("reason", reason));
+    }
+
+    private CompletableFuture<Optional<Principal>> check(String name, String password, boolean fromLoopback) {
         if (!rules.serves(name, password, fromLoopback)) {
             return CompletableFuture.completedFuture(Optional.empty());
         }
@@ -111,36 +154,48 @@ public final class Logins {
     }
 
     /** Checks credentials that are written as {@code user:password}. */
-    public CompletableFuture<Optional<Principal>> logIn(String credentials, boolean fromLoopback) {
+    public CompletableFuture<Optional<Principal>> logIn(String credentials, boolean fromLoopback, Origin origin) {
         int colon = credentials.indexOf(':');
-        return colon < 0
-                ? CompletableFuture.completedFuture(Optional.empty())
-                : logIn(credentials.substring(0, colon), credentials.substring(colon + 1), fromLoopback);
+        if (colon < 0) {
+            failed(origin, "the credentials are not user:password");
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        return logIn(credentials.substring(0, colon), credentials.substring(colon + 1), fromLoopback, origin);
     }
 
     /**
      * Checks a request that was signed with HMAC-SHA1 under the user's secret. Guest, while its password is "guest" and
      * it has no secret, signs with that.
      */
-    public Optional<Principal> verify(String name, byte[] signature, List<ByteBuffer> content, boolean fromLoopback) {
+    public Optional<Principal> verify(
+            String name, byte[] signature, List<ByteBuffer> content, boolean fromLoopback, Origin origin) {
         String secret = users.secret(name);
         if (secret == null && name.equals(User.GUEST) && !rules.isSecured()) {
             secret = User.GUEST;
         }
         // An unknown user takes as long as a wrong signature.
         boolean matches = MessageDigest.isEqual(sign(secret == null ? "none" : secret, content), signature);
-        return matches && secret != null && rules.serves(name, secret, fromLoopback)
-                ? Optional.of(Principal.user(name, secret))
-                : Optional.empty();
+        if (matches && secret != null && rules.serves(name, secret, fromLoopback)) {
+            return Optional.of(Principal.user(name, secret));
+        }
+        failed(
+                name,
+                origin,
+                secret == null ? "the user has no secret_key" : matches ? GUEST_BARRED : "wrong signature");
+        return Optional.empty();
     }
 
     /** Sets the secret that a user signs requests with, or with an empty one takes it away. Nothing reveals it. */
-    public void setSecret(String name, String secret) {
+    public void setSecret(String name, String secret, Actor by) {
         if (users.find(name) == null) {
             throw new Refusal(Refusal.Kind.NOT_FOUND, "no user '" + name + "'");
         }
         budget.requireReserve(users.priceOfSecret(name, secret), "this secret");
+        String former = users.secret(name);
         recorder.record(new UserChanges.SecretSet(users, name, secret));
+        if (!secret.equals(former == null ? "" : former)) {
+            by.did(Action.USER_CHANGE.named(name).with("secret_key", secret.isEmpty() ? "none" : "set"));
+        }
     }
 
     private static byte[] sign(String secret, List<ByteBuffer> content) {

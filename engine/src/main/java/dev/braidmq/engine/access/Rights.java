@@ -1,6 +1,8 @@
 package dev.braidmq.engine.access;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
@@ -14,15 +16,17 @@ public final class Rights {
     private final UserTable users;
     private final Principal principal;
     private final Vhost vhost;
+    private Actor actor;
 
-    public Rights(UserTable users, Principal principal, Vhost vhost) {
+    public Rights(UserTable users, Principal principal, Vhost vhost, Actor actor) {
         this.users = users;
         this.principal = principal;
         this.vhost = vhost;
+        this.actor = actor.in(vhost.name());
     }
     /** Returns the rights of the broker itself, which may do anything. */
     public static Rights ofBroker(UserTable users, Vhost vhost) {
-        return new Rights(users, Principal.BROKER, vhost);
+        return new Rights(users, Principal.BROKER, vhost, Actor.BROKER);
     }
 
     static boolean hasTag(UserTable users, Principal principal, String tag) {
@@ -37,6 +41,15 @@ public final class Rights {
     public Vhost vhost() {
         return vhost;
     }
+    /** Returns who the audit trail names for the session's commands. */
+    public Actor actor() {
+        return actor;
+    }
+
+    public void setOrigin(Origin origin) {
+        actor = actor.from(origin);
+    }
+
     /** Returns a number that grows whenever an answer may have changed. */
     public long version() {
         return users.version();

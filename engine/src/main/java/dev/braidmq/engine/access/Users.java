@@ -1,5 +1,7 @@
 package dev.braidmq.engine.access;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
@@ -49,22 +51,24 @@ public final class Users {
         return user;
     }
 
-    public boolean set(User user) {
+    public boolean set(User user, Actor by) {
         Names.require("user", user.name());
         rules.requireAdministratorAfter(List.of(user));
         budget.requireReserve(users.priceOfSetting(user), "this user");
         rules.warnIfOpenedBy(List.of(user));
-        boolean isNew = users.find(user.name()) == null;
+        User former = users.find(user.name());
         record(new UserChanges.UserSet(users, user));
-        return isNew;
+        AccessEvents.userSet(by, former, user);
+        return former == null;
     }
 
-    public void delete(String name) {
+    public void delete(String name, Actor by) {
         rules.requireAdministratorAfter(List.of(new User(get(name).name(), null, List.of())));
         record(new UserChanges.UserDeleted(users, name));
+        by.did(Action.USER_DELETE.named(name));
     }
     /** Deletes those of some users that exist, or refuses and deletes none. */
-    public void deleteAll(List<String> names) {
+    public void deleteAll(List<String> names, Actor by) {
         List<User> going = names.stream()
                 .distinct()
                 .filter(name -> users.find(name) != null)
@@ -73,6 +77,7 @@ public final class Users {
         rules.requireAdministratorAfter(going);
         recorder.requireRunning();
         going.forEach(user -> recorder.record(new UserChanges.UserDeleted(users, user.name())));
+        going.forEach(user -> by.did(Action.USER_DELETE.named(user.name())));
         reviewSessions.run();
     }
 
@@ -89,17 +94,19 @@ public final class Users {
         return permission;
     }
 
-    public boolean grant(String vhostName, String user, Permission permission) {
+    public boolean grant(String vhostName, String user, Permission permission, Actor by) {
         Vhost vhost = vhosts.require(vhostName);
-        boolean isNew = users.permission(vhost, get(user).name()) == null;
+        Permission former = users.permission(vhost, get(user).name());
         budget.requireReserve(users.priceOfSetting(vhost, user, permission), "these permissions");
         record(new UserChanges.Granted(users, vhost, user, permission));
-        return isNew;
+        AccessEvents.granted(by, vhostName, user, former, permission);
+        return former == null;
     }
 
-    public void revoke(String vhost, String user) {
+    public void revoke(String vhost, String user, Actor by) {
         permission(vhost, user);
         record(new UserChanges.Revoked(users, vhosts.require(vhost), user));
+        by.in(vhost).did(Action.PERMISSION_DELETE.named(user));
     }
     /** Returns the vhosts in which someone has permissions, by name. */
     public List<String> vhostsOf(Principal principal) {

@@ -2,6 +2,7 @@ package dev.braidmq.engine.backlog;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.Groups;
 import dev.braidmq.engine.group.Offsets;
@@ -20,6 +21,7 @@ import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -147,6 +149,7 @@ public final class Backlogs {
             count += cursor.readyCount();
             services.progress().dropReady(cursor, DropReason.PURGED);
         }
+        rights.actor().purged(Address.of(Address.Kind.UNDELIVERABLE, reason), "ready", count);
         return count;
     }
 
@@ -169,6 +172,7 @@ public final class Backlogs {
             count += services.delays().countFor(target);
             services.delays().dropAll(target);
         }
+        rights.actor().purged(address, "delayed", count);
         services.groups().statistics().countDropped(vhost, DropReason.PURGED, count);
         return count;
     }
@@ -183,6 +187,7 @@ public final class Backlogs {
         if (count == 0) {
             mailboxAt(address);
         }
+        rights.actor().purged(address, "dead_letters", count);
         services.groups().statistics().countDropped(vhost, DropReason.PURGED, count);
         return count;
     }
@@ -195,7 +200,8 @@ public final class Backlogs {
         }
         Mailbox mailbox = mailboxAt(address);
         if (address.kind() == Address.Kind.GROUP) {
-            return replayGroup(offsetsAt(address), sinceMillis);
+            return replayGroup(offsetsAt(address), sinceMillis)
+                    .thenApply(count -> replayed(address, sinceMillis, count));
         }
         if (!(mailbox instanceof Queue queue)) {
             throw Refusal.precondition(
@@ -205,7 +211,9 @@ public final class Backlogs {
             throw Refusal.precondition(queue.describe()
                     + " keeps nothing that it has finished; for the future, give it a policy such as retention=1h");
         }
-        return new Replay(services, queue, sinceMillis).start(reads, rights);
+        return new Replay(services, queue, sinceMillis)
+                .start(reads, rights)
+                .thenApply(count -> replayed(address, sinceMillis, count));
     }
 
     /**
@@ -216,7 +224,27 @@ public final class Backlogs {
         Address address = new Address(Address.Kind.GROUP, topic, group, 0);
         topicRights.requireOn(Right.READ, address);
         topicRights.requireOn(Right.CONFIGURE, address);
-        return new Spread(services, offsetsAt(address), partitions, order).start(reads, rights);
+        return new Spread(services, offsetsAt(address), partitions, order)
+                .start(reads, rights)
+                .thenApply(count -> {
+                    rights.actor()
+                            .did(Action.SPREAD
+                                    .on(address)
+                                    .with("partitions", partitions)
+                                    .with("messages", count));
+                    return count;
+                });
+    }
+
+    private long replayed(Address address, long sinceMillis, long count) {
+        if (count > 0) {
+            rights.actor()
+                    .did(Action.REPLAY
+                            .on(address)
+                            .with("since", Instant.ofEpochMilli(sinceMillis).toString())
+                            .with("messages", count));
+        }
+        return count;
     }
 
     private static Refusal noDelayLeadsTo(Address address) {

@@ -2,6 +2,8 @@ package dev.braidmq.engine.backlog;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.AuditEvent;
 import dev.braidmq.engine.group.GroupTopics;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.mailbox.Mailbox;
@@ -54,6 +56,7 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
     private final TopicRights topicRights;
     private final GroupRetries retries;
     private final Vhost vhost;
+    private final Address address;
     private final BacklogScan scan;
     private final Selector selector;
     private final @Nullable String toQueue;
@@ -83,6 +86,7 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
         this.topicRights = topicRights;
         this.retries = retries;
         this.vhost = rights.vhost();
+        this.address = address;
         GroupTopics ownTopics = services.groups().ownTopics();
         this.scan = new BacklogScan(services.store(), services.blobs(), from, null, this::wake);
         scan.keepTo(address);
@@ -137,6 +141,15 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
                 postpone();
                 return;
             }
+        }
+    }
+
+    /** One that fails or is cut short has still moved some. */
+    @Override
+    void release() {
+        if (moved > 0) {
+            AuditEvent event = Action.REDRIVE.on(address).with("messages", moved);
+            rights.actor().did(toQueue == null ? event : event.with("to", "queue:" + toQueue));
         }
     }
 

@@ -25,6 +25,7 @@ import dev.braidmq.engine.routing.RouteStep;
 import dev.braidmq.engine.routing.RoutingDryRun;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.stats.BrokerCounts;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Flow;
 import dev.braidmq.engine.stats.Statistics;
@@ -311,6 +312,10 @@ public final class Catalog {
                         usage.syncs().count(),
                         usage.syncs().totalNanos(),
                         usage.syncs().within()));
+    }
+
+    public BrokerCounts counts() {
+        return statistics.counts();
     }
 
     private Roster<GroupView> groupsOf(List<Topic> topics) {

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.damage;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Refusal;
@@ -82,13 +83,13 @@ public final class DamageList extends Task implements KnownDamage.Listener {
      * Drops what is damaged from all who hold it. The result is how many messages that was, or else a {@link Refusal} or an
      * IOException. The caller has checked that an administrator asks.
      */
-    public CompletableFuture<Long> giveUp(String id) {
+    public CompletableFuture<Long> giveUp(String id, Actor by) {
         services.recorder().requireRunning();
         Finding finding = findings.values().stream()
                 .filter(one -> one.what.id().equals(id) && viewOf(one) != null)
                 .findFirst()
                 .orElseThrow(() -> Refusal.notFound("nothing is set aside as '" + id + "'; see braid damage"));
-        return commands.start(new GivingUp(services, this, owners, finding));
+        return commands.start(new GivingUp(services, this, owners, finding, by));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.damage;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.runtime.PendingRead;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Refusal;
@@ -30,17 +32,19 @@ final class GivingUp implements PendingRead.Step<Long> {
     private final DamageList list;
     private final Owners owners;
     private final Finding finding;
+    private final Actor by;
     private Stage stage = Stage.START;
     private @Nullable IOException failure;
     private @Nullable Removal removal;
     private long startMillis;
     private boolean hasRemovedAny;
 
-    GivingUp(DamageServices services, DamageList list, Owners owners, Finding finding) {
+    GivingUp(DamageServices services, DamageList list, Owners owners, Finding finding, Actor by) {
         this.services = services;
         this.list = list;
         this.owners = owners;
         this.finding = finding;
+        this.by = by;
     }
 
     @Override
@@ -75,6 +79,7 @@ final class GivingUp implements PendingRead.Step<Long> {
         }
         requireAnyRemoved();
         LOG.warn("Damage {} was given up; messages dropped: {}", finding.what.id(), removal.droppedCount());
+        by.did(Action.DAMAGE_DROP.named(finding.what.id()).with("messages", removal.droppedCount()));
         return removal.droppedCount();
     }
 

@@ -1,8 +1,10 @@
 package dev.braidmq.engine.definitions;
 
+import dev.braidmq.engine.access.AccessEvents;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.access.UserChanges;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.policy.PolicyChanges;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.Recorder;
@@ -29,13 +31,15 @@ final class Import {
 
     private final Recorder recorder;
     private final BrokerState state;
+    private final Actor by;
     private final ImportPlan plan;
     private final RoutingImport routing;
     private final Set<String> users = new HashSet<>();
 
-    Import(Importer importer, Definitions definitions) {
+    Import(Importer importer, Definitions definitions, Actor by) {
         this.recorder = importer.recorder;
         this.state = importer.state;
+        this.by = by;
         this.plan = new ImportPlan(state);
         plan.lineUp(definitions.vhosts(), this::planVhost);
         plan.lineUp(definitions.users(), this::planUser);
@@ -94,6 +98,7 @@ final class Import {
                         recorder, state.exchanges(), state.vhosts().require(name));
             }
             recorder.record(new VhostChanges.SettingsSet(state.vhosts().require(name), settings));
+            by.in(name).did(settings.toEvent(isNew));
         });
     }
 
@@ -107,7 +112,10 @@ final class Import {
                     "users",
                     !user.equals(state.users().find(user.name())),
                     160 + plan.sizeOf(Map.of(), user.name(), user.tags().toString()),
-                    () -> recorder.record(new UserChanges.UserSet(state.users(), user)));
+                    () -> {
+                        AccessEvents.userSet(by, state.users().find(user.name()), user);
+                        recorder.record(new UserChanges.UserSet(state.users(), user));
+                    });
         }
     }
 
@@ -140,8 +148,11 @@ final class Import {
                             granted.configure().source(),
                             granted.write().source(),
                             granted.read().source()),
-                    () -> recorder.record(new UserChanges.Granted(
-                            state.users(), state.vhosts().require(defined.vhost()), defined.name(), granted)));
+                    () -> {
+                        AccessEvents.granted(by, defined.vhost(), defined.name(), current, granted);
+                        recorder.record(new UserChanges.Granted(
+                                state.users(), state.vhosts().require(defined.vhost()), defined.name(), granted));
+                    });
         }
     }
 
@@ -174,7 +185,10 @@ final class Import {
                         defined.vhost(),
                         policy.name(),
                         policy.pattern().source()),
-                () -> recorder.record(new PolicyChanges.PolicySet(
-                        state.policies(), state.vhosts().require(defined.vhost()), policy)));
+                () -> {
+                    by.in(defined.vhost()).did(policy.toEvent());
+                    recorder.record(new PolicyChanges.PolicySet(
+                            state.policies(), state.vhosts().require(defined.vhost()), policy));
+                });
     }
 }

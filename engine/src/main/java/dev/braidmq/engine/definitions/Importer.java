@@ -1,6 +1,9 @@
 package dev.braidmq.engine.definitions;
 
 import dev.braidmq.engine.access.AccessRules;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.AuditEvent;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.policy.Policies;
@@ -67,21 +70,22 @@ public final class Importer {
      *
      * @param stopwatch runs each piece of the work at once, and may note that it was slow
      */
-    public CompletableFuture<Definitions.Outcome> define(Definitions definitions, boolean dryRun, Executor stopwatch) {
+    public CompletableFuture<Definitions.Outcome> define(
+            Definitions definitions, boolean dryRun, Executor stopwatch, Actor by) {
         recorder.requireRunning();
-        Planning planning = new Planning(definitions, dryRun, stopwatch);
+        Planning planning = new Planning(definitions, dryRun, stopwatch, by);
         planning.run();
         return planning.result;
     }
 
     /** Does the same without a pause, for a start that serves no client yet. */
-    public Definitions.Outcome defineAtOnce(Definitions definitions) {
+    public Definitions.Outcome defineAtOnce(Definitions definitions, Actor by) {
         recorder.requireRunning();
         rules.requireAdministratorAfter(definitions.users());
-        Import whole = new Import(this, definitions);
+        Import whole = new Import(this, definitions, by);
         whole.advance(Slice.endless());
         ImportPlan plan = requireRoom(whole.finish());
-        CompletableFuture<Void> unused = record(definitions, plan);
+        CompletableFuture<Void> unused = record(definitions, plan, by);
         plan.vhosts
                 .keySet()
                 .forEach(name -> policies.finishReview(state.vhosts().require(name)));
@@ -94,13 +98,18 @@ public final class Importer {
     }
 
     /** What is new has its settings on return, and the rest once the future completes. */
-    private CompletableFuture<Void> record(Definitions definitions, ImportPlan plan) {
+    private CompletableFuture<Void> record(Definitions definitions, ImportPlan plan, Actor by) {
         Map<String, PolicyLookup> inForce = new HashMap<>();
         plan.vhosts.forEach((name, planned) -> inForce.put(name, planned.policiesAfter()));
         rules.warnIfOpenedBy(definitions.users());
         recorder.beginCommand();
         long firstId = state.destinations().nextId();
         plan.run();
+        if (!plan.outcome().changed().isEmpty()) {
+            AuditEvent event = Action.IMPORT.event().with("in", String.join(",", plan.vhosts.keySet()));
+            plan.outcome().changed().forEach(event::with);
+            by.did(event);
+        }
         Map<Vhost, List<Destination>> made = LongStream.range(
                         firstId, state.destinations().nextId())
                 .mapToObj(state.destinations()::find)
@@ -122,15 +131,17 @@ public final class Importer {
         private final Definitions definitions;
         private final boolean dryRun;
         private final Executor stopwatch;
+        private final Actor by;
         private Import attempt;
         private int outdatedPlans;
 
-        Planning(Definitions definitions, boolean dryRun, Executor stopwatch) {
+        Planning(Definitions definitions, boolean dryRun, Executor stopwatch, Actor by) {
             super(scheduler);
             this.definitions = definitions;
             this.dryRun = dryRun;
             this.stopwatch = stopwatch;
-            this.attempt = new Import(Importer.this, definitions);
+            this.by = by;
+            this.attempt = new Import(Importer.this, definitions, by);
         }
 
         @Override
@@ -147,7 +158,7 @@ public final class Importer {
                 return;
             }
             if (plan != null) {
-                CompletableFuture<Void> inForce = dryRun ? CompletableFuture.allOf() : record(definitions, plan);
+                CompletableFuture<Void> inForce = dryRun ? CompletableFuture.allOf() : record(definitions, plan, by);
                 CompletableFuture<Void> unused = inForce.thenRun(() -> result.complete(plan.outcome()));
             }
         }
@@ -165,7 +176,7 @@ public final class Importer {
             }
             if (attempt.isOutdated()) {
                 outdatedPlans++;
-                attempt = new Import(Importer.this, definitions);
+                attempt = new Import(Importer.this, definitions, by);
                 postpone();
                 return null;
             }

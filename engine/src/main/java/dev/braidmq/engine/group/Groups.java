@@ -2,10 +2,13 @@ package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
@@ -100,7 +103,11 @@ public final class Groups {
                                 : Sizes.of(attributes) - Sizes.of(current.attributes()),
                         "this group");
         declare(name, settings);
-        services.recorder().record(new GroupChanges.AttributesSet(open(name, List.of()), Map.copyOf(attributes)));
+        Group group = open(name, List.of());
+        if (current != null && !attributes.equals(group.attributes())) {
+            rights.actor().did(Action.CHANGE.on(addressOf(name)).with("attributes", attributes, any -> false));
+        }
+        services.recorder().record(new GroupChanges.AttributesSet(group, Map.copyOf(attributes)));
     }
 
     /** Deletes a group with its offsets, retries and dead letters. Returns false if there is none. */
@@ -112,6 +119,7 @@ public final class Groups {
         }
         List<ConsumerOffsets> former = group.allOffsets();
         services.recorder().record(new GroupChanges.GroupDeleted(services.table(), group));
+        rights.actor().did(Action.DELETE.on(addressOf(name)));
         former.forEach(offsets -> services.dispatchers().review(offsets.topic()));
         for (String owned : List.of(ownTopics.retryTopic(name), ownTopics.deadLetterTopic(name))) {
             Topic topic = Topic.in(vhost, owned);
@@ -129,6 +137,7 @@ public final class Groups {
     public void deleteOffsets(String name, String topicName) {
         rights.requireOnTopic(Right.CONFIGURE, ownTopics.retryTopic(name));
         ConsumerOffsets offsets = requireOffsets(name, topicName);
+        rights.actor().did(Action.DELETE.on(new Address(Address.Kind.GROUP, topicName, name, 0)));
         if (topicName.equals(ownTopics.retryTopic(name))) {
             services.topics().delete(offsets.topic());
         } else {
@@ -264,7 +273,24 @@ public final class Groups {
     }
 
     private void set(String name, GroupSettings settings, List<String> sources) {
+        Group former = services.table().find(vhost, name);
+        if (former == null || !former.settings().equals(settings)) {
+            rights.actor()
+                    .did((former == null ? Action.CREATE : Action.CHANGE)
+                            .on(addressOf(name))
+                            .with("enabled", settings.enabled())
+                            .with("max_retries", settings.maxRetries()));
+        }
         services.recorder().record(new GroupChanges.GroupSet(services.table(), vhost, name, settings, sources));
+    }
+
+    /** Names a whole group, in whatever topics it reads. */
+    private static Address addressOf(String name) {
+        return Address.of(Address.Kind.GROUP, name);
+    }
+
+    Actor actor() {
+        return rights.actor();
     }
 
     /** Without room, a group's retry topic is made only with its first retry. */

@@ -1,11 +1,13 @@
 package dev.braidmq.engine.group;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.group.ConsumerOffsets.Commit;
 import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.topic.Topic;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -175,13 +177,23 @@ public final class Offsets {
         services.clock().refresh();
         requireRoom(current, topic);
         Map<Integer, Long> reached = new TreeMap<>();
+        Map<Integer, Long> moved = new TreeMap<>();
         offsets.forEach((lane, wanted) -> {
             long kept =
                     topic.partition(lane).nextKept(Math.max(topic.spreadCopies().end(lane), wanted));
             long offset = Math.min(kept, topic.endOffset(lane));
+            if (current == null || current.commitIn(lane) == null || commits.latest(current, lane) != offset) {
+                moved.put(lane, offset);
+            }
             commits.record(group, topic, lane, offset, true);
             reached.put(lane, offset);
         });
+        if (!moved.isEmpty()) {
+            groups.actor()
+                    .did(Action.RESET
+                            .on(new Address(Address.Kind.GROUP, topicName, groupName, 0))
+                            .with("offsets", moved.toString()));
+        }
         services.wakeReaders(topic);
         return reached;
     }

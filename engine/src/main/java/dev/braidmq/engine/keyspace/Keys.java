@@ -1,6 +1,8 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Scan;
@@ -43,6 +45,10 @@ public final class Keys implements AutoCloseable {
         boolean has(Right right, @Nullable Bytes key);
 
         Refusal refusal(Right right, @Nullable Bytes key);
+
+        default Actor actor() {
+            return Actor.BROKER;
+        }
     }
 
     final KeyAccess access;
@@ -289,6 +295,9 @@ public final class Keys implements AutoCloseable {
         if (size() > 0) {
             manager.listeners.announceAll(access.database());
             access.noteChange();
+            access.rights
+                    .actor()
+                    .did(Action.FLUSH.event().with("db", selected()).with("keys", size()));
             manager.record(access.database(), Bytes.EMPTY, new KeyEdits.Flushed());
         }
     }

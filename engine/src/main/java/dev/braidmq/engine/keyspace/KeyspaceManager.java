@@ -2,6 +2,7 @@ package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.keyspace.state.Database;
@@ -212,6 +213,11 @@ public final class KeyspaceManager extends Task {
 
         KeyRights(Rights rights) {
             this.rights = rights;
+        }
+
+        @Override
+        public Actor actor() {
+            return rights.actor();
         }
 
         @Override

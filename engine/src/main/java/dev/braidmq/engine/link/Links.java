@@ -2,6 +2,7 @@ package dev.braidmq.engine.link;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueFactory;
@@ -80,6 +81,7 @@ public final class Links {
         ends.forEach(this::makeIfMissing);
         LinkTable.Added added = services.table.additionOf(vhost, spec);
         services.recorder.record(added);
+        audit(Action.LINK, added.link());
         services.runners.review(added.link());
         return services.runners.status(added.link());
     }
@@ -93,7 +95,16 @@ public final class Links {
         }
         requireRights(link.spec());
         services.recorder.record(new LinkTable.Removed(services.table, vhost, id));
+        audit(Action.UNLINK, link);
         return services.runners.remove(link);
+    }
+
+    private void audit(Action action, Link link) {
+        rights.actor()
+                .did(action.on(link.spec().destination())
+                        .with("source", link.spec().source().toString())
+                        .with("key", link.spec().key())
+                        .with("id", link.id()));
     }
 
     private void requireRights(LinkSpec spec) {
@@ -131,6 +142,7 @@ public final class Links {
     private void makeIfMissing(Address end) {
         if (isMissing(end) && end.kind() == Address.Kind.QUEUE) {
             services.queues.open(vhost, end.name());
+            rights.actor().did(QueueSpec.PLAIN.toEvent(end));
         } else if (isMissing(end)) {
             topics.create(new Topics.Name(end.name(), false));
         }

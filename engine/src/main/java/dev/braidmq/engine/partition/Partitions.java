@@ -2,6 +2,7 @@ package dev.braidmq.engine.partition;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.message.MessageBlobs;
@@ -91,7 +92,7 @@ public final class Partitions {
             shape.validate();
             groups.budget()
                     .requireRoom(Topic.priceOf(name, QueueSpec.PLAIN, shape.partitions(), true), "another topic");
-            groups.topics().makeForGroups(vhost, name, shape);
+            audit(Action.CREATE, groups.topics().makeForGroups(vhost, name, shape), shape);
             return;
         }
         groups.coordinator().requireNotSpreading(topic);
@@ -104,6 +105,9 @@ public final class Partitions {
         groups.budget().requireRoom(topic.priceOfWidening(shape.partitions()), "more partitions");
         int oldCount = topic.partitionCount();
         groups.clock().refresh();
+        if (!shape.equals(topic.shape())) {
+            audit(Action.CHANGE, topic, shape);
+        }
         groups.recorder().record(new TopicChanges.Shaped(topic, shape, topic.isMadeForGroups()));
         services.widening.widened(topic, oldCount);
     }
@@ -122,6 +126,7 @@ public final class Partitions {
         if (!attributes.equals(topic.attributes())) {
             groups.budget().requireRoom(Sizes.of(attributes) - Sizes.of(topic.attributes()), "more attributes");
             groups.recorder().record(new TopicChanges.AttributesSet(topic, Map.copyOf(attributes)));
+            rights.actor().did(Action.CHANGE.on(topic.address()).with("attributes", attributes, any -> false));
         }
     }
 
@@ -208,6 +213,14 @@ public final class Partitions {
                     services.messages.read(lane.topic(), lane.lane(), offset, pending.readerOf(lane.sequence()));
             return message == null ? null : action.apply(message);
         });
+    }
+
+    private void audit(Action action, Topic topic, TopicShape shape) {
+        rights.actor()
+                .did(action.on(topic.address())
+                        .with("partitions", shape.partitions())
+                        .with("readable", shape.readable())
+                        .with("writable", shape.writable()));
     }
 
     private Topic requireVisible(String name) {

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.policy;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.pattern.Literals;
@@ -62,7 +64,7 @@ public final class Policies {
         return policy;
     }
     /** Stores a policy, or refuses. The future says whether it is new, once it is in force. */
-    public CompletableFuture<Boolean> set(String vhostName, Policy policy) {
+    public CompletableFuture<Boolean> set(String vhostName, Policy policy, Actor by) {
         Vhost vhost = vhosts.require(vhostName);
         Names.require("policy", policy.name());
         PolicyKeys.validate(policy);
@@ -71,16 +73,20 @@ public final class Policies {
         Policy former = policies.find(vhost, policy.name());
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicySet(policies, vhost, policy));
+        if (!policy.equals(former)) {
+            by.in(vhostName).did(policy.toEvent());
+        }
         return review(vhost, former == null ? List.of(policy) : List.of(former, policy))
                 .thenApply(done -> former == null);
     }
 
     /** Deletes a policy, or refuses. The future completes once it is no longer in force. */
-    public CompletableFuture<Void> delete(String vhostName, String name) {
+    public CompletableFuture<Void> delete(String vhostName, String name, Actor by) {
         Vhost vhost = vhosts.require(vhostName);
         Policy former = get(vhostName, name);
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicyDeleted(policies, vhost, name));
+        by.in(vhostName).did(Action.POLICY_DELETE.named(name));
         return review(vhost, List.of(former));
     }
 

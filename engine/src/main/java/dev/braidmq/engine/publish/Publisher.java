@@ -7,7 +7,6 @@ import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.Routes;
-import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Refusal;
@@ -69,7 +68,7 @@ public final class Publisher {
         Routes routes = route(message);
         lastWasWide = routes.size() >= WIDE_ROUTES;
         if (routes.size() == 0) {
-            traffic.countDropped(DropReason.UNROUTABLE, 1);
+            traffic.countUnroutable(1);
             return Outcome.UNROUTED;
         }
         services.blobs().lend(message);

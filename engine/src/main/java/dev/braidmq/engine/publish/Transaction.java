@@ -6,7 +6,6 @@ import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.routing.Routes;
-import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.BlobRef;
@@ -105,7 +104,7 @@ public final class Transaction {
                 one.routes.mailboxes().forEach(publisher.admission::publishedTo);
             }
         }
-        publisher.traffic.countDropped(DropReason.UNROUTABLE, unroutableCount);
+        publisher.traffic.countUnroutable(unroutableCount);
         judged.forEach(one -> leases.pass(one.leases, one.verdict));
         clear();
         services.scheduler().run();

@@ -2,6 +2,7 @@ package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Dispatchers;
@@ -135,6 +136,7 @@ public final class Queues {
         services.scheduler.run();
         long count = queue.messageCount();
         services.progress.purge(queue);
+        rights.actor().purged(queue.address(), "ready", count);
         return count;
     }
 
@@ -144,6 +146,7 @@ public final class Queues {
         if (!(require(name) instanceof Queue queue)) {
             throw unsupportedOnStream("pausing as a queue", require(name));
         }
+        rights.actor().paused(queue.address(), queue.isPaused(), paused);
         services.recorder.record(new MailboxChanges.Paused(queue, paused));
         services.dispatchers.review(queue);
     }
@@ -167,6 +170,7 @@ public final class Queues {
         } else {
             services.streams.delete(mailbox);
         }
+        rights.actor().did(Action.DELETE.on(mailbox.address()).with("messages", count));
         return count;
     }
 
@@ -231,7 +235,11 @@ public final class Queues {
             Declarations.requireEquivalent(spec, existing);
             services.ignoredArguments.logChanges(spec, existing);
             if (existing.type() == QueueType.STREAM) {
+                boolean wasAnothers = existing.isMadeOnFirstUse();
                 services.streams.declareAgain(existing);
+                if (wasAnothers && !existing.isMadeOnFirstUse()) {
+                    rights.actor().did(Action.CHANGE.on(existing.address()).with("retention", "stream"));
+                }
             }
             return statusOf(existing);
         }
@@ -244,6 +252,7 @@ public final class Queues {
         Mailbox made = spec.type() == QueueType.STREAM
                 ? services.streams.declare(vhost, name, spec)
                 : services.factory.create(vhost, name, spec);
+        rights.actor().did(spec.toEvent(made.address()));
         services.ignoredArguments.log(made);
         if (spec.exclusive()) {
             services.exclusive.own((Queue) made, owned);

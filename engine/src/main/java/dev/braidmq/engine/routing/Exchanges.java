@@ -2,6 +2,7 @@ package dev.braidmq.engine.routing;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.policy.Policies;
@@ -84,6 +85,12 @@ public final class Exchanges {
         }
         services.budget.requireRoom(Exchange.priceOf(name, spec), "another exchange");
         services.recorder.record(services.table.declarationOf(vhost, name, spec));
+        rights.actor()
+                .did(Action.CREATE
+                        .on(require(name).address())
+                        .with("type", spec.type().label())
+                        .with("durable", spec.durable())
+                        .with("arguments", spec.arguments(), Setting.ALTERNATE_EXCHANGE::equals));
         services.policies.applyTo(require(name));
         services.listener.declared(require(name));
     }
@@ -113,6 +120,7 @@ public final class Exchanges {
             }
             traffic.countDropped(DropReason.DELETED, services.delays.countFor(exchange));
             services.recorder.record(services.destinations.deletionOf(exchange));
+            rights.actor().did(Action.DELETE.on(exchange.address()));
         }
     }
 
@@ -133,6 +141,7 @@ public final class Exchanges {
             services.budget.requireRoom(
                     BindingPrices.atMost(binding.source().spec(), key, arguments), "another binding");
             services.recorder.record(new ExchangeChanges.Bound(services.table, binding));
+            audit(Action.BIND, binding);
         }
     }
 
@@ -144,8 +153,18 @@ public final class Exchanges {
             Binding binding = new Binding(from, to, key, arguments);
             if (from.has(binding)) {
                 services.recorder.record(new ExchangeChanges.Unbound(services.table, binding));
+                audit(Action.UNBIND, binding);
             }
         }
+    }
+
+    /** Arguments are values that headers are matched against, which may be secret. */
+    private void audit(Action action, Binding binding) {
+        rights.actor()
+                .did(action.on(binding.destination().address())
+                        .with("source", binding.source().address().toString())
+                        .with("key", binding.key())
+                        .with("arguments", binding.arguments(), "x-match"::equals));
     }
 
     private Exchange require(String name) {

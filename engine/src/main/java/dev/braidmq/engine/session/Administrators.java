@@ -6,6 +6,7 @@ import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.access.Users;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.vhost.Vhost;
@@ -18,6 +19,7 @@ import java.util.stream.Stream;
  * folder. No client is served meanwhile, so a slow hash holds up nobody.
  */
 public final class Administrators {
+    private final Actor operator;
     private final MemoryBudget budget;
     private final Users users;
     private final Vhosts vhosts;
@@ -26,12 +28,14 @@ public final class Administrators {
     private final RandomGenerator random;
 
     public Administrators(
+            Actor operator,
             MemoryBudget budget,
             Users users,
             Vhosts vhosts,
             AccessRules rules,
             AccessOptions options,
             RandomGenerator random) {
+        this.operator = operator;
         this.budget = budget;
         this.users = users;
         this.vhosts = vhosts;
@@ -47,7 +51,7 @@ public final class Administrators {
 
     /** Sets a user's password, and changes nothing else of theirs. */
     public void setPassword(String name, String password) {
-        users.set(new User(name, hash(name, password), users.get(name).tags()));
+        users.set(new User(name, hash(name, password), users.get(name).tags()), operator);
     }
 
     /**
@@ -55,10 +59,10 @@ public final class Administrators {
      * of all brings the default vhost with them.
      */
     public void appoint(String name, String password) {
-        budget.runExempt(() -> makeAdministrator(name, password));
+        budget.runExempt(() -> makeAdministrator(name, password, operator));
     }
 
-    private void makeAdministrator(String name, String password) {
+    private void makeAdministrator(String name, String password, Actor by) {
         User former = users.all().stream()
                 .filter(user -> user.name().equals(name))
                 .findAny()
@@ -69,11 +73,11 @@ public final class Administrators {
                 .toList();
         Names.require("user", name);
         if (users.all().isEmpty()) {
-            vhosts.add(Vhost.DEFAULT);
+            vhosts.add(Vhost.DEFAULT, by);
         }
-        users.set(new User(name, hash(name, password), tags));
+        users.set(new User(name, hash(name, password), tags), by);
         if (former == null) {
-            vhosts.names().forEach(vhost -> users.grant(vhost, name, Permission.ALL));
+            vhosts.names().forEach(vhost -> users.grant(vhost, name, Permission.ALL, by));
         }
     }
 
@@ -81,11 +85,12 @@ public final class Administrators {
     public void provide(boolean isNew) {
         AccessOptions.DefaultUser named = options.defaultUser();
 
-        if (named == null) {
-            if (isNew) {
-                appoint(User.GUEST, User.GUEST);
-            }
-        } else if (!anyCanLogIn() && (isNew || mayLogIn(named))) {
+        if (isNew) {
+            // What a folder begins with is no change, so the audit trail has no line for it.
+            AccessOptions.DefaultUser first =
+                    named != null ? named : new AccessOptions.DefaultUser(User.GUEST, User.GUEST);
+            budget.runExempt(() -> makeAdministrator(first.name(), first.password(), Actor.BROKER));
+        } else if (named != null && !anyCanLogIn() && mayLogIn(named)) {
             appoint(named.name(), named.password());
         }
     }

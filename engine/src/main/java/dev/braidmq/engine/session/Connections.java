@@ -1,6 +1,8 @@
 package dev.braidmq.engine.session;
 
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
@@ -102,9 +104,15 @@ public final class Connections {
     }
 
     /** Sends clients away, each in its own protocol's manner, and returns how many there were. */
-    public int close(Filter filter, String reason) {
+    public int close(Filter filter, String reason, Actor by) {
         List<Client> going = clients(filter);
-        going.forEach(client -> client.session.terminate(reason));
+        for (Client client : going) {
+            by.in(client.session.vhostName())
+                    .did(Action.DISCONNECT
+                            .named(client.session.rights().principal().name())
+                            .with("client", client.peer.remote()));
+            client.session.terminate(reason);
+        }
         return going.size();
     }
 

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.session;
 
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.backlog.Backlogs;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Consumers;
@@ -51,8 +52,17 @@ public final class Session {
 
     /** Says who the client is, which lists it among the {@link Connections}. Say it again when that changes. */
     public void identify(Peer client) {
+        if (peer == null) {
+            parts.traffic().countOpened();
+        }
         peer = client;
-        parts.traffic().countAs(client.protocol());
+        cameFrom(new Origin(client.protocol(), client.remote()));
+    }
+
+    /** Says where its commands come from, for the counters and the audit trail. That is enough for a single request. */
+    public void cameFrom(Origin origin) {
+        parts.rights().setOrigin(origin);
+        parts.traffic().countAs(origin.protocol());
     }
 
     public String vhostName() {
@@ -138,6 +148,9 @@ public final class Session {
     /** Returns what its consumers hold, and deletes its exclusive queues. */
     public void close() {
         if (sessions.remove(this)) {
+            if (peer != null) {
+                parts.traffic().countClosed();
+            }
             parts.close();
         }
     }

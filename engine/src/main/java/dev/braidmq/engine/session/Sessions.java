@@ -4,6 +4,8 @@ import dev.braidmq.engine.access.AccessRules;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.access.UserTable;
+import dev.braidmq.engine.audit.AuditTrail;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.vhost.VhostTable;
@@ -22,6 +24,7 @@ public final class Sessions {
     private final VhostTable vhosts;
     private final UserTable users;
     private final AccessRules rules;
+    private final AuditTrail audit;
     private final Function<Rights, SessionParts> parts;
 
     private final Set<Session> open = new LinkedHashSet<>();
@@ -32,19 +35,22 @@ public final class Sessions {
             VhostTable vhosts,
             UserTable users,
             AccessRules rules,
+            AuditTrail audit,
             Function<Rights, SessionParts> parts) {
         this.recorder = recorder;
         this.clock = clock;
         this.vhosts = vhosts;
         this.users = users;
         this.rules = rules;
+        this.audit = audit;
         this.parts = parts;
     }
 
     /** Opens a session for someone who has logged in, or refuses. */
     public Session open(Principal principal, String vhost, Session.Listener listener) {
         rules.requireStillServed(principal);
-        Rights rights = new Rights(users, principal, vhosts.require(vhost));
+        Rights rights =
+                new Rights(users, principal, vhosts.require(vhost), audit.actor(principal.name(), Origin.LOCAL));
         recorder.requireRunning();
         rights.requireVhost();
         Session session = new Session(this, parts.apply(rights), listener, clock.exactMillis());

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.session;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.routing.ExchangeTable;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.Change;
@@ -45,7 +47,11 @@ public final class Vhosts {
         return vhosts.require(name).settings();
     }
 
-    public boolean add(String name) {
+    public boolean add(String name, Actor by) {
+        return set(name, new VhostSettings.Update(null, null, null), by);
+    }
+
+    private boolean make(String name) {
         Names.require("vhost", name);
         if (vhosts.find(name) != null) {
             return false;
@@ -58,19 +64,24 @@ public final class Vhosts {
         return true;
     }
     /** Makes a vhost if need be, and changes what an update names. */
-    public boolean set(String name, VhostSettings.Update update) {
+    public boolean set(String name, VhostSettings.Update update, Actor by) {
         VhostSettings settings = update.appliedTo(vhosts.find(name) != null ? settings(name) : VhostSettings.NONE);
         requireRoom(name, settings);
-        boolean isNew = add(name);
-        if (!settings.equals(settings(name))) {
+        boolean isNew = make(name);
+        boolean differs = !settings.equals(settings(name));
+        if (differs) {
             record(new VhostChanges.SettingsSet(vhosts.require(name), settings));
+        }
+        if (isNew || differs) {
+            by.in(name).did(settings.toEvent(isNew));
         }
         return isNew;
     }
     /** Deletes a vhost with all that is in it, and sends its clients away. */
-    public void delete(String name) {
+    public void delete(String name, Actor by) {
         Vhost vhost = vhosts.require(name);
         recorder.requireRunning();
+        by.in(name).did(Action.VHOST_DELETE.event());
         deletions.delete(vhost);
     }
 

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.settings;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.AuditEvent;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
@@ -64,6 +66,16 @@ public record Policy(String name, NamePattern pattern, Scope scope, long priorit
                 .sorted()
                 .toList();
     }
+    /** Describes its being set, for the audit trail. */
+    public AuditEvent toEvent() {
+        return Action.POLICY_SET
+                .named(name)
+                .with("pattern", pattern.source())
+                .with("apply_to", scope.label())
+                .with("priority", priority)
+                .with("definition", definition, key -> PolicyKeys.hasEffect(key, scope));
+    }
+
     /** Whether it matches a queue of a type or, given no type, an exchange. */
     public boolean appliesTo(String destination, @Nullable QueueType type) {
         return scope.covers(type) && pattern.literals().areIn(destination) && pattern.matches(destination);

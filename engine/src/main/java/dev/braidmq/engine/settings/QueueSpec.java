@@ -1,5 +1,8 @@
 package dev.braidmq.engine.settings;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.AuditEvent;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
@@ -46,6 +49,16 @@ public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, 
                 .filter(name -> !Setting.isArgument(name))
                 .sorted()
                 .toList();
+    }
+
+    /** Describes the making of a queue or topic like this, for the audit trail. */
+    public AuditEvent toEvent(Address made) {
+        return Action.CREATE
+                .on(made)
+                .with("durable", durable)
+                .with("exclusive", exclusive)
+                .with("auto_delete", autoDelete)
+                .with("arguments", arguments, Setting::isArgument);
     }
 
     public QueueSpec withType(QueueType type) {

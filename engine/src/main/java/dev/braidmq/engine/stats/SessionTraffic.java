@@ -35,6 +35,25 @@ public final class SessionTraffic {
         statistics.countDropped(vhost, reason, messages);
     }
 
+    /** Counts publishes that matched no binding. */
+    public void countUnroutable(long messages) {
+        countDropped(DropReason.UNROUTABLE, messages);
+        statistics.counts().unroutable += messages;
+    }
+
+    /** Says that one of those goes back to its publisher. */
+    public void countReturned() {
+        statistics.counts().returnedUnroutable++;
+    }
+
+    public void countOpened() {
+        statistics.counts().openedConnections++;
+    }
+
+    public void countClosed() {
+        statistics.counts().closedConnections++;
+    }
+
     public Flow flow() {
         return Traffic.flowOf(own, clock.uptimeMillis());
     }

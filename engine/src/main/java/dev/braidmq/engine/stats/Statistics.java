@@ -22,6 +22,7 @@ public final class Statistics {
         final Traffic defaultExchange = new Traffic();
     }
 
+    private final BrokerCounts counts = new BrokerCounts();
     private final EngineClock clock;
 
     private final DestinationTable destinations;
@@ -34,6 +35,10 @@ public final class Statistics {
     public Statistics(EngineClock clock, DestinationTable destinations) {
         this.destinations = destinations;
         this.clock = clock;
+    }
+
+    public BrokerCounts counts() {
+        return counts;
     }
 
     public Traffic trafficOf(Destination destination) {

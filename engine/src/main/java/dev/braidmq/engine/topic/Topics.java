@@ -2,12 +2,14 @@ package dev.braidmq.engine.topic;
 
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.queue.CursorProgress;
@@ -20,6 +22,7 @@ import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.SessionTraffic;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
@@ -111,17 +114,22 @@ public final class Topics {
         open(require(Right.CONFIGURE, topic), channel);
     }
 
-    public void delete(String topic) {
-        services.manager.delete(require(Right.CONFIGURE, topic));
+    public void delete(String name) {
+        Topic topic = require(Right.CONFIGURE, name);
+        rights.actor().did(Action.DELETE.on(topic.address()).with("messages", topic.messageCount()));
+        services.manager.delete(topic);
     }
 
-    public void deleteChannel(String topic, String channel) {
-        services.manager.deleteChannel(require(Right.CONFIGURE, topic, channel));
+    public void deleteChannel(String topic, String name) {
+        Channel channel = require(Right.CONFIGURE, topic, name);
+        rights.actor().did(Action.DELETE.on(channel.address()).with("messages", channel.messageCount()));
+        services.manager.deleteChannel(channel);
     }
 
     /** A paused topic takes messages and hands none to its channels. */
     public void setPaused(String name, boolean paused) {
         Topic topic = require(Right.CONFIGURE, name);
+        rights.actor().paused(topic.address(), topic.isPaused(), paused);
         services.recorder.record(new MailboxChanges.Paused(topic, paused));
         topic.channels().all().forEach(services.dispatchers::review);
     }
@@ -129,6 +137,7 @@ public final class Topics {
     /** A paused channel fills and delivers nothing. */
     public void setChannelPaused(String topic, String name, boolean paused) {
         Channel channel = require(Right.CONFIGURE, topic, name);
+        rights.actor().paused(channel.address(), channel.isPaused(), paused);
         services.recorder.record(new MailboxChanges.Paused(channel, paused));
         services.dispatchers.review(channel);
     }
@@ -139,7 +148,11 @@ public final class Topics {
         Topic existing = Topic.in(vhost, name);
         if (existing != null) {
             Setting.requireSame(spec.arguments(), existing.spec().arguments(), vhost.describeTopic(name));
+            boolean wasAnothers = existing.isMadeOnFirstUse();
             services.manager.keepAsStream(existing);
+            if (wasAnothers && !existing.isMadeOnFirstUse()) {
+                rights.actor().did(Action.CHANGE.on(existing.address()).with("retention", "stream"));
+            }
             return false;
         }
         if (name.startsWith(Names.RESERVED_PREFIX)) {
@@ -148,6 +161,7 @@ public final class Topics {
         spec.validate(vhost.describeTopic(name));
         services.budget.requireRoom(services.manager.priceOf(name, spec), "another topic");
         services.manager.setRole(services.manager.declare(vhost, name, spec), StreamRole.SHARED);
+        rights.actor().did(spec.toEvent(Address.of(Address.Kind.TOPIC, name)));
         return true;
     }
 
@@ -156,6 +170,7 @@ public final class Topics {
         Topic topic = require(Right.CONFIGURE, name);
         long count = topic.messageCount();
         traffic.countDropped(DropReason.PURGED, count);
+        rights.actor().purged(topic.address(), "retained", count);
         services.groups.recordCommits(topic);
         for (int lane = 0; lane < topic.sequences().size(); lane++) {
             Sequence partition = topic.partition(lane);
@@ -171,6 +186,7 @@ public final class Topics {
     public void empty(String name) {
         Topic topic = require(Right.READ, name);
         traffic.countDropped(DropReason.PURGED, topic.channels().waitingCount());
+        rights.actor().purged(topic.address(), "waiting", topic.channels().waitingCount());
         services.recorder.record(new ChannelChanges.TopicEmptied(topic));
         services.dispatchers.review(topic);
     }
@@ -178,8 +194,9 @@ public final class Topics {
     /** Drops all that a channel has not finished: what is ready, held by its consumers, or deferred by them. */
     public void emptyChannel(String topic, String name) {
         Channel channel = require(Right.READ, topic, name);
-        traffic.countDropped(
-                DropReason.PURGED, services.dispatchers.heldCount(channel) + services.delays.countFor(channel));
+        long unready = services.dispatchers.heldCount(channel) + services.delays.countFor(channel);
+        traffic.countDropped(DropReason.PURGED, unready);
+        rights.actor().purged(channel.address(), "unfinished", channel.messageCount() + unready);
         services.dispatchers
                 .of(channel)
                 .consumers()
@@ -218,7 +235,7 @@ public final class Topics {
         }
         rights.requireOnTopic(Right.CONFIGURE, name.text);
         services.budget.requireRoom(priceOf(name), "another topic");
-        return services.manager.makeForChannels(vhost, name.text, name.ephemeral);
+        return created(services.manager.makeForChannels(vhost, name.text, name.ephemeral), name);
     }
 
     private Channel open(Topic topic, Name name) {
@@ -227,8 +244,15 @@ public final class Topics {
             return channel;
         }
         services.budget.requireRoom(Channel.priceOf(name.text, topic.partitionCount()), "another channel");
-        return services.manager.makeChannel(
-                topic, name.text, name.ephemeral, topic.channels().handedTo());
+        return created(
+                services.manager.makeChannel(
+                        topic, name.text, name.ephemeral, topic.channels().handedTo()),
+                name);
+    }
+
+    private <T extends Mailbox> T created(T made, Name name) {
+        rights.actor().did(Action.CREATE.on(made.address()).with("ephemeral", name.ephemeral));
+        return made;
     }
 
     private static long priceOf(Name topic) {

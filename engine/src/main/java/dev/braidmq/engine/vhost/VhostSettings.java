@@ -1,5 +1,7 @@
 package dev.braidmq.engine.vhost;
 
+import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.AuditEvent;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.value.Refusal;
@@ -42,6 +44,14 @@ public record VhostSettings(String description, List<String> tags, String defaul
             }
             return next;
         }
+    }
+
+    /** Describes them for the audit trail, as those of a new vhost or as a change. */
+    public AuditEvent toEvent(boolean isNew) {
+        return (isNew ? Action.VHOST_CREATE : Action.VHOST_CHANGE)
+                .event()
+                .with("tags", String.join(",", tags))
+                .with("default_queue_type", defaultQueueType);
     }
 
     /** Gives a queue the default type, unless it names one or is of a kind that only a classic queue can be. */

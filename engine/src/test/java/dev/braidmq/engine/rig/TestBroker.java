@@ -3,6 +3,7 @@ package dev.braidmq.engine.rig;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.damage.DamageView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
@@ -149,7 +150,7 @@ public final class TestBroker {
 
     /** Has an operator give up on something that is set aside, and returns how many messages that dropped. */
     public long giveUp(DamageView damage) {
-        long dropped = await(node.engine.damage().giveUp(damage.id()));
+        long dropped = await(node.engine.damage().giveUp(damage.id(), Actor.BROKER));
         commit();
         return dropped;
     }

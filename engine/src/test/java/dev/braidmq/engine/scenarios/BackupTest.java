@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.Backup;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
@@ -86,7 +87,7 @@ class BackupTest {
     }
 
     private CompletableFuture<Backup> begin() {
-        CompletableFuture<Backup> backup = broker.engine().backUp();
+        CompletableFuture<Backup> backup = broker.engine().backUp(Actor.BROKER);
         broker.run(0);
         assertThat(backup).isDone();
         return backup;

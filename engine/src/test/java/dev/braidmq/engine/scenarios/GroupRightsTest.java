@@ -8,6 +8,8 @@ import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.rig.TestBroker;
@@ -80,10 +82,13 @@ class GroupRightsTest {
     private Session readerOf(String pattern) {
         Engine engine = broker.engine();
         String name = "user" + engine.users().all().size();
-        engine.users().set(new User(name, PasswordHash.quick(name, new SplittableRandom(1)), List.of()));
-        engine.users().grant("/", name, Permission.of("", "", pattern));
-        Principal principal =
-                broker.engine().logins().logIn(name, name, true).join().orElseThrow();
+        engine.users().set(new User(name, PasswordHash.quick(name, new SplittableRandom(1)), List.of()), Actor.BROKER);
+        engine.users().grant("/", name, Permission.of("", "", pattern), Actor.BROKER);
+        Principal principal = broker.engine()
+                .logins()
+                .logIn(name, name, true, Origin.LOCAL)
+                .join()
+                .orElseThrow();
         return broker.engine().openSession(principal, reason -> {});
     }
 

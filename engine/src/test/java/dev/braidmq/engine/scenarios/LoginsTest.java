@@ -12,6 +12,8 @@ import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.PasswordHash;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.Scheduler;
@@ -40,8 +42,8 @@ class LoginsTest {
     void servesGuestAndAnonymousClientsFromLoopbackOnly() {
         assertThat(logins.anonymous(true)).isPresent();
         assertThat(logins.anonymous(false)).isEmpty();
-        assertThat(logins.logIn("guest", "guest", true).join()).isPresent();
-        assertThat(logins.logIn("guest", "guest", false).join()).isEmpty();
+        assertThat(logins.logIn("guest", "guest", true, Origin.LOCAL).join()).isPresent();
+        assertThat(logins.logIn("guest", "guest", false, Origin.LOCAL).join()).isEmpty();
     }
 
     @Test
@@ -50,8 +52,8 @@ class LoginsTest {
         Logins allowing = new TestBroker(new SimulatedDisk(1), open).engine().logins();
 
         assertThat(allowing.anonymous(false)).isPresent();
-        assertThat(allowing.logIn("guest", "guest", false).join()).isPresent();
-        assertThat(allowing.logIn("guest", "wrong", false).join()).isEmpty();
+        assertThat(allowing.logIn("guest", "guest", false, Origin.LOCAL).join()).isPresent();
+        assertThat(allowing.logIn("guest", "wrong", false, Origin.LOCAL).join()).isEmpty();
     }
 
     @Test
@@ -59,22 +61,23 @@ class LoginsTest {
         TestBroker exposed = new TestBroker(new SimulatedDisk(1), withNoDefaultUser(AnonymousAccess.NOWHERE));
         Logins strict = exposed.engine().logins();
         assertThat(strict.anonymous(true)).isEmpty();
-        assertThat(strict.logIn("guest", "guest", true).join()).isEmpty();
+        assertThat(strict.logIn("guest", "guest", true, Origin.LOCAL).join()).isEmpty();
         assertThat(strict.letAnybodyIn()).isFalse();
 
         exposed.engine().administrators().appoint("ops", "secret");
-        assertThatThrownBy(() -> exposed.engine().users().delete("ops")).hasMessageContaining("no administrator");
+        assertThatThrownBy(() -> exposed.engine().users().delete("ops", Actor.BROKER))
+                .hasMessageContaining("no administrator");
 
         PasswordHash own = PasswordHash.quick("its own", new SplittableRandom(1));
-        exposed.engine().users().set(new User("guest", own, List.of(User.ADMINISTRATOR)));
-        assertThat(strict.logIn("guest", "its own", true).join()).isPresent();
-        assertThat(strict.logIn("guest", "its own", false).join()).isEmpty();
+        exposed.engine().users().set(new User("guest", own, List.of(User.ADMINISTRATOR)), Actor.BROKER);
+        assertThat(strict.logIn("guest", "its own", true, Origin.LOCAL).join()).isPresent();
+        assertThat(strict.logIn("guest", "its own", false, Origin.LOCAL).join()).isEmpty();
     }
 
     @Test
     void aFolderThatWasSalvagedWithoutItsUsersGetsNoGuest() throws IOException {
         broker.commit();
-        broker.engine().vhosts().add("shop");
+        broker.engine().vhosts().add("shop", Actor.BROKER);
         broker.commit();
         broker.disk.kill();
         String segment = FileKind.SEGMENT.among(broker.disk.names()).get(0);
@@ -99,7 +102,7 @@ class LoginsTest {
     void checksASlowHashOnceAndOffTheEngineThread() {
         assertThat(logInSlowly("ann", "secret")).isPresent();
 
-        assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
+        assertThat(logins.logIn("ann", "secret", false, Origin.LOCAL).getNow(Optional.empty()))
                 .isPresent();
         assertThat(passwords.waitingTasks()).isZero();
         assertThat(logInSlowly("ann", "wrong")).isEmpty();
@@ -116,9 +119,9 @@ class LoginsTest {
 
     @Test
     void refusesAUserWhoWasDeletedDuringTheCheck() {
-        CompletableFuture<Optional<Principal>> login = logins.logIn("ann", "secret", false);
+        CompletableFuture<Optional<Principal>> login = logins.logIn("ann", "secret", false, Origin.LOCAL);
 
-        broker.engine().users().delete("ann");
+        broker.engine().users().delete("ann", Actor.BROKER);
         broker.run(0);
 
         assertThat(login).isCompletedWithValue(Optional.empty());
@@ -131,12 +134,14 @@ class LoginsTest {
 
     @Test
     void letsAUserInWithoutWaitingForAllTheGuessesAtAnother() {
-        broker.engine().users().set(new User("bob", PasswordHash.of("his", new SplittableRandom(3)), List.of()));
+        broker.engine()
+                .users()
+                .set(new User("bob", PasswordHash.of("his", new SplittableRandom(3)), List.of()), Actor.BROKER);
         List<CompletableFuture<Optional<Principal>>> guesses = List.of("a", "a", "a", "b", "c").stream()
-                .map(guess -> logins.logIn("bob", guess, false))
+                .map(guess -> logins.logIn("bob", guess, false, Origin.LOCAL))
                 .toList();
 
-        CompletableFuture<Long> answeredFirst = logins.logIn("ann", "secret", false)
+        CompletableFuture<Long> answeredFirst = logins.logIn("ann", "secret", false, Origin.LOCAL)
                 .thenApply(principal -> principal.isPresent()
                         ? guesses.stream().filter(CompletableFuture::isDone).count()
                         : -1);
@@ -150,9 +155,9 @@ class LoginsTest {
     void cachesPasswordsBesideAUserWhoHasNone() {
         assertThat(logInSlowly("ann", "secret")).isPresent();
 
-        broker.engine().users().set(new User("bob", null, List.of()));
+        broker.engine().users().set(new User("bob", null, List.of()), Actor.BROKER);
 
-        assertThat(logins.logIn("ann", "secret", false).getNow(Optional.empty()))
+        assertThat(logins.logIn("ann", "secret", false, Origin.LOCAL).getNow(Optional.empty()))
                 .isPresent();
         assertRefusedAfterAWait("bob");
     }
@@ -162,18 +167,18 @@ class LoginsTest {
     }
 
     private void assertRefusedAfterAWait(String name) {
-        CompletableFuture<Optional<Principal>> login = logins.logIn(name, "", false);
+        CompletableFuture<Optional<Principal>> login = logins.logIn(name, "", false, Origin.LOCAL);
         assertThat(login).isNotDone();
         broker.run(1000);
         assertThat(login).isCompletedWithValue(Optional.empty());
     }
 
     private void setPassword(PasswordHash hash) {
-        broker.engine().users().set(new User("ann", hash, List.of()));
+        broker.engine().users().set(new User("ann", hash, List.of()), Actor.BROKER);
     }
 
     private Optional<Principal> logInSlowly(String name, String password) {
-        CompletableFuture<Optional<Principal>> login = logins.logIn(name, password, false);
+        CompletableFuture<Optional<Principal>> login = logins.logIn(name, password, false, Origin.LOCAL);
         assertThat(login).isNotDone();
         assertThat(passwords.waitingTasks()).isEqualTo(1);
         broker.run(0);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.definitions.Definitions;
 import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.pattern.NamePattern;
@@ -67,7 +68,7 @@ class LongWorkTest {
         for (int tenant = 0; tenant < TENANTS; tenant++) {
             assertThat(set("p" + tenant, "^tenant" + tenant + "\\.", 1, tenant)).isCompletedWithValue(true);
         }
-        assertThat(broker.engine().policies().delete("/", "p8")).isDone();
+        assertThat(broker.engine().policies().delete("/", "p8", Actor.BROKER)).isDone();
 
         assertThat(limits()).hasSize(QUEUES + 1);
         for (int n = 0; n < QUEUES; n++) {
@@ -101,8 +102,10 @@ class LongWorkTest {
                     .add(new In<>("/", "p" + tenant, policy("p" + tenant, "^tenant" + tenant + "\\.", 0, tenant)));
         }
 
-        CompletableFuture<List<Long>> answer =
-                broker.engine().importer().define(file, false, Runnable::run).thenApply(outcome -> limits());
+        CompletableFuture<List<Long>> answer = broker.engine()
+                .importer()
+                .define(file, false, Runnable::run, Actor.BROKER)
+                .thenApply(outcome -> limits());
         assertThat(queues()).hasSize(1);
         broker.run(1);
 
@@ -115,7 +118,7 @@ class LongWorkTest {
     void anImportTakesAccountOfWhatOthersDidWhileItWasPlanned() {
         broker.declare(nameOf(1));
         CompletableFuture<Definitions.Outcome> answer =
-                broker.engine().importer().define(manyQueues(), false, Runnable::run);
+                broker.engine().importer().define(manyQueues(), false, Runnable::run, Actor.BROKER);
         broker.declare(nameOf(0));
         broker.publish("", nameOf(0), TestMessage.of(0, 10));
         broker.session().queues().delete(nameOf(1), false, false);
@@ -141,7 +144,7 @@ class LongWorkTest {
         file.queues().add(new In<>("/", "new", new Definitions.DefinedQueue(QueueSpec.PLAIN, null)));
 
         CompletableFuture<Definitions.Outcome> answer =
-                broker.engine().importer().define(file, false, Runnable::run);
+                broker.engine().importer().define(file, false, Runnable::run, Actor.BROKER);
         broker.session().queues().delete("bound", false, false);
         broker.run(1);
 
@@ -178,7 +181,7 @@ class LongWorkTest {
         Vhost vhost = broker.session().rights().vhost();
         Vhosts vhosts = broker.engine().vhosts();
 
-        vhosts.delete("/");
+        vhosts.delete("/", Actor.BROKER);
 
         assertThat(vhosts.names()).isEmpty();
         assertThatThrownBy(() -> broker.node().openSession()).hasMessageContaining("not found");
@@ -196,7 +199,7 @@ class LongWorkTest {
     @ValueSource(booleans = {false, true})
     void aStartFinishesTheDeletionOfAVhost(boolean fromCheckpoint) throws IOException {
         declareAllWithTraffic();
-        broker.engine().vhosts().delete("/");
+        broker.engine().vhosts().delete("/", Actor.BROKER);
         CompletableFuture<Void> gone = broker.engine().vhosts().whenGone("/");
         if (fromCheckpoint) {
             broker.stop();
@@ -211,7 +214,7 @@ class LongWorkTest {
         engine.start();
 
         assertThat(engine.vhosts().names()).isEmpty();
-        assertThat(engine.vhosts().add("/")).isTrue();
+        assertThat(engine.vhosts().add("/", Actor.BROKER)).isTrue();
         assertThat(engine.catalog().queues(List.of("/")).size()).isZero();
         assertThat(engine.invariantsHold()).isTrue();
     }
@@ -221,15 +224,15 @@ class LongWorkTest {
     void aVhostThatIsMadeAgainWhileItEmptiesStartsEmptyAndStays(boolean byImport) {
         declareAllWithTraffic();
         Vhosts vhosts = broker.engine().vhosts();
-        vhosts.delete("/");
+        vhosts.delete("/", Actor.BROKER);
         CompletableFuture<Void> gone = vhosts.whenGone("/");
 
         if (byImport) {
             Definitions file = Definitions.empty();
             file.vhosts().add(new In<>("/", "/", new VhostSettings.Update(null, null, null)));
-            broker.await(broker.engine().importer().define(file, false, Runnable::run));
+            broker.await(broker.engine().importer().define(file, false, Runnable::run, Actor.BROKER));
         } else {
-            assertThat(vhosts.add("/")).isTrue();
+            assertThat(vhosts.add("/", Actor.BROKER)).isTrue();
         }
         broker.await(gone);
 
@@ -260,7 +263,7 @@ class LongWorkTest {
     }
 
     private void declareAll() {
-        broker.engine().importer().defineAtOnce(manyQueues());
+        broker.engine().importer().defineAtOnce(manyQueues(), Actor.BROKER);
         broker.commit();
     }
 
@@ -277,7 +280,7 @@ class LongWorkTest {
     }
 
     private CompletableFuture<Boolean> set(String name, String pattern, int priority, long limit) {
-        return broker.engine().policies().set("/", policy(name, pattern, priority, limit));
+        return broker.engine().policies().set("/", policy(name, pattern, priority, limit), Actor.BROKER);
     }
 
     private static Policy policy(String name, String pattern, int priority, long limit) {

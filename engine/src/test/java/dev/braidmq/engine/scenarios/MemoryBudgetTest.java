@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
@@ -135,7 +136,7 @@ class MemoryBudgetTest {
 
     @Test
     void deletingGivesEverythingBack() {
-        broker.engine().vhosts().add("other");
+        broker.engine().vhosts().add("other", Actor.BROKER);
         long users = durableUse().get("users");
         Stream.of(
                         "priority queue",
@@ -152,10 +153,10 @@ class MemoryBudgetTest {
                         "permission")
                 .forEach(thing -> create(thing, "a-" + thing));
 
-        broker.engine().users().delete("a-permission");
+        broker.engine().users().delete("a-permission", Actor.BROKER);
         assertThat(durableUse()).containsEntry("users", users);
-        broker.engine().vhosts().delete("/");
-        broker.engine().vhosts().delete("other");
+        broker.engine().vhosts().delete("/", Actor.BROKER);
+        broker.engine().vhosts().delete("other", Actor.BROKER);
         broker.run(0);
 
         assertThat(broker.engine().memoryUse().usedBytes())
@@ -185,14 +186,14 @@ class MemoryBudgetTest {
         Map<String, Value> retention = Map.of("retention", new Value.Chars("1h"));
         Policy policy = new Policy("keep", NamePattern.of("^q$"), Policy.Scope.QUEUES, 0, retention);
 
-        assertThat(broker.engine().policies().set("/", policy)).isDone();
+        assertThat(broker.engine().policies().set("/", policy, Actor.BROKER)).isDone();
         long retaining = durableUse().get("queues");
         assertThat(retaining).isGreaterThan(before + 1000);
         broker.stop();
         broker.start();
         assertThat(durableUse()).containsEntry("queues", retaining);
 
-        assertThat(broker.engine().policies().delete("/", "keep")).isDone();
+        assertThat(broker.engine().policies().delete("/", "keep", Actor.BROKER)).isDone();
         assertThat(durableUse()).containsEntry("queues", before);
     }
 
@@ -326,14 +327,15 @@ class MemoryBudgetTest {
                                                 NamePattern.of("^" + name),
                                                 Policy.Scope.QUEUES,
                                                 0,
-                                                Map.of("max-length", new Value.Whole(1)))))
+                                                Map.of("max-length", new Value.Whole(1))),
+                                        Actor.BROKER))
                         .isNotCompletedExceptionally();
-            case "user" -> broker.engine().users().set(new User(name, null, List.of()));
+            case "user" -> broker.engine().users().set(new User(name, null, List.of()), Actor.BROKER);
             case "permission" -> {
                 create("user", name);
-                broker.engine().users().grant("/", name, Permission.of("^a", "^b", "^c"));
+                broker.engine().users().grant("/", name, Permission.of("^a", "^b", "^c"), Actor.BROKER);
             }
-            case "vhost" -> broker.engine().vhosts().add(name);
+            case "vhost" -> broker.engine().vhosts().add(name, Actor.BROKER);
             default ->
                 session.exchanges()
                         .bind(thing, Exchanges.Target.QUEUE, "q", name + ".#", Map.of("for", new Value.Chars(name)));

@@ -3,6 +3,7 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.partition.Partitions;
@@ -79,7 +80,7 @@ class PartitionsTest {
     void aSizeLimitIsOnAllPartitionsTogether() {
         Map<String, Value> limit = Map.of("max-length-bytes", new Value.Whole(5L * TestBroker.BODY_BYTES));
         Policy policy = new Policy("cap", NamePattern.of(TOPIC), Policy.Scope.ALL, 0, limit);
-        assertThat(broker.engine().policies().set("/", policy)).isDone();
+        assertThat(broker.engine().policies().set("/", policy, Actor.BROKER)).isDone();
         batchOf(1, 2, 3, 4, 5).commitTo(1, 0);
         partitions().declare(TOPIC, TopicShape.open(4));
         broker.commit();

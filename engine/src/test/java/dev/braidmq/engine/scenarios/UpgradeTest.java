@@ -7,6 +7,7 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import dev.braidmq.engine.Backup;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.format1.Format1Upgrade;
 import dev.braidmq.engine.recovery.DataInspector;
@@ -163,7 +164,7 @@ class UpgradeTest {
     @Test
     void aBackupThatHoldsAnOldCheckpointRestoresWhole() throws IOException {
         Node node = open(formatOne(0), ALONE);
-        CompletableFuture<Backup> begun = node.engine.backUp();
+        CompletableFuture<Backup> begun = node.engine.backUp(Actor.BROKER);
         node.run(0);
         node.engine.start();
         node.run(0);

@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.damage.DamageView;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.state.Keyspace;
@@ -161,8 +162,8 @@ class SalvageTest {
     /** Keys outlast the loss of their vhost, and come back with it. */
     private static void deleteVhosts(TestBroker broker) {
         for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST, AbandonedDelays.VHOST)) {
-            broker.engine().vhosts().add(vhost);
-            broker.engine().vhosts().delete(vhost);
+            broker.engine().vhosts().add(vhost, Actor.BROKER);
+            broker.engine().vhosts().delete(vhost, Actor.BROKER);
         }
     }
 

@@ -11,15 +11,11 @@ import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.publish.Transaction;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
-import dev.braidmq.engine.value.Text;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One channel: it passes each method to its family, runs transactions, and closes on an error. */
 final class AmqpChannel {
-    private static final Logger LOG = LoggerFactory.getLogger(AmqpChannel.class);
 
     final Channels owner;
     final int number;
@@ -86,7 +82,7 @@ final class AmqpChannel {
     /** Closes this channel, whatever the error's code. */
     void closeWith(AmqpException error, int blamed) {
         if (!released) {
-            LOG.info("Closing channel {} of {}: {}", number, owner.connection.peer(), Text.printable(error.text()));
+            owner.connection.log.channelFailed(number, error.text());
             release();
             output.close(number, Methods.CHANNEL_CLOSE, error, blamed);
         }

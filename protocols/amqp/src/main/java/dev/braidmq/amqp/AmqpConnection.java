@@ -6,9 +6,10 @@ import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.audit.ConnectionLog;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
-import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
 import dev.braidmq.net.Outbox.Timing;
 import io.netty.buffer.ByteBuf;
@@ -39,6 +40,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
     }
 
     final Output output;
+    final ConnectionLog log;
 
     private final AmqpProtocol protocol;
     private final Engine engine;
@@ -62,6 +64,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
         super(channel, protocol.gate);
         this.protocol = protocol;
         this.engine = protocol.engine;
+        this.log = engine.audit().connection(new Origin("amqp", peer()));
         this.output = new Output(protocol, outbox());
         this.handshake = new Handshake(this, protocol, overLimit);
     }
@@ -80,6 +83,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     void opened(Session session) {
         cancel(deadline);
+        log.opened(session.rights().actor(), hasTls());
         channels = new Channels(this, protocol, handshake, session);
         phase = Phase.OPEN;
     }
@@ -181,6 +185,8 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     @Override
     protected void ended() {
+        log.closed(closeReason(), closesForError());
+
         cancel(deadline);
         cancel(heartbeat);
         release();
@@ -196,8 +202,10 @@ final class AmqpConnection extends Connection implements Session.Listener {
         if (phase == Phase.CLOSING) {
             return;
         }
-        if (error.code() != ReplyCode.CONNECTION_FORCED) {
-            LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error.text()));
+        if (error.code() == ReplyCode.CONNECTION_FORCED) {
+            closingBecause(error.text());
+        } else {
+            closingForError(error.text());
         }
         release();
         if (error.code() == ReplyCode.ACCESS_REFUSED && !handshake.hasLoggedIn() && !handshake.hearsRefusedLogin()) {
@@ -226,7 +234,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
             silentChecks = wasHeard() ? 0 : silentChecks + 1;
         }
         if (silentChecks >= MAX_SILENT_CHECKS) {
-            LOG.warn("Closing the connection from {}: it missed two heartbeats of {} s", peer(), intervalSeconds);
+            closingForError("it missed two heartbeats of " + intervalSeconds + " s");
             closeNow();
             return;
         }
@@ -363,6 +371,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     private void handleOwn(int method, WireReader in) {
         if (method == Methods.CONNECTION_CLOSE) {
+            closingBecause("the client closed it");
             release();
             output.reply(0, Methods.CONNECTION_CLOSE_OK);
             closeAfterOutput();

@@ -160,8 +160,11 @@ final class Handshake {
                         fields.getOrDefault("PASSWORD", none).show());
             }
             case "ANONYMOUS" -> {
-                return CompletableFuture.completedFuture(
-                        protocol.engine.logins().anonymous(connection.isFromLoopback()));
+                Optional<Principal> anonymous = protocol.engine.logins().anonymous(connection.isFromLoopback());
+                if (anonymous.isEmpty()) {
+                    protocol.engine.logins().failed(connection.log.origin(), "no credentials");
+                }
+                return CompletableFuture.completedFuture(anonymous);
             }
             default ->
                 throw new AmqpException(
@@ -171,7 +174,7 @@ final class Handshake {
     }
 
     private CompletableFuture<Optional<Principal>> check(String user, String password) {
-        return protocol.engine.logins().logIn(user, password, connection.isFromLoopback());
+        return protocol.engine.logins().logIn(user, password, connection.isFromLoopback(), connection.log.origin());
     }
 
     /** The name is left out, as people type passwords in its place and this text is logged. */

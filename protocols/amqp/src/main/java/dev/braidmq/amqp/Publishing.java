@@ -109,6 +109,7 @@ final class Publishing {
 
     /** Returns a mandatory message that no binding matched. */
     void sendBack(Message message) {
+        channel.owner.session.traffic().countReturned();
         Envelope sent = message.envelope();
         WireWriter out = channel.output
                 .beginContent(channel.number, Methods.BASIC_RETURN)

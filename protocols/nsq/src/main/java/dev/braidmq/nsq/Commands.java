@@ -208,7 +208,7 @@ final class Commands {
             throw NsqException.invalid("AUTH must come once, before any other use of the connection");
         }
         connection.pause(Connection.Pause.ANSWER);
-        login = engine.logins().logIn(secret, connection.isFromLoopback());
+        login = engine.logins().logIn(secret, connection.isFromLoopback(), connection.log.origin());
         login.thenAccept(result -> {
             connection.resume(Connection.Pause.ANSWER);
             result.ifPresentOrElse(
@@ -245,6 +245,7 @@ final class Commands {
             session = engine.openSession(user, connection);
             client.vhost = session.vhostName();
             session.identify(Peers.of("nsq", connection, client.properties()));
+            connection.log.opened(session.rights().actor(), connection.hasTls());
         }
         return session;
     }

@@ -1,7 +1,8 @@
 package dev.braidmq.nsq;
 
+import dev.braidmq.engine.audit.ConnectionLog;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.session.Session;
-import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
 import dev.braidmq.net.Tls;
 import io.netty.buffer.ByteBuf;
@@ -30,6 +31,7 @@ final class NsqConnection extends Connection implements Session.Listener {
 
     final Client client;
     final Frames frames;
+    final ConnectionLog log;
 
     private final NsqProtocol protocol;
     private final Channel channel;
@@ -52,6 +54,7 @@ final class NsqConnection extends Connection implements Session.Listener {
         this.channel = channel;
         this.overLimit = overLimit;
         this.client = new Client(peer());
+        this.log = protocol.engine.audit().connection(new Origin("nsq", peer()));
         this.frames = new Frames(protocol.engine, outbox());
         this.commands = new Commands(this, protocol);
     }
@@ -114,6 +117,7 @@ final class NsqConnection extends Connection implements Session.Listener {
     @Override
     protected void failed(Exception cause) {
         if (cause instanceof IOException) {
+            closingForError(String.valueOf(cause.getMessage()));
             closeNow();
         } else {
             LOG.error("Closing the connection from {}", peer(), cause);
@@ -123,6 +127,8 @@ final class NsqConnection extends Connection implements Session.Listener {
 
     @Override
     protected void ended() {
+        log.closed(closeReason(), closesForError());
+
         closed = true;
         cancel(deadline);
         cancel(heartbeat);
@@ -135,16 +141,17 @@ final class NsqConnection extends Connection implements Session.Listener {
     /** NSQ has no frame for this. Its clients reconnect, and are refused then if they must be. */
     @Override
     public void terminated(String reason) {
-        hangUp();
+        hangUp(reason);
     }
 
-    void hangUp() {
+    void hangUp(String reason) {
+        closingBecause(reason);
         closeAfterOutput();
     }
 
     void closeWith(NsqException error) {
         if (!closed) {
-            LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error.text()));
+            closingForError(error.text());
             frames.error(error.text());
             closeAfterOutput();
         }
@@ -229,7 +236,7 @@ final class NsqConnection extends Connection implements Session.Listener {
     private void beat() {
         silentIntervals = wasHeard() ? 0 : silentIntervals + 1;
         if (silentIntervals >= MAX_SILENT_INTERVALS) {
-            LOG.warn("Closing the connection from {}: it missed two heartbeats", peer());
+            closingForError("it missed two heartbeats");
             closeNow();
         } else {
             frames.responseAtOnce("_heartbeat_");

@@ -6,9 +6,11 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.engine.access.Logins;
 import dev.braidmq.engine.access.Principal;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.net.Network;
 import dev.braidmq.net.http.HttpAnswer;
 import dev.braidmq.net.http.HttpCall;
 import dev.braidmq.net.http.HttpService;
@@ -77,7 +79,9 @@ final class NsqHttp implements HttpService {
                             CompletableFuture<HttpAnswer> answer = new CompletableFuture<>();
                             Principal user = principal.orElseThrow(() -> new Failure(401, "UNAUTHORIZED"));
                             whenDiskAllows(
-                                    method, answer, () -> inSession(user, session -> handler.apply(query, session)));
+                                    method,
+                                    answer,
+                                    () -> inSession(query.call(), user, session -> handler.apply(query, session)));
                             return answer;
                         })));
     }
@@ -89,8 +93,8 @@ final class NsqHttp implements HttpService {
                 new Route(
                         "GET",
                         query -> logIn(query.call()).thenCompose(principal -> {
-                            Session session =
-                                    openSession(principal.orElseThrow(() -> new Failure(401, "UNAUTHORIZED")));
+                            Session session = openSession(
+                                    query.call(), principal.orElseThrow(() -> new Failure(401, "UNAUTHORIZED")));
                             return completedFuture(session)
                                     .thenCompose(opened -> handler.apply(query, opened))
                                     .whenComplete((answer, failure) -> session.close())
@@ -151,7 +155,7 @@ final class NsqHttp implements HttpService {
         Logins logins = protocol.engine.logins();
         boolean fromLoopback = call.isFromLoopback() && !call.headers().contains("origin");
         return call.credentials()
-                .map(credentials -> logins.logIn(credentials, fromLoopback))
+                .map(credentials -> logins.logIn(credentials, fromLoopback, originOf(call)))
                 .orElseGet(() -> completedFuture(logins.anonymous(fromLoopback)));
     }
 
@@ -174,8 +178,8 @@ final class NsqHttp implements HttpService {
         }
     }
 
-    private HttpAnswer inSession(Principal user, Function<Session, HttpAnswer> work) {
-        Session session = openSession(user);
+    private HttpAnswer inSession(HttpCall call, Principal user, Function<Session, HttpAnswer> work) {
+        Session session = openSession(call, user);
         try {
             return work.apply(session);
         } catch (Refusal refusal) {
@@ -190,10 +194,14 @@ final class NsqHttp implements HttpService {
         }
     }
 
-    private Session openSession(Principal user) {
+    private static Origin originOf(HttpCall call) {
+        return new Origin("nsq", Network.show(call.remote()));
+    }
+
+    private Session openSession(HttpCall call, Principal user) {
         try {
             Session session = protocol.engine.openSession(user, reason -> {});
-            session.traffic().countAs("nsq");
+            session.cameFrom(originOf(call));
             return session;
         } catch (Refusal refusal) {
             throw new Failure(403, "FORBIDDEN");

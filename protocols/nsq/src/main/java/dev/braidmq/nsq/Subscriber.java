@@ -83,7 +83,7 @@ final class Subscriber implements Consumer {
 
     @Override
     public void ended() {
-        connection.hangUp();
+        connection.hangUp("its channel was deleted");
     }
 
     @Override

@@ -140,6 +140,7 @@ class FullBudgetTest extends WithAllClients {
         assertThat(http.send("GET", "/metrics", null).body())
                 .contains(
                         "braid_memory_limit_bytes 491520",
+                        "rabbitmq_alarms_memory_used_watermark 1",
                         "braid_memory_used_bytes{kind=\"queues\"} " + budget.at("/by_kind/queues"));
     }
 

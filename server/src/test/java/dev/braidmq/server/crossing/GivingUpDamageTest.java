@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.broker.fixture.Http;
+import dev.braidmq.broker.fixture.Logs;
 import dev.braidmq.server.fixture.Flips;
 import java.io.IOException;
 import java.util.List;
@@ -47,7 +48,11 @@ class GivingUpDamageTest extends WithAllClients {
                 .contains("administrator");
         assertThat(refusal("/damage/1/give-up", Map.of())).startsWith("404");
 
-        assertThat(giveUp(id)).isOne();
+        assertThat(Logs.of("dev.braidmq.audit", () -> assertThat(giveUp(id)).isOne()))
+                .singleElement()
+                .asString()
+                .startsWith("damage.drop user=guest")
+                .endsWith("messages=1");
         assertThat(amqp().drain("orders")).containsExactly("after");
         assertThat(metrics()).contains("braid_damage_set_aside 0\n", "reason=\"damaged\"} 1\n");
     }

@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.TestMessage;
@@ -40,7 +41,7 @@ public final class AbandonedDelays {
             return;
         }
         if (client.world.awaitsCommits) {
-            client.engine.vhosts().delete(VHOST);
+            client.engine.vhosts().delete(VHOST, Actor.BROKER);
         } else {
             Session session = open(client);
             session.exchanges().delete(NAME, false);

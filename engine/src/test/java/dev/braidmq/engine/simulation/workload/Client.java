@@ -4,6 +4,8 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.rig.BodyCheck;
@@ -95,10 +97,12 @@ public final class Client {
 
     /** Connects to another vhost, making it if need be. */
     Session openVhost(String vhost) {
-        engine.vhosts().add(vhost);
-        engine.users().grant(vhost, User.GUEST, Permission.ALL);
-        Principal guest =
-                engine.logins().logIn(User.GUEST, User.GUEST, true).join().orElseThrow();
+        engine.vhosts().add(vhost, Actor.BROKER);
+        engine.users().grant(vhost, User.GUEST, Permission.ALL, Actor.BROKER);
+        Principal guest = engine.logins()
+                .logIn(User.GUEST, User.GUEST, true, Origin.LOCAL)
+                .join()
+                .orElseThrow();
         return engine.openSession(guest, vhost, reason -> {});
     }
 

@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.backlog.Selection;
 import dev.braidmq.engine.catalog.UndeliverableView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
@@ -116,7 +117,7 @@ public final class DeadLetterUse {
             }
             client.readBodies();
             client.node.run(0);
-            client.engine.vhosts().delete(VHOST);
+            client.engine.vhosts().delete(VHOST, Actor.BROKER);
         }
         client.note(new AllArrived());
     }

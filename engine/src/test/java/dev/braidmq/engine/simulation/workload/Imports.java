@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.definitions.Definitions;
 import dev.braidmq.engine.definitions.Definitions.DefinedLink;
@@ -64,7 +65,7 @@ final class Imports {
         require(catalog.streams(vhost).size() == 0, "AMQP reaches a hidden topic");
         client.note(new Found(count));
         if (count > 0) {
-            client.engine.vhosts().delete(VHOST);
+            client.engine.vhosts().delete(VHOST, Actor.BROKER);
         }
     }
 
@@ -89,6 +90,6 @@ final class Imports {
         file.queues().add(new In<>(VHOST, number, new DefinedQueue(stream, hidden)));
         file.links().add(new In<>(VHOST, "", new DefinedLink(link, false)));
         client.note(new Imported());
-        client.engine.importer().defineAtOnce(file);
+        client.engine.importer().defineAtOnce(file, Actor.BROKER);
     }
 }

@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Delivery;
@@ -118,7 +119,7 @@ public final class LinkUse implements Consumer {
             }
             client.readBodies();
             client.node.run(0);
-            client.engine.vhosts().delete(VHOST);
+            client.engine.vhosts().delete(VHOST, Actor.BROKER);
         }
         client.note(new ChainRanDry());
     }

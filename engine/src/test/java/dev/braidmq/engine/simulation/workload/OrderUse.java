@@ -2,6 +2,7 @@ package dev.braidmq.engine.simulation.workload;
 
 import static dev.braidmq.engine.simulation.model.Violation.require;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.backlog.OrderKey;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
@@ -63,7 +64,7 @@ public final class OrderUse {
     static void audit(Client client) {
         if (client.engine.vhosts().names().contains(VHOST)) {
             of(client).readEverything();
-            client.engine.vhosts().delete(VHOST);
+            client.engine.vhosts().delete(VHOST, Actor.BROKER);
         }
     }
 

@@ -9,11 +9,16 @@ import dev.braidmq.engine.value.Value;
 import dev.braidmq.redis.wire.RedisException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Who is on a connection, and the state that their commands have set. */
 public final class Client {
+    /** What health probes send. */
+    private static final Set<String> PROBING =
+            Set.of("ping", "auth", "hello", "info", "quit", "select", "client|setinfo", "client|setname");
+
     public final RedisServer server;
     public final RedisConnection connection;
     public final long id;
@@ -34,6 +39,7 @@ public final class Client {
 
     public @Nullable BlockedCommand blocked;
 
+    private boolean isInLog;
     private @Nullable Principal principal;
     private @Nullable Session session;
     private @Nullable Keys keys;
@@ -88,10 +94,19 @@ public final class Client {
         logOut();
         principal = user;
         session = opened;
+        isInLog = false;
         keys = opened.keys();
         keys.select(database);
         vhostClients = server.join(opened.vhostName(), this);
         identify();
+    }
+
+    /** Logs the connection as open with its first command that a health probe would not send. */
+    void enterInLog(Command command) {
+        if (!isInLog && !PROBING.contains(command.name)) {
+            isInLog = true;
+            connection.log.opened(session().rights().actor(), connection.hasTls());
+        }
     }
 
     /** Tells the engine what operators are to see of the client, whenever that has changed. */

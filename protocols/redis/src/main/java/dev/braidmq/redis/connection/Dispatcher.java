@@ -79,6 +79,7 @@ public final class Dispatcher {
             answer(() -> invoke(call));
             return true;
         }
+        client.enterInLog(command);
         return mayStart(call) && run(call);
     }
 

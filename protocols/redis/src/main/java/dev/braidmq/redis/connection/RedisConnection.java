@@ -1,5 +1,7 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.engine.audit.ConnectionLog;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Text;
@@ -26,6 +28,7 @@ import org.slf4j.LoggerFactory;
 public final class RedisConnection extends Connection implements Session.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(RedisConnection.class);
 
+    public final ConnectionLog log;
     final Client client;
     final Dispatcher dispatcher;
 
@@ -59,6 +62,7 @@ public final class RedisConnection extends Connection implements Session.Listene
         this.decoder =
                 new RequestDecoder(server.options.maxArgumentBytes(), server.options.maxExchangeBytes(), input::resize);
         this.replies = new Replies(server, this);
+        this.log = server.engine.audit().connection(new Origin("redis", peer()));
         this.client = new Client(server, this);
         this.dispatcher = new Dispatcher(client);
     }
@@ -135,6 +139,8 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     @Override
     protected void ended() {
+        log.closed(closeReason(), closesForError());
+
         closed = true;
         cancel(loginDeadline);
         replies.close();
@@ -150,6 +156,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     /** Redis sends nothing unasked to a client that it sends away. */
     @Override
     public void terminated(String reason) {
+        closingBecause(reason);
         closeAfterOutput();
     }
 
@@ -162,6 +169,9 @@ public final class RedisConnection extends Connection implements Session.Listene
                 ? null
                 : after(server.options.handshakeTimeout(), () -> {
                     if (!client.isLoggedIn()) {
+                        if (!hasSpoken()) {
+                            closingBecause("it sent nothing");
+                        }
                         closeWith("NOAUTH AUTH did not come within --handshake-timeout");
                     }
                 });
@@ -244,13 +254,14 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     /** Closes once the command at hand has been answered. */
     public void quit() {
+        closingBecause("the client closed it");
         quitting = true;
     }
 
     /** Closes, dropping whatever has not been sent. The client keeps its session until the command at hand is done. */
     public void drop(String reason) {
         if (!closed) {
-            LOG.warn("Closing the connection from {}: {}", peer(), reason);
+            closingForError(reason);
             closed = true;
             channel.eventLoop().execute(this::closeNow);
         }
@@ -267,7 +278,7 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     private void closeWith(String error) {
         if (!closed) {
-            LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(error));
+            closingForError(error);
             sendAside(reply -> reply.error(error));
             closeAfterOutput();
         }

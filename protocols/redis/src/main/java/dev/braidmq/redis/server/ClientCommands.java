@@ -4,6 +4,7 @@ import static dev.braidmq.redis.connection.Flag.NO_SCRIPT;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
@@ -102,6 +103,13 @@ public final class ClientCommands {
             if (victim.id == call.client.id) {
                 victim.connection.quit();
             } else {
+                call.client
+                        .session()
+                        .rights()
+                        .actor()
+                        .did(Action.DISCONNECT
+                                .named(victim.principal().name())
+                                .with("client", victim.connection.peer()));
                 victim.connection.terminated("CLIENT KILL");
             }
         }

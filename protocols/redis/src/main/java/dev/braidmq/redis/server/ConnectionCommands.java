@@ -119,8 +119,8 @@ public final class ConnectionCommands {
         String secret = Text.decode(password);
         boolean fromLoopback = client.connection.isFromLoopback();
         CompletableFuture<Optional<Principal>> login = user.equals(DEFAULT_USER) && secret.contains(":")
-                ? logins.logIn(secret, fromLoopback)
-                : logins.logIn(user, secret, fromLoopback);
+                ? logins.logIn(secret, fromLoopback, client.connection.log.origin())
+                : logins.logIn(user, secret, fromLoopback, client.connection.log.origin());
         client.connection.await(login, result -> {
             try {
                 client.become(result.orElseThrow(

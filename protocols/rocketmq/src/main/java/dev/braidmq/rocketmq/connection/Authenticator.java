@@ -67,6 +67,7 @@ final class Authenticator {
                 throw new Rejection(Result.FORBIDDEN, refusal.text(), refusal);
             }
             callers.put(user, caller);
+            connection.log.opened(caller.session.rights().actor(), connection.hasTls());
         }
         return caller;
     }
@@ -80,10 +81,16 @@ final class Authenticator {
         try {
             signature = Base64.getDecoder().decode(request.text(SIGNATURE, ""));
         } catch (IllegalArgumentException e) {
+            engine.logins().failed(user, connection.log.origin(), "wrong signature");
             throw new Rejection(Result.FORBIDDEN, "the Signature is not base64", e);
         }
         return engine.logins()
-                .verify(user, signature, request.signedContent(SIGNATURE), connection.isFromLoopback())
+                .verify(
+                        user,
+                        signature,
+                        request.signedContent(SIGNATURE),
+                        connection.isFromLoopback(),
+                        connection.log.origin())
                 .orElseThrow(
                         () -> forbidden(
                                 "the Signature does not match; the AccessKey is a user's name, and the secret is their secret_key"));

@@ -1,8 +1,9 @@
 package dev.braidmq.rocketmq.connection;
 
+import dev.braidmq.engine.audit.ConnectionLog;
+import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.session.Session;
-import dev.braidmq.engine.value.Text;
 import dev.braidmq.net.Connection;
 import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.FrameReader;
@@ -37,6 +38,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     public final RocketMqServer server;
     public final Output output;
     public final Addresses addresses;
+    final ConnectionLog log;
 
     private final Channel channel;
     private final boolean overLimit;
@@ -56,6 +58,7 @@ public final class RocketMqConnection extends Connection implements Session.List
         this.channel = channel;
         this.overLimit = overLimit;
         this.addresses = Addresses.of(channel, server.options);
+        this.log = server.engine.audit().connection(new Origin("rocketmq", peer()));
         this.output = new Output(this);
         this.authenticator = new Authenticator(this);
     }
@@ -113,6 +116,10 @@ public final class RocketMqConnection extends Connection implements Session.List
     /** A frame cannot follow half of another, so the reason for a failed read is only in the log. */
     @Override
     protected void failed(Exception cause) {
+        closingForError(
+                cause instanceof IOException
+                        ? String.valueOf(cause.getMessage())
+                        : "the broker could not handle a request");
         if (cause instanceof IOException) {
             closeNow();
         } else {
@@ -123,6 +130,8 @@ public final class RocketMqConnection extends Connection implements Session.List
 
     @Override
     protected void ended() {
+        log.closed(closeReason(), closesForError());
+
         closed = true;
         cancel(idleTimer);
         releaseRoom();
@@ -133,6 +142,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     /** RocketMQ has no frame for this. Its clients reconnect, and are refused then if they must be. */
     @Override
     public void terminated(String reason) {
+        closingBecause(reason);
         closeAfterOutput();
     }
 
@@ -197,7 +207,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     }
 
     private void closeWith(Frame request, Rejection reason) {
-        LOG.warn("Closing the connection from {}: {}", peer(), Text.printable(String.valueOf(reason.getMessage())));
+        closingForError(String.valueOf(reason.getMessage()));
         if (!request.isOneWay()) {
             output.send(reason.toResponse().answering(request), List.of());
         }
@@ -243,14 +253,16 @@ public final class RocketMqConnection extends Connection implements Session.List
             if (wasHeard()) {
                 awaitInput();
             } else {
-                LOG.debug("Closing the idle connection from {}", peer());
+                closingBecause("it was idle");
                 closeNow();
             }
         });
     }
 
     private void giveUp(String reason) {
-        LOG.warn("Closing the connection from {}: {}", peer(), reason);
+        if (hasSpoken()) {
+            closingForError(reason);
+        }
         closeNow();
     }
 }

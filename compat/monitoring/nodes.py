@@ -1,0 +1,100 @@
+"""Brokers as a scraper sees them, and a cluster of three."""
+
+import base64
+import contextlib
+import json
+import os
+import random
+import re
+import socket
+import subprocess
+import time
+import urllib.request
+from pathlib import Path
+from typing import Any, Callable, Iterator
+
+ROOT = Path(__file__).resolve().parents[2]
+BRAID = str(ROOT / "bin" / "braid")
+SCRATCH = Path(os.environ["SCRATCH"])
+PATIENCE_SECONDS = 120
+
+
+class Broker:
+    def __init__(self, http_port: int) -> None:
+        self.address = f"127.0.0.1:{http_port}"
+
+    def http(self, path: str, method: str = "GET", body: Any = None) -> str:
+        request = urllib.request.Request(
+            f"http://{self.address}{path}", None if body is None else json.dumps(body).encode(),
+            {"Authorization": "Basic " + base64.b64encode(b"guest:guest").decode()}, method=method)
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(request, timeout=PATIENCE_SECONDS) as answer:
+            return str(answer.read().decode())
+
+    def samples(self, path: str = "/metrics") -> dict[str, float]:
+        lines = [line.rsplit(" ", 1) for line in self.http(path).splitlines() if not line.startswith("#")]
+        return {series: float(value) for series, value in lines}
+
+    def names(self, path: str = "/metrics") -> set[str]:
+        return {series.split("{")[0] for series in self.samples(path)}
+
+    def status(self) -> "subprocess.CompletedProcess[str]":
+        return subprocess.run([BRAID, "status", "--url", self.address], capture_output=True, text=True)
+
+
+class Node(Broker):
+    def __init__(self, name: str, members: str, http_port: int) -> None:
+        super().__init__(http_port)
+        self.name = name
+        self.folder = SCRATCH / name
+        listeners = ("amqp", "nsq", "nsq-http", "nsq-lookup", "redis", "rocketmq")
+        flags = ["--node-id", name, "--cluster", members, "--cluster-secret-file", str(SCRATCH / "secret"),
+                 "--data-dir", str(self.folder), f"--http-port={http_port}", *(f"--{one}-port=0" for one in listeners)]
+        self.log = SCRATCH / f"{name}.log"
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [BRAID, "serve", "--log-format", "json", *flags], stdout=subprocess.DEVNULL, stderr=log)
+
+    def resident_bytes(self) -> int:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(r"VmRSS:\s+(\d+) kB", status)[0]) << 10
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+
+def eventually(check: Callable[[], None]) -> None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        try:
+            return check()
+        except (AssertionError, KeyError, OSError):
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.3)
+
+
+def free_ports() -> Iterator[int]:
+    """These are below the ports that the kernel gives out, so nothing takes one before its node does."""
+    for port in range(random.randrange(20_000, 30_000), 32_000):
+        with socket.socket() as probe:
+            try:
+                probe.bind(("127.0.0.1", port))
+            except OSError:
+                continue
+        yield port
+
+
+@contextlib.contextmanager
+def cluster() -> Iterator[list[Node]]:
+    (SCRATCH / "secret").write_text("a secret that is long enough\n")
+    ports = free_ports()
+    names = ("n1", "n2", "n3")
+    members = ",".join(f"{name}=127.0.0.1:{next(ports)}" for name in names)
+    with contextlib.ExitStack() as running:
+        nodes = []
+        for name in names:
+            nodes.append(Node(name, members, next(ports)))
+            running.callback(nodes[-1].kill)
+        yield nodes

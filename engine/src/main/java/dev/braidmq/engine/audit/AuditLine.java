@@ -1,0 +1,94 @@
+package dev.braidmq.engine.audit;
+
+import dev.braidmq.engine.value.Text;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
+
+/**
+ * One line of the log: an event's name and then {@code name=value} pairs. A value is quoted and escaped, so it can pass for
+ * neither another pair nor another line. The pairs are also in the MDC, where layouts for JSON find them.
+ */
+final class AuditLine {
+
+    private static final Logger AUDIT = LoggerFactory.getLogger("dev.braidmq.audit");
+    private static final Logger CONNECTIONS = LoggerFactory.getLogger("dev.braidmq.connections");
+
+    private static final int MAX_VALUE_CHARS = 600;
+    private static final Pattern PLAIN = Pattern.compile("[\\w./:@%-]+");
+    private static final Pattern URI_CREDENTIALS = Pattern.compile("://[^/\\s]*(@|$)");
+
+    private static final Pattern INVISIBLE = Pattern.compile("\\p{Cf}");
+
+    private final Action action;
+    private final String name;
+    private final Map<String, String> fields = new LinkedHashMap<>();
+
+    AuditLine(Action action, String name) {
+        this.action = action;
+        this.name = name;
+    }
+
+    static boolean isWanted(Action action) {
+        return action.isWarning()
+                ? loggerOf(action).isWarnEnabled()
+                : loggerOf(action).isInfoEnabled();
+    }
+
+    /** Adds a pair. A change of rights is given whole, or padding could hide what it grants. */
+    AuditLine with(String field, String value) {
+        fields.put(field, visible(action.limit == Action.Limit.NONE ? value : shortened(value)));
+        return this;
+    }
+
+    AuditLine withAny(String field, String value) {
+        return value.isEmpty() ? this : with(field, value);
+    }
+
+    void write() {
+        StringBuilder line = new StringBuilder(name);
+        fields.forEach(
+                (field, value) -> line.append(' ').append(field).append('=').append(quoted(value)));
+        fields.put("event", name);
+        fields.forEach(MDC::put);
+        try {
+            if (action.isWarning()) {
+                loggerOf(action).warn("{}", line);
+            } else {
+                loggerOf(action).info("{}", line);
+            }
+        } finally {
+            fields.keySet().forEach(MDC::remove);
+        }
+    }
+
+    private static Logger loggerOf(Action action) {
+        return action.isOfAConnection() ? CONNECTIONS : AUDIT;
+    }
+
+    /** People paste a URI where a name belongs. One that is cut may have lost the end of its password. */
+    private static String shortened(String value) {
+        boolean isLong = value.length() > MAX_VALUE_CHARS;
+        String kept = isLong ? value.substring(0, MAX_VALUE_CHARS) : value;
+        return URI_CREDENTIALS
+                        .matcher(kept)
+                        .replaceAll(found -> isLong || !found.group(1).isEmpty() ? "://***$1" : "$0")
+                + (isLong ? "..." : "");
+    }
+
+    /** Besides control characters, it spells out those that hide or reorder text, as one name could pass for another. */
+    private static String visible(String value) {
+        return INVISIBLE
+                .matcher(Text.printable(value))
+                .replaceAll(found -> String.format("\\\\u%04x", found.group().codePointAt(0)));
+    }
+
+    private static String quoted(String value) {
+        return PLAIN.matcher(value).matches()
+                ? value
+                : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+    }
+}
