@@ -349,8 +349,10 @@ final class Features {
         sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, audit, this::newSession);
         logins = new Logins(recorder, budget, state.users(), rules, audit, environment);
         users = new Users(recorder, budget, state.users(), state.vhosts(), rules, sessions::reviewAccess);
-        vhostDeletions =
-                new VhostDeletions(recorder, scheduler, destinations, sessions, dispatchers, links, undeliverables);
+        // That is 512, and shrinks with the other sizes under the simulator.
+        int maxDeletedAtOnce = options.partBytes() / 256;
+        vhostDeletions = new VhostDeletions(
+                recorder, scheduler, destinations, sessions, dispatchers, links, undeliverables, maxDeletedAtOnce);
         vhosts = new Vhosts(recorder, budget, state.vhosts(), state.exchanges(), vhostDeletions);
         administrators = new Administrators(
                 audit.operator(), budget, users, vhosts, rules, options.access(), environment.random());

@@ -26,9 +26,6 @@ import java.util.concurrent.CompletableFuture;
  * emptied over some turns.
  */
 public final class VhostDeletions {
-    /** A vhost with up to so many exchanges, queues and topics goes in one record. */
-    private static final int MAX_AT_ONCE = 512;
-
     /** Exchanges come last, when their bindings have gone with the other ends. */
     private static final List<Address.Kind> KINDS =
             List.of(Address.Kind.QUEUE, Address.Kind.TOPIC, Address.Kind.EXCHANGE);
@@ -41,8 +38,10 @@ public final class VhostDeletions {
     private final Dispatchers dispatchers;
     private final LinkRunners links;
     private final Undeliverables undeliverables;
+    private final int maxAtOnce;
     private final Map<String, Emptying> byName = new HashMap<>();
 
+    /** A vhost with no more exchanges, queues and topics than {@code maxAtOnce} goes in one record. */
     public VhostDeletions(
             Recorder recorder,
             Scheduler scheduler,
@@ -50,7 +49,8 @@ public final class VhostDeletions {
             Sessions sessions,
             Dispatchers dispatchers,
             LinkRunners links,
-            Undeliverables undeliverables) {
+            Undeliverables undeliverables,
+            int maxAtOnce) {
         this.recorder = recorder;
         this.scheduler = scheduler;
         this.destinations = destinations;
@@ -59,6 +59,7 @@ public final class VhostDeletions {
         this.dispatchers = dispatchers;
         this.links = links;
         this.undeliverables = undeliverables;
+        this.maxAtOnce = maxAtOnce;
     }
 
     /** Finishes at a start, before any client is served, the deletions that were cut short. */
@@ -67,7 +68,7 @@ public final class VhostDeletions {
     }
 
     void delete(Vhost vhost) {
-        if (KINDS.stream().mapToInt(vhost::count).sum() <= MAX_AT_ONCE) {
+        if (KINDS.stream().mapToInt(vhost::count).sum() <= maxAtOnce) {
             deleteAtOnce(vhost);
             return;
         }

@@ -37,7 +37,10 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
     /** A removed element leaves null until the next rebuild. */
     private @Nullable Object[] elements = NO_ELEMENTS;
 
-    /** An open-addressed table, at most half full, of each element's position plus one. */
+    /**
+     * An open-addressed table, at most half full. A slot's low bits have an element's position plus one, and the others those of
+     * its key's hash, so that a search seldom has to look at another element than the one it wants.
+     */
     private int[] slots = NO_SLOTS;
 
     private int end;
@@ -154,9 +157,12 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
             }
             return -1;
         }
-        for (int slot = firstSlot(key); slots[slot] != 0; slot = (slot + 1) & (slots.length - 1)) {
-            if (has(slots[slot] - 1, key)) {
-                return slots[slot] - 1;
+        int hash = hashOf(key);
+        int mask = slots.length - 1;
+        for (int slot = hash & mask; slots[slot] != 0; slot = (slot + 1) & mask) {
+            int position = (slots[slot] & mask) - 1;
+            if (((slots[slot] ^ hash) & ~mask) == 0 && has(position, key)) {
+                return position;
             }
         }
         return -1;
@@ -169,16 +175,18 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
 
     private void link(K key, int position) {
         if (slots.length > 0) {
-            int slot = firstSlot(key);
+            int hash = hashOf(key);
+            int mask = slots.length - 1;
+            int slot = hash & mask;
             // A removed element's slot is used again, or a key that comes and goes would make an ever longer run.
-            while (slots[slot] != 0 && elements[slots[slot] - 1] != null) {
-                slot = (slot + 1) & (slots.length - 1);
+            while (slots[slot] != 0 && elements[(slots[slot] & mask) - 1] != null) {
+                slot = (slot + 1) & mask;
             }
-            slots[slot] = position + 1;
+            slots[slot] = (hash & ~mask) | (position + 1);
         }
     }
 
-    private int firstSlot(K key) {
+    private int hashOf(K key) {
         long hash = SEED;
         if (key instanceof String text) {
             for (int i = 0; i < text.length(); i++) {
@@ -188,7 +196,7 @@ public final class KeyedSet<K, E> extends AbstractCollection<E> {
             hash += key instanceof Long number ? number : key.hashCode();
         }
         hash *= 0x9E3779B97F4A7C15L;
-        return (int) (((hash ^ (hash >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32) & (slots.length - 1);
+        return (int) (((hash ^ (hash >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32);
     }
 
     /** Closes the gaps, and leaves room for at least a quarter more. */

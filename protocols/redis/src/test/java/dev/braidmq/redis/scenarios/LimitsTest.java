@@ -169,6 +169,11 @@ class LimitsTest extends WithRedis {
         var reader = connect().write(byScript + request("INCR later"));
         assertThat(reader.read().equals("[" + value + " " + value + "]")).isTrue();
         assertThat(reader.read()).as("only a client that reads goes on").isEqualTo(":1");
+
+        broker.leaveFree(0);
+        assertThat(reader.write(script("return redis.call('GET', 'big')")).rest())
+                .isEmpty();
+        client.expect("GET later", "1");
     }
 
     @Test
