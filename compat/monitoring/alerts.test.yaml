@@ -424,3 +424,31 @@ tests:
         exp_samples:
           - labels: '{alertname="BraidFailedLogins", instance="bad"}'
             value: 1
+
+  - name: BraidCertificateExpiring
+    interval: 1m
+    input_series:
+      - series: 'braid_tls_certificate_expiry_timestamp_seconds{job="braid", instance="bad"}'
+        values: 1000000+0x130
+      - series: 'braid_tls_certificate_expiry_timestamp_seconds{job="braid", instance="good"}'
+        values: 2000000+0x130
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 130m
+        exp_samples:
+          - labels: '{alertname="BraidCertificateExpiring", instance="bad"}'
+            value: 1
+
+  - name: BraidCertificateReloadFailed
+    interval: 1m
+    input_series:
+      - series: 'braid_tls_reload_failed{job="braid", instance="bad"}'
+        values: 1+0x130
+      - series: 'braid_tls_reload_failed{job="braid", instance="good"}'
+        values: 0+0x128 1 1
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 130m
+        exp_samples:
+          - labels: '{alertname="BraidCertificateReloadFailed", instance="bad"}'
+            value: 1

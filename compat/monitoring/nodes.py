@@ -17,6 +17,8 @@ ROOT = Path(__file__).resolve().parents[2]
 BRAID = str(ROOT / "bin" / "braid")
 SCRATCH = Path(os.environ["SCRATCH"])
 PATIENCE_SECONDS = 120
+OTHER_LISTENERS = """
+    amqp amqps nsq nsq-http nsq-https nsq-lookup nsq-lookup-https redis rediss rocketmq https""".split()
 
 
 class Broker:
@@ -47,9 +49,9 @@ class Node(Broker):
         super().__init__(http_port)
         self.name = name
         self.folder = SCRATCH / name
-        listeners = ("amqp", "nsq", "nsq-http", "nsq-lookup", "redis", "rocketmq")
         flags = ["--node-id", name, "--cluster", members, "--cluster-secret-file", str(SCRATCH / "secret"),
-                 "--data-dir", str(self.folder), f"--http-port={http_port}", *(f"--{one}-port=0" for one in listeners)]
+                 "--data-dir", str(self.folder), "--tls-cert", str(SCRATCH / "cert"), "--tls-key", str(SCRATCH / "key"),
+                 f"--http-port={http_port}", *(f"--{listener}-port=0" for listener in OTHER_LISTENERS)]
         self.log = SCRATCH / f"{name}.log"
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -89,6 +91,8 @@ def free_ports() -> Iterator[int]:
 @contextlib.contextmanager
 def cluster() -> Iterator[list[Node]]:
     (SCRATCH / "secret").write_text("a secret that is long enough\n")
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost",
+                    "-out", SCRATCH / "cert", "-keyout", SCRATCH / "key"], check=True, capture_output=True)
     ports = free_ports()
     names = ("n1", "n2", "n3")
     members = ",".join(f"{name}=127.0.0.1:{next(ports)}" for name in names)

@@ -232,3 +232,20 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} refuses many logins."
           description: The lines login.fail in its log say for whom and from where.
+
+      - alert: BraidCertificateExpiring
+        expr: braid_tls_certificate_expiry_timestamp_seconds - time() < 14 * 24 * 3600
+        labels:
+          severity: warning
+        annotations:
+          summary: "The certificate of {{ $labels.instance }} expires within two weeks."
+          description: Replace its files. Braid reads them again by itself.
+
+      - alert: BraidCertificateReloadFailed
+        expr: braid_tls_reload_failed == 1
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} cannot use its new TLS files, and serves the earlier certificate."
+          description: Its log says why. Mend them before it is restarted.
