@@ -48,6 +48,25 @@ export const access = {
     assert.equal((await call('GET', `${OWN}/queues/%2F/audit`)).policy, 'keep');
   },
 
+  async 'sets limits, a topic permission and an operator policy'(visitor) {
+    await visitor.open('/admin/vhosts', 'Vhosts');
+    await visitor.button('Edit the vhost “shop”').click();
+    await visitor.confirm('Save', { 'Most queues': '50' });
+    await visitor.sees('50 queues', visitor.page.getByRole('table'));
+    await visitor.open('/admin/users', 'Users');
+    await visitor.button('Edit the user “reader”').click();
+    await visitor.confirm('Save', { 'Most channels': '20' });
+    await visitor.sees('20 channels', visitor.page.getByRole('table'));
+    await visitor.open('/admin/topic-permissions', 'Topic permissions');
+    await visitor.button('New topic permission').click();
+    await visitor.confirm('Create', { User: 'reader', Vhost: 'shop', 'Topic exchange': 'amq.topic', Write: '^{username}' });
+    await visitor.sees('^{username}', visitor.page.getByRole('table'));
+    await visitor.open('/admin/operator-policies', 'Operator policies');
+    await visitor.button('New operator policy').click();
+    await visitor.confirm('Create', { Vhost: 'shop', Name: 'cap', 'For names that match': '^capped', Settings: 'max-length = 9' });
+    await visitor.sees('max-length = 9', visitor.page.getByRole('table'));
+  },
+
   async 'imports definitions after a preview, and exports them'(visitor) {
     await visitor.open('/admin/definitions', 'Definitions');
     const queues = ['open', 'closed'].map((name) => ({ vhost: 'shop', name, durable: true }));

@@ -77,6 +77,7 @@ final class Metrics {
         boolean perObject = request.query().flag("per_object", true);
         Document document = new Document(context).text(cluster == null ? "" : ClusterMetrics.of(cluster));
         Exposition out = new Exposition(document.text(TlsMetrics.of(tls)));
+        LimitMetrics.addTo(out, context.engine(), request);
         return catalog.disk()
                 .thenAcceptBoth(
                         context.offEngine(ProcessUse::measure),

@@ -44,6 +44,7 @@ final class StartupDefinitions implements StartupTask {
             outcome.skipped()
                     .forEach(skipped ->
                             LOG.warn("Skipped {}", Text.printable(skipped.what() + ": " + skipped.reason())));
+            outcome.notes().forEach(note -> LOG.warn("Check {}", Text.printable(note.what() + ": " + note.reason())));
             LOG.info(
                     "Imported {}: made or replaced {}, and found {} as defined",
                     path,

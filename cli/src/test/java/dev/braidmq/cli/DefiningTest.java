@@ -258,6 +258,34 @@ class DefiningTest extends WithCommands {
     }
 
     @Test
+    void aTenantIsGivenLimitsAnOperatorPolicyAndATopicPermission() throws Exception {
+        ok("vhost limit " + vhost() + " max-queues=1 max-connections=5");
+        ok("vhost limit " + vhost() + " max-connections=none");
+        ok("vhost set " + vhost() + " --protected");
+        ok("operator-policy set cap ^q max-length=3");
+        ok("topic-permission set guest amq.topic --write ^{username}");
+        ok("user limit guest max-channels=5000");
+        ok("queue create q");
+
+        assertThat(fails("queue create r")).contains("queue limit");
+        assertThat(fails("vhost delete " + vhost())).contains("protected from deletion");
+        assertThat(fails("vhost limit " + vhost() + " max-queues=9 max-channels=1"))
+                .contains("no limit 'max-channels'");
+        assertThat(rows("vhosts")).anyMatch(row -> row.matches(".* max-queues=1 .*protected"));
+        assertThat(rows("users")).anyMatch(row -> row.endsWith("max-channels=5000"));
+        assertThat(rows("queues")).singleElement().asString().endsWith("operator policy cap");
+        assertThat(ok("queue show q")).contains("cap", "max-length=3");
+        assertThat(rows("topic-permissions")).singleElement().asString().endsWith("guest amq.topic ^{username} -");
+
+        ok("user limit guest max-channels=none");
+        ok("topic-permission delete guest amq.topic");
+        ok("operator-policy delete cap");
+        ok("vhost set " + vhost() + " --no-protected");
+        assertThat(json("operator-policies")).isEmpty();
+        assertThat(json("topic-permissions")).isEmpty();
+    }
+
+    @Test
     void aMistakeGivesOneLine() {
         assertThat(fails("queue crate q")).isEqualTo("2 crate is not a command of braid queue; did you mean create?");
         assertThat(fails("queue create q mesage-ttl=1m")).endsWith("did you mean message-ttl?");

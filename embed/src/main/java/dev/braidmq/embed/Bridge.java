@@ -68,7 +68,7 @@ final class Bridge {
 
     /** The application needs no credentials, whatever clients on its ports need. */
     Session openSession(Session.Listener listener) {
-        Session session = engine.openSession(engine.logins().application(), listener);
+        Session session = engine.openUncountedSession(engine.logins().application(), listener);
         session.traffic().countAs(PROTOCOL);
         return session;
     }

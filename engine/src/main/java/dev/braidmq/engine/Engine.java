@@ -26,6 +26,7 @@ import dev.braidmq.engine.runtime.MemoryUse;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.engine.session.Administrators;
+import dev.braidmq.engine.session.ConnectionQuotas;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.session.Vhosts;
@@ -198,9 +199,9 @@ public final class Engine implements Closeable {
         });
     }
 
-    /** Opens a session for someone who has logged in, or refuses. */
+    /** Opens a connection's session for someone who has logged in, or refuses. The listener stands for the connection. */
     public Session openSession(Principal principal, String vhost, Session.Listener sessionListener) {
-        return features.sessions.open(principal, vhost, sessionListener);
+        return features.sessions.open(principal, vhost, sessionListener, true);
     }
 
     /**
@@ -208,9 +209,25 @@ public final class Engine implements Closeable {
      * otherwise in the first by name that they may.
      */
     public Session openSession(Principal principal, Session.Listener sessionListener) {
+        return openSession(principal, usualVhostOf(principal), sessionListener);
+    }
+
+    /** Opens a session that is no connection, and so under no limit on those: an HTTP request's, or the application's. */
+    public Session openUncountedSession(Principal principal, String vhost, Session.Listener sessionListener) {
+        return features.sessions.open(principal, vhost, sessionListener, false);
+    }
+
+    public Session openUncountedSession(Principal principal, Session.Listener sessionListener) {
+        return openUncountedSession(principal, usualVhostOf(principal), sessionListener);
+    }
+
+    public ConnectionQuotas quotas() {
+        return features.sessions.quotas();
+    }
+
+    private String usualVhostOf(Principal principal) {
         List<String> permitted = features.users.vhostsOf(principal);
-        boolean isDefault = permitted.isEmpty() || permitted.contains(Vhost.DEFAULT);
-        return openSession(principal, isDefault ? Vhost.DEFAULT : permitted.get(0), sessionListener);
+        return permitted.isEmpty() || permitted.contains(Vhost.DEFAULT) ? Vhost.DEFAULT : permitted.get(0);
     }
 
     /** Returns the size above which a body must come through {@link #upload}. */

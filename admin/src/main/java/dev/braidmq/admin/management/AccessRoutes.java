@@ -1,23 +1,21 @@
 package dev.braidmq.admin.management;
 
 import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
-import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
-import dev.braidmq.admin.routing.Totals;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.PasswordHash;
-import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.value.Limit;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,7 +24,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Vhosts, users and permissions. */
+/** Users and permissions. */
 final class AccessRoutes {
     private final AdminContext context;
     private final Lists lists;
@@ -39,30 +37,19 @@ final class AccessRoutes {
     }
 
     void addTo(Routes routes) {
-        routes.addSlow("GET /api/vhosts", MANAGEMENT, this::vhosts);
-        routes.addSlow(
-                "GET /api/vhosts/{vhost}",
-                MANAGEMENT,
-                request -> vhost(request.vhost()).thenApply(Response::ok));
-        routes.add("PUT /api/vhosts/{vhost}", ADMINISTRATOR, this::putVhost);
-        routes.addSlow("DELETE /api/vhosts/{vhost}", ADMINISTRATOR, request -> {
-            engine.vhosts().delete(request.name("vhost"), request.actor());
-            return engine.vhosts().whenGone(request.name("vhost")).thenApply(gone -> Response.done());
-        });
-
         routes.addSlow(
                 "GET /api/users",
                 ADMINISTRATOR,
                 request -> lists.answer(
                         request,
-                        engine.users().all().stream().map(DefinitionJson::of).toList(),
+                        engine.users().all().stream().map(this::describe).toList(),
                         "name"));
         routes.addSlow("GET /api/users/without-permissions", ADMINISTRATOR, this::usersWithoutPermissions);
         routes.add("POST /api/users/bulk-delete", ADMINISTRATOR, this::deleteUsers);
         routes.add(
                 "GET /api/users/{name}",
                 ADMINISTRATOR,
-                request -> Response.ok(DefinitionJson.of(engine.users().get(request.name()))));
+                request -> Response.ok(describe(engine.users().get(request.name()))));
         routes.addSlow("PUT /api/users/{name}", ADMINISTRATOR, this::putUser);
         routes.add("DELETE /api/users/{name}", ADMINISTRATOR, request -> {
             engine.users().delete(request.name(), request.actor());
@@ -92,39 +79,8 @@ final class AccessRoutes {
         });
     }
 
-    private CompletableFuture<Response> vhosts(Request request) {
-        List<ObjectNode> rows = new ArrayList<>();
-        CompletableFuture<?> described = CompletableFuture.allOf();
-        for (String name : request.vhosts()) {
-            described = described
-                    .thenCompose(before -> context.nextTurn())
-                    .thenCompose(turn -> vhost(name))
-                    .thenAccept(rows::add);
-        }
-        return described.thenCompose(all -> lists.answer(request, rows, "name"));
-    }
-
-    private CompletableFuture<ObjectNode> vhost(String name) {
-        if (!engine.vhosts().names().contains(name)) {
-            return completedFuture(Json.object().put("name", name));
-        }
-        ObjectNode row = DefinitionJson.of(name, engine.vhosts().settings(name));
-        return Totals.of(context, List.of(name))
-                .thenApply(totals -> Stats.putMessages(row, totals)
-                        .put("queues", totals.queues.count + totals.streams.count)
-                        .set(
-                                "message_stats",
-                                Stats.of(Stats.sum(context.catalog().flows(List.of(name))))));
-    }
-
-    /** As in RabbitMQ, whoever makes a vhost may use it. */
-    private Response putVhost(Request request) {
-        boolean isNew =
-                engine.vhosts().set(request.name("vhost"), DefinitionJson.vhostUpdate(request.body()), request.actor());
-        if (isNew) {
-            engine.users().grant(request.name("vhost"), request.user(), Permission.ALL, request.actor());
-        }
-        return Response.stored(isNew).ignoring(DefinitionJson.ignoredOfVhost(request.body()));
+    private ObjectNode describe(User user) {
+        return DefinitionJson.of(user, engine.users().limits(user.name()));
     }
 
     /** An empty password or hash leaves the user unable to log in. Giving neither keeps an existing user's. */
@@ -135,6 +91,7 @@ final class AccessRoutes {
         String password = form.optionalText("password");
         String hash = form.optionalText("password_hash");
         String secret = form.optionalText("secret_key");
+        Limits limits = TenantJson.limits(form, "limits", Limit.OF_USER);
         if (password != null && hash != null) {
             throw Refusal.precondition("give 'password' or 'password_hash', not both");
         }
@@ -142,7 +99,7 @@ final class AccessRoutes {
             return context.engine()
                     .logins()
                     .hash(name, password)
-                    .thenApply(hashed -> store(request, hashed, tags, secret));
+                    .thenApply(hashed -> store(new User(name, hashed, tags), secret, limits, request));
         }
         PasswordHash stored = null;
         if (hash != null && !hash.isEmpty()) {
@@ -154,12 +111,12 @@ final class AccessRoutes {
                     .orElseThrow(() -> Refusal.precondition("a new user needs 'password' or 'password_hash'"))
                     .password();
         }
-        return completedFuture(store(request, stored, tags, secret));
+        return completedFuture(store(new User(name, stored, tags), secret, limits, request));
     }
 
-    private Response store(
-            Request request, @Nullable PasswordHash password, List<String> tags, @Nullable String secret) {
-        boolean isNew = engine.users().set(new User(request.name(), password, tags), request.actor());
+    private Response store(User user, @Nullable String secret, Limits limits, Request request) {
+        String name = user.name();
+        boolean isNew = engine.users().set(user, engine.users().limits(name).with(limits), request.actor());
         if (secret != null) {
             context.engine().logins().setSecret(request.name(), secret, request.actor());
         }
@@ -175,7 +132,7 @@ final class AccessRoutes {
                 request,
                 engine.users().all().stream()
                         .filter(user -> !permitted.contains(user.name()))
-                        .map(DefinitionJson::of)
+                        .map(this::describe)
                         .toList(),
                 "name");
     }

@@ -1,6 +1,5 @@
 package dev.braidmq.admin.management;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Form;
 import dev.braidmq.admin.routing.Json;
@@ -18,60 +17,25 @@ import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
-import dev.braidmq.engine.vhost.VhostSettings;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** The things that a definitions file holds, to and from JSON. The routes for each thing use the same shapes. */
 public final class DefinitionJson {
     private static final int MAX_KEY_BYTES = 255;
     private static final String QUEUE_TYPE = "x-queue-type";
-    private static final String DEFAULT_QUEUE_TYPE = "default_queue_type";
 
     private DefinitionJson() {}
 
-    static ObjectNode of(String vhost, VhostSettings settings) {
-        ObjectNode metadata = Json.object()
-                .put("description", settings.description())
-                .put(DEFAULT_QUEUE_TYPE, settings.defaultQueueType());
-        settings.tags().forEach(metadata.putArray("tags")::add);
-        return Json.object().put("name", vhost).<ObjectNode>setAll(metadata).set("metadata", metadata);
-    }
-
-    /** RabbitMQ's files have these within "metadata", its API has them beside it, and "undefined" stands for no type. */
-    static VhostSettings.Update vhostUpdate(Form form) {
-        Form metadata = new Form(form.fields().path("metadata"));
-        Function<String, Form> holder = field -> metadata.has(field) ? metadata : form;
-        String type = holder.apply(DEFAULT_QUEUE_TYPE).text(DEFAULT_QUEUE_TYPE, form.text("defaultqueuetype", ""));
-        return new VhostSettings.Update(
-                holder.apply("description").optionalText("description"),
-                holder.apply("tags").has("tags") ? holder.apply("tags").words("tags") : null,
-                type.isEmpty() || type.equals("undefined") ? null : shortType(type));
-    }
-
-    /** Returns what RabbitMQ has for a vhost and Braid lacks, as far as a request asks for it. */
-    static List<String> ignoredOfVhost(Form form) {
-        return Stream.of("limits", "protected_from_deletion", "tracing")
-                .filter(field -> {
-                    JsonNode value = form.has(field)
-                            ? form.fields().get(field)
-                            : form.fields().at("/metadata/" + field);
-                    return !value.isEmpty() || value.asBoolean();
-                })
-                .toList();
-    }
-
-    private static String shortType(String type) {
+    static String shortType(String type) {
         return type.replaceFirst("^rabbit_(\\w+)_queue$", "$1");
     }
 
-    static ObjectNode of(User user) {
+    static ObjectNode of(User user, Limits limits) {
         PasswordHash password = user.password();
         ObjectNode row = Json.object()
                 .put("name", user.name())
@@ -80,7 +44,7 @@ public final class DefinitionJson {
                         "hashing_algorithm",
                         (password == null ? PasswordHash.Algorithm.PBKDF2 : password.algorithm()).label());
         user.tags().forEach(row.putArray("tags")::add);
-        return row;
+        return row.set("limits", TenantJson.of(limits));
     }
 
     static ObjectNode of(String vhost, String user, Permission granted) {
@@ -106,11 +70,12 @@ public final class DefinitionJson {
                 .set("definition", Json.fromTable(policy.definition()));
     }
 
-    static Policy policy(String name, Form form) {
+    static Policy policy(Policy.Kind kind, String name, Form form) {
         if (!form.has("definition")) {
             throw Form.invalid("definition", "an object");
         }
         return new Policy(
+                kind,
                 name,
                 NamePattern.of(form.text("pattern")),
                 Policy.Scope.labelled(form.text("apply-to", "all")),

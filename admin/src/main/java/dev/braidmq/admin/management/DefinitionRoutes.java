@@ -10,10 +10,13 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.access.TopicGrant;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.definitions.Export;
 import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Roster;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -63,24 +66,36 @@ final class DefinitionRoutes {
         Catalog catalog = context.catalog();
         List<ObjectNode> permissions = new ArrayList<>();
         List<ObjectNode> policies = new ArrayList<>();
+        List<TopicGrant> topicGrants = new ArrayList<>();
+        List<ObjectNode> parameters = new ArrayList<>();
         for (String vhost : vhosts) {
             engine.users()
                     .permissions(vhost)
                     .forEach((user, granted) -> permissions.add(DefinitionJson.of(vhost, user, granted)));
-            engine.policies().in(vhost).forEach(policy -> policies.add(DefinitionJson.of(vhost, policy)));
+            topicGrants.addAll(engine.users().topicGrants(vhost));
+            parameters.addAll(TenantJson.parameters(engine, vhost));
+            engine.policies()
+                    .in(vhost, Policy.Kind.REGULAR)
+                    .forEach(policy -> policies.add(DefinitionJson.of(vhost, policy)));
         }
         Map<String, Roster<ObjectNode>> sections = new LinkedHashMap<>();
         if (whole) {
             sections.put(
                     "vhosts",
                     rows(vhosts.stream()
-                            .map(name -> DefinitionJson.of(name, engine.vhosts().settings(name))
+                            .map(name -> TenantJson.of(name, engine.vhosts().settings(name))
                                     .retain("name", "metadata"))
                             .toList()));
-            sections.put("users", rows(engine.users().all()).map(DefinitionJson::of));
+            Map<String, Limits> limits = engine.users().allLimits();
+            sections.put(
+                    "users",
+                    rows(engine.users().all())
+                            .map(user -> DefinitionJson.of(user, limits.getOrDefault(user.name(), Limits.NONE))));
             sections.put("permissions", rows(permissions));
+            sections.put("topic_permissions", rows(topicGrants).map(TenantJson::of));
         }
         Export export = catalog.export(vhosts);
+        sections.put("parameters", rows(parameters));
         sections.put("policies", rows(policies));
         sections.put(
                 "exchanges",
@@ -101,7 +116,7 @@ final class DefinitionRoutes {
         if (!whole) {
             String vhost = request.vhost();
             body.text(",\n\"metadata\":"
-                    + DefinitionJson.of(vhost, engine.vhosts().settings(vhost)).get("metadata"));
+                    + TenantJson.of(vhost, engine.vhosts().settings(vhost)).get("metadata"));
         }
         sections.forEach((name, rows) ->
                 body.text(",\n\"" + name + "\":").array(whole ? rows : rows.map(row -> row.without("vhost"))));

@@ -1,45 +1,46 @@
 package dev.braidmq.admin.management;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.braidmq.admin.routing.Form;
-import dev.braidmq.admin.routing.Json;
 import dev.braidmq.engine.Engine;
-import dev.braidmq.engine.access.PasswordHash;
-import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.definitions.Definitions;
+import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.routing.BindingView;
+import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.routing.StandardExchanges;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
-import java.util.ArrayList;
+import dev.braidmq.engine.value.Text;
+import dev.braidmq.engine.value.Value;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads RabbitMQ's definitions.json. What Braid has no use for is skipped and listed. A mistake refuses the whole file,
+ * Reads RabbitMQ's definitions.json. What Braid has no use for, and what is odd but no mistake to RabbitMQ, is reported. A mistake refuses the whole file,
  * with its place. It is slow, and may hash passwords, so it is not for the engine thread.
  */
 public final class DefinitionsFile {
-    private static final int MAX_TOKENS = 2_000_000;
     private static final String RESERVED = "amq.";
-    private static final Pattern COUNTED = Pattern.compile(
-            "(x-)?(message-ttl|expires|max-(length(-bytes)?|priority|publish-rate)|delivery-limit|consumer-timeout|partitions)");
-    private static final List<String> SECTIONS = List.of(
-            "vhosts",
-            "users",
-            "permissions",
+    private static final String TRANSIENT = "only a classic queue can be transient or auto-delete";
+
+    /** What an import for one vhost leaves out. */
+    private static final List<String> OF_BROKER = List.of("vhosts", "users", "permissions", "topic_permissions");
+
+    private static final List<String> OF_VHOST = List.of(
+            "parameters",
             "policies",
             "exchanges",
             "queues",
@@ -48,165 +49,115 @@ public final class DefinitionsFile {
             BraidDefinitionJson.GROUPS,
             BraidDefinitionJson.BINDINGS,
             BraidDefinitionJson.LINKS);
-    private static final Map<String, String> UNSUPPORTED = Map.of(
-            "parameters", "Braid has no shovels, federation, operator policies or limits; a link may serve instead",
-            "global_parameters", "Braid has no global parameters",
-            "topic_permissions", "Braid has no topic permissions, so this user may use any routing key");
+
+    /** What else shows that a file is one of definitions. */
+    private static final List<String> OTHER_KEYS =
+            List.of("global_parameters", "limits", "metadata", "rabbit_version", "rabbitmq_version");
 
     private final Definitions definitions = Definitions.empty();
-    private final List<Definitions.Skipped> skipped = new ArrayList<>();
     private final Set<List<String>> skippedEnds = new HashSet<>();
-    private final java.security.SecureRandom random = new java.security.SecureRandom();
-    private final JsonNode root;
-    private final @Nullable String onlyVhost;
+    private final Map<Object, In<ExchangeSpec>> exchanges = new LinkedHashMap<>();
+    private final Map<Object, In<Definitions.DefinedQueue>> queues = new LinkedHashMap<>();
+    private final FileSections file;
 
     /** Reads a file. If a vhost is given, everything goes there, and the file's vhosts and users are skipped. */
     public DefinitionsFile(byte[] bytes, @Nullable String onlyVhost) {
-        this.root = Json.read(bytes, MAX_TOKENS).fields();
-        this.onlyVhost = onlyVhost;
-        if (SECTIONS.stream().noneMatch(root::has)) {
-            throw Refusal.precondition("these are not definitions: there is none of " + String.join(", ", SECTIONS));
+        this.file = new FileSections(bytes, onlyVhost);
+        if (file.root.isEmpty()) {
+            file.note("the file", "it is empty");
+        } else if (Stream.of(OF_BROKER, OF_VHOST, OTHER_KEYS)
+                .flatMap(List::stream)
+                .noneMatch(file.root::has)) {
+            throw Refusal.precondition("these are not definitions: there is none of " + String.join(", ", OF_BROKER)
+                    + ", " + String.join(", ", OF_VHOST));
         }
-        if (onlyVhost == null) {
-            each("vhosts", form -> readVhost(form.text("name"), form));
-            each("users", this::readUser);
-            each(
-                    "permissions",
-                    form -> definitions
-                            .permissions()
-                            .add(new Definitions.In<>(
-                                    vhostOf(form), form.text("user"), DefinitionJson.permission(form))));
-        }
-        if (root.has("metadata") && !root.has("vhosts")) {
-            readVhost(Objects.requireNonNullElse(onlyVhost, "/"), new Form(root));
-        }
-        each(
-                "policies",
-                form -> definitions
-                        .policies()
-                        .add(new Definitions.In<>(
-                                vhostOf(form), form.text("name"), DefinitionJson.policy(form.text("name"), form))));
-        each("exchanges", this::readExchange);
-        each("queues", this::readQueue);
-        each(BraidDefinitionJson.TOPICS, this::readTopic);
-        each(
+        new AccessSections(file, definitions).read();
+        file.each("exchanges", this::readExchange);
+        definitions.exchanges().addAll(exchanges.values());
+        file.each("queues", this::readQueue);
+        definitions.queues().addAll(queues.values());
+        file.each(BraidDefinitionJson.TOPICS, this::readTopic);
+        file.each(
                 BraidDefinitionJson.GROUPS,
                 form -> definitions
                         .groups()
-                        .add(new Definitions.In<>(vhostOf(form), form.text("name"), BraidDefinitionJson.group(form))));
-        each("bindings", this::readBinding);
-        each(BraidDefinitionJson.BINDINGS, this::readBinding);
-        each(
+                        .add(new In<>(file.vhostOf(form), form.text("name"), BraidDefinitionJson.group(form))));
+        file.each("bindings", this::readBinding);
+        file.each(BraidDefinitionJson.BINDINGS, this::readBinding);
+        file.each(
                 BraidDefinitionJson.LINKS,
-                form -> definitions
-                        .links()
-                        .add(new Definitions.In<>(vhostOf(form), "", BraidDefinitionJson.link(form))));
-        root.properties().forEach(section -> skipUnused(section.getKey(), section.getValue()));
+                form -> definitions.links().add(new In<>(file.vhostOf(form), "", BraidDefinitionJson.link(form))));
+        file.root.properties().forEach(section -> skipUnused(section.getKey(), section.getValue()));
     }
 
     /** Makes all that the file defines, or refuses and makes nothing. Only the engine thread calls it. */
     public CompletableFuture<Definitions.Outcome> importInto(
             Engine engine, boolean dryRun, Executor stopwatch, Actor by) {
-        return engine.importer().define(definitions, dryRun, stopwatch, by).thenApply(this::withSkipped);
+        return engine.importer().define(definitions, dryRun, stopwatch, by).thenApply(this::withRemarks);
     }
 
     /** Does the same without a pause, for a start that serves no client yet. */
     public Definitions.Outcome importAtOnce(Engine engine) {
-        return withSkipped(
+        return withRemarks(
                 engine.importer().defineAtOnce(definitions, engine.audit().operator()));
     }
 
-    private Definitions.Outcome withSkipped(Definitions.Outcome outcome) {
-        List<Definitions.Skipped> all = new ArrayList<>(skipped);
-        all.addAll(outcome.skipped());
-        return new Definitions.Outcome(outcome.changed(), outcome.unchanged(), all);
-    }
-
-    private void each(String section, java.util.function.Consumer<Form> reader) {
-        JsonNode items = root.path(section);
-        if (root.hasNonNull(section) && !items.isArray()) {
-            throw Form.invalid(section, "an array");
-        }
-        for (int index = 0; index < items.size(); index++) {
-            JsonNode item = items.get(index);
-            try {
-                if (!item.isObject()) {
-                    throw Refusal.precondition("it must be an object");
-                }
-                Stream.of("arguments", "definition")
-                        .filter(field -> !section.endsWith("bindings"))
-                        .forEach(field -> mendNumbers(item.path(field)));
-                reader.accept(new Form(item));
-            } catch (Refusal | IllegalArgumentException invalid) {
-                String name = item.hasNonNull("name") ? " ('" + item.get("name").asText() + "')" : "";
-                throw Refusal.precondition(section + "[" + index + "]" + name + ": " + invalid.getMessage());
-            }
-        }
-    }
-
-    /** Templates and converters write a whole number as 2.0 or "2". */
-    private static void mendNumbers(JsonNode settings) {
-        for (Map.Entry<String, JsonNode> setting : settings.properties()) {
-            JsonNode value = setting.getValue();
-            String digits = value.isNumber() && value.canConvertToLong() && value.canConvertToExactIntegral()
-                    ? Long.toString(value.longValue())
-                    : value.asText();
-            if (COUNTED.matcher(setting.getKey()).matches() && digits.matches("-?\\d{1,18}")) {
-                setting.setValue(JsonNodeFactory.instance.numberNode(Long.parseLong(digits)));
-            }
-        }
-    }
-
-    /** A file that was exported from one vhost does not name it. */
-    private String vhostOf(Form form) {
-        return onlyVhost != null ? onlyVhost : form.text("vhost", "/");
-    }
-
-    private void readVhost(String name, Form form) {
-        definitions.vhosts().add(new Definitions.In<>(name, name, DefinitionJson.vhostUpdate(form)));
-        DefinitionJson.ignoredOfVhost(form)
-                .forEach(field -> skip("'" + field + "' of vhost '" + name + "'", "Braid has no such setting"));
-    }
-
-    private void readUser(Form form) {
-        String hash = form.text("password_hash", "");
-        String password = form.text("password", "");
-        PasswordHash stored = null;
-        if (!hash.isEmpty()) {
-            stored = PasswordHash.imported(form.optionalText("hashing_algorithm"), hash);
-        } else if (!password.isEmpty()) {
-            stored = PasswordHash.of(password, random);
-        }
-        definitions.users().add(new User(form.text("name"), stored, form.words("tags")));
-        if (!form.fields().path("limits").isEmpty()) {
-            skip("the limits of user '" + form.text("name") + "'", "Braid has no limits for each user");
-        }
+    private Definitions.Outcome withRemarks(Definitions.Outcome outcome) {
+        return new Definitions.Outcome(
+                outcome.changed(),
+                outcome.unchanged(),
+                Stream.concat(file.skipped.stream(), outcome.skipped().stream()).toList(),
+                Stream.concat(file.notes.stream(), outcome.notes().stream()).toList());
     }
 
     private void readExchange(Form form) {
-        String vhost = vhostOf(form);
+        String vhost = file.vhostOf(form);
         String name = form.text("name");
-        String type = form.text("type");
+
         String subject = "exchange '" + name + "' in vhost '" + vhost + "'";
         if (name.isEmpty() || StandardExchanges.includes(name)) {
             return;
         }
-        if (name.startsWith(RESERVED)) {
-            skipEnd(vhost, "exchange", name, subject, "its name is reserved");
+        String type = form.text("type", "");
+        String problem = problemWith(name);
+        if (problem != null) {
+            skipEnd(vhost, "exchange", name, subject, problem);
         } else if (type.startsWith("x-") && ExchangeType.labelled(type) == null) {
             skipEnd(vhost, "exchange", name, subject, "Braid has no exchanges of the type " + type);
         } else {
-            definitions.exchanges().add(new Definitions.In<>(vhost, Form.name(name), DefinitionJson.exchange(form)));
+            file.keepFirst(
+                    exchanges, List.of(vhost, name), subject, new In<>(vhost, name, DefinitionJson.exchange(form)));
         }
     }
 
     private void readQueue(Form form) {
-        String vhost = vhostOf(form);
+        String vhost = file.vhostOf(form);
         String name = form.text("name");
-        if (name.startsWith(RESERVED)) {
-            skipEnd(vhost, "queue", name, "queue '" + name + "' in vhost '" + vhost + "'", "its name is reserved");
+        String subject = "queue '" + name + "' in vhost '" + vhost + "'";
+        String problem = problemWith(name);
+        if (problem != null) {
+            skipEnd(vhost, "queue", name, subject, problem);
+            return;
+        }
+        Definitions.DefinedQueue queue = BraidDefinitionJson.queue(form);
+        QueueSpec spec = queue.spec();
+        boolean isClassic = !(spec.arguments().get(QueueType.ARGUMENT) instanceof Value.Chars type
+                && List.of("quorum", "stream").contains(type.value()));
+        if (isClassic || (spec.durable() && !spec.autoDelete())) {
+            file.keepFirst(queues, List.of(vhost, name), subject, new In<>(vhost, name, queue));
+        } else if (queues.containsKey(List.of(vhost, name))) {
+            file.skip("a later definition of " + subject, TRANSIENT);
         } else {
-            definitions.queues().add(new Definitions.In<>(vhost, Form.name(name), BraidDefinitionJson.queue(form)));
+            skipEnd(vhost, "queue", name, subject, TRANSIENT);
+        }
+    }
+
+    /** RabbitMQ imports a name that no client could use. */
+    private static @Nullable String problemWith(String name) {
+        try {
+            return Form.name(name).startsWith(RESERVED) ? "its name is reserved" : null;
+        } catch (Refusal unusable) {
+            return unusable.text();
         }
     }
 
@@ -217,20 +168,21 @@ public final class DefinitionsFile {
         }
         definitions
                 .queues()
-                .add(new Definitions.In<>(
-                        vhostOf(form), Form.name(form.text("name")), BraidDefinitionJson.queue(form)));
+                .add(new In<>(file.vhostOf(form), Form.name(form.text("name")), BraidDefinitionJson.queue(form)));
     }
 
     private void readBinding(Form form) {
-        String vhost = vhostOf(form);
+        String vhost = file.vhostOf(form);
         String source = form.text("source");
         String destination = form.text("destination");
         String kind = form.choice("destination_type", "queue", "exchange", "topic");
         String subject = "the binding from '" + source + "' to '" + destination + "' in vhost '" + vhost + "'";
         if (source.isEmpty()) {
-            skip(subject, "the default exchange reaches every queue by its name");
+            file.skip(subject, "the default exchange reaches every queue by its name");
+        } else if (Text.encode(form.text("routing_key", "")).length > Names.MAX_BYTES) {
+            file.skip(subject, "its routing key has more than " + Names.MAX_BYTES + " bytes");
         } else if (isAbsent(vhost, "exchange", source) || isAbsent(vhost, kind, destination)) {
-            skip(subject, "one of its ends was skipped or is reserved");
+            file.skip(subject, "one of its ends was skipped or is reserved");
         } else {
             Exchanges.Target target = Exchanges.Target.valueOf(kind.toUpperCase(Locale.ROOT));
             definitions
@@ -246,7 +198,8 @@ public final class DefinitionsFile {
     }
 
     private boolean isAbsent(String vhost, String kind, String name) {
-        return skippedEnds.contains(List.of(vhost, kind, name))
+        boolean isDefined = (kind.equals("queue") ? queues : exchanges).containsKey(List.of(vhost, name));
+        return (!isDefined && skippedEnds.contains(List.of(vhost, kind, name)))
                 || (!kind.equals("topic") && name.startsWith(RESERVED) && !StandardExchanges.includes(name));
     }
 
@@ -255,27 +208,19 @@ public final class DefinitionsFile {
         if (!items.isArray() || items.isEmpty()) {
             return;
         }
-        if (UNSUPPORTED.containsKey(section)) {
-            for (JsonNode item : items) {
-                String kind = item.path("component")
-                        .asText(section.substring(0, section.length() - 1).replace('_', ' '));
-                skip(
-                        kind + " '" + item.path("name").asText(item.path("user").asText()) + "'",
-                        UNSUPPORTED.get(section));
-            }
-        } else if (!SECTIONS.contains(section) && !section.equals("limits")) {
-            skip("the section '" + section + "'", "Braid does not know it");
-        } else if (onlyVhost != null && SECTIONS.indexOf(section) <= SECTIONS.indexOf("permissions")) {
-            skip("the section '" + section + "'", "this import is for one vhost");
+        if (section.equals("global_parameters")) {
+            items.forEach(item -> file.skip(
+                    "global parameter '" + item.path("name").asText() + "'", "Braid has no global parameters"));
+        } else if (OF_BROKER.contains(section) && file.onlyVhost != null) {
+            file.skip("the section '" + section + "'", "this import is for one vhost");
+        } else if (Stream.of(OF_BROKER, OF_VHOST, OTHER_KEYS).noneMatch(known -> known.contains(section))
+                && !section.equals("tags")) {
+            file.skip("the section '" + section + "'", "Braid does not know it");
         }
     }
 
     private void skipEnd(String vhost, String kind, String name, String subject, String reason) {
         skippedEnds.add(List.of(vhost, kind, name));
-        skip(subject, reason);
-    }
-
-    private void skip(String what, String reason) {
-        skipped.add(new Definitions.Skipped(what, reason));
+        file.skip(subject, reason);
     }
 }

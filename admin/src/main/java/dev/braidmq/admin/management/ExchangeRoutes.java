@@ -68,7 +68,7 @@ final class ExchangeRoutes {
         ObjectNode row = DefinitionJson.of(exchange)
                 .put("bindings", exchange.bindings())
                 .put("messages_delayed", exchange.delayed());
-        Stats.putPolicy(row, exchange.policy());
+        Stats.putPolicy(row, exchange.policy(), null);
         ObjectNode stats = row.putObject("message_stats");
         Stats.put(stats, "publish_in", exchange.flow().published());
         Stats.put(stats, "publish_out", exchange.flow().delivered());

@@ -11,6 +11,7 @@ import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.engine.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -25,12 +26,15 @@ final class FeatureRoutes {
             "virtual_host_metadata", "Descriptions and tags of vhosts");
 
     private static final String NO_PARAMETERS =
-            "Braid has no runtime parameters, and so no shovels or federation; within a vhost, use braid link";
+            "Braid has no runtime parameters but limits and operator policies, which have routes of their own,"
+                    + " and so no shovels or federation; within a vhost, use braid link";
     private static final String NO_GLOBAL_PARAMETERS = "Braid has no global parameters";
 
+    private final Engine engine;
     private final Lists lists;
 
-    FeatureRoutes(Lists lists) {
+    FeatureRoutes(Engine engine, Lists lists) {
+        this.engine = engine;
         this.lists = lists;
     }
 
@@ -48,14 +52,11 @@ final class FeatureRoutes {
             }
             return Response.done();
         });
-        for (String path : List.of(
-                "deprecated-features",
-                "deprecated-features/used",
-                "parameters",
-                "parameters/{component}",
-                "parameters/{component}/{vhost}",
-                "global-parameters")) {
+        for (String path : List.of("deprecated-features", "deprecated-features/used", "global-parameters")) {
             routes.addSlow("GET /api/" + path, MANAGEMENT, this::none);
+        }
+        for (String path : List.of("parameters", "parameters/{component}", "parameters/{component}/{vhost}")) {
+            routes.addSlow("GET /api/" + path, MANAGEMENT, this::parameters);
         }
         refuse(routes, "parameters/{component}/{vhost}/{name}", NO_PARAMETERS);
         refuse(routes, "global-parameters/{name}", NO_GLOBAL_PARAMETERS);
@@ -67,10 +68,16 @@ final class FeatureRoutes {
         });
     }
 
+    private CompletableFuture<Response> parameters(Request request) {
+        List<ObjectNode> rows = request.vhosts().stream()
+                .flatMap(vhost -> TenantJson.parameters(engine, vhost).stream())
+                .filter(row -> !request.names("component")
+                        || row.get("component").asText().equals(request.name("component")))
+                .toList();
+        return lists.answer(request, rows, "name");
+    }
+
     private CompletableFuture<Response> none(Request request) {
-        if (request.names("vhost")) {
-            request.vhost();
-        }
         return lists.answer(request, List.of(), "name");
     }
 

@@ -5,6 +5,7 @@ import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.ConcurrencyLimit;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.engine.settings.Policy;
 
 /** Adds all of RabbitMQ's routes to the table. */
 public final class ManagementApi {
@@ -20,9 +21,13 @@ public final class ManagementApi {
             Routes routes, AdminContext context, LocalNode node, Lists lists, ConcurrencyLimit readings) {
         new OverviewRoutes(context, node).addTo(routes);
         new NodeRoutes(context, lists, node).addTo(routes);
-        new FeatureRoutes(lists).addTo(routes);
+        new FeatureRoutes(context.engine(), lists).addTo(routes);
         new AccessRoutes(context, lists).addTo(routes);
-        new PolicyRoutes(context, lists).addTo(routes);
+        new VhostRoutes(context, node, lists).addTo(routes);
+        new LimitRoutes(context, lists).addTo(routes);
+        new TopicPermissionRoutes(context, lists).addTo(routes);
+        new PolicyRoutes(context, lists, Policy.Kind.REGULAR).addTo(routes);
+        new PolicyRoutes(context, lists, Policy.Kind.OPERATOR).addTo(routes);
         new QueueRoutes(context, node, lists, readings).addTo(routes);
         new ExchangeRoutes(context, lists).addTo(routes);
         new BindingRoutes(context, lists).addTo(routes);

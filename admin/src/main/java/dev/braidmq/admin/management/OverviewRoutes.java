@@ -13,15 +13,13 @@ import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Totals;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.session.Connections;
+import dev.braidmq.engine.value.Limits;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** The broker as a whole. */
 final class OverviewRoutes {
-    /** What Braid has none of. Tools list these, and would fail on a 404. */
-    private static final List<String> ABSENT = List.of("operator-policies", "vhost-limits", "topic-permissions");
-
     private final AdminContext context;
     private final LocalNode node;
 
@@ -36,10 +34,9 @@ final class OverviewRoutes {
                 "GET /api/whoami",
                 MANAGEMENT,
                 request ->
-                        Response.ok(DefinitionJson.of(context.engine().users().get(request.user()))
+                        Response.ok(DefinitionJson.of(context.engine().users().get(request.user()), Limits.NONE)
                                 .retain("name", "tags")));
         routes.add("GET /api/cluster-name", MANAGEMENT, request -> Response.ok(Map.of("name", ManagementApi.CLUSTER)));
-        ABSENT.forEach(kind -> routes.add("GET /api/" + kind, MANAGEMENT, request -> Response.ok(List.of())));
     }
 
     private CompletableFuture<Response> overview(Request request) {

@@ -171,7 +171,7 @@ public final class QueueRoutes {
             placement.online().forEach(row.putArray("online")::add);
         }
         queue.spec().ignoredArguments().forEach(row.putArray("ignored_arguments")::add);
-        Stats.putPolicy(row, queue.policy());
+        Stats.putPolicy(row, queue.policy(), queue.operatorPolicy());
         return row.set("message_stats", Stats.of(queue.flow()));
     }
 }

@@ -41,10 +41,13 @@ final class Stats {
     }
 
     /** A field keeps one type, so where there is no policy it is left out. */
-    static void putPolicy(ObjectNode row, @Nullable Policy policy) {
+    static void putPolicy(ObjectNode row, @Nullable Policy policy, @Nullable Policy operator) {
+        if (operator != null) {
+            row.put("operator_policy", operator.name());
+        }
         if (policy != null) {
             row.put("policy", policy.name());
         }
-        row.set("effective_policy_definition", Json.fromTable(policy == null ? Map.of() : policy.definition()));
+        row.set("effective_policy_definition", Json.fromTable(Policy.merge(policy, operator)));
     }
 }

@@ -79,6 +79,7 @@ final class QueueRoutes {
         return Rows.putSettings(
                 Rows.put(Rows.put(row, queue.backlog()), queue.flow()),
                 queue.spec().arguments(),
-                queue.policy());
+                queue.policy(),
+                queue.operatorPolicy());
     }
 }

@@ -35,9 +35,11 @@ final class Rows {
         return row;
     }
 
-    static ObjectNode putSettings(ObjectNode row, Map<String, Value> arguments, @Nullable Policy policy) {
+    static ObjectNode putSettings(
+            ObjectNode row, Map<String, Value> arguments, @Nullable Policy policy, @Nullable Policy operator) {
+        row.put("operator_policy", operator == null ? null : operator.name());
         row.put("policy", policy == null ? null : policy.name()).set("arguments", Json.fromTable(arguments));
-        return row.set("policy_definition", Json.fromTable(policy == null ? Map.of() : policy.definition()));
+        return row.set("policy_definition", Json.fromTable(Policy.merge(policy, operator)));
     }
 
     static Response count(String field, long count) {

@@ -110,6 +110,6 @@ final class TopicRoutes {
                 .put("readers", topic.readers())
                 .put("groups", topic.groups())
                 .put("max_lag", topic.maxLag());
-        return Rows.putSettings(Rows.put(row, topic.flow()), topic.arguments(), topic.policy());
+        return Rows.putSettings(Rows.put(row, topic.flow()), topic.arguments(), topic.policy(), topic.operatorPolicy());
     }
 }

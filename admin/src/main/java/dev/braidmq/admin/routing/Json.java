@@ -22,6 +22,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Request and response bodies, and the engine's values within them. */
 public final class Json {
@@ -51,10 +53,15 @@ public final class Json {
     }
 
     /** Reads an object. The parser's own message quotes the body, which may hold a password, so only the place is given. */
-    @SuppressWarnings("UnusedException")
     public static Form read(byte[] body, int maxTokens) {
+        return read(body, maxTokens, null);
+    }
+
+    /** Does the same, but of a repeated key it keeps the first value, as RabbitMQ does, and gives the place of each other. */
+    @SuppressWarnings("UnusedException")
+    public static Form read(byte[] body, int maxTokens, @Nullable Consumer<String> onRepeatedKey) {
         JsonFactory factory = JsonFactory.builder()
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .configure(StreamReadFeature.STRICT_DUPLICATE_DETECTION, onRepeatedKey == null)
                 .streamReadConstraints(StreamReadConstraints.builder()
                         .maxNestingDepth(MAX_DEPTH)
                         .maxStringLength(Routes.MAX_LARGE_BODY_BYTES)
@@ -63,7 +70,9 @@ public final class Json {
                 .build();
         JsonNode node;
         try (JsonParser parser = factory.createParser(body)) {
-            node = body.length == 0 ? object() : MAPPER.readTree(parser);
+            node = body.length == 0
+                    ? object()
+                    : MAPPER.readTree(onRepeatedKey == null ? parser : new FirstKeys(parser, onRepeatedKey));
         } catch (StreamConstraintsException e) {
             throw Refusal.precondition(
                     "the JSON is too large: it may nest " + MAX_DEPTH + " deep and have " + maxTokens + " tokens");

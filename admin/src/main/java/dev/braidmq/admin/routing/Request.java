@@ -123,7 +123,7 @@ public final class Request {
 
     /** Opens a session in the path's vhost, where the user's permissions apply. The caller closes it. */
     public Session openSession(Session.Listener listener) {
-        Session session = context.engine().openSession(principal(), name(VHOST), listener);
+        Session session = context.engine().openUncountedSession(principal(), name(VHOST), listener);
         session.cameFrom(Authentication.originOf(call));
         return session;
     }

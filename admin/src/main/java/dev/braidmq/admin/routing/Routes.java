@@ -157,7 +157,7 @@ public final class Routes {
                     switch (refusal.kind()) {
                         case NOT_FOUND -> Errors.of(call, 404, refusal.text());
                         case ACCESS_REFUSED -> Errors.accessRefused(call, refusal.text());
-                        case PRECONDITION_FAILED, UNSUPPORTED, LOCKED -> Response.error(400, refusal.text());
+                        case PRECONDITION_FAILED, UNSUPPORTED, LOCKED, LIMIT_REACHED -> Response.error(400, refusal.text());
                         case NO_MEMORY, NO_SPACE -> Response.error(507, refusal.text());
                     });
         } else if (cause instanceof Failure known) {

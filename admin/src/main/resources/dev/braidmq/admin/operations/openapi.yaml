@@ -1048,7 +1048,8 @@ components:
       properties:
         arguments: {type: object}
         policy: {type: string, nullable: true}
-        policy_definition: {type: object}
+        operator_policy: {type: string, nullable: true}
+        policy_definition: {type: object, description: What the policy and the operator policy say together.}
     Queue:
       allOf:
         - $ref: "#/components/schemas/Named"

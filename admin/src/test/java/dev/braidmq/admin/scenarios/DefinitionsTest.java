@@ -19,15 +19,13 @@ class DefinitionsTest extends WithApi {
     private static final String MISTAKES = """
             "destination": "events" | "destination": "evnts" | the binding from 'amq.direct' to 'evnts': there is no exchange 'evnts'
             "type": "quorum" | "type": "quorum", "arguments": {"x-message-ttl": -1} | invalid arg 'x-message-ttl' for queue 'commandes
-            "type": "quorum" | "type": "quorm" | queue 'commandes-échouées' in vhost 'shop': invalid arg 'x-queue-type'
-            "name": "commandes-échouées" | "name": "orders" | queue 'orders' in vhost 'shop' is defined twice
+            "type": "quorum" | "arguments": {"x-queue-type": "quorm"} | queue 'commandes-échouées' in vhost 'shop': invalid arg 'x-queue-type'
             "type": "x-random" | "type": "random" | exchanges[2] ('lottery'): 'type' must be one of
             "user": "billing" | "user": "biling" | the permissions of user 'biling': there is no such user
             {"name": "shop", | {"name": "store", | the permissions of user 'billing': there is no vhost 'shop'
             "^orders$" | "(orders" | policies[0] ('short'): invalid pattern
             "max-length": 2 | "max-length": "two" | policy 'short': invalid policy key 'max-length'
             "password_hash": "", | "password_hash": "*", | users[1] ('certified'): the password hash is not base64
-            "topic_permissions" | "queues" | the body is not valid JSON at line 14
             "priority": 0 | "priority": 0, | the body is not valid JSON at line 12, column 150: a comma
             """;
 
@@ -46,10 +44,10 @@ class DefinitionsTest extends WithApi {
                         "{\"bindings\":2,\"exchanges\":1,\"permissions\":1,\"policies\":1,\"queues\":2,\"users\":2,\"vhosts\":1}");
         assertThat(column(report.get("skipped"), "what"))
                 .containsExactly(
+                        "shovel 'to-archive'",
                         "exchange 'amq.rabbitmq.log' in vhost '/'",
                         "exchange 'lottery' in vhost 'shop'",
                         "the binding from 'lottery' to 'orders' in vhost 'shop'",
-                        "shovel 'to-archive'",
                         "the key 'ha-mode' of policy 'short' in vhost 'shop'");
         restart();
         var billing = broker.client("billing", "secret", "shop");

@@ -22,6 +22,23 @@ class VhostSettingsTest extends WithApi {
     }
 
     @Test
+    void aProtectedVhostIsNotDeleted() throws Exception {
+        api().vhost("shop");
+        api().send("POST", "/api/vhosts/shop/deletion/protection", null);
+        api().put("/api/vhosts/shop", Map.of("description", "Sells"));
+        restart();
+
+        assertThat(fields(api().get("/api/vhosts/shop"), "protected_from_deletion"))
+                .isEqualTo("true");
+        assertThat(api().send("DELETE", "/api/vhosts/shop", null).statusCode()).isEqualTo(412);
+        api().delete("/api/vhosts/shop/deletion/protection");
+        api().delete("/api/vhosts/shop");
+        assertThat(api().send("POST", "/api/vhosts/shop/deletion/protection", null)
+                        .statusCode())
+                .isEqualTo(404);
+    }
+
+    @Test
     void theDefaultTypeGoesToNewDurableQueuesThatNameNone() throws Exception {
         client.queue("before");
         api().put("/api/vhosts/%2F", Map.of("default_queue_type", "quorum"));
@@ -53,8 +70,7 @@ class VhostSettingsTest extends WithApi {
                 "vhosts", List.of(Map.of("name", "shop", "metadata", metadata)),
                 "queues", List.of(Map.of("name", "q", "vhost", "shop")));
 
-        assertThat(column(api().post("/api/definitions", file).get("skipped"), "what"))
-                .containsExactly("'protected_from_deletion' of vhost 'shop'");
+        assertThat(api().post("/api/definitions", file).get("skipped")).isEmpty();
         api().post("/api/definitions/%2F", api().get("/api/definitions/shop"));
 
         assertThat(fields(api().get("/api/vhosts/%2F"), SETTINGS)).isEqualTo("Sells b quorum");

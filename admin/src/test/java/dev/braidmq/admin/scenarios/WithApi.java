@@ -54,6 +54,14 @@ public abstract class WithApi extends WithClient {
         return rows.valueStream().map(row -> row.at("/" + field).asText()).toList();
     }
 
+    /** One of the lists in an import's report, as lines. */
+    protected static List<String> remarks(JsonNode report, String list) {
+        return report.get(list)
+                .valueStream()
+                .map(remark -> fields(remark, "what") + ": " + fields(remark, "reason"))
+                .toList();
+    }
+
     /** The values of some fields of a row, with spaces between. A slash leads into an object. */
     protected static String fields(JsonNode row, String... fields) {
         return Stream.of(fields).map(field -> row.at("/" + field).asText()).collect(Collectors.joining(" "));

@@ -3,6 +3,8 @@ package dev.braidmq.cli.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.cli.terminal.Column;
 import dev.braidmq.cli.terminal.Formats;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** How queues, channels and groups show what they have yet to finish. */
 public final class BacklogColumns {
@@ -56,8 +58,14 @@ public final class BacklogColumns {
     }
 
     public static String policy(JsonNode row) {
-        return row.hasNonNull("policy")
-                ? row.get("policy").asText() + ": " + Formats.pairs(row.path("policy_definition"))
-                : "";
+        String names = Stream.of(
+                        row.path("policy").asText(""),
+                        row.hasNonNull("operator_policy")
+                                ? "operator policy "
+                                        + row.get("operator_policy").asText()
+                                : "")
+                .filter(name -> !name.isEmpty())
+                .collect(Collectors.joining(" and "));
+        return names.isEmpty() ? "" : names + ": " + Formats.pairs(row.path("policy_definition"));
     }
 }

@@ -2,6 +2,7 @@ package dev.braidmq.cli.remote;
 
 import dev.braidmq.cli.api.Actions;
 import dev.braidmq.cli.remote.access.PermissionCommand;
+import dev.braidmq.cli.remote.access.TopicPermissionCommand;
 import dev.braidmq.cli.remote.access.UserCommand;
 import dev.braidmq.cli.remote.access.VhostCommand;
 import dev.braidmq.cli.remote.broker.BackupCommand;
@@ -25,6 +26,7 @@ import dev.braidmq.cli.remote.topology.GroupCommand;
 import dev.braidmq.cli.remote.topology.ImportCommand;
 import dev.braidmq.cli.remote.topology.LinkCommand;
 import dev.braidmq.cli.remote.topology.ListsCommand;
+import dev.braidmq.cli.remote.topology.OperatorPolicyCommand;
 import dev.braidmq.cli.remote.topology.PolicyCommand;
 import dev.braidmq.cli.remote.topology.QueueCommand;
 import dev.braidmq.cli.remote.topology.TopicCommand;
@@ -80,9 +82,11 @@ public final class RemoteCommands {
                         new BindingCommand(shell),
                         new LinkCommand(shell),
                         new PolicyCommand(shell),
+                        new OperatorPolicyCommand(shell),
                         new VhostCommand(shell),
                         new UserCommand(shell),
-                        new PermissionCommand(shell)));
+                        new PermissionCommand(shell),
+                        new TopicPermissionCommand(shell)));
         sections.put(
                 "Save and restore",
                 List.of(new ExportCommand(shell), new ImportCommand(shell), new BackupCommand(shell)));

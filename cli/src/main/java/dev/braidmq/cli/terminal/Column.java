@@ -61,7 +61,10 @@ public record Column(
     }
 
     public static String policyNote(JsonNode row) {
-        return row.hasNonNull("policy") ? "policy " + row.get("policy").asText() : "";
+        return Stream.of("policy", "operator_policy")
+                .filter(row::hasNonNull)
+                .map(kind -> kind.replace('_', ' ') + " " + row.get(kind).asText())
+                .collect(Collectors.joining(", "));
     }
 
     public static Column of(String heading, String field, boolean isNumber, Function<JsonNode, String> format) {

@@ -3,6 +3,7 @@ package dev.braidmq.engine.access;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.audit.AuditEvent;
+import dev.braidmq.engine.value.Limits;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,21 @@ public final class AccessEvents {
                             .with("configure", granted.configure().source())
                             .with("write", granted.write().source())
                             .with("read", granted.read().source()));
+        }
+    }
+
+    public static void limited(Actor by, String user, Limits limits) {
+        by.did(Action.USER_LIMIT.named(user).with("limits", limits.table(), label -> true));
+    }
+
+    public static void topicGranted(Actor by, @Nullable TopicPermission former, TopicGrant grant) {
+        if (!grant.permission().equals(former)) {
+            by.in(grant.vhost())
+                    .did(Action.TOPIC_PERMISSION_SET
+                            .named(grant.user())
+                            .with("exchange", grant.exchange())
+                            .with("write", grant.permission().write())
+                            .with("read", grant.permission().read()));
         }
     }
 }

@@ -100,12 +100,16 @@ public final class AccessRules {
         }
     }
 
-    /** Warns if some users that are about to be set open a secured broker, as an export of an open one does. */
-    public void warnIfOpenedBy(Collection<User> changed) {
-        if (options.anonymous() == AnonymousAccess.LOOPBACK_UNTIL_SECURED
+    /** Whether some users that are about to be set open a secured broker, as an export of an open one does. */
+    public boolean isOpenedBy(Collection<User> changed) {
+        return options.anonymous() == AnonymousAccess.LOOPBACK_UNTIL_SECURED
                 && !users.all().isEmpty()
                 && changed.stream().anyMatch(user -> user.name().equals(User.GUEST) && hasDefaultPassword(user))
-                && isSecured()) {
+                && isSecured();
+    }
+
+    public void warnIfOpenedBy(Collection<User> changed) {
+        if (isOpenedBy(changed)) {
             LOG.warn("The broker is no longer secured: guest has the password guest, so this host's clients need no"
                     + " credentials; delete guest, and take it out of any definitions file");
         }

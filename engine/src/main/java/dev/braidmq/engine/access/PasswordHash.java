@@ -80,6 +80,11 @@ public record PasswordHash(Algorithm algorithm, String base64) {
         return new PasswordHash(algorithm, base64);
     }
 
+    /** Throws IllegalArgumentException for a text that cannot be any algorithm's hash. */
+    public static void requireBase64(String text) {
+        decode(text);
+    }
+
     /** Hashes a new password. It is slow on purpose, so never call it on the engine thread. */
     public static PasswordHash of(String password, RandomGenerator random) {
         return create(Algorithm.PBKDF2, password, random);

@@ -33,7 +33,7 @@ public record Permission(NamePattern configure, NamePattern write, NamePattern r
         return List.of(".*", "^.*", "^.*$").contains(patternOf(right).source());
     }
 
-    private NamePattern patternOf(Right right) {
+    public NamePattern patternOf(Right right) {
         return switch (right) {
             case CONFIGURE -> configure;
             case WRITE -> write;

@@ -7,6 +7,7 @@ import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.Locale;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ public final class Rights {
     private final Principal principal;
     private final Vhost vhost;
     private Actor actor;
+    private @Nullable RoutingKeyRights routingKeys;
 
     public Rights(UserTable users, Principal principal, Vhost vhost, Actor actor) {
         this.users = users;
@@ -69,6 +71,26 @@ public final class Rights {
     public boolean mayOnAll(Right right) {
         Permission permission = permission();
         return permission != null && permission.grantsAll(right);
+    }
+
+    public RoutingKeyRights routingKeys() {
+        if (routingKeys == null) {
+            routingKeys = new RoutingKeyRights(this);
+        }
+        return routingKeys;
+    }
+
+    /** Returns the test of the routing keys that it may use on a topic exchange, or null if it may use any. */
+    @Nullable
+    Predicate<String> keysOf(Right right, String exchange) {
+        TopicPermission permission =
+                principal.isAnonymous() ? null : users.topicPermission(vhost, principal.name(), exchange);
+        return permission == null ? null : permission.keysOf(right, principal.name(), vhost.name());
+    }
+
+    /** Returns the user whose limits it is under, unless it came without credentials. */
+    public @Nullable String limitedUser() {
+        return principal.isAnonymous() ? null : principal.name();
     }
 
     /** Whether its messages may claim to be from a user. */

@@ -5,12 +5,14 @@ import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commands on users and permissions. The caller has checked that whoever asks may do so. What it takes away, it
@@ -52,13 +54,19 @@ public final class Users {
     }
 
     public boolean set(User user, Actor by) {
+        return set(user, limits(user.name()), by);
+    }
+
+    /** Does the same, and puts some limits in place of all that the user has. */
+    public boolean set(User user, Limits limits, Actor by) {
         Names.require("user", user.name());
         rules.requireAdministratorAfter(List.of(user));
-        budget.requireReserve(users.priceOfSetting(user), "this user");
+        budget.requireReserve(users.priceOfSetting(user) + users.priceOfSetting(user.name(), limits), "this user");
         rules.warnIfOpenedBy(List.of(user));
         User former = users.find(user.name());
         record(new UserChanges.UserSet(users, user));
         AccessEvents.userSet(by, former, user);
+        recordLimits(user.name(), limits, by);
         return former == null;
     }
 
@@ -108,6 +116,66 @@ public final class Users {
         record(new UserChanges.Revoked(users, vhosts.require(vhost), user));
         by.in(vhost).did(Action.PERMISSION_DELETE.named(user));
     }
+
+    public List<TopicGrant> topicGrants(String vhost) {
+        return users.topicGrants(vhosts.require(vhost));
+    }
+
+    public List<TopicGrant> topicGrants(String vhost, String user) {
+        return users.topicGrants(vhosts.require(vhost), get(user).name());
+    }
+
+    /** The exchange need not exist, and the permission outlasts it. Bindings that were made before it stay. */
+    public boolean grantTopic(TopicGrant grant, Actor by) {
+        Vhost vhost = vhosts.require(grant.vhost());
+        String user = get(grant.user()).name();
+        Names.require("topic exchange", grant.exchange());
+        TopicPermission former = users.topicPermission(vhost, user, grant.exchange());
+        budget.requireReserve(
+                users.priceOfSetting(vhost, user, grant.exchange(), grant.permission()), "this topic permission");
+        recorder.requireRunning();
+        recorder.record(
+                new RestrictionChanges.TopicPermissionSet(users, vhost, user, grant.exchange(), grant.permission()));
+        AccessEvents.topicGranted(by, former, grant);
+        return former == null;
+    }
+
+    /** Lets a user use any routing key again: on one exchange or, given none, on all in a vhost. */
+    public void revokeTopics(String vhostName, String user, @Nullable String exchange, Actor by) {
+        Vhost vhost = vhosts.require(vhostName);
+        recorder.requireRunning();
+        for (TopicGrant grant : topicGrants(vhostName, user)) {
+            if (exchange == null || exchange.equals(grant.exchange())) {
+                recorder.record(new RestrictionChanges.TopicPermissionSet(users, vhost, user, grant.exchange(), null));
+                by.in(vhostName).did(Action.TOPIC_PERMISSION_DELETE.named(user).with("exchange", grant.exchange()));
+            }
+        }
+    }
+
+    /** Returns a user's limits. A name that no user has has none. */
+    public Limits limits(String user) {
+        return users.limits(user);
+    }
+
+    /** Returns the limits of those who have any, by user name. */
+    public Map<String, Limits> allLimits() {
+        return users.allLimits();
+    }
+
+    /** Puts some limits in place of all that a user has. What is open beyond them stays open. */
+    public void setLimits(String user, Limits limits, Actor by) {
+        budget.requireReserve(users.priceOfSetting(get(user).name(), limits), "these limits");
+        recorder.requireRunning();
+        recordLimits(user, limits, by);
+    }
+
+    private void recordLimits(String user, Limits limits, Actor by) {
+        if (!limits.equals(limits(user))) {
+            recorder.record(new RestrictionChanges.LimitsSet(users, user, limits));
+            AccessEvents.limited(by, user, limits);
+        }
+    }
+
     /** Returns the vhosts in which someone has permissions, by name. */
     public List<String> vhostsOf(Principal principal) {
         return vhosts.open().stream()

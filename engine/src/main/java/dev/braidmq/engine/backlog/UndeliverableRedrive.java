@@ -9,6 +9,7 @@ import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.routing.Enqueuer;
+import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.Router;
 import dev.braidmq.engine.routing.Routes;
 import dev.braidmq.engine.topic.Topic;
@@ -41,7 +42,9 @@ public final class UndeliverableRedrive {
             return target + " is not writable for this user";
         }
         if (target.kind() == Address.Kind.EXCHANGE) {
-            return route(vhost, message, note);
+            return mayUseKeys(rights, note.exchangeName(), message.envelope())
+                    ? route(vhost, message, note)
+                    : "this user's topic permissions for " + target + " do not allow its routing key";
         }
         Topic topic = Topic.in(vhost, target.name());
         Mailbox mailbox = switch (target.kind()) {
@@ -58,6 +61,12 @@ public final class UndeliverableRedrive {
         }
         appender.append(topic, note.partition(), blobs.append(message), message.envelope());
         return null;
+    }
+
+    private static boolean mayUseKeys(Rights rights, String exchange, Envelope envelope) {
+        return !Exchange.isTopic(rights.vhost(), exchange)
+                || envelope.allKeys().stream()
+                        .allMatch(key -> rights.routingKeys().may(Right.WRITE, exchange, key));
     }
 
     private @Nullable String route(Vhost vhost, Message message, UndeliverableNote note) {

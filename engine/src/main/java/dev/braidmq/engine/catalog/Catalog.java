@@ -130,6 +130,10 @@ public final class Catalog {
         return name.isEmpty() ? views.defaultExchange(vhost(vhost)) : views.exchange(namedExchange(vhost, name));
     }
 
+    public boolean isTopicExchange(String vhost, String name) {
+        return Exchange.isTopic(vhost(vhost), name);
+    }
+
     /** Returns the bindings that clients made, each named by its source. */
     public Roster<BindingView> bindings(List<String> vhosts) {
         return BindingView.roster(bindingsIn(vhosts));

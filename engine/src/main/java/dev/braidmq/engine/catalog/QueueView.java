@@ -19,6 +19,7 @@ public record QueueView(
         String type,
         QueueSpec spec,
         @Nullable Policy policy,
+        @Nullable Policy operatorPolicy,
         @Nullable String deadLetterExchange,
         boolean paused,
         Backlog backlog,

@@ -20,6 +20,7 @@ public record TopicView(
         String name,
         Map<String, Value> arguments,
         @Nullable Policy policy,
+        @Nullable Policy operatorPolicy,
         boolean paused,
         @Nullable Long retentionMillis,
         List<Partition> partitions,

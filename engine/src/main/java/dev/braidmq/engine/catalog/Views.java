@@ -116,6 +116,7 @@ public final class Views {
                 mailbox.type().toString(),
                 mailbox.spec(),
                 state.policies().inForceOn(mailbox),
+                state.policies().operatorPolicyOn(mailbox),
                 mailbox.settings().deadLetterExchange(),
                 mailbox.isPaused(),
                 new Backlog(
@@ -191,6 +192,7 @@ public final class Views {
                 topic.name(),
                 topic.spec().arguments(),
                 state.policies().inForceOn(topic),
+                state.policies().operatorPolicyOn(topic),
                 topic.isPaused(),
                 TopicRetention.maxAgeMillis(topic) == QueueSettings.NONE
                         ? null

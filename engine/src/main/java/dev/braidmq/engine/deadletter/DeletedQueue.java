@@ -39,7 +39,7 @@ final class DeletedQueue extends Queue {
         this.origin = origin;
         this.lanes = lanes;
         this.deletedMillis = deletedMillis;
-        setEffective(new EffectiveSettings(null, settings, null));
+        setEffective(new EffectiveSettings(null, null, settings, null));
     }
 
     @Override

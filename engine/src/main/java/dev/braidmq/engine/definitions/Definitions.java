@@ -1,6 +1,7 @@
 package dev.braidmq.engine.definitions;
 
 import dev.braidmq.engine.access.Permission;
+import dev.braidmq.engine.access.TopicGrant;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.group.GroupSettings;
 import dev.braidmq.engine.link.LinkSpec;
@@ -12,19 +13,30 @@ import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.VhostSettings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Vhosts, users and topology to be made together. Any thread may build it. */
+/**
+ * Vhosts, users and topology to be made together. Any thread may build it.
+ *
+ * @param vhostLimits each in place of all that a vhost has, which must exist or be among the vhosts
+ * @param userLimits by the name of one of the users, who keeps those that are not named
+ * @param policies of both kinds
+ */
 public record Definitions(
         List<In<VhostSettings.Update>> vhosts,
+        List<In<Limits>> vhostLimits,
         List<User> users,
+        Map<String, Limits> userLimits,
         List<In<Permission>> permissions,
+        List<TopicGrant> topicPermissions,
         List<In<Policy>> policies,
         List<In<ExchangeSpec>> exchanges,
         List<In<DefinedQueue>> queues,
@@ -90,15 +102,19 @@ public record Definitions(
      *
      * @param changed how many things of each kind were made or replaced
      * @param unchanged how many were there already
+     * @param notes what was imported and is odd, or lets someone do more than before
      */
-    public record Outcome(Map<String, Integer> changed, int unchanged, List<Skipped> skipped) {}
+    public record Outcome(Map<String, Integer> changed, int unchanged, List<Remark> skipped, List<Remark> notes) {}
 
-    /** Something that was left out or has no effect, as error messages name it, and why. */
-    public record Skipped(String what, String reason) {}
+    /** Something as error messages name it, and why it was left out, has no effect or deserves a look. */
+    public record Remark(String what, String reason) {}
 
     public static Definitions empty() {
         return new Definitions(
                 new ArrayList<>(),
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new HashMap<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),

@@ -1,9 +1,5 @@
 package dev.braidmq.engine.definitions;
 
-import dev.braidmq.engine.access.AccessEvents;
-import dev.braidmq.engine.access.Permission;
-import dev.braidmq.engine.access.User;
-import dev.braidmq.engine.access.UserChanges;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.policy.PolicyChanges;
 import dev.braidmq.engine.routing.StandardExchanges;
@@ -12,15 +8,15 @@ import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyKeys;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.value.Limit;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostChanges;
 import dev.braidmq.engine.vhost.VhostSettings;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Checks definitions against the state, and then records them in one batch, so that neither a mistake nor a crash
@@ -34,7 +30,6 @@ final class Import {
     private final Actor by;
     private final ImportPlan plan;
     private final RoutingImport routing;
-    private final Set<String> users = new HashSet<>();
 
     Import(Importer importer, Definitions definitions, Actor by) {
         this.recorder = importer.recorder;
@@ -42,13 +37,15 @@ final class Import {
         this.by = by;
         this.plan = new ImportPlan(state);
         plan.lineUp(definitions.vhosts(), this::planVhost);
-        plan.lineUp(definitions.users(), this::planUser);
-        plan.lineUp(definitions.permissions(), this::planPermission);
+        plan.lineUp(definitions.vhostLimits(), this::planLimits);
+        UserImport users = new UserImport(importer, plan, definitions, by);
+        users.lineUpUsers();
         plan.lineUp(definitions.policies(), this::planPolicy);
         MailboxImport mailboxes = new MailboxImport(importer, plan);
         mailboxes.lineUp(definitions);
         this.routing = new RoutingImport(importer, plan, mailboxes);
         routing.lineUp(definitions);
+        users.lineUpTopicPermissions();
     }
 
     /** Plans for one slice, and returns whether all is planned. It refuses definitions that cannot all be made. */
@@ -66,9 +63,10 @@ final class Import {
         return plan.vhosts.keySet().stream().anyMatch(name -> state.vhosts().findClosed(name) != null);
     }
 
-    /** Returns the plan, or refuses it for a cycle. Any binding can close one, so that is checked as it is recorded. */
+    /** Returns the plan, or refuses it for a cycle or a limit. Any client can change those, so they are checked as it is recorded. */
     ImportPlan finish() {
         routing.requireNoCycle();
+        plan.vhosts.forEach(this::checkQueueLimit);
         return plan;
     }
 
@@ -87,6 +85,11 @@ final class Import {
         plan.vhosts.put(name, vhost);
         Refusal.naming(subject, () -> vhost.settings = defined.thing().appliedTo(vhost.settings));
         VhostSettings settings = vhost.settings;
+        vhost.bringsLimits = defined.thing().limits() != null;
+        plan.noteRaised(subject, vhost.current().settings().limits(), settings.limits());
+        if (vhost.current().settings().isProtected() && !settings.isProtected()) {
+            plan.note(subject, "it is no longer protected from deletion");
+        }
         plan.takesMemory(Vhost.priceOf(name, settings)
                 + (isNew ? StandardExchanges.memoryBytes() : -vhost.current().memoryBytes()));
         int bytes = 8 * (ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), name))
@@ -102,64 +105,50 @@ final class Import {
         });
     }
 
-    private void planUser(User user) {
-        Names.require("user", user.name());
-        users.add(user.name());
-        noteUser(user.name());
-        if (plan.isFirst("user '" + user.name() + "'", user)) {
-            plan.takesMemory(state.users().priceOfSetting(user));
-            plan.add(
-                    "users",
-                    !user.equals(state.users().find(user.name())),
-                    160 + plan.sizeOf(Map.of(), user.name(), user.tags().toString()),
-                    () -> {
-                        AccessEvents.userSet(by, state.users().find(user.name()), user);
-                        recorder.record(new UserChanges.UserSet(state.users(), user));
-                    });
-        }
+    private void planLimits(Definitions.In<Limits> defined) {
+        String name = defined.vhost();
+        PlannedVhost vhost = plan.vhost(name, "the limits");
+        boolean changes = !vhost.settings.limits().equals(defined.thing());
+        VhostSettings settings = VhostSettings.Update.ofLimits(defined.thing()).appliedTo(vhost.settings);
+        plan.noteRaised("vhost '" + name + "'", vhost.settings.limits(), settings.limits());
+        vhost.settings = settings;
+        vhost.bringsLimits = true;
+        plan.add(
+                "vhost_limits",
+                changes,
+                plan.sizeOf(Map.of(), name, settings.toString()),
+                () -> {
+            recorder.record(new VhostChanges.SettingsSet(state.vhosts().require(name), settings));
+            by.in(name).did(settings.toEvent(false));
+        });
     }
 
-    private void noteUser(String name) {
-        plan.premises.note(List.of("user", name), () -> state.users().find(name));
-    }
-
-    private void planPermission(Definitions.In<Permission> defined) {
-        Permission granted = defined.thing();
-        String subject = "the permissions of user '" + defined.name() + "'";
-        Vhost vhost = plan.vhost(defined.vhost(), subject).current();
-        Permission current = state.users().permission(vhost, defined.name());
-        noteUser(defined.name());
-        plan.premises.note(
-                List.of("permission", vhost, defined.name()),
-                () -> state.users().permission(vhost, defined.name()));
-        if (!users.contains(defined.name()) && state.users().find(defined.name()) == null) {
-            throw Refusal.precondition(subject + ": there is no such user; add it to 'users'");
+    /**
+     * A limit that was there before refuses the import. One that it brings does not, since a vhost may have been given
+     * a limit below what it had.
+     */
+    private void checkQueueLimit(String name, PlannedVhost vhost) {
+        long limit = vhost.settings.limits().of(Limit.MAX_QUEUES);
+        long added = vhost.newQueueCount();
+        long total = vhost.current().queueCount() + added;
+        if (added == 0 || total <= limit) {
+            return;
+        } else if (!vhost.bringsLimits) {
+            throw new Refusal(
+                    Refusal.Kind.LIMIT_REACHED,
+                    "vhost '" + name + "' would have " + total + " queues, and its max-queues is " + limit
+                            + "; raise that first");
         }
-        if (plan.isFirst("the entry for " + subject + " in vhost '" + defined.vhost() + "'", granted)) {
-            plan.takesMemory(state.users()
-                    .priceOfSetting(plan.vhost(defined.vhost(), subject).current(), defined.name(), granted));
-            plan.add(
-                    "permissions",
-                    !granted.equals(current),
-                    plan.sizeOf(
-                            Map.of(),
-                            defined.vhost(),
-                            defined.name(),
-                            granted.configure().source(),
-                            granted.write().source(),
-                            granted.read().source()),
-                    () -> {
-                        AccessEvents.granted(by, defined.vhost(), defined.name(), current, granted);
-                        recorder.record(new UserChanges.Granted(
-                                state.users(), state.vhosts().require(defined.vhost()), defined.name(), granted));
-                    });
-        }
+        plan.note(
+                "vhost '" + name + "'",
+                "it has " + total + " queues and a max-queues of " + limit + ", so clients can declare no more");
     }
 
     /** One that is stored already passes as it is, even with a key that a new one may not have. */
     private void planPolicy(Definitions.In<Policy> defined) {
         Policy policy = defined.thing();
-        String subject = "policy '" + policy.name() + "'";
+        Policy.Kind kind = policy.kind();
+        String subject = kind.label() + " '" + policy.name() + "'";
         String place = subject + " in vhost '" + defined.vhost() + "'";
         PlannedVhost vhost = plan.vhost(defined.vhost(), subject);
         Names.require("policy", policy.name());
@@ -167,18 +156,21 @@ final class Import {
             return;
         }
         plan.premises.note(
-                List.of("policy", vhost.current(), policy.name()),
-                () -> state.policies().find(vhost.current(), policy.name()));
-        Policy former = state.policies().find(vhost.current(), policy.name());
+                List.of(kind, vhost.current(), policy.name()),
+                () -> state.policies().find(vhost.current(), kind, policy.name()));
+        Policy former = state.policies().find(vhost.current(), kind, policy.name());
         boolean changes = !policy.equals(former);
         if (changes) {
             Refusal.naming(subject, () -> PolicyKeys.validate(policy));
             vhost.plan(policy, former);
         }
+        if (changes && kind == Policy.Kind.OPERATOR && former != null) {
+            plan.note(place, "it replaces a different one, whose limits no longer hold");
+        }
         policy.ignoredKeys().forEach(key -> plan.skip("the key '" + key + "' of " + place, ImportPlan.NO_EFFECT));
-        plan.takesMemory(state.policies().priceOfSetting(vhost.current(), policy.name(), policy));
+        plan.takesMemory(state.policies().priceOfSetting(vhost.current(), kind, policy.name(), policy));
         plan.add(
-                "policies",
+                kind == Policy.Kind.OPERATOR ? "operator_policies" : "policies",
                 changes,
                 plan.sizeOf(
                         policy.definition(),

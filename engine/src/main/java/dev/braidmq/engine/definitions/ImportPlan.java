@@ -3,6 +3,8 @@ package dev.braidmq.engine.definitions;
 import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.state.BrokerState;
 import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.value.Limit;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
@@ -40,7 +42,8 @@ final class ImportPlan {
 
     private final List<Runnable> steps = new ArrayList<>();
     private final Map<String, Integer> changed = new LinkedHashMap<>();
-    private final List<Definitions.Skipped> skipped = new ArrayList<>();
+    private final List<Definitions.Remark> skipped = new ArrayList<>();
+    private final List<Definitions.Remark> notes = new ArrayList<>();
     private final Map<String, Object> defined = new HashMap<>();
     private final FieldWriter scratch = new FieldWriter();
     private int unchanged;
@@ -53,7 +56,7 @@ final class ImportPlan {
     }
 
     Definitions.Outcome outcome() {
-        return new Definitions.Outcome(changed, unchanged, skipped);
+        return new Definitions.Outcome(changed, unchanged, skipped, notes);
     }
 
     /** Has each of some things planned, after all that was lined up before.  */
@@ -122,7 +125,23 @@ final class ImportPlan {
     }
 
     void skip(String what, String reason) {
-        skipped.add(new Definitions.Skipped(what, reason));
+        skipped.add(new Definitions.Remark(what, reason));
+    }
+
+    void note(String what, String reason) {
+        notes.add(new Definitions.Remark(what, reason));
+    }
+
+    /** Notes each limit that is about to be raised or lifted. */
+    void noteRaised(String subject, Limits before, Limits after) {
+        for (Limit limit : Limit.values()) {
+            if (after.of(limit) > before.of(limit)) {
+                note(
+                        subject,
+                        limit.label() + " goes from " + before.of(limit) + " to "
+                                + (after.of(limit) == Long.MAX_VALUE ? "no limit" : Long.toString(after.of(limit))));
+            }
+        }
     }
 
     /** Returns whether something that exists differs from its definition, and if so reports that it stays as it is. */

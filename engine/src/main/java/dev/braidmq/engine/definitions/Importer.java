@@ -38,7 +38,7 @@ public final class Importer {
     final BrokerState state;
     final GroupServices groups;
     private final Scheduler scheduler;
-    private final AccessRules rules;
+    final AccessRules rules;
     private final Policies policies;
     private final LinkRunners links;
     private final Runnable reviewSessions;

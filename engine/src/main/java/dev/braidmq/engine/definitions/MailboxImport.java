@@ -110,8 +110,12 @@ final class MailboxImport {
         QueueSpec spec = Declarations.typed(vhost.settings, defined.thing().spec(), Queue.in(vhost.current(), name));
         Mailbox existing = Mailbox.in(vhost.current(), name);
         Refusal.naming(subject, () -> {
-            // One that is stored already passes as it is, even with a value that a new one may not have.
-            if (existing == null || !existing.spec().withType(existing.type()).equals(spec.withType(spec.type()))) {
+            // A queue that exists is only compared, as in RabbitMQ. A stream that is stored already passes as it is.
+            QueueSpec typed = spec.withType(spec.type());
+            boolean isOnlyCompared = existing instanceof Queue && details == null;
+            if (!isOnlyCompared
+                    && (existing == null
+                            || !existing.spec().withType(existing.type()).equals(typed))) {
                 spec.validate(subject);
             }
             validate(spec, details);

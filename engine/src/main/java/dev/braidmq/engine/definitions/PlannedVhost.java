@@ -3,8 +3,8 @@ package dev.braidmq.engine.definitions;
 import dev.braidmq.engine.link.Topology;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.StreamRole;
-import dev.braidmq.engine.policy.PolicyIndex;
 import dev.braidmq.engine.policy.PolicyTable;
+import dev.braidmq.engine.policy.VhostPolicies;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.settings.EffectiveSettings;
@@ -32,6 +32,9 @@ final class PlannedVhost extends Topology {
 
     VhostSettings settings;
 
+    /** Whether the import says what its limits are. */
+    boolean bringsLimits;
+
     final Map<String, ExchangeSpec> exchanges = new HashMap<>();
     final Set<String> queues = new LinkedHashSet<>();
     final Map<String, Definitions.TopicDetails> topics = new HashMap<>();
@@ -42,12 +45,13 @@ final class PlannedVhost extends Topology {
     /** The policies that it is to get, and those that they replace. */
     final List<Policy> changedPolicies = new ArrayList<>();
 
-    private record Named(String name, @Nullable QueueType type) {}
+    private record Named(
+            Policy.Kind kind, String name, @Nullable QueueType type) {}
 
     private final PolicyTable stored;
     private final long storedVersion;
     private final boolean hadPolicies;
-    private final PolicyIndex policies = new PolicyIndex();
+    private final VhostPolicies policies = new VhostPolicies();
     private final PolicyLookup allPolicies;
 
     /** What will be in force on each new destination, worked out while others can still have their turn. */
@@ -65,17 +69,28 @@ final class PlannedVhost extends Topology {
     }
 
     void plan(Policy policy, @Nullable Policy former) {
-        policies.put(policy);
+        policies.of(policy.kind()).put(policy);
         changedPolicies.add(policy);
         if (former != null) {
             changedPolicies.add(former);
         }
     }
 
-    /** Works out the policy of a new queue of a type or, given none, of a new exchange. All policies are planned by then. */
+    /** Returns how many queues and topics it is to get. */
+    long newQueueCount() {
+        return queues.size()
+                + topics.keySet().stream()
+                        .filter(name -> !current().hasTopic(name))
+                        .count();
+    }
+
+    /** Works out the policies of a new queue of a type or, given none, of a new exchange. All policies are planned by then. */
     void foresee(String name, @Nullable QueueType type) {
-        if (hasPolicies()) {
-            foreseen.put(new Named(name, type), allPolicies.inForce(name, type));
+        if (!hasPolicies()) {
+            return;
+        }
+        for (Policy.Kind kind : Policy.Kind.values()) {
+            foreseen.put(new Named(kind, name, type), allPolicies.inForce(kind, name, type));
         }
     }
 
@@ -86,9 +101,9 @@ final class PlannedVhost extends Topology {
         } else if (!hasPolicies()) {
             return PolicyLookup.NONE;
         }
-        return (name, type) -> {
-            Named named = new Named(name, type);
-            return foreseen.containsKey(named) ? foreseen.get(named) : allPolicies.inForce(name, type);
+        return (kind, name, type) -> {
+            Named named = new Named(kind, name, type);
+            return foreseen.containsKey(named) ? foreseen.get(named) : allPolicies.inForce(kind, name, type);
         };
     }
 
@@ -136,7 +151,9 @@ final class PlannedVhost extends Topology {
     @Override
     public @Nullable String alternateOf(String name) {
         ExchangeSpec spec = exchange(name);
-        if (spec == null || (current().hasExchange(name) && policies.isEmpty())) {
+        if (spec == null
+                || (current().hasExchange(name)
+                        && policies.of(Policy.Kind.REGULAR).isEmpty())) {
             return super.alternateOf(name);
         }
         return exchangeSettings

@@ -17,6 +17,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** All of one session's consumers, in sets of {@link Leases}, and the credit that they share. */
@@ -46,6 +47,9 @@ public final class Consumers {
     private final ArrayDeque<Leases> closing = new ArrayDeque<>(0);
 
     private final Task closer;
+
+    /** Hears 1 before each set of consumers is opened, which it may refuse, and -1 when one has closed. */
+    private IntConsumer quota = change -> {};
 
     /** The work that closing has taken in this turn. */
     private int closingSteps;
@@ -83,6 +87,11 @@ public final class Consumers {
         });
     }
 
+    /** Has its sets of consumers counted as channels from now on. */
+    public void countWith(IntConsumer channelQuota) {
+        quota = channelQuota;
+    }
+
     /** Opens a set of consumers that number their deliveries together. The listener hears when one has timed out. */
     public Leases open(Leases.Listener onTimeout) {
         return open(open.size() + 1, onTimeout);
@@ -90,6 +99,7 @@ public final class Consumers {
     /** Opens such a set under the number that its client knows it by. */
     public Leases open(int number, Leases.Listener onTimeout) {
         memory.requireRoom(LEASES_BYTES, "another channel");
+        quota.accept(1);
         memory.add(LEASES_BYTES);
         Leases opened = new Leases(this, number, onTimeout);
         open.add(opened);
@@ -120,6 +130,7 @@ public final class Consumers {
     void close(Leases leases) {
         if (open.remove(leases)) {
             memory.add(-LEASES_BYTES);
+            quota.accept(-1);
         }
         closing.add(leases);
         goOnClosing();

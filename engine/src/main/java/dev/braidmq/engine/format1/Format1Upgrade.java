@@ -54,7 +54,7 @@ public final class Format1Upgrade {
                     .forEach((user, granted) -> Format1Patterns.inPcre(granted)
                             .ifPresent(now -> changes.add(new UserChanges.Granted(state.users(), vhost, user, now))));
             state.policies()
-                    .in(vhost)
+                    .in(vhost, Policy.Kind.REGULAR)
                     .forEach(policy -> Format1Patterns.inPcre(policy)
                             .ifPresent(now -> changes.add(new PolicyChanges.PolicySet(state.policies(), vhost, now))));
         }
@@ -67,7 +67,7 @@ public final class Format1Upgrade {
     public List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         for (Vhost vhost : state.vhosts().all()) {
-            List<Policy> policies = state.policies().in(vhost);
+            List<Policy> policies = state.policies().in(vhost, Policy.Kind.REGULAR);
             List<Destination> named = vhost.all(Destination.class).stream()
                     .filter(Destination::isNamed)
                     .toList();

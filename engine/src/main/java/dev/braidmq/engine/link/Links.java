@@ -7,6 +7,7 @@ import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueFactory;
 import dev.braidmq.engine.queue.Queues;
+import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
@@ -65,6 +66,7 @@ public final class Links {
     public LinkStatus add(LinkSpec spec) {
         services.recorder.beginCommand();
         requireRights(spec);
+        requireKeys(spec);
         for (Link link : services.table.at(vhost, spec.source())) {
             if (link.spec().equals(spec)) {
                 return services.runners.status(link);
@@ -74,6 +76,7 @@ public final class Links {
         LinkRules.validate(spec, services.table.countIn(vhost) + 1);
         LinkRules.validateEnds(new Topology(vhost), spec);
         ends.forEach(this::requireMayUse);
+        vhost.requireWithinQueueLimit(ends.stream().filter(this::isMissing).toList());
         Cycles.in(vhost, services.table).requireNoneByLink(spec.source(), spec.destination());
         services.budget.requireRoom(
                 spec.price() + ends.stream().mapToLong(this::priceOf).sum() + priceOfChannel(spec.source()),
@@ -110,6 +113,29 @@ public final class Links {
     private void requireRights(LinkSpec spec) {
         topicRights.requireOn(Right.READ, spec.source());
         topicRights.requireOn(Right.WRITE, spec.destination());
+    }
+
+    /** A link outlives the session, so it may only be one whose every message the user's topic permissions allow. */
+    private void requireKeys(LinkSpec spec) {
+        boolean fromExchange = spec.source().kind() == Address.Kind.EXCHANGE;
+        if (isTopicExchange(spec.source())) {
+            rights.routingKeys().require(Right.READ, spec.source().name(), spec.key());
+        }
+        String exchange = spec.destination().name();
+        if (!isTopicExchange(spec.destination()) || !rights.routingKeys().areRestricted(Right.WRITE, exchange)) {
+            return;
+        } else if (fromExchange || spec.key().isEmpty()) {
+            throw new Refusal(
+                    Refusal.Kind.ACCESS_REFUSED,
+                    rights.refused(Right.WRITE, "all topics in " + vhost.describeExchange(exchange))
+                                    .text()
+                            + "; link from a queue, topic or list, with a routing key that the user may write");
+        }
+        rights.routingKeys().require(Right.WRITE, exchange, spec.key());
+    }
+
+    private boolean isTopicExchange(Address end) {
+        return end.kind() == Address.Kind.EXCHANGE && Exchange.isTopic(vhost, end.name());
     }
 
     private void requireMayUse(Address end) {

@@ -2,6 +2,7 @@ package dev.braidmq.engine.message;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * All of a message but its body.
@@ -28,6 +29,15 @@ public record Envelope(
 
     public static final long NO_TTL = -1;
     public static final int NO_PRIORITY = -1;
+
+    /** Returns the routing key, and then the further ones. */
+    public List<String> allKeys() {
+        return copyKeys.isEmpty() && blindKeys.isEmpty()
+                ? List.of(routingKey)
+                : Stream.of(List.of(routingKey), copyKeys, blindKeys)
+                        .flatMap(List::stream)
+                        .toList();
+    }
 
     /** Returns it with one new routing key in place of all that it had. */
     public Envelope readdressed(String newExchange, String newRoutingKey, List<Death> newDeaths) {

@@ -16,6 +16,7 @@ import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.engine.topic.TopicMessages;
 import dev.braidmq.engine.topic.TopicShape;
 import dev.braidmq.engine.topic.Widening;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
@@ -90,6 +91,7 @@ public final class Partitions {
         Topic topic = Topic.in(vhost, name);
         if (topic == null) {
             shape.validate();
+            vhost.requireBelowQueueLimit(Address.Kind.TOPIC, name);
             groups.budget()
                     .requireRoom(Topic.priceOf(name, QueueSpec.PLAIN, shape.partitions(), true), "another topic");
             audit(Action.CREATE, groups.topics().makeForGroups(vhost, name, shape), shape);

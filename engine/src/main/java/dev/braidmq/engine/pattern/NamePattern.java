@@ -57,7 +57,10 @@ public final class NamePattern {
                     caseless ? Literals.NONE : Literals.of(source),
                     name -> compiled.isFoundIn(Text.encode(name)));
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException("invalid pattern '" + source + "': " + e.getMessage(), e);
+            String message = "invalid pattern '" + source + "': " + e.getMessage();
+            throw e instanceof UnsupportedPatternException
+                    ? new UnsupportedPatternException(message, e)
+                    : new IllegalArgumentException(message, e);
         }
     }
 

@@ -17,7 +17,7 @@ final class PatternText {
     }
 
     static IllegalArgumentException unsupported(String construct) {
-        return new IllegalArgumentException("Braid does not support " + construct);
+        return new UnsupportedPatternException("Braid does not support " + construct, null);
     }
 
     boolean atEnd() {

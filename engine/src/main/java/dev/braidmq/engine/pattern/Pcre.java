@@ -32,7 +32,7 @@ public final class Pcre {
         try {
             regex = new Regex(translated, 0, translated.length, Option.NONE, encoding, Syntax.RUBY, WarnCallback.NONE);
         } catch (JOniException e) {
-            throw new IllegalArgumentException("Braid does not support it (" + e.getMessage() + ")", e);
+            throw new UnsupportedPatternException("Braid does not support it (" + e.getMessage() + ")", e);
         }
     }
 

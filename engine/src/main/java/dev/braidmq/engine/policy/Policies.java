@@ -52,14 +52,14 @@ public final class Policies {
         this.dispatchers = dispatchers;
     }
 
-    public List<Policy> in(String vhost) {
-        return policies.in(vhosts.require(vhost));
+    public List<Policy> in(String vhost, Policy.Kind kind) {
+        return policies.in(vhosts.require(vhost), kind);
     }
 
-    public Policy get(String vhost, String name) {
-        Policy policy = policies.find(vhosts.require(vhost), name);
+    public Policy get(String vhost, Policy.Kind kind, String name) {
+        Policy policy = policies.find(vhosts.require(vhost), kind, name);
         if (policy == null) {
-            throw Refusal.notFound("no policy '" + name + "' in vhost '" + vhost + "'");
+            throw Refusal.notFound("no " + kind.label() + " '" + name + "' in vhost '" + vhost + "'");
         }
         return policy;
     }
@@ -69,8 +69,8 @@ public final class Policies {
         Names.require("policy", policy.name());
         PolicyKeys.validate(policy);
         // A policy that makes queues expire is one way out of a full budget.
-        budget.requireReserve(policies.priceOfSetting(vhost, policy.name(), policy), "this policy");
-        Policy former = policies.find(vhost, policy.name());
+        budget.requireReserve(policies.priceOfSetting(vhost, policy.kind(), policy.name(), policy), "this policy");
+        Policy former = policies.find(vhost, policy.kind(), policy.name());
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicySet(policies, vhost, policy));
         if (!policy.equals(former)) {
@@ -81,12 +81,12 @@ public final class Policies {
     }
 
     /** Deletes a policy, or refuses. The future completes once it is no longer in force. */
-    public CompletableFuture<Void> delete(String vhostName, String name, Actor by) {
+    public CompletableFuture<Void> delete(String vhostName, Policy.Kind kind, String name, Actor by) {
         Vhost vhost = vhosts.require(vhostName);
-        Policy former = get(vhostName, name);
+        Policy former = get(vhostName, kind, name);
         recorder.requireRunning();
-        recorder.record(new PolicyChanges.PolicyDeleted(policies, vhost, name));
-        by.in(vhostName).did(Action.POLICY_DELETE.named(name));
+        recorder.record(new PolicyChanges.PolicyDeleted(policies, vhost, kind, name));
+        by.in(vhostName).did((kind == Policy.Kind.OPERATOR ? Action.OPERATOR_POLICY_DELETE : Action.POLICY_DELETE).named(name));
         return review(vhost, List.of(former));
     }
 

@@ -20,14 +20,24 @@ public final class PolicyChanges {
     private PolicyChanges() {}
 
     static void register(RecordTypes types, PolicyTable policies, DestinationTable destinations) {
-        types.add(PolicyDeleted.TYPE, in -> PolicyDeleted.read(in, policies, destinations));
+        types.add(PolicyDeleted.TYPE, in -> PolicyDeleted.read(in, policies, destinations, Policy.Kind.REGULAR));
+        types.add(
+                PolicyDeleted.OPERATOR_TYPE,
+                in -> PolicyDeleted.read(in, policies, destinations, Policy.Kind.OPERATOR));
         types.add(SettingsGiven.TYPE, in -> SettingsGiven.read(in, policies, destinations));
-        types.add(PolicySet.TYPE, in -> PolicySet.read(in, policies, destinations, NamePattern::of));
-        types.add(PolicySet.JAVA_TYPE, in -> PolicySet.read(in, policies, destinations, NamePattern::inJava));
+        types.add(
+                PolicySet.TYPE, in -> PolicySet.read(in, policies, destinations, Policy.Kind.REGULAR, NamePattern::of));
+        types.add(
+                PolicySet.OPERATOR_TYPE,
+                in -> PolicySet.read(in, policies, destinations, Policy.Kind.OPERATOR, NamePattern::of));
+        types.add(
+                PolicySet.JAVA_TYPE,
+                in -> PolicySet.read(in, policies, destinations, Policy.Kind.REGULAR, NamePattern::inJava));
     }
 
     public record PolicySet(PolicyTable policies, Vhost vhost, Policy policy) implements Change {
         static final int TYPE = 25;
+        static final int OPERATOR_TYPE = 162;
 
         /** The same fields, where the pattern has Java's meaning. */
         public static final int JAVA_TYPE = 121;
@@ -36,11 +46,13 @@ public final class PolicyChanges {
                 FieldReader in,
                 PolicyTable policies,
                 DestinationTable destinations,
+                Policy.Kind kind,
                 Function<String, NamePattern> compiler) {
             return new PolicySet(
                     policies,
                     destinations.readVhost(in),
                     new Policy(
+                            kind,
                             Fields.readText(in),
                             compiler.apply(Fields.readText(in)),
                             Policy.Scope.labelled(Fields.readText(in)),
@@ -50,6 +62,9 @@ public final class PolicyChanges {
 
         @Override
         public int type() {
+            if (policy.kind() == Policy.Kind.OPERATOR) {
+                return OPERATOR_TYPE;
+            }
             return policy.pattern().isJava() ? JAVA_TYPE : TYPE;
         }
 
@@ -64,20 +79,22 @@ public final class PolicyChanges {
 
         @Override
         public void apply() {
-            policies.put(vhost, policy.name(), policy);
+            policies.put(vhost, policy.kind(), policy.name(), policy);
         }
     }
 
-    public record PolicyDeleted(PolicyTable policies, Vhost vhost, String name) implements Change {
+    public record PolicyDeleted(PolicyTable policies, Vhost vhost, Policy.Kind kind, String name) implements Change {
         static final int TYPE = 26;
+        static final int OPERATOR_TYPE = 163;
 
-        static PolicyDeleted read(FieldReader in, PolicyTable policies, DestinationTable destinations) {
-            return new PolicyDeleted(policies, destinations.readVhost(in), Fields.readText(in));
+        static PolicyDeleted read(
+                FieldReader in, PolicyTable policies, DestinationTable destinations, Policy.Kind kind) {
+            return new PolicyDeleted(policies, destinations.readVhost(in), kind, Fields.readText(in));
         }
 
         @Override
         public int type() {
-            return TYPE;
+            return kind == Policy.Kind.OPERATOR ? OPERATOR_TYPE : TYPE;
         }
 
         @Override
@@ -88,7 +105,7 @@ public final class PolicyChanges {
 
         @Override
         public void apply() {
-            policies.put(vhost, name, null);
+            policies.put(vhost, kind, name, null);
         }
     }
 

@@ -2,7 +2,6 @@ package dev.braidmq.engine.policy;
 
 import dev.braidmq.engine.pattern.Literals;
 import dev.braidmq.engine.settings.Policy;
-import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueType;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -18,10 +17,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some policies, filed under the {@link Literals} of their patterns. A name is matched only against those whose text it
+ * Some policies of one kind, filed under the {@link Literals} of their patterns. A name is matched only against those whose text it
  * contains, and those that have none.
  */
-public final class PolicyIndex implements PolicyLookup {
+public final class PolicyIndex {
     private static final int HASH_FACTOR = 0x01000193;
 
     /** The hashes that it is filed under. Two texts with the same hash only cost a look at one more policy. */
@@ -74,7 +73,7 @@ public final class PolicyIndex implements PolicyLookup {
         }
     }
 
-    @Override
+    /** Returns the one in force on a queue of a type or, given no type, on an exchange. */
     public @Nullable Policy inForce(String name, @Nullable QueueType type) {
         return first(name, policy -> policy.appliesTo(name, type));
     }

@@ -32,7 +32,7 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     private static final int MAX_DESTINATIONS_PER_RECORD = 4096;
 
     private final DestinationTable destinations;
-    private final Map<Vhost, PolicyIndex> byVhost = new LinkedHashMap<>();
+    private final Map<Vhost, VhostPolicies> byVhost = new LinkedHashMap<>();
 
     /** Lets destinations share equal settings in memory, whichever records gave them. */
     private final Map<EffectiveSettings, WeakReference<EffectiveSettings>> inUse = new WeakHashMap<>();
@@ -44,25 +44,28 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
         this.destinations = destinations;
         destinations.vhosts().listen(this);
     }
-    /** Returns a vhost's policies in the order of their names. */
-    public List<Policy> in(Vhost vhost) {
-        return indexOf(vhost).all();
+    /** Returns a vhost's policies of a kind, in the order of their names. */
+    public List<Policy> in(Vhost vhost, Policy.Kind kind) {
+        return indexOf(vhost).of(kind).all();
     }
 
     public boolean hasAnyIn(Vhost vhost) {
         return !indexOf(vhost).isEmpty();
     }
 
-    public @Nullable Policy find(Vhost vhost, String name) {
-        return indexOf(vhost).find(name);
+    public @Nullable Policy find(Vhost vhost, Policy.Kind kind, String name) {
+        return indexOf(vhost).of(kind).find(name);
     }
 
     /** Returns what is in force under a vhost's policies, once some have been added or replaced. */
-    public PolicyLookup lookupWith(Vhost vhost, PolicyIndex planned) {
-        return (name, type) -> {
-            Policy added = planned.inForce(name, type);
+    public PolicyLookup lookupWith(Vhost vhost, VhostPolicies planned) {
+        return (kind, name, type) -> {
+            Policy added = planned.inForce(kind, name, type);
             Policy kept = indexOf(vhost)
-                    .first(name, stored -> planned.find(stored.name()) == null && stored.appliesTo(name, type));
+                    .of(kind)
+                    .first(
+                            name,
+                            stored -> planned.of(kind).find(stored.name()) == null && stored.appliesTo(name, type));
             return added == null || (kept != null && Policy.PRECEDENCE.compare(kept, added) < 0) ? kept : added;
         };
     }
@@ -73,14 +76,19 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     }
 
     /** Returns how much more memory it would take to give a name a policy, or none. */
-    public long priceOfSetting(Vhost vhost, String name, @Nullable Policy policy) {
-        Policy former = find(vhost, name);
+    public long priceOfSetting(Vhost vhost, Policy.Kind kind, String name, @Nullable Policy policy) {
+        Policy former = find(vhost, kind, name);
         return (policy == null ? 0 : policy.memoryBytes()) - (former == null ? 0 : former.memoryBytes());
     }
 
     public @Nullable Policy inForceOn(Destination destination) {
         String name = destination.effective().policy();
-        return name == null ? null : find(destination.vhost(), name);
+        return name == null ? null : find(destination.vhost(), Policy.Kind.REGULAR, name);
+    }
+
+    public @Nullable Policy operatorPolicyOn(Destination destination) {
+        String name = destination.effective().operatorPolicy();
+        return name == null ? null : find(destination.vhost(), Policy.Kind.OPERATOR, name);
     }
     /** Returns a number that grows whenever an exchange gets an alternate, which can close a cycle through a link. */
     public long alternatesVersion() {
@@ -110,9 +118,9 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
 
     @Override
     public void countMemory(MemoryLedger.Tally tally) {
-        byVhost.keySet()
-                .forEach(vhost ->
-                        in(vhost).forEach(policy -> tally.add(MemoryLedger.Kind.POLICIES, policy.memoryBytes())));
+        byVhost.values()
+                .forEach(policies ->
+                        policies.all().forEach(policy -> tally.add(MemoryLedger.Kind.POLICIES, policy.memoryBytes())));
     }
 
     @Override
@@ -127,14 +135,15 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
     @Applies
     @Override
     public void vhostDeleted(Vhost vhost) {
-        in(vhost).forEach(policy -> put(vhost, policy.name(), null));
+        indexOf(vhost).all().forEach(policy -> put(vhost, policy.kind(), policy.name(), null));
         byVhost.remove(vhost);
     }
 
     @Applies
-    void put(Vhost vhost, String name, @Nullable Policy policy) {
-        vhost.ledger().add(MemoryLedger.Kind.POLICIES, priceOfSetting(vhost, name, policy));
-        PolicyIndex index = byVhost.computeIfAbsent(vhost, absent -> new PolicyIndex());
+    void put(Vhost vhost, Policy.Kind kind, String name, @Nullable Policy policy) {
+        vhost.ledger().add(MemoryLedger.Kind.POLICIES, priceOfSetting(vhost, kind, name, policy));
+        PolicyIndex index =
+                byVhost.computeIfAbsent(vhost, absent -> new VhostPolicies()).of(kind);
         if (policy == null) {
             index.remove(name);
         } else {
@@ -158,9 +167,9 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
         alternatesVersion += settings.alternate() == null ? 0 : 1;
     }
 
-    PolicyIndex indexOf(Vhost vhost) {
-        PolicyIndex index = byVhost.get(vhost);
-        return index != null ? index : new PolicyIndex();
+    VhostPolicies indexOf(Vhost vhost) {
+        VhostPolicies index = byVhost.get(vhost);
+        return index != null ? index : new VhostPolicies();
     }
 
     /** Destinations with equal settings share a record, and so share the settings in memory. Null leaves one out. */

@@ -3,6 +3,7 @@ package dev.braidmq.engine.publish;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.routing.Exchange;
@@ -32,8 +33,11 @@ public final class Publisher {
     final SessionTraffic traffic;
     final AdmissionControl admission;
     private final Rights rights;
-    /** Exchanges found writable, so that a pattern is not matched for each message. */
+    /** Exchanges found writable with any key, so that a pattern is not matched for each message. */
     private final Set<String> writable = new HashSet<>();
+
+    /** Those found writable for which the user has a topic permission. */
+    private final Set<String> guarded = new HashSet<>();
 
     private long writableVersion;
     private boolean lastWasWide;
@@ -92,7 +96,7 @@ public final class Publisher {
     Routes route(Message message) {
 
         String name = message.envelope().exchange();
-        requireWritable(name);
+        requireWritable(message.envelope());
         if (!name.isEmpty() && Exchange.require(rights.vhost(), name).spec().internal()) {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED,
@@ -102,14 +106,30 @@ public final class Publisher {
         return services.router().route(rights.vhost(), name, message.envelope(), true);
     }
 
-    private void requireWritable(String exchange) {
+    private void requireWritable(Envelope envelope) {
         if (writableVersion != rights.version() || writable.size() > MAX_REMEMBERED_EXCHANGES) {
             writableVersion = rights.version();
             writable.clear();
+            guarded.clear();
         }
-        if (!writable.contains(exchange)) {
+        if (!writable.contains(envelope.exchange())) {
+            checkRights(envelope.exchange(), envelope);
+        }
+    }
+
+    private void checkRights(String exchange, Envelope envelope) {
+        if (!guarded.contains(exchange)) {
             rights.requireOnExchange(Right.WRITE, exchange);
-            writable.add(exchange);
+            if (!rights.routingKeys().areRestricted(Right.WRITE, exchange)) {
+                writable.add(exchange);
+                return;
+            } else if (guarded.size() == MAX_REMEMBERED_EXCHANGES) {
+                guarded.clear();
+            }
+            guarded.add(exchange);
+        }
+        if (Exchange.isTopic(rights.vhost(), exchange)) {
+            envelope.allKeys().forEach(key -> rights.routingKeys().require(Right.WRITE, exchange, key));
         }
     }
 }

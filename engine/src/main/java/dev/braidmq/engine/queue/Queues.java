@@ -244,6 +244,7 @@ public final class Queues {
             return statusOf(existing);
         }
         validate(name, spec, requestedName.isEmpty());
+        vhost.requireBelowQueueLimit(Address.Kind.QUEUE, name);
         if (spec.type() == QueueType.STREAM) {
             services.budget.requireRoom(services.streams.priceOf(name, spec), "another stream");
         } else {

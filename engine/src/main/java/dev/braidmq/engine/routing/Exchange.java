@@ -39,6 +39,12 @@ public final class Exchange extends Destination {
     public static List<Exchange> allIn(Vhost vhost) {
         return vhost.all(Address.Kind.EXCHANGE, Exchange.class);
     }
+    /** Whether a name is that of a topic exchange, which is the one type that topic permissions guard. */
+    public static boolean isTopic(Vhost vhost, String name) {
+        Exchange exchange = in(vhost, name);
+        return exchange != null && exchange.spec().type() == ExchangeType.TOPIC;
+    }
+
     /** Returns an exchange that a client has named, or refuses. */
     public static Exchange require(Vhost vhost, String name) {
         Exchange exchange = in(vhost, name);

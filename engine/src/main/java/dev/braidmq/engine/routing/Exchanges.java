@@ -125,7 +125,7 @@ public final class Exchanges {
     }
 
     public void bind(String source, Target target, String destination, String key, Map<String, Value> arguments) {
-        requireMayBind(source, target, destination);
+        requireMayBind(source, target, destination, key);
         Destination to = switch (target) {
             case QUEUE -> queues.require(destination);
             case TOPIC -> topicRights.topic(Right.WRITE, destination);
@@ -146,7 +146,7 @@ public final class Exchanges {
     }
 
     public void unbind(String source, Target target, String destination, String key, Map<String, Value> arguments) {
-        requireMayBind(source, target, destination);
+        requireMayBind(source, target, destination, key);
         Exchange from = Exchange.in(vhost, source);
         Destination to = find(target, destination);
         if (from != null && to != null) {
@@ -179,7 +179,7 @@ public final class Exchanges {
         };
     }
 
-    private void requireMayBind(String source, Target target, String destination) {
+    private void requireMayBind(String source, Target target, String destination, String key) {
         requireNotDefault(source);
         if (target == Target.QUEUE) {
             rights.requireOnQueue(Right.WRITE, destination);
@@ -190,6 +190,9 @@ public final class Exchanges {
             rights.requireOnExchange(Right.WRITE, destination);
         }
         rights.requireOnExchange(Right.READ, source);
+        if (Exchange.isTopic(vhost, source)) {
+            rights.routingKeys().require(Right.READ, source, key);
+        }
     }
 
     private static void requireNotDefault(String name) {

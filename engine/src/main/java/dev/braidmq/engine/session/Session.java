@@ -43,6 +43,9 @@ public final class Session {
     @Nullable
     Peer peer;
 
+    /** Takes it out of the count of connections. */
+    Runnable uncount = () -> {};
+
     Session(Sessions sessions, SessionParts parts, Listener listener, long sinceMillis) {
         this.sessions = sessions;
         this.parts = parts;

@@ -27,6 +27,7 @@ public final class Sessions {
     private final AuditTrail audit;
     private final Function<Rights, SessionParts> parts;
 
+    private final ConnectionQuotas quotas;
     private final Set<Session> open = new LinkedHashSet<>();
 
     public Sessions(
@@ -44,17 +45,32 @@ public final class Sessions {
         this.rules = rules;
         this.audit = audit;
         this.parts = parts;
+        this.quotas = new ConnectionQuotas(vhosts, users);
     }
 
-    /** Opens a session for someone who has logged in, or refuses. */
-    public Session open(Principal principal, String vhost, Session.Listener listener) {
+    public ConnectionQuotas quotas() {
+        return quotas;
+    }
+
+    /**
+     * Opens a session for someone who has logged in, or refuses.
+     *
+     * @param isConnection whether the limits on connections and channels apply
+     */
+    public Session open(Principal principal, String vhost, Session.Listener listener, boolean isConnection) {
         rules.requireStillServed(principal);
         Rights rights =
                 new Rights(users, principal, vhosts.require(vhost), audit.actor(principal.name(), Origin.LOCAL));
         recorder.requireRunning();
         rights.requireVhost();
+        if (isConnection) {
+            quotas.requireRoom(rights, listener);
+        }
         Session session = new Session(this, parts.apply(rights), listener, clock.exactMillis());
         open.add(session);
+        if (isConnection) {
+            session.uncount = quotas.enter(session, listener);
+        }
         session.parts.memory().add(SESSION_BYTES);
         return session;
     }
@@ -92,6 +108,7 @@ public final class Sessions {
         boolean wasOpen = open.remove(session);
         if (wasOpen) {
             session.parts.memory().add(-SESSION_BYTES);
+            session.uncount.run();
         }
         return wasOpen;
     }

@@ -8,6 +8,7 @@ import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostChanges;
 import dev.braidmq.engine.vhost.VhostSettings;
@@ -48,7 +49,7 @@ public final class Vhosts {
     }
 
     public boolean add(String name, Actor by) {
-        return set(name, new VhostSettings.Update(null, null, null), by);
+        return set(name, VhostSettings.Update.NOTHING, by);
     }
 
     private boolean make(String name) {
@@ -77,9 +78,14 @@ public final class Vhosts {
         }
         return isNew;
     }
-    /** Deletes a vhost with all that is in it, and sends its clients away. */
+    /** Deletes a vhost with all that is in it, and sends its clients away, unless it is protected. */
     public void delete(String name, Actor by) {
         Vhost vhost = vhosts.require(name);
+        if (vhost.settings().isProtected()) {
+            throw new Refusal(
+                    Refusal.Kind.LOCKED,
+                    "Refusing to delete virtual host '" + name + "' because it is protected from deletion");
+        }
         recorder.requireRunning();
         by.in(name).did(Action.VHOST_DELETE.event());
         deletions.delete(vhost);

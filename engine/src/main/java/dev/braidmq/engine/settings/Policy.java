@@ -7,17 +7,36 @@ import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Settings for whatever matches a pattern in one vhost. Of those that match, only the highest priority applies. */
-public record Policy(String name, NamePattern pattern, Scope scope, long priority, Map<String, Value> definition) {
+/** Settings for whatever matches a pattern in one vhost. Of those of a kind that match, only the highest priority applies. */
+public record Policy(
+        Kind kind, String name, NamePattern pattern, Scope scope, long priority, Map<String, Value> definition) {
 
     /** Of the policies that match, the first in this order is in force. */
     public static final Comparator<Policy> PRECEDENCE =
             Comparator.comparingLong(Policy::priority).reversed().thenComparing(Policy::name);
+
+    /** Whose a policy is. Each kind has its own names. */
+    public enum Kind {
+        REGULAR("policy"),
+        /** An administrator's, which caps what arguments and regular policies ask for. */
+        OPERATOR("operator policy");
+
+        private final String label;
+
+        Kind(String label) {
+            this.label = label;
+        }
+
+        public String label() {
+            return label;
+        }
+    }
 
     /** What a policy applies to. */
     public enum Scope {
@@ -54,6 +73,29 @@ public record Policy(String name, NamePattern pattern, Scope scope, long priorit
         }
     }
 
+    /** Makes a regular policy. */
+    public Policy(String name, NamePattern pattern, Scope scope, long priority, Map<String, Value> definition) {
+        this(Kind.REGULAR, name, pattern, scope, priority, definition);
+    }
+
+    /** Returns what a policy and an operator policy say together: of two limits the lower, and otherwise the operator's. */
+    public static Map<String, Value> merge(@Nullable Policy regular, @Nullable Policy operator) {
+        Map<String, Value> merged = new LinkedHashMap<>(regular == null ? Map.of() : regular.definition);
+        if (operator != null) {
+            operator.definition.forEach((key, value) -> merged.merge(key, value, Policy::stricter));
+        }
+        return merged;
+    }
+
+    /** A negative limit is none. */
+    private static Value stricter(Value regular, Value operator) {
+        return regular instanceof Value.Whole asked
+                        && operator instanceof Value.Whole cap
+                        && Long.compareUnsigned(asked.value(), cap.value()) < 0
+                ? regular
+                : operator;
+    }
+
     /** Returns the memory that it takes, with the settings that it gives. */
     public long memoryBytes() {
         return 384 + Sizes.of(name) + pattern.memoryBytes() + Sizes.of(definition);
@@ -68,7 +110,7 @@ public record Policy(String name, NamePattern pattern, Scope scope, long priorit
     }
     /** Describes its being set, for the audit trail. */
     public AuditEvent toEvent() {
-        return Action.POLICY_SET
+        return (kind == Kind.OPERATOR ? Action.OPERATOR_POLICY_SET : Action.POLICY_SET)
                 .named(name)
                 .with("pattern", pattern.source())
                 .with("apply_to", scope.label())

@@ -10,6 +10,10 @@ public final class PolicyKeys {
 
     /** What RabbitMQ and its own plugins know, now or in releases whose exports are still about. */
     private static final List<String> RABBITMQ_ONLY = List.of(
+            "consumer-disconnected-timeout",
+            "delayed-retry-max",
+            "delayed-retry-min",
+            "delayed-retry-type",
             "federation-upstream",
             "federation-upstream-pattern",
             "federation-upstream-set",
@@ -22,6 +26,7 @@ public final class PolicyKeys {
             "initial-cluster-size",
             "max-in-memory-bytes",
             "max-in-memory-length",
+            "member-placement-tag",
             "queue-leader-locator",
             "queue-master-locator",
             "queue-mode",
@@ -30,6 +35,20 @@ public final class PolicyKeys {
             "shards-per-node",
             "stream-filter-size-bytes",
             "stream-max-segment-size-bytes",
+            "target-group-size");
+
+    /** What an operator policy may set. */
+    private static final List<String> OF_OPERATOR =
+            List.of("delivery-limit", "expires", "max-length", "max-length-bytes", "message-ttl", "overflow");
+
+    /** What RabbitMQ lets it set besides, or once did. */
+    private static final List<String> OF_OPERATOR_RABBITMQ_ONLY = List.of(
+            "ha-mode",
+            "ha-params",
+            "ha-sync-mode",
+            "max-in-memory-bytes",
+            "max-in-memory-length",
+            "queue-version",
             "target-group-size");
 
     private PolicyKeys() {}
@@ -41,7 +60,12 @@ public final class PolicyKeys {
                 .flatMap(List::stream)
                 .toList();
         for (String key : policy.definition().keySet()) {
-            if (!known.contains(key)) {
+            if (policy.kind() == Policy.Kind.OPERATOR
+                    && !OF_OPERATOR.contains(key)
+                    && !OF_OPERATOR_RABBITMQ_ONLY.contains(key)) {
+                throw Refusal.precondition(
+                        "an operator policy cannot set '" + key + "'; use " + String.join(", ", OF_OPERATOR));
+            } else if (!known.contains(key)) {
                 String usable = "use " + String.join(", ", Setting.policyKeys()) + " or " + Setting.ALTERNATE_EXCHANGE;
                 throw Refusal.precondition(
                         "unknown policy key '" + key + "'; " + new NearestName("x-").advice(key, known, usable));

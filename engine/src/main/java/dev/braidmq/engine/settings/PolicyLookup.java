@@ -4,9 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Says which of some policies is in force on what. */
 public interface PolicyLookup {
-    PolicyLookup NONE = (name, type) -> null;
+    PolicyLookup NONE = (kind, name, type) -> null;
 
-    /** Returns the one in force on a queue of a type or, given no type, on an exchange. */
+    /** Returns the one of a kind that is in force on a queue of a type or, given no type, on an exchange. */
     @Nullable
-    Policy inForce(String name, @Nullable QueueType type);
+    Policy inForce(Policy.Kind kind, String name, @Nullable QueueType type);
 }

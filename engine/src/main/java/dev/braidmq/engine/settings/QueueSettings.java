@@ -95,10 +95,14 @@ public record QueueSettings(
     }
 
     public static QueueSettings of(QueueSpec spec, @Nullable Policy policy) {
-        if (policy == null && spec.arguments().isEmpty()) {
+        return of(spec, policy, null);
+    }
+
+    static QueueSettings of(QueueSpec spec, @Nullable Policy policy, @Nullable Policy operator) {
+        if (policy == null && operator == null && spec.arguments().isEmpty()) {
             return PLAIN;
         }
-        Sources set = new Sources(spec, spec.type(), policy);
+        Sources set = new Sources(spec, spec.type(), policy, operator);
         return new QueueSettings(
                 set.lowest(Setting.MESSAGE_TTL, NONE),
                 set.lowest(Setting.EXPIRES, NONE),
@@ -120,10 +124,18 @@ public record QueueSettings(
     }
 
     private record Sources(
-            QueueSpec spec, QueueType type, @Nullable Policy policy) {
+            QueueSpec spec,
+            QueueType type,
+            @Nullable Policy policy,
+            @Nullable Policy operator) {
+        /** As in RabbitMQ, the operator's word beats the policy's, and an argument only on a quorum queue. */
         @Nullable
         String text(Setting setting) {
             Value argument = setting.in(spec.arguments());
+            Value imposed = setting.in(operator, type);
+            if (imposed != null && (argument == null || type == QueueType.QUORUM)) {
+                return imposed.show();
+            }
             Value value = argument != null ? argument : setting.in(policy, type);
             return value == null ? null : value.show();
         }
@@ -139,12 +151,15 @@ public record QueueSettings(
         long lowest(Setting setting, long otherwise, ToLongFunction<Value> number) {
             Value argument = setting.in(spec.arguments());
             Value ruled = setting.in(policy, type);
-            if (argument == null && ruled == null) {
+            Value imposed = setting.in(operator, type);
+            if (argument == null && ruled == null && imposed == null) {
                 return otherwise;
             }
             return Math.min(
                     argument == null ? NONE : number.applyAsLong(argument),
-                    ruled == null ? NONE : number.applyAsLong(ruled));
+                    Math.min(
+                            ruled == null ? NONE : number.applyAsLong(ruled),
+                            imposed == null ? NONE : number.applyAsLong(imposed)));
         }
     }
 

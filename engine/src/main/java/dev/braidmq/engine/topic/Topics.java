@@ -93,7 +93,7 @@ public final class Topics {
         leases.requireRoomForConsumer(consumer);
         if (!vhost.hasTopic(topic.text)) {
             rights.requireOnTopic(Right.CONFIGURE, topic.text);
-            services.budget.requireRoom(priceOf(topic) + Channel.priceOf(channel.text, 1), "another topic");
+            requireRoom(topic.text, priceOf(topic) + Channel.priceOf(channel.text, 1));
         }
         Subscription subscription = leases.subscribe(
                 services.dispatchers.of(open(open(topic), channel)),
@@ -159,7 +159,7 @@ public final class Topics {
             throw Names.reserved("topic", name);
         }
         spec.validate(vhost.describeTopic(name));
-        services.budget.requireRoom(services.manager.priceOf(name, spec), "another topic");
+        requireRoom(name, services.manager.priceOf(name, spec));
         services.manager.setRole(services.manager.declare(vhost, name, spec), StreamRole.SHARED);
         rights.actor().did(spec.toEvent(Address.of(Address.Kind.TOPIC, name)));
         return true;
@@ -216,7 +216,7 @@ public final class Topics {
         rights.requireOnTopic(Right.WRITE, topic.text);
         if (!vhost.hasTopic(topic.text)) {
             rights.requireOnTopic(Right.CONFIGURE, topic.text);
-            services.budget.requireRoom(priceOf(topic), "another topic");
+            requireRoom(topic.text, priceOf(topic));
         }
     }
 
@@ -234,7 +234,7 @@ public final class Topics {
             return topic;
         }
         rights.requireOnTopic(Right.CONFIGURE, name.text);
-        services.budget.requireRoom(priceOf(name), "another topic");
+        requireRoom(name.text, priceOf(name));
         return created(services.manager.makeForChannels(vhost, name.text, name.ephemeral), name);
     }
 
@@ -253,6 +253,11 @@ public final class Topics {
     private <T extends Mailbox> T created(T made, Name name) {
         rights.actor().did(Action.CREATE.on(made.address()).with("ephemeral", name.ephemeral));
         return made;
+    }
+
+    private void requireRoom(String newTopic, long priceBytes) {
+        vhost.requireBelowQueueLimit(Address.Kind.TOPIC, newTopic);
+        services.budget.requireRoom(priceBytes, "another topic");
     }
 
     private static long priceOf(Name topic) {

@@ -16,6 +16,8 @@ public final class Refusal extends RuntimeException {
         PRECONDITION_FAILED,
         /** It has no meaning for this kind of thing. */
         UNSUPPORTED,
+        /** A limit of the vhost or the user is reached. */
+        LIMIT_REACHED,
         /** The memory budget has no room for it. */
         NO_MEMORY,
         /** Only the disk's reserve is left. */

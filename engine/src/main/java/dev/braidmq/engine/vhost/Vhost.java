@@ -4,6 +4,7 @@ import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Limit;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.store.index.KeyedSet;
@@ -100,6 +101,28 @@ public final class Vhost {
 
     public int count(Address.Kind kind) {
         return named(kind).size();
+    }
+
+    /** Returns how many queues and topics count towards its max-queues. */
+    public int queueCount() {
+        return queues.size() + topics.size();
+    }
+
+    /** Refuses a client's new queue or topic, if the vhost has all that it may. */
+    public void requireBelowQueueLimit(Address.Kind kind, String newName) {
+        requireWithinQueueLimit(List.of(Address.of(kind, newName)));
+    }
+
+    /** Does the same for several that are made together. */
+    public void requireWithinQueueLimit(List<Address> added) {
+        long limit = settings.limits().of(Limit.MAX_QUEUES);
+        if (!added.isEmpty() && queueCount() + added.size() > limit) {
+            Address last = added.get(added.size() - 1);
+            throw new Refusal(
+                    Refusal.Kind.LIMIT_REACHED,
+                    "cannot declare " + last.kind().label() + " '" + last.name() + "': queue limit in vhost '" + name
+                            + "' (" + limit + ") is reached");
+        }
     }
 
     /** Says that there is no such queue, and if so that there is a topic. */

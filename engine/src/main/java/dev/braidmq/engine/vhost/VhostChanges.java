@@ -3,6 +3,7 @@ package dev.braidmq.engine.vhost;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.value.Limits;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 
@@ -93,7 +94,13 @@ public final class VhostChanges {
 
         static SettingsSet read(FieldReader in, VhostTable vhosts) {
             return new SettingsSet(
-                    vhosts.read(in), new VhostSettings(Fields.readText(in), Fields.readTexts(in), Fields.readText(in)));
+                    vhosts.read(in),
+                    new VhostSettings(
+                            Fields.readText(in),
+                            Fields.readTexts(in),
+                            Fields.readText(in),
+                            in.flag(),
+                            Limits.read(in)));
         }
 
         @Override
@@ -107,6 +114,7 @@ public final class VhostChanges {
             Fields.writeText(out, settings.description());
             Fields.writeTexts(out, settings.tags());
             Fields.writeText(out, settings.defaultQueueType());
+            settings.limits().writeTo(out.flag(settings.isProtected()));
         }
 
         @Override

@@ -68,7 +68,7 @@ class LongWorkTest {
         for (int tenant = 0; tenant < TENANTS; tenant++) {
             assertThat(set("p" + tenant, "^tenant" + tenant + "\\.", 1, tenant)).isCompletedWithValue(true);
         }
-        assertThat(broker.engine().policies().delete("/", "p8", Actor.BROKER)).isDone();
+        assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "p8", Actor.BROKER)).isDone();
 
         assertThat(limits()).hasSize(QUEUES + 1);
         for (int n = 0; n < QUEUES; n++) {
@@ -229,7 +229,7 @@ class LongWorkTest {
 
         if (byImport) {
             Definitions file = Definitions.empty();
-            file.vhosts().add(new In<>("/", "/", new VhostSettings.Update(null, null, null)));
+            file.vhosts().add(new In<>("/", "/", VhostSettings.Update.NOTHING));
             broker.await(broker.engine().importer().define(file, false, Runnable::run, Actor.BROKER));
         } else {
             assertThat(vhosts.add("/", Actor.BROKER)).isTrue();

@@ -193,7 +193,7 @@ class MemoryBudgetTest {
         broker.start();
         assertThat(durableUse()).containsEntry("queues", retaining);
 
-        assertThat(broker.engine().policies().delete("/", "keep", Actor.BROKER)).isDone();
+        assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "keep", Actor.BROKER)).isDone();
         assertThat(durableUse()).containsEntry("queues", before);
     }
 

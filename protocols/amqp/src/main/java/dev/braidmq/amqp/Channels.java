@@ -127,9 +127,11 @@ final class Channels {
         }
         try {
             byNumber.put(number, new AmqpChannel(this, number));
-        } catch (Refusal noMemory) {
+        } catch (Refusal refusal) {
             // There is no channel yet that could be closed.
-            throw new AmqpException(ReplyCode.RESOURCE_ERROR, noMemory.text(), Methods.CHANNEL_OPEN);
+            throw refusal.kind() == Refusal.Kind.LIMIT_REACHED
+                    ? new AmqpException(ReplyCode.NOT_ALLOWED, refusal.text(), Methods.NONE)
+                    : new AmqpException(ReplyCode.RESOURCE_ERROR, refusal.text(), Methods.CHANNEL_OPEN);
         }
         connection.output.sendAtOnce(number, Methods.CHANNEL_OPEN_OK, out -> out.longString(""));
     }

@@ -186,6 +186,7 @@ final class NsqHttp implements HttpService {
             throw switch (refusal.kind()) {
                 case PRECONDITION_FAILED -> new Failure(413, "BODY_TOO_BIG");
                 case NO_SPACE -> new Failure(503, "DISK_FULL: " + refusal.text());
+                case LIMIT_REACHED -> new Failure(403, "LIMIT_REACHED: " + refusal.text());
                 case NO_MEMORY -> new Failure(507, "OUT_OF_MEMORY: " + refusal.text());
                 default -> new Failure(403, "FORBIDDEN");
             };
@@ -200,7 +201,7 @@ final class NsqHttp implements HttpService {
 
     private Session openSession(HttpCall call, Principal user) {
         try {
-            Session session = protocol.engine.openSession(user, reason -> {});
+            Session session = protocol.engine.openUncountedSession(user, reason -> {});
             session.cameFrom(originOf(call));
             return session;
         } catch (Refusal refusal) {

@@ -74,6 +74,36 @@ class AuditTest extends WithAllClients {
     }
 
     @Test
+    void whatBoundsATenantIsLoggedWhetherARouteOrAnImportSetsIt() throws Exception {
+        var http = broker.http();
+        http.put("/api/vhost-limits/%2F/max-queues", Map.of("value", 3));
+        http.put("/api/user-limits/guest/max-channels", Map.of("value", 9));
+        http.put("/api/operator-policies/%2F/cap", Map.of("pattern", "q", "definition", Map.of("expires", 5)));
+        http.put("/api/topic-permissions/%2F/guest", Map.of("exchange", "amq.topic", "write", "a", "read", "b"));
+        List<String> set = takeBy("guest", "http");
+        var export = http.get("/api/definitions");
+        http.delete("/api/vhost-limits/%2F/max-queues");
+        http.delete("/api/user-limits/guest/max-channels");
+        http.delete("/api/operator-policies/%2F/cap");
+        http.delete("/api/topic-permissions/%2F/guest");
+        List<String> lifted = takeBy("guest", "http");
+        http.post("/api/definitions", export);
+
+        assertThat(set.get(0)).startsWith("vhost.change vhost=/").endsWith("limits=\"max-queues=3\"");
+        assertThat(set)
+                .endsWith(
+                        "user.limit name=guest limits=\"max-channels=9\"",
+                        "operator.policy.set vhost=/ name=cap pattern=q apply_to=all priority=0 definition=\"expires=5\"",
+                        "topic.permission.set vhost=/ name=guest exchange=amq.topic write=a read=b");
+        assertThat(lifted)
+                .endsWith(
+                        "user.limit name=guest",
+                        "operator.policy.delete vhost=/ name=cap",
+                        "topic.permission.delete vhost=/ name=guest exchange=amq.topic");
+        assertThat(takeBy("guest", "http")).containsAll(set);
+    }
+
+    @Test
     void amqpsChangesAreLoggedAndItsMessagesAndRedeclarationsAreNot() throws Exception {
         start();
         var channel = amqp().channel();

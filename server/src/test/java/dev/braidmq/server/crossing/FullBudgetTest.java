@@ -1,14 +1,11 @@
 package dev.braidmq.server.crossing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.rocketmq.scenarios.RemotingSocket;
 import dev.braidmq.rocketmq.scenarios.Requests;
-import java.io.IOException;
-import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -153,12 +150,4 @@ class FullBudgetTest extends WithAllClients {
     }
 
     /** Returns all that the broker sends before it closes the connection. */
-    private String nsqAnswerTo(String command) throws IOException {
-        try (var socket = new Socket(
-                broker.address("nsq").getAddress(), broker.address("nsq").getPort())) {
-            socket.getOutputStream().write(("  V2" + command).getBytes(UTF_8));
-            socket.shutdownOutput();
-            return new String(socket.getInputStream().readAllBytes(), UTF_8);
-        }
-    }
 }

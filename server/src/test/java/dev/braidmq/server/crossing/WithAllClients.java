@@ -1,6 +1,7 @@
 package dev.braidmq.server.crossing;
 
 import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +12,7 @@ import dev.braidmq.engine.value.Text;
 import dev.braidmq.rocketmq.scenarios.WithRocketMq;
 import dev.braidmq.server.Server;
 import java.io.IOException;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +80,15 @@ abstract class WithAllClients extends WithRocketMq {
             message.finish();
         });
         return bodies;
+    }
+
+    final String nsqAnswerTo(String command) throws IOException {
+        try (var socket = new Socket(
+                broker.address("nsq").getAddress(), broker.address("nsq").getPort())) {
+            socket.getOutputStream().write(("  V2" + command).getBytes(UTF_8));
+            socket.shutdownOutput();
+            return new String(socket.getInputStream().readAllBytes(), UTF_8);
+        }
     }
 
     final JsonNode post(String path, Map<String, ?> body) throws IOException {

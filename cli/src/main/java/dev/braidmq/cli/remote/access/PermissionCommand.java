@@ -77,7 +77,7 @@ public final class PermissionCommand extends ListingCommand {
         return "the permissions of '" + user + "' in vhost '" + vhost() + "'";
     }
 
-    private static Column pattern(String right) {
+    static Column pattern(String right) {
         return Column.of(
                 right.toUpperCase(Locale.ROOT),
                 right,

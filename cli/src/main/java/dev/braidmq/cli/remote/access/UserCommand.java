@@ -9,6 +9,7 @@ import dev.braidmq.cli.terminal.CommandFailure;
 import dev.braidmq.cli.terminal.Shell;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +28,7 @@ public final class UserCommand extends ListingCommand {
 
     @Override
     protected String route() {
-        return ROUTE + "?columns=name,tags";
+        return ROUTE + "?columns=name,tags,limits";
     }
 
     @Override
@@ -38,7 +39,8 @@ public final class UserCommand extends ListingCommand {
                         "TAGS",
                         "tags",
                         false,
-                        tags -> tags.valueStream().map(JsonNode::asText).collect(Collectors.joining(","))));
+                        tags -> tags.valueStream().map(JsonNode::asText).collect(Collectors.joining(","))),
+                Column.pairs("LIMITS", "limits"));
     }
 
     @Command(
@@ -83,6 +85,24 @@ public final class UserCommand extends ListingCommand {
                     shell.readSecret((password ? "Password for " : "Secret key for ") + name));
         }
         store("user '" + name + "'", ROUTE + Api.parts(name), body);
+    }
+
+    @Command(
+            name = "limit",
+            description = {
+                "Set max-connections or max-channels, or lift one with none.",
+                "What is open or there already stays."
+            },
+            footer = {"", "Example: braid user limit billing max-connections=10 max-channels=200"})
+    void limit(
+            @Parameters(index = "0", paramLabel = "NAME") String name,
+            @Parameters(index = "1..*", arity = "1..*", paramLabel = "LIMIT=N") Map<String, String> limits) {
+        LimitSetting.apply(
+                this,
+                "user '" + name + "'",
+                "/api/user-limits" + Api.parts(name),
+                List.of("max-connections", "max-channels"),
+                limits);
     }
 
     @Command(name = "delete", aliases = "remove", description = "Delete a user, and close their connections.")

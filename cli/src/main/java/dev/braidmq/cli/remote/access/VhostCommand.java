@@ -1,11 +1,15 @@
 package dev.braidmq.cli.remote.access;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.ListingCommand;
 import dev.braidmq.cli.terminal.Column;
 import dev.braidmq.cli.terminal.Shell;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,7 +38,16 @@ public final class VhostCommand extends ListingCommand {
                 Column.number("MESSAGES", "messages"),
                 Column.rate("IN/s", "message_stats.publish_details.rate"),
                 Column.rate("OUT/s", "message_stats.ack_details.rate"),
-                Column.text("DESCRIPTION", "description").unless(""));
+                Column.pairs("LIMITS", "limits"),
+                Column.of(
+                                "TAGS",
+                                "tags",
+                                false,
+                                tags -> tags.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")))
+                        .unless(""),
+                Column.text("DESCRIPTION", "description").unless(""),
+                Column.notes(
+                        row -> Stream.of(row.path("protected_from_deletion").asBoolean() ? "protected" : "")));
     }
 
     @Command(
@@ -54,17 +67,43 @@ public final class VhostCommand extends ListingCommand {
                             description =
                                     "classic, quorum or stream, for durable queues that are declared without one.")
                     @Nullable
-                    String type) {
-        ObjectNode body =
-                Api.object().put("description", description).put("tags", tags).put("default_queue_type", type);
-        if (description == null && tags == null && type == null) {
+                    String type,
+            @Option(names = "--protected", negatable = true, description = "Whether deleting it is refused.") @Nullable
+                    Boolean isProtected) {
+        ObjectNode body = Api.object()
+                .put("description", description)
+                .put("tags", tags)
+                .put("default_queue_type", type)
+                .put("protected_from_deletion", isProtected);
+        if (description == null && tags == null && type == null && isProtected == null) {
             create("vhost '" + name + "'", ROUTE + Api.parts(name), body);
         } else {
             store("vhost '" + name + "'", ROUTE + Api.parts(name), body);
         }
     }
 
-    @Command(name = "delete", aliases = "remove", description = "Delete a vhost with everything in it.")
+    @Command(
+            name = "limit",
+            description = {
+                "Set max-connections or max-queues, or lift one with none.",
+                "What is open or there already stays."
+            },
+            footer = {"", "Example: braid vhost limit shop max-connections=100 max-queues=none"})
+    void limit(
+            @Parameters(index = "0", paramLabel = "NAME") String name,
+            @Parameters(index = "1..*", arity = "1..*", paramLabel = "LIMIT=N") Map<String, String> limits) {
+        LimitSetting.apply(
+                this,
+                "vhost '" + name + "'",
+                "/api/vhost-limits" + Api.parts(name),
+                List.of("max-connections", "max-queues"),
+                limits);
+    }
+
+    @Command(
+            name = "delete",
+            aliases = "remove",
+            description = "Delete a vhost with everything in it, unless it is protected.")
     void delete(@Parameters(paramLabel = "NAME") String name, @Mixin Consent consent) {
         confirm(consent, () -> "Delete vhost '" + name + "' with all its queues, topics and Redis keys?");
         delete("vhost '" + name + "'", ROUTE + Api.parts(name));

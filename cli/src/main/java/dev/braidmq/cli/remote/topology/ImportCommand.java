@@ -21,7 +21,7 @@ import picocli.CommandLine.Parameters;
         name = "import",
         description = {
             "Make all that a definitions.json defines, or nothing.",
-            "It deletes nothing, and lists what it skipped. With --vhost, everything goes to that vhost."
+            "It deletes nothing, and lists what it skipped and what to check. With --vhost, everything goes to that vhost."
         })
 @SuppressWarnings("NullAway.Init")
 public // Picocli sets the fields.
@@ -52,9 +52,12 @@ final class ImportCommand extends RemoteCommand {
         }
         String changed = Stream.of(
                         "vhosts",
+                        "vhost_limits",
                         "users",
                         "permissions",
+                        "topic_permissions",
                         "policies",
+                        "operator_policies",
                         "exchanges",
                         "queues",
                         "topics",
@@ -63,7 +66,7 @@ final class ImportCommand extends RemoteCommand {
                         "bindings",
                         "links")
                 .filter(outcome.path("changed")::has)
-                .map(kind -> counted(outcome.path("changed").get(kind).asLong(), kind))
+                .map(kind -> counted(outcome.path("changed").get(kind).asLong(), kind.replace('_', ' ')))
                 .collect(Collectors.joining(", "));
         long unchanged = outcome.path("unchanged").asLong();
         report(
@@ -75,6 +78,9 @@ final class ImportCommand extends RemoteCommand {
             outcome.path("skipped")
                     .forEach(skipped -> say("Skipped " + skipped.path("what").asText() + ": "
                             + skipped.path("reason").asText() + "."));
+            outcome.path("notes")
+                    .forEach(note -> say("Check " + note.path("what").asText() + ": "
+                            + note.path("reason").asText() + "."));
         }
     }
 

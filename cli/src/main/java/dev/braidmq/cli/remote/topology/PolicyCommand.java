@@ -17,6 +17,15 @@ import picocli.CommandLine.Parameters;
         aliases = "policies",
         description = "Policies, which change the settings of whatever matches a pattern.")
 public final class PolicyCommand extends ListingCommand {
+    static final List<Column> COLUMNS = List.of(
+            Column.VHOST,
+            Column.text("NAME", "name"),
+            Column.text("PATTERN", "pattern"),
+            Column.text("APPLIES", "apply-to"),
+            Column.number("PRIORITY", "priority"),
+            Column.pairs("SETTINGS", "definition"),
+            Column.notes(row -> row.path("ignored_keys").valueStream().map(key -> key.asText() + " has no effect")));
+
     private static final String ROUTE = "/api/policies";
 
     public PolicyCommand(Shell shell) {
@@ -30,15 +39,7 @@ public final class PolicyCommand extends ListingCommand {
 
     @Override
     protected List<Column> columns() {
-        return List.of(
-                Column.VHOST,
-                Column.text("NAME", "name"),
-                Column.text("PATTERN", "pattern"),
-                Column.text("APPLIES", "apply-to"),
-                Column.number("PRIORITY", "priority"),
-                Column.pairs("SETTINGS", "definition"),
-                Column.notes(
-                        row -> row.path("ignored_keys").valueStream().map(key -> key.asText() + " has no effect")));
+        return COLUMNS;
     }
 
     @Command(

@@ -25,7 +25,7 @@ public final class AmqpException extends RuntimeException {
             case NOT_FOUND -> ReplyCode.NOT_FOUND;
             case ACCESS_REFUSED -> ReplyCode.ACCESS_REFUSED;
             case LOCKED -> ReplyCode.RESOURCE_LOCKED;
-            case PRECONDITION_FAILED, NO_MEMORY, NO_SPACE -> ReplyCode.PRECONDITION_FAILED;
+            case PRECONDITION_FAILED, LIMIT_REACHED, NO_MEMORY, NO_SPACE -> ReplyCode.PRECONDITION_FAILED;
             case UNSUPPORTED -> ReplyCode.NOT_IMPLEMENTED;
         };
         return new AmqpException(code, refusal.text());

@@ -42,6 +42,7 @@ public final class Client {
     private boolean isInLog;
     private @Nullable Principal principal;
     private @Nullable Session session;
+    private @Nullable Refusal limitReached;
     private @Nullable Keys keys;
     private @Nullable VhostClients vhostClients;
 
@@ -78,10 +79,16 @@ public final class Client {
         server.engine.logins().anonymous(connection.isFromLoopback()).ifPresent(anonymous -> {
             try {
                 become(anonymous);
-            } catch (Refusal noDefaultVhost) {
+            } catch (Refusal refusal) {
                 logOut();
+                limitReached = refusal.kind() == Refusal.Kind.LIMIT_REACHED ? refusal : null;
             }
         });
+    }
+
+    /** Returns the error for a client that is not logged in. One that needs no credentials is told what kept it out. */
+    public RedisException notLoggedIn(String noAuth) {
+        return limitReached != null ? Errors.of(limitReached) : new RedisException(noAuth);
     }
 
     /** Changes the user, or throws the engine's refusal and changes nothing. */
@@ -92,6 +99,7 @@ public final class Client {
         Session opened = server.engine.openSession(user, connection);
         int database = keys == null ? 0 : keys.selected();
         logOut();
+        limitReached = null;
         principal = user;
         session = opened;
         isInLog = false;

@@ -209,7 +209,7 @@ public final class Dispatcher {
             throw RedisException.arity(command.name);
         }
         if (!client.isLoggedIn() && !command.is(Flag.NO_AUTH)) {
-            throw new RedisException("NOAUTH Authentication required.");
+            throw client.notLoggedIn("NOAUTH Authentication required.");
         }
         if (client.transaction.isOpen() && command.is(Flag.NO_MULTI)) {
             throw RedisException.error("Command not allowed inside a transaction");

@@ -89,9 +89,10 @@ public final class ConnectionCommands {
         } else if (call.client.isLoggedIn()) {
             greet(call, (int) version, newName);
         } else {
-            throw new RedisException("NOAUTH HELLO must be called with the client already authenticated, otherwise the"
-                    + " HELLO AUTH <user> <pass> option can be used to authenticate the client and select the RESP"
-                    + " protocol version at the same time");
+            throw call.client.notLoggedIn(
+                    "NOAUTH HELLO must be called with the client already authenticated, otherwise the"
+                            + " HELLO AUTH <user> <pass> option can be used to authenticate the client and select the RESP"
+                            + " protocol version at the same time");
         }
     }
 

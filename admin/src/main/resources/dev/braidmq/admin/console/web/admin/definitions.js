@@ -8,9 +8,19 @@ import { Card, Facts, Name, Note } from '../parts/bits.js';
 import { ask } from '../parts/dialog.js';
 import { attempt } from '../parts/toasts.js';
 
-/** @typedef {{changed: Record<string, number>, unchanged: number, skipped: {what: string, reason: string}[]}} Outcome */
+/** @typedef {{what: string, reason: string}} Remark */
+/** @typedef {{changed: Record<string, number>, unchanged: number, skipped: Remark[], notes: Remark[]}} Outcome */
 
-const MAX_SKIPPED_SHOWN = 100;
+const MAX_REMARKS_SHOWN = 100;
+
+/**
+ * @param {string} lead
+ * @param {Remark[]} all
+ */
+const remarks = (lead, all) => all.length > 0 && html`
+  <p>${lead} ${count(all.length)}:</p>
+  <ul class="skipped">${all.slice(0, MAX_REMARKS_SHOWN).map(({ what, reason }) => html`<li><b><${Name} text=${what} /></b> ${sentence(reason)}</li>`)}</ul>
+`;
 
 /** @param {Outcome} outcome */
 const changesIn = (outcome) => Object.values(outcome.changed).reduce((sum, some) => sum + some, 0);
@@ -54,17 +64,14 @@ async function propose(path, where, file) {
   /** @type {Outcome} */
   const outcome = await send('POST', `${path}?dry_run=true`, file);
   const changed = Object.entries(outcome.changed).filter(([, some]) => some > 0);
-  const skipped = outcome.skipped.slice(0, MAX_SKIPPED_SHOWN);
   ask({
     title: `Import “${printable(file.name)}” into ${where}?`,
     about: html`
       <p>It adds or replaces <b>${plural(changesIn(outcome), 'thing')}</b>, and ${plural(outcome.unchanged, 'is', 'are')} already as it says.</p>
-      <${Facts} items=${changed.map(([kind, some]) => [kind, count(some)])} />
+      <${Facts} items=${changed.map(([kind, some]) => [kind.replace('_', ' '), count(some)])} />
       ${outcome.changed.users > 0 && html`<p>A user who exists gets the file's password and tags.</p>`}
-      ${skipped.length > 0 && html`
-        <p>It skips ${count(outcome.skipped.length)}:</p>
-        <ul class="skipped">${skipped.map(({ what, reason }) => html`<li><b><${Name} text=${what} /></b> ${sentence(reason)}</li>`)}</ul>
-      `}
+      ${remarks('Check', outcome.notes)}
+      ${remarks('It skips', outcome.skipped)}
     `,
     verb: 'Import',
     run: async () => `Imported ${plural(changesIn(await send('POST', path, file)), 'thing')}`,

@@ -15,9 +15,34 @@ import { requireNew } from './taken.js';
 /** @typedef {Named & {pattern: string, 'apply-to': string, priority: number, definition: Table, ignored_keys: string[]}} Policy */
 
 const SCOPES = ['queues', 'classic_queues', 'quorum_queues', 'streams', 'exchanges', 'all'];
-const KEYS = 'dead-letter-exchange, delivery-limit, max-length, message-ttl, retention, max-age, max-publish-rate';
 
-export function Policies() {
+export const REGULAR = {
+  noun: 'policy',
+  nouns: 'policies',
+  route: 'policies',
+  needs: 'policymaker',
+  scopes: SCOPES,
+  keys: 'dead-letter-exchange, delivery-limit, max-length, message-ttl, retention, max-age, max-publish-rate',
+  example: 'retention = 1h',
+  use: 'With one, queues get dead-lettering, limits or replay without a change to their clients.',
+};
+
+export const OPERATOR = {
+  noun: 'operator policy',
+  nouns: 'operator policies',
+  route: 'operator-policies',
+  needs: 'administrator',
+  scopes: SCOPES.filter((scope) => scope !== 'exchanges'),
+  keys: 'max-length, max-length-bytes, overflow, message-ttl, expires, delivery-limit',
+  example: 'max-length = 100000',
+  use: 'With one, no queue outgrows a limit, whatever its owner asks for.',
+};
+
+export const Policies = () => html`<${PolicyTable} kind=${REGULAR} />`;
+export const OperatorPolicies = () => html`<${PolicyTable} kind=${OPERATOR} />`;
+
+/** @param {{kind: typeof REGULAR}} props */
+function PolicyTable({ kind }) {
   /** @type {Column<Policy>[]} */
   const columns = [
     { label: 'Policy', sort: 'name', style: 'main', cell: (row) => html`<${Name} text=${row.name} />` },
@@ -35,44 +60,47 @@ export function Policies() {
     {
       label: '',
       style: 'number',
-      cell: (row) => hasTag('policymaker') && html`
-        <${RowButtons} what=${`the policy “${printable(row.name)}”`} path=${api('policies', row.vhost, row.name)} onEdit=${() => editPolicy(row)}
+      cell: (row) => hasTag(kind.needs) && html`
+        <${RowButtons} what=${`the ${kind.noun} “${printable(row.name)}”`} path=${api(kind.route, row.vhost, row.name)} onEdit=${() => editPolicy(kind, row)}
           loses=${`Whatever matches ${printable(row.pattern)} loses these settings at once: ${printable(Object.keys(row.definition).join(', '))}.`} />
       `,
     },
   ];
-  const empty = html`<${Empty} title="No policies yet">With one, queues get dead-lettering, limits or replay without a change to their clients.<//>`;
-  return html`<${MainTable} path=${api('policies', ...useScope())} columns=${columns} sort="name" noun="policy" nouns="policies" empty=${empty} />`;
+  const empty = html`<${Empty} title=${`No ${kind.nouns} yet`}>${kind.use}<//>`;
+  return html`<${MainTable} path=${api(kind.route, ...useScope())} columns=${columns} sort="name" noun=${kind.noun} nouns=${kind.nouns} empty=${empty} />`;
 }
 
-/** @param {Policy} [old] none for a new one */
-export function editPolicy(old) {
+/**
+ * @param {typeof REGULAR} kind
+ * @param {Policy} [old] none for a new one
+ */
+export function editPolicy(kind, old) {
   ask({
-    title: old ? `Edit the policy “${printable(old.name)}”` : 'New policy',
+    title: old ? `Edit the ${kind.noun} “${printable(old.name)}”` : `New ${kind.noun}`,
     about: 'It holds at once. A limit on length or age removes the messages that are already beyond it.',
     fields: [
       ...(old ? [] : [vhostField(), NAME_FIELD]),
       { name: 'pattern', label: 'For names that match', required: true, example: '^orders\\.', value: old?.pattern },
-      { name: 'scope', label: 'Of', options: SCOPES.map((scope) => /** @type {[string, string]} */ ([scope, scope.replace('_', ' ')])), value: old?.['apply-to'] },
+      { name: 'scope', label: 'Of', options: kind.scopes.map((scope) => /** @type {[string, string]} */ ([scope, scope.replace('_', ' ')])), value: old?.['apply-to'] },
       {
         name: 'definition',
         label: 'Settings',
         type: 'lines',
         required: true,
-        example: 'retention = 1h',
+        example: kind.example,
         value: writeTable(old?.definition ?? {}),
-        hint: `One name = value on each line, such as ${KEYS}.`,
+        hint: `One name = value on each line, such as ${kind.keys}.`,
       },
       { name: 'priority', label: 'Priority', type: 'number', required: true, value: String(old?.priority ?? 0) },
     ],
     verb: old ? 'Save' : 'Create',
     run: async ({ vhost = old?.vhost ?? '', name = old?.name ?? '', pattern, scope, definition, priority }) => {
       if (!old) {
-        await requireNew(api('policies', vhost, name), 'a policy of that name');
+        await requireNew(api(kind.route, vhost, name), 'a policy of that name');
       }
-      await send('PUT', api('policies', vhost, name), { pattern, 'apply-to': scope, priority, definition: readTable(definition) });
+      await send('PUT', api(kind.route, vhost, name), { pattern, 'apply-to': scope, priority, definition: readTable(definition) });
       /** @type {Policy} */
-      const { ignored_keys: ignored } = await send('GET', api('policies', vhost, name));
+      const { ignored_keys: ignored } = await send('GET', api(kind.route, vhost, name));
       return ignored.length === 0 ? 'Saved' : `Saved, but these have no effect here: ${printable(ignored.join(', '))}`;
     },
   });

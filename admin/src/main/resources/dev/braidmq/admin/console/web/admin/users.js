@@ -6,12 +6,14 @@ import { Chip, Empty, Name } from '../parts/bits.js';
 import { ask } from '../parts/dialog.js';
 import { NAME_FIELD } from '../parts/fields.js';
 import { MainTable } from '../parts/table.js';
+import { limitFields, limitsCell, saveLimits } from './limits.js';
 import { RowButtons } from './row-buttons.js';
 import { requireNew } from './taken.js';
 
+/** @import { Limits } from './limits.js' */
 /** @import { Column } from '../parts/table.js' */
 
-/** @typedef {{name: string, tags: string[], password_hash: string}} User */
+/** @typedef {{name: string, tags: string[], password_hash: string, limits: Limits}} User */
 
 /** The tags that the console knows, the strongest first. @type {[string, string][]} */
 const ROLES = [
@@ -31,6 +33,7 @@ const COLUMNS = [
     cell: (row) => html`<${Name} text=${row.name} /> ${row.name === session.value?.name && html`<span class="faint">you</span>`}`,
   },
   { label: 'Tags', style: 'main', cell: (row) => row.tags.map((tag) => html`<${Chip}><${Name} text=${tag} /><//>`) },
+  { label: 'Limits', style: 'minor', cell: (row) => limitsCell(row.limits) },
   { label: 'Password', style: 'minor', cell: (row) => (row.password_hash ? 'Set' : 'None') },
   {
     label: '',
@@ -47,6 +50,7 @@ export const Users = () => html`<${MainTable} path=${api('users')} columns=${COL
 /** @param {User} [user] none for a new one */
 export function editUser(user) {
   const tags = user?.tags ?? [];
+  const limits = limitFields(['max-connections', 'max-channels'], user?.limits);
   const oldRole = ROLES.find(([tag]) => tags.includes(tag))?.[0] ?? '';
   ask({
     title: user ? `Edit the user “${printable(user.name)}”` : 'New user',
@@ -55,15 +59,17 @@ export function editUser(user) {
       { name: 'password', label: 'Password', type: 'password', required: !user, hint: user && 'Empty keeps it. A new one logs them out of the console.' },
       { name: 'role', label: 'Use of the console and the HTTP API', options: ROLES, value: oldRole },
       { name: 'secret', label: 'Secret key', type: 'password', hint: 'Only for RocketMQ clients, which sign with it. Empty changes nothing.' },
+      ...limits,
     ],
     verb: user ? 'Save' : 'Create',
-    run: async ({ name = user?.name ?? '', password, role, secret }) => {
+    run: async ({ name = user?.name ?? '', password, role, secret, ...values }) => {
       if (!user) {
         await requireNew(api('users', name), 'a user of that name');
       }
       const others = tags.filter((tag) => !ROLES.some(([known]) => known === tag));
       const body = { tags: role === oldRole ? tags : [role, ...others], password: password || undefined, secret_key: secret || undefined };
       await send('PUT', api('users', name), body);
+      await saveLimits(['user-limits', name], limits, values);
       return user ? 'Saved' : 'Created. They can use a vhost once they have permissions there';
     },
   });

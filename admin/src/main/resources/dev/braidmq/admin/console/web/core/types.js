@@ -5,7 +5,7 @@
 /** @typedef {{total: number, rate: number}} Count */
 /** @typedef {{published: Count, delivered: Count, redelivered: Count, acknowledged: Count}} Flow */
 /** @typedef {{vhost: string, name: string}} Named */
-/** @typedef {{policy: string | null, arguments: Table, policy_definition: Table}} Settings */
+/** @typedef {{policy: string | null, operator_policy?: string | null, arguments: Table, policy_definition: Table}} Settings */
 /** @typedef {{start_ms: number, step_ms: number, columns: Record<string, (number | null)[]>}} History */
 /** @typedef {{configure: string, write: string, read: string}} Rights */
 /** @typedef {{name: string, tags: string[], serves_anonymous: boolean, vhosts: (Rights & {name: string})[]}} Session */

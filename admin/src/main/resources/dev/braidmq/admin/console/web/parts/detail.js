@@ -103,11 +103,18 @@ export const BACKLOG_COLUMNS = [
 ];
 
 /**
+ * @param {string} name
+ * @returns {[Content, Content]}
+ */
+const operatorFact = (name) => ['Operator policy', html`<a href=${href(['admin', 'operator-policies'], { q: name })}><${Name} text=${name} /></a>`];
+
+/**
  * @param {Settings} settings
  * @returns {[Content, Content][]}
  */
-export const settingsFacts = ({ policy, arguments: given, policy_definition: ruled }) => [
+export const settingsFacts = ({ policy, operator_policy: operator, arguments: given, policy_definition: ruled }) => [
   ['Policy', policy ? html`<a href=${href(['admin', 'policies'], { q: policy })}><${Name} text=${policy} /></a>` : 'None'],
+  ...(operator ? [operatorFact(operator)] : []),
   ...factsOf(given),
   ...factsOf(ruled, 'by policy'),
 ];
