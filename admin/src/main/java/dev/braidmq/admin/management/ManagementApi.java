@@ -12,7 +12,6 @@ public final class ManagementApi {
     /** The release that Braid behaves as. */
     public static final String VERSION = "4.2.0";
 
-    public static final String NODE = "braid@localhost";
     public static final String CLUSTER = "braid";
 
     private ManagementApi() {}

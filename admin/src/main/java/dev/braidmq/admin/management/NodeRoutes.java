@@ -70,10 +70,7 @@ final class NodeRoutes {
                 check + "alarms",
                 MANAGEMENT,
                 request -> all(others().stream().map(this::describe))
-                        .thenApply(rows -> checks.alarms(rows.stream()
-                                .filter(row -> row.path("disk_free_alarm").asBoolean())
-                                .map(row -> row.path("name").asText())
-                                .toList())));
+                        .thenApply(checks::alarms));
         // The node that answers these leads every queue. Without one, the request gets 503 before it comes here.
         for (String scope : List.of("all-vhosts", "vhost/{vhost}")) {
             for (String filter : List.of("", "/pattern/{pattern}")) {

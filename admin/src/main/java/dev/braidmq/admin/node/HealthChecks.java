@@ -42,6 +42,7 @@ public final class HealthChecks {
             Pattern.compile(PREFIX + "(" + String.join("|", PATHS).replaceAll("\\{\\w+}", "[^/?]+") + ")/?(\\?.*)?");
     private static final Map<String, ChronoUnit> UNITS = Map.of(
             "days", ChronoUnit.DAYS, "weeks", ChronoUnit.WEEKS, "months", ChronoUnit.MONTHS, "years", ChronoUnit.YEARS);
+    private static final Map<String, String> ALARM_FIELDS = Map.of("disk", "disk_free_alarm", "memory", "mem_alarm");
     private static final String NOT_SERVING = "this node is starting or stopping, or knows of no leader";
     private static final String AT_LIMIT = "the node has reached --max-connections";
     private static final String NO_LISTENER = "No active listener";
@@ -82,22 +83,31 @@ public final class HealthChecks {
         };
     }
 
-    /** Fails if this node has any problem, or if some other nodes, which are given by name, are low on disk. */
-    public Response alarms(List<String> othersLowOnDisk) {
+    /** Fails if this node has any problem, or if one of some other nodes, given by their figures, has an alarm. */
+    public Response alarms(List<ObjectNode> others) {
         Engine engine = node.engine().get().orElse(null);
         List<String> problems = new ArrayList<>(engine == null ? List.of() : engine.problems());
-        List<String> low = new ArrayList<>(othersLowOnDisk);
-        low.forEach(other -> problems.add(other + " is low on disk space"));
-        if (engine != null && engine.admit(Admission.Work.PUBLISH).refuses()) {
-            low.add(node.name());
-        }
         ObjectNode details = Json.object();
         ArrayNode alarms = details.putArray("alarms");
-        low.forEach(name -> alarms.addObject().put("node", name).put("resource", "disk"));
+        if (engine != null && engine.admit(Admission.Work.PUBLISH).refuses()) {
+            alarms.addObject().put("node", node.name()).put("resource", "disk");
+        }
+        if (engine != null && engine.isShortOfMemory()) {
+            alarms.addObject().put("node", node.name()).put("resource", "memory");
+        }
+        for (ObjectNode other : others) {
+            String name = other.path("name").asText();
+            ALARM_FIELDS.forEach((resource, field) -> {
+                if (other.path(field).asBoolean()) {
+                    alarms.addObject().put("node", name).put("resource", resource);
+                    problems.add(name + " is short of " + resource);
+                }
+            });
+        }
         return problems.isEmpty() ? passed(Json.object()) : failed(String.join("; ", problems), details);
     }
 
-    public static Response passed(ObjectNode details) {
+    private static Response passed(ObjectNode details) {
         return Response.ok(details.put("status", "ok")).atOnce();
     }
 
