@@ -32,6 +32,13 @@ QUIRKS = [
     "bindings_of_what_is_not_there/queues/{v}/absent/bindings",
     # Both give 400, and RabbitMQ has a name for it that it uses nowhere else.
     "bad_requests/page",
+    # RabbitMQ resets what a PUT of a vhost does not name, and takes a queue type that does not exist.
+    "vhosts/changed/default_queue_type", "vhosts/left_alone/tags", "vhosts/left_alone/default_queue_type",
+    "vhosts/bad_type",
+    # The node's name is the key.
+    "vhosts/read/fields/cluster_state.*",
+    # These repeat what the file has under "metadata" and "parameters".
+    "definitions/of_vhost/fields/description", "definitions/of_vhost/fields/limits",
     # Braid answers 200, with what it changed and skipped.
     "definitions/imported",
 ]

@@ -7,6 +7,9 @@ METADATA = ("description", "tags", "default_queue_type")
 
 @scenario
 def vhosts(probe: Probe) -> object:
+    def change(fields: dict[str, object]) -> object:
+        return {"outcome": probe.outcome("PUT", path, fields), **pick(probe.get(path), *METADATA)}
+
     path = "vhosts/{v}-shop"
     body = {"description": "The shop", "tags": "a,b", "default_queue_type": "quorum", "tracing": False}
     return {
@@ -14,8 +17,8 @@ def vhosts(probe: Probe) -> object:
         "read": described(probe.get(path), "name", "tracing", *METADATA),
         "queue": [probe.outcome("PUT", "queues/{v}-shop/q", {"type": "", "durable": True}),
                   pick(probe.get("queues/{v}-shop/q"), "type", "arguments")],
-        "changed": [probe.outcome("PUT", path, {"description": "", "tags": ["c"]}), pick(probe.get(path), *METADATA)],
-        "left_alone": [probe.outcome("PUT", path, {}), pick(probe.get(path), *METADATA)],
+        "changed": change({"description": "", "tags": ["c"]}),
+        "left_alone": change({}),
         "bad_type": probe.outcome("PUT", path, {"default_queue_type": "round"}),
         "deleted": probe.outcome("DELETE", path),
     }
@@ -45,7 +48,8 @@ def vhost_limits(probe: Probe) -> object:
         "queues": [probe.outcome("PUT", "queues/{v}/" + name, {"durable": True}) for name in "ab"],
         "unknown": probe.outcome("PUT", path + "/max-things", {"value": 1}),
         "not_a_number": probe.outcome("PUT", path + "/max-queues", {"value": "many"}),
-        "cleared": [probe.outcome("DELETE", f"{path}/{name}") for name in ("max-queues", "max-queues", "max-connections")],
+        "cleared": [probe.outcome("DELETE", f"{path}/{name}") for name in
+                    ("max-queues", "max-queues", "max-connections")],
         "left": probe.get(path),
         "no_vhost": [probe.outcome("GET", path + "-absent"),
                      probe.outcome("PUT", path + "-absent/max-queues", {"value": 1})],

@@ -65,9 +65,10 @@ def queues_of_each_type(probe: Probe) -> object:
         channel.basic_get(kind)
     seen = {}
     for kind, held in zip(kinds, (1, 1, 0)):
-        row = probe.settled("queues/{v}/" + kind, lambda it: (
-            it["messages"], it["messages_unacknowledged"], it["message_stats"]["publish"]) == (2, held, 2))
         sizes = ("message_bytes", "message_bytes_ready", "message_bytes_unacknowledged") if held else ()
+        # RabbitMQ's figures for one queue come in several parts.
+        row = probe.settled("queues/{v}/" + kind, lambda it: it["policy"] and all(it[size] for size in sizes) and (
+            it["messages"], it["messages_unacknowledged"], it["message_stats"]["publish"]) == (2, held, 2))
         seen[kind] = described(
             row, "name", "vhost", "type", "durable", "auto_delete", "exclusive", "arguments", "state", "consumers",
             "messages_ready", "policy", "effective_policy_definition", "delivery_limit", *sizes)

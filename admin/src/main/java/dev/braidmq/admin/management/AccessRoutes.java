@@ -64,15 +64,7 @@ final class AccessRoutes {
                 ADMINISTRATOR,
                 request -> Response.ok(DefinitionJson.of(
                         request.vhost(), request.name(), engine.users().permission(request.vhost(), request.name()))));
-        routes.add(
-                "PUT /api/permissions/{vhost}/{name}",
-                ADMINISTRATOR,
-                request -> Response.stored(engine.users()
-                        .grant(
-                                request.vhost(),
-                                request.name(),
-                                DefinitionJson.permission(request.body()),
-                                request.actor())));
+        routes.add("PUT /api/permissions/{vhost}/{name}", ADMINISTRATOR, this::grant);
         routes.add("DELETE /api/permissions/{vhost}/{name}", ADMINISTRATOR, request -> {
             engine.users().revoke(request.vhost(), request.name(), request.actor());
             return Response.done();
@@ -121,6 +113,16 @@ final class AccessRoutes {
             context.engine().logins().setSecret(request.name(), secret, request.actor());
         }
         return Response.stored(isNew);
+    }
+
+    /** RabbitMQ answers 400, not 404, where the vhost or the user is missing. */
+    private Response grant(Request request) {
+        Refusal.naming("the permission", () -> {
+            request.vhost();
+            engine.users().get(request.name());
+        });
+        return Response.stored(engine.users()
+                .grant(request.vhost(), request.name(), DefinitionJson.permission(request.body()), request.actor()));
     }
 
     private CompletableFuture<Response> usersWithoutPermissions(Request request) {

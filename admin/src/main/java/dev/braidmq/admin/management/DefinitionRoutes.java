@@ -84,7 +84,7 @@ final class DefinitionRoutes {
                     "vhosts",
                     rows(vhosts.stream()
                             .map(name -> TenantJson.of(name, engine.vhosts().settings(name))
-                                    .retain("name", "metadata"))
+                                    .retain("name", "description", "tags", "metadata"))
                             .toList()));
             Map<String, Limits> limits = engine.users().allLimits();
             sections.put(
@@ -93,6 +93,7 @@ final class DefinitionRoutes {
                             .map(user -> DefinitionJson.of(user, limits.getOrDefault(user.name(), Limits.NONE))));
             sections.put("permissions", rows(permissions));
             sections.put("topic_permissions", rows(topicGrants).map(TenantJson::of));
+            sections.put("global_parameters", rows(List.of()));
         }
         Export export = catalog.export(vhosts);
         sections.put("parameters", rows(parameters));
@@ -112,7 +113,9 @@ final class DefinitionRoutes {
                         .map(binding -> BraidDefinitionJson.ofBinding(binding).put("destination_type", "topic")));
         sections.put(BraidDefinitionJson.LINKS, export.links().map(BraidDefinitionJson::ofLink));
         Document body = new Document(context)
-                .text("{\"rabbit_version\":\"" + ManagementApi.VERSION + "\",\"product_name\":\"Braid\"");
+                .text("{\"rabbit_version\":\"" + ManagementApi.VERSION + "\",\"rabbitmq_version\":\""
+                        + ManagementApi.VERSION + "\",\"product_name\":\"Braid\",\"product_version\":\""
+                        + AdminContext.version() + "\"");
         if (!whole) {
             String vhost = request.vhost();
             body.text(",\n\"metadata\":"

@@ -14,6 +14,7 @@ import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.value.Limit;
 import dev.braidmq.engine.value.Limits;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.VhostSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,10 +48,11 @@ final class LimitRoutes {
                 ADMINISTRATOR,
                 request -> ofUsers(request, engine.users().allLimits()));
         routes.addSlow("GET /api/user-limits/{name}", MANAGEMENT, this::ofUser);
-        routes.add(
-                "PUT /api/user-limits/{name}/{limit}",
-                ADMINISTRATOR,
-                request -> changeUser(request, limits -> limits.with(given(request, Limit.OF_USER))));
+        routes.add("PUT /api/user-limits/{name}/{limit}", ADMINISTRATOR, request -> {
+            // RabbitMQ answers 400, not 404, where the user is missing.
+            Refusal.naming("the limit", () -> engine.users().get(request.name()));
+            return changeUser(request, limits -> limits.with(given(request, Limit.OF_USER)));
+        });
         routes.add(
                 "DELETE /api/user-limits/{name}/{limit}",
                 ADMINISTRATOR,
@@ -95,7 +97,8 @@ final class LimitRoutes {
                 .set(
                         vhost,
                         VhostSettings.Update.ofLimits(
-                                change.apply(engine.vhosts().settings(vhost).limits())), request.actor());
+                                change.apply(engine.vhosts().settings(vhost).limits())),
+                        request.actor());
         return Response.done();
     }
 

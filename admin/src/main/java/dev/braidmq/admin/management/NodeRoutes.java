@@ -69,8 +69,7 @@ final class NodeRoutes {
         routes.addSlow(
                 check + "alarms",
                 MANAGEMENT,
-                request -> all(others().stream().map(this::describe))
-                        .thenApply(checks::alarms));
+                request -> all(others().stream().map(this::describe)).thenApply(checks::alarms));
         // The node that answers these leads every queue. Without one, the request gets 503 before it comes here.
         for (String scope : List.of("all-vhosts", "vhost/{vhost}")) {
             for (String filter : List.of("", "/pattern/{pattern}")) {

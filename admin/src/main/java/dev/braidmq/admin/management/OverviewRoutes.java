@@ -51,6 +51,7 @@ final class OverviewRoutes {
                     .put("cluster_name", ManagementApi.CLUSTER)
                     .put("node", nodeName)
                     .put("disable_stats", false)
+                    .put("is_op_policy_updating_enabled", true)
                     .put("default_queue_type", "classic")
                     .put("rates_mode", "basic");
             overview.set("message_stats", Stats.of(Stats.sum(context.catalog().flows(vhosts))));

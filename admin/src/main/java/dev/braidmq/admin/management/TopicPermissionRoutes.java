@@ -46,7 +46,10 @@ final class TopicPermissionRoutes {
             routes.add("DELETE" + path, ADMINISTRATOR, request -> {
                 named(request, false);
                 users.revokeTopics(
-                        request.vhost(), request.name(), request.names("exchange") ? request.name("exchange") : null, request.actor());
+                        request.vhost(),
+                        request.name(),
+                        request.names("exchange") ? request.name("exchange") : null,
+                        request.actor());
                 return Response.done();
             });
         }
@@ -83,7 +86,10 @@ final class TopicPermissionRoutes {
                 request.name(),
                 form.text("exchange"),
                 TopicPermission.of(form.text("write"), form.text("read")));
-        return Response.stored(users.grantTopic(grant, request.actor()))
+        // The path names all of the user's topic permissions in the vhost, so only the first makes it new.
+        boolean isFirst = users.topicGrants(grant.vhost(), request.name()).isEmpty();
+        users.grantTopic(grant, request.actor());
+        return Response.stored(isFirst)
                 .ignoring(
                         catalog.isTopicExchange(grant.vhost(), grant.exchange())
                                 ? List.of()

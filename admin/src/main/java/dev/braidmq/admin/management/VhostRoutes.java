@@ -83,7 +83,8 @@ final class VhostRoutes {
 
     /** As in RabbitMQ, whoever makes a vhost may use it. */
     private Response put(Request request) {
-        boolean isNew = engine.vhosts().set(request.name("vhost"), TenantJson.vhostUpdate(request.body()), request.actor());
+        boolean isNew =
+                engine.vhosts().set(request.name("vhost"), TenantJson.vhostUpdate(request.body()), request.actor());
         if (isNew) {
             engine.users().grant(request.name("vhost"), request.user(), Permission.ALL, request.actor());
         }

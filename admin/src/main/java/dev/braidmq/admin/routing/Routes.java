@@ -117,7 +117,8 @@ public final class Routes {
         for (Route route : routes) {
             Map<String, String> names = route.match(target.parts());
             if (names != null && route.method.equals(call.method())) {
-                return handle(route, call, names, target);
+                return handle(route, call, names, target)
+                        .thenApply(response -> response.ignoring(target.historyParameters()));
             } else if (names != null) {
                 allowed.add(route.method);
             }
@@ -157,7 +158,8 @@ public final class Routes {
                     switch (refusal.kind()) {
                         case NOT_FOUND -> Errors.of(call, 404, refusal.text());
                         case ACCESS_REFUSED -> Errors.accessRefused(call, refusal.text());
-                        case PRECONDITION_FAILED, UNSUPPORTED, LOCKED, LIMIT_REACHED -> Response.error(400, refusal.text());
+                        case PRECONDITION_FAILED, UNSUPPORTED, LOCKED, LIMIT_REACHED ->
+                            Response.error(400, refusal.text());
                         case NO_MEMORY, NO_SPACE -> Response.error(507, refusal.text());
                     });
         } else if (cause instanceof Failure known) {

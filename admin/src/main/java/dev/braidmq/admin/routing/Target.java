@@ -25,6 +25,13 @@ public record Target(List<String> parts, Map<String, List<String>> query) {
                         .parameters());
     }
 
+    /** Returns those of RabbitMQ's parameters that ask for a history of samples, which Braid does not give. */
+    List<String> historyParameters() {
+        return query.keySet().stream()
+                .filter(name -> name.matches("(lengths|msg_rates|data_rates|node_stats)_(age|incr)"))
+                .toList();
+    }
+
     /** A name need not be UTF-8, and a plus sign stands for itself. */
     private static String decode(String part) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -28,6 +28,9 @@ class RabbitMqToolsTest extends WithApi {
         assertThat(fields(api().send("GET", "/api/queues/%2F/q", null).json(), "error", "reason", "detail"))
                 .isEqualTo("Object Not Found Not Found no queue 'q' in vhost '/'");
 
+        assertThat(raw("GET /api/queues?msg_rates_age=60 HTTP/1.1", asGuest()))
+                .contains("braid-ignored: msg_rates_age");
+
         api().importUser("ann", "secret", "");
         assertThat(api().send("POST", "/api/users/bulk-delete", Map.of("users", List.of("ann", "guest")))
                         .refusal())

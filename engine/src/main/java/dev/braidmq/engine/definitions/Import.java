@@ -113,11 +113,7 @@ final class Import {
         plan.noteRaised("vhost '" + name + "'", vhost.settings.limits(), settings.limits());
         vhost.settings = settings;
         vhost.bringsLimits = true;
-        plan.add(
-                "vhost_limits",
-                changes,
-                plan.sizeOf(Map.of(), name, settings.toString()),
-                () -> {
+        plan.add("vhost_limits", changes, plan.sizeOf(Map.of(), name, settings.toString()), () -> {
             recorder.record(new VhostChanges.SettingsSet(state.vhosts().require(name), settings));
             by.in(name).did(settings.toEvent(false));
         });

@@ -2,7 +2,6 @@ package dev.braidmq.engine.definitions;
 
 import dev.braidmq.engine.access.AccessEvents;
 import dev.braidmq.engine.access.AccessRules;
-import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.RestrictionChanges;
@@ -11,6 +10,7 @@ import dev.braidmq.engine.access.TopicPermission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.access.UserChanges;
 import dev.braidmq.engine.access.UserTable;
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.runtime.Recorder;
@@ -88,10 +88,10 @@ final class UserImport {
                                 user.tags().toString()),
                 () -> {
                     AccessEvents.userSet(by, former, user);
-recorder.record(new UserChanges.UserSet(users, user));
+                    recorder.record(new UserChanges.UserSet(users, user));
                     if (changesLimits) {
                         recorder.record(new RestrictionChanges.LimitsSet(users, name, limits));
-AccessEvents.limited(by, name, limits);
+                        AccessEvents.limited(by, name, limits);
                     }
                 });
     }
@@ -131,9 +131,10 @@ AccessEvents.limited(by, name, limits);
                         granted.write().source(),
                         granted.read().source()),
                 () -> {
-AccessEvents.granted(by, defined.vhost(), user, current, granted);
-recorder.record(new UserChanges.Granted(users, state.vhosts().require(defined.vhost()), user, granted));
-});
+                    AccessEvents.granted(by, defined.vhost(), user, current, granted);
+                    recorder.record(
+                            new UserChanges.Granted(users, state.vhosts().require(defined.vhost()), user, granted));
+                });
     }
 
     private void planTopicPermission(TopicGrant grant) {
@@ -165,9 +166,10 @@ recorder.record(new UserChanges.Granted(users, state.vhosts().require(defined.vh
                 !granted.equals(current),
                 plan.sizeOf(Map.of(), grant.vhost(), user, exchange, granted.write(), granted.read()),
                 () -> {
-AccessEvents.topicGranted(by, current, grant);
-recorder.record(new RestrictionChanges.TopicPermissionSet(users, state.vhosts().require(grant.vhost()), user, exchange, granted));
-});
+                    AccessEvents.topicGranted(by, current, grant);
+                    recorder.record(new RestrictionChanges.TopicPermissionSet(
+                            users, state.vhosts().require(grant.vhost()), user, exchange, granted));
+                });
     }
 
     /** Which of two patterns allows more cannot be told in general, so the operator is shown both. */

@@ -86,7 +86,8 @@ public final class Policies {
         Policy former = get(vhostName, kind, name);
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicyDeleted(policies, vhost, kind, name));
-        by.in(vhostName).did((kind == Policy.Kind.OPERATOR ? Action.OPERATOR_POLICY_DELETE : Action.POLICY_DELETE).named(name));
+        by.in(vhostName)
+                .did((kind == Policy.Kind.OPERATOR ? Action.OPERATOR_POLICY_DELETE : Action.POLICY_DELETE).named(name));
         return review(vhost, List.of(former));
     }
 

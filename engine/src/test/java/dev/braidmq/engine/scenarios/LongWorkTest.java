@@ -68,7 +68,8 @@ class LongWorkTest {
         for (int tenant = 0; tenant < TENANTS; tenant++) {
             assertThat(set("p" + tenant, "^tenant" + tenant + "\\.", 1, tenant)).isCompletedWithValue(true);
         }
-        assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "p8", Actor.BROKER)).isDone();
+        assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "p8", Actor.BROKER))
+                .isDone();
 
         assertThat(limits()).hasSize(QUEUES + 1);
         for (int n = 0; n < QUEUES; n++) {

@@ -193,7 +193,8 @@ class MemoryBudgetTest {
         broker.start();
         assertThat(durableUse()).containsEntry("queues", retaining);
 
-        assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "keep", Actor.BROKER)).isDone();
+        assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "keep", Actor.BROKER))
+                .isDone();
         assertThat(durableUse()).containsEntry("queues", before);
     }
 
