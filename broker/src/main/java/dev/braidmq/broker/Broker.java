@@ -3,11 +3,14 @@ package dev.braidmq.broker;
 import dev.braidmq.broker.ClusterMember.Parts;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.oauth.TokenSetup;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.access.Token;
 import dev.braidmq.engine.runtime.EngineLoop;
+import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.CommitLog;
 import dev.braidmq.net.Network;
@@ -134,7 +137,11 @@ public final class Broker implements AutoCloseable {
             synchronized (this) {
                 Listeners listeners =
                         new Listeners(protocols.listeners(), settings, network, workers.single("tls"), renewals);
-                Engines engines = new Engines(protocols, settings, clock, release);
+                TimeSource time = TimeSource.of(clock);
+                Token.Verifier tokens = settings.oauth2Jwks() == null
+                        ? null
+                        : TokenSetup.open(settings, time, workers::single, renewals::watch);
+                Engines engines = new Engines(protocols, settings, time, release, tokens);
                 StartupTask task = protocols.prepare(settings);
                 mode.open(new Parts(
                         protocols, settings, task, engines, workers, network, listeners, renewals, this::fail));

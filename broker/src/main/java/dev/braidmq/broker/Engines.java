@@ -6,6 +6,7 @@ import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.access.AccessOptions;
+import dev.braidmq.engine.access.Token;
 import dev.braidmq.engine.runtime.EngineLoop;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.HeapPlan;
@@ -15,7 +16,7 @@ import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.Disk;
 import java.io.IOException;
 import java.security.SecureRandom;
-import java.time.InstantSource;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,13 +29,20 @@ public final class Engines {
     private final TimeSource clock;
     private final Release release;
 
+    private final Token.@Nullable Verifier tokens;
     private final SecureRandom random = new SecureRandom();
 
-    public Engines(Protocols protocols, Settings settings, InstantSource clock, Release release) {
+    public Engines(
+            Protocols protocols,
+            Settings settings,
+            TimeSource clock,
+            Release release,
+            Token.@Nullable Verifier tokens) {
+        this.tokens = tokens;
         this.release = release;
         this.protocols = protocols;
         this.settings = settings;
-        this.clock = TimeSource.of(clock);
+        this.clock = clock;
     }
 
     public Release release() {
@@ -88,6 +96,7 @@ public final class Engines {
         return new AccessOptions(
                 settings.anonymousAccess(),
                 settings.bind().isLoopbackAddress() || settings.bind().isAnyLocalAddress(),
-                name == null || password == null ? null : new AccessOptions.DefaultUser(name, password));
+                name == null || password == null ? null : new AccessOptions.DefaultUser(name, password),
+                tokens);
     }
 }

@@ -65,7 +65,7 @@ class ArchitectureTest {
                 .layer("seam")
                 .definedBy("dev.braidmq.broker.protocol..")
                 .layer("broker")
-                .definedBy("dev.braidmq.broker")
+                .definedBy("dev.braidmq.broker", "dev.braidmq.broker.oauth")
                 .layer("protocols")
                 .definedBy(PROTOCOLS)
                 .layer("admin")

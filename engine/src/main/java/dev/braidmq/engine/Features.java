@@ -346,7 +346,8 @@ final class Features {
                 new DamagedValues(keyspace),
                 links));
         AccessRules rules = new AccessRules(options.access(), state.users(), state.vhosts());
-        sessions = new Sessions(recorder, clock, state.vhosts(), state.users(), rules, audit, this::newSession);
+        sessions =
+                new Sessions(recorder, clock, scheduler, state.vhosts(), state.users(), rules, audit, this::newSession);
         logins = new Logins(recorder, budget, state.users(), rules, audit, environment);
         users = new Users(recorder, budget, state.users(), state.vhosts(), rules, sessions::reviewAccess);
         // That is 512, and shrinks with the other sizes under the simulator.

@@ -12,10 +12,13 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -163,6 +166,18 @@ public abstract class Connection {
 
     public final boolean hasTls() {
         return channel.pipeline().get(SslHandler.class) != null;
+    }
+
+    /** Returns the client's certificate, if it was asked for one and the handshake is done. An authority has signed it. */
+    public final Optional<X509Certificate> clientCertificate() {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        try {
+            return tls == null || !tls.engine().getNeedClientAuth()
+                    ? Optional.empty()
+                    : Optional.of((X509Certificate) tls.engine().getSession().getPeerCertificates()[0]);
+        } catch (SSLPeerUnverifiedException none) {
+            return Optional.empty();
+        }
     }
 
     /** Whether the client has finished sending. It may have been killed, so it must not be handed what it could lose. */

@@ -88,8 +88,8 @@ public final class WatchedFiles<T> implements Renewable {
             stale = false;
             LOG.info("Reloaded {} from {}", what, files.get(0));
         } catch (IOException e) {
-            stale = true;
             LOG.warn("Keeping {} as before: {}", what, e.getMessage());
+            stale = true;
         }
     }
 

@@ -10,6 +10,7 @@ import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.runtime.EngineLoop;
+import dev.braidmq.engine.runtime.TimeSource;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.FileSystemDisk;
@@ -64,7 +65,12 @@ public final class PasswordReset {
         EngineLoop loop = new NettyLoop(thread, outcome::completeExceptionally);
         Settings settings = Server.SETTINGS.of(Map.of(Setting.DATA_DIR.key(), dataDir.toString()));
         try (Disk disk = FileSystemDisk.toWrite(dataDir);
-                Engine engine = new Engines(Server.PROTOCOLS, settings, InstantSource.system(), Release.CURRENT)
+                Engine engine = new Engines(
+                                Server.PROTOCOLS,
+                                settings,
+                                TimeSource.of(InstantSource.system()),
+                                Release.CURRENT,
+                                null)
                         .open(disk, false, loop, workers, new EngineEvents())) {
             try {
                 loop.execute(() -> change(engine, user, password, administrator));

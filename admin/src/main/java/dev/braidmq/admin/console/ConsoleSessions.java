@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Who is logged in to the console. Volatile. A session holds the stored hash that its password passed, and so
- * it ends when the password is set again or the user is deleted.
+ * it ends when the password is set again or the user is deleted. One that a token began lasts while that is served.
  */
 final class ConsoleSessions {
     private static final int MAX_SESSIONS = 1024;
@@ -65,8 +65,8 @@ final class ConsoleSessions {
     private boolean hasEnded(ConsoleSession session, long uptimeMillis) {
         return uptimeMillis - session.seenMillis > IDLE_MILLIS
                 || uptimeMillis - session.sinceMillis > LIFE_MILLIS
-                || session.password == null
-                || session.password != passwords.apply(session.principal.name());
+                || (session.principal.token() == null
+                        && (session.password == null || session.password != passwords.apply(session.principal.name())));
     }
 
     /** The room comes from whoever has the most, so one user who logs in without end pushes out only themselves. */

@@ -109,7 +109,7 @@ public final class SessionRoutes implements Authentication.Scheme {
 
     private Response describe(Request request) {
         ObjectNode session = Json.object().put("name", request.user());
-        engine.users().get(request.user()).tags().forEach(session.putArray("tags")::add);
+        engine.logins().tagsOf(request.principal()).forEach(session.putArray("tags")::add);
         session.put(
                 "serves_anonymous",
                 context.engine()
@@ -118,7 +118,7 @@ public final class SessionRoutes implements Authentication.Scheme {
                         .isPresent());
         ArrayNode vhosts = session.putArray("vhosts");
         for (String vhost : request.vhosts()) {
-            Permission granted = engine.users().permissions(vhost).get(request.user());
+            Permission granted = engine.users().permissionOf(request.principal(), vhost);
             vhosts.addObject()
                     .put("name", vhost)
                     .put("configure", granted == null ? "" : granted.configure().source())

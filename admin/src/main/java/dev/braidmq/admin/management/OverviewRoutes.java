@@ -11,6 +11,7 @@ import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.admin.routing.Totals;
+import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.value.Limits;
@@ -33,9 +34,13 @@ final class OverviewRoutes {
         routes.add(
                 "GET /api/whoami",
                 MANAGEMENT,
-                request ->
-                        Response.ok(DefinitionJson.of(context.engine().users().get(request.user()), Limits.NONE)
-                                .retain("name", "tags")));
+                request -> Response.ok(DefinitionJson.of(
+                                new User(
+                                        request.user(),
+                                        null,
+                                        context.engine().logins().tagsOf(request.principal())),
+                                Limits.NONE)
+                        .retain("name", "tags")));
         routes.add("GET /api/cluster-name", MANAGEMENT, request -> Response.ok(Map.of("name", ManagementApi.CLUSTER)));
     }
 

@@ -81,11 +81,11 @@ final class VhostRoutes {
                                 Stats.of(Stats.sum(context.catalog().flows(List.of(name))))));
     }
 
-    /** As in RabbitMQ, whoever makes a vhost may use it. */
+    /** As in RabbitMQ, whoever makes a vhost may use it, unless their rights come from a token. */
     private Response put(Request request) {
         boolean isNew =
                 engine.vhosts().set(request.name("vhost"), TenantJson.vhostUpdate(request.body()), request.actor());
-        if (isNew) {
+        if (isNew && request.principal().token() == null) {
             engine.users().grant(request.name("vhost"), request.user(), Permission.ALL, request.actor());
         }
         return Response.stored(isNew).ignoring(TenantJson.ignoredOfVhost(request.body()));

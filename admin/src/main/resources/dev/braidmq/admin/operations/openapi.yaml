@@ -10,6 +10,7 @@ servers:
   - url: /api/braid/v1
 security:
   - basic: []
+  - bearer: []
 paths:
   /:
     get:
@@ -856,6 +857,7 @@ paths:
 components:
   securitySchemes:
     basic: {type: http, scheme: basic}
+    bearer: {type: http, scheme: bearer, bearerFormat: JWT}
   parameters:
     vhost: {name: vhost, in: path, required: true, schema: {type: string}, description: Write / as %2F.}
     name: {name: name, in: path, required: true, schema: {type: string}}

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The kinds of value that a setting takes: how each is read, and how to ask for it. */
 enum Format {
     PATH,
+    PATH_OR_URL,
     NAME,
     PASSWORD,
     ADDRESS,
@@ -20,6 +21,7 @@ enum Format {
     TLS_PORT,
     DURABILITY,
     LOG_FORMAT,
+    CERTIFICATE_FIELD,
     SWITCH,
     SWITCH_OR_LOOPBACK,
     COUNT,
@@ -30,7 +32,7 @@ enum Format {
     static final long MAX_MILLIS = 3650L * 24 * 60 * 60 * 1000;
 
     boolean isText() {
-        return this == PATH || this == NAME || this == PASSWORD;
+        return this == PATH || this == PATH_OR_URL || this == NAME || this == PASSWORD;
     }
 
     String placeholder() {
@@ -38,6 +40,8 @@ enum Format {
             case TLS_PORT -> "PORT";
             case DURABILITY -> "sync|async";
             case LOG_FORMAT -> "text|json";
+            case PATH_OR_URL -> "PATH|URL";
+            case CERTIFICATE_FIELD -> "FIELD";
             case SWITCH -> "false";
             case SWITCH_OR_LOOPBACK -> "loopback";
             default -> name();
@@ -53,6 +57,8 @@ enum Format {
         String word = text.toLowerCase(Locale.ROOT);
         return switch (this) {
             case PATH -> path(text);
+            case PATH_OR_URL -> text.contains("://") ? text : path(text);
+            case CERTIFICATE_FIELD -> word.matches("distinguished_name|common_name|dns|email|uri") ? word : null;
             case NAME, PASSWORD -> text;
             case ADDRESS -> address(text);
             case PORT, TLS_PORT -> port(word);
@@ -72,6 +78,8 @@ enum Format {
     String expected(long min, long max) {
         return switch (this) {
             case PATH -> "a path without control characters";
+            case PATH_OR_URL -> "a path or a URL";
+            case CERTIFICATE_FIELD -> "distinguished_name, common_name, dns, email or uri";
             case NAME, PASSWORD -> "some text without control characters such as a line break";
             case ADDRESS -> "an IP address or a host name that resolves, without a port, such as 0.0.0.0";
             case PORT, TLS_PORT -> "a port from 1 to 65535, 0 for any free port, or off";

@@ -58,6 +58,40 @@ public final class Setting {
             Format.PATH,
             null,
             "A PEM file of authorities; TLS clients must show a certificate from one.");
+    public static final Setting TLS_LOGIN_FROM = plain(
+            "tls-login-from",
+            Format.CERTIFICATE_FIELD,
+            null,
+            "Let AMQP clients log in by certificate, as the user in its distinguished_name, common_name, dns, email or uri.");
+    public static final Setting OAUTH2_JWKS = plain(
+            "oauth2-jwks",
+            Format.PATH_OR_URL,
+            null,
+            "The JSON Web Key Set of an issuer whose tokens may stand for passwords.");
+    public static final Setting OAUTH2_JWKS_CA = plain(
+            "oauth2-jwks-ca",
+            Format.PATH,
+            null,
+            "A PEM file of the authorities to trust for that URL, in place of Java's.");
+    public static final Setting OAUTH2_RESOURCE_SERVER_ID =
+            plain("oauth2-resource-server-id", Format.NAME, null, "The audience that a token must name.");
+    public static final Setting OAUTH2_ISSUER =
+            plain("oauth2-issuer", Format.NAME, null, "The issuer that a token must name.");
+    public static final Setting OAUTH2_SCOPE_PREFIX = plain(
+            "oauth2-scope-prefix",
+            Format.NAME,
+            null,
+            "What the broker's scopes begin with, or none, in place of that audience and a dot.");
+    public static final Setting OAUTH2_SCOPE_CLAIMS = plain(
+            "oauth2-scope-claims",
+            Format.NAME,
+            null,
+            "More claims that hold scopes, such as realm_access.roles, with commas between.");
+    public static final Setting OAUTH2_USERNAME_CLAIMS = plain(
+            "oauth2-username-claims",
+            Format.NAME,
+            null,
+            "Claims that name the user ahead of sub and client_id, with commas between.");
     public static final Setting CLUSTER = plain(
                     "cluster",
                     Format.NAME,

@@ -33,6 +33,11 @@ public final class Settings {
             requireWith(source, Setting.TLS_KEY, Setting.TLS_CERT);
             requireWith(source, Setting.TLS_KEY_PASSWORD, Setting.TLS_KEY);
             requireWith(source, Setting.TLS_CLIENT_CA, Setting.TLS_CERT);
+            requireWith(source, Setting.TLS_LOGIN_FROM, Setting.TLS_CLIENT_CA);
+            requireWith(source, Setting.OAUTH2_JWKS, Setting.OAUTH2_RESOURCE_SERVER_ID);
+            all.stream()
+                    .filter(setting -> setting.key().startsWith("oauth2-"))
+                    .forEach(setting -> requireWith(source, setting, Setting.OAUTH2_JWKS));
             requireWith(source, Setting.CLUSTER, Setting.NODE_ID);
             requireWith(source, Setting.CLUSTER, Setting.CLUSTER_SECRET_FILE);
             requireWith(source, Setting.NODE_ID, Setting.CLUSTER);
@@ -66,6 +71,11 @@ public final class Settings {
     /** The value of a count, or of a size in bytes, whose bounds fit an int. */
     public int number(Setting setting) {
         return Math.toIntExact(get(setting, Long.class));
+    }
+
+    /** The value of a name, or null if it is unset. */
+    public @Nullable String text(Setting setting) {
+        return (String) values.get(setting.key());
     }
 
     public Duration duration(Setting setting) {
@@ -137,6 +147,15 @@ public final class Settings {
 
     public @Nullable Path tlsClientCa() {
         return (Path) values.get(Setting.TLS_CLIENT_CA.key());
+    }
+
+    /** A path, or the text of a URL. Null if no tokens are taken. */
+    public @Nullable Object oauth2Jwks() {
+        return values.get(Setting.OAUTH2_JWKS.key());
+    }
+
+    public @Nullable Path oauth2JwksCa() {
+        return (Path) values.get(Setting.OAUTH2_JWKS_CA.key());
     }
 
     /** The list of members as it was given, or null for a single node. */

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,6 +67,10 @@ public final class AccessRules {
         if (name.equals(User.GUEST)) {
             isDefault.put(hash, User.isDefaultLogin(name, password));
         }
+    }
+
+    Token.@Nullable Verifier tokens() {
+        return options.tokens();
     }
 
     boolean isSecured() {

@@ -40,6 +40,7 @@ public final class Logins {
     private final AuditTrail audit;
     private final Environment environment;
     private final PasswordChecks checks;
+    private final TokenLogins tokens;
 
     /** From a stored hash to a quick one of its password. */
     private final Map<PasswordHash, PasswordHash> verified = new HashMap<>();
@@ -60,6 +61,7 @@ public final class Logins {
         this.audit = audit;
         this.environment = environment;
         this.checks = new PasswordChecks(environment);
+        this.tokens = new TokenLogins(rules.tokens(), environment);
     }
 
     /** Lets in a client that has no credentials, if it may. It gets the default vhost, and no administration. */
@@ -74,19 +76,20 @@ public final class Logins {
 
     /** Whether someone who logged in earlier would be served from somewhere now. */
     public boolean serves(Principal principal, boolean fromLoopback) {
-        return rules.serves(principal, fromLoopback);
+        Token token = principal.token();
+        return token == null ? rules.serves(principal, fromLoopback) : !tokens.hasExpired(token);
     }
 
     /** Whether any client at all could come in, with credentials or without. */
     public boolean letAnybodyIn() {
-        return rules.letsAnybodyIn();
+        return tokens.areOn() || rules.letsAnybodyIn();
     }
 
     /**
      * Says why a login is refused even if its password is right, if it is. The answer tells nothing of the password.
      */
     public Optional<String> whyBarred(String name, String password, boolean fromLoopback) {
-        if (rules.serves(name, password, fromLoopback)) {
+        if (tokens.take(password) || rules.serves(name, password, fromLoopback)) {
             return Optional.empty();
         }
         return Optional.of(
@@ -96,11 +99,14 @@ public final class Logins {
     }
 
     /**
-     * Checks a password. The future completes on the engine thread, at once if it can, and is empty for a refusal.
+     * Checks a password, or a token in its place. The future completes on the engine thread, at once if it can, and is empty for a refusal.
      * Cancel it when the client has gone, to spare the work.
      */
     public CompletableFuture<Optional<Principal>> logIn(
             String name, String password, boolean fromLoopback, Origin origin) {
+        if (tokens.take(password)) {
+            return logInByToken(password, origin);
+        }
         CompletableFuture<Optional<Principal>> login = check(name, password, fromLoopback);
         // A password that has passed before passes at once, so whoever guesses need not wait to be refused.
         boolean isGuess = !login.isDone() && (storedHash(name) == null || verified.containsKey(storedHash(name)));
@@ -110,6 +116,21 @@ public final class Logins {
             }
         });
         return login;
+    }
+
+    /** Checks what must be a token, as {@link #logIn} does. Tokens must be on. */
+    public CompletableFuture<Optional<Principal>> logInByToken(String jwt, Origin origin) {
+        return tokens.logIn(jwt, reason -> failed(origin, reason));
+    }
+
+    /** Lets in the user whom a trusted certificate names. They need no password. */
+    public Optional<Principal> logInByCertificate(String name, boolean fromLoopback, Origin origin) {
+        Principal principal = Principal.certified(name);
+        if (users.find(name) != null && rules.serves(principal, fromLoopback)) {
+            return Optional.of(principal);
+        }
+        failed(origin, "the certificate names '" + name + "', who is no user that may log in from there");
+        return Optional.empty();
     }
 
     /** Puts a failed login in the audit trail. A name that is no user's is left out, as it may be a password. */
@@ -153,8 +174,11 @@ public final class Logins {
         return result;
     }
 
-    /** Checks credentials that are written as {@code user:password}. */
+    /** Checks credentials that are written as {@code user:password}, or are a token. */
     public CompletableFuture<Optional<Principal>> logIn(String credentials, boolean fromLoopback, Origin origin) {
+        if (tokens.take(credentials)) {
+            return logInByToken(credentials, origin);
+        }
         int colon = credentials.indexOf(':');
         if (colon < 0) {
             failed(origin, "the credentials are not user:password");
@@ -219,6 +243,11 @@ public final class Logins {
                             return hash;
                         },
                         environment.loop());
+    }
+
+    /** Returns the tags that someone has now. */
+    public List<String> tagsOf(Principal principal) {
+        return Rights.tagsOf(users, principal);
     }
 
     /** Whether a user has a tag now. */

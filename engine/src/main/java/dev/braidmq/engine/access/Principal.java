@@ -1,5 +1,7 @@
 package dev.braidmq.engine.access;
 
+import org.jspecify.annotations.Nullable;
+
 /** Someone who has logged in, or who was let in without credentials. Only {@link Logins} makes one. */
 public final class Principal {
     static final Principal ANONYMOUS = new Principal("anonymous", true, true);
@@ -14,6 +16,9 @@ public final class Principal {
     private final boolean anonymous;
     private final boolean provedNothing;
 
+    private @Nullable Token token;
+    private long renewalCount;
+
     private Principal(String name, boolean anonymous, boolean provedNothing) {
         this.name = name;
         this.anonymous = anonymous;
@@ -24,8 +29,33 @@ public final class Principal {
         return new Principal(name, false, User.isDefaultLogin(name, secret));
     }
 
+    /** Returns a user who has shown a certificate. */
+    static Principal certified(String name) {
+        return new Principal(name, false, false);
+    }
+
+    static Principal bearerOf(Token token) {
+        Principal bearer = new Principal(token.user(), false, false);
+        bearer.token = token;
+        return bearer;
+    }
+
     public String name() {
         return name;
+    }
+
+    /** Returns the token that all its rights come from, if it logged in with one. */
+    public @Nullable Token token() {
+        return token;
+    }
+
+    long renewalCount() {
+        return renewalCount;
+    }
+
+    void renew(Token next) {
+        token = next;
+        renewalCount++;
     }
 
     boolean isAnonymous() {

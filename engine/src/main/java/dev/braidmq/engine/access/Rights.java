@@ -6,6 +6,7 @@ import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ public final class Rights {
     private final UserTable users;
     private final Principal principal;
     private final Vhost vhost;
+    private @Nullable Permission ofToken;
     private Actor actor;
     private @Nullable RoutingKeyRights routingKeys;
 
@@ -32,8 +34,27 @@ public final class Rights {
     }
 
     static boolean hasTag(UserTable users, Principal principal, String tag) {
+        return tagsOf(users, principal).contains(tag);
+    }
+
+    static List<String> tagsOf(UserTable users, Principal principal) {
+        Token token = principal.token();
+        if (token != null) {
+            return token.scopes().tags();
+        }
         User user = principal.isAnonymous() ? null : users.find(principal.name());
-        return user != null && user.tags().contains(tag);
+        return user == null ? List.of() : user.tags();
+    }
+
+    /** Goes by a newer token from now on, or refuses one that is another user's or does not reach the vhost. */
+    public void renew(Token next) {
+        if (principal.token() == null || !next.user().equals(principal.name())) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, "the new token is another user's");
+        } else if (!next.scopes().reach(vhost.name())) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, vhostRefusal());
+        }
+        principal.renew(next);
+        ofToken = null;
     }
 
     public Principal principal() {
@@ -54,7 +75,7 @@ public final class Rights {
 
     /** Returns a number that grows whenever an answer may have changed. */
     public long version() {
-        return users.version();
+        return users.version() + principal.renewalCount();
     }
 
     public boolean may(Right right, String name) {
@@ -83,6 +104,10 @@ public final class Rights {
     /** Returns the test of the routing keys that it may use on a topic exchange, or null if it may use any. */
     @Nullable
     Predicate<String> keysOf(Right right, String exchange) {
+        Token token = principal.token();
+        if (token != null) {
+            return token.scopes().keysOf(right, vhost.name(), exchange);
+        }
         TopicPermission permission =
                 principal.isAnonymous() ? null : users.topicPermission(vhost, principal.name(), exchange);
         return permission == null ? null : permission.keysOf(right, principal.name(), vhost.name());
@@ -129,7 +154,7 @@ public final class Rights {
         if (vhost.isDeleted()) {
             return "vhost '" + vhost.name() + "' is deleted";
         }
-        if (!principal.isAnonymous() && users.find(principal.name()) == null) {
+        if (!principal.isAnonymous() && principal.token() == null && users.find(principal.name()) == null) {
             return "user '" + principal.name() + "' is deleted";
         }
         return permission() == null ? vhostRefusal() : null;
@@ -145,7 +170,13 @@ public final class Rights {
         if (principal.isAnonymous()) {
             return vhost.name().equals(Vhost.DEFAULT) || principal.equals(Principal.BROKER) ? Permission.ALL : null;
         }
-        return users.permission(vhost, principal.name());
+        Token token = principal.token();
+        if (token == null) {
+            return users.permission(vhost, principal.name());
+        } else if (ofToken == null) {
+            ofToken = token.scopes().permissionIn(vhost.name());
+        }
+        return ofToken;
     }
 
     private String vhostRefusal() {

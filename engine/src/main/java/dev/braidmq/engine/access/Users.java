@@ -176,8 +176,23 @@ public final class Users {
         }
     }
 
+    /** Returns what someone who has logged in may do in a vhost, if anything. */
+    public @Nullable Permission permissionOf(Principal principal, String vhost) {
+        Token token = principal.token();
+        return token == null
+                ? users.permission(vhosts.require(vhost), principal.name())
+                : token.scopes().permissionIn(vhost);
+    }
+
     /** Returns the vhosts in which someone has permissions, by name. */
     public List<String> vhostsOf(Principal principal) {
+        Token token = principal.token();
+        if (token != null) {
+            return vhosts.open().stream()
+                    .map(Vhost::name)
+                    .filter(token.scopes()::reach)
+                    .toList();
+        }
         return vhosts.open().stream()
                 .filter(vhost -> principal.isAnonymous()
                         ? vhost.name().equals(Vhost.DEFAULT)

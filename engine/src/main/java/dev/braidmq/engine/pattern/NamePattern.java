@@ -43,6 +43,11 @@ public final class NamePattern {
         return new NamePattern(source, true, Literals.NONE, new JavaPattern(source)::isFoundIn);
     }
 
+    /** Makes one that is matched by a test of the caller's. The source is shown, and must mean the same. */
+    public static NamePattern testedBy(String source, Predicate<String> test) {
+        return new NamePattern(source, false, Literals.NONE, test);
+    }
+
     private static NamePattern compile(String source, boolean caseless) {
         if (source.length() > MAX_LENGTH) {
             throw new IllegalArgumentException("a pattern may have at most " + MAX_LENGTH + " characters");

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.session;
 
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.access.Token;
 import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.backlog.Backlogs;
 import dev.braidmq.engine.delivery.Consumer;
@@ -21,6 +22,7 @@ import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Text;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +48,9 @@ public final class Session {
     /** Takes it out of the count of connections. */
     Runnable uncount = () -> {};
 
+    @Nullable
+    TokenExpiry expiry;
+
     Session(Sessions sessions, SessionParts parts, Listener listener, long sinceMillis) {
         this.sessions = sessions;
         this.parts = parts;
@@ -66,6 +71,13 @@ public final class Session {
     public void cameFrom(Origin origin) {
         parts.rights().setOrigin(origin);
         parts.traffic().countAs(origin.protocol());
+    }
+
+    /** Replaces the token that it was opened with, or refuses. Consumers that the new one does not allow are ended. */
+    public void renew(Token next) {
+        rights().renew(next);
+        Objects.requireNonNull(expiry).follow(next);
+        consumers().reviewAccess();
     }
 
     public String vhostName() {

@@ -3,11 +3,14 @@ package dev.braidmq.engine.session;
 import dev.braidmq.engine.access.AccessRules;
 import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Rights;
+import dev.braidmq.engine.access.Token;
 import dev.braidmq.engine.access.UserTable;
 import dev.braidmq.engine.audit.AuditTrail;
 import dev.braidmq.engine.audit.Origin;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.VhostTable;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,6 +24,7 @@ public final class Sessions {
 
     private final Recorder recorder;
     private final EngineClock clock;
+    private final Scheduler scheduler;
     private final VhostTable vhosts;
     private final UserTable users;
     private final AccessRules rules;
@@ -33,6 +37,7 @@ public final class Sessions {
     public Sessions(
             Recorder recorder,
             EngineClock clock,
+            Scheduler scheduler,
             VhostTable vhosts,
             UserTable users,
             AccessRules rules,
@@ -40,6 +45,7 @@ public final class Sessions {
             Function<Rights, SessionParts> parts) {
         this.recorder = recorder;
         this.clock = clock;
+        this.scheduler = scheduler;
         this.vhosts = vhosts;
         this.users = users;
         this.rules = rules;
@@ -59,6 +65,10 @@ public final class Sessions {
      */
     public Session open(Principal principal, String vhost, Session.Listener listener, boolean isConnection) {
         rules.requireStillServed(principal);
+        Token token = principal.token();
+        if (token != null && token.expiryMillis() <= clock.exactMillis()) {
+            throw new Refusal(Refusal.Kind.ACCESS_REFUSED, Token.EXPIRED);
+        }
         Rights rights =
                 new Rights(users, principal, vhosts.require(vhost), audit.actor(principal.name(), Origin.LOCAL));
         recorder.requireRunning();
@@ -72,6 +82,10 @@ public final class Sessions {
             session.uncount = quotas.enter(session, listener);
         }
         session.parts.memory().add(SESSION_BYTES);
+        if (token != null) {
+            session.expiry = new TokenExpiry(scheduler, session);
+            session.expiry.follow(token);
+        }
         return session;
     }
     /** Ends the sessions, or some of their consumers, if what allowed them has been taken away. */
@@ -109,6 +123,9 @@ public final class Sessions {
         if (wasOpen) {
             session.parts.memory().add(-SESSION_BYTES);
             session.uncount.run();
+            if (session.expiry != null) {
+                session.expiry.follow(null);
+            }
         }
         return wasOpen;
     }

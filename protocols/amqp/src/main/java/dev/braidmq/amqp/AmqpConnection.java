@@ -17,6 +17,7 @@ import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -218,6 +219,10 @@ final class AmqpConnection extends Connection implements Session.Listener {
         }
     }
 
+    boolean isOpen() {
+        return phase == Phase.OPEN;
+    }
+
     void startHeartbeats(int intervalSeconds) {
         if (intervalSeconds > 0) {
             scheduleBeat(intervalSeconds, 1);
@@ -382,8 +387,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
         } else if (phase == Phase.HANDSHAKE) {
             handshake.handle(method, in);
         } else if (method == Methods.CONNECTION_UPDATE_SECRET) {
-            // A password login never expires, so there is nothing to renew. RabbitMQ agrees to it likewise.
-            output.reply(0, Methods.CONNECTION_UPDATE_SECRET_OK);
+            SecretUpdate.handle(this, engine, Objects.requireNonNull(channels).session, in.longString());
         } else {
             throw new AmqpException(ReplyCode.CHANNEL_ERROR, "unexpected " + Methods.show(method) + " on channel 0");
         }

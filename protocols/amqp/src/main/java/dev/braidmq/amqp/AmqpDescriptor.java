@@ -9,6 +9,7 @@ import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.engine.session.PropertyTable;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Describes AMQP 0-9-1 to the broker. */
@@ -60,12 +61,14 @@ public final class AmqpDescriptor implements ProtocolDescriptor {
     @Override
     public ProtocolService open(ProtocolContext context) {
         Settings settings = context.settings();
+        String loginField = settings.text(Setting.TLS_LOGIN_FROM);
         AmqpOptions options = new AmqpOptions(
                 settings.maxMessageBytes(),
                 settings.number(MAX_TABLE_DEPTH),
                 settings.number(MAX_CHANNELS),
                 settings.handshakeTimeout(),
-                settings.maxLoginBytes());
+                settings.maxLoginBytes(),
+                loginField == null ? null : CertificateField.valueOf(loginField.toUpperCase(Locale.ROOT)));
         AmqpProtocol amqp = new AmqpProtocol(context.engine(), context.gate(), options);
         return listener -> amqp;
     }

@@ -12,6 +12,7 @@ import dev.braidmq.engine.session.SocketStatus;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.net.Connection;
+import java.security.cert.X509Certificate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,7 +100,7 @@ final class Handshake {
                 out -> out.octet(0)
                         .octet(9)
                         .table(properties)
-                        .longString("PLAIN AMQPLAIN ANONYMOUS")
+                        .longString("PLAIN AMQPLAIN ANONYMOUS" + (offersExternal() ? " EXTERNAL" : ""))
                         .longString("en_US"));
     }
 
@@ -159,6 +160,9 @@ final class Handshake {
                         fields.getOrDefault("LOGIN", none).show(),
                         fields.getOrDefault("PASSWORD", none).show());
             }
+            case "EXTERNAL" -> {
+                return CompletableFuture.completedFuture(checkCertificate());
+            }
             case "ANONYMOUS" -> {
                 Optional<Principal> anonymous = protocol.engine.logins().anonymous(connection.isFromLoopback());
                 if (anonymous.isEmpty()) {
@@ -171,6 +175,26 @@ final class Handshake {
                         ReplyCode.COMMAND_INVALID,
                         "unknown authentication mechanism; use PLAIN, AMQPLAIN or ANONYMOUS");
         }
+    }
+
+    /** Some clients choose it over a password that they were given, so it is offered only where it was asked for. */
+    private boolean offersExternal() {
+        return protocol.options.loginField() != null
+                && connection.clientCertificate().isPresent();
+    }
+
+    private Optional<Principal> checkCertificate() {
+        CertificateField field = protocol.options.loginField();
+        Optional<X509Certificate> certificate = connection.clientCertificate();
+        if (field == null || certificate.isEmpty()) {
+            throw new AmqpException(
+                    ReplyCode.COMMAND_INVALID,
+                    "EXTERNAL needs a client certificate, and a broker with --tls-login-from");
+        }
+        return protocol.engine
+                .logins()
+                .logInByCertificate(
+                        field.in(certificate.get()).orElse(""), connection.isFromLoopback(), connection.log.origin());
     }
 
     private CompletableFuture<Optional<Principal>> check(String user, String password) {

@@ -8,7 +8,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.DefaultSaslConfig;
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.fixture.Http;
 import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.Server;
 import io.netty.pkitesting.CertificateBuilder;
@@ -16,6 +18,7 @@ import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import org.junit.jupiter.api.BeforeEach;
@@ -97,6 +100,29 @@ class TlsTest {
         factory.setPassword("wrong");
 
         assertThatThrownBy(() -> broker.client(factory)).isInstanceOf(AuthenticationFailureException.class);
+        factory.setSaslConfig(DefaultSaslConfig.EXTERNAL);
+        assertThatThrownBy(() -> broker.client(factory)).hasMessageContaining("No compatible authentication mechanism");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+                    distinguished_name | CN=cli\\,ent,EMAILADDRESS=a@shop.example,O=Caf\\C3\\A9=1
+                    common_name        | cli,ent
+                    uri                | spiffe://shop/client
+                    """)
+    void certificateLogsInTheUserThatItNames(String field, String user) throws Exception {
+        broker.set("tls-client-ca", write("ca.pem", authority.getCertificatePEM()))
+                .set("tls-login-from", field);
+        var factory = factory("TLSv1.3", authority);
+        factory.setSaslConfig(DefaultSaslConfig.EXTERNAL);
+        assertThatThrownBy(() -> broker.client(factory)).isInstanceOf(AuthenticationFailureException.class);
+
+        broker.http().put("/api/users/" + Http.escape(user), Map.of("password_hash", "", "tags", ""));
+        broker.http().permit(user, "/", ".*", ".*", ".*");
+        broker.client(factory);
+
+        assertThat(broker.http().get("/api/connections").findValuesAsText("user"))
+                .containsExactly(user);
     }
 
     @Test
@@ -151,7 +177,8 @@ class TlsTest {
         var keys = issuer == null
                 ? null
                 : new CertificateBuilder()
-                        .subject("CN=client")
+                        .subject("CN=cli\\,ent,EMAILADDRESS=a@shop.example,O=Café\\=1")
+                        .addSanUriName("spiffe://shop/client")
                         .addExtendedKeyUsageClientAuth()
                         .buildIssuedBy(issuer)
                         .toKeyManagerFactory()
