@@ -17,7 +17,7 @@ ENV XDG_CACHE_HOME=/var/cache BRAID_DATA_DIR=/var/lib/braid/data BRAID_BIND=0.0.
 RUN braid --share-classes
 
 VOLUME /var/lib/braid
-# AMQP, NSQ (TCP, HTTP, lookup), Redis, RocketMQ and the console.
-EXPOSE 5672 4150 4151 4161 6379 9876 15672
+# AMQP, NSQ (TCP, HTTP, lookup), Redis, RocketMQ and the console; then the ports for TLS.
+EXPOSE 5672 4150 4151 4161 6379 9876 15672 5671 4152 4162 6380 15671
 ENTRYPOINT ["braid"]
 CMD ["serve"]

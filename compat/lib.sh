@@ -25,6 +25,19 @@ need_command() {
     command -v "$1" >/dev/null || install_debian "$2"
 }
 
+# need_conda COMMAND PACKAGE: takes a program that Debian lacks from conda-forge, and puts it on the PATH.
+need_conda() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/braid-tools/$2
+    if [ ! -x "$prefix/bin/$1" ]; then
+        command -v "$1" >/dev/null && return
+        if ! micromamba create -q -y -p "$prefix" -c conda-forge "$2" >/dev/null; then
+            echo "cannot install $2 from conda-forge; install micromamba or $1 and run this again" >&2
+            return 1
+        fi
+    fi
+    PATH=$PATH:$prefix/bin
+}
+
 # make_maven_repository FOLDER: one that has nothing of Braid's, and borrows all else from the user's.
 make_maven_repository() {
     local folder

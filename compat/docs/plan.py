@@ -12,6 +12,7 @@ EXCLUDED = {
     r"bench/run|compat/cluster/full": "it runs for many minutes",
     r"sudo(edit)? ": "it needs root and systemd; the adoption suite runs what the package holds",
     r"(.* && )?docker ": "it needs Docker",
+    r"helm install|kubectl ": "it needs Kubernetes; the deploy suite runs what the chart renders",
     r"(?s).*10\.0\.0\.\d": "it needs several machines",
     r"braid perf amqp://USER@HOST": "it needs another machine",
     r"rabbitmqctl ": "it needs RabbitMQ",

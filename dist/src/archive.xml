@@ -25,6 +25,10 @@
       <source>../README.md</source>
       <fileMode>0644</fileMode>
     </file>
+    <file>
+      <source>${project.build.directory}/THIRD-PARTY.txt</source>
+      <fileMode>0644</fileMode>
+    </file>
   </files>
 
   <fileSets>
@@ -33,6 +37,16 @@
       <outputDirectory>docs</outputDirectory>
       <fileMode>0644</fileMode>
       <directoryMode>0755</directoryMode>
+    </fileSet>
+    <fileSet>
+      <directory>../deploy</directory>
+      <outputDirectory>deploy</outputDirectory>
+      <fileMode>0644</fileMode>
+      <directoryMode>0755</directoryMode>
+      <excludes>
+        <!-- Compose reads a password from there. -->
+        <exclude>**/.env</exclude>
+      </excludes>
     </fileSet>
   </fileSets>
 
@@ -49,6 +63,8 @@
     <dependencySet>
       <excludes>
         <exclude>dev.braidmq:braid-cli</exclude>
+        <!-- Only the compiler needs it. -->
+        <exclude>org.jetbrains:annotations</exclude>
       </excludes>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>

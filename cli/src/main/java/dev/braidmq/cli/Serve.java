@@ -5,6 +5,7 @@ import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.server.Server;
+import java.io.File;
 import java.io.PrintWriter;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
@@ -59,7 +60,10 @@ final class Serve implements Callable<Integer> {
         }
         CompletableFuture<Object> signal = Signals.first("TERM", "INT");
         CompletableFuture<Broker> started = new CompletableFuture<>();
-        Signals.on("HUP", () -> started.join().reload());
+        // Windows has no such signal.
+        if (File.separatorChar == '/') {
+            Signals.on("HUP", () -> started.join().reload());
+        }
         Broker broker;
         try {
             broker = Server.start(settings);
