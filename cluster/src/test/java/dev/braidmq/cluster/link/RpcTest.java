@@ -22,7 +22,8 @@ class RpcTest implements RpcServer.Service {
                         "TIMEOUT_NOW 3",
                         "SNAPSHOT_NEEDED 4",
                         "OPEN_SNAPSHOT 5",
-                        "READ_SNAPSHOT 6");
+                        "READ_SNAPSHOT 6",
+                        "FIGURES 7");
     }
 
     @Test
