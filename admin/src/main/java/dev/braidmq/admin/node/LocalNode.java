@@ -59,8 +59,8 @@ public record LocalNode(
     /** Returns all its figures, for another node. It blocks, so unlike the rest it is for another thread. */
     public byte[] figuresAsJson(Executor engineThread) throws IOException {
         try {
-            ObjectNode row = CompletableFuture.supplyAsync(this::figures, engineThread)
-                    .thenCompose(figures -> figures)
+            ObjectNode row = completedFuture(this)
+                    .thenComposeAsync(LocalNode::figures, engineThread)
                     .orTimeout(FIGURES_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                     .join();
             return Json.write(row.setAll(ProcessFigures.measure()));
