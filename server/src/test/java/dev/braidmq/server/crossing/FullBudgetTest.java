@@ -148,6 +148,4 @@ class FullBudgetTest extends WithAllClients {
                 .findFirst()
                 .orElseThrow();
     }
-
-    /** Returns all that the broker sends before it closes the connection. */
 }
