@@ -3,6 +3,7 @@ package dev.braidmq.engine.backlog;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.runtime.PendingRead;
 import dev.braidmq.engine.runtime.PendingReads;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Refusal;
 import java.io.IOException;
@@ -15,6 +16,7 @@ abstract class BacklogJob<T> implements PendingRead.Step<T> {
     final BacklogServices services;
     private @Nullable Task task;
     private @Nullable T result;
+    private Slice slice = Slice.counted();
 
     BacklogJob(BacklogServices services) {
         this.services = services;
@@ -47,6 +49,11 @@ abstract class BacklogJob<T> implements PendingRead.Step<T> {
         return outcome;
     }
 
+    /** Returns what the run at hand may do. */
+    final Slice slice() {
+        return slice;
+    }
+
     final void wake() {
         Objects.requireNonNull(task).wake();
     }
@@ -66,6 +73,7 @@ abstract class BacklogJob<T> implements PendingRead.Step<T> {
     @Override
     public final @Nullable T attempt(Task pending) throws IOException {
         task = pending;
+        slice = Slice.counted();
         work();
         return result;
     }

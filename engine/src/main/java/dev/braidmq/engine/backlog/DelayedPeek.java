@@ -4,7 +4,7 @@ import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.delay.TimerScan;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.Message;
-import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.store.SequenceReader;
@@ -76,7 +76,7 @@ final class DelayedPeek extends BacklogJob<Peek.Page> {
     private void lookOn() throws IOException {
         boolean hasAny =
                 targets.stream().anyMatch(target -> table.heldFor(target).count() > 0);
-        for (int steps = 0; steps < Task.ENTRY_SLICE && !selector.endsSlice(); steps++) {
+        for (; !slice().isOver(); slice().spend(Slice.LOOK)) {
             boolean atEnd = !hasAny || !scan.findNext();
             // A position does not say how many are yet to be skipped.
             if (atEnd || selector.hasLookedEnough() || (timerCount >= MAX_TIMERS && skipCount == 0)) {
@@ -124,7 +124,7 @@ final class DelayedPeek extends BacklogJob<Peek.Page> {
             }
         }
         scan.pass();
-        selector.looked(Math.max(timer.bodyBytes(), match == null ? 0 : match.bodyBytes()));
+        selector.looked(Math.max(timer.bodyBytes(), match == null ? 0 : match.bodyBytes()), slice());
         boolean goesOn = match == null
                 || viewer.view(
                         new Delivery(match, timer.timeMillis(), false, 0, true, null, 0), id, timer.deadlineMillis());

@@ -56,7 +56,7 @@ final class ListPeek extends BacklogJob<Peek.Page> {
         keys.begin(true);
         try {
             while (look()) {
-                if (selector.endsSlice()) {
+                if (slice().isOver()) {
                     postpone();
                     return;
                 }
@@ -91,7 +91,7 @@ final class ListPeek extends BacklogJob<Peek.Page> {
             return false;
         }
         index++;
-        selector.looked(item.sizeBytes());
+        selector.looked(item.sizeBytes(), slice());
         boolean goesOn = verdict == Selector.Verdict.NO_MATCH
                 || viewer.view(new Delivery(message, 0, false, 0, true, null, 0), id, false, null);
         if (!goesOn) {

@@ -7,7 +7,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Cursor;
-import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.undeliverable.UndeliverableNote;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.store.format.DamageException;
@@ -71,7 +71,7 @@ final class MailboxPeek extends BacklogJob<Peek.Page> {
     }
 
     private void lookOn() throws IOException {
-        for (int skipped = 0; ; ) {
+        while (true) {
             current = null;
             BacklogScan.Item item = scan.next();
             current = item;
@@ -86,7 +86,7 @@ final class MailboxPeek extends BacklogJob<Peek.Page> {
                 skipCount--;
                 scan.pass(item);
             }
-            if (selector.endsSlice() || ++skipped == Task.ENTRY_SLICE) {
+            if (slice().isOverAfter(Slice.LOOK)) {
                 postpone();
                 return;
             }
@@ -107,7 +107,7 @@ final class MailboxPeek extends BacklogJob<Peek.Page> {
             }
         }
         scan.pass(item);
-        selector.looked(Math.max(item.entry().bodyBytes(), match == null ? 0 : match.bodyBytes()));
+        selector.looked(Math.max(item.entry().bodyBytes(), match == null ? 0 : match.bodyBytes()), slice());
         Cursor cursor = item.lane().cursor;
         boolean goesOn = match == null
                 || viewer.view(

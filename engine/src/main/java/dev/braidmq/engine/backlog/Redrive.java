@@ -136,8 +136,8 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
                 skipped.merge(DAMAGED, 1L, Long::sum);
             }
             scan.pass(item);
-            selector.looked(item.entry().bodyBytes());
-            if (selector.endsSlice()) {
+            selector.looked(item.entry().bodyBytes(), slice());
+            if (slice().isOver()) {
                 postpone();
                 return;
             }

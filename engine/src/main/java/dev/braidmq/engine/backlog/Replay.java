@@ -4,7 +4,7 @@ import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.CursorChanges;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueDispatcher;
-import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.topic.Channel;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.SequenceReader;
@@ -124,7 +124,7 @@ final class Replay extends BacklogJob<Long> {
                             : from));
             part.offsets.removeAll(OffsetSet.of(part.cursor.endOffset(), Long.MAX_VALUE));
         }
-        for (int steps = 0; !(queue instanceof Channel); steps++) {
+        while (!(queue instanceof Channel)) {
             long offset = part.offsets.nextPresent(part.countedTo);
             if (offset == Long.MAX_VALUE) {
                 break;
@@ -139,7 +139,7 @@ final class Replay extends BacklogJob<Long> {
                 part.bodyBytes += entry.bodyBytes();
             }
             part.countedTo = offset + 1;
-            if (steps == Task.ENTRY_SLICE) {
+            if (slice().isOverAfter(Slice.LOOK)) {
                 postpone();
                 return false;
             }

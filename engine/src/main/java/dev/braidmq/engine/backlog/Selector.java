@@ -7,7 +7,7 @@ import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
-import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.undeliverable.UndeliverableNote;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
@@ -25,7 +25,9 @@ final class Selector {
     private static final long MAX_LOOKS = 200_000;
 
     private static final long MAX_LOOKED_BYTES = 256 << 20;
-    private static final long SLICE_BYTES = 1 << 20;
+
+    /** A slice goes through about 1 MiB of bodies. */
+    private static final int BYTES_PER_STEP = (1 << 20) / Slice.MAX_LOOKS;
 
     enum Verdict {
         MATCH,
@@ -47,8 +49,6 @@ final class Selector {
     private final int[] fallbacks;
 
     private long lookedBytes;
-    private long sliceLooks;
-    private long sliceBytes;
 
     Selector(MessageBlobs blobs, Selection selection, Runnable onLoaded) {
         this.blobs = blobs;
@@ -94,23 +94,15 @@ final class Selector {
         return matched == text.length ? Verdict.MATCH : Verdict.NO_MATCH;
     }
 
-    void looked(int bodyBytes) {
+    void looked(int bodyBytes, Slice slice) {
+        int searchedBytes = Math.min(bodyBytes, MAX_SEARCHED_BYTES);
         looks++;
-        lookedBytes += Math.min(bodyBytes, MAX_SEARCHED_BYTES);
+        lookedBytes += searchedBytes;
+        slice.spend(Math.max(Slice.DECISION, searchedBytes / BYTES_PER_STEP));
     }
 
     boolean hasLookedEnough() {
         return looks >= MAX_LOOKS || lookedBytes >= MAX_LOOKED_BYTES;
-    }
-
-    /** Whether it is time to give others a turn, in which case a new slice begins. */
-    boolean endsSlice() {
-        boolean ends = looks - sliceLooks >= Task.SLICE || lookedBytes - sliceBytes >= SLICE_BYTES;
-        if (ends) {
-            sliceLooks = looks;
-            sliceBytes = lookedBytes;
-        }
-        return ends;
     }
 
     private int advance(int matched, byte next) {

@@ -6,7 +6,7 @@ import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.Admission;
-import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.topic.SpreadChanges;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicRetention;
@@ -82,7 +82,7 @@ final class Spread extends BacklogJob<Long> {
             throw Refusal.precondition("nothing was spread, as "
                     + (offsets.exists() ? Admission.REFUSE_DISK_FULL.reason() : "the topic or the group was deleted"));
         }
-        for (int steps = 0; steps < Task.SLICE; steps++) {
+        for (; !slice().isOver(); slice().spend(Slice.DECISION)) {
             BacklogScan.Item item = beginStep() ? scan.next() : null;
             if (item == null && scan.hasEnded()) {
                 complete();

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.damage;
 
 import dev.braidmq.engine.delay.DamagedTimers;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
@@ -58,7 +59,7 @@ final class EntryTotals {
     /** Whether it has read all that it last found missing. If not, the task will be woken. */
     boolean catchUp() throws IOException {
         for (; !unread.isEmpty(); unread.remove()) {
-            if (readCount >= 4L * Task.ENTRY_SLICE) {
+            if (readCount >= 4L * Slice.MAX_LOOKS) {
                 task.postpone();
             } else if (read(unread.element())) {
                 continue;

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.damage;
 
 import dev.braidmq.engine.keyspace.DamagedValues;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.BlobReader;
 import dev.braidmq.store.SequenceReader;
@@ -104,8 +105,8 @@ final class HolderSearch extends Task implements DamagedValues.Visitor {
 
     /** Returns whether all have been inspected. If not, it will be woken. */
     private boolean inspectSome() {
-        for (int steps = 0; inspectedCount < linking.size(); inspectedCount++) {
-            if (steps++ == SLICE) {
+        for (Slice slice = Slice.counted(); inspectedCount < linking.size(); inspectedCount++) {
+            if (slice.isOverAfter(Slice.DECISION)) {
                 postpone();
                 return false;
             }
@@ -127,7 +128,7 @@ final class HolderSearch extends Task implements DamagedValues.Visitor {
 
     /** Takes a slice, and returns whether it can take another without waiting. */
     private boolean walkOn() {
-        for (int steps = 0; steps < ENTRY_SLICE; steps++) {
+        for (Slice slice = Slice.counted(); !slice.isOver(); slice.spend(Slice.LOOK)) {
             if (sequence != null && (offset = sequence.nextKept(offset)) < endOffset) {
                 if (!visitEntry(sequence)) {
                     return false;
@@ -137,7 +138,7 @@ final class HolderSearch extends Task implements DamagedValues.Visitor {
                 reader = null;
                 offset = 0;
                 endOffset = sequence.endOffset();
-            } else if (keys.visit(SLICE) || !linking.isEmpty()) {
+            } else if (keys.visit(Slice.MAX_DECISIONS) || !linking.isEmpty()) {
                 return true;
             } else {
                 hasEnded = true;

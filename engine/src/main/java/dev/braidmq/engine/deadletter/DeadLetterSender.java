@@ -7,6 +7,7 @@ import dev.braidmq.engine.queue.PriorityPicker;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.routing.MovesInReserve;
 import dev.braidmq.engine.runtime.Backoff;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.store.SequenceReader;
@@ -84,8 +85,8 @@ final class DeadLetterSender extends Task {
             return;
         }
         try {
-            for (int steps = 0; beginPublishStep() && step(); steps++) {
-                if (steps == SLICE) {
+            for (Slice slice = Slice.counted(); beginPublishStep() && step(); ) {
+                if (slice.isOverAfter(Slice.DECISION)) {
                     postpone();
                     break;
                 }

@@ -8,6 +8,7 @@ import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Destination;
@@ -128,7 +129,7 @@ public final class Delays extends Task {
         }
         Timers timers = table.timers;
         try {
-            for (int steps = 0; steps < SLICE; steps++) {
+            for (Slice slice = Slice.counted(); !slice.isOver(); slice.spend(Slice.DECISION)) {
                 Timers.Bucket bucket = timers.mostUrgent(nowMillis(), this::hasWork);
                 if (bucket == null) {
                     readers.clear();

@@ -2,6 +2,7 @@ package dev.braidmq.engine.delay;
 
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.format.DamageException;
@@ -71,7 +72,7 @@ final class TimerSweeper extends Task {
         buckets.clear();
         leaveBucket();
         if (table.size() > 0) {
-            wakeAfter(POLL_MILLIS + entriesRead / ENTRY_SLICE * REST_MILLIS_PER_SLICE);
+            wakeAfter(POLL_MILLIS + entriesRead / Slice.MAX_LOOKS * REST_MILLIS_PER_SLICE);
         } else {
             entriesRead = 0;
         }
@@ -84,7 +85,7 @@ final class TimerSweeper extends Task {
         OffsetSet dropped = new OffsetSet();
         long droppedBytes = 0;
         boolean isLoaded = true;
-        for (int read = 0; read < ENTRY_SLICE && isLoaded; read++) {
+        for (int read = 0; read < Slice.MAX_LOOKS && isLoaded; read++) {
             offset = sequence.nextKept(offset);
             if (offset >= sequence.endOffset()) {
                 buckets.remove();

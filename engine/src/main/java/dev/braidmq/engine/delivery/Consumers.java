@@ -8,6 +8,7 @@ import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.shares.FairShares;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** All of one session's consumers, in sets of {@link Leases}, and the credit that they share. */
 public final class Consumers {
     /** So many consumers and messages are let go of in a turn. The messages of one set go together, to keep their order. */
-    private static final int CLOSING_STEPS = 2 * Task.ENTRY_SLICE;
+    private static final int CLOSING_STEPS = 2 * Slice.MAX_LOOKS;
 
     /** A set of leases, and the protocol's channel that has it. */
     private static final int LEASES_BYTES = 1536;

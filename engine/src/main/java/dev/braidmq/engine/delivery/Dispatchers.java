@@ -5,6 +5,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Invariants;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.store.index.KeyedSet;
@@ -209,8 +210,10 @@ public final class Dispatchers implements Appender.Listener {
     }
 
     private void startDue() {
-        for (int count = 0; started.size() < MAX_STARTED && !due.isEmpty(); count++) {
-            if (count == Task.SLICE) {
+        for (Slice slice = Slice.counted();
+                started.size() < MAX_STARTED && !due.isEmpty();
+                slice.spend(Slice.DECISION)) {
+            if (slice.isOver()) {
                 starter.postpone();
                 return;
             }

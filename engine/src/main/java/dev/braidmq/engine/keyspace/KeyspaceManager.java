@@ -15,6 +15,7 @@ import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
@@ -153,7 +154,7 @@ public final class KeyspaceManager extends Task {
     @Override
     protected void run() {
         if (beginStep()) {
-            expireAt(expire(nowMillis(), SLICE));
+            expireAt(expire(nowMillis(), Slice.MAX_DECISIONS));
         }
     }
 

@@ -19,6 +19,7 @@ import dev.braidmq.engine.message.BodyVerifier;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Backoff;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Address;
@@ -176,7 +177,7 @@ final class LinkRunner extends Task implements Consumer {
             keys.select(source.database());
             waiter = keys.watches().await(List.of(key), KeyType.LIST, ready -> wake());
         }
-        for (int steps = 0; steps < SLICE; steps++) {
+        for (Slice slice = Slice.counted(); !slice.isOver(); slice.spend(Slice.DECISION)) {
             if (closed || !beginPublishStep() || !keys.run(true, () -> moveOldest(key))) {
                 return;
             }

@@ -3,6 +3,7 @@ package dev.braidmq.engine.partition;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.PendingRead;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.topic.KeyIndex;
 import dev.braidmq.engine.topic.Topic;
@@ -61,8 +62,8 @@ final class KeySearch implements PendingRead.Step<List<TopicMessage>> {
     /** Returns whether the search is over. */
     private boolean scan(Sequence bucket, SequenceReader entries, Task pending) throws IOException {
         long first = bucket.nextKept(0);
-        for (int steps = 0; above > first && found.size() < query.limit(); above--, steps++) {
-            if (steps == Task.ENTRY_SLICE) {
+        for (Slice slice = Slice.counted(); above > first && found.size() < query.limit(); above--) {
+            if (slice.isOverAfter(Slice.LOOK)) {
                 pending.postpone();
                 return false;
             }

@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.topic.FenceCursor;
 import dev.braidmq.engine.topic.Topic;
@@ -150,7 +151,9 @@ public final class PartitionReader {
         long offset = partition.nextKept(Math.max(from, floor()));
         long end = readableOffset();
         try {
-            for (int steps = 0; steps < Task.ENTRY_SLICE && offset < end && pass(offset, taker); steps++) {
+            for (Slice slice = Slice.counted();
+                    !slice.isOver() && offset < end && pass(offset, taker);
+                    slice.spend(Slice.LOOK)) {
                 offset = partition.nextKept(offset + 1);
             }
         } catch (IOException e) {

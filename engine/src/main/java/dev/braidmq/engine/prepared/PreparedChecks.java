@@ -5,6 +5,7 @@ import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.topic.PreparedEntries;
 import dev.braidmq.engine.topic.Topic;
@@ -148,8 +149,8 @@ public final class PreparedChecks {
                 lastSweepMillis = Math.min(
                         lastSweepMillis, sweepMillis - (sweepUptimeMillis - lastSweepUptimeMillis) + DRIFT_MILLIS);
             }
-            for (int steps = 0; (offset = sequence.nextKept(offset)) < sequence.endOffset(); offset++, steps++) {
-                if (steps == SLICE) {
+            for (Slice slice = Slice.counted(); (offset = sequence.nextKept(offset)) < sequence.endOffset(); offset++) {
+                if (slice.isOverAfter(Slice.DECISION)) {
                     postpone();
                     return;
                 }

@@ -2,6 +2,7 @@ package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -54,7 +55,7 @@ public final class AbandonedQueues extends Task {
     }
 
     private void deleteSome(Set<Queue> owned) {
-        for (int count = 0; count < SLICE && !owned.isEmpty(); count++) {
+        for (Slice slice = Slice.counted(); !slice.isOver() && !owned.isEmpty(); slice.spend(Slice.DECISION)) {
             Queue queue = owned.iterator().next();
             if (queue.isDeleted()) {
                 exclusive.forget(queue);

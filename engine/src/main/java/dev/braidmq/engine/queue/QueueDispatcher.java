@@ -10,6 +10,7 @@ import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Refusal;
@@ -211,8 +212,8 @@ public class QueueDispatcher extends Dispatcher {
             readingFor = null;
         }
         try {
-            for (int steps = 0; !queue.isDeleted() && beginStep() && step(); steps++) {
-                if (steps == SLICE) {
+            for (Slice slice = Slice.counted(); !queue.isDeleted() && beginStep() && step(); ) {
+                if (slice.isOverAfter(Slice.DECISION)) {
                     postpone();
                     break;
                 }

@@ -2,6 +2,7 @@ package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.format.DamageException;
@@ -88,7 +89,7 @@ public final class QueueRetention extends Task {
                 wakeAt(Math.max(expiryMillis, nowMillis() + PERIOD_MILLIS));
                 break;
             }
-            if (old.size() == ENTRY_SLICE) {
+            if (old.size() == Slice.MAX_LOOKS) {
                 postpone();
                 break;
             }

@@ -8,15 +8,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Work that the {@link Scheduler} runs when it is woken. Each run does a bounded amount, and may find nothing to do.
+ * Work that the {@link Scheduler} runs when it is woken. Each run does a {@link Slice} at most, and may find nothing to do.
  */
 public abstract class Task {
-    /** How many messages one run deals with before others get their turn. */
-    public static final int SLICE = 512;
-
-    /** Likewise for entries whose messages are not read. */
-    public static final int ENTRY_SLICE = 16 * SLICE;
-
     /** How long it waits to try again what it could not read, since nothing else may come to wake it. */
     public static final long RETRY_MILLIS = 10_000;
 

@@ -2,6 +2,7 @@ package dev.braidmq.engine.topic;
 
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.index.Entry;
@@ -72,7 +73,7 @@ final class KeyTrimmer extends Task {
         long offset = first;
         boolean done = true;
         for (; offset < sequence.endOffset(); offset = sequence.nextKept(offset + 1)) {
-            if (offset - first >= ENTRY_SLICE) {
+            if (offset - first >= Slice.MAX_LOOKS) {
                 postpone();
                 done = false;
                 break;

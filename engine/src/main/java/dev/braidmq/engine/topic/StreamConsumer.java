@@ -6,6 +6,7 @@ import dev.braidmq.engine.message.BodyReader;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Refusal;
@@ -115,9 +116,9 @@ final class StreamConsumer extends Task {
         }
         subscription.diskAnswered();
         try {
-            for (int steps = 0, idle = 0;
-                    idle < readings.size() && subscription.isActive() && subscription.hasCredit(); ) {
-                if (steps == SLICE) {
+            Slice slice = Slice.counted();
+            for (int idle = 0; idle < readings.size() && subscription.isActive() && subscription.hasCredit(); ) {
+                if (slice.isOver()) {
                     postpone();
                     return;
                 }
@@ -133,7 +134,7 @@ final class StreamConsumer extends Task {
                 }
                 turn = (turn + 1) % readings.size();
                 idle = step == Step.AT_END ? idle + 1 : 0;
-                steps += step == Step.AT_END ? 0 : 1;
+                slice.spend(step == Step.AT_END ? 0 : Slice.DECISION);
             }
         } catch (IOException e) {
             subscription.fail(e);

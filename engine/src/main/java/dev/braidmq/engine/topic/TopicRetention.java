@@ -1,6 +1,7 @@
 package dev.braidmq.engine.topic;
 
 import dev.braidmq.engine.runtime.Recorder;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.DropReason;
@@ -142,7 +143,7 @@ public final class TopicRetention {
                 task.wakeAt(expiryMillis);
                 break;
             }
-            if (trimmed.size() == Task.SLICE) {
+            if (trimmed.size() == Slice.MAX_DECISIONS) {
                 task.postpone();
                 break;
             }

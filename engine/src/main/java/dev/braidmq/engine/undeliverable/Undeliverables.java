@@ -8,6 +8,7 @@ import dev.braidmq.engine.queue.CursorProgress;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
+import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
@@ -125,8 +126,8 @@ public final class Undeliverables {
         @Override
         protected void run() {
             try {
-                for (int steps = 0; isCurrent() && beginStep() && dropOldest(); steps++) {
-                    if (steps == SLICE) {
+                for (Slice slice = Slice.counted(); isCurrent() && beginStep() && dropOldest(); ) {
+                    if (slice.isOverAfter(Slice.DECISION)) {
                         postpone();
                         return;
                     }
