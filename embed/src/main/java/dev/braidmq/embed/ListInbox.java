@@ -191,7 +191,7 @@ final class ListInbox extends Inbox {
         if (body != null) {
             give(body, 1);
         } else {
-            waiter = requireNonNull(keys).await(List.of(list), KeyType.LIST, key -> {
+            waiter = requireNonNull(keys).watches().await(List.of(list), KeyType.LIST, key -> {
                 stopWaiting();
                 resume();
             });
