@@ -91,15 +91,20 @@ final class Replies {
         return true;
     }
 
-    /** A client that has been sent nothing for a while and still has much unsent is not reading. */
+    /**
+     * A client that has been sent nothing for a while and still has much unsent is not reading. One that takes more of a
+     * spilled reply is, however long the whole takes.
+     */
     private void watchForHoarding() {
         if (hoardingCheck == null && !closed && holdsMuch()) {
             long sendsBefore = sendCount;
+            long sentBytesBefore = connection.outbox().sent().total();
             hoardingCheck = connection.schedule(HOARDING_TIMEOUT, () -> {
                 hoardingCheck = null;
                 boolean isInTheWay =
                         isSpilling() || connection.outbox().roomBytes() < server.options.maxExchangeBytes();
-                if (holdsMuch() && sendCount == sendsBefore && isInTheWay) {
+                boolean hasRead = connection.outbox().sent().total() != sentBytesBefore;
+                if (holdsMuch() && sendCount == sendsBefore && !hasRead && isInTheWay) {
                     connection.drop("it does not read its replies, and other clients need the room");
                 } else {
                     watchForHoarding();

@@ -25,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class PubSubCommands {
     private static final int MAX_NAME_BYTES = 64 << 10;
 
+    /** The most that a message takes besides its pattern, channel and payload. */
+    private static final int FRAMING_BYTES = 64;
+
     private PubSubCommands() {}
 
     public static void addTo(CommandTable table) {
@@ -108,7 +111,8 @@ public final class PubSubCommands {
         Outbox outbox = subscriber.connection.outbox();
         long backlogBytes =
                 Math.min(subscriber.server.options.maxExchangeBytes(), outbox.unsentBytes() + outbox.roomBytes());
-        if (outbox.unsentBytes() + publish.bytes(2).length > backlogBytes) {
+        int nameBytes = publish.bytes(1).length + (pattern == null ? 0 : pattern.length());
+        if (outbox.unsentBytes() + FRAMING_BYTES + nameBytes + publish.bytes(2).length > backlogBytes) {
             subscriber.connection.drop("the subscriber is more than " + backlogBytes + " bytes behind");
             return false;
         }

@@ -50,4 +50,19 @@ class PubSubTest extends WithRedis {
         publisher.expect("PUBSUB NUMSUB c", "[c :1]");
         assertThat(slow.rest().length()).isLessThan(32 * MIB);
     }
+
+    @Test
+    void namesOfChannelsCountTowardsHowFarASubscriberIsBehind() throws Exception {
+        for (int i = 0; i < 4; i++) {
+            connectSlowReader().expect("PSUBSCRIBE *", "[psubscribe * :1]");
+        }
+        var publisher = connect();
+        var channel = "c".repeat(MIB / 16);
+
+        for (int i = 0; i < 48 * 16; i++) {
+            assertThat(publisher.ask("PUBLISH", channel, "x")).startsWith(":");
+        }
+
+        assertThat(publisher.ask("PUBLISH", channel, "x")).isEqualTo(":0");
+    }
 }
