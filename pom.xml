@@ -36,8 +36,17 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- Tests are short, and the optimising compiler would take more of two cores than it gives back. -->
-    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!--
+      Tests are short, and the optimising compiler would take more of two cores than it gives back. So nothing is profiled
+      for it or reaches its thresholds, except SHA-512, with which it hashes a password three times as fast.
+    -->
+    <argLine>
+      -XX:+UseSerialGC -XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions
+      -XX:-C1ProfileBranches -XX:-C1ProfileCalls -XX:-C1ProfileCheckcasts -XX:-C1ProfileInlinedCalls -XX:-C1ProfileVirtualCalls
+      -XX:Tier4InvocationThreshold=2000000000 -XX:Tier4MinInvocationThreshold=2000000000
+      -XX:Tier4CompileThreshold=2000000000 -XX:Tier4BackEdgeThreshold=2000000000
+      -XX:CompileCommand=quiet -XX:CompileCommand=CompileThresholdScaling,sun.security.provider.SHA5::*,0.00001
+    </argLine>
     <luajava.version>4.0.2</luajava.version>
     <zstd.version>1.5.7-28</zstd.version>
     <errorprone.options>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.braidmq</errorprone.options>
@@ -323,6 +332,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <systemPropertyVariables>
+              <!-- Without the digit before it, Maven would resolve this to nothing before Surefire sees it. -->
+              <fork>1${surefire.forkNumber}</fork>
+            </systemPropertyVariables>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <forkedProcessTimeoutInSeconds>900</forkedProcessTimeoutInSeconds>

@@ -15,6 +15,8 @@
   <properties>
     <!-- bin/braid sets this to compile: it stops there, so that it needs nothing from any module's tests. -->
     <libraries.phase>prepare-package</libraries.phase>
+    <!-- Much of these tests' time is spent waiting for brokers to start and stop. -->
+    <forkCount>2</forkCount>
   </properties>
 
   <dependencies>

@@ -12,6 +12,12 @@
   <artifactId>braid-engine</artifactId>
   <description>Routing, queues, topics, timers and users, in terms of no protocol.</description>
 
+  <properties>
+    <!-- Nearly every module waits for this one. The simulator takes half of its time, so that comes first. -->
+    <forkCount>2</forkCount>
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.braidmq</groupId>

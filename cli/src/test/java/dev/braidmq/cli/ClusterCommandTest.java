@@ -6,11 +6,13 @@ import dev.braidmq.broker.Broker;
 import dev.braidmq.broker.Release;
 import dev.braidmq.server.Server;
 import java.io.IOException;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -24,8 +26,8 @@ class ClusterCommandTest extends WithCommands {
     @Test
     @Timeout(120)
     void aClusterMovesFromOneNodeToAnother() throws Exception {
-        String first = "n1=" + freeAddress();
-        String second = "n2=" + freeAddress();
+        String first = "n1=" + freeAddress(20_000);
+        String second = "n2=" + freeAddress(25_000);
         try (Broker n1 = node("n1", first);
                 Broker n2 = node("n2", first + "," + second)) {
             variables.put(
@@ -80,9 +82,14 @@ class ClusterCommandTest extends WithCommands {
         return Server.start(Server.SETTINGS.of(settings));
     }
 
-    private static String freeAddress() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return "127.0.0.1:" + free.getLocalPort();
+    /** It lies below the ports that the kernel gives out, one of which another test could get before the node starts. */
+    private static String freeAddress(int fromPort) throws IOException {
+        for (int port = new Random().nextInt(fromPort, fromPort + 4000); ; port++) {
+            try (ServerSocket free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return "127.0.0.1:" + free.getLocalPort();
+            } catch (BindException taken) {
+                assertThat(port).isLessThan(fromPort + 4999);
+            }
         }
     }
 }

@@ -66,10 +66,12 @@ public final class Links {
         return clock;
     }
 
-    public void listen(Network network, InetSocketAddress address, int maxLinks, Acceptor acceptor) throws IOException {
+    /** Returns the address that it listens on. */
+    public InetSocketAddress listen(Network network, InetSocketAddress address, int maxLinks, Acceptor acceptor)
+            throws IOException {
         LinkTls tls = credentials.tls();
         Tls always = tls != null && tls.isForAll() ? tls.answering() : null;
-        network.listen(address, always, new ConnectionLimit(maxLinks), (channel, overLimit) -> {
+        return network.listen(address, always, new ConnectionLimit(maxLinks), (channel, overLimit) -> {
             if (overLimit) {
                 channel.close();
             } else {

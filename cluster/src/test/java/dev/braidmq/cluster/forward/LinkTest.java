@@ -14,7 +14,6 @@ import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.BlockingQueue;
@@ -35,16 +34,14 @@ class LinkTest {
 
     @BeforeEach
     void listenAsTheLeader() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = new InetSocketAddress(InetAddress.getLoopbackAddress(), free.getLocalPort());
-        }
         Links links = links("n1", SECRET, 7);
         ConnectionLimit limit = new ConnectionLimit(10);
         ClientPorts ports = new ClientPorts(network, links, new OnlyAmqp(), null, listener -> limit, false);
-        links.listen(network, port, 10, (from, purpose) -> {
-            purpose.number();
-            return ports.receive(from, purpose);
-        });
+        port = links.listen(
+                network, new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 10, (from, purpose) -> {
+                    purpose.number();
+                    return ports.receive(from, purpose);
+                });
     }
 
     @AfterEach

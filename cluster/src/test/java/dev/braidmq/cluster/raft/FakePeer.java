@@ -13,7 +13,6 @@ import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -37,12 +36,10 @@ final class FakePeer implements RaftContext, RpcServer.Service, AutoCloseable {
     private final ExecutorService calls = Executors.newCachedThreadPool();
 
     FakePeer() throws IOException {
-        InetSocketAddress address;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = new InetSocketAddress(InetAddress.getLoopbackAddress(), free.getLocalPort());
-        }
+        InetSocketAddress anyPort = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        InetSocketAddress address = linksOf("n2")
+                .listen(network, anyPort, 10, (from, purpose) -> link -> RpcServer.serve(link, this, calls));
         voter = new Voter("n2~2", "127.0.0.1:" + address.getPort());
-        linksOf("n2").listen(network, address, 10, (from, purpose) -> link -> RpcServer.serve(link, this, calls));
     }
 
     @Override
