@@ -29,6 +29,7 @@ public record ClusterStatus(
      *
      * @param voting whether it counts towards a majority, as one with a new data folder does only once it has caught up
      * @param logAddress where its committed log ends, as last heard; with the checksum it identifies that log
+     * @param isLowOnSpace whether it answers, and says that its disk has less free space than it wants
      * @param version that of its release, which is null, as the formats are, for a node that does not answer
      */
     public record Row(
@@ -39,6 +40,7 @@ public record ClusterStatus(
             long logAddress,
             int logChecksum,
             long lagBytes,
+            boolean isLowOnSpace,
             @Nullable String version,
             @Nullable FormatRange formats) {}
 
@@ -78,6 +80,7 @@ public record ClusterStatus(
                     has.address(),
                     has.checksum(),
                     end - has.address(),
+                    report != null && report.progress().isLowOnSpace(),
                     report == null ? null : report.version(),
                     report == null ? null : report.formats()));
             term = report != null && member.name().equals(leader) ? report.term() : term;

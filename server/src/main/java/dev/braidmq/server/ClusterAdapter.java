@@ -25,6 +25,7 @@ record ClusterAdapter(Supplier<Cluster> cluster) implements ClusterControl {
                         row.logAddress(),
                         row.logChecksum(),
                         row.lagBytes(),
+                        row.isLowOnSpace(),
                         releaseOf(row)))
                 .toList();
         return new View(

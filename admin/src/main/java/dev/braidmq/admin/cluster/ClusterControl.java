@@ -1,5 +1,6 @@
 package dev.braidmq.admin.cluster;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -10,14 +11,20 @@ public interface ClusterControl {
     record View(
             String node, long clusterId, @Nullable String leader, long term, int formatLevel, List<Member> members) {
 
-        /** Says which members would not help to make a majority now. */
+        /** Says which members would not help to make a majority now, and which of the others are low on disk space. */
         public List<String> problems() {
-            return members.stream()
-                    .filter(member -> !member.voting() || !member.replicates())
-                    .map(member -> "the cluster's node " + member.name()
-                            + (member.isReachable() ? " has yet to catch up" : " is down or unreachable")
-                            + "; see braid cluster status")
-                    .toList();
+            List<String> problems = new ArrayList<>();
+            for (Member member : members) {
+                String subject = "the cluster's node " + member.name();
+                if (!member.voting() || !member.replicates()) {
+                    problems.add(subject + (member.isReachable() ? " has yet to catch up" : " is down or unreachable")
+                            + "; see braid cluster status");
+                }
+                if (member.isLowOnSpace() && !member.name().equals(node)) {
+                    problems.add(subject + " is low on disk space; free some there, or it will fall behind");
+                }
+            }
+            return problems;
         }
     }
 
@@ -30,6 +37,7 @@ public interface ClusterControl {
             long logAddress,
             int logChecksum,
             long lagBytes,
+            boolean isLowOnSpace,
             @Nullable Release release) {
 
         /** Whether it keeps up with the log, as opposed to being away, starting or taking a copy. */

@@ -43,7 +43,10 @@ final class TenantJson {
 
     /** RabbitMQ's files have these within "metadata", its API has them beside it, and "undefined" stands for no type. */
     static VhostSettings.Update vhostUpdate(Form form) {
-        Form metadata = new Form(form.fields().path("metadata"));
+        return vhostUpdate(form, new Form(form.fields().path("metadata")));
+    }
+
+    private static VhostSettings.Update vhostUpdate(Form form, Form metadata) {
         Function<String, Form> holder = field -> metadata.has(field) ? metadata : form;
         String type = holder.apply(DEFAULT_QUEUE_TYPE).text(DEFAULT_QUEUE_TYPE, form.text("defaultqueuetype", ""));
         Limits limits = limits(form, "limits", Limit.OF_VHOST);
@@ -55,6 +58,11 @@ final class TenantJson {
                         ? Boolean.valueOf(holder.apply(PROTECTED).flag(PROTECTED, false))
                         : null,
                 limits.isEmpty() ? null : limits);
+    }
+
+    /** Reads a PUT. One that sends back what a GET gave has each setting twice, and it is the outer one that was edited. */
+    static VhostSettings.Update vhostUpdateOfRequest(Form form) {
+        return vhostUpdate(form).then(vhostUpdate(form, new Form(Json.object())));
     }
 
     /** Returns what RabbitMQ has for a vhost and Braid lacks, as far as a request asks for it. */

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.broker.fixture.Http;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What narrows a tenant's access comes through an import and an export, and what widens it is said. */
 class TenantImportTest extends WithApi {
@@ -106,6 +109,21 @@ class TenantImportTest extends WithApi {
                     .isEqualTo(400);
         }
         assertThat(api().status("/api/users/ann")).isEqualTo(404);
+    }
+
+    @Test
+    void aVhostAtItsQueueLimitRefusesAnImportButNotAStart(@TempDir Path files) throws Exception {
+        var file = Files.writeString(files.resolve("definitions.json"), "{\"queues\": [{\"name\": \"defined\"}]}");
+        api().put("/api/vhost-limits/%2F/max-queues", Map.of("value", 1));
+        client.queue("own");
+
+        assertThat(api().send("POST", "/api/definitions", Files.readAllBytes(file))
+                        .refusal())
+                .contains("its max-queues is 1");
+        broker.set("definitions", file);
+        restart();
+
+        assertThat(column(api().get("/api/queues"), "name")).containsExactly("defined", "own");
     }
 
     private JsonNode load(String file) throws IOException {

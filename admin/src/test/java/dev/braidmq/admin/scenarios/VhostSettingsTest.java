@@ -1,7 +1,9 @@
 package dev.braidmq.admin.scenarios;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -19,6 +21,17 @@ class VhostSettingsTest extends WithApi {
         assertThat(fields(api().get("/api/vhosts/shop"), SETTINGS)).isEqualTo("Buys b quorum");
         assertThat(refused.refusal()).startsWith("400 the default queue type cannot be 'quorm'");
         assertThat(api().status("/api/vhosts/other")).isEqualTo(404);
+    }
+
+    @Test
+    void whatAGetGaveCanBeEditedAndSentBack() throws Exception {
+        api().put("/api/vhosts/shop", Map.of("description", "Sells", "tags", "a, b"));
+        var row = (ObjectNode) api().get("/api/vhosts/shop");
+
+        row.put("description", "Buys").put("default_queue_type", "quorum");
+        api().send("PUT", "/api/vhosts/shop", row.toString().getBytes(UTF_8));
+
+        assertThat(fields(api().get("/api/vhosts/shop"), SETTINGS)).isEqualTo("Buys b quorum");
     }
 
     @Test

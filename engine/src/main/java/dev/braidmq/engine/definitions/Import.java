@@ -64,9 +64,9 @@ final class Import {
     }
 
     /** Returns the plan, or refuses it for a cycle or a limit. Any client can change those, so they are checked as it is recorded. */
-    ImportPlan finish() {
+    ImportPlan finish(boolean isStart) {
         routing.requireNoCycle();
-        plan.vhosts.forEach(this::checkQueueLimit);
+        plan.vhosts.forEach((name, vhost) -> checkQueueLimit(name, vhost, isStart));
         return plan;
     }
 
@@ -121,15 +121,15 @@ final class Import {
 
     /**
      * A limit that was there before refuses the import. One that it brings does not, since a vhost may have been given
-     * a limit below what it had.
+     * a limit below what it had. Nor does any at a start, which a tenant could then prevent by filling their vhost.
      */
-    private void checkQueueLimit(String name, PlannedVhost vhost) {
+    private void checkQueueLimit(String name, PlannedVhost vhost, boolean isStart) {
         long limit = vhost.settings.limits().of(Limit.MAX_QUEUES);
         long added = vhost.newQueueCount();
         long total = vhost.current().queueCount() + added;
         if (added == 0 || total <= limit) {
             return;
-        } else if (!vhost.bringsLimits) {
+        } else if (!vhost.bringsLimits && !isStart) {
             throw new Refusal(
                     Refusal.Kind.LIMIT_REACHED,
                     "vhost '" + name + "' would have " + total + " queues, and its max-queues is " + limit

@@ -84,7 +84,7 @@ public final class Importer {
         rules.requireAdministratorAfter(definitions.users());
         Import whole = new Import(this, definitions, by);
         whole.advance(Slice.endless());
-        ImportPlan plan = requireRoom(whole.finish());
+        ImportPlan plan = requireRoom(whole.finish(true));
         CompletableFuture<Void> unused = record(definitions, plan, by);
         plan.vhosts
                 .keySet()
@@ -188,7 +188,7 @@ public final class Importer {
                 postpone();
                 return null;
             }
-            return requireRoom(attempt.finish());
+            return requireRoom(attempt.finish(false));
         }
     }
 }
