@@ -75,6 +75,10 @@ final class AccessSections {
         if (!vhosts.getOrDefault(name, update).equals(update)) {
             file.note("vhost '" + name + "'", "it is defined twice, and the last word on each setting counts");
         }
+        VhostSettings.Update outer = TenantJson.vhostUpdateOfRequest(form);
+        if (!outer.then(update).equals(outer)) {
+            file.skip("a setting of vhost '" + name + "'", "its 'metadata' has another value, which counts");
+        }
         vhosts.merge(name, update, VhostSettings.Update::then);
         TenantJson.ignoredOfVhost(form)
                 .forEach(field -> file.skip("'" + field + "' of vhost '" + name + "'", "Braid has no such setting"));

@@ -112,6 +112,20 @@ class TenantImportTest extends WithApi {
     }
 
     @Test
+    void aLostPasswordAndAnOverruledSettingAreReported() throws Exception {
+        load(FILE);
+
+        var report = load("""
+                {"users": [{"name": "ann", "limits": {"max-channels": 3}}],
+                 "vhosts": [{"name": "shop", "description": "edited", "metadata": {"description": "exported"}}]}
+                """);
+
+        assertThat(remarks(report, "notes")).containsExactly("user 'ann': they had a password, and now have none");
+        assertThat(remarks(report, "skipped"))
+                .containsExactly("a setting of vhost 'shop': its 'metadata' has another value, which counts");
+    }
+
+    @Test
     void aVhostAtItsQueueLimitRefusesAnImportButNotAStart(@TempDir Path files) throws Exception {
         var file = Files.writeString(files.resolve("definitions.json"), "{\"queues\": [{\"name\": \"defined\"}]}");
         api().put("/api/vhost-limits/%2F/max-queues", Map.of("value", 1));

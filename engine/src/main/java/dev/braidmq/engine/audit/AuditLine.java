@@ -3,6 +3,7 @@ package dev.braidmq.engine.audit;
 import dev.braidmq.engine.value.Text;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,7 +20,9 @@ final class AuditLine {
 
     private static final int MAX_VALUE_CHARS = 600;
     private static final Pattern PLAIN = Pattern.compile("[\\w./:@%-]+");
-    private static final Pattern URI_CREDENTIALS = Pattern.compile("://[^/\\s]*(@|$)");
+    private static final Pattern URI_CREDENTIALS = Pattern.compile("://[^/\\s]*@");
+    private static final Pattern CUT_URI = Pattern.compile("://[^/\\s]*$");
+    private static final Set<String> NAMES = Set.of("name", "vhost", "in");
 
     private static final Pattern INVISIBLE = Pattern.compile("\\p{Cf}");
 
@@ -38,9 +41,11 @@ final class AuditLine {
                 : loggerOf(action).isInfoEnabled();
     }
 
-    /** Adds a pair. A change of rights is given whole, or padding could hide what it grants. */
+    /** Adds a pair. A change of rights is given whole but for its names' credentials, or padding could hide what it grants. */
     AuditLine with(String field, String value) {
-        fields.put(field, visible(action.limit == Action.Limit.NONE ? value : shortened(value)));
+        boolean isWhole = action.limit == Action.Limit.NONE;
+        String kept = isWhole ? value : shortened(value);
+        fields.put(field, visible(isWhole && !NAMES.contains(field) ? kept : masked(kept)));
         return this;
     }
 
@@ -69,14 +74,16 @@ final class AuditLine {
         return action.isOfAConnection() ? CONNECTIONS : AUDIT;
     }
 
-    /** People paste a URI where a name belongs. One that is cut may have lost the end of its password. */
+    /** A URI that is cut may have lost the end of its password, and the sign that it was one. */
     private static String shortened(String value) {
-        boolean isLong = value.length() > MAX_VALUE_CHARS;
-        String kept = isLong ? value.substring(0, MAX_VALUE_CHARS) : value;
-        return URI_CREDENTIALS
-                        .matcher(kept)
-                        .replaceAll(found -> isLong || !found.group(1).isEmpty() ? "://***$1" : "$0")
-                + (isLong ? "..." : "");
+        return value.length() <= MAX_VALUE_CHARS
+                ? value
+                : CUT_URI.matcher(value.substring(0, MAX_VALUE_CHARS)).replaceAll("://***") + "...";
+    }
+
+    /** People paste a URI where a name belongs. */
+    private static String masked(String value) {
+        return URI_CREDENTIALS.matcher(value).replaceAll("://***@");
     }
 
     /** Besides control characters, it spells out those that hide or reorder text, as one name could pass for another. */

@@ -73,6 +73,9 @@ final class UserImport {
         if (former != null && !former.tags().containsAll(user.tags())) {
             plan.note(subject, "the tags go from " + former.tags() + " to " + user.tags());
         }
+        if (former != null && former.password() != null && user.password() == null) {
+            plan.note(subject, "they had a password, and now have none");
+        }
         if (rules.isOpenedBy(List.of(user))) {
             plan.note(subject, "the password is guest, so this host's clients no longer need credentials");
         }

@@ -104,9 +104,11 @@ class AuditTrailTest {
         actor("ann").did(Action.LINK.named("amqp://ann:hunter2@host/shop"));
         actor("ann").did(Action.LINK.named("x".repeat(582) + "amqp://ann:hunter2-and-more@host"));
         actor("ann").did(Action.LINK.named("amqp://host"));
+        actor("ann").did(Action.LINK.named("amqp://ann:hunter2@host:5672"));
+        actor("ann").in("amqp://ann:hunter2@host").did(Action.VHOST_CREATE.event());
 
         List<String> lines = log.take();
-        assertThat(lines).noneMatch(line -> line.contains("hunter"));
+        assertThat(lines).hasSize(5).noneMatch(line -> line.contains("hunter"));
         assertThat(lines.get(0)).endsWith("name=\"amqp://***@host/shop\"");
         assertThat(lines.get(1)).endsWith("amqp://***...\"");
         assertThat(lines.get(2)).endsWith("name=amqp://host");
