@@ -83,8 +83,8 @@ final class VhostRoutes {
 
     /** As in RabbitMQ, whoever makes a vhost may use it, unless their rights come from a token. */
     private Response put(Request request) {
-        boolean isNew =
-                engine.vhosts().set(request.name("vhost"), TenantJson.vhostUpdateOfRequest(request.body()), request.actor());
+        boolean isNew = engine.vhosts()
+                .set(request.name("vhost"), TenantJson.vhostUpdateOfRequest(request.body()), request.actor());
         if (isNew && request.principal().token() == null) {
             engine.users().grant(request.name("vhost"), request.user(), Permission.ALL, request.actor());
         }

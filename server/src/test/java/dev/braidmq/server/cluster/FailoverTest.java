@@ -172,8 +172,10 @@ class FailoverTest {
         eventually(() -> assertThat(full.http().status("/health/caught-up")).isEqualTo(503));
         assertThat(full.http().status("/health")).isEqualTo(503);
         assertThat(full.http().send("GET", "/health", null).body()).contains("low on disk space");
-        eventually(() -> assertThat(
-                        leader.http().get("/api/braid/v1/status").get("problems").toString())
+        eventually(() -> assertThat(leader.http()
+                        .get("/api/braid/v1/status")
+                        .get("problems")
+                        .toString())
                 .contains("node " + full.name + " is low on disk space"));
         eventually(() -> assertThat(ratisBytes(leader)).isLessThan(128 << 20));
 
@@ -185,8 +187,10 @@ class FailoverTest {
         for (Node node : cluster.all()) {
             eventually(() -> assertThat(node.http().status("/health/caught-up")).isEqualTo(200));
         }
-        eventually(() -> assertThat(
-                        leader.http().get("/api/braid/v1/status").get("problems").toString())
+        eventually(() -> assertThat(leader.http()
+                        .get("/api/braid/v1/status")
+                        .get("problems")
+                        .toString())
                 .doesNotContain("low on disk space"));
         cluster.handTo(full);
 
