@@ -93,9 +93,14 @@ public final class WatchedFiles<T> implements Renewable {
         }
     }
 
+    /** A pipe is left alone, since it gives its bytes only once and may then block. */
     private static String digestOf(List<Path> files) {
         StringBuilder digests = new StringBuilder();
         for (Path file : files) {
+            if (!Files.isRegularFile(file)) {
+                digests.append('-');
+                continue;
+            }
             try {
                 byte[] digest = MessageDigest.getInstance("SHA-256").digest(read(file));
                 digests.append(HexFormat.of().formatHex(digest));

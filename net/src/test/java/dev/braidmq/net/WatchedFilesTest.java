@@ -1,5 +1,6 @@
 package dev.braidmq.net;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -7,6 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 class WatchedFilesTest {
@@ -45,6 +49,25 @@ class WatchedFilesTest {
         pair.poll();
         pair.poll();
         assertThat(pair.isStale()).isFalse();
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aPipeIsReadOnlyOnce() throws Exception {
+        Path pipe = folder.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+        Process writer = new ProcessBuilder("sh", "-c", "printf key >\"$0\"", pipe.toString()).start();
+        try {
+            var key = new WatchedFiles<>("the key", List.of(pipe), () -> WatchedFiles.read(pipe));
+            key.poll();
+            key.poll();
+
+            assertThat(key.current()).asString(UTF_8).isEqualTo("key");
+        } finally {
+            writer.destroy();
+        }
     }
 
     private WatchedFiles<String> watchPair() throws IOException {
