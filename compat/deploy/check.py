@@ -52,6 +52,7 @@ def the_chart_refuses_what_would_not_work() -> None:
         "username": {"auth": {"username": "guest"}},
         "settings.amqp-port": {"settings": {"amqp-port": 5673}},
         "settings.default-pass": {"settings": {"default-pass": "in the open"}},
+        "settings.tls-cert": {"settings": {"tls-cert": "/mnt/tls.crt", "tls-key": "/mnt/tls.key"}},
         "tls.existingSecret": {"replicas": 3, "tls": {"betweenNodes": True}},
         "serviceMonitor.existingSecret": {"serviceMonitor": {"enabled": True}},
     }

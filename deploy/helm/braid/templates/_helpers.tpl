@@ -74,7 +74,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end -}}
 {{- $all := dict "advertise" (include "braid.host" .) -}}
 {{- range $name, $value := .Values.settings -}}
-{{- if or (hasKey $own $name) (has $name (list "default-pass" "node-id" "cluster")) -}}
+{{- if or (hasKey $own $name) (has $name (list "default-pass" "node-id" "cluster" "tls-cert" "tls-key")) -}}
 {{- fail (printf "settings.%s is set by the chart; see values.yaml for the value that governs it" $name) -}}
 {{- end -}}
 {{- /* Helm reads every number as a float, and would write a large one with an exponent. */ -}}
