@@ -96,7 +96,7 @@ final class ConnectionRoutes {
     private static Connections.Filter chosen(Request request) {
         Connections.Filter visible = request.visibleConnections();
         return (vhost, user, peer) -> visible.accepts(vhost, user, peer)
-                && (!request.names("user") || user.equals(request.name("user")))
+                && (!request.names("user") || user.name().equals(request.name("user")))
                 && (!request.names("connection") || peer.name().equals(request.name("connection")));
     }
 
@@ -114,8 +114,11 @@ final class ConnectionRoutes {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED, "only an administrator may close another user's connections");
         }
+        Connections.Filter chosen = chosen(request);
+        boolean closesAll = request.has(ADMINISTRATOR);
         connections.close(
-                chosen(request),
+                (vhost, user, peer) ->
+                        chosen.accepts(vhost, user, peer) && (closesAll || user.isSameUserAs(request.principal())),
                 request.call().headers().get("x-reason", "Closed via management plugin"),
                 request.actor());
         return Response.done();

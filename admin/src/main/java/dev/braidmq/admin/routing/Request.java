@@ -118,7 +118,7 @@ public final class Request {
     public Connections.Filter visibleConnections() {
         Set<String> vhosts = Set.copyOf(vhosts());
         boolean seesAll = has(MONITORING);
-        return (vhost, user, peer) -> vhosts.contains(vhost) && (seesAll || user.equals(user()));
+        return (vhost, user, peer) -> vhosts.contains(vhost) && (seesAll || user.isSameUserAs(principal()));
     }
 
     /** Opens a session in the path's vhost, where the user's permissions apply. The caller closes it. */

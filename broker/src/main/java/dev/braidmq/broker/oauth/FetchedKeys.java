@@ -87,7 +87,8 @@ final class FetchedKeys implements IssuerKeys, Renewable {
 
     private void fetch() {
         try {
-            fetched(KeySets.parse(download(), "its answer", false), null);
+            List<JWK> next = KeySets.parse(download(), "its answer", false);
+            fetched(next, next.isEmpty() ? KeySets.hasNoKey("its answer") : null);
         } catch (IOException | RuntimeException e) {
             fetched(keys, e);
         }

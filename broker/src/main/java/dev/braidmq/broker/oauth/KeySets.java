@@ -17,7 +17,7 @@ final class KeySets {
     private KeySets() {}
 
     /**
-     * Returns the keys that can check a signature.
+     * Returns the keys that can check a signature. There may be none, as when the issuer has withdrawn its only one.
      *
      * @param takesSecrets whether a shared secret counts, which it must not where anyone can read it
      */
@@ -29,15 +29,15 @@ final class KeySets {
             throw new IOException(
                     source + " is not a JSON Web Key Set in UTF-8; give what the issuer's jwks_uri serves", e);
         }
-        List<JWK> usable = keys.stream()
+        return keys.stream()
                 .filter(key -> key.getKeyUse() == null || key.getKeyUse().equals(KeyUse.SIGNATURE))
                 .filter(key -> key instanceof RSAKey
                         || key instanceof ECKey
                         || (takesSecrets && key instanceof OctetSequenceKey))
                 .toList();
-        if (usable.isEmpty()) {
-            throw new IOException(source + " has no RSA or EC key for signatures; give the issuer one");
-        }
-        return usable;
+    }
+
+    static IOException hasNoKey(Object source) {
+        return new IOException(source + " has no RSA or EC key for signatures; give the issuer one");
     }
 }

@@ -62,6 +62,9 @@ public final class TokenSetup {
                 Path path = Path.of(source);
                 WatchedFiles<List<JWK>> file = new WatchedFiles<>(
                         "the keys for tokens", List.of(path), () -> KeySets.parse(WatchedFiles.read(path), path, true));
+                if (file.current().isEmpty()) {
+                    throw KeySets.hasNoKey(path);
+                }
                 watcher.accept(file);
                 keys = file::current;
             }

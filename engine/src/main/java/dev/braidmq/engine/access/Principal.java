@@ -44,6 +44,11 @@ public final class Principal {
         return name;
     }
 
+    /** Whether another is the same user. A token's bearer is not the stored user who has that name. */
+    public boolean isSameUserAs(Principal other) {
+        return name.equals(other.name) && (token == null) == (other.token == null);
+    }
+
     /** Returns the token that all its rights come from, if it logged in with one. */
     public @Nullable Token token() {
         return token;

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.session;
 
+import dev.braidmq.engine.access.Principal;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.audit.Actor;
@@ -25,7 +26,7 @@ public final class Connections {
 
     /** Chooses connections, which is how a user sees only those that they may. */
     public interface Filter {
-        boolean accepts(String vhost, String user, Peer peer);
+        boolean accepts(String vhost, Principal user, Peer peer);
     }
 
     private record Client(Session session, Peer peer) {}
@@ -121,8 +122,7 @@ public final class Connections {
         for (Session session : sessions.all()) {
             Peer peer = session.peer;
             if (peer != null
-                    && filter.accepts(
-                            session.vhostName(), session.rights().principal().name(), peer)) {
+                    && filter.accepts(session.vhostName(), session.rights().principal(), peer)) {
                 clients.add(new Client(session, peer));
             }
         }

@@ -27,6 +27,7 @@ final class Issuer implements AutoCloseable {
     final HttpServer server;
     volatile ECKey key = newKey();
     volatile int status = 200;
+    volatile boolean hasWithdrawnKey;
 
     /** It serves HTTPS if it has a certificate. */
     Issuer(SSLContext tls) throws Exception {
@@ -36,7 +37,9 @@ final class Issuer implements AutoCloseable {
             secure.setHttpsConfigurator(new HttpsConfigurator(tls));
         }
         server.createContext("/keys", exchange -> {
-            byte[] body = new JWKSet(key).toString().getBytes(UTF_8);
+            byte[] body = (hasWithdrawnKey ? new JWKSet() : new JWKSet(key))
+                    .toString()
+                    .getBytes(UTF_8);
             int answer = status;
             fetches.incrementAndGet();
             exchange.sendResponseHeaders(answer, body.length);

@@ -105,6 +105,29 @@ class TokenTest {
     }
 
     @Test
+    void aBearerDoesNotOwnTheConnectionsOfAStoredUserWithItsName() throws Exception {
+        Client stored = broker.client();
+        String token = issuer.sign(claims(MANAGER).subject("guest"));
+        Http monitor =
+                broker.http("", issuer.sign(claims("braid.tag:monitoring").subject("guest")));
+        int port = broker.address("redis").getPort();
+
+        try (var ofStored = new Jedis("127.0.0.1", port);
+                var ofBearer = new Jedis("127.0.0.1", port)) {
+            ofStored.auth("guest", "guest");
+            ofBearer.auth(token);
+            assertThat(ofBearer.clientList().lines()).hasSize(1);
+            assertThat(broker.http("", token).get("/api/connections")).hasSize(1);
+
+            monitor.delete("/api/connections/username/guest");
+
+            assertThat(monitor.get("/api/connections")).hasSize(2);
+            assertThat(ofStored.ping()).isEqualTo("PONG");
+            assertThat(stored.hasExchange("amq.direct")).isTrue();
+        }
+    }
+
+    @Test
     void aTokenThatIsNotTheIssuersForThisBrokerNowIsRefused() throws Exception {
         broker.set("oauth2-issuer", "test");
         Instant now = broker.clock().instant();
@@ -220,6 +243,14 @@ class TokenTest {
         issuer.status = 200;
         broker.advance(Duration.ofMinutes(5));
         eventually(() -> assertThat(statusAsBearer(second)).isEqualTo(401));
+
+        String last = issuer.sign(claims(MANAGER));
+        assertThat(statusAsBearer(last)).isEqualTo(200);
+        issuer.hasWithdrawnKey = true;
+        eventually(() -> {
+            broker.running().reload();
+            assertThat(statusAsBearer(last)).isEqualTo(401);
+        });
     }
 
     @Test
@@ -254,12 +285,18 @@ class TokenTest {
         broker.set("oauth2-jwks", file).set("oauth2-scope-prefix", "none");
         assertThatThrownBy(() -> Server.start(broker.settings()).close())
                 .hasMessageContaining(file + " is not a JSON Web Key Set");
+        Files.writeString(file, new JWKSet().toString());
+        assertThatThrownBy(() -> Server.start(broker.settings()).close())
+                .hasMessageContaining(file + " has no RSA or EC key");
 
         Files.writeString(file, "\ufeff" + new JWKSet(List.of(issuer.key, rsa)));
 
-        assertThat(statusAsBearer(
-                        Issuer.sign(claims("tag:management"), JWSAlgorithm.RS256, "rsa", new RSASSASigner(secret))))
-                .isEqualTo(200);
+        String token = Issuer.sign(claims("tag:management"), JWSAlgorithm.RS256, "rsa", new RSASSASigner(secret));
+        assertThat(statusAsBearer(token)).isEqualTo(200);
+
+        Files.writeString(file, new JWKSet().toString());
+        broker.running().reload();
+        eventually(() -> assertThat(statusAsBearer(token)).isEqualTo(401));
     }
 
     private JWTClaimsSet.Builder claims(String scope) {

@@ -180,8 +180,7 @@ public final class ClientCommands {
         Client asker = call.client;
         boolean reachesAll = asker.server.engine.logins().hasTag(asker.principal(), User.ADMINISTRATOR);
         return asker.vhostClients().clients.values().stream()
-                .filter(client -> reachesAll
-                        || client.principal().name().equals(asker.principal().name()))
+                .filter(client -> reachesAll || client.principal().isSameUserAs(asker.principal()))
                 .filter(filter)
                 .toList();
     }
