@@ -7,11 +7,13 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.security.KeyStoreException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.Executor;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** The server's side of TLS, for any listener. A renewed certificate serves the connections that come after it. */
@@ -45,7 +47,15 @@ public final class Tls {
             if (clientCa != null) {
                 builder.trustManager(PemFiles.certificates(clientCa));
             }
-            return new Identity(builder.build(), chain[0].getNotAfter().toInstant());
+            try {
+                return new Identity(builder.build(), chain[0].getNotAfter().toInstant());
+            } catch (SSLException e) {
+                if (e.getCause() instanceof KeyStoreException) {
+                    throw new IOException(
+                            certificate + " is not a chain; give the server's certificate, then each issuer once", e);
+                }
+                throw e;
+            }
         });
         return new Tls(identity, handshakes, clientCa != null);
     }

@@ -61,6 +61,15 @@ class PemFilesTest {
         assertThatThrownBy(() -> PemFiles.certificates(file)).hasMessageContaining("block without an end");
     }
 
+    @Test
+    void aChainThatRepeatsACertificateIsNamed() throws Exception {
+        String one = Files.readString(KEYS.resolve("ec.crt"));
+        Path file = Files.writeString(folder.resolve("chain"), one + one);
+
+        assertThatThrownBy(() -> Tls.read(file, KEYS.resolve("ec-pkcs8.pem"), null, null, Runnable::run))
+                .hasMessageContaining(file + " is not a chain");
+    }
+
     private static PrivateKey key(String kind, Path file, String password) throws IOException {
         return PemFiles.keyFor(PemFiles.certificates(KEYS.resolve(kind + ".crt"))[0], file, password);
     }
