@@ -81,6 +81,9 @@ public final class TokenSetup {
             if (url.getHost() == null || !SAFE_URL.matcher(text).matches()) {
                 throw new IOException(wayOut);
             }
+            if (url.getRawUserInfo() != null) {
+                throw new IOException("--oauth2-jwks is fetched without a login; take the user out of its URL");
+            }
             return url;
         } catch (URISyntaxException e) {
             throw new IOException(wayOut, e);

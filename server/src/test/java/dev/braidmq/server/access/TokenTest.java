@@ -272,6 +272,15 @@ class TokenTest {
     }
 
     @Test
+    void keysUrlWithALoginStopsTheStart() {
+        broker.set("oauth2-jwks", "https://ann:secret@127.0.0.1:1/keys");
+
+        assertThatThrownBy(broker::running)
+                .hasMessageContaining("take the user out")
+                .hasMessageNotContaining("secret");
+    }
+
+    @Test
     void keysComeFromAFile() throws Exception {
         // Making an RSA key would take longer than all the rest.
         String pem = Files.readString(Path.of("../net/src/test/resources/keys/rsa-pkcs8.pem"));
