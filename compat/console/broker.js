@@ -1,7 +1,9 @@
 // The broker under test, as its other clients reach it.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import { open, readdir } from 'node:fs/promises';
 import { connect } from 'node:net';
+import { join } from 'node:path';
 import amqplib from 'amqplib';
 
 export const ORIGIN = `http://127.0.0.1:${process.env.HTTP_PORT}`;
@@ -39,6 +41,24 @@ export async function withAmqp(work, name = 'checks') {
   } finally {
     await connection.close();
   }
+}
+
+/**
+ * Changes one byte of a text in the broker's log.
+ * @param {string} text
+ */
+export async function damage(text) {
+  const folder = join(String(process.env.SCRATCH), 'data');
+  for (const name of (await readdir(folder)).filter((each) => each.endsWith('.seg'))) {
+    const file = await open(join(folder, name), 'r+');
+    const position = (await file.readFile()).indexOf(text);
+    if (position >= 0) {
+      await file.write('?', position);
+      return file.close();
+    }
+    await file.close();
+  }
+  assert.fail(`no segment holds ${text}`);
 }
 
 /** A member of a RocketMQ group, as far as joining it and keeping its offset in partition 0. */

@@ -1,6 +1,6 @@
 // What is stuck, why, and mending it.
 import assert from 'node:assert/strict';
-import { call, depthOf, Member, OWN, withAmqp } from './broker.js';
+import { call, damage, depthOf, Member, OWN, withAmqp } from './broker.js';
 
 /** @type {import('./visitor.js').Checks} */
 export const mending = {
@@ -97,6 +97,32 @@ export const mending = {
     await visitor.sees('Purged 30 delayed messages');
     assert.deepEqual(await call('GET', `${OWN}/delayed/%2F`), []);
     await call('DELETE', '/api/exchanges/%2F/reminders');
+  },
+
+  async 'gives up a damaged message, after which its queue goes on'(visitor) {
+    await withAmqp(async (channel) => {
+      await channel.assertQueue('scratched');
+      channel.sendToQueue('scratched', Buffer.from('a message that will be damaged'));
+      await channel.waitForConfirms();
+      await damage('will be damaged');
+      // These push it out of memory.
+      for (let number = 0; number < 24; number++) {
+        channel.sendToQueue('scratched', Buffer.alloc(1 << 20));
+      }
+      await channel.waitForConfirms();
+    });
+    await assert.rejects(call('POST', '/api/queues/%2F/scratched/get', { count: 1, ackmode: 'ack_requeue_true', encoding: 'auto' }), /damaged/);
+    await visitor.open('/', /./);
+    const problem = visitor.page.getByRole('listitem').filter({ hasText: "queue 'scratched'" });
+    await problem.getByRole('button', { name: 'Give up' }).click();
+    await visitor.sees(/This drops 1 message from queue 'scratched'/, visitor.dialog);
+    await visitor.confirm('Give up');
+    await visitor.sees('Dropped 1 message');
+    await problem.waitFor({ state: 'detached' });
+    assert.equal(await depthOf('scratched'), 24);
+    const next = await withAmqp((channel) => channel.get('scratched', { noAck: true }));
+    assert.equal(next && next.content.length, 1 << 20);
+    await call('DELETE', '/api/queues/%2F/scratched');
   },
 
   async 'replays a group, and warns when its members differ'(visitor) {

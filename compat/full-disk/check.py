@@ -15,6 +15,7 @@ from typing import Any, Callable, Iterator
 import pika
 
 BRAID = Path(__file__).resolve().parents[2] / "bin" / "braid"
+BULLMQ = Path(__file__).resolve().parents[1] / "jobs" / "bullmq_backlog.js"
 QUEUE = "orders"
 BODY_BYTES = 100_000
 PATIENCE_SECONDS = 90
@@ -145,11 +146,27 @@ def a_disk_filled_by_another_program_loses_nothing(disk: Path) -> None:
         consume(broker, range(80, confirmed + 300))
 
 
+def bullmq(broker: Broker, mode: str) -> None:
+    command = ["node", str(BULLMQ), str(broker.ports["redis"]), mode]
+    assert subprocess.run(command, timeout=2 * PATIENCE_SECONDS).returncode == 0, f"BullMQ's {mode} failed"
+
+
+def bullmq_drains_a_queue_in_the_reserve(disk: Path) -> None:
+    with running(disk / "data", "64MiB") as broker:
+        wait_until("the spares are written", lambda: len(list(disk.glob("data/spare-*.free"))) >= 3)
+        bullmq(broker, "build")
+        (disk / "filler").write_bytes(bytes(shutil.disk_usage(disk).free - (16 << 20)))
+        wait_until("only the reserve is left", lambda: "kept for consuming" in broker.problems())
+        bullmq(broker, "drain")
+        assert "kept for consuming" in broker.problems()
+
+
 def main(disk: Path) -> int:
     checks = [
         draining_lifts_the_watermark,
         draining_frees_a_disk_that_has_no_watermark,
         a_disk_filled_by_another_program_loses_nothing,
+        bullmq_drains_a_queue_in_the_reserve,
     ]
     failed = 0
     for check in checks:

@@ -64,7 +64,7 @@ public final class Engines {
                 settings.consumerTimeout().toMillis(),
                 EngineOptions.DEFAULT_PART_BYTES,
                 setup.keyspaceBytes(),
-                heapPlan(),
+                heapPlan(replicated),
                 new UndeliverableLimits(settings.undeliverableMaxAge().toMillis(), settings.undeliverableMaxBytes()),
                 release.extras());
         Environment environment = new Environment(
@@ -79,8 +79,8 @@ public final class Engines {
         return new Engine(options, environment, listener);
     }
 
-    private HeapPlan heapPlan() {
-        HeapPlan plan = HeapPlan.ofThisJvm();
+    private HeapPlan heapPlan(boolean replicated) {
+        HeapPlan plan = HeapPlan.ofThisJvm(replicated);
         Long wantedBytes = settings.memoryBudgetBytes();
         if (wantedBytes != null && wantedBytes > plan.budgetBytes()) {
             LOG.warn(

@@ -333,6 +333,10 @@ public final class Engine implements Closeable {
         if (budgetProblem != null) {
             problems.add(budgetProblem);
         }
+        String importProblem = features.importer.problem();
+        if (importProblem != null) {
+            problems.add(importProblem);
+        }
         String keysProblem = features.keyspace.budgetProblem();
         if (keysProblem != null) {
             problems.add("Redis writes are refused, as " + keysProblem);

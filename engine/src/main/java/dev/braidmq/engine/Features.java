@@ -189,7 +189,7 @@ final class Features {
         dispatchers = new Dispatchers(scheduler, budget, this::newDispatcher);
         appender = new Appender(recorder, clock, dialects, statistics, budget, dispatchers);
         policies = new Policies(recorder, budget, scheduler, state.policies(), destinations, dispatchers);
-        delays = new Delays(scheduler, recorder, state.delays(), blobs, appender, this::routeDelayed);
+        delays = new Delays(scheduler, recorder, state.delays(), blobs, appender, new DelayRouter());
 
         // Routing and dead letters.
         progress = new CursorProgress(recorder, scheduler, statistics, dispatchers);
@@ -438,8 +438,16 @@ final class Features {
         return new TopicDispatcher(forTopicDispatchers, (Topic) mailbox);
     }
 
-    private boolean routeDelayed(Destination exchange, Message message, Entry logged) {
-        return enqueuer.routeDelayed(exchange, message, logged);
+    private final class DelayRouter implements Delays.Router {
+        @Override
+        public boolean waitsForSpace(Destination exchange) {
+            return enqueuer.waitsForSpace(exchange);
+        }
+
+        @Override
+        public void routeDelayed(Destination exchange, Message message, Entry logged) {
+            enqueuer.routeDelayed(exchange, message, logged);
+        }
     }
 
     private void deadLetterOverflow(Queue full, Message message) {

@@ -54,7 +54,7 @@ final class EngineRig implements EngineLoop, Engine.Listener, CommitLog {
                 LEASE_TIMEOUT_MILLIS,
                 PART_BYTES,
                 KEYSPACE_BYTES,
-                HeapPlan.ofThisJvm(),
+                HeapPlan.ofThisJvm(false),
                 new UndeliverableLimits(LEASE_TIMEOUT_MILLIS, KEYSPACE_BYTES),
                 List.of());
         this.engine = new Engine(

@@ -113,10 +113,10 @@ record Checkpoint(
         });
     }
 
-    /** Verifies a file, and reads all but its records. */
-    static Checkpoint read(Folder folder, String name) throws IOException {
+    /** Verifies a file, and reads what marking needs of it. */
+    static Checkpoint readRoots(Folder folder, String name) throws IOException {
         try (CheckpointReader reader = new CheckpointReader(folder, name)) {
-            return reader.readHead();
+            return reader.readRoots();
         }
     }
 

@@ -6,6 +6,8 @@ import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
+import dev.braidmq.store.index.Entry;
+import dev.braidmq.store.index.Page;
 import dev.braidmq.store.index.SequenceImage;
 import dev.braidmq.store.index.SequenceImages;
 import dev.braidmq.store.log.BlobRef;
@@ -50,17 +52,51 @@ final class CheckpointReader implements Closeable {
 
     /** Verifies the whole file, and then reads all that comes before the records. */
     Checkpoint readHead() throws IOException {
+        return readHead(false);
+    }
+
+    /** Does the same for marking. The blobs of tails are listed as held, which takes a quarter of the memory. */
+    Checkpoint readRoots() throws IOException {
+        return readHead(true);
+    }
+
+    private Checkpoint readHead(boolean holdsTails) throws IOException {
         long number = folder.readHeader(file, name, FileKind.CHECKPOINT);
         verifyChecksum();
         if (number != FileKind.number(name)) {
             throw folder.damage(name, "its header says that it is checkpoint " + number);
         }
-        return new Checkpoint(
-                number,
-                next(in -> new LogPosition(in.number(), in.number(), in.integer(), (int) in.number())),
-                list(in -> new BlobRef(in.number(), in.integer())),
-                list(in -> new Held(new BlobRef(in.number(), in.integer()), in.flag())),
-                fill(new SequenceImages(), SequenceImage::read));
+        LogPosition position = next(in -> new LogPosition(in.number(), in.number(), in.integer(), (int) in.number()));
+        List<BlobRef> pins = fill(new ArrayList<>(), in -> new BlobRef(in.number(), in.integer()));
+        List<Held> held = fill(new HeldBlobs(), in -> new Held(new BlobRef(in.number(), in.integer()), in.flag()));
+        List<SequenceImage> sequences = new SequenceImages();
+        for (int left = next(FieldReader::integer); left > 0; left--) {
+            SequenceImage image = next(SequenceImage::read);
+            if (!holdsTails) {
+                sequences.add(image);
+                continue;
+            }
+            holdTail(image, held);
+            if (!image.pages().isEmpty()) {
+                sequences.add(image.withoutTail());
+            }
+        }
+        return new Checkpoint(number, position, pins, held, sequences);
+    }
+
+    private static void holdTail(SequenceImage image, List<Held> held) {
+        Page.Resident tail = image.tail();
+        if (tail == null) {
+            return;
+        }
+        for (long offset = image.released().nextAbsent(tail.firstOffset());
+                offset < tail.endOffset();
+                offset = image.released().nextAbsent(offset + 1)) {
+            Entry entry = tail.entry(offset);
+            if (!entry.blob().equals(BlobRef.NONE)) {
+                held.add(new Held(entry.blob(), entry.hasLinks()));
+            }
+        }
     }
 
     /** Reads the rest, after {@link #readHead}. */
@@ -91,10 +127,6 @@ final class CheckpointReader implements Closeable {
         if (!file.read(fieldsEnd, Integer.BYTES).equals(expected)) {
             throw folder.damage(name, "it fails its checksum");
         }
-    }
-
-    private <T> List<T> list(Function<FieldReader, T> item) throws IOException {
-        return fill(new ArrayList<>(), item);
     }
 
     private <T> List<T> fill(List<T> items, Function<FieldReader, T> item) throws IOException {

@@ -1,12 +1,10 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.disk.DiskFullException;
-import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
-import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.IndexWriter;
 import dev.braidmq.store.index.Page;
 import dev.braidmq.store.space.CheckpointRoom;
@@ -37,7 +35,7 @@ final class Checkpoints {
      * The result of a checkpoint.
      *
      * @param older the checkpoint before it, which is now the oldest that recovery may need
-     * @param retiredFiles whether pages left index files, which only a later checkpoint can delete
+     * @param retiredFiles whether pages left index files, which only a later checkpoint can delete, or may yet at another try
      */
     record Written(
             List<IndexWriter.Written> pages, @Nullable Kept older, long sizeBytes, boolean retiredFiles) {}
@@ -46,9 +44,10 @@ final class Checkpoints {
     private final StoreOptions options;
     private final Damaged.Handler onDamage;
     private final Problems problems;
-    private final Set<Long> damagedIndexFiles = new HashSet<>();
+
     private @Nullable Kept newest;
     private @Nullable Kept held;
+    private boolean metPassingError;
 
     Checkpoints(
             Folder folder, StoreOptions options, Damaged.Handler onDamage, Problems problems, @Nullable Kept newest) {
@@ -74,6 +73,7 @@ final class Checkpoints {
     Written write(Checkpoint frozen, List<? extends Recordable> records, Set<Long> indexFilesBeingMarked)
             throws IOException {
         Set<Long> retired = filesToRetire(frozen);
+        metPassingError = false;
         IndexWriter.Result index = new IndexWriter(folder, frozen.number(), retired::contains, this::report)
                 .write(folder, frozen.sequences());
         Checkpoint checkpoint = frozen.withSequences(index.images()).holding(records);
@@ -88,8 +88,8 @@ final class Checkpoints {
         Kept older = newest;
         Kept written = Kept.of(checkpoint);
         newest = written;
-        // Only a page that cannot be read stays in a retired file. Trying it again might never end.
-        retired.stream().filter(written.indexFiles::contains).forEach(damagedIndexFiles::add);
+        // A damaged page stays in its file. It is tried again by later checkpoints, but is no reason for one.
+        boolean retiredFiles = metPassingError || !written.indexFiles.containsAll(retired);
         Set<Long> needed = new HashSet<>(indexFilesBeingMarked);
         needed.addAll(written.indexFiles);
         needed.addAll(held == null ? Set.of() : held.indexFiles);
@@ -105,7 +105,7 @@ final class Checkpoints {
                 folder.disk().delete(name);
             }
         }
-        return new Written(index.written(), older, folder.disk().sizeBytes(written.fileName), !retired.isEmpty());
+        return new Written(index.written(), older, folder.disk().sizeBytes(written.fileName), retiredFiles);
     }
 
     /**
@@ -124,29 +124,34 @@ final class Checkpoints {
         return deleted;
     }
 
-    /** Measures the checkpoints that a folder has. */
-    static CheckpointRoom roomIn(Folder folder, Index index) throws IOException {
+    /** Measures the checkpoints that a folder has, and what the next will add. */
+    static CheckpointRoom roomIn(Recovery recovered) throws IOException {
+        Folder folder = recovered.folder();
         long newestBytes = 0;
         long olderBytes = 0;
         for (String name : FileKind.CHECKPOINT.among(folder.disk().list())) {
             olderBytes = newestBytes;
             newestBytes = folder.disk().sizeBytes(name);
         }
-        return new CheckpointRoom(index, newestBytes, olderBytes);
+        CheckpointRoom room = new CheckpointRoom(recovered.index(), newestBytes, olderBytes);
+        room.recorded(recovered.replayedBytes());
+        return room;
     }
 
-    private void report(long sequenceId, Page.Stored page, IOException failure) throws DamageException {
-        if (failure instanceof DamageException cause) {
-            onDamage.handle(new Damaged.InPage(sequenceId, page), cause);
-        } else {
-            problems.report(failure);
+    private void report(long sequenceId, Page.Stored page, IOException failure) {
+        Damaged what = new Damaged.InPage(sequenceId, page);
+        try {
+            onDamage.handle(what, onDamage.asDamage(what, failure));
+        } catch (IOException passing) {
+            metPassingError = true;
+            problems.report(passing);
         }
     }
 
     /** Picks index files that are mostly dead, or small and many, up to a bound on the bytes to copy. */
     private Set<Long> filesToRetire(Checkpoint frozen) throws IOException {
         Map<Long, Long> use = frozen.indexFileUse();
-        use.keySet().removeAll(damagedIndexFiles);
+
         Map<Long, Long> waste = frozen.indexFileWaste();
         long smallBytes = options.segmentBytes() / 16;
         boolean mergeSmall =

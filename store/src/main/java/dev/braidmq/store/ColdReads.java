@@ -12,6 +12,7 @@ import dev.braidmq.store.log.LogTail;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -47,6 +48,7 @@ final class ColdReads {
     private final ArrayDeque<Supplier<Runnable>> waiting = new ArrayDeque<>();
 
     private int running;
+    private boolean probing;
     private long lastWindowId;
     private long blockingBytes;
 
@@ -125,8 +127,7 @@ final class ColdReads {
             pages.put(page, loaded);
             return loaded;
         } catch (IOException e) {
-            report(new Damaged.InPage(sequenceId, (Page.Stored) page), e);
-            throw e;
+            throw report(new Damaged.InPage(sequenceId, (Page.Stored) page), e);
         }
     }
 
@@ -160,12 +161,30 @@ final class ColdReads {
         });
     }
 
+    /** Reads again, one at a time, what has given I/O errors. Whoever needs it finds it damaged if they have not passed. */
+    void tick() {
+        List<Damaged> suspects = damage.badSectors.tick();
+        if (!probing && !suspects.isEmpty()) {
+            probe(suspects.iterator());
+        }
+    }
+
+    private void probe(Iterator<Damaged> suspects) {
+        probing = suspects.hasNext();
+        if (probing) {
+            readAgain(suspects.next(), judged -> probe(suspects));
+        }
+    }
+
     void readAgain(Damaged what, Consumer<@Nullable IOException> then) {
         Consumer<@Nullable Failure> done = failure -> {
-            if (failure != null && failure.cause instanceof DamageException cause) {
+            IOException judged = failure == null ? null : damage.badSectors.failed(what, failure.cause);
+            if (judged == null) {
+                damage.badSectors.wasRead(what);
+            } else if (judged instanceof DamageException cause) {
                 damage.confirm(what, cause);
             }
-            then.accept(failure == null ? null : failure.cause);
+            then.accept(judged);
         };
         if (what instanceof Damaged.InPage in) {
             load(in.page(), done);
@@ -194,17 +213,19 @@ final class ColdReads {
      */
     private void throwIfFailed(Damaged what, Object wanted, @Nullable Failure failure) throws IOException {
         if (failure != null && failure.item.equals(wanted)) {
-            report(what, failure.cause);
-            throw failure.cause;
+            throw report(what, failure.cause);
         }
     }
 
-    private void report(Damaged what, IOException failure) {
-        if (failure instanceof DamageException cause) {
+    /** Returns what the reader is to be told. */
+    private IOException report(Damaged what, IOException failure) {
+        IOException judged = damage.badSectors.failed(what, failure);
+        if (judged instanceof DamageException cause) {
             damage.add(what, cause, true);
         } else {
             problems.report(failure);
         }
+        return judged;
     }
 
     private @Nullable Failure readInto(List<Blob> loaded, List<BlobRef> refs) {

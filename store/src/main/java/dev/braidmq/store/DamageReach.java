@@ -2,6 +2,7 @@ package dev.braidmq.store;
 
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.log.LogFile;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -37,6 +38,11 @@ final class DamageReach implements Damaged.Handler {
                 ? fileAddresses.getOrDefault(in.page().fileNumber(), Long.MAX_VALUE)
                 : ((Damaged.InBlob) what).blob().address();
         reachAddress = Math.max(reachAddress, address);
+    }
+
+    @Override
+    public DamageException asDamage(Damaged what, IOException failure) throws IOException {
+        return report.asDamage(what, failure);
     }
 
     /** Whether a file may hold live blobs that the pass has not seen, so that it must stay as it is. */

@@ -4,9 +4,11 @@ import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
 import dev.braidmq.store.log.BlobRef;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,9 @@ public final class KnownDamage {
         /** An entry has turned out to lead to a blob that was found before. */
         void reached(Damaged what, Sequence sequence, long offset, Entry entry);
     }
+
+    /** Unlike the rest, any thread may use it. */
+    final BadSectors badSectors = new BadSectors();
 
     private final Map<Damaged, DamageException> known = new HashMap<>();
     private @Nullable Listener listener;
@@ -61,6 +66,21 @@ public final class KnownDamage {
         for (int i = 0; !known.isEmpty() && i < blobs.size(); i++) {
             requireNot(new Damaged.InBlob(blobs.get(i)));
         }
+    }
+
+    /** Returns the handler for work on another thread, which reports what it meets and goes on. */
+    Damaged.Handler reporter(Executor engineThread) {
+        return new Damaged.Handler() {
+            @Override
+            public void handle(Damaged what, DamageException cause) {
+                engineThread.execute(() -> add(what, cause, false));
+            }
+
+            @Override
+            public DamageException asDamage(Damaged what, IOException failure) throws IOException {
+                return Damaged.Handler.super.asDamage(what, badSectors.failed(what, failure));
+            }
+        };
     }
 
     void requireNot(Damaged what) throws DamageException {

@@ -1,6 +1,5 @@
 package dev.braidmq.store;
 
-import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.IndexReader;
@@ -69,11 +68,15 @@ final class LiveBlobs {
         return (one.withLinks() ? READ_COST : 1) + (long) links.size();
     }
 
+    private void passOver(Damaged what, IOException failure) throws IOException {
+        onDamage.handle(what, onDamage.asDamage(what, failure));
+    }
+
     private List<BlobRef> linksOf(List<BlobRef> blobs, int index, LogReader log) throws IOException {
         try {
             return log.read(blobs, index).links();
-        } catch (DamageException e) {
-            onDamage.handle(new Damaged.InBlob(blobs.get(index)), e);
+        } catch (IOException e) {
+            passOver(new Damaged.InBlob(blobs.get(index)), e);
             return List.of();
         }
     }
@@ -82,8 +85,8 @@ final class LiveBlobs {
         Page.Resident entries;
         try {
             entries = index.read(page);
-        } catch (DamageException e) {
-            onDamage.handle(new Damaged.InPage(owner.id(), (Page.Stored) page), e);
+        } catch (IOException e) {
+            passOver(new Damaged.InPage(owner.id(), (Page.Stored) page), e);
             return 0;
         }
         return visit(owner, entries, log);

@@ -35,7 +35,7 @@ final class Maintenance {
         Runnable run() throws IOException;
     }
 
-    private record Frozen(Checkpoint checkpoint, List<? extends Recordable> records) {}
+    private record Frozen(Checkpoint checkpoint, List<? extends Recordable> records, long deferredEntries) {}
 
     final Backups backups;
 
@@ -97,7 +97,7 @@ final class Maintenance {
         this.options = options;
         this.threads = threads;
         this.problems = problems;
-        this.onDamage = (what, cause) -> threads.engine().execute(() -> damage.add(what, cause, false));
+        this.onDamage = damage.reporter(threads.engine());
         this.reach = new DamageReach(onDamage);
         this.onProgress = onProgress;
         this.onFailure = onFailure;
@@ -136,7 +136,8 @@ final class Maintenance {
 
     /** Whether entries are piling up in memory faster than checkpoints write them. */
     boolean isBehind() {
-        return index.residentEntries() - residentAfterCheckpoint > 3L * options.tailEntries();
+        long maxEntries = 3L * options.tailEntries() / (index.isCrowded(options.tailEntries()) ? 2 : 1);
+        return index.residentEntries() - residentAfterCheckpoint > maxEntries;
     }
 
     /** Whether to take a checkpoint now, given the address after the last record. */
@@ -167,7 +168,7 @@ final class Maintenance {
     void beginCheckpoint(LogPosition position, StateMachine machine) {
         Checkpoint checkpoint =
                 new Checkpoint(nextNumber++, position, index.pinned(), List.of(), index.freeze(options.tailEntries()));
-        waiting = new Frozen(checkpoint, machine.snapshot());
+        waiting = new Frozen(checkpoint, machine.snapshot(), index.deferredEntries());
         checkpointing = true;
         frozenAtTick = tick;
         space.checkpoints.frozen();
@@ -221,7 +222,7 @@ final class Maintenance {
                 index.install(written.pages());
                 checkpointing = false;
                 newestAddress = frozen.checkpoint.position().address();
-                residentAfterCheckpoint = tailEntries;
+                residentAfterCheckpoint = tailEntries - frozen.deferredEntries;
                 space.checkpoints.written(written.sizeBytes());
                 indexFilesAwaitDeletion = written.retiredFiles() || !beingMarked.isEmpty();
                 older = written.older();
@@ -238,7 +239,7 @@ final class Maintenance {
         submit(() -> {
             Checkpoint checkpoint;
             try {
-                checkpoint = Checkpoint.read(folder, from.fileName());
+                checkpoint = Checkpoint.readRoots(folder, from.fileName());
             } catch (IOException e) {
                 throw e instanceof DamageException ? e : new FailedReadException(e);
             }

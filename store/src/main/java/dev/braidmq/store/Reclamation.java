@@ -202,6 +202,16 @@ final class Reclamation {
         }
     }
 
+    /** Only a blob that fails its checksum has bytes to copy. */
+    private void report(BlobRef blob, IOException failure) throws IOException {
+        Damaged what = new Damaged.InBlob(blob);
+        DamageException damage = onDamage.asDamage(what, failure);
+        onDamage.handle(what, damage);
+        if (!(failure instanceof DamageException)) {
+            throw damage;
+        }
+    }
+
     private void rewrite(List<Census.Tally> group, boolean spaceIsLow) throws IOException {
         List<BlobRef> survivors = new ArrayList<>();
         group.forEach(tally -> survivors.addAll(tally.takeSurvivors()));
@@ -221,9 +231,9 @@ final class Reclamation {
                     group.get(group.size() - 1).toAddress,
                     files,
                     survivors,
-                    (blob, cause) -> onDamage.handle(new Damaged.InBlob(blob), cause));
+                    this::report);
         } catch (DamageException reported) {
-            // A blob is missing. Its file stays as it is, in case that can be mended.
+            // A blob is missing or on a bad sector. Its file stays as it is, in case that can be mended.
             workLeftOver = false;
             return;
         }

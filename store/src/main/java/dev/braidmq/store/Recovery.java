@@ -10,6 +10,7 @@ import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.LogReplay;
+import dev.braidmq.store.log.MeasuredApplier;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +35,7 @@ final class Recovery {
     private final Checkpoints.@Nullable Kept checkpoint;
     private final LogReplay replay;
     private final LogPosition end;
+    private long replayedBytes;
 
     Recovery(Folder folder, boolean replicated, Index index, StateMachine machine, DamageHandler onDamage)
             throws IOException {
@@ -45,7 +47,8 @@ final class Recovery {
         Checkpoint restored = restoreNewestSoundCheckpoint(machine, onDamage);
         this.checkpoint = restored == null ? null : Checkpoints.Kept.of(restored);
         LogPosition start = restored == null ? LogPosition.START : restored.position();
-        this.replay = new LogReplay(folder, files, start, replicated, machine, onDamage);
+        MeasuredApplier measured = new MeasuredApplier(machine, sizeBytes -> replayedBytes += sizeBytes);
+        this.replay = new LogReplay(folder, files, start, replicated, measured, onDamage);
         this.end = replay.run();
     }
 
@@ -86,6 +89,11 @@ final class Recovery {
 
     LogPosition end() {
         return end;
+    }
+
+    /** Returns the size of the records that no checkpoint covers. */
+    long replayedBytes() {
+        return replayedBytes;
     }
 
     /** Returns a number that no checkpoint or index file has had. */

@@ -6,6 +6,7 @@ import dev.braidmq.store.format.NewerRecordException;
 import dev.braidmq.store.log.Batch;
 import dev.braidmq.store.log.Journal;
 import dev.braidmq.store.log.LogPosition;
+import dev.braidmq.store.log.LogReplay;
 import dev.braidmq.store.log.LogTail;
 import dev.braidmq.store.log.ReceivedBatches;
 import java.io.IOException;
@@ -29,7 +30,7 @@ public final class Replica {
     private final Folder folder;
     private final LogTail tail;
     private final Journal local;
-    private final StateMachine machine;
+    private final LogReplay.Applier machine;
     private final Executor engineThread;
     private final ArrayDeque<Batch> unproposed = new ArrayDeque<>();
     private final ArrayDeque<Batch> uncommitted = new ArrayDeque<>();
@@ -38,7 +39,7 @@ public final class Replica {
     private long restedAddress;
     private long syncAddress;
 
-    Replica(Store store, Folder folder, LogTail tail, Journal local, StateMachine machine, Executor engineThread) {
+    Replica(Store store, Folder folder, LogTail tail, Journal local, LogReplay.Applier machine, Executor engineThread) {
         this.store = store;
         this.folder = folder;
         this.tail = tail;

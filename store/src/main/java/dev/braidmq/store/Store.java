@@ -13,6 +13,7 @@ import dev.braidmq.store.log.Journal;
 import dev.braidmq.store.log.LocalJournal;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.LogTail;
+import dev.braidmq.store.log.MeasuredApplier;
 import dev.braidmq.store.log.SegmentWriter;
 import dev.braidmq.store.log.Spares;
 import dev.braidmq.store.log.SyncTimes;
@@ -99,8 +100,7 @@ public final class Store implements Closeable {
                 options.replicated() ? recovered.end() : recovered.end().inNextEpoch();
         this.tail = new LogTail(folder.id(), start, options.chunkBytes(), options.hotBytes());
         tail.raiseFormat(folder.level());
-        this.space = new FreeSpace(
-                folder.disk(), spares, tail, Checkpoints.roomIn(folder, recovered.index()), options, threads);
+        this.space = new FreeSpace(folder.disk(), spares, tail, Checkpoints.roomIn(recovered), options, threads);
         this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems, damage);
         this.maintenance = new Maintenance(
                 recovered, spares, space, options, threads, problems, damage, this::advance, this::fail);
@@ -111,7 +111,8 @@ public final class Store implements Closeable {
         this.syncTimes = writer.syncTimes();
         Journal local = new LocalJournal(
                 writer, options.syncEachCommit(), threads.sync(), threads.engine(), threads.nanoClock(), new Commits());
-        this.replica = options.replicated() ? new Replica(this, folder, tail, local, machine, threads.engine()) : null;
+        MeasuredApplier received = new MeasuredApplier(machine, space.checkpoints::recorded);
+        this.replica = options.replicated() ? new Replica(this, folder, tail, local, received, threads.engine()) : null;
         this.journal = replica == null ? local : replica.journal;
     }
 
@@ -322,6 +323,7 @@ public final class Store implements Closeable {
             replica.rest();
         }
         problems.tick();
+        coldReads.tick();
         maintenance.tick();
         space.poll(writtenAddress, this::advance, this::fail);
     }

@@ -99,7 +99,7 @@ public final class DefinitionsFile {
     /** Does the same without a pause, for a start that serves no client yet. */
     public Definitions.Outcome importAtOnce(Engine engine) {
         return withRemarks(
-                engine.importer().defineAtOnce(definitions, engine.audit().operator()));
+                engine.importer().defineAtStart(definitions, engine.audit().operator()));
     }
 
     private Definitions.Outcome withRemarks(Definitions.Outcome outcome) {

@@ -12,7 +12,7 @@ import org.apache.ratis.server.RaftServerConfigKeys.Rpc;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
 
-/** Ratis's settings. Its defaults are for heaps of gigabytes; with these it takes about 40 MiB. */
+/** Ratis's settings. Its defaults are for heaps of gigabytes; with these it takes about 40 MiB, which the engine's plan of the heap leaves it. */
 final class RatisSettings {
     /** The most that one request to a follower carries. */
     static final int APPEND_BYTES = 2 << 20;

@@ -43,6 +43,25 @@ public record Definitions(
         List<In<DefinedGroup>> groups,
         List<BindingView> bindings,
         List<In<DefinedLink>> links) {
+    /** Returns the part that decides who gets in, and what they may do. */
+    Definitions access() {
+        Definitions part = empty();
+        part.vhosts.addAll(vhosts);
+        part.vhostLimits.addAll(vhostLimits);
+        part.users.addAll(users);
+        part.userLimits.putAll(userLimits);
+        part.permissions.addAll(permissions);
+        part.topicPermissions.addAll(topicPermissions);
+        return part;
+    }
+
+    /** Returns all but that. */
+    Definitions withoutAccess() {
+        return new Definitions(
+                List.of(), List.of(), List.of(), Map.of(), List.of(), List.of(), policies, exchanges, queues, groups,
+                bindings, links);
+    }
+
     /** Something in a vhost, with its name or, for a permission, its user's. A link has none. */
     public record In<T>(String vhost, String name, T thing) {}
 

@@ -42,6 +42,7 @@ public final class Importer {
     private final Policies policies;
     private final LinkRunners links;
     private final Runnable reviewSessions;
+    private @Nullable DeferredImport deferred;
 
     public Importer(
             Recorder recorder,
@@ -78,13 +79,45 @@ public final class Importer {
         return planning.result;
     }
 
-    /** Does the same without a pause, for a start that serves no client yet. */
+    /** Does the same without a pause. */
     public Definitions.Outcome defineAtOnce(Definitions definitions, Actor by) {
+        return recordAtOnce(definitions, requireRoom(planAtOnce(definitions, by)), by);
+    }
+
+    /**
+     * Imports for a start that serves no client yet. If what exists leaves no room, the operator must get in to delete some.
+     * So only the vhosts, users and permissions are made, and the rest as soon as there is room.
+     */
+    public Definitions.Outcome defineAtStart(Definitions definitions, Actor by) {
+        ImportPlan whole = planAtOnce(definitions, by);
+        if (!budget.hasRoom(whole.memoryBytes()) && budget.couldHold(whole.memoryBytes())) {
+            Definitions access = definitions.access();
+            ImportPlan first = planAtOnce(access, by);
+            if (budget.isSmall(first.memoryBytes())) {
+                long restBytes = whole.memoryBytes() - first.memoryBytes();
+                Definitions.Outcome outcome = recordAtOnce(access, first, by);
+                deferred = new DeferredImport(scheduler, this, budget, definitions.withoutAccess(), restBytes, by);
+                deferred.run();
+                return outcome;
+            }
+        }
+        return recordAtOnce(definitions, requireRoom(whole), by);
+    }
+
+    /** Says why the definitions given at the start are not all made, if they are not. */
+    public @Nullable String problem() {
+        return deferred == null ? null : deferred.problem();
+    }
+
+    private ImportPlan planAtOnce(Definitions definitions, Actor by) {
         recorder.requireRunning();
         rules.requireAdministratorAfter(definitions.users());
         Import whole = new Import(this, definitions, by);
         whole.advance(Slice.endless());
-        ImportPlan plan = requireRoom(whole.finish(true));
+        return whole.finish(true);
+    }
+
+    private Definitions.Outcome recordAtOnce(Definitions definitions, ImportPlan plan, Actor by) {
         CompletableFuture<Void> unused = record(definitions, plan, by);
         plan.vhosts
                 .keySet()

@@ -256,7 +256,7 @@ final class DelayChanges {
 
     private static Timers.Slot readSlot(FieldReader in) {
         int level = in.integer();
-        if (level >= Timers.LEVELS) {
+        if (level > Timers.WAITING_LEVEL) {
             throw new IllegalArgumentException("there is no timer level " + level);
         }
         return new Timers.Slot(level, in.number());

@@ -5,7 +5,6 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
-import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Slice;
@@ -26,7 +25,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Sets, moves and fires the durable {@link Timers}. A timer leaves its bucket in the batch that acts on it.
  *
- * <p>One that is damaged stays in its bucket and is passed over, so that it holds up no other.
+ * <p>One that is damaged stays in its bucket and is passed over, so that it holds up no other. One whose exchange must
+ * wait for disk space moves to a bucket of that exchange's own, and the later ones of that exchange follow it there.
  */
 public final class Delays extends Task {
 
@@ -34,8 +34,10 @@ public final class Delays extends Task {
 
     /** Sends on a message whose delay at an exchange is over. */
     public interface Router {
-        /** Returns false, having done nothing, if the message must wait for disk space. */
-        boolean routeDelayed(Destination exchange, Message message, Entry logged);
+        /** Whether the next message of an exchange must wait for disk space. */
+        boolean waitsForSpace(Destination exchange);
+
+        void routeDelayed(Destination exchange, Message message, Entry logged);
     }
 
     private final Recorder recorder;
@@ -44,7 +46,7 @@ public final class Delays extends Task {
     private final Appender appender;
     private final Router router;
     private final TimerSweeper sweeper;
-    private final Backoff backoff = new Backoff();
+    private final WaitingTimers waiting;
 
     /** By bucket id, for the buckets that are being worked on. */
     private final Map<Long, SequenceReader> readers = new HashMap<>();
@@ -53,7 +55,9 @@ public final class Delays extends Task {
     private final Map<Long, Long> damagedTo = new HashMap<>();
 
     private long retryAtMillis;
+    private boolean waitedGoFirst;
 
+    @SuppressWarnings("this-escape") // The waiting timers only keep the references.
     public Delays(
             Scheduler scheduler,
             Recorder recorder,
@@ -68,6 +72,7 @@ public final class Delays extends Task {
         this.appender = appender;
         this.router = router;
         this.sweeper = new TimerSweeper(scheduler, recorder, table);
+        this.waiting = new WaitingTimers(table.timers, this, this::mayGoOn);
     }
 
     /** Goes on with the timers that there were when the broker stopped. */
@@ -130,7 +135,11 @@ public final class Delays extends Task {
         Timers timers = table.timers;
         try {
             for (Slice slice = Slice.counted(); !slice.isOver(); slice.spend(Slice.DECISION)) {
-                Timers.Bucket bucket = timers.mostUrgent(nowMillis(), this::hasWork);
+                Timers.Bucket due = timers.mostUrgent(nowMillis(), this::hasWork);
+                // Those that have waited take turns with those that are due.
+                waitedGoFirst = !waitedGoFirst;
+                Timers.Bucket waited = due == null || waitedGoFirst ? waiting.next() : null;
+                Timers.Bucket bucket = waited != null ? waited : due;
                 if (bucket == null) {
                     readers.clear();
                     wakeAt(timers.nextActionMillis(this::hasWork));
@@ -150,19 +159,38 @@ public final class Delays extends Task {
 
     /** Sets a timer, in a bucket below a level, for an entry's deadline. */
     private void set(Entry entry, int belowLevel) {
-        Timers timers = table.timers;
-        Timers.Slot slot = timers.slotFor(entry.deadlineMillis(), nowMillis(), belowLevel);
-        if (timers.find(slot) == null) {
-            recorder.record(new DelayChanges.BucketAdded(table, table.nextId(), slot));
+        Timers.Slot slot = table.timers.slotFor(entry.deadlineMillis(), nowMillis(), belowLevel);
+        if (!hasWorkIn(slot)) {
             wakeAt(slot.actionMillis());
-            sweeper.watch();
         }
-        Timers.Bucket bucket = Objects.requireNonNull(timers.find(slot));
-        if (!hasWork(bucket)) {
-            wakeAt(slot.actionMillis());
+        put(entry, slot);
+    }
+
+    private void put(Entry entry, Timers.Slot slot) {
+        Timers.Bucket bucket = table.timers.find(slot);
+        if (bucket == null) {
+            recorder.record(new DelayChanges.BucketAdded(table, table.nextId(), slot));
+            sweeper.watch();
+            bucket = Objects.requireNonNull(table.timers.find(slot));
         }
         recorder.record(
                 new DelayChanges.TimerSet(table, bucket, bucket.sequence().endOffset(), entry));
+    }
+
+    private boolean mayGoOn(Timers.Bucket waitingBucket) {
+        Destination exchange = table.targetOf(waitingBucket.slot().startMillis());
+        return hasWork(waitingBucket) && (exchange == null || !router.waitsForSpace(exchange));
+    }
+
+    /** Whether a timer that is due must wait for disk space, or behind others that have. */
+    private boolean mustWait(Destination target, long timerId) {
+        return !(target instanceof Mailbox)
+                && (hasWorkIn(Timers.Slot.waitingFor(timerId)) || router.waitsForSpace(target));
+    }
+
+    private boolean hasWorkIn(Timers.Slot slot) {
+        Timers.Bucket bucket = table.timers.find(slot);
+        return bucket != null && hasWork(bucket);
     }
 
     private boolean hasWork(Timers.Bucket bucket) {
@@ -195,9 +223,13 @@ public final class Delays extends Task {
 
     private boolean take(Timers.Bucket bucket, SequenceReader reader, long offset, Entry entry) throws IOException {
         // The timers of what a user has deleted go with it.
-        Destination target = table.targetOf(Timers.targetOf(entry.tag()));
-        if (target != null && bucket.slot().level() > 0) {
+        long timerId = Timers.targetOf(entry.tag());
+        Destination target = table.targetOf(timerId);
+        boolean isTimed = target != null && !bucket.slot().isWaiting();
+        if (isTimed && bucket.slot().level() > 0) {
             set(entry, bucket.slot().level());
+        } else if (target != null && isTimed && mustWait(target, timerId)) {
+            put(entry, Timers.Slot.waitingFor(timerId));
         } else if (target instanceof Mailbox channel && channel.kind() == Address.Kind.CHANNEL) {
             // A retry comes back unread, unless it may be one that its channel has set aside.
             if (blobs.knowsOfDamage()) {
@@ -214,11 +246,7 @@ public final class Delays extends Task {
             if (item == null) {
                 return false;
             }
-            if (!fire(target, entry, blobs.read(entry, item))) {
-                wakeAfter(backoff.nextMillis());
-                return false;
-            }
-            backoff.reset();
+            fire(target, entry, blobs.read(entry, item));
         }
         recorder.record(new DelayChanges.TimerTaken(table, bucket, offset, entry.bodyBytes(), entry.tag()));
         if (bucket.sequence().size() == 0) {
@@ -227,13 +255,12 @@ public final class Delays extends Task {
         return true;
     }
 
-    private boolean fire(Destination target, Entry entry, Message message) {
+    private void fire(Destination target, Entry entry, Message message) {
         Envelope envelope = message.envelope();
         int detail = Timers.detailOf(entry.tag());
         if (!(target instanceof Mailbox mailbox)) {
-            return router.routeDelayed(target, message, entry);
-        }
-        if (mailbox.kind() == Address.Kind.TOPIC) {
+            router.routeDelayed(target, message, entry);
+        } else if (mailbox.kind() == Address.Kind.TOPIC) {
             // It has no such partition only if salvage has lost the record that added it.
             appender.append(mailbox, Math.floorMod(detail, mailbox.sequences().size()), entry, envelope);
         } else {
@@ -244,6 +271,5 @@ public final class Delays extends Task {
                     appender.laneFor(mailbox, envelope),
                     entry.moved(entry.timeMillis(), deadlineMillis, detail));
         }
-        return true;
     }
 }

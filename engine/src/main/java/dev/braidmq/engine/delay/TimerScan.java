@@ -45,7 +45,7 @@ public final class TimerScan {
 
     public void goTo(String position) {
         Matcher parts = POSITION.matcher(position);
-        if (!parts.matches() || Integer.parseInt(parts.group(2)) >= Timers.LEVELS) {
+        if (!parts.matches() || Integer.parseInt(parts.group(2)) > Timers.WAITING_LEVEL) {
             throw Refusal.precondition("'" + position + "' is no position; pass the one that the last page gave");
         }
         slot = new Timers.Slot(Integer.parseInt(parts.group(2)), Long.parseLong(parts.group(1)));

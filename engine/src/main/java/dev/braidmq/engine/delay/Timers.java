@@ -6,6 +6,7 @@ import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.Sequence;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -21,11 +22,16 @@ import org.jspecify.annotations.Nullable;
  * <p>A bucket of level 0 spans 16 ms and fires whole once it has ended, so nothing is ever sorted or early. Each
  * level above spans 64 times more, and is dealt out to the levels below one span before it starts. So there are few
  * buckets, however many timers there are. A timer joins a bucket for as long as that exists, and cannot overtake.
+ *
+ * <p>The timers that are due but must wait for disk space have a bucket for each exchange, on a level of their own.
  */
 @Durable
 final class Timers {
 
     static final int LEVELS = 7;
+
+    /** The level of those that wait for disk space, whose slots have a timer id in place of a time. */
+    static final int WAITING_LEVEL = LEVELS;
 
     private static final int FINEST_BITS = 4;
     private static final int LEVEL_BITS = 6;
@@ -34,6 +40,14 @@ final class Timers {
     record Slot(int level, long startMillis) {
         static Slot of(int level, long dueMillis) {
             return new Slot(level, dueMillis & -spanMillis(level));
+        }
+
+        static Slot waitingFor(long timerId) {
+            return new Slot(WAITING_LEVEL, timerId);
+        }
+
+        boolean isWaiting() {
+            return level == WAITING_LEVEL;
         }
 
         /** Returns when the bucket is fired or dealt out. */
@@ -46,12 +60,14 @@ final class Timers {
 
     private final Index index;
     private final List<TreeMap<Long, Bucket>> levels = new ArrayList<>();
+    private final List<TreeMap<Long, Bucket>> timedLevels;
 
     Timers(Index index) {
         this.index = index;
-        while (levels.size() < LEVELS) {
+        while (levels.size() <= WAITING_LEVEL) {
             levels.add(new TreeMap<>());
         }
+        this.timedLevels = levels.subList(0, LEVELS);
     }
 
     /**
@@ -94,7 +110,7 @@ final class Timers {
     @Nullable
     Bucket mostUrgent(long nowMillis, Predicate<Bucket> hasWork) {
         Bucket urgent = null;
-        for (TreeMap<Long, Bucket> level : levels) {
+        for (TreeMap<Long, Bucket> level : timedLevels) {
             Bucket first = firstOf(level, hasWork);
             if (first != null
                     && first.slot.actionMillis() <= nowMillis
@@ -107,7 +123,7 @@ final class Timers {
 
     /** Returns when there is next something to do, or Long.MAX_VALUE. */
     long nextActionMillis(Predicate<Bucket> hasWork) {
-        return levels.stream()
+        return timedLevels.stream()
                 .map(level -> firstOf(level, hasWork))
                 .filter(Objects::nonNull)
                 .mapToLong(bucket -> bucket.slot.actionMillis())
@@ -123,9 +139,16 @@ final class Timers {
         return first == null ? null : first.getValue();
     }
 
-    /** Returns the bucket that follows a slot: by their starts, and of equals the coarser first. */
+    /** Returns the bucket that follows a slot: by their starts, and of equals the coarser first. Those that wait for space come last. */
     @Nullable
     Bucket after(Slot slot) {
+        Bucket timed = slot.isWaiting() ? null : timedAfter(slot);
+        Map.Entry<Long, Bucket> waiting =
+                levels.get(WAITING_LEVEL).higherEntry(slot.isWaiting() ? slot.startMillis : -1);
+        return timed != null || waiting == null ? timed : waiting.getValue();
+    }
+
+    private @Nullable Bucket timedAfter(Slot slot) {
         Bucket first = null;
         for (int level = 0; level < LEVELS; level++) {
             Map.Entry<Long, Bucket> next =
@@ -135,6 +158,10 @@ final class Timers {
             }
         }
         return first;
+    }
+
+    Collection<Bucket> waitingBuckets() {
+        return levels.get(WAITING_LEVEL).values();
     }
 
     List<Bucket> buckets() {

@@ -10,9 +10,15 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The volatile side of a mailbox: its consumers, and the task that serves them and enforces its settings. */
 public abstract class Dispatcher extends Task {
+    /** What one that retires with an alarm leaves to its successor. */
+    public interface Memo {
+        int sizeBytes();
+    }
+
     private final Mailbox mailbox;
     private final Traffic traffic;
 
@@ -81,10 +87,17 @@ public abstract class Dispatcher extends Task {
         }
     }
 
-    /** Makes way for a later dispatcher, and returns true, if it has nothing to remember but its alarms and its last use. */
+    /** Makes way for a later dispatcher, and returns true, if it has nothing to remember but its alarms, its last use and a memo. */
     protected boolean retire() {
         return false;
     }
+
+    protected @Nullable Memo memo() {
+        return null;
+    }
+
+    /** Takes the memo of its predecessor, before its first run. */
+    protected void recall(Memo memo) {}
 
     /** Returns the memory that a consumer takes here, beyond what every consumer does. */
     protected long consumerBytes() {

@@ -35,13 +35,19 @@ public final class Dispatchers implements Appender.Listener {
     /** Stands in for a queue's dispatcher until that is needed again. */
     private final class Reminder extends Task {
         final Mailbox queue;
+        final Dispatcher.@Nullable Memo memo;
         long usedMillis;
         boolean isDue;
 
-        Reminder(Mailbox queue, long usedMillis) {
+        Reminder(Mailbox queue, long usedMillis, Dispatcher.@Nullable Memo memo) {
             super(scheduler);
+            this.memo = memo;
             this.queue = queue;
             this.usedMillis = usedMillis;
+        }
+
+        int sizeBytes() {
+            return REMINDER_BYTES + (memo == null ? 0 : memo.sizeBytes());
         }
 
         @Override
@@ -81,6 +87,9 @@ public final class Dispatchers implements Appender.Listener {
             Reminder reminder = removeReminder(mailbox);
             if (reminder != null) {
                 dispatcher.markUsed(reminder.usedMillis);
+                if (reminder.memo != null) {
+                    dispatcher.recall(reminder.memo);
+                }
             }
             if (isQueue(mailbox)) {
                 // Its first run sets its alarms again, and finds out whether it is idle.
@@ -200,7 +209,7 @@ public final class Dispatchers implements Appender.Listener {
         }
         Reminder reminder = reminders.get(mailbox);
         if (reminder == null) {
-            reminder = addReminder(mailbox, starter.uptimeMillis());
+            reminder = addReminder(mailbox, starter.uptimeMillis(), null);
         }
         if (!reminder.isDue) {
             reminder.isDue = true;
@@ -235,15 +244,15 @@ public final class Dispatchers implements Appender.Listener {
         if (dispatcher.isUnattended() && !dispatcher.isScheduled() && dispatcher.retire()) {
             byMailbox.remove(dispatcher.mailbox());
             if (dispatcher.hasAlarm()) {
-                dispatcher.passAlarmsTo(addReminder(dispatcher.mailbox(), dispatcher.usedMillis()));
+                dispatcher.passAlarmsTo(addReminder(dispatcher.mailbox(), dispatcher.usedMillis(), dispatcher.memo()));
             }
         }
     }
 
-    private Reminder addReminder(Mailbox queue, long usedMillis) {
-        Reminder reminder = new Reminder(queue, usedMillis);
+    private Reminder addReminder(Mailbox queue, long usedMillis, Dispatcher.@Nullable Memo memo) {
+        Reminder reminder = new Reminder(queue, usedMillis, memo);
         reminders.add(reminder);
-        budget.countTimers(REMINDER_BYTES);
+        budget.countTimers(reminder.sizeBytes());
         return reminder;
     }
 
@@ -251,7 +260,7 @@ public final class Dispatchers implements Appender.Listener {
         Reminder reminder = reminders.removeKey(queue);
         if (reminder != null) {
             reminder.cancelAlarm();
-            budget.countTimers(-REMINDER_BYTES);
+            budget.countTimers(-reminder.sizeBytes());
         }
         return reminder;
     }

@@ -13,13 +13,20 @@ public final class DiskAllowance {
     /** How far moves and pending entries may grow the keys in the reserve, since checkpoints grow with them. */
     private static final long MAX_GROWTH_BYTES = 4 << 20;
 
+    /** How far workers' notes and scripts may grow the keys in the reserve, in memory and in the log. Moves stop later. */
+    private static final long MAX_WORK_GROWTH_BYTES = 3 << 20;
+
+    /** A request of this size may begin whatever is left, as the spare segments have room for it. */
+    private static final long SMALL_REQUEST_BYTES = 64 << 10;
+
     /** A script that was allowed to begin may log this much, whatever is left. */
     private static final long SMALL_EFFECT_BYTES = 1 << 20;
 
     private final Store store;
     private long earnedBytes;
     private long leastMemoryBytes = Long.MAX_VALUE;
-    private Headroom atBegin = Headroom.AMPLE;
+    private long leastTotalBytes = Long.MAX_VALUE;
+    private boolean beganWithoutRoomToWork;
     private boolean beganOvergrown;
     private long batchBytesAtBegin;
 
@@ -31,9 +38,12 @@ public final class DiskAllowance {
         return store.isLowOnSpace();
     }
 
-    /** Whether only the reserve was left when the command at hand began. It goes by that, so as not to be refused halfway. */
-    public boolean beganInReserve() {
-        return atBegin == Headroom.RESERVE;
+    /**
+     * Whether a request that takes a job and writes about it may begin. That goes by how things stood when the command at hand
+     * began, so that it is not refused halfway.
+     */
+    public boolean hasRoomToWork(long sizeBytes) {
+        return !beganWithoutRoomToWork && (sizeBytes <= SMALL_REQUEST_BYTES || fits(sizeBytes));
     }
 
     /** Whether the disk could take so many bytes, and checkpoints after them. */
@@ -51,7 +61,7 @@ public final class DiskAllowance {
      * after they pop it, often on another connection, and lose it if that is refused.
      */
     public boolean isEarned(long sizeBytes) {
-        return sizeBytes <= earnedBytes && store.headroom() != Headroom.RESERVE && fits(sizeBytes);
+        return sizeBytes <= earnedBytes && hasRoomToWork(sizeBytes);
     }
 
     public void spend(long sizeBytes) {
@@ -63,14 +73,18 @@ public final class DiskAllowance {
         return beganOvergrown;
     }
 
-    void begin(long memoryBytes) {
-        atBegin = store.headroom();
+    void begin(long memoryBytes, long loggedBytes) {
+        boolean inReserve = store.headroom() == Headroom.RESERVE;
+        long totalBytes = memoryBytes + loggedBytes;
         batchBytesAtBegin = store.openBatchBytes();
-        leastMemoryBytes = atBegin == Headroom.RESERVE ? Math.min(leastMemoryBytes, memoryBytes) : Long.MAX_VALUE;
+        leastTotalBytes = inReserve ? Math.min(leastTotalBytes, totalBytes) : Long.MAX_VALUE;
+        leastMemoryBytes = inReserve ? Math.min(leastMemoryBytes, memoryBytes) : Long.MAX_VALUE;
         beganOvergrown = memoryBytes - MAX_GROWTH_BYTES > leastMemoryBytes;
+        beganWithoutRoomToWork = beganOvergrown || totalBytes - MAX_WORK_GROWTH_BYTES > leastTotalBytes;
     }
 
-    void popped(int itemBytes) {
+    /** Hears that a job has been taken from a list or a sorted set. */
+    public void popped(int itemBytes) {
         earnedBytes = Math.min(MAX_EARNED_BYTES, earnedBytes + BYTES_PER_POP + 2L * itemBytes);
     }
 

@@ -130,7 +130,7 @@ public final class KeyspaceManager extends Task {
     /** Marks a point between commands, and returns the time. */
     long beginCommand() {
         recorder.beginCommand();
-        disk.begin(keyspace.memoryBytes());
+        disk.begin(keyspace.memoryBytes(), keyspace.loggedBytes());
         return nowMillis();
     }
 

@@ -27,6 +27,9 @@ import java.util.concurrent.CompletableFuture;
  * The commands on policies, and the recording of their outcomes. The caller has checked that whoever asks may do so.
  */
 public final class Policies {
+    /** No policy adds more to a queue. */
+    private static final long MAX_FOLLOWING_BYTES = 2048;
+
     private final Recorder recorder;
     private final MemoryBudget budget;
     private final PolicyTable policies;
@@ -70,6 +73,7 @@ public final class Policies {
         PolicyKeys.validate(policy);
         // A policy that makes queues expire is one way out of a full budget.
         budget.requireReserve(policies.priceOfSetting(vhost, policy.kind(), policy.name(), policy), "this policy");
+        requireRoomToFollow(vhost, policy);
         Policy former = policies.find(vhost, policy.kind(), policy.name());
         recorder.requireRunning();
         recorder.record(new PolicyChanges.PolicySet(policies, vhost, policy));
@@ -126,6 +130,16 @@ public final class Policies {
                 .toList();
         give(policies.outcomes(vhost, unset));
         CompletableFuture<Void> unused = reviewOf(vhost).ask(List.of(Literals.NONE));
+    }
+
+    /** It looks at the queues only if there might be too many. */
+    private void requireRoomToFollow(Vhost vhost, Policy policy) {
+        if (policy.enlargesQueues() && !budget.hasReserve(MAX_FOLLOWING_BYTES * destinations.count())) {
+            long bytes = vhost.all(Destination.class).stream()
+                    .mapToLong(one -> one.priceOfFollowing(policy))
+                    .sum();
+            budget.requireReserve(bytes, "what this policy adds to its queues");
+        }
     }
 
     private PolicyReview reviewOf(Vhost vhost) {

@@ -145,10 +145,11 @@ public final class PreparedChecks {
                 offset = 0;
                 sweepMillis = nowMillis();
                 sweepUptimeMillis = uptimeMillis();
-                // If the clock has been set back, this is when the last sweep was by the clock as it is now.
-                lastSweepMillis = Math.min(
-                        lastSweepMillis, sweepMillis - (sweepUptimeMillis - lastSweepUptimeMillis) + DRIFT_MILLIS);
             }
+            // The clock may have been set back, even during this sweep. These are the times by the clock as it is now.
+            sweepMillis = Math.min(sweepMillis, nowMillis());
+            lastSweepMillis =
+                    Math.min(lastSweepMillis, sweepMillis - (sweepUptimeMillis - lastSweepUptimeMillis) + DRIFT_MILLIS);
             for (Slice slice = Slice.counted(); (offset = sequence.nextKept(offset)) < sequence.endOffset(); offset++) {
                 if (slice.isOverAfter(Slice.DECISION)) {
                     postpone();

@@ -23,7 +23,9 @@ final class DeadHeads {
     private final HeadReader reader;
     private final Task dispatcher;
 
-    private @Nullable FutureArrivals futureArrivals;
+    /** It passes from one of the queue's dispatchers to the next. */
+    @Nullable
+    FutureArrivals futureArrivals;
 
     DeadHeads(Queue queue, CursorProgress progress, DeadLetterHandler deadLetters, HeadReader reader, Task dispatcher) {
         this.queue = queue;
@@ -84,8 +86,7 @@ final class DeadHeads {
 
     private void noteFutureArrivals(Cursor cursor) {
         if (cursor.sequence().lastTimeMillis() > dispatcher.nowMillis()) {
-            futureArrivals = futureArrivals == null ? new FutureArrivals() : futureArrivals;
-            futureArrivals.note(cursor, dispatcher.nowMillis());
+            futureArrivals = FutureArrivals.note(futureArrivals, cursor, dispatcher.nowMillis());
         }
     }
 

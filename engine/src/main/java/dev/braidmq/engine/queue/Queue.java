@@ -6,6 +6,7 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
@@ -35,14 +36,14 @@ public class Queue extends Mailbox {
     /** Itself, its list of cursors, its counters, and its places in the tables of names and ids. */
     private static final int OWN_BYTES = 216;
 
-    /** A cursor and a sequence with one entry. */
-    protected static final int LANE_BYTES = 184;
+    /** A cursor and a sequence with a stored page and a short tail, which is what a few messages come to. */
+    protected static final int LANE_BYTES = 288;
 
     /** The same, and its place in the list. */
     private static final int FURTHER_LANE_BYTES = LANE_BYTES + Long.BYTES;
 
     /** A lane of dead letters, and the task that sends them. */
-    private static final int DEAD_LETTER_BYTES = LANE_BYTES + 512;
+    private static final int DEAD_LETTER_BYTES = LANE_BYTES + 408;
 
     /** A dispatcher, which a queue with a retention keeps, and the record of what it has finished. */
     private static final int RETENTION_BYTES = 1280;
@@ -64,10 +65,12 @@ public class Queue extends Mailbox {
         }
         QueueSettings settings = QueueSettings.of(spec, null);
         long moreLanes = spec.type() == QueueType.QUORUM ? QUORUM_PRICED_LANES - 1 : settings.maxPriority();
-        return bytes
-                + spec.memoryBytes()
-                + moreLanes * FURTHER_LANE_BYTES
-                + (settings.deadLetterExchange() == null ? 0 : DEAD_LETTER_BYTES)
+        return bytes + spec.memoryBytes() + moreLanes * FURTHER_LANE_BYTES + priceOf(settings);
+    }
+
+    /** Returns the part that a policy can change. */
+    private static long priceOf(QueueSettings settings) {
+        return (settings.deadLetterExchange() == null ? 0L : DEAD_LETTER_BYTES)
                 + (settings.retentionMillis() == 0 ? 0 : RETENTION_BYTES);
     }
 
@@ -141,9 +144,16 @@ public class Queue extends Mailbox {
 
     @Override
     public long memoryBytes() {
-        boolean retainsByPolicy = settings().retentionMillis() != 0
-                && QueueSettings.of(spec(), null).retentionMillis() == 0;
-        return priceOf(name(), spec()) + unpricedLanes() * FURTHER_LANE_BYTES + (retainsByPolicy ? RETENTION_BYTES : 0);
+        long inForceBytes = priceOf(settings());
+        long byPolicyBytes = inForceBytes == 0 ? 0 : inForceBytes - priceOf(QueueSettings.of(spec(), null));
+        return priceOf(name(), spec()) + unpricedLanes() * FURTHER_LANE_BYTES + Math.max(0, byPolicyBytes);
+    }
+
+    @Override
+    public long priceOfFollowing(Policy policy) {
+        return kind() == Address.Kind.QUEUE && policy.appliesTo(name(), type())
+                ? Math.max(0, priceOf(QueueSettings.of(spec(), policy)) - priceOf(settings()))
+                : 0;
     }
 
     @Override

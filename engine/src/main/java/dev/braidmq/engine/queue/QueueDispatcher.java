@@ -201,6 +201,16 @@ public class QueueDispatcher extends Dispatcher {
     }
 
     @Override
+    protected final @Nullable Memo memo() {
+        return deadHeads.futureArrivals;
+    }
+
+    @Override
+    protected final void recall(Memo memo) {
+        deadHeads.futureArrivals = (FutureArrivals) memo;
+    }
+
+    @Override
     protected void run() {
         if (retired) {
             // What it had read ahead has arrived.

@@ -21,6 +21,8 @@ import dev.braidmq.store.index.Entry;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +58,8 @@ public final class Enqueuer implements Delays.Router {
     private final Statistics statistics;
     private final Overflow overflow;
     private final MovesInReserve reserve;
-    private final MovesInReserve.Gate delayGate;
+    /** For the delayed exchanges that have fired in the disk's reserve. Each goes with its exchange. */
+    private final Map<Destination, MovesInReserve.Gate> delayGates = new WeakHashMap<>();
 
     private boolean turningAway;
 
@@ -79,7 +82,6 @@ public final class Enqueuer implements Delays.Router {
         this.statistics = statistics;
         this.overflow = overflow;
         this.reserve = reserve;
-        this.delayGate = reserve.newGate();
     }
 
     public MovesInReserve reserve() {
@@ -161,10 +163,13 @@ public final class Enqueuer implements Delays.Router {
     }
 
     @Override
-    public boolean routeDelayed(Destination exchange, Message message, Entry logged) {
-        if (delayGate.obstacle() != null) {
-            return false;
-        }
+    public boolean waitsForSpace(Destination exchange) {
+        MovesInReserve.Gate gate = delayGates.isEmpty() ? null : delayGates.get(exchange);
+        return gate != null && gate.obstacle() != null;
+    }
+
+    @Override
+    public void routeDelayed(Destination exchange, Message message, Entry logged) {
         Sender sender = new Sender(
                 exchange.vhost(),
                 UndeliverableNote.exchange(exchange.name()),
@@ -172,9 +177,14 @@ public final class Enqueuer implements Delays.Router {
                 UndeliverableReason.DELAYED_NO_ROUTE,
                 UndeliverableReason.DELAYED_TARGET_FULL);
         Routes routes = router.route(exchange.vhost(), exchange.name(), message.envelope(), false);
-        delayGate.noteDelayed(exchange.vhost(), routes, message);
+        if (reserve.applies()) {
+            delayGates
+                    .computeIfAbsent(exchange, absent -> reserve.newGate())
+                    .noteDelayed(exchange.vhost(), routes, message);
+        } else if (!delayGates.isEmpty()) {
+            delayGates.clear();
+        }
         forward(message, logged, routes, sender);
-        return true;
     }
 
     /** A message that has just been turned away and dead-lettered is not dead-lettered again, which bounds it. */

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.runtime;
 
-import dev.braidmq.engine.value.Refusal;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -21,14 +20,12 @@ final class DeclarationRoom {
         this.ledger = ledger;
     }
 
-    void require(long bytes, long allowanceBytes, String what) {
+    boolean allows(long bytes, long allowanceBytes) {
         if (!isInReserve.getAsBoolean()) {
             leastBytes = Long.MAX_VALUE;
-            return;
+            return true;
         }
         leastBytes = Math.min(leastBytes, ledger.totalBytes());
-        if (ledger.totalBytes() + bytes - leastBytes > allowanceBytes) {
-            throw Refusal.noSpace(what);
-        }
+        return ledger.totalBytes() + bytes - leastBytes <= allowanceBytes;
     }
 }

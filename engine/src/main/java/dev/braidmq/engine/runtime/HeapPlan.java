@@ -11,14 +11,23 @@ package dev.braidmq.engine.runtime;
 public record HeapPlan(long budgetBytes, long workBytes, boolean isLowered) {
     private static final long FIXED_BYTES = 44 << 20;
 
+    /** The entries that a cluster's node caches, and those that it has yet to write or to have answered. */
+    private static final long REPLICATION_BYTES = 40 << 20;
+
     /** Prices assume references of four bytes. With eight, things take half as much again. */
-    public static HeapPlan ofThisJvm() {
+    public static HeapPlan ofThisJvm(boolean replicated) {
         long heapBytes = Runtime.getRuntime().maxMemory();
-        return of(System.getProperty("java.vm.compressedOopsMode") != null ? heapBytes : heapBytes / 3 * 2);
+        return of(System.getProperty("java.vm.compressedOopsMode") != null ? heapBytes : heapBytes / 3 * 2, replicated);
     }
 
     public static HeapPlan of(long heapBytes) {
-        long restBytes = Math.max(heapBytes - FIXED_BYTES, heapBytes / 2);
+        return of(heapBytes, false);
+    }
+
+    public static HeapPlan of(long heapBytes, boolean replicated) {
+        long restBytes = replicated
+                ? Math.max(heapBytes - FIXED_BYTES - REPLICATION_BYTES, heapBytes / 4)
+                : Math.max(heapBytes - FIXED_BYTES, heapBytes / 2);
         return new HeapPlan(restBytes / 4 * 3, restBytes / 20 * 3, false);
     }
 

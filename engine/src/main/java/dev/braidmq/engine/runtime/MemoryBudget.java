@@ -67,6 +67,22 @@ public final class MemoryBudget {
         return usedBytes() + bytes <= reserveLimitBytes();
     }
 
+    /** Whether {@link #requireRoom} would let so much pass. */
+    public boolean hasRoom(long bytes) {
+        return bytes <= 0
+                || (usedBytes() + bytes <= limitBytes() && disk.allows(bytes, DeclarationRoom.ALLOWANCE_BYTES));
+    }
+
+    /** Whether deleting could make room for so much. */
+    public boolean couldHold(long bytes) {
+        return bytes <= limitBytes();
+    }
+
+    /** Whether the heap bears so much beyond a budget that is full, once. */
+    public boolean isSmall(long bytes) {
+        return bytes <= budgetBytes / 16;
+    }
+
     /** Runs commands that must not be refused for lack of memory. */
     public void runExempt(Runnable commands) {
         exempt = true;
@@ -170,8 +186,8 @@ public final class MemoryBudget {
 
     /** All that is declared is in each checkpoint too. */
     private void requireOnDisk(long bytes, long allowanceBytes, String what) {
-        if (bytes > 0 && !exempt) {
-            disk.require(bytes, allowanceBytes, what);
+        if (bytes > 0 && !exempt && !disk.allows(bytes, allowanceBytes)) {
+            throw Refusal.noSpace(what);
         }
     }
 
@@ -180,9 +196,7 @@ public final class MemoryBudget {
             return;
         }
         lastRefusedBytes = bytes;
-        throw refusal(
-                what,
-                bytes <= budgetBytes / 16 ? whyFull() : whyTooLarge(bytes, Math.max(0, limitBytes - usedBytes())));
+        throw refusal(what, isSmall(bytes) ? whyFull() : whyTooLarge(bytes, Math.max(0, limitBytes - usedBytes())));
     }
 
     private String whyTooLarge(long bytes, long freeBytes) {

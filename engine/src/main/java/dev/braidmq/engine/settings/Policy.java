@@ -118,6 +118,11 @@ public record Policy(
                 .with("definition", definition, key -> PolicyKeys.hasEffect(key, scope));
     }
 
+    /** Whether a queue takes more memory under it. */
+    public boolean enlargesQueues() {
+        return definition.containsKey("dead-letter-exchange") || definition.containsKey("retention");
+    }
+
     /** Whether it matches a queue of a type or, given no type, an exchange. */
     public boolean appliesTo(String destination, @Nullable QueueType type) {
         return scope.covers(type) && pattern.literals().areIn(destination) && pattern.matches(destination);

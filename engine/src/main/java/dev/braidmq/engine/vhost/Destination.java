@@ -4,6 +4,7 @@ import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
 import java.util.Collection;
@@ -62,6 +63,11 @@ public abstract class Destination {
     public abstract EffectiveSettings settingsUnder(PolicyLookup policies);
     /** Returns the memory that it takes, or will take once it is in use. */
     public abstract long memoryBytes();
+
+    /** Returns the memory that it would take more if a policy were in force on it. */
+    public long priceOfFollowing(Policy policy) {
+        return 0;
+    }
 
     /** Whether it is found in its vhost by its kind and name. */
     public boolean isNamed() {

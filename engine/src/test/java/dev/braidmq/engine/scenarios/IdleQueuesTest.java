@@ -68,6 +68,24 @@ class IdleQueuesTest {
     }
 
     @Test
+    void aStepBackOfTheClockHoldsUpNoLaterExpiry() {
+        fill(Map.of("x-message-ttl", new Value.Whole(5000)));
+        broker.node().stepClock(-3_600_000);
+        IntStream.range(0, COUNT).forEach(n -> broker.publish("", "q" + n, TestMessage.of(COUNT + n, 1)));
+        broker.commit();
+
+        broker.run(4900);
+        assertThat(broker.count("q0")).isEqualTo(2);
+        broker.run(200);
+
+        assertThat(IntStream.range(0, COUNT)
+                        .mapToLong(n -> broker.count("q" + n))
+                        .sum())
+                .isZero();
+        assertThat(timerBytes()).isZero();
+    }
+
+    @Test
     void aQueueWithoutADispatcherRemembersItsLastUse() {
         fill(Map.of("x-expires", new Value.Whole(5000)));
         broker.run(3000);

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.definitions.Definitions;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
@@ -27,6 +28,7 @@ import dev.braidmq.engine.runtime.HeapPlan;
 import dev.braidmq.engine.runtime.WorkPool;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.Policy;
+import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.TopicShape;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Address;
@@ -113,7 +115,7 @@ class MemoryBudgetTest {
         publishPriorities("quorum0", IntStream.of(Envelope.NO_PRIORITY, 9));
         assertThat(durableUse()).containsEntry("queues", idleBytes);
         publishPriorities("quorum0", IntStream.of(0));
-        assertThat(durableUse()).containsEntry("queues", idleBytes + 192);
+        assertThat(durableUse()).containsEntry("queues", idleBytes + 296);
 
         for (int number = 1; number < 300; number++) {
             publishPriorities("quorum" + number, IntStream.range(0, 32));
@@ -174,21 +176,36 @@ class MemoryBudgetTest {
     }
 
     @Test
+    void aBudgetFullOfQueuesTakesSeveralMessagesInEachAndReopens() throws IOException {
+        int count = leak(n -> create("queue", "leak" + n));
+        for (int id : TestBroker.ids(0, 5)) {
+            IntStream.range(0, count).forEach(n -> broker.publish("", "leak" + n, TestMessage.of(id, 1)));
+        }
+        broker.commit();
+        broker.cutPowerAndStart();
+
+        assertThat(IntStream.range(0, count).mapToLong(n -> broker.count("leak" + n)))
+                .containsOnly(5L);
+        assertThat(broker.drain("leak" + (count - 1)).ids).isEqualTo(TestBroker.ids(0, 5));
+    }
+
+    @Test
     void namesAndArgumentsCount() {
         Map<String, Value> large = Map.of("note", new Value.Chars("x".repeat(50_000)));
 
         assertThat(leak(n -> broker.declare("leak" + n, large))).isBetween(15, 20);
     }
 
-    @Test
-    void aRetentionFromAPolicyCountsWhileItIsInForce() throws IOException {
+    @ParameterizedTest
+    @CsvSource({"retention,1h,1000", "dead-letter-exchange,amq.fanout,600"})
+    void whatAPolicyAddsCountsWhileItIsInForce(String key, String value, int leastBytes) throws IOException {
         long before = durableUse().get("queues");
-        Map<String, Value> retention = Map.of("retention", new Value.Chars("1h"));
-        Policy policy = new Policy("keep", NamePattern.of("^q$"), Policy.Scope.QUEUES, 0, retention);
+        Map<String, Value> definition = Map.of(key, new Value.Chars(value));
+        Policy policy = new Policy("keep", NamePattern.of("^q$"), Policy.Scope.QUEUES, 0, definition);
 
         assertThat(broker.engine().policies().set("/", policy, Actor.BROKER)).isDone();
         long retaining = durableUse().get("queues");
-        assertThat(retaining).isGreaterThan(before + 1000);
+        assertThat(retaining).isGreaterThan(before + leastBytes);
         broker.stop();
         broker.start();
         assertThat(durableUse()).containsEntry("queues", retaining);
@@ -196,6 +213,51 @@ class MemoryBudgetTest {
         assertThat(broker.engine().policies().delete("/", Policy.Kind.REGULAR, "keep", Actor.BROKER))
                 .isDone();
         assertThat(durableUse()).containsEntry("queues", before);
+    }
+
+    @Test
+    void aPolicyIsRefusedIfWhatItAddsToItsQueuesDoesNotFit() {
+        leak(n -> create("queue", "leak" + n));
+        Map<String, Value> deadLettering = Map.of("dead-letter-exchange", new Value.Chars("amq.fanout"));
+        Policy all = new Policy("all", NamePattern.of("^leak"), Policy.Scope.QUEUES, 0, deadLettering);
+        Policy one = new Policy("one", NamePattern.of("^q$"), Policy.Scope.QUEUES, 0, deadLettering);
+
+        assertThatThrownBy(() -> broker.engine().policies().set("/", all, Actor.BROKER))
+                .hasMessageContaining("no memory for what this policy adds to its queues");
+        broker.await(broker.engine().policies().set("/", one, Actor.BROKER));
+
+        assertThat(broker.engine().policies().in("/", Policy.Kind.REGULAR)).containsExactly(one);
+    }
+
+    @Test
+    void aStartGoesOnWithTheUsersOfItsDefinitionsAndMakesTheRestOnceThereIsRoom() {
+        leak(n -> create("queue", "leak" + n));
+        Definitions file = queues(20);
+        file.users().add(new User("operator", null, List.of("administrator")));
+        file.permissions().add(new Definitions.In<>("/", "operator", Permission.ALL));
+
+        Definitions.Outcome outcome = broker.engine().importer().defineAtStart(file, Actor.BROKER);
+        broker.run(5000);
+
+        assertThat(outcome.changed()).containsOnlyKeys("users", "permissions");
+        assertThat(broker.engine().problems())
+                .anyMatch(line -> line.contains("the definitions given at the start wait"));
+        assertThatThrownBy(() -> broker.count("defined0")).hasMessageContaining("no queue");
+
+        broker.engine().users().delete("operator", Actor.BROKER);
+        IntStream.range(0, 100).forEach(n -> broker.session().queues().delete("leak" + n, false, false));
+        broker.run(2000);
+
+        assertThat(broker.count("defined19")).isZero();
+        assertThat(broker.engine().problems()).isEmpty();
+        assertThatThrownBy(() -> broker.engine().users().delete("operator", Actor.BROKER))
+                .isInstanceOf(Refusal.class);
+    }
+
+    @Test
+    void definitionsThatNoDeletingWouldMakeRoomForStopAStart() {
+        assertThatThrownBy(() -> broker.engine().importer().defineAtStart(queues(3000), Actor.BROKER))
+                .hasMessageContaining("no memory for these definitions");
     }
 
     @Test
@@ -301,6 +363,13 @@ class MemoryBudgetTest {
         assertThatThrownBy(() -> tight.engine().holdMemory(90_000, "an import"))
                 .hasMessageContainingAll("no memory for an import", "-Xmx");
         tight.engine().holdMemory(80_000, "an import").run();
+    }
+
+    private static Definitions queues(int count) {
+        Definitions file = Definitions.empty();
+        Definitions.DefinedQueue plain = new Definitions.DefinedQueue(QueueSpec.PLAIN, null);
+        IntStream.range(0, count).forEach(n -> file.queues().add(new Definitions.In<>("/", "defined" + n, plain)));
+        return file;
     }
 
     private void create(String thing, String name) {

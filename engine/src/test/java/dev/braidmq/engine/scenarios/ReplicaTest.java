@@ -3,6 +3,7 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.catalog.DiskView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.TopicBatch;
@@ -29,6 +30,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 /** A leader and a follower on simulated disks, with the test in the place of the majority. */
@@ -72,6 +74,24 @@ class ReplicaTest {
                 new HashMap<>(leader.node.engine.memoryUse().bytesByKind());
         expected.put("clients", 0L);
         assertThat(follower.node.engine.memoryUse().bytesByKind()).isEqualTo(expected);
+    }
+
+    @Test
+    void aFollowerKeepsTheSameRoomForItsNextCheckpointsAsItsLeaderAlsoAfterARestart() throws IOException {
+        long beforeBytes = leader.reserveBytes();
+        for (int n = 0; n < 200; n++) {
+            leader.session.queues().declare(n + "q".repeat(200), QueueSpec.PLAIN);
+        }
+        leader.commit();
+        long wantedBytes = leader.reserveBytes();
+        assertThat(wantedBytes - beforeBytes).isGreaterThan(2 * 200 * 200);
+
+        follow(0, leader.sent.size());
+
+        // The leader counts the headers of batches too.
+        assertThat(follower.reserveBytes()).isBetween(wantedBytes - 500, wantedBytes);
+        followerDisk.kill();
+        assertThat(new Member(followerDisk).reserveBytes()).isBetween(wantedBytes - 500, wantedBytes);
     }
 
     @Test
@@ -216,6 +236,12 @@ class ReplicaTest {
             replica.committed(last.endAddress(), last.checksum());
             node.run(0);
             assertThat(node.failure()).isNull();
+        }
+
+        long reserveBytes() {
+            CompletableFuture<DiskView> disk = node.engine.catalog().disk();
+            node.run(0);
+            return disk.join().reserveBytes();
         }
 
         List<Integer> leadAndDrain() {

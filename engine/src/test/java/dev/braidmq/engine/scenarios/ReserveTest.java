@@ -7,6 +7,8 @@ import static dev.braidmq.engine.rig.TestBroker.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.backlog.Peek;
+import dev.braidmq.engine.backlog.Selection;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Side;
@@ -110,6 +112,60 @@ class ReserveTest {
         disk.free();
         broker.run(2000);
         assertThat(broker.drain("other").ids).isEqualTo(ids(0, BACKLOG));
+    }
+
+    @Test
+    void aDelayedBroadcastThatWaitsHoldsUpOnlyItsOwnExchangeAlsoAfterARestart() throws IOException {
+        broker.declareDelayed("later");
+        broker.declareDelayed("apart");
+        broker.declare("other");
+        broker.session().exchanges().bind("later", Exchanges.Target.QUEUE, "other", "", Map.of());
+        for (int id = 0; id < 200; id++) {
+            broker.publish("later", "", TestMessage.of(id, BODY_BYTES).delayedBy(60_000 + 200 * id));
+            broker.publish("apart", "", TestMessage.of(id, BODY_BYTES).delayedBy(60_000 + 200 * id));
+        }
+        enterReserve();
+
+        broker.run(40_000);
+        broker.commit();
+        broker.cutPowerAndStart();
+        broker.run(21_000);
+
+        assertThat(broker.drain("apart").ids).isEqualTo(ids(0, 200));
+        assertThat(broker.count("other")).isBetween(1L, MovesInReserve.MAX_WAITING + 1L);
+        assertThat(broker.session().exchanges().delayedCount("later")).isEqualTo(200 - broker.count("other"));
+        Peek.Page page = broker.await(broker.session()
+                .backlogs()
+                .peekDelayed(
+                        Address.parse("exchange:later"),
+                        Peek.Start.FIRST,
+                        Selection.ALL,
+                        (one, id, dueMillis) -> true));
+        assertThat(page.looked()).isEqualTo(200 - broker.count("other"));
+        List<Integer> got = new ArrayList<>();
+        for (int round = 0; round < 10; round++) {
+            broker.drain("later");
+            got.addAll(broker.drain("other").ids);
+            broker.run(600);
+        }
+        assertThat(got).isEqualTo(ids(0, 200));
+    }
+
+    @Test
+    void delayedBroadcastsThatWaitGoWithTheirExchange() {
+        broker.declareDelayed("later");
+        broker.declare("other");
+        broker.session().exchanges().bind("later", Exchanges.Target.QUEUE, "other", "", Map.of());
+        ids(0, BACKLOG)
+                .forEach(id -> broker.publish(
+                        "later", "", TestMessage.of(id, BODY_BYTES).delayedBy(60_000)));
+        enterReserve();
+        broker.run(60_000);
+
+        broker.session().exchanges().delete("later", false);
+
+        assertPublishersGoOn();
+        assertThat(broker.count("other")).isEqualTo(MovesInReserve.MAX_WAITING);
     }
 
     @Test

@@ -48,6 +48,7 @@ class SimulationTest {
                     .containsKeys("Entered", "Emerged", "Replayed")
                     .containsKeys("Arrived", "undeliverable redriven", "deletion while dead letters wait")
                     .containsKeys("clock set back", "clock set ahead", "delays purged", "delays peeked at")
+                    .containsKeys("no memory for a planned queue", "no memory for a binding", "no memory for a link")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
         }
     }

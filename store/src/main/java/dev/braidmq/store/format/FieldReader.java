@@ -87,6 +87,10 @@ public final class FieldReader {
         return take(count());
     }
 
+    public int remainingBytes() {
+        return end - at;
+    }
+
     /** Returns all that has not been read, without copying it. */
     public ByteBuffer rest() {
         return take(end - at);

@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that keeps blobs alive: all sequences, and the pins on blobs that are in none. Owned by the engine thread. */
 public final class Index {
-    /** A shorter tail takes less memory than the reference to a stored page would. */
-    private static final int MIN_ENTRIES_TO_SEAL = 4;
 
     /** Hears that offsets were never appended, because the records that appended them are lost. */
     public interface GapListener {
@@ -22,6 +20,7 @@ public final class Index {
     private final Map<BlobRef, Integer> pins = new LinkedHashMap<>();
     private final GapListener onGap;
     private long residentEntries;
+    private long deferredEntries;
 
     /** Makes an index that takes a gap for a fault in the record that reveals it. */
     public Index() {
@@ -88,19 +87,28 @@ public final class Index {
         return residentEntries;
     }
 
-    /** Takes an image of every sequence, first turning tails into pages if together they hold more than a limit. */
+    /** Returns how many entries the last {@link #freeze} left in tails only because it had sealed enough. */
+    public long deferredEntries() {
+        return deferredEntries;
+    }
+
+    /** Whether there are more sequences than one checkpoint seals. Their entries then take twice the memory, and leave it slowly. */
+    public boolean isCrowded(long maxTailEntries) {
+        return sequences.size() > TailSealing.quotaFor(maxTailEntries);
+    }
+
+    /** Takes an image of every sequence, first turning tails into pages if it is crowded or they hold more than a limit. */
     public List<SequenceImage> freeze(long maxTailEntries) {
-        long tailEntries = 0;
-        if (residentEntries > maxTailEntries) {
-            for (Sequence sequence : sequences) {
-                tailEntries += sequence.tailCount();
-            }
-        }
-        FrozenSequences images = new FrozenSequences(sequences.size());
+        long keptEntries = isCrowded(maxTailEntries) ? 0 : maxTailEntries;
+        deferredEntries = residentEntries > keptEntries
+                ? TailSealing.seal(sequences, keptEntries, TailSealing.quotaFor(maxTailEntries))
+                : 0;
+        int plainCount = 0;
         for (Sequence sequence : sequences) {
-            if (tailEntries > maxTailEntries && sequence.tailCount() >= MIN_ENTRIES_TO_SEAL) {
-                sequence.sealTail();
-            }
+            plainCount += sequence.isPlain() ? 1 : 0;
+        }
+        FrozenSequences images = new FrozenSequences(plainCount);
+        for (Sequence sequence : sequences) {
             sequence.freezeInto(images);
         }
         return images;

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * page that has only a few entries left, only those are written.
  */
 public final class IndexWriter {
+    /** Pages that are this short together are always joined, so that a queue of a few messages has one. */
+    private static final int ALWAYS_JOINED_ENTRIES = 32;
+
     /** A page that is now in the new file, or the pieces that are left of one. */
     public record Written(long sequenceId, List<Page.Stored> pieces) {}
 
@@ -53,12 +56,15 @@ public final class IndexWriter {
         if (frozen.stream().noneMatch(this::hasPagesToWrite)) {
             return new Result(frozen, written);
         }
-        List<SequenceImage> images = new SequenceImages();
+        RevisedImages images = new RevisedImages(frozen);
         target.write(FileKind.INDEX.fileName(fileNumber), FileKind.INDEX, fileNumber, file -> {
             FileAppender out = new FileAppender(file, FileHeader.BYTES);
             try (IndexReader reader = new IndexReader(source)) {
-                for (SequenceImage image : frozen) {
-                    images.add(hasPagesToWrite(image) ? store(image, reader, out) : image);
+                for (int at = 0; at < frozen.size(); at++) {
+                    SequenceImage image = frozen.get(at);
+                    if (hasPagesToWrite(image)) {
+                        images.revise(at, store(image, reader, out));
+                    }
                 }
             }
             out.flush();
@@ -109,7 +115,7 @@ public final class IndexWriter {
         return before instanceof Page.Stored stored
                 && stored.fileNumber() != fileNumber
                 && before.endOffset() == page.firstOffset()
-                && before.count() < 2 * page.count()
+                && (before.count() < 2 * page.count() || before.count() + page.count() <= ALWAYS_JOINED_ENTRIES)
                 && before.count() + page.count() <= Page.MAX_ENTRIES;
     }
 

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class Sequence {
     private static final long[] NO_WORDS = {};
 
+    /** A shorter tail takes less memory than a list with one stored page would. */
+    private static final int MIN_ENTRIES_TO_SEAL = 3;
+
     private final long id;
     private final Index index;
 
@@ -114,7 +117,8 @@ public final class Sequence {
         }
         skipTo(offset);
         if (tailCount * Entry.WORDS == tail.length) {
-            tail = Arrays.copyOf(tail, Math.min(Math.max(1, 2 * tailCount), Page.MAX_ENTRIES) * Entry.WORDS);
+            tail = Arrays.copyOf(
+                    tail, Math.min(tailCount < 4 ? tailCount + 1 : 2 * tailCount, Page.MAX_ENTRIES) * Entry.WORDS);
         }
         entry.pack(tail, tailCount++);
         endOffset++;
@@ -194,6 +198,16 @@ public final class Sequence {
         return count;
     }
 
+    /** A short tail after a page is joined with that. */
+    boolean shrinksBySealing() {
+        return tailCount >= (pages.isEmpty() ? MIN_ENTRIES_TO_SEAL : 1);
+    }
+
+    /** Whether it has no page and no gap. */
+    boolean isPlain() {
+        return pages.isEmpty() && scattered == null;
+    }
+
     void sealTail() {
         if (tailCount > 0) {
             addPage(tailPage());
@@ -202,7 +216,7 @@ public final class Sequence {
     }
 
     void freezeInto(FrozenSequences images) {
-        if (pages.isEmpty() && scattered == null) {
+        if (isPlain()) {
             images.addPlain(id, endOffset, bodyBytes, releasedCount, tail, tailCount);
         } else {
             images.add(new SequenceImage(

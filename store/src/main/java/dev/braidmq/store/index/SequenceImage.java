@@ -51,6 +51,11 @@ public record SequenceImage(
         return Arrays.copyOf(kept, count);
     }
 
+    /** Returns it with its pages alone, for a reader that has dealt with the tail. */
+    public SequenceImage withoutTail() {
+        return new SequenceImage(id, endOffset, bodyBytes, released, pages, null);
+    }
+
     SequenceImage withPages(List<Page> newPages) {
         return new SequenceImage(id, endOffset, bodyBytes, released, newPages, tail);
     }

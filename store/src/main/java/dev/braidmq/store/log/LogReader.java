@@ -30,6 +30,7 @@ public final class LogReader implements Closeable {
     private @Nullable OpenFile open;
     private ByteBuffer window = ByteBuffer.allocate(0);
     private long windowPosition;
+    private boolean readsAhead = true;
 
     LogReader(Folder folder, LogFiles files, Lock held) {
         this.folder = folder;
@@ -61,7 +62,7 @@ public final class LogReader implements Closeable {
             throw folder.damage(source.file.name(), address, "the message is missing");
         }
         if (position < windowPosition || position - windowPosition > window.limit() - (long) size) {
-            fillWindow(source.handle, position, source.handle.available(position, spanFrom(refs, index)));
+            readAhead(source.handle, position, size, readsAhead ? spanFrom(refs, index) : size);
         }
         int start = (int) (position - windowPosition);
         if (window.limit() - start < size) {
@@ -90,6 +91,19 @@ public final class LogReader implements Closeable {
             end = Math.max(end, nextEnd);
         }
         return (int) (end - start);
+    }
+
+    /** The error may be a follower's, who meets it in turn. It must not be blamed on the blob that is wanted. */
+    private void readAhead(DiskFile handle, long position, int wantedBytes, int spanBytes) throws IOException {
+        try {
+            fillWindow(handle, position, handle.available(position, spanBytes));
+        } catch (IOException e) {
+            if (spanBytes == wantedBytes) {
+                throw e;
+            }
+            readsAhead = false;
+            fillWindow(handle, position, handle.available(position, wantedBytes));
+        }
     }
 
     private void fillWindow(DiskFile handle, long position, int sizeBytes) throws IOException {

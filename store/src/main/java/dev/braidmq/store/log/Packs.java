@@ -16,9 +16,9 @@ public final class Packs {
     /** What a pack spends on a blob beyond the blob's own bytes. */
     public static final int OVERHEAD_BYTES = PackTable.ROW_BYTES;
 
-    /** Stops the writing by throwing, or has a damaged blob copied as it is by returning. */
+    /** Hears of a blob that cannot be read. It stops the writing by throwing, or has the bytes copied as they are by returning. */
     public interface OnDamage {
-        void handle(BlobRef blob, DamageException cause) throws DamageException;
+        void handle(BlobRef blob, IOException cause) throws IOException;
     }
 
     private Packs() {}
@@ -52,12 +52,14 @@ public final class Packs {
     private static ByteBuffer read(LogReader reader, List<BlobRef> blobs, int index, OnDamage onDamage)
             throws IOException {
         try {
-            return reader.read(blobs, index).bytes();
-        } catch (DamageException e) {
-            onDamage.handle(blobs.get(index), e);
-            return reader.readUnverified(blobs, index);
+            try {
+                return reader.read(blobs, index).bytes();
+            } catch (IOException e) {
+                onDamage.handle(blobs.get(index), e);
+                return reader.readUnverified(blobs, index);
+            }
         } catch (IOException e) {
-            throw new FailedReadException(e);
+            throw e instanceof DamageException ? e : new FailedReadException(e);
         }
     }
 

@@ -7,6 +7,7 @@ import java.nio.channels.NonWritableChannelException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -37,6 +38,7 @@ import java.util.function.Supplier;
  *   <li><b>I/O error</b>, on any step. A failed write has written any prefix, and a failed creation, rename or
  *       deletion may have happened. A failed sync writes some sectors and marks the others clean: they can still be
  *       read, but no later sync writes them unless they are written again.
+ * <li><b>Bad sector.</b> Every read that touches a byte which a test has named fails.
  *   <li><b>Hard links.</b> A link from elsewhere shares the file's contents, and keeps its space in use.
  * </ul>
  *
@@ -82,6 +84,7 @@ public final class SimulatedDisk implements Disk {
     private final List<Consumer<Map<String, SimulatedFile>>> unsyncedNameChanges = new ArrayList<>();
     private final Set<SimulatedFile> linkedElsewhere = new LinkedHashSet<>();
     private final Set<Handle> handles = new HashSet<>();
+    private final Map<SimulatedFile, Long> badBytes = new HashMap<>();
     private Hook hook = (step, name) -> {};
     private long capacityBytes = 1L << 40;
     private long foreignBytes;
@@ -101,6 +104,15 @@ public final class SimulatedDisk implements Disk {
     /** Makes syncing some files do nothing, as if the call had been left out. The folder has the empty name. */
     public void ignoreSyncs(Predicate<String> ofName) {
         syncIsIgnored = ofName;
+    }
+
+    /** Fails every read of one byte of a file, until the file is written there or mended. */
+    public void breakAt(String name, long position) {
+        badBytes.put(names.get(name), position);
+    }
+
+    public void mend() {
+        badBytes.clear();
     }
 
     public void setCapacity(long sizeBytes) {
@@ -356,6 +368,9 @@ public final class SimulatedDisk implements Disk {
         public void read(ByteBuffer into, long position) throws IOException {
             requireOpen(false);
             step(Step.READ, name);
+            if (coversBadByte(position, into.remaining())) {
+                throw new IOException("cannot read " + describe(name) + ": Input/output error");
+            }
             int count = file.read(into, position);
             bytesRead += count;
             largestReadBytes = Math.max(largestReadBytes, count);
@@ -407,7 +422,15 @@ public final class SimulatedDisk implements Disk {
             }
         }
 
+        private boolean coversBadByte(long position, int count) {
+            Long bad = badBytes.get(file);
+            return bad != null && position <= bad && bad < position + count;
+        }
+
         private void writeWhatFits(ByteBuffer from, long position, int count) {
+            if (coversBadByte(position, count)) {
+                badBytes.remove(file);
+            }
             long ownedBytes = inSectors(file.size());
             long fitting = position + count <= ownedBytes ? count : Math.max(0, ownedBytes + roomBytes() - position);
             file.write(from, Math.toIntExact(position), (int) Math.min(count, fitting));

@@ -113,7 +113,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
             if (cut(chunk, from, to)) {
                 chunks.set(kept++, chunk);
             } else {
-                loggedBytes -= chunk.storedBytes();
+                addLogged(-chunk.storedBytes());
             }
         }
         chunks.subList(kept, at).clear();
@@ -138,6 +138,12 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
     final void discard() {
         chunks.forEach(chunk -> keyspace().residentItems -= chunk.resident.size());
         super.discard();
+    }
+
+    @Applies
+    private void addLogged(long bytes) {
+        loggedBytes += bytes;
+        countLogged(bytes);
     }
 
     final long residentCount() {
@@ -212,7 +218,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
         int at = index == size ? chunks.size() : chunkAt(index);
         require(index == size || indexOf(chunks.get(at)) == index, index);
         chunks.add(at, chunk);
-        loggedBytes += chunk.storedBytes();
+        addLogged(chunk.storedBytes());
         charge(CHUNK_BYTES);
         return at;
     }
@@ -221,7 +227,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
     private void account(Chunk chunk, List<Item> items, int sign) {
         for (int i = 0; i < items.size(); i++) {
             chunk.bodyBytes += (long) sign * items.get(i).value().sizeBytes();
-            loggedBytes += (long) sign * items.get(i).value().loggedBytes();
+            addLogged((long) sign * items.get(i).value().loggedBytes());
             charge(sign * items.get(i).costBytes());
         }
         keyspace().residentItems += (long) sign * items.size();

@@ -57,9 +57,16 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
         keyspace.memoryBytes += bytes;
     }
 
+    /** Notes a change of its {@link #loggedBytes}. */
+    @Applies
+    final void countLogged(long bytes) {
+        keyspace.loggedBytes += bytes;
+    }
+
     /** Gives back all that it has charged, as its key is gone. */
     @Applies
     void discard() {
+        countLogged(-loggedBytes());
         charge(-costBytes);
     }
 

@@ -18,6 +18,9 @@ public final class Keyspace {
     /** About how much memory all keys take. */
     long memoryBytes;
 
+    /** How much of the log they keep alive. */
+    long loggedBytes;
+
     /** How many items of lists and streams are in memory. */
     long residentItems;
 
@@ -29,6 +32,10 @@ public final class Keyspace {
 
     public long memoryBytes() {
         return memoryBytes;
+    }
+
+    public long loggedBytes() {
+        return loggedBytes;
     }
 
     /** Returns 0 for a key that is no list. */
@@ -81,14 +88,17 @@ public final class Keyspace {
     void checkInvariants() {
         long costBytes = 0;
         long items = 0;
+        long keptBytes = 0;
         for (Database database : databases()) {
             database.checkInvariants();
             for (ScanTable.Slot<KeyValue> slot : database.keys.all()) {
                 costBytes += slot.value().costBytes();
+                keptBytes += slot.value().loggedBytes();
                 items += slot.value() instanceof ChunkedList list ? list.residentCount() : 0;
             }
         }
         Invariants.require(memoryBytes == costBytes, "the memory counted is what the keys cost", () -> "the keyspace");
+        Invariants.require(loggedBytes == keptBytes, "the log counted is what the keys keep", () -> "the keyspace");
         Invariants.require(residentItems == items, "the items counted are those in memory", () -> "the keyspace");
     }
 }

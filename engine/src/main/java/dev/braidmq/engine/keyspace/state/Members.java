@@ -99,7 +99,7 @@ public abstract sealed class Members<V> extends KeyValue {
         @Nullable
         Payload put(Bytes name, Payload value) {
             Payload old = super.put(name, value);
-            loggedBytes += value.loggedBytes() - (old == null ? 0 : old.loggedBytes());
+            addLogged(value.loggedBytes() - (old == null ? 0L : old.loggedBytes()));
             return old;
         }
 
@@ -108,8 +108,14 @@ public abstract sealed class Members<V> extends KeyValue {
         @Nullable
         Payload remove(Bytes name) {
             Payload old = super.remove(name);
-            loggedBytes -= old == null ? 0 : old.loggedBytes();
+            addLogged(old == null ? 0 : -old.loggedBytes());
             return old;
+        }
+
+        @Applies
+        private void addLogged(long bytes) {
+            loggedBytes += bytes;
+            countLogged(bytes);
         }
 
         @Override

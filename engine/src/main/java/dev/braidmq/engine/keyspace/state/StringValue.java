@@ -23,6 +23,7 @@ public final class StringValue extends KeyValue {
     @Applies
     void set(Payload other) {
         charge(other.costBytes() - value.costBytes());
+        countLogged((long) other.loggedBytes() - value.loggedBytes());
         value = other;
     }
 

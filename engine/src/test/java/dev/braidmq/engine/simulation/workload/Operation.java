@@ -25,6 +25,7 @@ public record Operation(int weight, BiConsumer<Client, Model> action) {
                         LinkUse.operations(),
                         DeadLetterUse.operations(),
                         Imports.operations(),
+                        FullBudget.operations(),
                         PartitionUse.operations(),
                         OrderUse.operations(),
                         Channels.operations())

@@ -175,6 +175,7 @@ public final class SortedSetCommands {
         writer.accept(members);
         call.keys().requireRoomToLog(key, members.stream().map(Scored::member).toList());
         members.forEach(scored -> sets.take(key, scored.member()));
+        members.forEach(one -> call.keys().disk().popped(one.member().length()));
         return true;
     }
 

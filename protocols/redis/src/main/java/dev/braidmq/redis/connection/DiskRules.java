@@ -54,8 +54,7 @@ public final class DiskRules {
 
     /** Whether something that takes first and adds later might be unable to finish, and so must not begin. */
     public static boolean mightNotFinish(Client client, long sizeBytes) {
-        DiskAllowance disk = client.keys().disk();
-        return disk.beganInReserve() || !disk.fits(sizeBytes);
+        return !client.keys().disk().hasRoomToWork(sizeBytes);
     }
 
     public static UnforeseenException reserveReached() {

@@ -9,29 +9,46 @@ import org.junit.jupiter.api.Test;
 class FullDiskTest extends WithRedis {
     private static final long LOW_BYTES = 200L * MIB;
     private static final long RESERVE_BYTES = 100L * MIB;
+    private static final String TOO_MUCH = "x".repeat(3 * MIB + 1);
     private static final String WORK =
             "return redis.call('hset', 'job:' .. redis.call('lpop', 'wait'), 'result', ARGV[1])";
 
     @Test
-    void aScriptThatPopsAndThenWritesGoesOnUntilTheReserveAndIsThenRefusedWhole() throws Exception {
+    void aScriptThatPopsAndThenWritesGoesOnUntilTheKeysHaveGrownInTheReserveAndIsThenRefusedWhole() throws Exception {
         var client = connect().expect("RPUSH wait a b c", ":3");
         broker.leaveFree(LOW_BYTES);
         assertThat(client.ask("EVAL", WORK, "0", "done")).isEqualTo(":1");
 
         broker.leaveFree(RESERVE_BYTES);
 
+        assertThat(client.ask("EVAL", WORK, "0", TOO_MUCH)).isEqualTo(":1");
         assertThat(client.ask("EVAL", WORK, "0", "done")).startsWith("-OOM").contains("pops and deletes");
-        client.expect("LRANGE wait 0 -1", "[b c]");
+        client.expect("LRANGE wait 0 -1", "[c]").expect("DEL job:b", ":1");
+        assertThat(client.ask("EVAL", WORK, "0", "done")).isEqualTo(":1");
         restart();
-        client = connect();
-        assertThat(client.ask("EVAL", WORK, "0", "done")).startsWith("-OOM");
-        client.expect("LPOP wait", "b").expect("FLUSHALL", "+OK").expect("DBSIZE", ":0");
+        connect().expect("FLUSHALL", "+OK").expect("DBSIZE", ":0");
+    }
+
+    @Test
+    void workersThatLeaveNothingBehindGoOnWithNoSpaceAtAll() throws Exception {
+        var client = connect();
+        for (int i = 0; i < 80; i++) {
+            client.ask("RPUSH wait " + i);
+        }
+        broker.leaveFree(0);
+
+        for (int i = 0; i < 80; i++) {
+            assertThat(client.ask("EVAL", WORK, "0", "x".repeat(50_000))).isEqualTo(":1");
+            client.expect("SET lock token", "+OK").expect("DEL lock job:" + i, ":2");
+        }
+
+        assertThat(client.ask("RPUSH wait more")).startsWith("-OOM");
     }
 
     @Test
     void aScriptThatOnlyRemovesGoesOnInTheReserve() throws Exception {
         var client = connect().expect("RPUSH wait a b", ":2").expect("HSET job:a k v", ":1");
-        broker.leaveFree(0);
+        useUpWhatWorkersMayAdd();
 
         assertThat(client.ask("EVAL", "return redis.call('DEL', 'job:' .. redis.call('LPOP', 'wait'))", "0"))
                 .isEqualTo(":1");
@@ -41,7 +58,7 @@ class FullDiskTest extends WithRedis {
     void aScriptThatComputesItsCommandsFinishesOnceAndIsThenKnownToAdd() throws Exception {
         var client = connect().expect("RPUSH wait a b", ":2");
         var script = "return redis.call(ARGV[1], redis.call('lpop', 'wait'), 'result')";
-        broker.leaveFree(0);
+        useUpWhatWorkersMayAdd();
 
         assertThat(client.ask("EVAL", script, "0", "sadd")).isEqualTo(":1");
         assertThat(client.ask("EVAL", script, "0", "sadd")).startsWith("-OOM");
@@ -52,7 +69,7 @@ class FullDiskTest extends WithRedis {
     @Test
     void aTransactionThatMightBeRefusedHalfwayIsRefusedWhole() throws Exception {
         var client = connect().expect("RPUSH wait a b", ":2");
-        broker.leaveFree(RESERVE_BYTES);
+        useUpWhatWorkersMayAdd();
 
         client.expect("MULTI", "+OK").expect("LPOP wait", "+QUEUED");
         assertThat(client.ask("EVAL", WORK, "0", "done")).isEqualTo("+QUEUED");
@@ -100,5 +117,12 @@ class FullDiskTest extends WithRedis {
         client.expect("LLEN wait", ":" + (100 - moved))
                 .expect("LPOP wait", "job")
                 .expect("FLUSHALL", "+OK");
+    }
+
+    private void useUpWhatWorkersMayAdd() throws Exception {
+        var client = connect().expect("LPUSH wait large", ":3");
+        broker.leaveFree(RESERVE_BYTES);
+        assertThat(client.ask("EVAL", WORK, "0", TOO_MUCH)).isEqualTo(":1");
+        broker.leaveFree(0);
     }
 }
