@@ -30,7 +30,7 @@ public class Queue extends Mailbox {
     /** The lane of its pending dead letters, which has no cursor. */
     public static final int DEAD_LETTER_LANE = RETRY_LANE - 1;
 
-    /** How many lanes a quorum queue's price includes. Few use more, so each further one is counted once it is used. */
+    /** A quorum queue's price includes its top lane and one other. Few use more, so each further one is counted once used. */
     private static final int QUORUM_PRICED_LANES = 2;
 
     /** Itself, its list of cursors, its counters, and its places in the tables of names and ids. */
@@ -179,15 +179,15 @@ public class Queue extends Mailbox {
 
     @Override
     public int priceOfUsing(int lane) {
-        return cursors.size() >= QUORUM_PRICED_LANES && type() == QueueType.QUORUM && findCursor(lane) == null
-                ? FURTHER_LANE_BYTES
-                : 0;
+        boolean opens = type() == QueueType.QUORUM && lane != QuorumLanes.TOP && findCursor(lane) == null;
+        return opens && lanesWithTop() >= QUORUM_PRICED_LANES ? FURTHER_LANE_BYTES : 0;
     }
 
-    /** It prefers a higher priority, where the messages that later get the lane itself cannot overtake. */
+    /** It is always of a higher priority, so that the messages which later get the lane itself cannot overtake. */
     @Override
     public int laneInPlaceOf(int lane) {
-        return cursors.get(Math.max(0, positionOf(lane) - 1)).lane();
+        int position = positionOf(lane);
+        return position == 0 ? QuorumLanes.TOP : cursors.get(position - 1).lane();
     }
 
     /** Returns a number by which its lanes are served, the highest first. */
@@ -302,7 +302,12 @@ public class Queue extends Mailbox {
     }
 
     private long unpricedLanes() {
-        return type() == QueueType.QUORUM ? Math.max(0, cursors.size() - QUORUM_PRICED_LANES) : 0;
+        return type() == QueueType.QUORUM ? Math.max(0, lanesWithTop() - QUORUM_PRICED_LANES) : 0;
+    }
+
+    /** Counts a quorum queue's lanes, and its top lane whether or not that is in use. */
+    private int lanesWithTop() {
+        return cursors.size() + (findCursor(QuorumLanes.TOP) == null ? 1 : 0);
     }
 
     private int positionOf(int lane) {

@@ -7,6 +7,9 @@ import dev.braidmq.engine.message.Envelope;
  * so a queue that was stored with only a normal and a high lane keeps its order. Any other priority has the lane two above it.
  */
 final class QuorumLanes {
+    /** The lane of the highest priority. */
+    static final int TOP = 1;
+
     private static final int DEFAULT_PRIORITY = 4;
     private static final int MAX_PRIORITY = 31;
 
@@ -16,13 +19,13 @@ final class QuorumLanes {
         if (priority == Envelope.NO_PRIORITY || priority == DEFAULT_PRIORITY) {
             return 0;
         }
-        return priority >= MAX_PRIORITY ? 1 : priority + 2;
+        return priority >= MAX_PRIORITY ? TOP : priority + 2;
     }
 
     static int priorityOf(int lane) {
         return switch (lane) {
             case 0 -> DEFAULT_PRIORITY;
-            case 1 -> MAX_PRIORITY;
+            case TOP -> MAX_PRIORITY;
             default -> lane - 2;
         };
     }

@@ -112,7 +112,7 @@ class MemoryBudgetTest {
         IntStream.range(0, 300).forEach(number -> broker.declare("quorum" + number, quorum));
         long idleBytes = durableUse().get("queues");
 
-        publishPriorities("quorum0", IntStream.of(Envelope.NO_PRIORITY, 9));
+        publishPriorities("quorum0", IntStream.of(Envelope.NO_PRIORITY, 31));
         assertThat(durableUse()).containsEntry("queues", idleBytes);
         publishPriorities("quorum0", IntStream.of(0));
         assertThat(durableUse()).containsEntry("queues", idleBytes + 296);
@@ -128,6 +128,21 @@ class MemoryBudgetTest {
                 .isSortedAccordingTo(Comparator.reverseOrder())
                 .hasSize(32);
         assertThat(broker.drain("quorum299").ids).containsExactlyInAnyOrderElementsOf(TestBroker.ids(0, 32));
+    }
+
+    @Test
+    void aPriorityThatHadToShareALaneKeepsItsOrderOnceItHasItsOwn() {
+        broker.declare("quorum", Map.of("x-queue-type", new Value.Chars("quorum")));
+        publishPriorities("quorum", IntStream.of(0, 1));
+        long hoardBytes = OPTIONS.heap().workBytes() + BUDGET_BYTES;
+        WorkPool hoard = broker.engine().openPool(hoardBytes);
+
+        hoard.add(hoardBytes);
+        broker.publish("", "quorum", new TestMessage(100, 1, 9, true, Envelope.NO_TTL, 0));
+        hoard.add(-hoardBytes);
+        publishPriorities("quorum", IntStream.of(20, 9));
+
+        assertThat(broker.drain("quorum").ids).containsExactly(100, 20, 9, 1, 0);
     }
 
     private void publishPriorities(String queue, IntStream priorities) {
