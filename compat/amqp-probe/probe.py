@@ -23,10 +23,9 @@ WAIVED = {
     "overflow_modes['quorum reject-publish']", "message_priorities['quorum']", "quorum_queue_rules['global_qos']",
     "quorum_queue_rules['delete_if_empty']", "quorum_queue_rules['max_priority']",
     "negotiated_limits['channel_number_above_max']",
-    # RabbitMQ's own process fails on these, where Braid names the client's mistake.
+    # RabbitMQ's reader drops the socket on these, where Braid first names the client's mistake.
     "malformed_frames['unknown_method']", "malformed_frames['unknown_field_type']",
-    "malformed_frames['string_past_its_table']", "malformed_frames['missing_property']",
-    "malformed_frames['malformed_headers']",
+    "malformed_frames['string_past_its_table']",
 }
 
 

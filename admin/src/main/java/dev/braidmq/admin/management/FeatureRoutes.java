@@ -15,6 +15,7 @@ import dev.braidmq.engine.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Which of RabbitMQ's optional features Braid has. What it lacks is listed as empty, and cannot be made. */
 final class FeatureRoutes {
@@ -58,8 +59,12 @@ final class FeatureRoutes {
         for (String path : List.of("parameters", "parameters/{component}", "parameters/{component}/{vhost}")) {
             routes.addSlow("GET /api/" + path, MANAGEMENT, this::parameters);
         }
-        refuse(routes, "parameters/{component}/{vhost}/{name}", NO_PARAMETERS);
-        refuse(routes, "global-parameters/{name}", NO_GLOBAL_PARAMETERS);
+        routes.add("GET /api/parameters/{component}/{vhost}/{name}", POLICYMAKER, this::parameter);
+        refuseChanges(routes, "parameters/{component}/{vhost}/{name}", NO_PARAMETERS);
+        routes.add("GET /api/global-parameters/{name}", POLICYMAKER, request -> {
+            throw new Failure(404, NO_GLOBAL_PARAMETERS);
+        });
+        refuseChanges(routes, "global-parameters/{name}", NO_GLOBAL_PARAMETERS);
         routes.add("PUT /api/cluster-name", ADMINISTRATOR, request -> {
             if (!request.body().text("name").equals(ManagementApi.CLUSTER)) {
                 throw new Failure(400, "the cluster's name is always '" + ManagementApi.CLUSTER + "'");
@@ -69,20 +74,29 @@ final class FeatureRoutes {
     }
 
     private CompletableFuture<Response> parameters(Request request) {
-        List<ObjectNode> rows = request.vhosts().stream()
+        return lists.answer(request, parametersIn(request).toList(), "name");
+    }
+
+    private Response parameter(Request request) {
+        return Response.ok(parametersIn(request)
+                .filter(row -> row.get("name").asText().equals(request.name()))
+                .findAny()
+                .orElseThrow(() -> new Failure(404, "no parameter '" + request.name() + "'. " + NO_PARAMETERS)));
+    }
+
+    private Stream<ObjectNode> parametersIn(Request request) {
+        return request.vhosts().stream()
                 .flatMap(vhost -> TenantJson.parameters(engine, vhost).stream())
                 .filter(row -> !request.names("component")
-                        || row.get("component").asText().equals(request.name("component")))
-                .toList();
-        return lists.answer(request, rows, "name");
+                        || row.get("component").asText().equals(request.name("component")));
     }
 
     private CompletableFuture<Response> none(Request request) {
         return lists.answer(request, List.of(), "name");
     }
 
-    private static void refuse(Routes routes, String path, String reason) {
-        Map.of("GET", 404, "DELETE", 404, "PUT", 400)
+    private static void refuseChanges(Routes routes, String path, String reason) {
+        Map.of("DELETE", 404, "PUT", 400)
                 .forEach((method, status) -> routes.add(method + " /api/" + path, POLICYMAKER, request -> {
                     throw new Failure(status, reason);
                 }));

@@ -17,6 +17,7 @@ import dev.braidmq.engine.value.Limits;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.VhostSettings;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -42,7 +43,7 @@ final class LimitRoutes {
         routes.add(
                 "DELETE /api/vhost-limits/{vhost}/{limit}",
                 ADMINISTRATOR,
-                request -> changeVhost(request, limits -> limits.without(named(request, Limit.OF_VHOST))));
+                request -> changeVhost(request, limits -> without(limits, request)));
         routes.addSlow(
                 "GET /api/user-limits",
                 ADMINISTRATOR,
@@ -58,9 +59,7 @@ final class LimitRoutes {
                 ADMINISTRATOR,
                 request -> changeUser(
                         request,
-                        limits -> request.name("limit").equals("all")
-                                ? Limits.NONE
-                                : limits.without(named(request, Limit.OF_USER))));
+                        limits -> request.name("limit").equals("all") ? Limits.NONE : without(limits, request)));
     }
 
     private CompletableFuture<Response> ofVhosts(Request request) {
@@ -107,11 +106,17 @@ final class LimitRoutes {
         return Response.done();
     }
 
-    private static Limit named(Request request, List<Limit> among) {
-        return Limit.labelled(request.name("limit"), among);
+    /** A limit that does not exist is as absent as one that is not set, so deleting it succeeds, as in RabbitMQ. */
+    private static Limits without(Limits limits, Request request) {
+        return Arrays.stream(Limit.values())
+                .filter(limit -> limit.label().equals(request.name("limit")))
+                .findAny()
+                .map(limits::without)
+                .orElse(limits);
     }
 
     private static Limits given(Request request, List<Limit> among) {
-        return new Limits(Map.of(named(request, among), request.body().whole("value", Long.MIN_VALUE, Long.MAX_VALUE)));
+        Limit limit = Limit.labelled(request.name("limit"), among);
+        return new Limits(Map.of(limit, request.body().whole("value", Long.MIN_VALUE, Long.MAX_VALUE)));
     }
 }

@@ -132,6 +132,7 @@ final class NodeRoutes {
         }
         return cluster.figuresOf(member.name())
                 .thenApply(json -> (ObjectNode) Json.read(json, Json.MAX_TOKENS).fields())
+                .thenApply(figures -> figures.remove(List.of(LocalNode.DAMAGE_COUNT)))
                 .handleAsync((figures, failure) -> failure == null ? row.setAll(figures) : row, context.loop());
     }
 

@@ -36,6 +36,9 @@ public record LocalNode(
         @Nullable Tls tls,
         BooleanSupplier isReady) {
 
+    /** The field in which a node tells another how much it has set aside as damaged. RabbitMQ's tools are not shown it. */
+    public static final String DAMAGE_COUNT = "damage_set_aside";
+
     /** An engine that is being rebuilt never answers. */
     private static final int FIGURES_TIMEOUT_SECONDS = 2;
 
@@ -60,13 +63,18 @@ public record LocalNode(
     public byte[] figuresAsJson(Executor engineThread) throws IOException {
         try {
             ObjectNode row = completedFuture(this)
-                    .thenComposeAsync(LocalNode::figures, engineThread)
+                    .thenComposeAsync(LocalNode::figuresWithDamage, engineThread)
                     .orTimeout(FIGURES_TIMEOUT_SECONDS, TimeUnit.SECONDS)
                     .join();
             return Json.write(row.setAll(ProcessFigures.measure()));
         } catch (CompletionException e) {
             throw new IOException("it cannot measure its data folder now", e);
         }
+    }
+
+    private CompletableFuture<ObjectNode> figuresWithDamage() {
+        int count = engine.get().map(open -> open.damage().all().size()).orElse(0);
+        return figures().thenApply(row -> row.put(DAMAGE_COUNT, count));
     }
 
     /** Returns the figures that the broker keeps. {@link ProcessFigures} has the rest. */

@@ -6,6 +6,7 @@ import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.cluster.ClusterControl;
+import dev.braidmq.admin.node.PeerProblems;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Memory;
@@ -46,10 +47,14 @@ final class StatusRoutes {
     }
 
     private CompletableFuture<Response> status(Request request) {
+        return cluster == null
+                ? status(request, List.of())
+                : PeerProblems.of(cluster).thenComposeAsync(ofPeers -> status(request, ofPeers), context.loop());
+    }
+
+    private CompletableFuture<Response> status(Request request, List<String> ofPeers) {
         List<String> problems = new ArrayList<>(context.engine().problems(request.vhosts()::contains));
-        if (cluster != null) {
-            problems.addAll(cluster.view().problems());
-        }
+        problems.addAll(ofPeers);
         ObjectNode status = Json.object()
                 .put("version", AdminContext.version())
                 .put("uptime_ms", context.uptimeMillis())

@@ -55,6 +55,11 @@ class TenantImportTest extends WithApi {
 
         assertThat(column(api().get("/api/parameters/operator_policy/shop"), "name"))
                 .containsExactly("cap");
+        assertThat(api().get("/api/parameters/operator_policy/shop/cap"))
+                .isEqualTo(api().get("/api/parameters/operator_policy/shop").get(0));
+        assertThat(fields(api().get("/api/parameters/vhost-limits/shop/limits"), "value/max-queues"))
+                .isEqualTo("1");
+        assertThat(api().status("/api/parameters/vhost-limits/shop/cap")).isEqualTo(404);
 
         api().vhost("copy");
         api().post("/api/definitions/copy", api().get("/api/definitions/shop"));

@@ -109,6 +109,11 @@ class TenantLimitsTest extends WithApi {
         assertThat(api().send("PUT", "/api/user-limits/ann/max-channels", Map.of("value", "few"))
                         .refusal())
                 .isEqualTo("400 'value' must be a whole number");
+        for (var path :
+                List.of("user-limits/ann/max-queues", "user-limits/ann/max-things", "vhost-limits/%2F/max-things")) {
+            assertThat(api().send("DELETE", "/api/" + path, null).statusCode()).isEqualTo(204);
+        }
+        assertThat(column(api().get("/api/user-limits"), "value/max-channels")).containsExactly("5");
 
         api().delete("/api/users/ann");
         api().user("ann", "secret");

@@ -192,16 +192,18 @@ final class MailboxImport {
             boolean becomesStream = details.retention() == Retention.STREAM && existing.isMadeOnFirstUse();
             boolean isDeclared =
                     details.role() == StreamRole.DECLARED && !vhost.current().hasQueue(name);
+            Map<String, Value> added = isDeclared ? Declarations.addedBy(spec, existing) : Map.of();
             vhost.topics.put(name, details);
             plan.add(
                     "topics",
                     becomesStream || (isDeclared && existing.role() != details.role()),
-                    ImportPlan.RECORD_BYTES,
+                    ImportPlan.RECORD_BYTES + (added.isEmpty() ? 0 : plan.sizeOf(added, name)),
                     () -> {
                         if (becomesStream) {
                             groups.topics().keepAsStream(existing);
                         }
                         if (isDeclared) {
+                            groups.topics().addArguments(existing, added);
                             groups.topics().setRole(existing, StreamRole.DECLARED);
                         }
                     });

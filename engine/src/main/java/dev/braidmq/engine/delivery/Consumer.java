@@ -29,7 +29,7 @@ public interface Consumer {
     /** Takes a message, whose tag names it to {@link Leases#settle}. A reply has no tag, and gets 0. */
     void deliver(Delivery delivery, long tag);
 
-    /** The subscription is over because its queue has gone or, for a get, has nothing ready. */
+    /** The subscription is over because its queue has gone, a new token does not allow it, or a get found nothing. */
     void ended();
 
     /** The subscription is over because it is no longer allowed. */

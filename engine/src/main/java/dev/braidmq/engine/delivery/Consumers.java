@@ -11,6 +11,7 @@ import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.SessionTraffic;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.shares.FairShares;
 import java.util.ArrayDeque;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -112,10 +114,19 @@ public final class Consumers {
     }
     /** Ends the consumers that may no longer read what they consume. */
     public void reviewAccess() {
+        reviewAccess(Consumer::refused);
+    }
+
+    /** Does the same after a change that their client asked for, which is no error. */
+    public void cancelDisallowed() {
+        reviewAccess((consumer, refusal) -> consumer.ended());
+    }
+
+    private void reviewAccess(BiConsumer<Consumer, Refusal> tell) {
         if (!Objects.equals(reviewedRight, rights.readPattern())) {
             reviewedRight = rights.readPattern();
             Set<Mailbox> readable = new HashSet<>();
-            all().forEach(leases -> leases.reviewAccess(readable));
+            all().forEach(leases -> leases.reviewAccess(readable, tell));
         }
     }
     /** Tells each mailbox what is still held, as the broker is about to stop. */

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -315,7 +316,7 @@ public final class Leases {
     }
 
     /** The mailboxes that have been found readable are passed over, and added to. */
-    void reviewAccess(Set<Mailbox> readable) {
+    void reviewAccess(Set<Mailbox> readable, BiConsumer<Consumer, Refusal> tell) {
         for (Subscription subscription : List.copyOf(subscriptions)) {
             try {
                 if (!readable.contains(subscription.mailbox())) {
@@ -326,7 +327,7 @@ public final class Leases {
             } catch (Refusal refusal) {
                 if (subscription.active) {
                     subscription.cancel();
-                    subscription.consumer().refused(refusal);
+                    tell.accept(subscription.consumer(), refusal);
                 }
             }
         }

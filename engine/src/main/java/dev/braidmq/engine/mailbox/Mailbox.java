@@ -11,6 +11,7 @@ import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.format.FieldReader;
@@ -19,6 +20,7 @@ import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.Sequence;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +34,7 @@ public abstract class Mailbox extends Destination {
     /** A channel's own lane, for the messages that come back to it. */
     public static final int RETRY_LANE = (1 << LANE_BITS) - 1;
 
-    private final QueueSpec spec;
+    private QueueSpec spec;
     private final QueueType type;
     private final Index index;
     private boolean paused;
@@ -63,6 +65,13 @@ public abstract class Mailbox extends Destination {
 
     public final QueueSpec spec() {
         return spec;
+    }
+
+    /** Adds arguments from which no setting follows. */
+    @Applies
+    public final void addArguments(Map<String, Value> added) {
+        spec = spec.with(added);
+        recount();
     }
 
     public final QueueType type() {

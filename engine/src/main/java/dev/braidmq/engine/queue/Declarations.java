@@ -1,12 +1,15 @@
 package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.settings.Redeclaration;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.VhostSettings;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The rules for declaring a queue that may exist already, which clients and imports both follow. */
@@ -26,7 +29,15 @@ public final class Declarations {
     /** Refuses a client's declaration where RabbitMQ would. */
     static void requireEquivalent(QueueSpec received, Mailbox existing) {
         requireSameProperties(received, existing);
-        Redeclaration.requireEquivalent(received.arguments(), existing.spec(), existing.describe());
+        Redeclaration.requireEquivalent(
+                received.arguments(), existing.spec().with(addedBy(received, existing)), existing.describe());
+    }
+
+    /** Returns the arguments that a topic which was made in another way takes from its first declaration as a stream. */
+    public static Map<String, Value> addedBy(QueueSpec received, Mailbox existing) {
+        return existing.role() != StreamRole.DECLARED || existing.isMadeOnFirstUse()
+                ? Redeclaration.lackedBy(existing.spec(), received.arguments())
+                : Map.of();
     }
 
     /** Refuses a definition that differs in anything that has an effect, for an import to report. */

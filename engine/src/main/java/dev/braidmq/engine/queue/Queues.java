@@ -23,10 +23,12 @@ import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -236,7 +238,12 @@ public final class Queues {
             services.ignoredArguments.logChanges(spec, existing);
             if (existing.type() == QueueType.STREAM) {
                 boolean wasAnothers = existing.isMadeOnFirstUse();
-                services.streams.declareAgain(existing);
+                Map<String, Value> added = Declarations.addedBy(spec, existing);
+                if (!added.isEmpty()) {
+                    services.budget.requireRoom(Sizes.of(added), "a stream's arguments");
+                }
+                services.streams.declareAgain(existing, added);
+                services.ignoredArguments.log(existing);
                 if (wasAnothers && !existing.isMadeOnFirstUse()) {
                     rights.actor().did(Action.CHANGE.on(existing.address()).with("retention", "stream"));
                 }

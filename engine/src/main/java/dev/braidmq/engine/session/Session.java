@@ -73,11 +73,11 @@ public final class Session {
         parts.traffic().countAs(origin.protocol());
     }
 
-    /** Replaces the token that it was opened with, or refuses. Consumers that the new one does not allow are ended. */
+    /** Replaces the token that it was opened with, or refuses. Consumers that the new one does not allow are cancelled. */
     public void renew(Token next) {
         rights().renew(next);
         Objects.requireNonNull(expiry).follow(next);
-        consumers().reviewAccess();
+        consumers().cancelDisallowed();
     }
 
     public String vhostName() {

@@ -62,9 +62,13 @@ public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, 
     }
 
     public QueueSpec withType(QueueType type) {
-        Map<String, Value> typed = new LinkedHashMap<>(arguments);
-        typed.put(QueueType.ARGUMENT, new Value.Chars(type.toString()));
-        return new QueueSpec(durable, exclusive, autoDelete, typed);
+        return with(Map.of(QueueType.ARGUMENT, new Value.Chars(type.toString())));
+    }
+
+    public QueueSpec with(Map<String, Value> more) {
+        Map<String, Value> all = new LinkedHashMap<>(arguments);
+        all.putAll(more);
+        return new QueueSpec(durable, exclusive, autoDelete, all);
     }
 
     public QueueType type() {

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.settings;
 
 import dev.braidmq.engine.value.Value;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -21,6 +22,14 @@ public final class Redeclaration {
 
     private Redeclaration() {}
 
+    /** Returns the arguments of a stream's declaration that are compared and have no effect, and that a topic lacks. */
+    public static Map<String, Value> lackedBy(QueueSpec topic, Map<String, Value> received) {
+        Map<String, Value> lacked = new LinkedHashMap<>(received);
+        lacked.keySet().retainAll(WITHOUT_EFFECT.getOrDefault(topic.type(), List.of()));
+        lacked.keySet().removeAll(topic.arguments().keySet());
+        return lacked;
+    }
+
     /** Refuses arguments that differ from those of a queue of the same type in any way that counts. */
     public static void requireEquivalent(Map<String, Value> received, QueueSpec current, String subject) {
         QueueType type = current.type();
@@ -30,10 +39,7 @@ public final class Redeclaration {
             }
         }
         for (String argument : WITHOUT_EFFECT.getOrDefault(type, List.of())) {
-            // A stream may be a topic that another protocol made, which could not have given it any of these.
-            if (type != QueueType.STREAM || current.arguments().containsKey(argument)) {
-                Setting.requireSame(argument, received, current.arguments(), subject);
-            }
+            Setting.requireSame(argument, received, current.arguments(), subject);
         }
     }
 

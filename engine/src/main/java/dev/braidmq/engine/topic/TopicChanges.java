@@ -23,6 +23,7 @@ public final class TopicChanges {
         types.add(Declared.TYPE, in -> Declared.read(in, destinations));
         types.add(MadeOnFirstUse.TYPE, in -> MadeOnFirstUse.read(in, destinations));
         types.add(KeptAsStream.TYPE, in -> KeptAsStream.read(in, destinations));
+        types.add(ArgumentsAdded.TYPE, in -> ArgumentsAdded.read(in, destinations));
         types.add(RoleSet.TYPE, in -> RoleSet.read(in, destinations));
         types.add(Shaped.TYPE, in -> Shaped.read(in, destinations));
         types.add(AttributesSet.TYPE, in -> AttributesSet.read(in, destinations));
@@ -114,6 +115,30 @@ public final class TopicChanges {
         @Override
         public void apply() {
             topic.keepAsStream();
+        }
+    }
+
+    /** A topic's first declaration as a stream gave it arguments, which have no effect and are compared from now on. */
+    record ArgumentsAdded(Topic topic, Map<String, Value> arguments) implements Change {
+        static final int TYPE = 138;
+
+        static ArgumentsAdded read(FieldReader in, DestinationTable destinations) {
+            return new ArgumentsAdded(destinations.read(in, Topic.class), Fields.readTable(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeTable(out.number(topic.id()), arguments);
+        }
+
+        @Override
+        public void apply() {
+            topic.addArguments(arguments);
         }
     }
 

@@ -14,10 +14,12 @@ import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.DeclarationListener;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.List;
+import java.util.Map;
 
 /** Makes and deletes topics and channels, on the engine's own authority. */
 public final class TopicManager implements StreamHandler {
@@ -68,10 +70,19 @@ public final class TopicManager implements StreamHandler {
     }
 
     @Override
-    public void declareAgain(Mailbox topic) {
+    public void declareAgain(Mailbox topic, Map<String, Value> added) {
         keepAsStream((Topic) topic);
+        addArguments((Topic) topic, added);
         setRole((Topic) topic, StreamRole.DECLARED);
     }
+
+    /** Gives a topic arguments that have no effect. One that still goes by another protocol's rules keeps none. */
+    public void addArguments(Topic topic, Map<String, Value> added) {
+        if (!added.isEmpty() && !topic.isMadeOnFirstUse()) {
+            recorder.record(new TopicChanges.ArgumentsAdded(topic, added));
+        }
+    }
+
     /** Makes a topic that waits for its first channel. */
     public Topic makeForChannels(Vhost vhost, String name, boolean ephemeral) {
         return announce(makeOnFirstUse(vhost, name, ephemeral));

@@ -150,9 +150,15 @@ final class Publishing {
             return checked;
         }
         ByteBuffer bytes = ByteBuffer.wrap(in.copy());
-        Properties properties = new Properties(bytes, options.maxTableDepth());
-        Envelope made = IncomingProperties.envelopeOf(
-                exchange, routingKey, properties, channel.session, channel.consuming.replyAddress());
+        Properties properties;
+        Envelope made;
+        try {
+            properties = new Properties(bytes, options.maxTableDepth());
+            made = IncomingProperties.envelopeOf(
+                    exchange, routingKey, properties, channel.session, channel.consuming.replyAddress());
+        } catch (AmqpException error) {
+            throw error.inProperties();
+        }
         boolean isReusable = bytes.remaining() <= MAX_REMEMBERED_BYTES
                 && IncomingProperties.meanTheSameEachTime(properties)
                 && made.properties().equals(bytes);

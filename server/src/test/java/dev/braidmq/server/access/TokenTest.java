@@ -203,12 +203,13 @@ class TokenTest {
         Client consumer = broker.client("", issuer.sign(claims(ALL)), "/");
         Client publisher = consumer.sibling();
         consumer.queue("q");
-        consumer.consume("q");
+        var inbox = consumer.consume("q");
         publisher.publish("amq.direct", "k", "allowed");
 
         updateSecret(consumer, issuer.sign(claims("braid.configure:*/*")));
 
-        assertThat(consumer.awaitClose()).startsWith("channel 403");
+        inbox.awaitCancelByBroker();
+        assertThat(consumer.channel().consumerCount("q")).isZero();
         publisher.channel().basicPublish("amq.direct", "k", null, new byte[0]);
         assertThat(publisher.awaitClose()).startsWith("channel 403");
         for (String bad : List.of(

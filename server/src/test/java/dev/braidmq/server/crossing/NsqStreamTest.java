@@ -59,6 +59,27 @@ class NsqStreamTest extends WithNsq {
     }
 
     @Test
+    void topicMadeInAnotherWayTakesASegmentSizeFromItsFirstDeclarationAsAStream() throws Exception {
+        var sized = Map.<String, Object>of("x-queue-type", "stream", "x-stream-max-segment-size-bytes", 500_000);
+        publish("topic");
+        connect().send("PUB imported", "topic").ok();
+        broker.http().put("/api/braid/v1/topics/%2F/created", Map.of());
+
+        broker.client().queue("t", sized);
+        broker.client().queue("created", sized);
+        var imported = Map.of("name", "imported", "vhost", "/", "durable", true, "arguments", sized);
+        broker.http().post("/api/definitions", Map.of("queues", List.of(imported)));
+        restart();
+
+        var amqp = broker.client();
+        for (var name : List.of("t", "created", "imported")) {
+            amqp.queue(name, sized);
+            assertThat(amqp.attempt(other -> other.queue(name, Map.of("x-queue-type", "stream"))))
+                    .contains("406", "x-stream-max-segment-size-bytes");
+        }
+    }
+
+    @Test
     void deletingTheStreamDisconnectsNsqConsumers() throws Exception {
         var amqp = broker.client();
         amqp.queue("t", Map.of("x-queue-type", "stream"));

@@ -7,6 +7,7 @@ public final class AmqpException extends RuntimeException {
     private static final int METHOD_AT_HAND = -1;
 
     private final ReplyCode code;
+    private final String explanation;
     private final int method;
 
     /** Blames the method that is being handled. */
@@ -17,6 +18,7 @@ public final class AmqpException extends RuntimeException {
     public AmqpException(ReplyCode code, String explanation, int method) {
         super(code + " - " + explanation, null, false, false);
         this.code = code;
+        this.explanation = explanation;
         this.method = method;
     }
 
@@ -29,6 +31,13 @@ public final class AmqpException extends RuntimeException {
             case UNSUPPORTED -> ReplyCode.NOT_IMPLEMENTED;
         };
         return new AmqpException(code, refusal.text());
+    }
+
+    /** Returns it as it is told for a message's properties, where RabbitMQ answers 541 to what it cannot decode. */
+    public AmqpException inProperties() {
+        return code == ReplyCode.FRAME_ERROR
+                ? new AmqpException(ReplyCode.INTERNAL_ERROR, explanation, Methods.NONE)
+                : this;
     }
 
     public ReplyCode code() {

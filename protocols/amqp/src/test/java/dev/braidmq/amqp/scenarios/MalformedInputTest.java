@@ -54,10 +54,10 @@ class MalformedInputTest extends WithAmqp {
                         method(join(declareBeforeTable, sized(field("k", 'A', hex("ffffffff")))))),
                 bad("unknown field type", 501, method(join(declareBeforeTable, sized(field("k", '?', hex("00")))))),
                 bad("truncated content header", 501, join(publish, frame(AMQP.FRAME_HEADER, 1, hex("003c 0000")))),
-                bad("missing property", 501, join(publish, emptyContent(hex("8000")))),
+                bad("missing property", 541, join(publish, emptyContent(hex("8000")))),
                 bad(
                         "malformed headers",
-                        501,
+                        541,
                         join(publish, emptyContent(asHeaders(sized(field("k", 'S', hex("7fffffff"))))))),
                 bad("body without a publish", 505, frame(AMQP.FRAME_BODY, 1, new byte[1])),
                 bad("channel method on channel 0", 504, frame(AMQP.FRAME_METHOD, 0, qos)));

@@ -61,6 +61,23 @@ class StreamTest extends WithAmqp {
     }
 
     @Test
+    void declaringItAgainWithAnArgumentThatItWasMadeWithoutIsRefused() throws Exception {
+        var added = Map.<String, Object>of(
+                "x-stream-max-segment-size-bytes",
+                500_000,
+                "x-initial-cluster-size",
+                1,
+                "x-queue-leader-locator",
+                "balanced");
+
+        for (var argument : added.entrySet()) {
+            assertThat(client.attempt(other ->
+                            other.queue("s", Map.of("x-queue-type", "stream", argument.getKey(), argument.getValue()))))
+                    .contains("406", "inequivalent arg '" + argument.getKey() + "'");
+        }
+    }
+
+    @Test
     void intervalsTakeEveryUnit() throws Exception {
         var ages = List.of(ofDays(2), ofHours(2), ofMinutes(2), ofSeconds(2));
         for (var age : ages) {
