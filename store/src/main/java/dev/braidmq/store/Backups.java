@@ -104,6 +104,7 @@ final class Backups {
         List<String> whole = new ArrayList<>();
         if (checkpoint != null) {
             checkpoint.indexFiles().forEach(number -> whole.add(FileKind.INDEX.fileName(number)));
+            checkpoint.pageFiles().forEach(number -> whole.add(FileKind.PAGES.fileName(number)));
             whole.add(checkpoint.fileName());
         }
         whole.add(FileKind.IDENTITY.fileName());

@@ -11,7 +11,9 @@ import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Page;
 import dev.braidmq.store.index.SequenceImage;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.log.LogPosition;
+import dev.braidmq.store.paged.PagedImage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -29,18 +31,23 @@ import java.util.zip.CRC32C;
  *             count of pins, each an address and a size;
  *             count of {@link Held} blobs, each an address, a size and whether its links are held too;
  *             count of sequences, each a {@link SequenceImage};
+ *             a {@link PagedImage}, from format 2 on;
  *             count of records, each a type and its bytes
  *     u32 CRC32C of the fields
  * </pre>
  */
 record Checkpoint(
-        long number, LogPosition position, List<BlobRef> pins, List<Held> held, List<SequenceImage> sequences) {
+        long number, LogPosition position, List<BlobRef> pins, List<Held> held, List<SequenceImage> sequences, PagedImage paged) {
     String fileName() {
         return FileKind.CHECKPOINT.fileName(number);
     }
 
     Checkpoint withSequences(List<SequenceImage> images) {
-        return new Checkpoint(number, position, pins, held, images);
+        return new Checkpoint(number, position, pins, held, images, paged);
+    }
+
+    Checkpoint withPaged(PagedImage image) {
+        return new Checkpoint(number, position, pins, held, sequences, image);
     }
 
     /** Returns it with the blobs that the state machine's records hold. */
@@ -51,7 +58,7 @@ record Checkpoint(
                 holder.forEachHeld(all::add);
             }
         }
-        return new Checkpoint(number, position, pins, all, sequences);
+        return new Checkpoint(number, position, pins, all, sequences, paged);
     }
 
     /** Returns how many bytes of each index file are in use. */
@@ -102,6 +109,7 @@ record Checkpoint(
                 sequence.writeTo(out.fields);
                 out.drain();
             }
+            paged.writeTo(out.fields);
             out.fields.number(records.size());
             FieldWriter one = new FieldWriter();
             for (Recordable record : records) {

@@ -11,7 +11,9 @@ import dev.braidmq.store.index.Page;
 import dev.braidmq.store.index.SequenceImage;
 import dev.braidmq.store.index.SequenceImages;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.log.LogPosition;
+import dev.braidmq.store.paged.PagedImage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -81,7 +83,8 @@ final class CheckpointReader implements Closeable {
                 sequences.add(image.withoutTail());
             }
         }
-        return new Checkpoint(number, position, pins, held, sequences);
+        PagedImage paged = folder.versionOf(name, FileKind.CHECKPOINT) > 1 ? next(PagedImage::read) : PagedImage.EMPTY;
+        return new Checkpoint(number, position, pins, held, sequences, paged);
     }
 
     private static void holdTail(SequenceImage image, List<Held> held) {

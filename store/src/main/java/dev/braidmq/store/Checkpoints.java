@@ -7,27 +7,30 @@ import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
 import dev.braidmq.store.index.IndexWriter;
 import dev.braidmq.store.index.Page;
+import dev.braidmq.store.paged.FrozenPages;
 import dev.braidmq.store.space.CheckpointRoom;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes checkpoints and keeps the last two, with the index files that they need. Owned by the maintenance thread. */
+/** Writes checkpoints and keeps the last two, with the index and page files that they need. Owned by the maintenance thread. */
 final class Checkpoints {
     /** Small index files are merged once there are more than this many. */
     private static final int MAX_SMALL_FILES = 16;
 
     /** What is remembered of a checkpoint on disk. */
-    record Kept(String fileName, long address, Set<Long> indexFiles) {
+    record Kept(String fileName, long address, Set<Long> indexFiles, Set<Long> pageFiles) {
         static Kept of(Checkpoint checkpoint) {
             return new Kept(
                     checkpoint.fileName(),
                     checkpoint.position().address(),
-                    checkpoint.indexFileUse().keySet());
+                    checkpoint.indexFileUse().keySet(),
+checkpoint.paged().files());
         }
     }
 
@@ -35,7 +38,7 @@ final class Checkpoints {
      * The result of a checkpoint.
      *
      * @param older the checkpoint before it, which is now the oldest that recovery may need
-     * @param retiredFiles whether pages left index files, which only a later checkpoint can delete, or may yet at another try
+     * @param retiredFiles whether pages left their files, which only a later checkpoint can delete, or may yet at another try
      */
     record Written(
             List<IndexWriter.Written> pages, @Nullable Kept older, long sizeBytes, boolean retiredFiles) {}
@@ -58,7 +61,7 @@ final class Checkpoints {
         this.newest = newest;
     }
 
-    /** Returns the newest checkpoint, and keeps it with its index files until it is released. */
+    /** Returns the newest checkpoint, and keeps it with its files until it is released. */
     @Nullable
     Kept holdNewest() {
         held = newest;
@@ -70,18 +73,21 @@ final class Checkpoints {
     }
 
     /** Writes a checkpoint at a durable position, then deletes what is needed neither by it, the one before, nor a mark. */
-    Written write(Checkpoint frozen, List<? extends Recordable> records, Set<Long> indexFilesBeingMarked)
+    Written write(Checkpoint frozen, List<? extends Recordable> records, FrozenPages pages, FrozenPages.Effort effort, @Nullable Kept beingMarked)
             throws IOException {
         Set<Long> retired = filesToRetire(frozen);
         metPassingError = false;
         IndexWriter.Result index = new IndexWriter(folder, frozen.number(), retired::contains, this::report)
                 .write(folder, frozen.sequences());
-        Checkpoint checkpoint = frozen.withSequences(index.images()).holding(records);
+        Checkpoint checkpoint;
         try {
+            pages.write(folder, options.segmentBytes(), effort, problems::report);
+            checkpoint = frozen.withSequences(index.images()).withPaged(pages.image()).holding(records);
             checkpoint.write(folder, records);
         } catch (DiskFullException full) {
-            // Each retry writes its own index file, so one that stayed would take the space that the next needs.
+            // Each retry writes its own files, so any that stayed would take the space that the next needs.
             folder.disk().delete(FileKind.INDEX.fileName(frozen.number()));
+            pages.abandon();
             throw full;
         }
 
@@ -90,10 +96,8 @@ final class Checkpoints {
         newest = written;
         // A damaged page stays in its file. It is tried again by later checkpoints, but is no reason for one.
         boolean retiredFiles = metPassingError || !written.indexFiles.containsAll(retired);
-        Set<Long> needed = new HashSet<>(indexFilesBeingMarked);
-        needed.addAll(written.indexFiles);
-        needed.addAll(held == null ? Set.of() : held.indexFiles);
-        needed.addAll(older == null ? Set.of() : older.indexFiles);
+        List<Kept> needed =
+                Stream.of(written, older, held, beingMarked).filter(Objects::nonNull).toList();
         List<String> names = folder.disk().list();
         for (String name : FileKind.CHECKPOINT.among(names)) {
             if (Stream.of(written, older, held).noneMatch(kept -> kept != null && kept.fileName.equals(name))) {
@@ -101,8 +105,16 @@ final class Checkpoints {
             }
         }
         for (String name : FileKind.INDEX.among(names)) {
-            if (!needed.contains(FileKind.number(name))) {
+            if (needed.stream().noneMatch(kept -> kept.indexFiles.contains(FileKind.number(name)))) {
                 folder.disk().delete(name);
+            }
+        }
+        for (String name : FileKind.PAGES.among(names)) {
+            long file = FileKind.number(name);
+            if (!pages.isInUse(file) && needed.stream().noneMatch(kept -> kept.pageFiles.contains(file))) {
+                folder.disk().delete(name);
+            } else {
+                retiredFiles |= !written.pageFiles.contains(file);
             }
         }
         return new Written(index.written(), older, folder.disk().sizeBytes(written.fileName), retiredFiles);

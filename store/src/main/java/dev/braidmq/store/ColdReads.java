@@ -239,7 +239,8 @@ final class ColdReads {
         }
     }
 
-    private void submit(Supplier<Runnable> load) {
+    /** Runs a load on the read thread, and what it returns on the engine thread. */
+    void submit(Supplier<Runnable> load) {
         waiting.add(load);
         startLoads();
     }

@@ -13,21 +13,31 @@ import java.util.Set;
  */
 final class DamageReach implements Damaged.Handler {
     private final Damaged.Handler report;
+    private final Problems problems;
 
     /** For each index file in use, the address of the first checkpoint with it that was marked. */
     private final Map<Long, Long> fileAddresses = new HashMap<>();
 
+    /** The same for each file of the paged map. */
+    private final Map<Long, Long> pageFileAddresses = new HashMap<>();
+
     private long reachAddress;
 
-    DamageReach(Damaged.Handler report) {
+    DamageReach(Damaged.Handler report, Problems problems) {
         this.report = report;
+        this.problems = problems;
     }
 
     void beginPass(Checkpoint marked) {
-        Set<Long> files = marked.indexFileUse().keySet();
-        fileAddresses.keySet().retainAll(files);
-        files.forEach(file -> fileAddresses.putIfAbsent(file, marked.position().address()));
+        note(fileAddresses, marked.indexFileUse().keySet(), marked);
+        note(pageFileAddresses, marked.paged().files(), marked);
         reachAddress = 0;
+    }
+
+    /** Takes note of a page of the paged map that the pass cannot read. */
+    void passOverPage(long file, IOException failure) {
+        problems.report(failure);
+        reachAddress = Math.max(reachAddress, pageFileAddresses.getOrDefault(file, Long.MAX_VALUE));
     }
 
     /** Takes note of something whose links or entries the pass cannot follow. */
@@ -48,5 +58,10 @@ final class DamageReach implements Damaged.Handler {
     /** Whether a file may hold live blobs that the pass has not seen, so that it must stay as it is. */
     boolean covers(LogFile file) {
         return file.fromAddress() < reachAddress;
+    }
+
+    private static void note(Map<Long, Long> addresses, Set<Long> files, Checkpoint marked) {
+        addresses.keySet().retainAll(files);
+        files.forEach(file -> addresses.putIfAbsent(file, marked.position().address()));
     }
 }

@@ -1,6 +1,7 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;

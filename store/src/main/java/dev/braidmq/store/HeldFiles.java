@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A checkpoint with the index files and the log that it needs, kept as they are for a backup. */
+/** A checkpoint with the index and page files and the log that it needs, kept as they are for a backup. */
 public final class HeldFiles {
     private final Disk disk;
     private final Map<String, Long> sizes;

@@ -16,14 +16,20 @@ import dev.braidmq.store.index.Sequence;
 import dev.braidmq.store.index.SequenceImage;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.log.LogAudit;
 import dev.braidmq.store.log.LogReader;
 import dev.braidmq.store.log.Packs;
 import dev.braidmq.store.log.SegmentWriter;
+import dev.braidmq.store.paged.FrozenPages;
+import dev.braidmq.store.paged.HeldScan;
+import dev.braidmq.store.paged.PagedImage;
+import dev.braidmq.store.paged.UnreadablePageException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads all of a stopped broker's folder, without changing it, and can copy what is sound to another. */
@@ -36,6 +42,9 @@ public final class Inspection {
 
         /** Entries of a sequence cannot be read, and are left out of any copy. */
         void lost(long sequenceId, OffsetSet offsets);
+
+        /** The entries of a page of the paged map cannot be read, and have been removed from it. */
+        void lostPage(UnreadablePageException page);
 
         /** An entry can be read, so that whatever is counted from entries can be counted afresh. */
         void sound(long sequenceId, Entry entry);
@@ -63,7 +72,7 @@ public final class Inspection {
         this.index = index;
         this.machine = machine;
         this.findings = findings;
-        this.recovered = new Recovery(folder, false, index, machine, findings::damaged);
+        this.recovered = Recovery.toInspect(folder, index, machine, findings);
     }
 
     /** Verifies every file and every kept entry, and releases the entries that cannot be read. */
@@ -92,6 +101,10 @@ public final class Inspection {
                     return null;
                 }
             });
+        } catch (UnreadablePageException e) {
+            throw e.getCause();
+        } finally {
+            index.paged().paging().closeFiles();
         }
     }
 
@@ -102,20 +115,28 @@ public final class Inspection {
     public void copyTo(Disk disk) throws IOException {
         Folder target = new Folder(disk, folder.id());
         List<? extends Recordable> records = machine.snapshot();
+        FrozenPages pages = index.paged().paging().freeze();
         Checkpoint checkpoint =
-                new Checkpoint(1, recovered.end(), List.of(), List.of(), index.freeze(Long.MAX_VALUE)).holding(records);
+                new Checkpoint(1, recovered.end(), List.of(), List.of(), index.freeze(Long.MAX_VALUE), pages.image()).holding(records);
         copyBlobs(checkpoint, target);
         IndexWriter.Result written = new IndexWriter(folder, checkpoint.number(), file -> true, (id, page, damage) -> {
                     throw damage;
                 })
                 .write(target, checkpoint.sequences());
         SegmentWriter.createSegment(target, recovered.end().address());
-        checkpoint.withSequences(written.images()).write(target, records);
+        PagedImage paged = pages.copy(folder, target, StoreOptions.of(false, 0).segmentBytes());
+        checkpoint.withSequences(written.images()).withPaged(paged).write(target, records);
         Folder.create(disk, folder.id());
     }
 
-    private static void stop(Damaged what, DamageException damage) throws DamageException {
-        throw damage;
+    private void visitLiveBlobs(Checkpoint checkpoint, Consumer<BlobRef> visitor) throws IOException {
+        Damaged.Handler stop = (what, damage) -> {
+            throw damage;
+        };
+        HeldScan.OnUnreadable stopAtPage = (file, failure) -> {
+            throw failure;
+        };
+        new LiveBlobs(folder, recovered.files(), checkpoint, visitor, stop, stopAtPage).visit(Long.MAX_VALUE);
     }
 
     private static Folder identify(Disk disk, Findings findings) throws IOException {
@@ -188,7 +209,7 @@ public final class Inspection {
     private void copyBlobs(Checkpoint checkpoint, Folder target) throws IOException {
         long end = recovered.end().address();
         Census census = new Census(recovered.files().all(), end, Long.MAX_VALUE, 0);
-        new LiveBlobs(folder, recovered.files(), checkpoint, census::count, Inspection::stop).visit(Long.MAX_VALUE);
+        visitLiveBlobs(checkpoint, census::count);
         List<Census.Tally> live =
                 census.tallies().stream().filter(tally -> tally.references > 0).toList();
         for (int from = 0, to = 0; from < live.size(); from = to) {
@@ -196,8 +217,7 @@ public final class Inspection {
                 room -= live.get(to).references;
                 live.get(to).wantSurvivors();
             }
-            new LiveBlobs(folder, recovered.files(), checkpoint, census::collect, Inspection::stop)
-                    .visit(Long.MAX_VALUE);
+            visitLiveBlobs(checkpoint, census::collect);
             for (Census.Tally tally : live.subList(from, to)) {
                 long toAddress = Math.min(tally.toAddress, end);
                 Packs.write(

@@ -6,8 +6,10 @@ import dev.braidmq.store.index.IndexReader;
 import dev.braidmq.store.index.Page;
 import dev.braidmq.store.index.SequenceImage;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.LogReader;
+import dev.braidmq.store.paged.HeldScan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,22 +23,27 @@ final class LiveBlobs {
     /** What it costs to read a blob for its links, or to fetch a page, against visiting one entry. */
     private static final int READ_COST = 20;
 
+    /** A page of the paged map is decoded whole. */
+    private static final int PAGED_READ_COST = 200;
+
     private final Folder folder;
     private final LogFiles files;
     private final Consumer<BlobRef> visitor;
     private final Damaged.Handler onDamage;
     private final Iterator<Held> held;
+    private final HeldScan paged;
     private final Iterator<SequenceImage> sequences;
     private @Nullable SequenceImage sequence;
     private Iterator<Page> pages = Collections.emptyIterator();
 
     LiveBlobs(
-            Folder folder, LogFiles files, Checkpoint checkpoint, Consumer<BlobRef> visitor, Damaged.Handler onDamage) {
+            Folder folder, LogFiles files, Checkpoint checkpoint, Consumer<BlobRef> visitor, Damaged.Handler onDamage, HeldScan.OnUnreadable onUnreadable) {
         this.onDamage = onDamage;
         this.folder = folder;
         this.files = files;
         this.visitor = visitor;
         this.held = checkpoint.held().iterator();
+        this.paged = new HeldScan(folder, checkpoint.paged(), onUnreadable);
         this.sequences = checkpoint.sequences().iterator();
         checkpoint.pins().forEach(visitor);
     }
@@ -44,10 +51,16 @@ final class LiveBlobs {
     /** Visits about so many entries, and returns whether any are left. */
     boolean visit(long entries) throws IOException {
         try (IndexReader index = new IndexReader(folder);
-                LogReader log = files.openReader()) {
+                LogReader log = files.openReader();
+ paged) {
             for (long work = 0; work < entries; ) {
                 if (held.hasNext()) {
                     work += visit(held.next(), log);
+                } else if (paged.hasNext()) {
+                    work += PAGED_READ_COST;
+                    for (Held one : paged.next()) {
+                        work += visit(one, log);
+                    }
                 } else if (sequence != null && pages.hasNext()) {
                     work += READ_COST + visit(sequence, pages.next(), index, log);
                 } else if (sequences.hasNext()) {

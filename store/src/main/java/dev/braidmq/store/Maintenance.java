@@ -9,10 +9,12 @@ import dev.braidmq.store.index.Index;
 import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.Spares;
+import dev.braidmq.store.paged.FrozenPages;
+import dev.braidmq.store.paged.Paging;
 import dev.braidmq.store.space.FolderSizes;
+import dev.braidmq.store.space.Headroom;
 import java.io.IOException;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,7 +37,7 @@ final class Maintenance {
         Runnable run() throws IOException;
     }
 
-    private record Frozen(Checkpoint checkpoint, List<? extends Recordable> records, long deferredEntries) {}
+    private record Frozen(Checkpoint checkpoint, List<? extends Recordable> records, FrozenPages pages, long deferredEntries) {}
 
     final Backups backups;
 
@@ -44,6 +46,7 @@ final class Maintenance {
     private final Spares spares;
     private final FreeSpace space;
     private final Index index;
+    private final Paging paging;
     private final StoreOptions options;
     private final StoreThreads threads;
     private final Problems problems;
@@ -61,11 +64,15 @@ final class Maintenance {
     private long nextNumber;
     private @Nullable Frozen waiting;
     private boolean checkpointing;
+    private boolean isWritingCheckpoint;
     private long newestAddress;
     private long renewAddress;
     private long frozenAtTick;
     private long residentAfterCheckpoint;
-    private boolean indexFilesAwaitDeletion;
+    private boolean filesAwaitDeletion;
+    private boolean pageFilesAwaitRetiring;
+    private boolean retiringWasSkipped = true;
+    private boolean checkpointLackedRoom;
     private Checkpoints.@Nullable Kept older;
 
     private boolean passWanted;
@@ -77,7 +84,7 @@ final class Maintenance {
     private long passAddress;
     private FolderSizes.Marked marked = FolderSizes.Marked.NOTHING;
     private @Nullable Reclamation pass;
-    private Set<Long> indexFilesBeingMarked = Set.of();
+    private Checkpoints.@Nullable Kept beingMarked;
 
     Maintenance(
             Recovery recovered,
@@ -92,13 +99,14 @@ final class Maintenance {
         this.folder = recovered.folder();
         this.files = recovered.files();
         this.index = recovered.index();
+        this.paging = index.paged().paging();
         this.spares = spares;
         this.space = space;
         this.options = options;
         this.threads = threads;
         this.problems = problems;
         this.onDamage = damage.reporter(threads.engine());
-        this.reach = new DamageReach(onDamage);
+        this.reach = new DamageReach(onDamage, problems);
         this.onProgress = onProgress;
         this.onFailure = onFailure;
         Checkpoints.Kept newest = recovered.checkpoint();
@@ -109,7 +117,9 @@ final class Maintenance {
     }
 
     void tick() {
-        tick++;
+        if (++tick % TICKS_PER_SECOND == 0) {
+            paging.retry();
+        }
     }
 
     /** From now on only the last checkpoints are written. */
@@ -134,10 +144,15 @@ final class Maintenance {
         return marked;
     }
 
-    /** Whether entries are piling up in memory faster than checkpoints write them. */
+    /** Whether entries or pages are piling up in memory faster than checkpoints write them. */
     boolean isBehind() {
         long maxEntries = 3L * options.tailEntries() / (index.isCrowded(options.tailEntries()) ? 2 : 1);
-        return index.residentEntries() - residentAfterCheckpoint > maxEntries;
+        return index.residentEntries() - residentAfterCheckpoint > maxEntries || paging.isBehind();
+    }
+
+    /** Whether every client must wait until pages have been written, or their files have given space back. */
+    boolean isWaitingForPages() {
+        return paging.isStuck() || (pageFilesAwaitRetiring && space.headroom() == Headroom.RESERVE);
     }
 
     /** Whether to take a checkpoint now, given the address after the last record. */
@@ -155,20 +170,25 @@ final class Maintenance {
         long intervalBytes = Math.max(options.checkpointBytes(), 8 * space.checkpoints.newestBytes());
         if (changedAddress - newestAddress >= intervalBytes
                 || index.residentEntries() - residentAfterCheckpoint > options.tailEntries()
+                || paging.wantsCheckpoint()
+                || (pageFilesAwaitRetiring && (space.isLow() || tick - frozenAtTick >= TICKS_PER_SECOND))
                 || space.wantsCheckpoint()
                 || (olderAddress() < changedAddress && space.isAheadOfReclamation())) {
             return true;
         }
         // Space comes back only once both checkpoints have seen a change, so an idle store takes two more.
-        boolean stale = older == null || older.address() < changedAddress || indexFilesAwaitDeletion;
+        boolean stale = older == null || older.address() < changedAddress || filesAwaitDeletion;
         return stale && tick - frozenAtTick >= (space.isLow() ? TICKS_PER_SECOND : CHECKPOINT_TICKS);
     }
 
     /** Freezes the state, which must be that at the position. It is written once the position is durable. */
     void beginCheckpoint(LogPosition position, StateMachine machine) {
+        // Taking a snapshot may write to the paged map what the state machine had kept back.
+        List<? extends Recordable> records = machine.snapshot();
+        FrozenPages pages = paging.freeze();
         Checkpoint checkpoint =
-                new Checkpoint(nextNumber++, position, index.pinned(), List.of(), index.freeze(options.tailEntries()));
-        waiting = new Frozen(checkpoint, machine.snapshot(), index.deferredEntries());
+                new Checkpoint(nextNumber++, position, index.pinned(), List.of(), index.freeze(options.tailEntries()), pages.image());
+        waiting = new Frozen(checkpoint, records, pages, index.deferredEntries());
         checkpointing = true;
         frozenAtTick = tick;
         space.checkpoints.frozen();
@@ -212,23 +232,36 @@ final class Maintenance {
 
     private void writeCheckpoint(Frozen frozen) {
         waiting = null;
-        Set<Long> beingMarked = indexFilesBeingMarked;
+        Checkpoints.Kept marking = beingMarked;
+        FrozenPages.Effort effort = new FrozenPages.Effort(pageBytesToCopy(), space.isLow(), pageFilesAwaitRetiring || retiringWasSkipped);
+        isWritingCheckpoint = true;
         submit(() -> {
-            Checkpoints.Written written = checkpoints.write(frozen.checkpoint, frozen.records, beingMarked);
+            Checkpoints.Written written = checkpoints.write(frozen.checkpoint, frozen.records, frozen.pages, effort, marking);
             long tailEntries = frozen.checkpoint.sequences().stream()
                     .mapToLong(image -> image.tail() == null ? 0 : image.tail().count())
                     .sum();
             return () -> {
                 index.install(written.pages());
+                paging.install(frozen.pages);
+                pageFilesAwaitRetiring = frozen.pages.hasMoreToRetire();
+                retiringWasSkipped = effort.copyBytes() == 0;
+                checkpointLackedRoom = false;
+                isWritingCheckpoint = false;
                 checkpointing = false;
                 newestAddress = frozen.checkpoint.position().address();
                 residentAfterCheckpoint = tailEntries - frozen.deferredEntries;
                 space.checkpoints.written(written.sizeBytes());
-                indexFilesAwaitDeletion = written.retiredFiles() || !beingMarked.isEmpty();
+                filesAwaitDeletion = written.retiredFiles() || (marking != null && !marking.indexFiles().isEmpty());
                 older = written.older();
                 passWanted = true;
             };
         });
+    }
+
+    /** Copying as much as has changed frees at least that much. A checkpoint that found no room tries again without. */
+    private long pageBytesToCopy() {
+        long wantedBytes = Math.max(2L * options.segmentBytes(), paging.unwrittenBytes());
+        return checkpointLackedRoom || stopping ? 0 : Math.max(1, Math.min(wantedBytes, space.leftBytes() / 4));
     }
 
     private void beginPass(Checkpoints.Kept from) {
@@ -246,7 +279,7 @@ final class Maintenance {
             Reclamation begun = new Reclamation(folder, files, spares, options, onDamage, reach, checkpoint, number);
             return () -> {
                 pass = begun;
-                indexFilesBeingMarked = from.indexFiles();
+                beingMarked = from;
             };
         });
     }
@@ -261,7 +294,7 @@ final class Maintenance {
                 switch (next) {
                     case MARK -> markSlices++;
                     case SWEEP -> {
-                        indexFilesBeingMarked = Set.of();
+                        beingMarked = null;
                         sweepAtTick = tick + 1;
                     }
 
@@ -277,7 +310,7 @@ final class Maintenance {
     private void endPass() {
         pass = null;
         space.reclaimed(passAddress);
-        indexFilesBeingMarked = Set.of();
+        beingMarked = null;
         passAtTick = tick + (long) REST_TICKS_PER_SLICE * Math.max(0, markSlices - 1);
     }
 
@@ -313,6 +346,12 @@ final class Maintenance {
                     space.reclamationFailed();
                 }
                 retryAtTick = tick + (spareWent || olderWent ? 1 : TICKS_PER_SECOND);
+                if (isWritingCheckpoint) {
+                    isWritingCheckpoint = false;
+                    checkpointLackedRoom = true;
+                    pageFilesAwaitRetiring = false;
+                    paging.thaw();
+                }
                 checkpointing = waiting != null;
                 passWanted = true;
                 endPass();

@@ -1,7 +1,6 @@
 package dev.braidmq.store;
 
 import dev.braidmq.store.disk.Disk;
-import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
@@ -26,9 +25,10 @@ public final class OfflineLog implements Closeable {
 
     public OfflineLog(Disk disk) throws IOException {
         this.folder = Folder.open(disk);
-        Recovery recovered = new Recovery(folder, true, new Index(), unapplied, DamageHandler.stop());
+        StoreOptions options = StoreOptions.of(false, 0).asReplica();
+        Recovery recovered = Recovery.toRun(folder, options, new Index(), unapplied);
         recovered.repair();
-        int segmentBytes = StoreOptions.of(false, 0).segmentBytes();
+        int segmentBytes = options.segmentBytes();
 
         this.end = recovered.end();
         this.writer = new SegmentWriter(

@@ -95,7 +95,7 @@ final class Reclamation {
             if (census.tallies().isEmpty()) {
                 return Next.DONE;
             }
-            scan = new LiveBlobs(folder, files, checkpoint, census::count, reach);
+            scan = new LiveBlobs(folder, files, checkpoint, census::count, reach, reach::passOverPage);
             phase = Phase.COUNT;
         }
         try {
@@ -108,7 +108,7 @@ final class Reclamation {
         }
         if (phase == Phase.COUNT) {
             plan();
-            scan = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect, reach);
+            scan = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect, reach, reach::passOverPage);
             phase = Phase.COLLECT;
             return Next.MARK;
         }

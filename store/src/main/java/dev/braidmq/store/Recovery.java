@@ -11,7 +11,10 @@ import dev.braidmq.store.log.LogFiles;
 import dev.braidmq.store.log.LogPosition;
 import dev.braidmq.store.log.LogReplay;
 import dev.braidmq.store.log.MeasuredApplier;
+import dev.braidmq.store.paged.Paging;
+import dev.braidmq.store.paged.UnreadablePageException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Rebuilds the state from the newest sound checkpoint and the log after it. Reading comes first and writes nothing,
+ * Rebuilds the state from the newest sound checkpoint and the log after it. Reading comes first and changes no file,
  * so a folder that is refused is left as it was found.
  */
 final class Recovery {
@@ -37,19 +40,60 @@ final class Recovery {
     private final LogPosition end;
     private long replayedBytes;
 
-    Recovery(Folder folder, boolean replicated, Index index, StateMachine machine, DamageHandler onDamage)
+    /** Runs when the paged map is as the checkpoint has it, before any record is applied. */
+    private interface Restored {
+        void run() throws IOException;
+    }
+
+    private Recovery(Folder folder, boolean replicated, int pageFileBytes, Index index, StateMachine machine, DamageHandler onDamage, Restored onRestored)
             throws IOException {
         this.folder = folder;
         this.index = index;
         Folder.refuseNewerFiles(folder.disk(), folder.formats());
         this.files = new LogFiles(folder);
         this.names = folder.disk().list();
-        Checkpoint restored = restoreNewestSoundCheckpoint(machine, onDamage);
+        index.paged().paging().open(folder, names, pageFileBytes);
+        Checkpoint restored = restoreNewestSoundCheckpoint(machine, onDamage, onRestored);
         this.checkpoint = restored == null ? null : Checkpoints.Kept.of(restored);
         LogPosition start = restored == null ? LogPosition.START : restored.position();
         MeasuredApplier measured = new MeasuredApplier(machine, sizeBytes -> replayedBytes += sizeBytes);
         this.replay = new LogReplay(folder, files, start, replicated, measured, onDamage);
         this.end = replay.run();
+    }
+
+    /** Recovers a folder that will be written to. Changed pages that outgrow memory go to new files meanwhile. */
+    static Recovery toRun(Folder folder, StoreOptions options, Index index, StateMachine machine) throws IOException {
+        try {
+            return new Recovery(
+                    folder, options.replicated(), options.segmentBytes(), index, machine, DamageHandler.stop(), () -> {});
+        } catch (IOException | UncheckedIOException e) {
+            IOException cause = e instanceof UncheckedIOException unchecked ? unchecked.getCause() : (IOException) e;
+            try {
+                index.paged().paging().abandon();
+            } catch (IOException undeleted) {
+                cause.addSuppressed(undeleted);
+            }
+            throw cause;
+        } finally {
+            index.paged().paging().closeFiles();
+        }
+    }
+
+    /** Recovers what it can without writing. It reads the whole paged map, and goes on without the damaged pages. */
+    static Recovery toInspect(Folder folder, Index index, StateMachine machine, Inspection.Findings findings)
+            throws IOException {
+        Paging paging = index.paged().paging();
+        Restored verify = () -> paging.dropUnreadable(page -> {
+            findings.damaged((DamageException) page.getCause());
+            findings.lostPage(page);
+        });
+        try {
+            return new Recovery(folder, false, 0, index, machine, findings::damaged, verify);
+        } catch (UnreadablePageException e) {
+            throw e.getCause();
+        } finally {
+            paging.closeFiles();
+        }
     }
 
     /**
@@ -105,7 +149,7 @@ final class Recovery {
                 + 1;
     }
 
-    private @Nullable Checkpoint restoreNewestSoundCheckpoint(StateMachine machine, DamageHandler onDamage)
+    private @Nullable Checkpoint restoreNewestSoundCheckpoint(StateMachine machine, DamageHandler onDamage, Restored onRestored)
             throws IOException {
         List<String> candidates = FileKind.CHECKPOINT.among(names);
         for (int i = candidates.size() - 1; i >= 0; i--) {
@@ -117,6 +161,8 @@ final class Recovery {
                     skippedCheckpoints.put(candidates.get(i), e);
                     continue;
                 }
+                index.paged().paging().restore(head.paged());
+                onRestored.run();
                 restore(head, reader, machine, onDamage);
                 return head;
             }

@@ -9,6 +9,7 @@ import java.util.List;
  * an unknown kind gives NewerRecordException.
  */
 public interface StateMachine extends LogReplay.Applier {
-    /** Returns records that would rebuild the state over the restored index. Another thread will encode them. */
+    /** Returns records that would rebuild the state over the restored index. Another thread will encode them. They
+     * leave out the paged map, which is frozen right afterwards. */
     List<? extends Recordable> snapshot();
 }

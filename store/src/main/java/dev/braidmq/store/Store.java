@@ -2,7 +2,6 @@ package dev.braidmq.store;
 
 import dev.braidmq.store.disk.Disk;
 import dev.braidmq.store.disk.DiskFullException;
-import dev.braidmq.store.format.DamageHandler;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.Folder;
 import dev.braidmq.store.format.Recordable;
@@ -17,6 +16,8 @@ import dev.braidmq.store.log.MeasuredApplier;
 import dev.braidmq.store.log.SegmentWriter;
 import dev.braidmq.store.log.Spares;
 import dev.braidmq.store.log.SyncTimes;
+import dev.braidmq.store.paged.Paging;
+import dev.braidmq.store.paged.UnreadablePageException;
 import dev.braidmq.store.space.FolderSizes;
 import dev.braidmq.store.space.Headroom;
 import java.io.Closeable;
@@ -65,6 +66,7 @@ public final class Store implements Closeable {
     private final FreeSpace space;
     private final ColdReads coldReads;
     private final Maintenance maintenance;
+    private final Paging paging;
     private final Disk disk;
     private final StoreThreads threads;
     private final SyncTimes syncTimes;
@@ -104,6 +106,8 @@ public final class Store implements Closeable {
         this.coldReads = new ColdReads(folder, recovered.files(), tail, options, threads, problems, damage);
         this.maintenance = new Maintenance(
                 recovered, spares, space, options, threads, problems, damage, this::advance, this::fail);
+        this.paging = recovered.index().paged().paging();
+        paging.start(coldReads::submit, problems::report, this::fail);
         SegmentWriter writer =
                 new SegmentWriter(folder, recovered.files(), spares, options.segmentBytes(), options.padBytes(), end);
         this.disk = folder.disk();
@@ -129,7 +133,7 @@ public final class Store implements Closeable {
         Folder folder = Folder.holdsData(disk)
                 ? Folder.open(disk, options.formats())
                 : Folder.create(disk, random.nextLong(), options.formats());
-        Recovery recovered = new Recovery(folder, options.replicated(), index, machine, DamageHandler.stop());
+        Recovery recovered = Recovery.toRun(folder, options, index, machine);
         recovered.repair();
         return new Store(recovered, options, threads, machine, listener);
     }
@@ -240,7 +244,7 @@ public final class Store implements Closeable {
 
     /** Whether everyone must wait until reclamation has caught up, which takes a moment. */
     public boolean isWaitingForReclamation() {
-        return space.isAheadOfReclamation() && journal.hasRoom() && !isFollowing();
+        return (space.isAheadOfReclamation() || maintenance.isWaitingForPages()) && journal.hasRoom() && !isFollowing();
     }
 
     /** Returns what an operator should know: too little space, and reads that have failed lately. */
@@ -349,6 +353,7 @@ public final class Store implements Closeable {
     /** Closes the files. The store's threads must have ended. */
     @Override
     public void close() throws IOException {
+        paging.closeFiles();
         journal.close();
     }
 
@@ -369,7 +374,7 @@ public final class Store implements Closeable {
 
     /** A checkpoint that has not begun is no reason to wait, since it needs a rest that is yet to be received. */
     boolean canFollow() {
-        return pressure() != Pressure.EVERYONE && (!maintenance.isBehind() || maintenance.isIdle());
+        return pressure() != Pressure.EVERYONE && !paging.isStuck() && (!maintenance.isBehind() || maintenance.isIdle());
     }
 
     boolean hasFailed() {
@@ -415,7 +420,12 @@ public final class Store implements Closeable {
         }
         if ((replica == null || replica.mayCheckpoint()) && maintenance.wantsCheckpoint(changedAddress)) {
             flush();
-            maintenance.beginCheckpoint(tail.closed(), machine);
+            try {
+                maintenance.beginCheckpoint(tail.closed(), machine);
+            } catch (UnreadablePageException e) {
+                fail(e);
+                return;
+            }
             journal.sync();
         }
         maintenance.advance(durableAddress);

@@ -1298,6 +1298,7 @@ components:
             index: {type: integer}
             checkpoints: {type: integer}
             spares: {type: integer}
+            pages: {type: integer}
             cluster: {type: integer}
             other: {type: integer}
         kinds:

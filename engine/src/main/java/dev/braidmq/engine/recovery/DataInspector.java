@@ -16,6 +16,7 @@ import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
+import dev.braidmq.store.paged.UnreadablePageException;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
@@ -126,6 +127,12 @@ public final class DataInspector {
         @Override
         public void lost(long sequenceId, OffsetSet offsets) {
             lostOf(sequenceId).addAll(offsets);
+        }
+
+        @Override
+        public void lostPage(UnreadablePageException page) {
+            report.line("lost: " + page.count() + " paged " + (page.count() == 1 ? "entry" : "entries")
+                    + ", each a key or a part of one");
         }
 
         @Override

@@ -78,7 +78,11 @@ public final class FieldReader {
 
     /** Reads the bytes of a field, whose {@link #count} has just been read, into the start of an array. */
     public void bytesInto(byte[] target, int count) {
-        bytes.get(at, target, 0, count);
+        bytesInto(target, 0, count);
+    }
+
+    public void bytesInto(byte[] target, int offset, int count) {
+        bytes.get(at, target, offset, count);
         at += count;
     }
 

@@ -36,9 +36,13 @@ public final class FieldWriter {
     }
 
     public FieldWriter bytes(byte[] value) {
-        number(value.length).makeRoom(value.length);
-        System.arraycopy(value, 0, bytes, size, value.length);
-        size += value.length;
+        return bytes(value, 0, value.length);
+    }
+
+    public FieldWriter bytes(byte[] value, int offset, int count) {
+        number(count).makeRoom(count);
+        System.arraycopy(value, offset, bytes, size, count);
+        size += count;
         return this;
     }
 

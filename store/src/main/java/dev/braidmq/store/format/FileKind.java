@@ -12,6 +12,7 @@ public enum FileKind {
     SEGMENT("LOG", "log-%020d.seg"),
     PACK("PAK", "log-%020d-%020d.pack"),
     INDEX("IDX", "index-%020d.idx"),
+    PAGES("PGS", "pages-%020d.pgs"),
     CHECKPOINT("CKP", "checkpoint-%020d.ckp"),
     SPARE("SPR", "spare-%020d.free");
 

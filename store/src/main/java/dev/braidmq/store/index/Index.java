@@ -1,6 +1,7 @@
 package dev.braidmq.store.index;
 
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.paged.PagedMap;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -8,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that keeps blobs alive: all sequences, and the pins on blobs that are in none. Owned by the engine thread. */
+/** Everything that keeps blobs alive: all sequences, the paged map, and the pins on blobs that are in neither. Owned by the engine thread. */
 public final class Index {
 
     /** Hears that offsets were never appended, because the records that appended them are lost. */
@@ -18,6 +19,7 @@ public final class Index {
 
     private final KeyedSet<Long, Sequence> sequences = new KeyedSet<>(Sequence::id);
     private final Map<BlobRef, Integer> pins = new LinkedHashMap<>();
+    private final PagedMap paged = new PagedMap();
     private final GapListener onGap;
     private long residentEntries;
     private long deferredEntries;
@@ -31,6 +33,10 @@ public final class Index {
 
     public Index(GapListener onGap) {
         this.onGap = onGap;
+    }
+
+    public PagedMap paged() {
+        return paged;
     }
 
     public @Nullable Sequence find(long id) {

@@ -45,12 +45,12 @@ public final class CheckpointRoom {
 
     /** Returns the part of {@link #neededBytes} that is only a guess, which the next checkpoint replaces with a fact. */
     public long guessedBytes() {
-        return 2 * grownBytes;
+        return 2 * grownBytes + index.paged().paging().unwrittenBytes();
     }
 
     /** The first is written beside both that there are, and the second once the older has gone. */
     public long neededBytes() {
         long nextBytes = newestBytes + grownBytes;
-        return nextBytes + Math.max(0, nextBytes - olderBytes) + index.residentEntries() * Entry.BYTES;
+        return nextBytes + Math.max(0, nextBytes - olderBytes) + index.residentEntries() * Entry.BYTES + index.paged().paging().neededBytes();
     }
 }

@@ -21,6 +21,8 @@ public record FolderSizes(Map<Part, Long> bytes) {
         /** The log that it has yet to look at, alive or not. */
         RECENT,
         INDEX,
+        /** The paged map, which has Redis's keys. Its files are rewritten once they are half dead. */
+        PAGES,
         CHECKPOINTS,
         SPARES,
         /** The folder of a cluster's node, which is mostly its replication log. */
@@ -71,6 +73,8 @@ public record FolderSizes(Map<Part, Long> bytes) {
             return FileKind.number(name) < marked.toAddress ? Part.GARBAGE : Part.RECENT;
         } else if (FileKind.INDEX.matches(name)) {
             return Part.INDEX;
+        } else if (FileKind.PAGES.matches(name)) {
+            return Part.PAGES;
         } else if (FileKind.CHECKPOINT.matches(name)) {
             return Part.CHECKPOINTS;
         } else if (FileKind.SPARE.matches(name)) {

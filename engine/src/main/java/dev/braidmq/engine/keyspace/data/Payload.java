@@ -1,6 +1,6 @@
 package dev.braidmq.engine.keyspace.data;
 
-import dev.braidmq.store.Held;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.log.BlobRef;

@@ -3,7 +3,7 @@ package dev.braidmq.engine.keyspace.state;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.value.Text;
-import dev.braidmq.store.Held;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.util.function.Consumer;

@@ -4,7 +4,7 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.store.Held;
+import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.util.List;

@@ -1,6 +1,5 @@
-package dev.braidmq.store;
+package dev.braidmq.store.log;
 
-import dev.braidmq.store.log.BlobRef;
 import java.util.function.Consumer;
 
 /** A blob that the state keeps alive though no sequence has it, perhaps with the blobs that it links to. */

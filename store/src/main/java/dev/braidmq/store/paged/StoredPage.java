@@ -1,0 +1,48 @@
+package dev.braidmq.store.paged;
+
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import org.jspecify.annotations.Nullable;
+
+/** Where a page lies. Its checksum is here and not with it, so no other page can pass for it. Nothing changes one. */
+final class StoredPage extends Subtree {
+    final long file;
+    final int position;
+    final int sizeBytes;
+    final int crc;
+
+    /** Every page of the subtree is in a file from this one to {@link #file}. */
+    final long oldestFile;
+
+    StoredPage(int level, long file, int position, int sizeBytes, int crc, long oldestFile) {
+        super(level);
+        this.file = file;
+        this.position = position;
+        this.sizeBytes = sizeBytes;
+        this.crc = crc;
+        this.oldestFile = oldestFile;
+    }
+
+    static StoredPage read(FieldReader in, int level) {
+        long file = in.number();
+        StoredPage page =
+                new StoredPage(level, file, in.integer(), in.integer(), (int) in.number(), file - in.number());
+        page.addTotals(in.number(), in.number(), in.number());
+        return page;
+    }
+
+    void writeTo(FieldWriter out) {
+        out.number(file).number(position).number(sizeBytes).number(Integer.toUnsignedLong(crc));
+        out.number(file - oldestFile).number(count).number(bytes).number(heldBytes);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof StoredPage that && file == that.file && position == that.position;
+    }
+
+    @Override
+    public int hashCode() {
+        return (int) file * 0x9E3779B1 + position;
+    }
+}
