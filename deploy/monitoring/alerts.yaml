@@ -37,7 +37,7 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.instance }} refuses new queues or Redis writes for lack of memory."
+          summary: "{{ $labels.instance }} refuses new queues for lack of memory."
           description: braid status says what takes it. Delete some of that, or raise the heap.
 
       - alert: BraidMemoryBudgetNearlyUsed

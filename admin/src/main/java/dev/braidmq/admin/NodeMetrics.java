@@ -121,7 +121,7 @@ final class NodeMetrics {
     }
 
     private void addBudget(Engine engine) {
-        out.metric("braid_redis_used_bytes", "What Redis's keys take of the heap.")
+        out.metric("braid_redis_used_bytes", "What the cache of Redis's keys takes of the heap.")
                 .sample(engine.catalog().keyspaceBytes());
         MemoryUse budget = engine.memoryUse();
         out.metric("braid_memory_limit_bytes", "The use of the memory budget at which creating more is refused.")

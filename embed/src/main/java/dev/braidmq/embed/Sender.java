@@ -14,7 +14,6 @@ import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Refusal;
 import java.nio.ByteBuffer;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the outbox's publishes to the engine, in order, and no faster than the disk takes them. Owned by the engine thread. */
@@ -139,10 +138,6 @@ final class Sender {
             throw Refusal.precondition("a list's item cannot hold headers; publish Message.of(message.body())");
         }
         try (Keys keys = session.keys()) {
-            if (keys.isFull()) {
-                throw Refusal.precondition(Objects.requireNonNullElse(
-                        keys.budgetProblem(), "the Redis keys take more than redis-max-memory"));
-            }
             keys.run(false, () -> keys.lists().push(Bytes.of(publish.address.name()), Side.RIGHT, publish.data.body));
             session.traffic().count(Traffic.Event.PUBLISHED, 1);
         }

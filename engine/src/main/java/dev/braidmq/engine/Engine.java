@@ -85,6 +85,8 @@ public final class Engine implements Closeable {
         this.clock = new EngineClock(environment.clock());
         this.extras = options.extras().stream().map(Supplier::get).toList();
         this.state = new BrokerState(new Index(), options.store().formats(), extras);
+        // Nobody knows yet how much of the budget the rest of the state takes.
+        state.keys().keyspace().limitMemory(Math.min(options.keyspaceBytes(), options.heap().budgetBytes() / 8));
         this.formats = new Formats(state);
         StoreThreads threads = new StoreThreads(
                 environment.loop(),
@@ -298,11 +300,9 @@ public final class Engine implements Closeable {
         return features.budget.use();
     }
 
-    /** Whether creating things, or writing Redis's keys, is refused for lack of memory. */
+    /** Whether creating things is refused for lack of memory. */
     public boolean isShortOfMemory() {
-        return features.budget.problem() != null
-                || features.keyspace.budgetProblem() != null
-                || features.keyspace.isFull();
+        return features.budget.problem() != null;
     }
 
     /** See {@link MemoryBudget#hold}. */
@@ -336,13 +336,6 @@ public final class Engine implements Closeable {
         String importProblem = features.importer.problem();
         if (importProblem != null) {
             problems.add(importProblem);
-        }
-        String keysProblem = features.keyspace.budgetProblem();
-        if (keysProblem != null) {
-            problems.add("Redis writes are refused, as " + keysProblem);
-        } else if (features.keyspace.isFull()) {
-            problems.add("Redis writes are refused, as the keys take more than " + options.keyspaceBytes()
-                    + " bytes; delete some, or raise --redis-max-memory and the heap");
         }
         return problems;
     }
@@ -394,6 +387,7 @@ public final class Engine implements Closeable {
 
         @Override
         public void progressed() {
+            features.keyspace.fitCache();
             // Tasks go first, or busy publishers would always take the room that has just been made.
             if (store.pressure() != Pressure.EVERYONE) {
                 turns.scheduler().wakeBlocked();

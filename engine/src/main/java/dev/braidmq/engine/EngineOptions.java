@@ -16,7 +16,7 @@ import java.util.function.Supplier;
  * @param dialects one for each protocol whose messages the log may hold
  * @param leaseTimeoutMillis how long a consumer may keep a message unacknowledged, or 0 for ever
  * @param partBytes the size above which a body is logged and sent in parts of that size
- * @param keyspaceBytes the memory that Redis keys may take
+ * @param keyspaceBytes the size of the cache of Redis keys
  * @param heap how much memory all that clients create and hold may take
  * @param undeliverable how long and how much each vhost's undeliverable store keeps
  * @param extras each makes a feature for one engine; only tests of upgrades have any

@@ -20,6 +20,7 @@ import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.state.BrokerState;
 import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
 import java.util.ArrayDeque;
 import java.util.HashSet;
 import java.util.List;
@@ -128,6 +129,9 @@ class EngineArchitectureTest {
             return !name.equals(Runnable.class.getName())
                     && (!name.startsWith("dev.braidmq.store")
                             || name.startsWith("dev.braidmq.store.index")
+                            || name.startsWith("dev.braidmq.store.paged")
+                            // The keys encode what they page with one.
+                            || type.isEquivalentTo(FieldWriter.class)
                             // The registry's readers are functions of one.
                             || type.isEquivalentTo(FieldReader.class)
                             || type.isRecord());
@@ -156,6 +160,8 @@ class EngineArchitectureTest {
                 || (code.isConstructor() && owner.isAnnotatedWith(Durable.class))
                 || (code.getName().equals("read") && owner.isAssignableTo(Change.class))
                 || owner.getSimpleName().equals("Format1Records")
+                // These move keys between objects and pages, or add them up, and change what none of them holds.
+                || Set.of("KeyCache", "KeyFiler", "KeyspaceCheck").contains(owner.getSimpleName())
                 || Stream.of(Recorder.class, Formats.class, DataInspector.class)
                         .anyMatch(type -> owner.getName().split("\\$", -1)[0].equals(type.getName()));
     }

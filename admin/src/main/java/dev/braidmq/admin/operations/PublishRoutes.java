@@ -5,7 +5,6 @@ import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
 import dev.braidmq.admin.messages.PublishRequest;
 import dev.braidmq.admin.routing.AdminContext;
-import dev.braidmq.admin.routing.Failure;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.keyspace.data.Bytes;
@@ -17,7 +16,6 @@ import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
-import java.util.Objects;
 
 /** Publishing to any kind of destination, which must exist. A message is persistent unless it says otherwise. */
 final class PublishRoutes {
@@ -71,11 +69,6 @@ final class PublishRoutes {
             throw Refusal.precondition("a list holds only bodies; leave out the key, headers and properties");
         }
         return ListRoutes.withKeys(request, session, keys -> {
-            if (keys.isFull()) {
-                throw new Failure(
-                        503,
-                        Objects.requireNonNullElse(keys.budgetProblem(), "the keys take more than --redis-max-memory"));
-            }
             keys.lists().push(Bytes.of(request.name()), side, message.body().array());
             session.traffic().count(Traffic.Event.PUBLISHED, 1);
             return true;

@@ -288,7 +288,7 @@ public final class Catalog {
         return counts;
     }
 
-    /** Returns what holds disk space. The views named {@link SpaceHolder#SMALL_KEYS} are one for each key. */
+    /** Returns what holds disk space. The views named {@link SpaceHolder#SMALL_KEYS} are one for each database. */
     public Roster<SpaceHolder> spaceHolders(List<String> vhosts) {
         List<Roster<SpaceHolder>> parts = gather(vhosts, vhost -> List.of(SpaceHolders.in(vhost, state)));
         parts.add(SpaceHolders.delaysIn(Set.copyOf(vhosts), state));

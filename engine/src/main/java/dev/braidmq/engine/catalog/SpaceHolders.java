@@ -1,11 +1,14 @@
 package dev.braidmq.engine.catalog;
 
 import dev.braidmq.engine.delay.Delayed;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.engine.keyspace.state.KeyTotals;
 import dev.braidmq.engine.keyspace.state.KeyValue;
-import dev.braidmq.engine.keyspace.state.ScanTable;
+import dev.braidmq.engine.keyspace.state.Keyspace;
+import dev.braidmq.engine.keyspace.state.Mark;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.state.BrokerState;
@@ -23,9 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists what holds a vhost's disk space, from counts that are in memory. What holds nothing has no view. */
 final class SpaceHolders {
-    /** Smaller keys are not named, since it is their number that takes the space. */
-    private static final long MIN_NAMED_KEY_BYTES = 1 << 20;
-
     /** A key may have 64 KiB, which no table can show. */
     private static final int MAX_NAME_CHARS = 255;
 
@@ -35,12 +35,11 @@ final class SpaceHolders {
         List<Mailbox> mailboxes = vhost.all(Mailbox.class);
         Roster<SpaceHolder> all = roster(vhost, mailboxes, SpaceHolders::messagesOf)
                 .followedBy(roster(vhost, mailboxes, SpaceHolders::deadLettersOf));
-        for (Database database : state.keys().keyspace().databasesOf(vhost.name())) {
-            if (database.keys().size() > 0) {
-                all = all.followedBy(roster(vhost, database.keys().all(), slot -> keyOf(database, slot)));
-            }
+        Keyspace keyspace = state.keys().keyspace();
+        for (Mark mark : List.of(Mark.LIST, Mark.LARGE)) {
+            all = all.followedBy(roster(vhost, keyspace.marked(Set.of(vhost.name()), mark), SpaceHolders::keyOf));
         }
-        return all;
+        return all.followedBy(roster(vhost, keyspace.databasesOf(vhost.name()), SpaceHolders::smallKeysOf));
     }
 
     static Roster<SpaceHolder> delaysIn(Set<String> vhosts, BrokerState state) {
@@ -93,30 +92,40 @@ final class SpaceHolders {
         return new SpaceHolder(kind, of.vhost().name(), name, count, bodyBytes + count * Entry.BYTES);
     }
 
-    private static @Nullable SpaceHolder keyOf(Database database, ScanTable.Slot<KeyValue> slot) {
-        KeyValue value = slot.value();
-        long sizeBytes = value.costBytes() + value.loggedBytes();
-        if (value.costBytes() == 0) {
-            return null;
-        }
-        long count = value instanceof ChunkedList items ? items.size() : 1;
-        if (value.type() == KeyType.LIST) {
-            Address list = new Address(Address.Kind.LIST, nameOf(slot), "", database.number());
-            return new SpaceHolder(SpaceHolder.Kind.LIST, database.vhost(), list.toString(), count, sizeBytes);
-        }
-        return sizeBytes < MIN_NAMED_KEY_BYTES
-                ? new SpaceHolder(SpaceHolder.Kind.KEYS, database.vhost(), SpaceHolder.SMALL_KEYS, 1, sizeBytes)
+    /** Small keys are not named, since it is their number that takes the space. */
+    private static @Nullable SpaceHolder smallKeysOf(Database database) {
+        KeyTotals totals = database.totals();
+        return totals.smallCount() == 0
+                ? null
                 : new SpaceHolder(
                         SpaceHolder.Kind.KEYS,
                         database.vhost(),
-                        value.type().label() + (database.number() == 0 ? "" : "@" + database.number()) + ":"
-                                + nameOf(slot),
-                        count,
-                        sizeBytes);
+                        SpaceHolder.SMALL_KEYS,
+                        totals.smallCount(),
+                        totals.smallBytes());
     }
 
-    private static String nameOf(ScanTable.Slot<KeyValue> slot) {
-        String name = slot.name().toString();
+    private static @Nullable SpaceHolder keyOf(Keyspace.Named named) {
+        Database database = named.database();
+        KeyValue value = database.getIfReadable(named.key());
+        if (value == null) {
+            return null;
+        }
+        long sizeBytes = value.costBytes() + value.loggedBytes();
+        long count = value instanceof ChunkedList items ? items.size() : 1;
+        if (value.type() == KeyType.LIST) {
+            Address list = new Address(Address.Kind.LIST, nameOf(named.key()), "", database.number());
+            return new SpaceHolder(SpaceHolder.Kind.LIST, database.vhost(), list.toString(), count, sizeBytes);
+        }
+        String name = value.type().label() + (database.number() == 0 ? "" : "@" + database.number()) + ":"
+                + nameOf(named.key());
+        return sizeBytes < Mark.LARGE_BYTES
+                ? null
+                : new SpaceHolder(SpaceHolder.Kind.KEYS, database.vhost(), name, count, sizeBytes);
+    }
+
+    private static String nameOf(Bytes key) {
+        String name = key.toString();
         return name.length() > MAX_NAME_CHARS ? name.substring(0, MAX_NAME_CHARS) + "..." : name;
     }
 }

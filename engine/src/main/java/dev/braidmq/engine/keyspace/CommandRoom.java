@@ -1,37 +1,24 @@
 package dev.braidmq.engine.keyspace;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.engine.keyspace.state.KeyValue;
 import java.util.Collection;
+import org.jspecify.annotations.Nullable;
 
-/** Bounds what one command, transaction or script adds to the keys' memory and to the log. */
+/** Bounds what one command, transaction or script adds to the log, and what one operation holds in memory. */
 final class CommandRoom {
     /** Once it has logged so much, it can change nothing more. */
     static final long MAX_EFFECT_BYTES = 64 << 20;
 
-    // The most that one member takes in memory and in the log, besides the names.
-    private static final int MEMBER_BYTES = 160;
+    /** The most that one member takes in the log, besides the names. */
     private static final int RECORD_BYTES = 48;
 
     private final KeyspaceManager manager;
-    private long allowedMemoryBytes;
-    private boolean beganOverfull;
 
     CommandRoom(KeyspaceManager manager) {
         this.manager = manager;
-    }
-
-    void begin() {
-        long usedBytes = manager.keyspace.memoryBytes();
-        long maxBytes = manager.maxMemoryBytes();
-        long marginBytes = maxBytes / 4 + (1 << 20);
-        beganOverfull = usedBytes > maxBytes + marginBytes;
-        // Whatever may start has the whole margin to itself, so that it can put back what it takes.
-        allowedMemoryBytes = (beganOverfull ? maxBytes : Math.max(maxBytes, usedBytes)) + marginBytes;
-    }
-
-    boolean beganOverfull() {
-        return beganOverfull;
     }
 
     void requireToLog(long bytes) {
@@ -44,28 +31,31 @@ final class CommandRoom {
     /** Refuses unless there is room for a record for each of some members. */
     void requireToLog(Database database, Bytes key, Collection<Bytes> members) {
         long eachBytes = RECORD_BYTES + 3L * database.vhost().length() + key.length();
-        requireToLog(sizeOf(members, eachBytes));
+        requireToLog(members.stream().mapToLong(member -> eachBytes + member.length()).sum());
     }
 
-    /** Commands are refused at the cap before they start. This stops one that passes it by far, such as a script. */
     void requireToGrow() {
-        requireToGrow(0);
-    }
-
-    void requireToGrow(Collection<Bytes> members) {
-        requireToGrow(sizeOf(members, MEMBER_BYTES));
-    }
-
-    private void requireToGrow(long bytes) {
         manager.disk.requireRoomToGrow();
-        if (manager.keyspace.memoryBytes() + bytes > allowedMemoryBytes) {
-            throw new KeyspaceException(KeyspaceException.Kind.FULL, "the keys take more than --redis-max-memory");
+        if (manager.keyspace.isClogged()) {
+            throw new KeyspaceException(
+                    KeyspaceException.Kind.UNREADABLE,
+                    "the cache is full of keys whose pages are damaged; stop the broker and salvage its data");
         }
     }
 
-    private static long sizeOf(Collection<Bytes> members, long overheadBytes) {
-        return members.stream()
-                .mapToLong(member -> overheadBytes + member.length())
-                .sum();
+    /** A list's or a stream's references to its chunks, and a stream's groups and consumers, are in memory all together. */
+    void requireToGrow(@Nullable KeyValue value) {
+        if (value instanceof ChunkedList && value.residentBytes() > manager.limits.listBytes()) {
+            throw KeyspaceException.tooLarge("this " + value.type().label() + " takes more than "
+                    + manager.limits.listBytes() + " bytes of memory; shorten it, or raise the heap with -Xmx");
+        }
+    }
+
+    /** Refuses to have members in memory together that cost so much. */
+    void requireToHold(long costBytes) {
+        if (costBytes > manager.maxHeldBytes()) {
+            throw KeyspaceException.tooLarge("the members would take more than " + manager.maxHeldBytes()
+                    + " bytes of memory; scan them, or ask for less at a time");
+        }
     }
 }

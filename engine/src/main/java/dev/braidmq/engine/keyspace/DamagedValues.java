@@ -13,7 +13,6 @@ import dev.braidmq.engine.keyspace.state.Database;
 import dev.braidmq.engine.keyspace.state.KeyValue;
 import dev.braidmq.engine.keyspace.state.ListValue;
 import dev.braidmq.engine.keyspace.state.Members;
-import dev.braidmq.engine.keyspace.state.ScanTable;
 import dev.braidmq.engine.keyspace.state.StreamEdits;
 import dev.braidmq.engine.keyspace.state.StreamValue;
 import dev.braidmq.engine.keyspace.state.StringValue;
@@ -21,10 +20,12 @@ import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.paged.UnreadablePageException;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -64,20 +65,20 @@ public final class DamagedValues {
 
         /** Returns how many values would go with it, which is 0 once the key has let go of it. */
         public long count() {
-            KeyValue value = database.keys().get(key);
+            KeyValue value = database.getIfReadable(key);
             if (value instanceof ChunkedList list) {
                 return list.chunks().stream()
                         .mapToLong(each -> positionsIn(each).cardinality())
                         .sum();
             }
             Payload payload = value instanceof Members.OfHash hash && field != null
-                    ? hash.table().get(field)
+                    ? valueIfReadable(hash, field)
                     : value instanceof StringValue string && field == null ? string.value() : null;
             return payload != null && payload.parts().contains(damaged) ? 1 : 0;
         }
 
         public String describe() {
-            KeyValue value = database.keys().get(key);
+            KeyValue value = database.getIfReadable(key);
             String name = key.toString();
             return (value == null ? "key" : value.type().label()) + " '"
                     + (name.length() > MAX_SHOWN_KEY_CHARS ? name.substring(0, MAX_SHOWN_KEY_CHARS) + "..." : name)
@@ -104,42 +105,71 @@ public final class DamagedValues {
     public static final class Walk {
         private final ArrayDeque<Database> databases;
         private final Visitor visitor;
+        private final ArrayDeque<Bytes> keys = new ArrayDeque<>();
+
+        /** Keys that are made once the walk has come to their database are left out, so that it ends. */
+        private long lastSerial;
+
         private long cursor;
+        private long fieldCursor;
+        private boolean hasLastPage;
 
         private Walk(List<Database> databases, Visitor visitor) {
             this.databases = new ArrayDeque<>(databases);
             this.visitor = visitor;
         }
 
-        /** Visits up to so many keys, and returns whether any may be left. */
+        /** Visits up to so many keys or fields, and returns whether any may be left. */
         public boolean visit(int count) {
-            while (!databases.isEmpty() && databases.element().keys().size() == 0) {
+            while (!databases.isEmpty()
+                    && ((hasLastPage && keys.isEmpty()) || databases.element().totals().loggedBytes() == 0)) {
                 databases.remove();
+                keys.clear();
                 cursor = 0;
+                fieldCursor = 0;
+                hasLastPage = false;
             }
             Database database = databases.peek();
             if (database == null) {
                 return false;
             }
-            Scan page = database.keys().scan(cursor, count);
-            page.names().forEach(key -> visit(database, key));
-            cursor = page.cursor();
-            if (cursor == 0) {
-                databases.remove();
+            if (keys.isEmpty()) {
+                lastSerial = cursor == 0 ? database.order().lastSerial() : lastSerial;
+                Scan page = database.order().readable(cursor, lastSerial, count);
+                keys.addAll(page.names());
+                cursor = page.cursor();
+                hasLastPage = cursor == 0;
+            }
+            while (!keys.isEmpty() && visit(database, keys.element(), count)) {
+                keys.remove();
             }
             return true;
         }
 
-        private void visit(Database database, Bytes key) {
-            KeyValue value = database.keys().get(key);
+        /** Returns whether it is done with the key. */
+        private boolean visit(Database database, Bytes key, int maxFields) {
+            KeyValue value = database.getIfReadable(key);
+            long from = fieldCursor;
+            fieldCursor = 0;
             if (value instanceof StringValue string) {
                 visit(string.value(), part -> new Place(database, key, part, null, null, 0));
-            } else if (value instanceof Members.OfHash hash) {
-                for (ScanTable.Slot<Payload> field : hash.table().all()) {
-                    visit(field.value(), part -> new Place(database, key, part, field.name(), null, 0));
+            } else if (value instanceof Members.OfHash hash && hash.loggedBytes() > 0) {
+                Scan page = scanIfReadable(hash, from, maxFields);
+                for (Bytes field : page.names()) {
+                    visit(valueIfReadable(hash, field), part -> new Place(database, key, part, field, null, 0));
                 }
+                fieldCursor = page.cursor();
             } else if (value instanceof ChunkedList list) {
                 list.chunks().forEach(chunk -> visit(database, key, chunk));
+            }
+            return fieldCursor == 0;
+        }
+
+        private static Scan scanIfReadable(Members.OfHash hash, long cursor, int count) {
+            try {
+                return hash.table().scan(cursor, count);
+            } catch (UnreadablePageException damaged) {
+                return Scan.NOTHING;
             }
         }
 
@@ -198,8 +228,17 @@ public final class DamagedValues {
         }
     }
 
+    /** A field in a damaged page counts as empty here. The store has reported the page. */
+    private static Payload valueIfReadable(Members.OfHash hash, Bytes field) {
+        try {
+            return Objects.requireNonNullElse(hash.table().get(field), Payload.EMPTY);
+        } catch (UnreadablePageException damaged) {
+            return Payload.EMPTY;
+        }
+    }
+
     private static void remove(Keys keys, Place place, long count) {
-        KeyValue value = place.database.keys().get(place.key);
+        KeyValue value = place.database.get(place.key);
         if (value instanceof Members.OfHash && place.field != null) {
             keys.hashes().remove(place.key, place.field);
         } else if (!(value instanceof ChunkedList list) || (list instanceof ListValue && list.size() == count)) {

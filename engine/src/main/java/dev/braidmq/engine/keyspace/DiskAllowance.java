@@ -13,7 +13,7 @@ public final class DiskAllowance {
     /** How far moves and pending entries may grow the keys in the reserve, since checkpoints grow with them. */
     private static final long MAX_GROWTH_BYTES = 4 << 20;
 
-    /** How far workers' notes and scripts may grow the keys in the reserve, in memory and in the log. Moves stop later. */
+    /** How far workers' notes and scripts may grow the keys in the reserve, with what they keep of the log. Moves stop later. */
     private static final long MAX_WORK_GROWTH_BYTES = 3 << 20;
 
     /** A request of this size may begin whatever is left, as the spare segments have room for it. */
@@ -24,7 +24,7 @@ public final class DiskAllowance {
 
     private final Store store;
     private long earnedBytes;
-    private long leastMemoryBytes = Long.MAX_VALUE;
+    private long leastCostBytes = Long.MAX_VALUE;
     private long leastTotalBytes = Long.MAX_VALUE;
     private boolean beganWithoutRoomToWork;
     private boolean beganOvergrown;
@@ -73,13 +73,13 @@ public final class DiskAllowance {
         return beganOvergrown;
     }
 
-    void begin(long memoryBytes, long loggedBytes) {
+    void begin(long costBytes, long loggedBytes) {
         boolean inReserve = store.headroom() == Headroom.RESERVE;
-        long totalBytes = memoryBytes + loggedBytes;
+        long totalBytes = costBytes + loggedBytes;
         batchBytesAtBegin = store.openBatchBytes();
         leastTotalBytes = inReserve ? Math.min(leastTotalBytes, totalBytes) : Long.MAX_VALUE;
-        leastMemoryBytes = inReserve ? Math.min(leastMemoryBytes, memoryBytes) : Long.MAX_VALUE;
-        beganOvergrown = memoryBytes - MAX_GROWTH_BYTES > leastMemoryBytes;
+        leastCostBytes = inReserve ? Math.min(leastCostBytes, costBytes) : Long.MAX_VALUE;
+        beganOvergrown = costBytes - MAX_GROWTH_BYTES > leastCostBytes;
         beganWithoutRoomToWork = beganOvergrown || totalBytes - MAX_WORK_GROWTH_BYTES > leastTotalBytes;
     }
 

@@ -28,24 +28,25 @@ public final class Hashes extends MemberOperations {
     /** Returns the values, in the order of {@link #names}. */
     public List<byte[]> values(Bytes key) {
         Members.OfHash hash = keys.toRead(key, Members.OfHash.class);
-        return hash == null
-                ? List.of()
-                : keys.reader.values(
-                        hash.table().all().stream().map(ScanTable.Slot::value).toList(), List::of);
+        if (hash == null) {
+            return List.of();
+        }
+        keys.room.requireToHold(hash.costBytes());
+        List<ScanTable.Slot<Payload>> fields = KeyspaceException.reading(hash.table()::all);
+        return keys.reader.values(fields.stream().map(ScanTable.Slot::value).toList(), List::of);
     }
 
     /** Returns whether the field is new. */
     public boolean set(Bytes key, Bytes field, byte[] value) {
         KeyAccess.requireName(field, Keys.MAX_MEMBER_BYTES, "field");
         boolean isNew =
-                keys.open(key, KeyType.HASH, Members.OfHash.class).table().get(field) == null;
+                valueIn(keys.open(key, KeyType.HASH, Members.OfHash.class), field) == null;
         Payload stored = keys.store(value, Strings.MAX_INLINE_BYTES);
         keys.edit(key, new MemberEdits.FieldsSet(List.of(new ScanTable.Slot<>(field, stored, 0))));
         return isNew;
     }
 
     private @Nullable Payload find(Bytes key, Bytes field) {
-        Members.OfHash hash = keys.toRead(key, Members.OfHash.class);
-        return hash == null ? null : hash.table().get(field);
+        return valueIn(keys.toRead(key, Members.OfHash.class), field);
     }
 }

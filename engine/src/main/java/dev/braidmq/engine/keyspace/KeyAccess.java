@@ -12,6 +12,7 @@ import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,6 @@ final class KeyAccess {
     void begin(boolean mayWait) {
         nowMillis = manager.beginCommand();
         reader.begin(mayWait);
-        room.begin();
         changed = false;
     }
 
@@ -106,7 +106,9 @@ final class KeyAccess {
     <V extends KeyValue> @Nullable V toGrow(Bytes key, Class<V> kind) {
         requireMayMake(key);
         room.requireToGrow();
-        return toChange(key, kind, Right.WRITE);
+        V value = toChange(key, kind, Right.WRITE);
+        room.requireToGrow(kind == KeyValue.class ? null : value);
+        return value;
     }
 
     /** Finds or makes a key that the caller is now certain to add to. */
@@ -117,7 +119,7 @@ final class KeyAccess {
 
     <V extends KeyValue> V make(Bytes key, KeyType type, Class<V> kind) {
         edit(key, new KeyEdits.Made(type));
-        return database.require(key, kind);
+        return kind.cast(Objects.requireNonNull(database.get(key)));
     }
 
     void edit(Bytes key, Edit edit) {

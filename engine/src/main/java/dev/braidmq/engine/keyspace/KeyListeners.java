@@ -86,7 +86,7 @@ final class KeyListeners {
         Stream.concat(
                         watchers.getOrDefault(database, Map.of()).keySet().stream(),
                         waiters.getOrDefault(database, Map.of()).keySet().stream())
-                .filter(key -> database.keys().get(key) != null)
+                .filter(key -> database.getIfReadable(key) != null)
                 .forEach(key -> announce(database, key));
     }
 

@@ -17,6 +17,7 @@ import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.log.BlobRef;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -146,31 +147,28 @@ public final class Keys implements AutoCloseable {
         return access.hasChanged();
     }
 
-    /** Whether commands that add to the keys must be refused. Reads, pops and deletes go on. */
-    public boolean isFull() {
-        return manager.isFull();
-    }
-
-    /** Whether the keys were so far past their cap at {@link #begin} that even what has changed one cannot add. */
-    public boolean beganOverfull() {
-        return access.room.beganOverfull();
-    }
-
     public DiskAllowance disk() {
         return manager.disk;
     }
 
+    /** Returns what the cache of all vhosts' keys takes. */
     public long memoryBytes() {
         return manager.keyspace.memoryBytes();
     }
 
-    public long maxMemoryBytes() {
-        return manager.maxMemoryBytes();
+    /** Returns about what all vhosts' keys would take if all of them were cached. */
+    public long datasetBytes() {
+        return manager.keyspace.totals().costBytes();
     }
 
-    /** See {@link KeyspaceManager#budgetProblem}. */
-    public @Nullable String budgetProblem() {
-        return manager.budgetProblem();
+    /** Returns the size of the cache. */
+    public long maxMemoryBytes() {
+        return manager.cacheBytes();
+    }
+
+    /** Refuses to have members in memory together whose keys {@link #memoryBytes(Bytes) count for} so much. */
+    public void requireRoomToHold(long bytes) {
+        access.room.requireToHold(bytes);
     }
 
     public int selected() {
@@ -182,12 +180,12 @@ public final class Keys implements AutoCloseable {
         access.select(number);
     }
 
-    public int size() {
-        return access.database().keys().size();
+    public long size() {
+        return access.database().totals().count();
     }
 
-    public int expiringCount() {
-        return access.database().expiries().size();
+    public long expiringCount() {
+        return access.database().totals().expiringCount();
     }
 
     public boolean may(Right right, Bytes name) {
@@ -200,7 +198,7 @@ public final class Keys implements AutoCloseable {
         return value == null ? null : value.type();
     }
 
-    /** Returns what a key counts for against the cap on memory, or 0 if it is not there. */
+    /** Returns about what a key would take if all of it were cached, or 0 if it is not there. */
     public long memoryBytes(Bytes key) {
         KeyValue value = access.toAskAbout(key, KeyValue.class);
         return value == null ? 0 : value.costBytes();
@@ -243,7 +241,7 @@ public final class Keys implements AutoCloseable {
     public void clearFor(Bytes key, Collection<Bytes> members) {
         requireMayMake(key);
         requireRoomToLog(key, members);
-        access.room.requireToGrow(members);
+        access.room.requireToGrow();
         remove(key);
     }
 
@@ -275,14 +273,19 @@ public final class Keys implements AutoCloseable {
         if (value == null) {
             return;
         }
+        Database target = access.database(toDatabase);
         List<Edit> edits = new ArrayList<>(List.of(new KeyEdits.Removed()));
-        value.rebuild(edits::add);
+        if (value.costBytes() <= CommandRoom.MAX_EFFECT_BYTES) {
+            KeyspaceException.reading(() -> {
+                value.rebuild(edits::add);
+                return target.get(toKey);
+            });
+        }
         edits.add(new KeyEdits.Expires(value.expiresMillis()));
         if (value.costBytes() + (long) edits.size() * toKey.length() > CommandRoom.MAX_EFFECT_BYTES) {
             throw KeyspaceException.tooLarge(
                     "a key that takes more than " + CommandRoom.MAX_EFFECT_BYTES + " bytes cannot be copied");
         }
-        Database target = access.database(toDatabase);
         access.noteChange();
         edits.forEach(edit -> manager.edit(target, toKey, edit));
     }
@@ -304,15 +307,21 @@ public final class Keys implements AutoCloseable {
 
     /** Looks at up to so many more keys, and returns those that the client may know of. A cursor of 0 starts a scan. */
     public Scan scan(long cursor, int count) {
-        Scan page = access.database().keys().scan(cursor, count);
-        return new Scan(page.names().stream().filter(this::isListed).toList(), page.cursor());
+        List<Bytes> names = new ArrayList<>();
+        long next = KeyspaceException.reading(() -> access.database().order().scan(cursor, count, (key, millis) -> {
+            if (mayKnowOf(key) && (millis == 0 || millis >= nowMillis())) {
+                names.add(key);
+            }
+        }));
+        Collections.reverse(names);
+        return new Scan(names, next);
     }
 
     /** Returns a key by chance, or null if some tries have found none that the client may know of. */
     public @Nullable Bytes random() {
         for (int tries = 0; tries < 100 && size() > 0; tries++) {
-            Bytes key = access.database().keys().random(manager.random);
-            if (isListed(key)) {
+            Bytes key = KeyspaceException.reading(() -> access.database().order().random(manager.random));
+            if (key != null && mayKnowOf(key) && access.find(key, KeyValue.class) != null) {
                 return key;
             }
         }
@@ -326,7 +335,7 @@ public final class Keys implements AutoCloseable {
     public boolean warm(List<Bytes> keys, Runnable then) {
         List<BlobRef> refs = new ArrayList<>();
         for (Bytes key : keys.subList(0, Math.min(keys.size(), MAX_WARMED_KEYS))) {
-            KeyValue value = access.database().keys().get(key);
+            KeyValue value = access.database().getIfReadable(key);
             if (value instanceof StringValue string) {
                 refs.addAll(string.value().parts());
             } else if (value instanceof ListValue list) {
@@ -350,8 +359,7 @@ public final class Keys implements AutoCloseable {
         access.require(right, key);
     }
 
-    private boolean isListed(Bytes key) {
-        return (access.rights.has(Right.READ, key) || access.rights.has(Right.WRITE, key))
-                && access.find(key, KeyValue.class) != null;
+    private boolean mayKnowOf(Bytes key) {
+        return access.rights.has(Right.READ, key) || access.rights.has(Right.WRITE, key);
     }
 }

@@ -26,6 +26,7 @@ import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
 import dev.braidmq.store.Store;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.paged.UnreadablePageException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -39,14 +40,18 @@ public final class KeyspaceManager extends Task {
     /**
      * How large things may be.
      *
-     * @param memoryBytes the cap on the memory of all keys
+     * @param cacheBytes the memory for cached keys and pages
+     * @param listBytes the memory that one list or stream may take
      * @param partBytes the size of the parts that a large value is logged in
      * @param residentItems how many items may be in memory before chunks are stored early
      */
-    public record Limits(long memoryBytes, int partBytes, int residentItems) {}
+    public record Limits(long cacheBytes, long listBytes, int partBytes, int residentItems) {}
 
     /** The filters of chunks may take as much as so many parts: 4 MiB, which covers about 2.4 million items. */
     private static final int FILTER_PARTS = 32;
+
+    /** An operation may hold members that cost so much, however small the cache is. */
+    private static final long MIN_HELD_BYTES = 32 << 20;
 
     final Keyspace keyspace;
     final Store store;
@@ -62,6 +67,7 @@ public final class KeyspaceManager extends Task {
     private final MessageBlobs blobs;
     private final VhostTable vhosts;
     private final Statistics statistics;
+    private long cacheBytes;
 
     public KeyspaceManager(
             Scheduler scheduler,
@@ -88,26 +94,34 @@ public final class KeyspaceManager extends Task {
         this.random = new SplittableRandom(random.nextLong());
         this.reader = new PayloadReader(store.fetcher(), blobs, scheduler);
         this.filters = new ChunkFilters((long) FILTER_PARTS * limits.partBytes);
+        fitCache();
     }
 
     /** Opens a way to the keys of a vhost, which the caller closes. */
     public Keys open(Rights rights) {
         return new Keys(this, rights.vhost().name(), new KeyRights(rights));
     }
-    /** Whether the keys take more memory than they may. */
-    public boolean isFull() {
-        return keyspace.memoryBytes() > maxMemoryBytes();
+
+    /** Gives the cache its size, or what the memory budget leaves if that is less. It follows that in steps. */
+    public void fitCache() {
+        long roomBytes = budget.roomForKeysBytes();
+        long wantedBytes = Math.min(limits.cacheBytes, roomBytes - roomBytes / 16);
+        if (cacheBytes > roomBytes
+                || (wantedBytes > cacheBytes && (wantedBytes == limits.cacheBytes || cacheBytes < roomBytes / 8 * 7))) {
+            cacheBytes = wantedBytes;
+            keyspace.limitMemory(cacheBytes);
+        }
     }
 
-    /** Returns why they are full and the way out, if that is the memory budget and not their own cap. */
-    public @Nullable String budgetProblem() {
-        return isFull() && keyspace.memoryBytes() <= limits.memoryBytes ? budget.whyFull() : null;
+    long cacheBytes() {
+        return cacheBytes;
     }
 
-    /** Returns their cap, or what the memory budget leaves them if that is less. */
-    long maxMemoryBytes() {
-        return Math.min(limits.memoryBytes, budget.roomForKeysBytes());
+    /** Returns what the members may cost that one operation has in memory together. */
+    long maxHeldBytes() {
+        return Math.max(MIN_HELD_BYTES, cacheBytes);
     }
+
     /** Returns 0 for a key that is no list. */
     public long listLength(Vhost vhost, Address list) {
         return keyspace.listLength(vhost.name(), list.database(), Bytes.of(list.name()));
@@ -123,14 +137,20 @@ public final class KeyspaceManager extends Task {
     }
 
     /** Logs an edit and applies it, and tells nobody. */
+    @SuppressWarnings("UnusedException")
     void record(Database database, Bytes key, Edit edit) {
+        try {
+            edit.prepare(database, key);
+        } catch (UnreadablePageException damaged) {
+            throw KeyspaceException.unreadable(damaged);
+        }
         recorder.record(new KeyChange(database, key, edit));
     }
 
     /** Marks a point between commands, and returns the time. */
     long beginCommand() {
         recorder.beginCommand();
-        disk.begin(keyspace.memoryBytes(), keyspace.loggedBytes());
+        disk.begin(keyspace.totals().costBytes(), keyspace.totals().loggedBytes());
         return nowMillis();
     }
 
@@ -161,19 +181,10 @@ public final class KeyspaceManager extends Task {
     /** Removes up to so many keys that have expired, and returns when there will next be any, or Long.MAX_VALUE. */
     private long expire(long nowMillis, int maxCount) {
         long nextMillis = Long.MAX_VALUE;
-        int left = maxCount;
+        int[] left = {maxCount};
         for (Database database : keyspace.databases()) {
-            for (;
-                    left > 0
-                            && !database.expiries().isEmpty()
-                            && database.expiries().first().millis() < nowMillis;
-                    left--) {
-                removeExpired(database, database.expiries().first().key());
-            }
-            if (!database.expiries().isEmpty()) {
-                nextMillis =
-                        Math.min(nextMillis - 1, database.expiries().first().millis()) + 1;
-            }
+            long millis = database.order().expire(nowMillis, () -> left[0]-- > 0, key -> removeExpired(database, key));
+            nextMillis = Math.min(nextMillis - 1, millis) + 1;
         }
         listeners.serveWaiters();
         return nextMillis;
@@ -181,8 +192,14 @@ public final class KeyspaceManager extends Task {
 
     /** Returns what a key holds. One that has expired is removed first. */
     @Nullable
+    @SuppressWarnings("UnusedException")
     KeyValue find(Database database, Bytes key, long nowMillis) {
-        KeyValue value = database.keys().get(key);
+        KeyValue value;
+        try {
+            value = database.get(key);
+        } catch (UnreadablePageException damaged) {
+            throw KeyspaceException.unreadable(damaged);
+        }
         if (value != null && value.expiresMillis() != 0 && value.expiresMillis() < nowMillis) {
             removeExpired(database, key);
             return null;
@@ -191,7 +208,7 @@ public final class KeyspaceManager extends Task {
     }
 
     private void removeExpired(Database database, Bytes key) {
-        if (database.keys().get(key) instanceof ChunkedList messages) {
+        if (database.get(key) instanceof ChunkedList messages) {
             countDropped(database.vhost(), DropReason.EXPIRED, messages.size());
         }
         edit(database, key, new KeyEdits.Removed());

@@ -99,7 +99,7 @@ public final class Lists {
         KeyAccess.requireName(toKey, Keys.MAX_KEY_BYTES, "key");
         ChunkedList target = keys.toChange(toKey, ListValue.class, Right.WRITE);
         if (target == null) {
-            keys.disk().requireRoomToGrow();
+            keys.room.requireToGrow();
         }
         boolean stays = list.size() > 1;
         long index = from == Side.LEFT ? 0 : list.size() - 1;

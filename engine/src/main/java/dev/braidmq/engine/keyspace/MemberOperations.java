@@ -27,24 +27,28 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
 
     public final boolean contains(Bytes key, Bytes name) {
         Members<?> members = keys.toRead(key, kind);
-        return members != null && members.table().get(name) != null;
+        return members != null && valueIn(members, name) != null;
     }
 
     /** Returns the fields or members in the order that they were added. */
     public final List<Bytes> names(Bytes key) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? List.of() : members.table().names();
+        if (members == null) {
+            return List.of();
+        }
+        keys.room.requireToHold(members.costBytes());
+        return KeyspaceException.reading(members.table()::names);
     }
 
     public final @Nullable Bytes random(Bytes key) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? null : members.table().random(keys.manager.random);
+        return members == null ? null : KeyspaceException.reading(() -> members.table().random(keys.manager.random));
     }
 
     /** Returns up to so many more names. A cursor of 0 starts a scan. */
     public final Scan scan(Bytes key, long cursor, int count) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? Scan.NOTHING : members.table().scan(cursor, count);
+        return members == null ? Scan.NOTHING : KeyspaceException.reading(() -> members.table().scan(cursor, count));
     }
 
     /** Returns whether it was there. */
@@ -57,9 +61,13 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
         return remove(key, name, Right.READ);
     }
 
+    static <V> @Nullable V valueIn(@Nullable Members<V> members, Bytes name) {
+        return members == null ? null : KeyspaceException.reading(() -> members.table().get(name));
+    }
+
     private boolean remove(Bytes key, Bytes name, Right right) {
         Members<?> members = keys.toChange(key, kind, right);
-        if (members == null || members.table().get(name) == null) {
+        if (members == null || valueIn(members, name) == null) {
             return false;
         }
         keys.edit(key, members.table().size() == 1 ? new KeyEdits.Removed() : new MemberEdits.MemberRemoved(name));

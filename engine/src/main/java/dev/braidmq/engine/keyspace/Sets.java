@@ -16,7 +16,7 @@ public final class Sets extends MemberOperations {
     /** Returns whether the member is new. */
     public boolean add(Bytes key, Bytes member) {
         KeyAccess.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
-        boolean isNew = keys.open(key, KeyType.SET, Members.OfSet.class).table().get(member) == null;
+        boolean isNew = valueIn(keys.open(key, KeyType.SET, Members.OfSet.class), member) == null;
         if (isNew) {
             keys.edit(key, new MemberEdits.MembersAdded(List.of(new ScanTable.Slot<>(member, true, 0))));
         }

@@ -8,9 +8,7 @@ import dev.braidmq.engine.keyspace.state.StreamEdits;
 import dev.braidmq.engine.keyspace.state.StreamValue;
 import dev.braidmq.engine.value.Refusal;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.NavigableMap;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -69,8 +67,10 @@ public final class StreamGroups {
     /** Makes a group of a stream that is there, or moves it. It will next be given what comes after an id. */
     public void set(Bytes key, Bytes group, StreamId lastId, long entriesRead) {
         KeyAccess.requireName(group, Keys.MAX_KEY_BYTES, "group's name");
-        if (keys.toChange(key, StreamValue.class, Right.READ) != null) {
+        StreamValue stream = keys.toChange(key, StreamValue.class, Right.READ);
+        if (stream != null) {
             keys.room.requireToGrow();
+            keys.room.requireToGrow(stream.groups().containsKey(group) ? null : stream);
             keys.edit(key, new StreamEdits.GroupSet(group, lastId, entriesRead));
         }
     }
@@ -161,16 +161,14 @@ public final class StreamGroups {
         }
     }
 
-    /**
-     * Returns a view of the pending entries of a group, or of one of its consumers. Copy what is needed before an edit.
-     */
-    public NavigableMap<StreamId, PendingEntry> pending(Bytes key, Bytes group, @Nullable Bytes consumer) {
+    /** Returns the pending entries of a group, or of one of its consumers. */
+    public PendingEntries pending(Bytes key, Bytes group, @Nullable Bytes consumer) {
         StreamValue.Group found = require(key, group);
         if (consumer == null) {
-            return found.pending();
+            return new PendingEntries(found.pending(), keys.room);
         }
         StreamValue.GroupConsumer known = found.consumers().get(consumer);
-        return known == null ? Collections.emptyNavigableMap() : known.pending();
+        return new PendingEntries(known == null ? null : known.pending(), keys.room);
     }
 
     /** Notes that an entry has been given again, or claimed. */
@@ -183,7 +181,7 @@ public final class StreamGroups {
 
     /** Returns whether the entry was pending. */
     public boolean acknowledge(Bytes key, Bytes group, StreamId id) {
-        boolean isPending = require(key, group).pending().containsKey(id);
+        boolean isPending = pending(key, group, null).get(id) != null;
         if (isPending) {
             keys.edit(key, new StreamEdits.PendingRemoved(group, id));
         }
@@ -195,6 +193,7 @@ public final class StreamGroups {
         if (known == null) {
             KeyAccess.requireName(consumer, Keys.MAX_KEY_BYTES, "consumer's name");
             keys.room.requireToGrow();
+            keys.room.requireToGrow(keys.find(key, StreamValue.class));
         }
         if (known == null || Math.abs(keys.nowMillis() - known.seenMillis()) >= precisionMillis) {
             keys.edit(key, new StreamEdits.ConsumerSeen(group, consumer, keys.nowMillis()));

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** Operations on strings. */
 public final class Strings {
     /** A larger value is kept by its address. It holds for the values of hashes too. */
-    static final int MAX_INLINE_BYTES = 512;
+    static final int MAX_INLINE_BYTES = 4096;
 
     private final KeyAccess keys;
 

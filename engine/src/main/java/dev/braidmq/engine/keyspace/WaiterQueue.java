@@ -50,7 +50,7 @@ final class WaiterQueue {
         for (Map.Entry<Long, Waiter> next = bySerial.firstEntry();
                 next != null && next.getKey() <= lastSerial;
                 next = bySerial.higherEntry(next.getKey())) {
-            KeyValue value = database.keys().get(key);
+            KeyValue value = database.getIfReadable(key);
             Waiter waiter = next.getValue();
             if (waiter.type == KeyType.STREAM || (value != null && value.type() == waiter.type)) {
                 waiter.client.serve(key);

@@ -147,9 +147,7 @@ public final class LinkSender {
                         && keys.lists().size(Bytes.of(destination.name())) >= MovesInReserve.MAX_WAITING)) {
             return MovesInReserve.obstacleAt(destination.toString());
         }
-        return keys.isFull()
-                ? Objects.requireNonNullElse(keys.budgetProblem(), "the Redis keys take more than --redis-max-memory")
-                : null;
+        return null;
     }
 
     private @Nullable String route(Envelope envelope, Message message) {

@@ -14,6 +14,8 @@ public record HeapPlan(long budgetBytes, long workBytes, boolean isLowered) {
     /** The entries that a cluster's node caches, and those that it has yet to write or to have answered. */
     private static final long REPLICATION_BYTES = 40 << 20;
 
+    private static final long MAX_LIST_BYTES = 256 << 20;
+
     /** Prices assume references of four bytes. With eight, things take half as much again. */
     public static HeapPlan ofThisJvm(boolean replicated) {
         long heapBytes = Runtime.getRuntime().maxMemory();
@@ -34,6 +36,11 @@ public record HeapPlan(long budgetBytes, long workBytes, boolean isLowered) {
     /** Returns it with a budget of at most so many bytes. */
     public HeapPlan limitedTo(long bytes) {
         return bytes < budgetBytes ? new HeapPlan(bytes, workBytes, true) : this;
+    }
+
+    /** Returns how much memory one of Redis's lists or streams may take. It follows the heap, and not a lowered budget. */
+    public long listBytes() {
+        return Math.min(MAX_LIST_BYTES, workBytes / 4 * 5);
     }
 
     /** Says how an operator gets a larger budget. */

@@ -93,9 +93,9 @@ public final class MemoryBudget {
         }
     }
 
-    /** Returns how much Redis's keys may take, beside all else. */
+    /** Returns how much the cache of Redis's keys may take, beside all else. */
     public long roomForKeysBytes() {
-        return Math.max(budgetBytes / 64, reserveLimitBytes() - usedBytes() + keyBytes.getAsLong());
+        return Math.max(leastCacheBytes(), reserveLimitBytes() - usedBytes() + keptCacheBytes());
     }
 
     public MemoryAccount openAccount() {
@@ -132,7 +132,7 @@ public final class MemoryBudget {
         for (MemoryLedger.Kind kind : MemoryLedger.Kind.values()) {
             byKind.put(kind.label(), ledger.bytesOf(kind));
         }
-        byKind.put("keys", keyBytes.getAsLong());
+        byKind.put("keys", keptCacheBytes());
         byKind.put("clients", clientBytes + borrowedBytes());
         byKind.put("timers", timerBytes);
         return new MemoryUse(usedBytes(), limitBytes(), byKind, refusedCount);
@@ -222,7 +222,16 @@ public final class MemoryBudget {
     }
 
     private long createdBytes() {
-        return ledger.totalBytes() + keyBytes.getAsLong() + clientBytes + timerBytes;
+        return ledger.totalBytes() + keptCacheBytes() + clientBytes + timerBytes;
+    }
+
+    private long leastCacheBytes() {
+        return budgetBytes / 32;
+    }
+
+    /** The rest of the keys' cache makes way for whatever else needs the memory, and so does not count. */
+    private long keptCacheBytes() {
+        return Math.min(leastCacheBytes(), keyBytes.getAsLong());
     }
 
     private long borrowedBytes() {

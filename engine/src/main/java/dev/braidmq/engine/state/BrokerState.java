@@ -97,7 +97,7 @@ public final class BrokerState {
         policies = new PolicyTable(destinations);
         links = new LinkTable(destinations);
         delays = new DelayTable(destinations);
-        keys = new KeyspaceTable(vhosts);
+        keys = new KeyspaceTable(vhosts, index);
         shares = new ArrayList<>(List.of(
                 formatLevel,
                 new Pins(index),

@@ -41,9 +41,10 @@ public final class Node {
             int partBytes,
             AccessOptions access,
             List<Supplier<ExtraFeature>> extras,
-            HeapPlan heap) {
+            HeapPlan heap,
+ long keyCacheBytes) {
         public Options(StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
-            this(store, partBytes, access, extras, HeapPlan.of(1L << 30));
+            this(store, partBytes, access, extras, HeapPlan.of(1L << 30), KEYSPACE_BYTES);
         }
 
         public Options(StoreOptions store, int partBytes, AccessOptions access) {
@@ -51,7 +52,11 @@ public final class Node {
         }
 
         public Options withHeap(HeapPlan plan) {
-            return new Options(store, partBytes, access, extras, plan);
+            return new Options(store, partBytes, access, extras, plan, keyCacheBytes);
+        }
+
+        public Options withKeyCache(long bytes) {
+            return new Options(store, partBytes, access, extras, heap, bytes);
         }
 
         /** Guest is named as the default user, so that a folder which has lost its users gets it again. */
@@ -88,7 +93,7 @@ public final class Node {
                         options.access,
                         0,
                         options.partBytes,
-                        KEYSPACE_BYTES,
+                        options.keyCacheBytes,
                         options.heap,
                         UNDELIVERABLE_LIMITS,
                         options.extras),

@@ -54,7 +54,7 @@ class LongListsTest {
         assertThat(texts(run(lists -> lists.pop(KEY, Side.LEFT, Long.MAX_VALUE))))
                 .isEqualTo(model);
         assertThat(keys.size()).isZero();
-        assertThat(keys.memoryBytes()).isZero();
+        assertThat(keys.datasetBytes()).isZero();
     }
 
     @Test

@@ -97,7 +97,7 @@ final class DamageSimulation {
                 0,
                 world.options.store().segmentBytes(),
                 world.options.store().tailEntries());
-        this.broker = new TestBroker(disk, new Node.Options(store, world.options.partBytes(), false));
+        this.broker = new TestBroker(disk, new Node.Options(store, world.options.partBytes(), false).withKeyCache(world.options.keyCacheBytes()));
         Stream.of(Outlet.values()).forEach(outlet -> owed.put(outlet, new TreeSet<>()));
     }
 
@@ -332,6 +332,7 @@ final class DamageSimulation {
         assertThat(missingCount).as("never arrived: %s", owed).isEqualTo(droppedCount);
         assertThat(broker.session().exchanges().delayedCount("DELAYED")).isZero();
         broker.session().topics().delete(TOPIC.text());
+        onKeys(keys -> keys.remove(STREAM));
         broker.commit();
         broker.cutPowerAndStart();
         Simulation.requireSpaceComesBack(broker.node(), disk);

@@ -316,6 +316,7 @@ final class Simulation {
     private static boolean isBare(List<String> names) {
         return FileKind.PACK.among(names).isEmpty()
                 && FileKind.INDEX.among(names).isEmpty()
+                && FileKind.PAGES.among(names).isEmpty()
                 && FileKind.SEGMENT.among(names).size() <= 2
                 && names.size() <= 13;
     }

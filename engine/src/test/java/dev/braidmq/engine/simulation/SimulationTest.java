@@ -42,6 +42,7 @@ class SimulationTest {
                     .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest")
                     .containsKeys("BatchPublished", "batch kept", "Finished", "GivenBack", "TimedOut", "Left")
                     .containsKeys("KeysEdited", "keys not loaded", "blocking read")
+                    .containsKeys("page read at once", "pages spilled", "DELETE .pgs", "HALT at .pgs")
                     .containsKeys("Widened", "OffsetCommitted", "OffsetsReset", "Retried", "read waits for the disk")
                     .containsKeys("HalfSent", "HalfChecked", "HalfResolved", "GroupDeleted", "PartitionsDeleted")
                     .containsKeys("OffsetsDeleted", "widened under a sender", "widening refused", "spread")

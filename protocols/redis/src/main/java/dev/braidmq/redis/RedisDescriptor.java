@@ -22,7 +22,7 @@ public final class RedisDescriptor implements ProtocolDescriptor {
             "256MiB",
             1,
             1L << 30,
-            "The memory for Redis keys; never more than a third of the heap.");
+            "The memory that caches Redis keys; never more than a third of the heap.");
     private static final Setting SCRIPT_TIMEOUT = Setting.duration(
             "redis-script-timeout", "2s", 1, 60_000, "How long a Lua script may run; all clients wait for it.");
     private static final Setting SCRIPT_MEMORY = Setting.size(

@@ -90,13 +90,17 @@ class FullBudgetTest extends WithAllClients {
     }
 
     @Test
-    void redisHasSomeRoomLeftAndIsThenToldWhy() throws Exception {
+    void redisGoesOnWithASmallerCache() throws Exception {
         assertThat(redis().rpush("jobs", "second")).isEqualTo(2);
 
-        int[] count = {0};
-        assertThat(firstFailureOf(() -> redis().set("key" + count[0]++, "value")))
-                .hasMessageStartingWith("OOM")
-                .hasMessageContaining(REASON);
+        var pipeline = redis().pipelined();
+        for (int i = 0; i < 2000; i++) {
+            pipeline.set("key" + i, "value" + i);
+        }
+        pipeline.sync();
+
+        assertThat(redis().dbSize()).isEqualTo(2001);
+        assertThat(redis().get("key0")).isEqualTo("value0");
         assertThat(redis().lpop("jobs")).isEqualTo("first");
     }
 

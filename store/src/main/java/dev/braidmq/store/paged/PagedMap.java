@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PagedMap {
     /** The most that a key and its value may have together. */
-    public static final int MAX_ENTRY_BYTES = 16 << 20;
+    public static final int MAX_ENTRY_BYTES = 1 << 30;
 
     private final Tree tree = new Tree();
     private final Paging paging = new Paging(tree);

@@ -63,6 +63,7 @@ public final class Paging {
             nextFile.set(FileKind.number(name) + 1);
         }
         firstOwnFile = nextFile.get();
+        installedNextFile = firstOwnFile;
     }
 
     public void restore(PagedImage image) {
@@ -128,7 +129,7 @@ public final class Paging {
         closeFiles();
         long next = nextFile.get();
         long oldestRead = prefetcher == null ? Long.MAX_VALUE : prefetcher.oldestGeneration();
-        long keepFromFile = oldestRead < installedGeneration ? 0 : oldestRead <= tree.generation ? installedNextFile : next;
+        long keepFromFile = oldestRead < installedGeneration ? 0 : installedNextFile;
         FrozenPages frozen = new FrozenPages(tree.root, newest, next, keepFromFile, nextFile::getAndIncrement);
         isFrozen = true;
         tree.generation++;

@@ -3,6 +3,8 @@ package dev.braidmq.engine.keyspace.state;
 import dev.braidmq.engine.keyspace.data.Item;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.log.BlobRef;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,6 +24,22 @@ public final class Chunk {
         public Stored {
             if (from >= to) {
                 throw new IllegalArgumentException("a chunk cannot be empty");
+            }
+        }
+
+        static Stored read(FieldReader in, boolean withLinkedBytes) {
+            return new Stored(
+                    new BlobRef(in.number(), in.integer()),
+                    in.integer(),
+                    in.integer(),
+                    StreamId.read(in),
+                    withLinkedBytes ? in.number() : 0);
+        }
+
+        void writeTo(FieldWriter out, boolean withLinkedBytes) {
+            lastId.writeTo(out.number(blob.address()).number(blob.sizeBytes()).number(from).number(to));
+            if (withLinkedBytes) {
+                out.number(linkedBytes);
             }
         }
 

@@ -4,6 +4,9 @@ import dev.braidmq.engine.keyspace.data.Item;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,9 +27,9 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
 
     private long size;
     private long loggedBytes;
+    private long residentItems;
 
-    ChunkedList(Keyspace keyspace) {
-        super(keyspace);
+    ChunkedList() {
         charge(OVERHEAD_BYTES);
     }
 
@@ -113,7 +116,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
             if (cut(chunk, from, to)) {
                 chunks.set(kept++, chunk);
             } else {
-                addLogged(-chunk.storedBytes());
+                loggedBytes -= chunk.storedBytes();
             }
         }
         chunks.subList(kept, at).clear();
@@ -133,21 +136,47 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
         }
     }
 
+    @Override
+    final long residentItems() {
+        return residentItems;
+    }
+
+    @Override
+    void writeTo(FieldWriter out) {
+        out.number(chunks.size());
+        for (Chunk chunk : chunks) {
+            out.flag(chunk.stored != null);
+            if (chunk.stored != null) {
+                chunk.stored.writeTo(out, true);
+            } else {
+                Item.writeAll(out, chunk.resident);
+            }
+        }
+    }
+
     @Applies
     @Override
-    final void discard() {
-        chunks.forEach(chunk -> keyspace().residentItems -= chunk.resident.size());
-        super.discard();
+    void readFrom(FieldReader in) {
+        for (int left = in.count(); left > 0; left--) {
+            Chunk chunk = new Chunk(in.flag() ? Chunk.Stored.read(in, true) : null);
+            if (chunk.stored == null) {
+                chunk.resident.addAll(in.list(Item::read));
+                account(chunk, chunk.resident, 1);
+            }
+            chunk.start = size;
+            addChunk(size, chunk);
+            size += chunk.count();
+        }
     }
 
-    @Applies
-    private void addLogged(long bytes) {
-        loggedBytes += bytes;
-        countLogged(bytes);
-    }
-
-    final long residentCount() {
-        return chunks.stream().mapToLong(chunk -> chunk.resident.size()).sum();
+    @Override
+    final void forEachHeld(Consumer<Held> visitor) {
+        for (Chunk chunk : chunks) {
+            if (chunk.stored != null) {
+                visitor.accept(new Held(chunk.stored.blob(), true));
+            }
+            chunk.resident.forEach(item -> item.value().forEachHeld(visitor));
+        }
     }
 
     @Override
@@ -171,6 +200,10 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
                                         .mapToLong(item -> item.value().loggedBytes())
                                         .sum(),
                 "the logged bytes are those of the chunks",
+                subject);
+        Invariants.require(
+                residentItems == chunks.stream().mapToLong(chunk -> chunk.resident.size()).sum(),
+                "the items counted are those in memory",
                 subject);
         Invariants.require(size == index, "the length is the count of the items in the chunks", subject);
     }
@@ -218,7 +251,7 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
         int at = index == size ? chunks.size() : chunkAt(index);
         require(index == size || indexOf(chunks.get(at)) == index, index);
         chunks.add(at, chunk);
-        addLogged(chunk.storedBytes());
+        loggedBytes += chunk.storedBytes();
         charge(CHUNK_BYTES);
         return at;
     }
@@ -227,10 +260,10 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
     private void account(Chunk chunk, List<Item> items, int sign) {
         for (int i = 0; i < items.size(); i++) {
             chunk.bodyBytes += (long) sign * items.get(i).value().sizeBytes();
-            addLogged((long) sign * items.get(i).value().loggedBytes());
+            loggedBytes += (long) sign * items.get(i).value().loggedBytes();
             charge(sign * items.get(i).costBytes());
         }
-        keyspace().residentItems += (long) sign * items.size();
+        residentItems += (long) sign * items.size();
     }
 
     /** Mends the starts after a change to some chunks, moving those on the shorter side. */

@@ -2,12 +2,10 @@ package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Item;
-import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
-import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -61,15 +59,7 @@ public final class ChunkedListEdits {
     /** A stored chunk took the place of so many items. */
     public record Placed(long index, long replacedCount, Chunk.Stored chunk) implements Edit {
         static Placed read(FieldReader in, boolean withLinkedBytes) {
-            return new Placed(
-                    in.number(),
-                    in.number(),
-                    new Chunk.Stored(
-                            new BlobRef(in.number(), in.integer()),
-                            in.integer(),
-                            in.integer(),
-                            StreamId.read(in),
-                            withLinkedBytes ? in.number() : 0));
+            return new Placed(in.number(), in.number(), Chunk.Stored.read(in, withLinkedBytes));
         }
 
         @Override
@@ -79,14 +69,7 @@ public final class ChunkedListEdits {
 
         @Override
         public void writeTo(FieldWriter out) {
-            out.number(index)
-                    .number(replacedCount)
-                    .number(chunk.blob().address())
-                    .number(chunk.blob().sizeBytes());
-            chunk.lastId().writeTo(out.number(chunk.from()).number(chunk.to()));
-            if (chunk.linkedBytes() > 0) {
-                out.number(chunk.linkedBytes());
-            }
+            chunk.writeTo(out.number(index).number(replacedCount), chunk.linkedBytes() > 0);
         }
 
         @Applies

@@ -1,44 +1,46 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.pages.DatabasePages;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
-import dev.braidmq.engine.runtime.Invariants;
-import java.util.Collections;
+import dev.braidmq.store.paged.UnreadablePageException;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.NavigableSet;
-import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** One numbered set of keys in a vhost. */
+/**
+ * One numbered set of keys in a vhost. Whatever needs a damaged page throws {@link UnreadablePageException}. A value that it
+ * returns is the key's only until two other keys have been looked at.
+ */
 @Durable
 public final class Database {
-    private static final int KEY_BYTES = 160;
-    private static final int EXPIRY_BYTES = 64;
-
-    public record Expiry(long millis, Bytes key) {}
-
     final Keyspace keyspace;
     final String vhost;
     final int number;
-    final NavigableSet<Expiry> expiries =
-            new TreeSet<>(Comparator.comparingLong(Expiry::millis).thenComparing(Expiry::key));
+    final KeyTotals totals = new KeyTotals();
 
-    /** The keys that hold lists, so that operators can list them without looking through all. */
-    final Set<Bytes> listKeys = new HashSet<>();
+    /** The expiries that the map's index does not have yet. That may have others, of dirty keys, which no longer hold. */
+    final NavigableSet<KeyFiler.Head> unfiledExpiries =
+            new TreeSet<>(Comparator.comparingLong(KeyFiler.Head::expiresMillis).thenComparing(KeyFiler.Head::name));
 
-    ScanTable<KeyValue> keys = new ScanTable<>();
+    Map<Bytes, CachedKey> cached = new HashMap<>();
+    DatabasePages pages = DatabasePages.NONE;
+    long lastSerial;
+
+    /** The key that the edit at hand is changing. */
+    private @Nullable CachedKey edited;
+
+    /** The key that the last edit removed. If the next makes it anew, it keeps its serial, so that no scan misses it. */
+    private @Nullable CachedKey justRemoved;
 
     Database(Keyspace keyspace, String vhost, int number) {
         this.keyspace = keyspace;
         this.vhost = vhost;
         this.number = number;
-    }
-
-    public Set<Bytes> listKeys() {
-        return Collections.unmodifiableSet(listKeys);
     }
 
     public int number() {
@@ -49,16 +51,33 @@ public final class Database {
         return vhost;
     }
 
-    public NavigableSet<Expiry> expiries() {
-        return Collections.unmodifiableNavigableSet(expiries);
+    public KeyTotals totals() {
+        return totals;
     }
 
-    public ScanTable<KeyValue> keys() {
-        return keys;
+    /** Returns the ways to go through its keys. */
+    public KeyOrder order() {
+        return new KeyOrder(this);
     }
 
-    public <V extends KeyValue> V require(Bytes key, Class<V> kind) {
-        KeyValue value = keys.get(key);
+    /** Returns what a key holds, even if it has expired. */
+    public @Nullable KeyValue get(Bytes key) {
+        return pages.id() == 0 ? null : keyspace.cache.find(this, key).value;
+    }
+
+    /** Does the same for whoever can do without a key that is damaged. The store has reported that. */
+    public @Nullable KeyValue getIfReadable(Bytes key) {
+        try {
+            return get(key);
+        } catch (UnreadablePageException damaged) {
+            return null;
+        }
+    }
+
+    /** Returns a value for the edit at hand to change. */
+    @Applies
+    <V extends KeyValue> V require(Bytes key, Class<V> kind) {
+        KeyValue value = edit(key).value;
         if (!kind.isInstance(value)) {
             throw new IllegalArgumentException("there is no key '" + key + "' of the right type");
         }
@@ -68,79 +87,115 @@ public final class Database {
     /** Puts a value under a key, in place of any other. */
     @Applies
     void put(Bytes key, KeyValue value) {
-        remove(key);
-        keys.put(key, value);
-        if (value instanceof ListValue) {
-            listKeys.add(key);
+        CachedKey entry = edit(key);
+        lastSerial++;
+        if (entry.value != null) {
+            discard(entry.value);
+        } else if (justRemoved != null && justRemoved.name.equals(key)) {
+            entry.serial = justRemoved.serial;
+        } else {
+            entry.serial = lastSerial;
         }
-        value.charge(KEY_BYTES + (long) key.length());
-    }
-
-    /** Takes a key's value away, to be put elsewhere. It no longer expires. */
-    @Applies
-    KeyValue take(Bytes key) {
-        KeyValue value = require(key, KeyValue.class);
-        setExpiry(key, value, 0);
-        keys.remove(key);
-        if (value instanceof ListValue) {
-            listKeys.remove(key);
-        }
-        value.charge(-KEY_BYTES - (long) key.length());
-        return value;
+        entry.value = value;
+        value.charge(CachedKey.costOf(key, value.expiresMillis));
     }
 
     @Applies
     void remove(Bytes key) {
-        if (keys.get(key) != null) {
-            take(key).discard();
+        CachedKey entry = edit(key);
+        if (entry.value != null) {
+            discard(entry.value);
+            entry.value = null;
+            settle();
+            justRemoved = entry;
         }
     }
 
-    /** The expiry may have a copy of the key of its own. */
     @Applies
-    void setExpiry(Bytes key, KeyValue value, long millis) {
-        if (value.expiresMillis != 0) {
-            expiries.remove(new Expiry(value.expiresMillis, key));
-            value.charge(-EXPIRY_BYTES - (long) key.length());
-        }
+    void setExpiry(Bytes key, long millis) {
+        KeyValue value = require(key, KeyValue.class);
+        value.charge(CachedKey.costOf(key, millis) - CachedKey.costOf(key, value.expiresMillis));
         value.expiresMillis = millis;
-        if (millis != 0) {
-            expiries.add(new Expiry(millis, key));
-            value.charge(EXPIRY_BYTES + (long) key.length());
+    }
+
+    void prepareToMove(Bytes key, Database target, Bytes toKey) {
+        KeyValue value = get(key);
+        if (value != null && value.extent != null && !target.equals(this)) {
+            keyspace.pages.prepareToMove(value.extent);
         }
+        target.get(toKey);
+    }
+
+    /** Moves a value with its expiry, in place of any other. */
+    @Applies
+    void move(Bytes key, Database target, Bytes toKey) {
+        KeyValue value = require(key, KeyValue.class);
+        value.charge(-CachedKey.costOf(key, value.expiresMillis));
+        CachedKey entry = edit(key);
+        entry.value = null;
+        keyspace.cache.changed(entry);
+        edited = null;
+        target.put(toKey, value);
+        if (value.extent != null && !target.equals(this)) {
+            keyspace.pages.move(value.extent, target.pages.id());
+        }
+        target.settle();
+    }
+
+    /** Ends an edit. */
+    @Applies
+    void settle() {
+        CachedKey entry = edited;
+        if (entry == null) {
+            return;
+        }
+        edited = null;
+        justRemoved = null;
+        if (entry.value != null) {
+            try {
+                entry.value.pageIfAbove(keyspace.cache.maxWholeBytes(), pages.id());
+            } catch (UnreadablePageException damaged) {
+                // The store has reported it. The value stays whole, and its next edit tries again.
+            }
+        }
+        keyspace.cache.changed(entry);
+        keyspace.cache.trim();
     }
 
     @Applies
     void clear() {
-        keys.all().forEach(slot -> slot.value().discard());
-        keys = new ScanTable<>();
-        expiries.clear();
-        listKeys.clear();
+        keyspace.cache.forgetAll(this);
+        if (pages.id() != 0) {
+            keyspace.pages.dropDatabase(pages.id());
+        }
+        justRemoved = null;
+        restore(0, lastSerial, new KeyTotals());
     }
 
-    void checkInvariants() {
-        String name = "database " + number + " of vhost '" + vhost + "'";
-        int expiring = 0;
-        int lists = 0;
-        for (ScanTable.Slot<KeyValue> slot : keys.all()) {
-            KeyValue value = slot.value();
-            Supplier<String> subject = () -> "key '" + slot.name() + "' in " + name;
-            value.checkInvariants(subject);
-            if (value.expiresMillis != 0) {
-                expiring++;
-                Invariants.require(
-                        expiries.contains(new Expiry(value.expiresMillis, slot.name())),
-                        "a key that expires is indexed by its time",
-                        subject);
-            }
-            if (value instanceof ListValue) {
-                lists++;
-                Invariants.require(listKeys.contains(slot.name()), "a list is indexed as one", subject);
-            }
+    @Applies
+    void restore(long id, long serial, KeyTotals counted) {
+        pages = DatabasePages.of(id);
+        lastSerial = serial;
+        keyspace.totals.add(totals, -1);
+        totals.add(totals, -1);
+        totals.add(counted, 1);
+        keyspace.totals.add(counted, 1);
+    }
+
+    @Applies
+    private CachedKey edit(Bytes key) {
+        if (pages.id() == 0) {
+            pages = DatabasePages.of(keyspace.pages.nextId());
         }
-        Invariants.require(
-                expiries.size() == expiring && listKeys.size() == lists,
-                "the indexes name no key that is gone",
-                () -> name);
+        CachedKey entry = keyspace.cache.find(this, key);
+        edited = entry;
+        return entry;
+    }
+
+    @Applies
+    private void discard(KeyValue value) {
+        if (value.extent != null) {
+            keyspace.pages.drop(value.extent, pages.id());
+        }
     }
 }

@@ -2,8 +2,8 @@ package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.function.Consumer;
 
 /** The outcome of a decision about one key. Immutable, since a checkpoint's edits are encoded on another thread. */
@@ -11,6 +11,12 @@ public interface Edit extends Held.Holder {
     EditType type();
 
     void writeTo(FieldWriter out);
+
+    /**
+     * Reads the pages that applying it would change, besides those of its key. One that is damaged then stops the command, and
+     * not the engine.
+     */
+    default void prepare(Database database, Bytes key) {}
 
     /** Throws IllegalArgumentException if it makes no sense there. */
     @Applies

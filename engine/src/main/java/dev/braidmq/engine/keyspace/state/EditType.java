@@ -20,6 +20,8 @@ enum EditType {
     MOVED(4, in -> new KeyEdits.Moved(in.integer(), Bytes.read(in))),
     FLUSHED(5, in -> new KeyEdits.Flushed()),
     STRING_SET(6, in -> new KeyEdits.StringSet(Payload.read(in))),
+    COUNTED(7, CheckpointEdits.Counted::read),
+    UNFILED(8, CheckpointEdits.Unfiled::read),
 
     FIELDS_SET(10, MemberEdits.FieldsSet::read),
     MEMBERS_ADDED(11, MemberEdits.MembersAdded::read),

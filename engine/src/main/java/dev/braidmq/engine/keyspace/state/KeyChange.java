@@ -3,9 +3,9 @@ package dev.braidmq.engine.keyspace.state;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.value.Text;
-import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.function.Consumer;
 
 /**
@@ -47,6 +47,7 @@ public final class KeyChange implements Change, Held.Holder {
     @Override
     public void apply() {
         edit.applyTo(database, key);
+        database.settle();
     }
 
     @Override

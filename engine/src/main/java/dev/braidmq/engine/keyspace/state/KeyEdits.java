@@ -4,9 +4,9 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.function.Consumer;
 
 /** Edits of keys of any type, and of strings. */
@@ -32,7 +32,7 @@ public final class KeyEdits {
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            database.put(key, KeyValue.of(made, database.keyspace));
+            database.put(key, KeyValue.of(made, database.keyspace.pages));
         }
     }
 
@@ -69,7 +69,7 @@ public final class KeyEdits {
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            database.setExpiry(key, database.require(key, KeyValue.class), millis);
+            database.setExpiry(key, millis);
         }
     }
 
@@ -86,14 +86,15 @@ public final class KeyEdits {
             out.number(toDatabase).bytes(toKey.array());
         }
 
+        @Override
+        public void prepare(Database database, Bytes key) {
+            database.prepareToMove(key, database.keyspace.database(database.vhost, toDatabase), toKey);
+        }
+
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            Database target = database.keyspace.database(database.vhost, toDatabase);
-            long expiresMillis = database.require(key, KeyValue.class).expiresMillis;
-            KeyValue value = database.take(key);
-            target.put(toKey, value);
-            target.setExpiry(toKey, value, expiresMillis);
+            database.move(key, database.keyspace.database(database.vhost, toDatabase), toKey);
         }
     }
 
@@ -131,8 +132,8 @@ public final class KeyEdits {
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            if (!(database.keys.get(key) instanceof StringValue)) {
-                database.put(key, new StringValue(database.keyspace));
+            if (!(database.get(key) instanceof StringValue)) {
+                database.put(key, new StringValue());
             }
             database.require(key, StringValue.class).set(value);
         }

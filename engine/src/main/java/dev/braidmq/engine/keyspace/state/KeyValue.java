@@ -1,39 +1,43 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.pages.Extent;
+import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The value of a key, which knows about how much memory it takes. */
+/** The value of a key, which knows about how much it takes. One that has left the cache is read anew as another object. */
 @Durable
 public abstract sealed class KeyValue permits StringValue, Members, ChunkedList {
-    private final Keyspace keyspace;
-
     /** When the key expires, or 0. */
     long expiresMillis;
 
-    private long costBytes;
+    /** Where it has entries of its own in the paged map, once it has been too large for memory. */
+    @Nullable
+    Extent extent;
 
-    KeyValue(Keyspace keyspace) {
-        this.keyspace = keyspace;
-    }
+    private long costBytes;
 
     public long expiresMillis() {
         return expiresMillis;
     }
 
     @Applies
-    static KeyValue of(KeyType type, Keyspace keyspace) {
+    static KeyValue of(KeyType type, KeyPages pages) {
         return switch (type) {
-            case STRING -> new StringValue(keyspace);
-            case LIST -> new ListValue(keyspace);
-            case HASH -> new Members.OfHash(keyspace);
-            case SET -> new Members.OfSet(keyspace);
-            case ZSET -> new Members.OfSortedSet(keyspace);
-            case STREAM -> new StreamValue(keyspace);
+            case STRING -> new StringValue();
+            case LIST -> new ListValue();
+            case HASH -> new Members.OfHash(pages);
+            case SET -> new Members.OfSet(pages);
+            case ZSET -> new Members.OfSortedSet(pages);
+            case STREAM -> new StreamValue(pages);
         };
     }
 
@@ -47,34 +51,47 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
     /** Returns how much of the log it keeps alive. */
     public abstract long loggedBytes();
 
+    /** Returns about how much memory it would take with its key, if none of it were paged. */
     public final long costBytes() {
         return costBytes;
+    }
+
+    /** Returns how much of its cost is in memory while it is cached. */
+    public long residentBytes() {
+        return costBytes;
+    }
+
+    /** Returns how many items of a list or a stream are in memory. */
+    long residentItems() {
+        return 0;
     }
 
     @Applies
     final void charge(long bytes) {
         costBytes += bytes;
-        keyspace.memoryBytes += bytes;
     }
 
-    /** Notes a change of its {@link #loggedBytes}. */
+    /** Moves what it can to its extent, if that takes more than so much memory. */
     @Applies
-    final void countLogged(long bytes) {
-        keyspace.loggedBytes += bytes;
-    }
+    void pageIfAbove(long maxBytes, long databaseId) {}
 
-    /** Gives back all that it has charged, as its key is gone. */
+    /** Writes all that is not in its extent. */
+    abstract void writeTo(FieldWriter out);
+
+    /** Fills an empty value, whose extent has been set. */
     @Applies
-    void discard() {
-        countLogged(-loggedBytes());
-        charge(-costBytes);
-    }
+    abstract void readFrom(FieldReader in);
 
-    final Keyspace keyspace() {
-        return keyspace;
+    /** Visits the blobs that {@link #writeTo} refers to. */
+    abstract void forEachHeld(Consumer<Held> visitor);
+
+    /** Makes it agree with what salvage has left of its extent, and returns how many members or pending entries are lost. */
+    @Applies
+    long mend() {
+        return 0;
     }
 
     void checkInvariants(Supplier<String> subject) {
-        Invariants.require(costBytes > 0, "a key is counted against the cap on memory", subject);
+        Invariants.require(residentBytes() > 0, "a key is counted against the cache", subject);
     }
 }

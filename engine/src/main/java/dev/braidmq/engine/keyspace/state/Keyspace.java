@@ -1,11 +1,14 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
-import dev.braidmq.engine.runtime.Invariants;
+import dev.braidmq.store.paged.PagedMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -15,32 +18,69 @@ import java.util.stream.IntStream;
 public final class Keyspace {
     public static final int DATABASES = 16;
 
-    /** About how much memory all keys take. */
-    long memoryBytes;
+    /** What a listing may hold in memory of keys' names, and what each takes there besides its bytes. */
+    private static final long MAX_LISTING_BYTES = 24 << 20;
 
-    /** How much of the log they keep alive. */
-    long loggedBytes;
+    private static final int LISTED_KEY_BYTES = 72;
 
-    /** How many items of lists and streams are in memory. */
-    long residentItems;
+    /** A key and where it is. */
+    public record Named(Database database, Bytes key) {}
+
+    final KeyPages pages;
+    final KeyCache cache;
+    final KeyTotals totals = new KeyTotals();
 
     private final Map<String, List<Database>> byVhost = new TreeMap<>();
 
+    Keyspace(PagedMap map) {
+        this.pages = new KeyPages(map);
+        this.cache = new KeyCache(pages);
+    }
+
+    public KeyTotals totals() {
+        return totals;
+    }
+
+    /** Returns how many items of lists and streams are in memory. */
     public long residentItems() {
-        return residentItems;
+        return cache.residentItems();
     }
 
+    /** Returns about how much memory the cached keys and pages take. */
     public long memoryBytes() {
-        return memoryBytes;
+        return cache.residentBytes() + pages.map().memoryBytes();
     }
 
-    public long loggedBytes() {
-        return loggedBytes;
+    /** Gives half of so much memory to keys as objects, and half to pages. */
+    public void limitMemory(long bytes) {
+        pages.map().limitMemory(bytes - bytes / 2);
+        cache.limit(bytes / 2);
     }
 
-    /** Returns 0 for a key that is no list. */
+    /** Whether damaged pages keep more keys in memory than the cache has room for. */
+    public boolean isClogged() {
+        return cache.isClogged();
+    }
+
+    /** Returns 0 for a key that is no list, or cannot be read. */
     public long listLength(String vhost, int database, Bytes key) {
-        return database(vhost, database).keys.get(key) instanceof ListValue list ? list.size() : 0;
+        return database(vhost, database).getIfReadable(key) instanceof ListValue list ? list.size() : 0;
+    }
+
+    /** Returns the keys of some vhosts that have a mark, or the oldest of them if their names are too many to hold. */
+    public List<Named> marked(Set<String> vhosts, Mark mark) {
+        List<Named> all = new ArrayList<>();
+        long[] leftBytes = {MAX_LISTING_BYTES};
+        for (Database database : databases()) {
+            if (vhosts.contains(database.vhost) && leftBytes[0] > 0) {
+                database.order().marked(mark, key -> {
+                    all.add(new Named(database, key));
+                    leftBytes[0] -= LISTED_KEY_BYTES + key.length();
+                    return leftBytes[0] > 0;
+                });
+            }
+        }
+        return all;
     }
 
     /** Forgets the keys of a vhost that is gone. */
@@ -50,17 +90,16 @@ public final class Keyspace {
         byVhost.remove(vhost);
     }
 
-    /** Gives the changes that would rebuild it. Another thread may encode them. */
+    /** Brings the paged map up to date, and gives the changes that would rebuild the rest. Another thread may encode them. */
     void snapshot(Consumer<KeyChange> changes) {
         for (Database database : databases()) {
-            for (ScanTable.Slot<KeyValue> slot : database.keys.all()) {
-                slot.value().rebuild(edit -> changes.accept(new KeyChange(database, slot.name(), edit)));
-                if (slot.value().expiresMillis != 0) {
-                    changes.accept(
-                            new KeyChange(database, slot.name(), new KeyEdits.Expires(slot.value().expiresMillis)));
-                }
+            if (database.lastSerial > 0) {
+                Edit counted = new CheckpointEdits.Counted(
+                        pages.lastId(), database.pages.id(), database.lastSerial, new KeyTotals(database.totals));
+                changes.accept(new KeyChange(database, Bytes.EMPTY, counted));
             }
         }
+        cache.fileAll(changes);
     }
 
     /** Every database exists from the start. An empty one is made when first asked for, which needs no record. */
@@ -83,22 +122,5 @@ public final class Keyspace {
 
     public List<Database> databases() {
         return byVhost.values().stream().flatMap(List::stream).toList();
-    }
-
-    void checkInvariants() {
-        long costBytes = 0;
-        long items = 0;
-        long keptBytes = 0;
-        for (Database database : databases()) {
-            database.checkInvariants();
-            for (ScanTable.Slot<KeyValue> slot : database.keys.all()) {
-                costBytes += slot.value().costBytes();
-                keptBytes += slot.value().loggedBytes();
-                items += slot.value() instanceof ChunkedList list ? list.residentCount() : 0;
-            }
-        }
-        Invariants.require(memoryBytes == costBytes, "the memory counted is what the keys cost", () -> "the keyspace");
-        Invariants.require(loggedBytes == keptBytes, "the log counted is what the keys keep", () -> "the keyspace");
-        Invariants.require(residentItems == items, "the items counted are those in memory", () -> "the keyspace");
     }
 }

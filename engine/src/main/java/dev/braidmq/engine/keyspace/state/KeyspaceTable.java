@@ -7,13 +7,15 @@ import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.engine.vhost.VhostTable;
+import dev.braidmq.store.index.Index;
 
 /** The keys' share of the durable state. */
 @Durable
 public final class KeyspaceTable implements DurableState, VhostTable.Listener {
-    private final Keyspace keyspace = new Keyspace();
+    private final Keyspace keyspace;
 
-    public KeyspaceTable(VhostTable vhosts) {
+    public KeyspaceTable(VhostTable vhosts, Index index) {
+        keyspace = new Keyspace(index.paged());
         vhosts.listen(this);
     }
 
@@ -33,7 +35,7 @@ public final class KeyspaceTable implements DurableState, VhostTable.Listener {
 
     @Override
     public void checkInvariants() {
-        keyspace.checkInvariants();
+        KeyspaceCheck.run(keyspace);
     }
 
     @Applies

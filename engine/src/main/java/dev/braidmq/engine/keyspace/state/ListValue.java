@@ -8,9 +8,7 @@ import java.util.function.Supplier;
 /** A list. */
 @Durable
 public final class ListValue extends ChunkedList {
-    ListValue(Keyspace keyspace) {
-        super(keyspace);
-    }
+    ListValue() {}
 
     @Override
     public KeyType type() {

@@ -4,15 +4,13 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.runtime.Applies;
-import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * Edits of hashes, sets and sorted sets. They hold slots so that a checkpoint can share those; serials are not logged.
- */
+/** Edits of hashes, sets and sorted sets. The serials of their slots are not logged. */
 public final class MemberEdits {
     private MemberEdits() {}
 
@@ -30,6 +28,13 @@ public final class MemberEdits {
         public void writeTo(FieldWriter out) {
             out.number(fields.size());
             fields.forEach(field -> field.value().writeTo(out.bytes(field.name().array())));
+        }
+
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof Members.OfHash value && value.extent != null) {
+                fields.forEach(field -> value.prepare(field.name(), field.value()));
+            }
         }
 
         @Applies
@@ -59,6 +64,13 @@ public final class MemberEdits {
         public void writeTo(FieldWriter out) {
             out.number(members.size());
             members.forEach(member -> out.bytes(member.name().array()));
+        }
+
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof Members.OfSet value && value.extent != null) {
+                members.forEach(member -> value.prepare(member.name(), member.value()));
+            }
         }
 
         @Applies
@@ -93,6 +105,13 @@ public final class MemberEdits {
                     .number(Double.doubleToLongBits(member.value().score())));
         }
 
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof Members.OfSortedSet value && value.extent != null) {
+                members.forEach(member -> value.prepare(member.name(), member.value()));
+            }
+        }
+
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
@@ -111,6 +130,13 @@ public final class MemberEdits {
         @Override
         public void writeTo(FieldWriter out) {
             out.bytes(name.array());
+        }
+
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof Members<?> value) {
+                value.prepare(name, null);
+            }
         }
 
         @Applies

@@ -13,16 +13,13 @@ import java.util.Objects;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Names and their values, in the order that they were added. Each has a serial number, and a scan goes down through
- * those, so it ends however the table changes meanwhile and meets whatever was there throughout exactly once.
- */
+/** The members of a value that is small enough to be in memory whole. */
 @Durable
-public final class ScanTable<V> {
+public final class ScanTable<V> extends MemberTable<V> {
     /** Up to so many names are found by looking through them. */
     private static final int MAX_UNINDEXED = 8;
 
-    /** Immutable, so that a checkpoint can share it. One without a value is a hole. */
+    /** Immutable. One without a value is a hole. */
     public record Slot<V>(Bytes name, @Nullable V held, long serial) {
         public V value() {
             return Objects.requireNonNull(held);
@@ -34,19 +31,20 @@ public final class ScanTable<V> {
 
     private @Nullable Map<Bytes, Slot<V>> index;
     private int size;
-    private long lastSerial;
 
+    @Override
     public int size() {
         return size;
     }
 
+    @Override
     public @Nullable V get(Bytes name) {
         Slot<V> slot = find(name);
         return slot == null ? null : slot.held;
     }
 
-    /** Returns the value that it replaces. */
     @Applies
+    @Override
     @Nullable
     V put(Bytes name, V value) {
         Slot<V> old = find(name);
@@ -66,6 +64,7 @@ public final class ScanTable<V> {
     }
 
     @Applies
+    @Override
     @Nullable
     V remove(Bytes name) {
         Slot<V> old = index != null ? index.remove(name) : find(name);
@@ -80,6 +79,7 @@ public final class ScanTable<V> {
         return old.held;
     }
 
+    @Override
     public List<Slot<V>> all() {
         ArrayList<Slot<V>> all = new ArrayList<>(slots);
         if (size < slots.size()) {
@@ -89,11 +89,7 @@ public final class ScanTable<V> {
         return all;
     }
 
-    public List<Bytes> names() {
-        return all().stream().map(Slot::name).toList();
-    }
-
-    /** Returns one of the names, of which there must be some. */
+    @Override
     public Bytes random(RandomGenerator random) {
         while (true) {
             Slot<V> slot = slots.get(random.nextInt(slots.size()));
@@ -103,7 +99,7 @@ public final class ScanTable<V> {
         }
     }
 
-    /** Returns up to so many of the names below a cursor. A cursor of 0 starts the scan. */
+    @Override
     public Scan scan(long cursor, int count) {
         int at = cursor <= 0 ? slots.size() : countBelow(cursor);
         List<Bytes> names = new ArrayList<>();

@@ -1,15 +1,17 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.Ranking;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** The members of a sorted set in order, in blocks small enough to shift. No block is empty. */
+/** The members of a small sorted set in order, in blocks small enough to shift. No block is empty. */
 @Durable
-public final class ScoreIndex {
+final class ScoreIndex implements Ranking {
     private static final int MAX_BLOCK = 512;
 
     private final List<List<Scored>> blocks = new ArrayList<>(1);
@@ -42,6 +44,12 @@ public final class ScoreIndex {
         }
     }
 
+    @Override
+    public int countBefore(Scored scored) {
+        return countLeading(other -> other.isBefore(scored));
+    }
+
+    @Override
     public int countLeading(Predicate<Scored> test) {
         int at = blocksBefore(test);
         int count = at < blocks.size() ? BinarySearch.countLeading(blocks.get(at), test) : 0;
@@ -51,17 +59,16 @@ public final class ScoreIndex {
         return count;
     }
 
-    public List<Scored> range(int from, int to) {
-        List<Scored> range = new ArrayList<>();
+    @Override
+    public void visit(int from, int to, Consumer<Scored> visitor) {
         for (int i = 0, start = 0;
                 i < blocks.size() && start < to;
                 start += blocks.get(i++).size()) {
             List<Scored> block = blocks.get(i);
             if (start + block.size() > from) {
-                range.addAll(block.subList(Math.max(0, from - start), Math.min(block.size(), to - start)));
+                block.subList(Math.max(0, from - start), Math.min(block.size(), to - start)).forEach(visitor);
             }
         }
-        return range;
     }
 
     private int blocksBefore(Predicate<Scored> test) {

@@ -123,6 +123,13 @@ public final class StreamEdits {
             out.bytes(group.array()).bytes(name.array());
         }
 
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof StreamValue stream && stream.extent != null) {
+                stream.prepareToRemove(group, name);
+            }
+        }
+
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
@@ -155,6 +162,13 @@ public final class StreamEdits {
             out.number(pending.deliveredMillis()).number(pending.deliveryCount());
         }
 
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof StreamValue stream && stream.extent != null) {
+                stream.prepare(group, pending.id(), pending.consumer());
+            }
+        }
+
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
@@ -178,6 +192,13 @@ public final class StreamEdits {
         @Override
         public void writeTo(FieldWriter out) {
             id.writeTo(out.bytes(group.array()));
+        }
+
+        @Override
+        public void prepare(Database database, Bytes key) {
+            if (database.get(key) instanceof StreamValue stream && stream.extent != null) {
+                stream.prepare(group, id, null);
+            }
         }
 
         @Applies

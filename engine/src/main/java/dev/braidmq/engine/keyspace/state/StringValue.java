@@ -4,6 +4,9 @@ import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.log.Held;
 import java.util.function.Consumer;
 
 /** A string or a counter. */
@@ -11,8 +14,7 @@ import java.util.function.Consumer;
 public final class StringValue extends KeyValue {
     private Payload value = Payload.EMPTY;
 
-    StringValue(Keyspace keyspace) {
-        super(keyspace);
+    StringValue() {
         charge(value.costBytes());
     }
 
@@ -23,7 +25,6 @@ public final class StringValue extends KeyValue {
     @Applies
     void set(Payload other) {
         charge(other.costBytes() - value.costBytes());
-        countLogged((long) other.loggedBytes() - value.loggedBytes());
         value = other;
     }
 
@@ -40,5 +41,21 @@ public final class StringValue extends KeyValue {
     @Override
     public void rebuild(Consumer<Edit> edits) {
         edits.accept(new KeyEdits.StringSet(value));
+    }
+
+    @Override
+    void writeTo(FieldWriter out) {
+        value.writeTo(out);
+    }
+
+    @Applies
+    @Override
+    void readFrom(FieldReader in) {
+        set(Payload.read(in));
+    }
+
+    @Override
+    void forEachHeld(Consumer<Held> visitor) {
+        value.forEachHeld(visitor);
     }
 }

@@ -56,8 +56,9 @@ public final class StreamSteps {
         for (StreamGroups.GroupStatus group : groups.list(STREAM)) {
             stream.lastReadId = group.lastId().millis();
             groups.pending(STREAM, group.name(), null)
-                    .forEach((id, pending) ->
-                            stream.pending.put(id.millis(), pending.consumer().toString()));
+                    .from(StreamId.MIN, Long.MAX_VALUE)
+                    .forEach(pending ->
+                            stream.pending.put(pending.id().millis(), pending.consumer().toString()));
         }
         return stream;
     }
@@ -103,7 +104,7 @@ public final class StreamSteps {
                 "claim " + id + " " + consumer,
                 keys -> {
                     StreamGroups groups = keys.streams().groups();
-                    boolean isPending = groups.pending(STREAM, GROUP, null).containsKey(idOf(id));
+                    boolean isPending = groups.pending(STREAM, GROUP, null).get(idOf(id)) != null;
                     if (isPending) {
                         groups.setPending(
                                 STREAM, GROUP, new PendingEntry(idOf(id), key(consumer), keys.nowMillis(), 2));

@@ -63,7 +63,7 @@ public final class KeyUse {
 
     /** The count is of every vhost's keys, so they must all have gone. */
     public static void requireNoMemory(Keys keys) {
-        require(keys.memoryBytes() == 0, "no keys take %d bytes", keys.memoryBytes());
+        require(keys.datasetBytes() == 0, "no keys take %d bytes", keys.datasetBytes());
     }
 
     public static Map<String, String> takeAll(Keys keys, World world) {

@@ -12,7 +12,7 @@ public final class Faults implements SimulatedDisk.Hook {
     public static final String INJECTED = "injected I/O error";
 
     /** A fault waits for steps on one kind of file, or it would nearly always hit the log. */
-    private static final List<String> TARGETS = List.of("", "", ".seg", ".pack", ".idx", ".ckp", ".free");
+    private static final List<String> TARGETS = List.of("", "", ".seg", ".pack", ".idx", ".ckp", ".free", ".pgs");
 
     private static final List<Step> READING = List.of(Step.OPEN, Step.INSPECT, Step.READ, Step.CLOSE);
 
@@ -98,7 +98,11 @@ public final class Faults implements SimulatedDisk.Hook {
 
     @Override
     public void before(Step step, String name) throws IOException {
-        if (world.mayBlock) {
+        boolean isOfPages = name.contains(".pgs") || (step == Step.SYNC_FOLDER && world.mayBlock);
+        if (isOfPages && (world.mayBlock || (scheduler != null && scheduler.isOnEngineThread()))) {
+            // Whatever uses the paged map reads a page that it lacks, and writes some out if they take too much memory.
+            world.coverage.hit(READING.contains(step) ? "page read at once" : "pages spilled");
+        } else if (world.mayBlock) {
             Violation.require(READING.contains(step), "a command waits for %s of %s", step, name);
             world.coverage.hit("blocking read");
         } else if (scheduler != null) {

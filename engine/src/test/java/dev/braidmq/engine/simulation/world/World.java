@@ -15,6 +15,9 @@ import java.util.SplittableRandom;
 public final class World {
     private static final List<Integer> PRIORITIES = List.of(Envelope.NO_PRIORITY, 0, 1, 2, 4, 5, 31, 200);
 
+    /** All but the last evict constantly. The first also pages every member, and pending entries once there are a few. */
+    private static final List<Long> KEY_CACHE_BYTES = List.of(256L, 1024L, 4096L, 16_384L, Node.KEYSPACE_BYTES);
+
     public final SplittableRandom random;
     public final Node.Options options;
     public final List<Plan> plans = new ArrayList<>(List.of(Plan.DEAD, Plan.DUE));
@@ -51,7 +54,8 @@ public final class World {
         int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
         StoreOptions store = new StoreOptions(
                 random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
-        this.options = new Node.Options(store, segmentBytes / 16, false);
+        this.options = new Node.Options(store, segmentBytes / 16, false)
+.withKeyCache(KEY_CACHE_BYTES.get(Math.floorMod(seed, KEY_CACHE_BYTES.size())));
         this.usualBodyBytes = options.partBytes() / pick(List.of(1, 1, 2, 8));
         for (int i = 0; i < 4; i++) {
             plans.add(Plan.randomQueue("q" + i, random));

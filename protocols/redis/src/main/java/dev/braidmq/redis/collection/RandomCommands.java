@@ -24,6 +24,9 @@ public final class RandomCommands {
     /** A negative count allows repeats, so nothing else would bound it. */
     private static final int MAX_REPEATS = 1 << 20;
 
+    /** About what a member that has been drawn takes besides its bytes. */
+    private static final int DRAWN_BYTES = 48;
+
     private RandomCommands() {}
 
     public static void addTo(CommandTable table) {
@@ -51,7 +54,7 @@ public final class RandomCommands {
             throw RedisException.syntax();
         }
         Sets sets = call.keys().sets();
-        Collection<Bytes> chosen = choose(sets, call.key(1), call.count() == 2 ? 1 : call.notNegative(2));
+        Collection<Bytes> chosen = choose(call, sets, call.count() == 2 ? 1 : call.notNegative(2));
         if (call.count() == 2) {
             writeOne(call, chosen);
         } else {
@@ -64,7 +67,7 @@ public final class RandomCommands {
     private static void pick(
             Call call, MemberOperations members, @Nullable String valuesWord, Consumer<Bytes> writeValue) {
         if (call.count() == 2) {
-            writeOne(call, choose(members, call.key(1), 1));
+            writeOne(call, choose(call, members, 1));
             return;
         }
         long count = call.between(2, -Long.MAX_VALUE, Long.MAX_VALUE);
@@ -75,7 +78,7 @@ public final class RandomCommands {
         if (count < -MAX_REPEATS) {
             throw Errors.unforeseen("value is out of range; at most " + MAX_REPEATS + " repeats may be asked for");
         }
-        Collection<Bytes> chosen = choose(members, call.key(1), count);
+        Collection<Bytes> chosen = choose(call, members, count);
         call.reply.pairs(chosen.size(), withValues);
         for (Bytes member : chosen) {
             call.reply.pair(withValues);
@@ -91,7 +94,8 @@ public final class RandomCommands {
     }
 
     /** Draws those to keep or those to leave out, whichever are fewer, so that most draws find a new one. */
-    private static Collection<Bytes> choose(MemberOperations members, Bytes key, long count) {
+    private static Collection<Bytes> choose(Call call, MemberOperations members, long count) {
+        Bytes key = call.key(1);
         int size = members.size(key);
         if (size == 0 || count >= size) {
             return members.names(key);
@@ -99,8 +103,10 @@ public final class RandomCommands {
         boolean leavesOut = count > size / 2;
         long wanted = leavesOut ? size - count : Math.abs(count);
         Collection<Bytes> drawn = count < 0 ? new ArrayList<>() : new LinkedHashSet<>();
-        while (drawn.size() < wanted) {
-            drawn.add(Objects.requireNonNull(members.random(key)));
+        for (long costBytes = 0; drawn.size() < wanted; ) {
+            Bytes member = Objects.requireNonNull(members.random(key));
+            costBytes += drawn.add(member) ? DRAWN_BYTES + member.length() : 0;
+            call.keys().requireRoomToHold(costBytes);
         }
         return leavesOut
                 ? members.names(key).stream()

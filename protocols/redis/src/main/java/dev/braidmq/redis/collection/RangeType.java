@@ -2,13 +2,12 @@ package dev.braidmq.redis.collection;
 
 import dev.braidmq.engine.keyspace.SortedSets;
 import dev.braidmq.engine.keyspace.data.Bytes;
-import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.key.IndexRange;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
 import java.util.Arrays;
-import java.util.function.Predicate;
+import java.util.function.IntSupplier;
 
 /** The three ways of naming a range of a sorted set. */
 enum RangeType {
@@ -26,14 +25,14 @@ enum RangeType {
             IndexRange span = IndexRange.of(start, stop, size);
             return highestFirst ? new IndexRange(size - span.to(), size - span.from()) : span;
         }
-        Predicate<Scored> belowMin = upTo(call.bytes(highestFirst ? firstAt + 1 : firstAt), false);
-        Predicate<Scored> withinMax = upTo(call.bytes(highestFirst ? firstAt : firstAt + 1), true);
-        int from = sets.countLeading(key, belowMin);
-        return new IndexRange(from, Math.max(from, sets.countLeading(key, withinMax)));
+        IntSupplier belowMin = upTo(sets, key, call.bytes(highestFirst ? firstAt + 1 : firstAt), false);
+        IntSupplier withinMax = upTo(sets, key, call.bytes(highestFirst ? firstAt : firstAt + 1), true);
+        int from = belowMin.getAsInt();
+        return new IndexRange(from, Math.max(from, withinMax.getAsInt()));
     }
 
-    /** Returns the test for the members that come before a range's start, or before its end. */
-    private Predicate<Scored> upTo(byte[] bound, boolean isEnd) {
+    /** Returns what counts the members that come before a range's start, or before its end. */
+    private IntSupplier upTo(SortedSets sets, Bytes key, byte[] bound, boolean isEnd) {
         byte mark = bound.length == 0 ? 0 : bound[0];
         byte[] rest = Arrays.copyOfRange(bound, Math.min(1, bound.length), bound.length);
         boolean takesEqual = isEnd != (mark == '(');
@@ -42,15 +41,15 @@ enum RangeType {
             if (Double.isNaN(score)) {
                 throw RedisException.error("min or max is not a float");
             }
-            return scored -> takesEqual ? scored.score() <= score : scored.score() < score;
+            return () -> sets.countBelow(key, score, takesEqual);
         }
         if (bound.length == 1 && (mark == '-' || mark == '+')) {
-            return scored -> mark == '+';
+            return () -> sets.countLeading(key, scored -> mark == '+');
         }
         if (mark != '(' && mark != '[') {
             throw RedisException.error("min or max not valid string range item");
         }
         Bytes member = Bytes.of(rest);
-        return scored -> scored.member().compareTo(member) < (takesEqual ? 1 : 0);
+        return () -> sets.countLeading(key, scored -> scored.member().compareTo(member) < (takesEqual ? 1 : 0));
     }
 }

@@ -12,9 +12,12 @@ import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
+import dev.braidmq.redis.connection.Errors;
 import dev.braidmq.redis.wire.Glob;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,8 +27,14 @@ public final class ScanCommands {
     private static final int DEFAULT_COUNT = 10;
     private static final int MAX_COUNT = 100_000;
 
-    /** As in Redis, a collection up to this size comes in one page, whatever the count. */
-    private static final int WHOLE_SIZE = 128;
+    /** A collection up to this size comes in one page whatever the count, as Redis's compact encodings do. */
+    private static final int WHOLE_SIZE = 512;
+
+    /** Every client waits while KEYS looks at them. */
+    private static final int MAX_KEYS_LOOKED_AT = 1 << 21;
+
+    /** About what a key that KEYS has found takes besides its bytes. */
+    private static final int FOUND_KEY_BYTES = 24;
 
     private final Call call;
     private int count = DEFAULT_COUNT;
@@ -59,10 +68,26 @@ public final class ScanCommands {
     }
 
     private static void listKeys(Call call) {
-        call.reply.bulks(call.keys().scan(0, Integer.MAX_VALUE).names().stream()
-                .map(Bytes::array)
-                .filter(key -> Glob.matches(call.bytes(1), key))
-                .toList());
+        if (call.keys().size() > MAX_KEYS_LOOKED_AT) {
+            throw Errors.unforeseen("KEYS looks at no more than " + MAX_KEYS_LOOKED_AT + " keys; use SCAN");
+        }
+        List<byte[]> found = new ArrayList<>();
+        long foundBytes = 0;
+        long cursor = 0;
+        do {
+            Scan page = call.keys().scan(cursor, MAX_COUNT);
+            for (int i = page.names().size() - 1; i >= 0; i--) {
+                byte[] key = page.names().get(i).array();
+                if (Glob.matches(call.bytes(1), key)) {
+                    found.add(key);
+                    foundBytes += FOUND_KEY_BYTES + key.length;
+                }
+            }
+            call.keys().requireRoomToHold(foundBytes);
+            cursor = page.cursor();
+        } while (cursor != 0);
+        Collections.reverse(found);
+        call.reply.bulks(found);
     }
 
     private static void scanKeys(Call call) {

@@ -17,7 +17,7 @@ enum SetOperation {
     INTERSECTION,
     DIFFERENCE;
 
-    /** One key can be named any number of times, so the cap on memory does not bound the work. */
+    /** One key can be named any number of times, so the keys' size does not bound the work. */
     private static final long MAX_LOOKS = 1 << 23;
 
     /** A key to combine, and what its scores are multiplied by. */
@@ -50,6 +50,11 @@ enum SetOperation {
                 : (long) sources.get(0).size() * sources.size();
         if (looks > MAX_LOOKS) {
             throw Errors.unforeseen("more than " + MAX_LOOKS + " members would be looked at; combine fewer keys");
+        }
+        if (this == UNION) {
+            Keys keys = sources.get(0).keys;
+            keys.requireRoomToHold(
+                    sources.stream().map(Source::key).distinct().mapToLong(keys::memoryBytes).sum());
         }
         Map<Bytes, Double> result = new LinkedHashMap<>();
         for (int i = 0; i < sources.size(); i++) {

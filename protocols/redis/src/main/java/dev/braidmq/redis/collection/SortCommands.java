@@ -86,7 +86,6 @@ public final class SortCommands {
     }
 
     private static void store(Call call, Bytes target, List<Bytes> items) {
-        Errors.requireRoom(call.client);
         DiskRules.requireRoom(call.client, DiskRules.sizeOf(call.arguments), true);
         call.keys().clearFor(target, items);
         items.forEach(item -> call.keys().lists().push(target, Side.RIGHT, item.array()));

@@ -215,7 +215,6 @@ public final class Dispatcher {
             throw RedisException.error("Command not allowed inside a transaction");
         }
         if (command.is(Flag.ADDS)) {
-            Errors.requireRoom(client);
             if (client.transaction.isOpen()) {
                 DiskRules.requireRoomToQueue(
                         client, DiskRules.sizeOf(request), DiskRules.enqueuesInTransaction(command));

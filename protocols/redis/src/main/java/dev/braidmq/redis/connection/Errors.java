@@ -7,7 +7,6 @@ import dev.braidmq.redis.wire.UnforeseenException;
 
 /** The engine's refusals in Redis's words. */
 public final class Errors {
-    private static final String OUT_OF_MEMORY = "OOM command not allowed when used memory > 'maxmemory'.";
     private static final int MAX_EXPLANATION_CHARS = 512;
 
     private Errors() {}
@@ -21,7 +20,6 @@ public final class Errors {
         if (refusal instanceof KeyspaceException failure) {
             return switch (failure.kind()) {
                 case WRONG_TYPE -> wrongType();
-                case FULL -> new UnforeseenException(OUT_OF_MEMORY);
                 case NO_SPACE -> DiskRules.reserveReached();
                 case TOO_LARGE, UNREADABLE -> unforeseen(explanation);
             };
@@ -43,25 +41,8 @@ public final class Errors {
         return RedisException.error("no such key");
     }
 
-    /** Refuses to add data at the memory cap. {@link DiskRules} does the same for the disk. */
-    public static void requireRoom(Client client) {
-        requireRoom(client, false);
-    }
-
-    /** A script with the flag allow-oom may pass the cap, as far as {@link #requireRoomToFinish} lets it. */
-    public static void requireRoom(Client client, boolean mayPassCap) {
-        // What has begun to change keys may finish, since nothing would undo the first half.
-        if (!client.keys().hasChanged() && !mayPassCap && client.keys().isFull()) {
-            String reason = client.keys().budgetProblem();
-            throw new UnforeseenException(reason == null ? OUT_OF_MEMORY : "OOM command not allowed, as " + reason);
-        }
-    }
-
     /** Refuses a script's write where it could take something out and then fail to put it back. */
     public static void requireRoomToFinish(Client client) {
-        if (client.keys().beganOverfull()) {
-            throw new UnforeseenException(OUT_OF_MEMORY);
-        }
         if (client.keys().disk().beganOvergrown()) {
             throw DiskRules.reserveReached();
         }

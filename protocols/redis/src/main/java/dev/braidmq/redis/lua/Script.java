@@ -14,7 +14,6 @@ public final class Script {
     private final int sizeBytes;
     private final boolean declaresWrites;
     private final boolean declaresNoWrites;
-    private final boolean allowsOom;
     private String unexaminedCode;
     private Writes writes = Writes.REMOVES;
 
@@ -24,7 +23,6 @@ public final class Script {
         this.sizeBytes = source.code().length();
         this.declaresWrites = source.declaresWrites();
         this.declaresNoWrites = source.declaresNoWrites();
-        this.allowsOom = source.allowsOom();
         this.unexaminedCode = source.code();
     }
 
@@ -38,10 +36,6 @@ public final class Script {
 
     public boolean declaresNoWrites() {
         return declaresNoWrites;
-    }
-
-    public boolean allowsOom() {
-        return allowsOom;
     }
 
     /** Returns its text the first time, and nothing after that. */

@@ -16,7 +16,7 @@ import java.util.Set;
  *
  * @param code one character for each byte
  */
-record Source(String code, boolean declaresWrites, boolean declaresNoWrites, boolean allowsOom) {
+record Source(String code, boolean declaresWrites, boolean declaresNoWrites) {
     static final int MAX_BYTES = 1 << 20;
 
     private static final String GUARD = "__braid";
@@ -35,7 +35,7 @@ record Source(String code, boolean declaresWrites, boolean declaresNoWrites, boo
         }
         String text = new String(body, ISO_8859_1);
         if (!text.startsWith("#!")) {
-            return new Source(guard(text), false, false, false);
+            return new Source(guard(text), false, false);
         }
         int lineEnd = text.indexOf('\n');
         if (lineEnd < 0) {
@@ -43,7 +43,7 @@ record Source(String code, boolean declaresWrites, boolean declaresNoWrites, boo
         }
         Set<String> flags = flagsOf(List.of(text.substring(0, lineEnd).trim().split("\\s+")));
         boolean noWrites = flags.contains("no-writes");
-        return new Source(guard(text.substring(lineEnd)), !noWrites, noWrites, flags.contains("allow-oom"));
+        return new Source(guard(text.substring(lineEnd)), !noWrites, noWrites);
     }
 
     static RedisException refuse(String reason) {

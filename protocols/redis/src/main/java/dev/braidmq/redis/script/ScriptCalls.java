@@ -84,7 +84,6 @@ final class ScriptCalls implements AutoCloseable {
             }
         }
         if (command.is(Flag.ADDS)) {
-            Errors.requireRoom(client, script.allowsOom());
             ScriptWrites.note(script, command);
             DiskRules.requireRoom(client, DiskRules.sizeOf(request), writes() == Script.Writes.ENQUEUES);
         }

@@ -6,7 +6,6 @@ import static dev.braidmq.redis.connection.KeyPositions.NONE;
 
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
-import dev.braidmq.redis.connection.Errors;
 import dev.braidmq.redis.connection.KeyPositions;
 import dev.braidmq.redis.lua.Script;
 import dev.braidmq.redis.lua.Scripts;
@@ -47,9 +46,6 @@ public final class ScriptCommands {
         }
         if (readOnly && script.declaresWrites()) {
             throw RedisException.error("Can not execute a script with write flag using *_ro command.");
-        }
-        if (script.declaresWrites()) {
-            Errors.requireRoom(call.client, script.allowsOom());
         }
         List<byte[]> words = Arrays.asList(call.arguments);
         int keysEnd = FIRST_KEY + (int) keyCount;

@@ -46,6 +46,7 @@ final class Info {
         }
         if (section("Memory")) {
             size("used_memory", keys.memoryBytes());
+            field("paged_dataset_bytes", keys.datasetBytes());
             size("maxmemory", keys.maxMemoryBytes());
             field("maxmemory_policy", "noeviction");
         }

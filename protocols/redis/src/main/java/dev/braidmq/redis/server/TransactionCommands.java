@@ -76,9 +76,6 @@ public final class TransactionCommands {
             throw new RedisException("EXECABORT Transaction discarded because of previous errors.");
         }
         try {
-            if (any(queued, Flag.ADDS)) {
-                Errors.requireRoom(call.client);
-            }
             if (any(queued, COMPOUND) && any(queued, Flag.WRITE)) {
                 Errors.requireRoomToFinish(call.client);
             }

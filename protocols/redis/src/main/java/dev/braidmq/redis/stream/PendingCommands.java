@@ -4,6 +4,7 @@ import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.Flag.WRITE;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
+import dev.braidmq.engine.keyspace.PendingEntries;
 import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.PendingEntry;
@@ -15,12 +16,10 @@ import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.Reply;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +30,9 @@ public final class PendingCommands {
 
     /** For each entry that XAUTOCLAIM may claim, it looks at so many. */
     private static final int LOOKS_PER_CLAIM = 10;
+
+    /** About what a claim holds in memory for each entry. */
+    private static final int CLAIMED_BYTES = 128;
 
     private PendingCommands() {}
 
@@ -45,7 +47,7 @@ public final class PendingCommands {
         return call.keys().streams().groups();
     }
 
-    private static NavigableMap<StreamId, PendingEntry> requirePending(Call call, @Nullable Bytes consumer) {
+    private static PendingEntries requirePending(Call call, @Nullable Bytes consumer) {
         if (!groups(call).exists(call.key(1), call.key(2))) {
             throw GroupCommands.missing(call, 1, 2, "");
         }
@@ -82,13 +84,7 @@ public final class PendingCommands {
         StreamId last = StreamEntries.end(call, at + 1);
         List<PendingEntry> found =
                 requirePending(call, at + 3 < call.count() ? call.key(at + 3) : null)
-                        .tailMap(first, true)
-                        .values()
-                        .stream()
-                        .takeWhile(pending -> !pending.id().isAfter(last))
-                        .filter(pending -> isIdle(call, pending, minIdleMillis))
-                        .limit(count)
-                        .toList();
+                        .range(first, last, count, pending -> isIdle(call, pending, minIdleMillis));
         call.reply.array(found.size());
         for (PendingEntry pending : found) {
             call.reply.array(4);
@@ -100,18 +96,19 @@ public final class PendingCommands {
     }
 
     private static void summarize(Call call) {
-        NavigableMap<StreamId, PendingEntry> pending = requirePending(call, null);
+        PendingEntries pending = requirePending(call, null);
         Reply reply = call.reply;
         reply.array(4);
         reply.integer(pending.size());
-        if (pending.isEmpty()) {
+        PendingEntry first = pending.ceiling(StreamId.MIN);
+        if (first == null) {
             reply.nil();
             reply.nil();
             reply.nilArray();
             return;
         }
-        reply.bulk(pending.firstKey().toString());
-        reply.bulk(pending.lastKey().toString());
+        reply.bulk(first.id().toString());
+        reply.bulk(String.valueOf(pending.lastId()));
         List<StreamGroups.ConsumerStatus> holders = groups(call).consumers(call.key(1), call.key(2)).stream()
                 .filter(consumer -> consumer.pending() > 0)
                 .toList();
@@ -120,7 +117,7 @@ public final class PendingCommands {
     }
 
     private static void claim(Call call) {
-        NavigableMap<StreamId, PendingEntry> pending = requirePending(call, null);
+        PendingEntries pending = requirePending(call, null);
         long minIdleMillis = call.integer(4, "Invalid min-idle-time argument for XCLAIM");
         List<StreamId> ids = IntStream.range(5, call.count())
                 .mapToObj(index -> StreamEntries.parse(call.bytes(index), 0))
@@ -173,12 +170,12 @@ public final class PendingCommands {
         if (count > Long.MAX_VALUE / LOOKS_PER_CLAIM / 2) {
             throw RedisException.error("COUNT must be > 0");
         }
-        Iterator<PendingEntry> candidates =
-                requirePending(call, null).tailMap(first, true).values().iterator();
+        PendingEntries pending = requirePending(call, null);
+        PendingEntry old = pending.ceiling(first);
         for (long looks = count * LOOKS_PER_CLAIM;
-                looks > 0 && claim.order.size() + claim.gone.size() < count && candidates.hasNext();
-                looks--) {
-            PendingEntry old = candidates.next();
+                looks > 0 && claim.order.size() + claim.gone.size() < count && old != null;
+                looks--, old = pending.higher(old.id())) {
+            call.keys().requireRoomToHold((long) CLAIMED_BYTES * (claim.order.size() + claim.gone.size()));
             if (!call.keys().streams().contains(call.key(1), old.id())) {
                 claim.gone.add(old.id());
             } else if (isIdle(call, old, minIdleMillis)) {
@@ -186,7 +183,7 @@ public final class PendingCommands {
             }
         }
         call.reply.array(3);
-        call.reply.bulk((candidates.hasNext() ? candidates.next().id() : StreamId.MIN).toString());
+        call.reply.bulk((old != null ? old.id() : StreamId.MIN).toString());
         claim.write();
         call.reply.array(claim.gone.size());
         claim.gone.forEach(id -> call.reply.bulk(id.toString()));

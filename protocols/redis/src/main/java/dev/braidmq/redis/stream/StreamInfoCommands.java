@@ -3,10 +3,10 @@ package dev.braidmq.redis.stream;
 import static dev.braidmq.redis.connection.Flag.READ;
 import static dev.braidmq.redis.connection.KeyPositions.AFTER_SUBCOMMAND;
 
+import dev.braidmq.engine.keyspace.PendingEntries;
 import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.Streams;
 import dev.braidmq.engine.keyspace.data.Bytes;
-import dev.braidmq.engine.keyspace.data.PendingEntry;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.data.StreamMetadata;
@@ -14,7 +14,6 @@ import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.Errors;
 import dev.braidmq.redis.wire.Reply;
-import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -104,12 +103,11 @@ public final class StreamInfoCommands {
     }
 
     private void pending(Bytes group, @Nullable Bytes consumer, long count) {
-        Collection<PendingEntry> all =
-                streams.groups().pending(key, group, consumer).values();
+        PendingEntries all = streams.groups().pending(key, group, consumer);
         reply.number("pel-count", all.size());
         reply.bulk("pending");
         reply.array((int) Math.min(count, all.size()));
-        all.stream().limit(count).forEach(pending -> {
+        all.from(StreamId.MIN, count).forEach(pending -> {
             reply.array(consumer == null ? 4 : 3);
             reply.bulk(pending.id().toString());
             if (consumer == null) {

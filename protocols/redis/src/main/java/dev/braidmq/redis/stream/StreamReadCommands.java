@@ -122,9 +122,7 @@ public final class StreamReadCommands {
             return new Found(
                     key,
                     List.of(),
-                    groups.pending(key, group(), consumer()).tailMap(after, false).values().stream()
-                            .limit(maxCount)
-                            .toList());
+                    groups.pending(key, group(), consumer()).from(after.next(), maxCount));
         }
         List<Streams.Entry> entries =
                 inGroup ? groups.upcoming(key, group(), maxCount) : streams.after(key, after, maxCount);

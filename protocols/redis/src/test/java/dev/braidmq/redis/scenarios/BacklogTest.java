@@ -16,13 +16,13 @@ import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.params.XAddParams;
 import redis.clients.jedis.params.XReadGroupParams;
 
-/** Lists and streams many times larger than the memory cap. After a restart, all that is read comes from the disk. */
+/** Lists and streams many times larger than the cache. After a restart, all that is read comes from the disk. */
 class BacklogTest extends WithJedis {
     private static final int COUNT = 30_000;
     private static final int BATCH = 1000;
 
     @BeforeEach
-    void capMemory() {
+    void shrinkCache() {
         broker.set("redis-max-memory", "1MiB");
     }
 

@@ -177,55 +177,30 @@ class LimitsTest extends WithRedis {
     }
 
     @Test
-    void atTheMemoryCapWritesAreRefusedWhileReadsPopsAndDeletesGoOn() throws Exception {
+    void keysThatOutgrowTheCacheRefuseNoWriteAndAreNoProblem() throws Exception {
         broker.set("redis-max-memory", MIB);
-        var client = connect().expect("RPUSH l a b", ":2");
-        var pending = connect().ok("MULTI").expect("SET late v", "+QUEUED");
-        client.write(request("HSET jobs first done"));
-        var reply = client.read();
-        for (int i = 0; i < 50_000 && reply.equals(":1"); i++) {
-            reply = client.ask("HSET jobs" + fields(i)).replace(":100", ":1");
+        var client = connect();
+        for (int round = 0; round < 300; round++) {
+            client.expect("HSET jobs" + fields(round), ":100").expect("HSET job" + round + fields(round), ":100");
         }
 
-        assertThat(reply).isEqualTo("-OOM command not allowed when used memory > 'maxmemory'.");
-        assertThat(pending.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
-        eventually(() ->
-                assertThat(broker.http().send("GET", "/health", null).body()).contains("--redis-max-memory"));
-        assertThat(client.ask("EVAL", "#!lua\nreturn redis.call('LPOP', 'l')", "0"))
-                .startsWith("-OOM");
-        assertThat(client.ask("EVAL", "#!lua flags=no-writes\nreturn redis.call('LLEN', 'l')", "0"))
-                .isEqualTo(":2");
-        assertThat(client.ask("EVAL", "return redis.call('INCR', 'n')", "0")).startsWith("-OOM");
+        client.expect("HLEN jobs", ":30000").expect("HGET jobs 7-7", "done").expect("HGET job7 7-7", "done");
         assertThat(client.ask("EVAL", "#!lua flags=allow-oom\nreturn redis.call('INCR', 'n')", "0"))
                 .isEqualTo(":1");
-        client.expect("HGET jobs first", "done")
-                .expect("LMOVE l taken LEFT LEFT", "a")
-                .expect("BLPOP l 0", "[l b]");
-        client.expect("DEL jobs", ":1").ok("SET k v");
+        assertThat(broker.http().send("GET", "/health", null).body()).doesNotContain("Redis");
     }
 
     @Test
-    void scriptsThatFillMemoryAsTheyDrainAreRefusedBeforeTheyTakeAJob() throws Exception {
+    void membersThatWouldNotFitInMemoryTogetherAreReadInParts() throws Exception {
         broker.set("redis-max-memory", MIB);
-        var client = connect().expect("RPUSH waiting" + " job".repeat(100), ":100");
-        var finish = """
-                local job = redis.call('LPOP', 'waiting')
-                redis.call('SADD', 'results', redis.call('LLEN', 'waiting') .. ('x'):rep(100000))
-                return redis.call('RPUSH', 'done', job)""";
-        int done = 0;
-        var reply = client.ask("EVAL", finish, "0");
-        for (; reply.startsWith(":"); done++) {
-            reply = client.ask("EVAL", finish, "0");
+        var client = connect();
+        for (int score = 0; score < 33; score++) {
+            assertThat(client.ask("ZADD z " + score, score + MEGABYTE)).isEqualTo(":1");
         }
 
-        assertThat(reply).startsWith("-OOM");
-        client.ok("MULTI").expect("LPOP waiting", "+QUEUED");
-        assertThat(client.ask("EVAL", finish, "0")).isEqualTo("+QUEUED");
-        assertThat(client.ask("EXEC")).startsWith("-EXECABORT").contains("OOM");
-        client.expect("LLEN done", ":" + done).expect("LLEN waiting", ":" + (100 - done));
-        assertThat(client.ask("EVAL", "return redis.call('LLEN', 'done')", "0")).isEqualTo(":" + done);
-        client.expect("DEL results", ":1");
-        assertThat(client.ask("EVAL", finish, "0")).isEqualTo(":" + (done + 1));
+        assertThat(client.ask("ZREMRANGEBYRANK z 0 31")).startsWith("-ERR").contains("ask for less");
+        assertThat(client.ask("ZUNIONSTORE other 1 z")).startsWith("-ERR").contains("ask for less");
+        client.expect("ZREMRANGEBYRANK z 0 15", ":16").expect("ZCARD z", ":17");
     }
 
     @Test

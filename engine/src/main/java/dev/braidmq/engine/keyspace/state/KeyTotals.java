@@ -1,0 +1,97 @@
+package dev.braidmq.engine.keyspace.state;
+
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
+import java.util.List;
+
+/** What some keys add up to. */
+@Durable
+public final class KeyTotals {
+    private long count;
+    private long expiringCount;
+    private long costBytes;
+    private long loggedBytes;
+    private long smallCount;
+    private long smallBytes;
+
+    KeyTotals() {}
+
+    KeyTotals(FieldReader in) {
+        count = in.number();
+        expiringCount = in.number();
+        costBytes = in.number();
+        loggedBytes = in.number();
+        smallCount = in.number();
+        smallBytes = in.number();
+    }
+
+    KeyTotals(KeyTotals other) {
+        add(other, 1);
+    }
+
+    public long count() {
+        return count;
+    }
+
+    public long expiringCount() {
+        return expiringCount;
+    }
+
+    /** See {@link KeyValue#costBytes}. */
+    public long costBytes() {
+        return costBytes;
+    }
+
+    /** Returns how much of the log they keep alive. */
+    public long loggedBytes() {
+        return loggedBytes;
+    }
+
+    /** Counts the keys that are neither lists nor {@link Mark#LARGE large}. */
+    public long smallCount() {
+        return smallCount;
+    }
+
+    /** Returns the cost of those, and what they keep of the log. */
+    public long smallBytes() {
+        return smallBytes;
+    }
+
+    /** Adds one key, or takes it away if the sign is -1. */
+    @Applies
+    void add(long cost, long logged, boolean expires, int marks, int sign) {
+        count += sign;
+        expiringCount += expires ? sign : 0;
+        costBytes += sign * cost;
+        loggedBytes += sign * logged;
+        if ((marks & (Mark.LIST.bit | Mark.LARGE.bit)) == 0) {
+            smallCount += sign;
+            smallBytes += sign * (cost + logged);
+        }
+    }
+
+    @Applies
+    void add(KeyValue value) {
+        add(value.costBytes(), value.loggedBytes(), value.expiresMillis != 0, Mark.bitsOf(value), 1);
+    }
+
+    @Applies
+    void add(KeyTotals other, int sign) {
+        count += sign * other.count;
+        expiringCount += sign * other.expiringCount;
+        costBytes += sign * other.costBytes;
+        loggedBytes += sign * other.loggedBytes;
+        smallCount += sign * other.smallCount;
+        smallBytes += sign * other.smallBytes;
+    }
+
+    List<Long> figures() {
+        return List.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes);
+    }
+
+    void writeTo(FieldWriter out) {
+        figures().forEach(out::number);
+    }
+}
