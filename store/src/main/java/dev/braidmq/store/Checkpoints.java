@@ -10,6 +10,7 @@ import dev.braidmq.store.index.Page;
 import dev.braidmq.store.paged.FrozenPages;
 import dev.braidmq.store.space.CheckpointRoom;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -109,14 +110,7 @@ checkpoint.paged().files());
                 folder.disk().delete(name);
             }
         }
-        for (String name : FileKind.PAGES.among(names)) {
-            long file = FileKind.number(name);
-            if (!pages.isInUse(file) && needed.stream().noneMatch(kept -> kept.pageFiles.contains(file))) {
-                folder.disk().delete(name);
-            } else {
-                retiredFiles |= !written.pageFiles.contains(file);
-            }
-        }
+        retiredFiles |= deletePageFiles(names, needed, pages, written);
         return new Written(index.written(), older, folder.disk().sizeBytes(written.fileName), retiredFiles);
     }
 
@@ -148,6 +142,29 @@ checkpoint.paged().files());
         CheckpointRoom room = new CheckpointRoom(recovered.index(), newestBytes, olderBytes);
         room.recorded(recovered.replayedBytes());
         return room;
+    }
+
+    /** Returns whether it had to keep any that the newest checkpoint does not need. */
+    private boolean deletePageFiles(List<String> names, List<Kept> needed, FrozenPages pages, Kept written)
+            throws IOException {
+        List<String> dead = new ArrayList<>();
+        boolean anyWaits = false;
+        for (String name : FileKind.PAGES.among(names)) {
+            long file = FileKind.number(name);
+            if (pages.isInUse(file) || needed.stream().anyMatch(kept -> kept.pageFiles.contains(file))) {
+                anyWaits |= !written.pageFiles.contains(file);
+            } else {
+                dead.add(name);
+            }
+        }
+        if (!dead.isEmpty()) {
+            // No power cut may bring back a deleted checkpoint without its pages.
+            folder.disk().syncFolder();
+        }
+        for (String name : dead) {
+            folder.disk().delete(name);
+        }
+        return anyWaits;
     }
 
     private void report(long sequenceId, Page.Stored page, IOException failure) {

@@ -1296,9 +1296,9 @@ components:
             garbage: {type: integer, description: Dead in files that have not been deleted or rewritten yet.}
             recent: {type: integer, description: The log that reclamation has yet to look at.}
             index: {type: integer}
+            pages: {type: integer, description: The files of Redis's keys.}
             checkpoints: {type: integer}
             spares: {type: integer}
-            pages: {type: integer}
             cluster: {type: integer}
             other: {type: integer}
         kinds:

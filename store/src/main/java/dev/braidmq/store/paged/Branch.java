@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** A page of subtrees. Each has the keys from that of its slot up to that of the next. The first slot's key is empty. */
 final class Branch extends Node {
     private static final int SLOT_BYTES = 24;
-    private static final int SLOT_MEMORY_BYTES = 84;
+    private static final int SLOT_MEMORY_BYTES = 92;
 
     /** However long the keys are, the tree stays shallow. */
     private static final int MIN_SLOTS_TO_SPLIT = 8;

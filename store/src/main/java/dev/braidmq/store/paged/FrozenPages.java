@@ -60,7 +60,7 @@ public final class FrozenPages {
         return file >= keepFromFile;
     }
 
-    /** Whether it left files that are worth retiring to the next checkpoint, and has itself gained space by retiring. */
+    /** Whether it left files that are worth retiring to the next checkpoint, and has made progress. Moving only branches may make none. */
     public boolean hasMoreToRetire() {
         return hasMoreToRetire;
     }
@@ -72,8 +72,9 @@ public final class FrozenPages {
             image = PagedImage.EMPTY;
             return;
         }
-        out = new PageAppender(folder, fileNumbers, fileBytes);
-        try (PageReader reader = new PageReader(folder)) {
+        try (PageReader reader = new PageReader(folder);
+                PageAppender appender = new PageAppender(folder, fileNumbers, fileBytes)) {
+            out = appender;
             PageCensus census = new PageCensus(folder, reader, onUnreadable);
             census.take(root, before, nextFile);
             NavigableSet<Long> retired = root.equals(before.root) && !effort.evenIfUnchanged
@@ -83,14 +84,15 @@ public final class FrozenPages {
                     .filter(file -> retired.contains(file.getKey()))
                     .mapToLong(file -> file.getValue().sizeBytes())
                     .sum();
-            TreeWriter writer = new TreeWriter(out, reader, retired, moved::put, onUnreadable);
+            TreeWriter writer = new TreeWriter(appender, reader, retired, moved::put, onUnreadable);
             StoredPage top = writer.write(root);
             moved.keySet().forEach(census::free);
-            out.finish().forEach(census::addFile);
+            appender.finish().forEach(census::addFile);
             written = writer.written;
             image = census.imageOf(top);
             long copiedBytes = moved.values().stream().mapToLong(page -> page.sizeBytes).sum();
-            hasMoreToRetire &= copiedBytes > 0 && copiedBytes < retiredBytes - retiredBytes / 32;
+            hasMoreToRetire &= moved.keySet().stream().anyMatch(page -> page.level == 0)
+                    || (copiedBytes > 0 && copiedBytes < retiredBytes - retiredBytes / 32);
         }
     }
 
@@ -109,8 +111,8 @@ public final class FrozenPages {
         Consumer<IOException> stop = failure -> {
             throw new UncheckedIOException(failure);
         };
-        PageAppender copy = new PageAppender(target, fileNumbers, fileBytes);
-        try (PageReader reader = new PageReader(source)) {
+        try (PageReader reader = new PageReader(source);
+                PageAppender copy = new PageAppender(target, fileNumbers, fileBytes)) {
             NavigableSet<Long> all = new TreeSet<>(before.files());
             StoredPage top = new TreeWriter(copy, reader, all, (page, moved) -> {}, stop).write(root);
             PageCensus census = new PageCensus(target, reader, stop);
@@ -121,13 +123,10 @@ public final class FrozenPages {
         }
     }
 
-    /**
-     * Picks the emptiest files first. One that the checkpoint before does not have stays, since nothing else would keep it
-     * for the running map until that has heard where its pages went.
-     */
+    /** Picks the emptiest files first. */
     private NavigableSet<Long> filesToRetire(Map<Long, PagedImage.FileUse> files, int fileBytes, Effort effort) {
         List<Map.Entry<Long, PagedImage.FileUse>> inUse = files.entrySet().stream()
-                .filter(file -> file.getValue().liveBytes() > 0 && before.files.containsKey(file.getKey()))
+                .filter(file -> file.getValue().liveBytes() > 0)
                 .sorted(Comparator.comparingDouble(file -> liveShare(file.getValue())))
                 .toList();
         long smallBytes = fileBytes / 16;

@@ -6,6 +6,7 @@ import dev.braidmq.store.format.FileAppender;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -16,19 +17,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Appends pages to new files. They need no temporary names, since nothing refers to one before it is whole and synced.
  * One thread uses it.
+ *
+ * <p>Branches and leaves go to different files. Branches are replaced far more often, and would leave every file half dead.
  */
-final class PageAppender {
+final class PageAppender implements Closeable {
     private final Folder folder;
     private final LongSupplier fileNumbers;
     private final int maxFileBytes;
     private final FieldWriter fields = new FieldWriter();
+    private final Output leaves = new Output();
+    private final Output branches = new Output();
 
     /** The size of each file that it has begun. */
     private final Map<Long, Long> sizes = new TreeMap<>();
-
-    private @Nullable DiskFile file;
-    private @Nullable FileAppender out;
-    private long number;
 
     PageAppender(Folder folder, LongSupplier fileNumbers, int maxFileBytes) {
         this.folder = folder;
@@ -38,77 +39,98 @@ final class PageAppender {
 
     /** Appends a leaf, or a branch whose subtrees are all stored. */
     StoredPage append(Node node) throws IOException {
-        long oldestFile = Long.MAX_VALUE;
-        if (node instanceof Branch branch) {
-            for (int i = 0; i < branch.size; i++) {
-                oldestFile = Math.min(oldestFile, ((StoredPage) branch.children[i]).oldestFile);
-            }
-        }
         node.writeTo(fields.reset());
-        return append(node, fields.written(), oldestFile);
+        if (!(node instanceof Branch branch)) {
+            return appendLeaf(node, fields.written());
+        }
+        long oldestFile = Long.MAX_VALUE;
+        long newestFile = 0;
+        for (int i = 0; i < branch.size; i++) {
+            StoredPage child = (StoredPage) branch.children[i];
+            oldestFile = Math.min(oldestFile, child.oldestFile);
+            newestFile = Math.max(newestFile, child.newestFile);
+        }
+        return branches.append(branch, fields.written(), oldestFile, newestFile);
     }
 
-    /** Appends a leaf as it was stored. */
-    StoredPage copy(StoredPage leaf, ByteBuffer bytes) throws IOException {
-        return append(leaf, bytes, Long.MAX_VALUE);
+    StoredPage appendLeaf(Subtree leaf, ByteBuffer encoded) throws IOException {
+        return leaves.append(leaf, encoded, Long.MAX_VALUE, 0);
     }
 
     /** Makes all that was appended survive a power cut, and returns the size of each file. */
     Map<Long, Long> finish() throws IOException {
-        endFile();
+        leaves.endFile();
+        branches.endFile();
         if (!sizes.isEmpty()) {
             folder.disk().syncFolder();
         }
         return sizes;
     }
 
+    /** Closes its files, finished or not. */
+    @Override
+    public void close() throws IOException {
+        try {
+            leaves.closeFile();
+        } finally {
+            branches.closeFile();
+        }
+    }
+
     /** Deletes all that was appended, so that a full disk has its room back. */
     void abandon() throws IOException {
-        closeFile();
+        close();
         for (long begun : sizes.keySet()) {
             folder.disk().delete(FileKind.PAGES.fileName(begun));
         }
     }
 
-    private StoredPage append(Subtree of, ByteBuffer bytes, long oldestFile) throws IOException {
-        FileAppender target = out == null || out.position() >= maxFileBytes ? beginFile() : out;
-        StoredPage page = new StoredPage(
-                of.level,
-                number,
-                (int) target.position(),
-                bytes.remaining(),
-                FileHeader.checksum(bytes),
-                Math.min(oldestFile, number));
-        page.addTotals(of, 1);
-        target.append(bytes);
-        return page;
-    }
+    private final class Output {
+        private @Nullable DiskFile file;
+        private @Nullable FileAppender out;
+        private long number;
 
-    private FileAppender beginFile() throws IOException {
-        endFile();
-        number = fileNumbers.getAsLong();
-        sizes.put(number, 0L);
-        file = folder.disk().create(FileKind.PAGES.fileName(number));
-        out = new FileAppender(file, 0);
-        out.append(folder.newHeader(FileKind.PAGES, number).encode());
-        return out;
-    }
-
-    private void endFile() throws IOException {
-        if (out != null && file != null) {
-            out.flush();
-            file.sync();
-            sizes.put(number, out.position());
+        StoredPage append(Subtree of, ByteBuffer bytes, long oldestFile, long newestFile) throws IOException {
+            FileAppender target = out == null || out.position() >= maxFileBytes ? beginFile() : out;
+            StoredPage page = new StoredPage(
+                    of.level,
+                    number,
+                    (int) target.position(),
+                    bytes.remaining(),
+                    FileHeader.checksum(bytes),
+                    Math.min(oldestFile, number),
+                    Math.max(newestFile, number));
+            page.addTotals(of, 1);
+            target.append(bytes);
+            return page;
         }
-        closeFile();
-    }
 
-    private void closeFile() throws IOException {
-        DiskFile closing = file;
-        file = null;
-        out = null;
-        if (closing != null) {
-            closing.close();
+        void endFile() throws IOException {
+            if (out != null && file != null) {
+                out.flush();
+                file.sync();
+                sizes.put(number, out.position());
+            }
+            closeFile();
+        }
+
+        void closeFile() throws IOException {
+            DiskFile closing = file;
+            file = null;
+            out = null;
+            if (closing != null) {
+                closing.close();
+            }
+        }
+
+        private FileAppender beginFile() throws IOException {
+            endFile();
+            number = fileNumbers.getAsLong();
+            sizes.put(number, 0L);
+            file = folder.disk().create(FileKind.PAGES.fileName(number));
+            out = new FileAppender(file, 0);
+            out.append(folder.newHeader(FileKind.PAGES, number).encode());
+            return out;
         }
     }
 }

@@ -23,7 +23,8 @@ public final class PagedMap {
     /** The most that a key and its value may have together. */
     public static final int MAX_ENTRY_BYTES = 1 << 30;
 
-    private final Tree tree = new Tree();
+    final Tree tree = new Tree();
+
     private final Paging paging = new Paging(tree);
 
     /** Returns the least key above all that begin with a prefix, or null if there is none. */

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Paging {
     private static final long MAX_CHECKPOINT_BYTES = 256 << 20;
+    private static final int FILES_OF_ROOM = 4;
 
     private final Tree tree;
     private final AtomicLong nextFile = new AtomicLong(1);
@@ -118,10 +119,12 @@ public final class Paging {
 
     /**
      * Returns the free space that it needs. Even deleting writes pages anew, and may spread an eighth of their size in
-     * garbage over the files before any one is worth retiring.
+     * garbage over the files before any one is worth retiring. Retiring then needs room of its own, since a file
+     * goes only two checkpoints after it was copied.
      */
     public long neededBytes() {
-        return unwrittenBytes() + Math.max(0, newest.liveBytes / 8 - newest.garbageBytes);
+        long retiringBytes = Math.min(newest.liveBytes, (long) FILES_OF_ROOM * fileBytes);
+        return unwrittenBytes() + retiringBytes + Math.max(0, newest.liveBytes / 8 - newest.garbageBytes);
     }
 
     /** Takes the map as it is now. One of {@link #install} and {@link #thaw} must follow before the next. */
@@ -224,7 +227,7 @@ public final class Paging {
         PageAppender out = new PageAppender(target, nextFile::getAndIncrement, fileBytes);
         TreeWriter writer =
                 new TreeWriter(out, new PageReader(target), new TreeSet<>(), (page, moved) -> {}, onFailedWrite);
-        try {
+        try (out) {
             try {
                 spill(tree.root, writer);
                 out.finish();

@@ -11,29 +11,32 @@ final class StoredPage extends Subtree {
     final int sizeBytes;
     final int crc;
 
-    /** Every page of the subtree is in a file from this one to {@link #file}. */
+    // Every page of the subtree is in one of these files, or in one between them.
     final long oldestFile;
+    final long newestFile;
 
-    StoredPage(int level, long file, int position, int sizeBytes, int crc, long oldestFile) {
+    StoredPage(int level, long file, int position, int sizeBytes, int crc, long oldestFile, long newestFile) {
         super(level);
         this.file = file;
         this.position = position;
         this.sizeBytes = sizeBytes;
         this.crc = crc;
         this.oldestFile = oldestFile;
+        this.newestFile = newestFile;
     }
 
     static StoredPage read(FieldReader in, int level) {
         long file = in.number();
         StoredPage page =
-                new StoredPage(level, file, in.integer(), in.integer(), (int) in.number(), file - in.number());
+                new StoredPage(level, file, in.integer(), in.integer(), (int) in.number(), file - in.number(), file + in.number());
         page.addTotals(in.number(), in.number(), in.number());
         return page;
     }
 
     void writeTo(FieldWriter out) {
         out.number(file).number(position).number(sizeBytes).number(Integer.toUnsignedLong(crc));
-        out.number(file - oldestFile).number(count).number(bytes).number(heldBytes);
+        out.number(file - oldestFile).number(newestFile - file);
+        out.number(count).number(bytes).number(heldBytes);
     }
 
     @Override

@@ -36,7 +36,7 @@ final class TreeWriter {
     StoredPage write(Subtree subtree) throws IOException {
         if (subtree instanceof StoredPage page) {
             Long first = retired.ceiling(page.oldestFile);
-            return first != null && first <= page.file ? move(page) : page;
+            return first != null && first <= page.newestFile ? move(page) : page;
         }
         Node node = (Node) subtree;
         Node stored = node;
@@ -71,7 +71,7 @@ final class TreeWriter {
         }
         StoredPage copy;
         if (page.level == 0) {
-            copy = out.copy(page, bytes);
+            copy = out.appendLeaf(page, bytes);
         } else {
             Branch branch = (Branch) Node.read(new FieldReader(bytes));
             if (!writeChildren(branch) && !retired.contains(page.file)) {

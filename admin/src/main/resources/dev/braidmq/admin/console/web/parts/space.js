@@ -30,6 +30,7 @@ const FILES = {
   garbage: 'Garbage not yet reclaimed',
   recent: 'Recent log',
   index: 'Index',
+  pages: 'Pages of keys',
   checkpoints: 'Checkpoints',
   spares: 'Spares',
   cluster: "The cluster's log",
