@@ -18,7 +18,6 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -61,6 +60,7 @@ public abstract class Connection {
     private final Duration closeTimeout;
     private final TimeSlices.Slice slice;
     private final ByteMeter received = new ByteMeter();
+    private final Ending ending = new Ending();
     private ByteBuf input = Unpooled.EMPTY_BUFFER;
     private boolean decoding;
     private boolean heardSinceAsked;
@@ -69,8 +69,6 @@ public abstract class Connection {
     private boolean ended;
     private @Nullable Future<?> closeTimer;
     private boolean hasSpoken;
-    private @Nullable String closeReason;
-    private boolean closesForError;
 
     protected Connection(Channel channel, CommitGate gate) {
         this(channel, gate, CLOSE_TIMEOUT);
@@ -145,6 +143,10 @@ public abstract class Connection {
         return received;
     }
 
+    public final Ending ending() {
+        return ending;
+    }
+
     /** Whether the protocol is holding back the client's publishes for lack of disk space. */
     public boolean isBlocked() {
         return false;
@@ -170,14 +172,7 @@ public abstract class Connection {
 
     /** Returns the client's certificate, if it was asked for one and the handshake is done. An authority has signed it. */
     public final Optional<X509Certificate> clientCertificate() {
-        SslHandler tls = channel.pipeline().get(SslHandler.class);
-        try {
-            return tls == null || !tls.engine().getNeedClientAuth()
-                    ? Optional.empty()
-                    : Optional.of((X509Certificate) tls.engine().getSession().getPeerCertificates()[0]);
-        } catch (SSLPeerUnverifiedException none) {
-            return Optional.empty();
-        }
+        return Tls.clientCertificate(channel);
     }
 
     /** Whether the client has finished sending. It may have been killed, so it must not be handed what it could lose. */
@@ -188,28 +183,6 @@ public abstract class Connection {
     /** Whether the client has sent anything at all, which a check of the port does not. */
     protected final boolean hasSpoken() {
         return hasSpoken;
-    }
-
-    /** Says why the connection is about to end, for the log. The first reason counts. */
-    public final void closingBecause(String reason) {
-        if (closeReason == null) {
-            closeReason = reason;
-        }
-    }
-
-    /** Does the same for a reason that an operator should be warned of. */
-    protected final void closingForError(String error) {
-        closesForError |= closeReason == null;
-        closingBecause(error);
-    }
-
-    /** Returns why it has ended. */
-    protected final String closeReason() {
-        return closeReason != null ? closeReason : hungUp ? "the client hung up" : "the broker closed it";
-    }
-
-    protected final boolean closesForError() {
-        return closesForError;
     }
 
     /** Whether output is known not to reach the client. */
@@ -338,6 +311,7 @@ public abstract class Connection {
 
     private void inputEnded() {
         hungUp = true;
+        ending.hungUp();
         startCloseTimer();
         readOn();
         // Input that would be dropped, although it waits only for its turn, goes before the others' instead.
@@ -446,7 +420,7 @@ public abstract class Connection {
         @Override
         public void userEventTriggered(ChannelHandlerContext context, Object event) {
             if (event == Network.Event.STOPPING) {
-                closingBecause("the broker is stopping");
+                ending.because("the broker is stopping");
                 stopping();
             } else if (HalfClose.isEndOfInput(event)) {
                 inputEnded();
@@ -456,12 +430,12 @@ public abstract class Connection {
         @Override
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             if (cause instanceof DecoderException) {
-                closingForError("it failed to speak TLS: " + Tls.explain(cause));
+                ending.forError("it failed to speak TLS: " + Tls.explain(cause));
             } else if (cause instanceof IOException) {
-                closingBecause("the connection was lost: " + cause.getMessage());
+                ending.because("the connection was lost: " + cause.getMessage());
                 LOG.debug("Lost the connection from {}", peer(), cause);
             } else {
-                closingForError(cause.toString());
+                ending.forError(cause.toString());
                 LOG.error("Closing the connection from {}", peer(), cause);
             }
             channel.close();

@@ -11,9 +11,11 @@ import java.security.KeyStoreException;
 import java.security.cert.X509Certificate;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import org.jspecify.annotations.Nullable;
 
 /** The server's side of TLS, for any listener. A renewed certificate serves the connections that come after it. */
@@ -81,6 +83,17 @@ public final class Tls {
     /** Whether the files have changed into something that cannot be served. */
     public boolean hasReloadFailed() {
         return identity.isStale();
+    }
+
+    static Optional<X509Certificate> clientCertificate(Channel channel) {
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        try {
+            return tls == null || !tls.engine().getNeedClientAuth()
+                    ? Optional.empty()
+                    : Optional.of((X509Certificate) tls.engine().getSession().getPeerCertificates()[0]);
+        } catch (SSLPeerUnverifiedException none) {
+            return Optional.empty();
+        }
     }
 
     /** Says why a handshake failed, without the client's bytes, which may hold a password. */

@@ -186,7 +186,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     @Override
     protected void ended() {
-        log.closed(closeReason(), closesForError());
+        log.closed(ending().reason(), ending().isError());
 
         cancel(deadline);
         cancel(heartbeat);
@@ -204,9 +204,9 @@ final class AmqpConnection extends Connection implements Session.Listener {
             return;
         }
         if (error.code() == ReplyCode.CONNECTION_FORCED) {
-            closingBecause(error.text());
+            ending().because(error.text());
         } else {
-            closingForError(error.text());
+            ending().forError(error.text());
         }
         release();
         if (error.code() == ReplyCode.ACCESS_REFUSED && !handshake.hasLoggedIn() && !handshake.hearsRefusedLogin()) {
@@ -239,7 +239,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
             silentChecks = wasHeard() ? 0 : silentChecks + 1;
         }
         if (silentChecks >= MAX_SILENT_CHECKS) {
-            closingForError("it missed two heartbeats of " + intervalSeconds + " s");
+            ending().forError("it missed two heartbeats of " + intervalSeconds + " s");
             closeNow();
             return;
         }
@@ -376,7 +376,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     private void handleOwn(int method, WireReader in) {
         if (method == Methods.CONNECTION_CLOSE) {
-            closingBecause("the client closed it");
+            ending().because("the client closed it");
             release();
             output.reply(0, Methods.CONNECTION_CLOSE_OK);
             closeAfterOutput();

@@ -117,7 +117,7 @@ final class NsqConnection extends Connection implements Session.Listener {
     @Override
     protected void failed(Exception cause) {
         if (cause instanceof IOException) {
-            closingForError(String.valueOf(cause.getMessage()));
+            ending().forError(String.valueOf(cause.getMessage()));
             closeNow();
         } else {
             LOG.error("Closing the connection from {}", peer(), cause);
@@ -127,7 +127,7 @@ final class NsqConnection extends Connection implements Session.Listener {
 
     @Override
     protected void ended() {
-        log.closed(closeReason(), closesForError());
+        log.closed(ending().reason(), ending().isError());
 
         closed = true;
         cancel(deadline);
@@ -145,13 +145,13 @@ final class NsqConnection extends Connection implements Session.Listener {
     }
 
     void hangUp(String reason) {
-        closingBecause(reason);
+        ending().because(reason);
         closeAfterOutput();
     }
 
     void closeWith(NsqException error) {
         if (!closed) {
-            closingForError(error.text());
+            ending().forError(error.text());
             frames.error(error.text());
             closeAfterOutput();
         }
@@ -236,7 +236,7 @@ final class NsqConnection extends Connection implements Session.Listener {
     private void beat() {
         silentIntervals = wasHeard() ? 0 : silentIntervals + 1;
         if (silentIntervals >= MAX_SILENT_INTERVALS) {
-            closingForError("it missed two heartbeats");
+            ending().forError("it missed two heartbeats");
             closeNow();
         } else {
             frames.responseAtOnce("_heartbeat_");

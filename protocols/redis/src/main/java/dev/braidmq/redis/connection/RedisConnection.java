@@ -139,7 +139,7 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     @Override
     protected void ended() {
-        log.closed(closeReason(), closesForError());
+        log.closed(ending().reason(), ending().isError());
 
         closed = true;
         cancel(loginDeadline);
@@ -156,7 +156,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     /** Redis sends nothing unasked to a client that it sends away. */
     @Override
     public void terminated(String reason) {
-        closingBecause(reason);
+        ending().because(reason);
         closeAfterOutput();
     }
 
@@ -170,7 +170,7 @@ public final class RedisConnection extends Connection implements Session.Listene
                 : after(server.options.handshakeTimeout(), () -> {
                     if (!client.isLoggedIn()) {
                         if (!hasSpoken()) {
-                            closingBecause("it sent nothing");
+                            ending().because("it sent nothing");
                         }
                         closeWith("NOAUTH AUTH did not come within --handshake-timeout");
                     }
@@ -254,14 +254,14 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     /** Closes once the command at hand has been answered. */
     public void quit() {
-        closingBecause("the client closed it");
+        ending().because("the client closed it");
         quitting = true;
     }
 
     /** Closes, dropping whatever has not been sent. The client keeps its session until the command at hand is done. */
     public void drop(String reason) {
         if (!closed) {
-            closingForError(reason);
+            ending().forError(reason);
             closed = true;
             channel.eventLoop().execute(this::closeNow);
         }
@@ -278,7 +278,7 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     private void closeWith(String error) {
         if (!closed) {
-            closingForError(error);
+            ending().forError(error);
             sendAside(reply -> reply.error(error));
             closeAfterOutput();
         }

@@ -116,10 +116,10 @@ public final class RocketMqConnection extends Connection implements Session.List
     /** A frame cannot follow half of another, so the reason for a failed read is only in the log. */
     @Override
     protected void failed(Exception cause) {
-        closingForError(
-                cause instanceof IOException
-                        ? String.valueOf(cause.getMessage())
-                        : "the broker could not handle a request");
+        ending().forError(
+                        cause instanceof IOException
+                                ? String.valueOf(cause.getMessage())
+                                : "the broker could not handle a request");
         if (cause instanceof IOException) {
             closeNow();
         } else {
@@ -130,7 +130,7 @@ public final class RocketMqConnection extends Connection implements Session.List
 
     @Override
     protected void ended() {
-        log.closed(closeReason(), closesForError());
+        log.closed(ending().reason(), ending().isError());
 
         closed = true;
         cancel(idleTimer);
@@ -142,7 +142,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     /** RocketMQ has no frame for this. Its clients reconnect, and are refused then if they must be. */
     @Override
     public void terminated(String reason) {
-        closingBecause(reason);
+        ending().because(reason);
         closeAfterOutput();
     }
 
@@ -207,7 +207,7 @@ public final class RocketMqConnection extends Connection implements Session.List
     }
 
     private void closeWith(Frame request, Rejection reason) {
-        closingForError(String.valueOf(reason.getMessage()));
+        ending().forError(String.valueOf(reason.getMessage()));
         if (!request.isOneWay()) {
             output.send(reason.toResponse().answering(request), List.of());
         }
@@ -253,7 +253,7 @@ public final class RocketMqConnection extends Connection implements Session.List
             if (wasHeard()) {
                 awaitInput();
             } else {
-                closingBecause("it was idle");
+                ending().because("it was idle");
                 closeNow();
             }
         });
@@ -261,7 +261,7 @@ public final class RocketMqConnection extends Connection implements Session.List
 
     private void giveUp(String reason) {
         if (hasSpoken()) {
-            closingForError(reason);
+            ending().forError(reason);
         }
         closeNow();
     }
