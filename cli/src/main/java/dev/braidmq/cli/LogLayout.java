@@ -5,24 +5,25 @@ import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.StackTraceElementProxy;
 import ch.qos.logback.core.LayoutBase;
 import dev.braidmq.broker.config.Printable;
-import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
 import java.util.Locale;
 
 /** One line for each event, with any stack trace indented below it. Messages are escaped, an exception's included. */
 final class LogLayout extends LayoutBase<ILoggingEvent> {
-    static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSSX", Locale.ROOT)
-            .withZone(ZoneOffset.UTC);
+    static final DateTimeFormatter TIME =
+            new DateTimeFormatterBuilder().appendInstant(3).toFormatter(Locale.ROOT);
 
     @Override
     public String doLayout(ILoggingEvent event) {
-
-        StringBuilder out = new StringBuilder(String.format(
-                "%s %-5s %s: %s\n",
-                TIME.format(event.getInstant()),
-                event.getLevel(),
-                sourceOf(event),
-                Printable.escape(String.valueOf(event.getFormattedMessage()))));
+        // No format string, since an import may write thousands of lines while every client waits.
+        StringBuilder out = new StringBuilder();
+        String level = event.getLevel().toString();
+        TIME.formatTo(event.getInstant(), out);
+        out.append(' ').append(level).append(level.length() < 5 ? "  " : " ");
+        out.append(sourceOf(event)).append(": ");
+        out.append(Printable.escape(String.valueOf(event.getFormattedMessage())))
+                .append('\n');
         if (event.getThrowableProxy() != null) {
             appendTrace(out, "", event.getThrowableProxy());
         }

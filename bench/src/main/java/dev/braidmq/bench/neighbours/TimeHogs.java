@@ -25,12 +25,12 @@ final class TimeHogs {
 
     private TimeHogs() {}
 
-    /** The list stays at a million items, since one command is atomic and takes as long as its list is. */
+    /** One command is atomic and takes as long as it is large. So the list stays at a million items, and is filled in small pushes. */
     static String searchAList(BrokerProcess broker, int scale) {
         int searches = 100 * scale;
         try (Jedis jedis = new Jedis("127.0.0.1", broker.address("redis").getPort(), PATIENCE_MILLIS)) {
-            String[] items = IntStream.range(0, 10_000).mapToObj(n -> "job" + n).toArray(String[]::new);
-            for (int i = 0; i < 100; i++) {
+            String[] items = IntStream.range(0, 1000).mapToObj(n -> "job" + n).toArray(String[]::new);
+            for (int i = 0; i < 1000; i++) {
                 jedis.rpush("l", items);
             }
             List<Response<Long>> removed = new ArrayList<>();

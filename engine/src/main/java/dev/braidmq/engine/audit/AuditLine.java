@@ -19,7 +19,6 @@ final class AuditLine {
     private static final Logger CONNECTIONS = LoggerFactory.getLogger("dev.braidmq.connections");
 
     private static final int MAX_VALUE_CHARS = 600;
-    private static final Pattern PLAIN = Pattern.compile("[\\w./:@%-]+");
     private static final Pattern URI_CREDENTIALS = Pattern.compile("://[^/\\s]*@");
     private static final Pattern CUT_URI = Pattern.compile("://[^/\\s]*$");
     private static final Set<String> NAMES = Set.of("name", "vhost", "in");
@@ -83,19 +82,30 @@ final class AuditLine {
 
     /** People paste a URI where a name belongs. */
     private static String masked(String value) {
-        return URI_CREDENTIALS.matcher(value).replaceAll("://***@");
+        return value.contains("://") ? URI_CREDENTIALS.matcher(value).replaceAll("://***@") : value;
     }
 
     /** Besides control characters, it spells out those that hide or reorder text, as one name could pass for another. */
     private static String visible(String value) {
-        return INVISIBLE
-                .matcher(Text.printable(value))
-                .replaceAll(found -> String.format("\\\\u%04x", found.group().codePointAt(0)));
+        return isPlain(value)
+                ? value
+                : INVISIBLE
+                        .matcher(Text.printable(value))
+                        .replaceAll(found ->
+                                String.format("\\\\u%04x", found.group().codePointAt(0)));
+    }
+
+    private static boolean isPlain(String value) {
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c > 'z' || !(Character.isLetterOrDigit(c) || "_./:@%-".indexOf(c) >= 0)) {
+                return false;
+            }
+        }
+        return !value.isEmpty();
     }
 
     private static String quoted(String value) {
-        return PLAIN.matcher(value).matches()
-                ? value
-                : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        return isPlain(value) ? value : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 }
