@@ -36,13 +36,18 @@ class TopicMatcherTest {
         for (String text : patterns) {
             Pattern pattern = new Pattern(text);
             if (bound.add(pattern)) {
+                long before = trie.memoryBytes();
                 trie.add(pattern);
+                assertThat(trie.memoryBytes() - before).isBetween(0L, TopicMatcher.maxBytesFor(text));
             } else {
                 bound.remove(pattern);
                 trie.remove(pattern);
             }
         }
 
+        TopicMatcher<Pattern> afresh = new TopicMatcher<>();
+        bound.forEach(afresh::add);
+        assertThat(trie.memoryBytes()).isEqualTo(afresh.memoryBytes());
         for (String key : keys) {
             assertThat(matchesOf(trie, key))
                     .as(key)
@@ -52,9 +57,22 @@ class TopicMatcherTest {
         }
     }
 
+    @Property(seed = "1")
+    void aPatternByItselfMatchesLikewise(@ForAll("dotted") List<String> patterns, @ForAll("dotted") List<String> keys) {
+        for (String pattern : patterns) {
+            assertThat(keys.stream()
+                            .filter(key -> TopicWords.matches(pattern, TopicWords.of(key)))
+                            .toList())
+                    .as(pattern)
+                    .isEqualTo(keys.stream()
+                            .filter(key -> matches(words(pattern), words(key)))
+                            .toList());
+        }
+    }
+
     @Provide
     Arbitrary<List<String>> dotted() {
-        return Arbitraries.of("a", "b", "", "*", "#")
+        return Arbitraries.of("a", "b", "ab", "#a", "", "*", "#")
                 .list()
                 .ofMaxSize(4)
                 .map(words -> String.join(".", words))
