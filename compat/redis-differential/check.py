@@ -14,11 +14,13 @@ from contextlib import ExitStack, closing, contextmanager
 from canonical import canonical, same
 from grammar import BLOCKING, FAMILIES, FEEDING, Drawer, templates
 from resp import PATIENCE_SECONDS, Connection, Reply, Request, request
+from scripts import ScriptDrawer
 
 ROUNDS = 30
 PIPELINE = 40
 WAITING_STEPS = 60
 WAITERS = 4
+SCRIPTS = 60
 
 
 class Difference(Exception):
@@ -69,7 +71,7 @@ class Pair:
 
 
 def show(sent: Request) -> str:
-    return " ".join(repr(word[:12])[2:-1] or '""' for word in sent)
+    return " ".join(repr(word[:400 if sent[0] == b"EVAL" else 12])[2:-1] or '""' for word in sent)
 
 
 def compare_commands(ports: list[int], seed: int) -> int:
@@ -122,6 +124,16 @@ def compare_waiting(ports: list[int], seed: int) -> int:
     return len(writer.history)
 
 
+def compare_scripts(ports: list[int], seed: int) -> int:
+    """Values pass through Lua's libraries, and between Lua and commands."""
+    drawer = ScriptDrawer(seed)
+    with closing(Pair(ports, 2 + seed % 2)) as pair:
+        pair.ask([request("FLUSHALL")])
+        for _ in range(SCRIPTS):
+            pair.ask([drawer.draw()])
+        return len(pair.history)
+
+
 def blocked_names(observer: Pair, seed: int) -> set[str]:
     braid, redis = (
         set(re.findall(rf"name=({seed}-\d+) [^\n]*flags=b", end.ask(request("CLIENT LIST"))[0].value.decode()))
@@ -170,7 +182,7 @@ def main() -> None:
     passed = failed = compared = 0
     with redis_server() as redis_port:
         for seed in range(options.first, options.first + options.seeds):
-            for comparison in compare_commands, compare_waiting:
+            for comparison in compare_commands, compare_waiting, compare_scripts:
                 try:
                     compared += comparison([options.port, redis_port], seed)
                     passed += 1

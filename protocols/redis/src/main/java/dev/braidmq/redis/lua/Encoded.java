@@ -3,13 +3,13 @@ package dev.braidmq.redis.lua;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 
-/** Gathers JSON or MessagePack, up to a bound: a small table can hold one long string many times. */
+/** Gathers JSON, MessagePack or a struct, up to a bound: a small table can hold one long string many times. */
 final class Encoded extends ByteArrayOutputStream {
     static final int MAX_BYTES = 8 << 20;
 
     static void checkSize(long sizeBytes) {
         if (sizeBytes > MAX_BYTES) {
-            throw new LuaError("cjson and cmsgpack handle at most " + MAX_BYTES + " bytes at a time");
+            throw new LuaError("cjson, cmsgpack and struct handle at most " + MAX_BYTES + " bytes at a time");
         }
     }
 

@@ -135,6 +135,10 @@ final class Interpreter implements AutoCloseable {
         new Json(stack).defineIn(library);
         new MessagePacks(stack).defineIn(library);
         new Bits(stack).defineIn(library);
+        stack.pushName("struct");
+        stack.pushTable();
+        new Structs(stack).defineIn(library);
+        stack.setEntry();
         stack.pushName("null");
         stack.pushNull();
         stack.setEntry();

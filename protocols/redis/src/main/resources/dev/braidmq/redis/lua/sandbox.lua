@@ -279,6 +279,7 @@ local globals = {
   math = freeze(maths),
   redis = freeze(redis),
   string = freeze(strings),
+  struct = freeze(java.struct),
   table = freeze(tables),
 }
 pick(_G, '_VERSION assert error gcinfo getmetatable ipairs next pairs rawequal rawget select setmetatable', globals)
