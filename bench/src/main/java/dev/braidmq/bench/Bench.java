@@ -3,6 +3,7 @@ package dev.braidmq.bench;
 import dev.braidmq.bench.amqp.AmqpBench;
 import dev.braidmq.bench.amqp.ScalingBench;
 import dev.braidmq.bench.cluster.ClusterBench;
+import dev.braidmq.bench.jobs.JobsBench;
 import dev.braidmq.bench.neighbours.NeighboursBench;
 import dev.braidmq.bench.nsq.NsqBench;
 import dev.braidmq.bench.redis.RedisBench;
@@ -26,6 +27,7 @@ import picocli.CommandLine.ScopeType;
             BacklogBench.class,
             ClusterBench.class,
             DelaysBench.class,
+            JobsBench.class,
             NeighboursBench.class,
             NsqBench.class,
             RedisBench.class,

@@ -106,9 +106,9 @@ public final class BrokerProcess implements AutoCloseable {
     }
 
     /** It syncs before it answers, as Braid does. */
-    public static BrokerProcess redis(Folder folder) throws IOException, InterruptedException {
+    public static BrokerProcess redis(Folder folder, Path program) throws IOException, InterruptedException {
         int port = FreePorts.row()[0];
-        ProcessBuilder builder = new ProcessBuilder("redis-server", "--bind", "127.0.0.1", "--port", "" + port);
+        ProcessBuilder builder = new ProcessBuilder(program.toString(), "--bind", "127.0.0.1", "--port", "" + port);
         builder.command().addAll(List.of("--appendonly", "yes", "--appendfsync", "always", "--save", ""));
         builder.directory(Files.createDirectories(folder.data()).toFile());
         return new BrokerProcess(builder, folder, Map.of("redis", port)).awaitListeners();

@@ -6,6 +6,7 @@ import dev.braidmq.bench.harness.Report;
 import dev.braidmq.bench.harness.Samples;
 import dev.braidmq.bench.harness.Workspace;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumSet;
@@ -79,7 +80,7 @@ public final class RedisBench implements Callable<Integer> {
 
     private Map<String, Double> run(int round, boolean isBraid) throws IOException, InterruptedException {
         try (Folder folder = workspace.newFolder();
-                BrokerProcess broker = isBraid ? BrokerProcess.braid(folder, "") : BrokerProcess.redis(folder)) {
+                BrokerProcess broker = isBraid ? BrokerProcess.braid(folder, "") : BrokerProcess.redis(folder, Path.of("redis-server"))) {
             Map<String, Double> rates = new RedisBenchmark(broker, requests).run();
             rates.forEach((workload, rate) ->
                     report.note("round " + round + "  " + (isBraid ? "Braid" : "Redis") + "  " + workload, rate, "/s"));
