@@ -110,9 +110,9 @@ final class Structs {
         if (!hasPrevious || !stack.isNumber(-1)) {
             throw new LuaError("format 'c0' needs a previous size");
         }
-        double length = stack.number(-1);
+        long length = truncate(stack.number(-1));
         stack.pop(1);
-        return Double.isNaN(length) ? -1 : (int) length;
+        return length < 0 ? -1 : (int) Math.min(length, Integer.MAX_VALUE);
     }
 
     private void writeString(Encoded out, StructFormat format, int argument) {

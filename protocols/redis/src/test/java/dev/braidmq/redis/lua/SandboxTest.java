@@ -196,7 +196,8 @@ class SandboxTest extends WithScripts {
                 MEGABYTE + "local t = {} for i = 1, 5000 do t[i] = s end return t",
                 MEGABYTE + "local t = {} for i = 1, 5000 do t[i] = s end return cjson.encode(t)",
                 MEGABYTE + "local t = {} for i = 1, 5000 do t[i] = s end return cmsgpack.pack(t)",
-                MEGABYTE + "local t = {} for i = 1, 5000 do t[i] = s end return struct.pack(('s'):rep(5000), unpack(t))",
+                MEGABYTE
+                        + "local t = {} for i = 1, 5000 do t[i] = s end return struct.pack(('s'):rep(5000), unpack(t))",
                 MEGABYTE + "return struct.pack(('x'):rep(1e7))",
                 MEGABYTE + "return struct.unpack(('b'):rep(1e6), s)",
                 MEGABYTE + "local t = {} for i = 1, 5000 do t[i] = s end return redis.call(unpack(t))"
