@@ -64,7 +64,8 @@ final class JobBacklog {
             });
             laps[lap].print(verb + ", tenth " + (lap + 1));
         }
-        report.atLeast(verb + ", last tenth / first", laps[LAPS - 1].jobsPerSecond() / laps[0].jobsPerSecond(), 0.5, "x");
+        report.atLeast(
+                verb + ", last tenth / first", laps[LAPS - 1].jobsPerSecond() / laps[0].jobsPerSecond(), 0.5, "x");
         report.under("peak RSS while jobs were " + verb, broker.peakRssBytes() / 1e6, MAX_RSS_MEGABYTES, "MB");
     }
 }

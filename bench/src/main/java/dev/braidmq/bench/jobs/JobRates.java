@@ -22,7 +22,10 @@ record JobRates(Workspace workspace, int count, int warmUps, int concurrency, Re
 
     void compare(int rounds) throws IOException, InterruptedException {
         Path redisServer = Workspace.installPeer("redis").resolve("redis/bin/redis-server");
-        new ProcessBuilder(redisServer.toString(), "--version").inheritIO().start().waitFor();
+        new ProcessBuilder(redisServer.toString(), "--version")
+                .inheritIO()
+                .start()
+                .waitFor();
         List<Run> braid = new ArrayList<>();
         List<Run> redis = new ArrayList<>();
         for (int round = 1; round <= rounds; round++) {

@@ -12,7 +12,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Job libraries that keep a hash for each job: their speed beside Redis's, and backlogs far larger than the heap. */
-@Command(name = "jobs", description = "Run BullMQ against Braid and Redis, and hold BullMQ's and RQ's jobs on a 256 MB heap.")
+@Command(
+        name = "jobs",
+        description = "Run BullMQ against Braid and Redis, and hold BullMQ's and RQ's jobs on a 256 MB heap.")
 public final class JobsBench implements Callable<Integer> {
     enum Part {
         RATES,

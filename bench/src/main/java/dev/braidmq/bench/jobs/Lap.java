@@ -21,6 +21,10 @@ record Lap(double jobsPerSecond, double cpuMicrosPerJob) {
 
     void print(String what) {
         System.out.printf(
-                Locale.ROOT, "%-28s %,9.0f jobs/s %8.1f us of broker CPU per job%n", what, jobsPerSecond, cpuMicrosPerJob);
+                Locale.ROOT,
+                "%-28s %,9.0f jobs/s %8.1f us of broker CPU per job%n",
+                what,
+                jobsPerSecond,
+                cpuMicrosPerJob);
     }
 }

@@ -80,7 +80,9 @@ public final class RedisBench implements Callable<Integer> {
 
     private Map<String, Double> run(int round, boolean isBraid) throws IOException, InterruptedException {
         try (Folder folder = workspace.newFolder();
-                BrokerProcess broker = isBraid ? BrokerProcess.braid(folder, "") : BrokerProcess.redis(folder, Path.of("redis-server"))) {
+                BrokerProcess broker = isBraid
+                        ? BrokerProcess.braid(folder, "")
+                        : BrokerProcess.redis(folder, Path.of("redis-server"))) {
             Map<String, Double> rates = new RedisBenchmark(broker, requests).run();
             rates.forEach((workload, rate) ->
                     report.note("round " + round + "  " + (isBraid ? "Braid" : "Redis") + "  " + workload, rate, "/s"));
