@@ -48,12 +48,24 @@ make_maven_repository() {
     done
 }
 
+# failed_tests FOLDER: names those in Maven's reports below a folder, each with its message and its line in the test.
+failed_tests() {
+    # shellcheck disable=SC2016 # This is awk.
+    find "$1" -name node_modules -prune -o -path '*/target/*-reports/*.txt' ! -name '*-output.txt' -exec awk '
+        FNR == 1 { left = 0; wanted = 0 }
+        /^Tests run:/ { next }
+        /<<< (FAILURE|ERROR)!/ { sub(/ -- Time elapsed.*/, ""); print "FAILED " $0; left = 6; wanted = 1; next }
+        /^[ \t]+at / { left = 0; if (wanted && /(Test|IT)\.java:/) { print "    " $1 " " $2; wanted = 0 } next }
+        left > 0 && NF { print "    " substr($0, 1, 300); left-- }
+    ' {} +
+}
+
 # Runs the tests of the Maven project in this folder, and ends with their totals.
 run_maven_tests() {
     local log=$SCRATCH/maven.log status=0 failed
     local totals='Tests run: ([0-9]+), Failures: ([0-9]+), Errors: ([0-9]+), Skipped: ([0-9]+)$'
     mvn -B --no-transfer-progress verify >"$log" 2>&1 || status=$?
-    [ "$status" = 0 ] || printf '%s\n' "$(tail -n 80 "$log")"
+    [ "$status" = 0 ] || printf '%s\n' "$(tail -n 80 "$log")" "$(failed_tests .)"
     [[ $(grep -E "$totals" "$log" | tail -n 1) =~ $totals ]] || return 1
     failed=$((BASH_REMATCH[2] + BASH_REMATCH[3] + BASH_REMATCH[4]))
     echo "$((BASH_REMATCH[1] - failed)) passed, $failed failed"
