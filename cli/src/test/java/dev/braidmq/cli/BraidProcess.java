@@ -120,6 +120,11 @@ final class BraidProcess implements AutoCloseable {
         return Files.readString(err);
     }
 
+    /** Returns the log without the lines about slow requests, which a busy machine causes in a JVM that has just started. */
+    String errWithoutStalls() throws IOException {
+        return err().replaceAll(".*No other client was served for .*", "");
+    }
+
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();

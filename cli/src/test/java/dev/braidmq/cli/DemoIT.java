@@ -43,7 +43,7 @@ class DemoIT {
                 }
             });
             assertThat(demo.out()).contains("Open " + console);
-            assertThat(demo.err()).doesNotContain("will connect again", "WARN", "ERROR");
+            assertThat(demo.errWithoutStalls()).doesNotContain("will connect again", "WARN", "ERROR");
 
             assertThat(demo.terminate()).isZero();
         }

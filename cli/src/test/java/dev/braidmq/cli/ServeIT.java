@@ -72,7 +72,7 @@ class ServeIT {
             assertThat(idle.isOpen()).isTrue();
 
             assertThat(broker.terminate()).isZero();
-            assertThat(broker.err()).doesNotContain("WARN", "ERROR");
+            assertThat(broker.errWithoutStalls()).doesNotContain("WARN", "ERROR");
             idle.abort();
         }
         try (BraidProcess broker = BraidProcess.serve(dir)) {

@@ -58,6 +58,8 @@ class RabbitMqToolsTest extends WithApi {
                         "alarms/0/resource"))
                 .isEqualTo("failed braid@localhost disk");
         assertThat(api().status(CHECKS + "ready-to-serve-clients")).isEqualTo(200);
+        // A blocked client would wait in vain for the answer to its close.
+        broker.stop();
     }
 
     @Test

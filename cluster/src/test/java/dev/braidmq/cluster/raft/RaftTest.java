@@ -112,6 +112,8 @@ class RaftTest {
 
         assertThat(transport.requestVote(vote.build()).getServerReply().getSuccess())
                 .isTrue();
+        // Late enough that a caller who is slow to wake up finds no answer either.
+        peer.voteMillis = RatisSettings.VOTE_TIMEOUT.toMillis() - 300;
         assertThatThrownBy(() -> transport.requestVote(vote.setPreVote(true).build()))
                 .hasMessageContaining("in time");
     }

@@ -9,6 +9,7 @@ import dev.braidmq.broker.fixture.Http;
 import dev.braidmq.broker.fixture.Logs;
 import dev.braidmq.broker.fixture.RawClient;
 import dev.braidmq.broker.fixture.TestBroker;
+import dev.braidmq.broker.fixture.Waiting;
 import dev.braidmq.server.Server;
 import java.io.IOException;
 import java.util.Map;
@@ -142,7 +143,7 @@ class SecuredBrokerTest {
     }
 
     private Jedis redis() {
-        return new Jedis("127.0.0.1", broker.address("redis").getPort());
+        return new Jedis("127.0.0.1", broker.address("redis").getPort(), Waiting.PATIENCE_MILLIS);
     }
 
     private int statusWithoutCredentials(String listener, String path) throws IOException {

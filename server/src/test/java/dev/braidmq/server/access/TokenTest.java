@@ -110,10 +110,9 @@ class TokenTest {
         String token = issuer.sign(claims(MANAGER).subject("guest"));
         Http monitor =
                 broker.http("", issuer.sign(claims("braid.tag:monitoring").subject("guest")));
-        int port = broker.address("redis").getPort();
 
-        try (var ofStored = new Jedis("127.0.0.1", port);
-                var ofBearer = new Jedis("127.0.0.1", port)) {
+        try (var ofStored = redis();
+                var ofBearer = redis()) {
             ofStored.auth("guest", "guest");
             ofBearer.auth(token);
             assertThat(ofBearer.clientList().lines()).hasSize(1);
@@ -171,7 +170,7 @@ class TokenTest {
                         .statusCode())
                 .isEqualTo(200);
 
-        try (var redis = new Jedis("127.0.0.1", broker.address("redis").getPort());
+        try (var redis = redis();
                 var nsq = new Socket(
                         InetAddress.getLoopbackAddress(), broker.address("nsq").getPort())) {
             assertThat(redis.auth(token)).isEqualTo("OK");
@@ -316,6 +315,10 @@ class TokenTest {
                 .subject("ann")
                 .expirationTime(Date.from(broker.clock().instant().plus(Duration.ofHours(1))))
                 .claim("scope", scope);
+    }
+
+    private Jedis redis() {
+        return new Jedis("127.0.0.1", broker.address("redis").getPort(), Waiting.PATIENCE_MILLIS);
     }
 
     private int statusAsBearer(String token) throws IOException {

@@ -1,7 +1,7 @@
 package dev.braidmq.server.cluster;
 
 import static dev.braidmq.broker.fixture.Http.statusWithoutCredentials;
-import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static dev.braidmq.server.fixture.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,6 +1,6 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static dev.braidmq.server.fixture.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.broker.fixture.Client;
@@ -56,7 +56,9 @@ class DamagedNodeTest {
         cluster.handTo(sound);
         assertThat(sound.client().drain("lost")).containsExactly("after");
         assertThat(sound.client().drain("kept")).containsExactly("<first>");
-        assertThat(damaged.http().send("GET", "/metrics", null).body()).contains("braid_damage_set_aside 0\n");
+        // It has no figures while it opens its folder anew.
+        eventually(() ->
+                assertThat(damaged.http().send("GET", "/metrics", null).body()).contains("braid_damage_set_aside 0\n"));
     }
 
     private static List<String> checkpointsOf(Node node) throws IOException {

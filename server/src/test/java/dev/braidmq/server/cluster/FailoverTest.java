@@ -1,6 +1,6 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static dev.braidmq.server.fixture.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,11 +11,8 @@ import dev.braidmq.broker.fixture.Waiting;
 import dev.braidmq.engine.rig.Format3Counter;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.io.File;
 import java.lang.ref.WeakReference;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -183,7 +180,10 @@ class FailoverTest {
         full.set("disk-free-min", "1MiB").start();
         client.fill("orders", "last");
         cluster.awaitAgreement();
-        assertThat(ratisBytes(full)).as("it was not sent the entries").isLessThan(32 << 20);
+        assertThat(ratisBytes(full))
+                .as("it was not sent the entries")
+                .isPositive()
+                .isLessThan(32 << 20);
         for (Node node : cluster.all()) {
             eventually(() -> assertThat(node.http().status("/health/caught-up")).isEqualTo(200));
         }
@@ -214,12 +214,16 @@ class FailoverTest {
         assertThat(full.http().send("GET", "/health", null).body()).contains("needs a copy");
     }
 
-    private static long ratisBytes(Node node) throws IOException {
-        try (Stream<Path> files = Files.walk(node.dataDir().resolve("cluster/raft"))) {
-            return files.mapToLong(file -> file.toFile().length()).sum();
-        } catch (UncheckedIOException purgedMeanwhile) {
-            return Long.MAX_VALUE;
-        }
+    private static long ratisBytes(Node node) {
+        return bytesIn(node.dataDir().resolve("cluster/raft").toFile());
+    }
+
+    /** Unlike Files.walk, this does not fail for a file that Ratis renames or deletes meanwhile. */
+    private static long bytesIn(File file) {
+        File[] within = file.listFiles();
+        return within == null
+                ? file.length()
+                : Stream.of(within).mapToLong(FailoverTest::bytesIn).sum();
     }
 
     private static Jedis redis(Node node) {

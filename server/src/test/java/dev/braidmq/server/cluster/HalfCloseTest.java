@@ -2,7 +2,7 @@ package dev.braidmq.server.cluster;
 
 import static dev.braidmq.broker.fixture.HangingUp.exchange;
 import static dev.braidmq.broker.fixture.HangingUp.httpPublish;
-import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static dev.braidmq.server.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 

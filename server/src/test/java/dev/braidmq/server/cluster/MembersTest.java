@@ -1,6 +1,6 @@
 package dev.braidmq.server.cluster;
 
-import static dev.braidmq.broker.fixture.Waiting.eventually;
+import static dev.braidmq.server.fixture.TestCluster.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

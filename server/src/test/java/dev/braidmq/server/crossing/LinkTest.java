@@ -228,7 +228,8 @@ class LinkTest extends WithAllClients {
         }
         assertThat(loggedBytes()).isLessThan(MIB);
 
-        assertThat(amqp().drain("narrow")).containsExactly("in the way");
+        // Only one is taken, as the link may fill the room at once.
+        assertThat(amqp().channel().basicGet("narrow", true).getBody()).isEqualTo(bytes("in the way"));
 
         inTime(() -> assertThat(amqp().count("narrow")).isOne());
         assertThat(amqp().get("narrow").getBody()).isEqualTo(bytes(body));

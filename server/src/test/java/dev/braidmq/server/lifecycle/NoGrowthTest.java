@@ -22,11 +22,11 @@ class NoGrowthTest extends WithServer {
         client.queue("q");
         visit(10);
         long objects = Footprint.liveBrokerObjects();
-        long written = Footprint.nonZeroBytes(broker.dataDir());
+        long written = Footprint.loggedBytes(broker.dataDir());
 
         visit(VISITS);
 
-        assertThat(Footprint.nonZeroBytes(broker.dataDir()) - written).isLessThan(VISITS);
+        assertThat(Footprint.loggedBytes(broker.dataDir()) - written).isLessThan(VISITS);
         eventually(() -> assertThat(Footprint.liveBrokerObjects() - objects).isLessThan(VISITS / 3));
     }
 
@@ -34,11 +34,11 @@ class NoGrowthTest extends WithServer {
     void redisWorkersThatWaitAndLeaveLeaveNothingBehind() throws Exception {
         visitRedis(10);
         long objects = Footprint.liveBrokerObjects();
-        long written = Footprint.nonZeroBytes(broker.dataDir());
+        long written = Footprint.loggedBytes(broker.dataDir());
 
         visitRedis(VISITS);
 
-        assertThat(Footprint.nonZeroBytes(broker.dataDir()) - written).isLessThan(VISITS);
+        assertThat(Footprint.loggedBytes(broker.dataDir()) - written).isLessThan(VISITS);
         eventually(() -> assertThat(Footprint.liveBrokerObjects() - objects).isLessThan(VISITS / 3));
     }
 

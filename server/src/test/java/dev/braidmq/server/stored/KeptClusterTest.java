@@ -105,9 +105,9 @@ class KeptClusterTest {
         try {
             node.start();
             greetAsFormatOne(node);
-            await().until(() ->
-                    lines.stream().anyMatch(line -> line.matches("Refused .*earlier release.*stop all nodes.*")));
-            await().until(() -> lines.stream().anyMatch(line -> line.contains("upgraded once another node runs")));
+            TestCluster.eventually(() -> assertThat(lines)
+                    .anyMatch(line -> line.matches("Refused .*earlier release.*stop all nodes.*"))
+                    .anyMatch(line -> line.contains("upgraded once another node runs")));
         } finally {
             logger.detachAppender(log);
         }

@@ -197,11 +197,11 @@ class RetentionTest extends WithRocketMq {
         connect().ok(Requests.createTopic("t", 1));
         visit(10);
         long objects = Footprint.liveBrokerObjects();
-        long written = Footprint.nonZeroBytes(broker.dataDir());
+        long written = Footprint.loggedBytes(broker.dataDir());
 
         visit(visits);
 
-        assertThat(Footprint.nonZeroBytes(broker.dataDir()) - written).isLessThan(visits);
+        assertThat(Footprint.loggedBytes(broker.dataDir()) - written).isLessThan(visits);
         eventually(() -> assertThat(Footprint.liveBrokerObjects() - objects).isLessThan(visits / 3));
     }
 
