@@ -35,7 +35,7 @@ class Load:
     def __init__(self) -> None:
         self.samples: dict[str, int] = {}
         self.workers: list[Any] = []
-        self.finished = FORK.Value("q")
+        self.finished: Any = FORK.Value("q")
 
     def connect(self, port: int, total: int, concurrency: int) -> int:
         self.queue = Queue(connection=Redis("127.0.0.1", port))
