@@ -35,6 +35,9 @@ public final class Faults implements SimulatedDisk.Hook {
     private boolean errorInjected;
     private boolean logSyncFailed;
 
+    /** Whether the engine thread has written pages, and has yet to sync the folder for them. */
+    private boolean isSpilling;
+
     /** Whether the other program takes whatever space the broker gives up. */
     private boolean greedy;
 
@@ -48,6 +51,7 @@ public final class Faults implements SimulatedDisk.Hook {
         scheduler = null;
         errorInjected = false;
         logSyncFailed = false;
+        isSpilling = false;
         armed = null;
         if (mayFail && world.oneIn(3)) {
             arm(world.pick(List.of(Kind.HALT, Kind.HALT, Kind.ERROR, Kind.FAILED_SYNC)), "", 60);
@@ -98,8 +102,9 @@ public final class Faults implements SimulatedDisk.Hook {
 
     @Override
     public void before(Step step, String name) throws IOException {
-        boolean isOfPages = name.contains(".pgs") || (step == Step.SYNC_FOLDER && world.mayBlock);
-        if (isOfPages && (world.mayBlock || (scheduler != null && scheduler.isOnEngineThread()))) {
+        boolean blocks = world.mayBlock || (scheduler != null && scheduler.isOnEngineThread());
+        if (blocks && (name.contains(".pgs") || (step == Step.SYNC_FOLDER && isSpilling))) {
+            isSpilling = step != Step.SYNC_FOLDER && (isSpilling || !READING.contains(step));
             // Whatever uses the paged map reads a page that it lacks, and writes some out if they take too much memory.
             world.coverage.hit(READING.contains(step) ? "page read at once" : "pages spilled");
         } else if (world.mayBlock) {
