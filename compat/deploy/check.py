@@ -82,14 +82,15 @@ def a_cluster_is_confined_and_loses_one_pod_at_a_time() -> None:
 
 
 def one_pod_serves_only_its_users_and_keeps_its_data() -> None:
-    values = {**MONITORED, "ports": {"nsq-http": False, "amqp": 5673}, "settings": {"disk-free-min": 100_000_000}}
+    values = {**MONITORED, "ports": {"nsq-http": False, "amqp": 5673, "redis-sentinel": 26379},
+              "settings": {"disk-free-min": 100_000_000}}
     release = Release(values, SECRETS)
     (pod,) = release.pods
     pod.start()
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
         pod.await_probe(probe)
     offered = {port["port"]: release.ports[port["targetPort"]] for port in release.service("braid")["ports"]}
-    assert sorted(offered) == [4150, 4161, 5673, 6379, 9876, 15672]
+    assert sorted(offered) == [4150, 4161, 5673, 6379, 9876, 15672, 26379]
     assert all(accepts(pod.address, port) for port in offered.values()) and not accepts(pod.address, 4151)
     assert get(pod.address, 15672, "/api/overview", "guest:guest")[0] == 401
     assert get(pod.address, 15672, "/metrics")[0] == 401

@@ -1,25 +1,22 @@
 """Checks each job library through its driver. Arguments, if any, name the libraries.
 
-A driver is given a port and one of three words:
+A driver is given a port (or, for BullMQ, the options of ioredis as JSON) and one of three words:
   basics   run a plain, a retried and a delayed job, and exit 0 if all went right
   enqueue  enqueue numbered jobs, every tenth delayed, and print each number once the library has returned
   work     run those jobs, and print each one's number
 """
-import contextlib
 import os
 import re
 import signal
-import subprocess
 import sys
-import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
-BRAID = Path(__file__).resolve().parents[2] / "bin" / "braid"
-PATIENCE_SECONDS = 90
-JOBS_BEFORE_KILL = 200
+from programs import BRAID, JOBS_BEFORE_KILL, Program, await_all, take
+from sentinel import follows_a_failover_through_sentinel
+
 DRIVERS = {
     "rq": [sys.executable, "rq_jobs.py"],
     "celery": [sys.executable, "celery_jobs.py"],
@@ -27,35 +24,6 @@ DRIVERS = {
     "node-resque": ["node", "resque_jobs.js"],
     "bullmq": ["node", "bullmq_jobs.js"],
 }
-
-
-class Program:
-    """A process group that is killed when it is left, or when patience runs out."""
-
-    def __init__(self, command: list[str], quiet: bool = False) -> None:
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL if quiet else None,
-                                        text=True, start_new_session=True)
-        self.timer = threading.Timer(PATIENCE_SECONDS, self.kill)
-        self.timer.start()
-
-    def lines(self) -> Iterator[str]:
-        assert self.process.stdout
-        return iter(self.process.stdout.readline, "")
-
-    def numbers(self) -> Iterator[int]:
-        return (int(line) for line in self.lines() if re.fullmatch(r"\d+\n", line))
-
-    def kill(self) -> None:
-        self.timer.cancel()
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
-
-    def __enter__(self) -> "Program":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.kill()
 
 
 def broker(library: str, port: str = "0") -> Program:
@@ -69,21 +37,6 @@ def port_of(server: Program) -> str:
         if listener := re.fullmatch(r"redis +127\.0\.0\.1:(\d+)\n", line):
             return listener[1]
     raise AssertionError("the broker did not start")
-
-
-def take(count: int, numbers: Iterator[int]) -> set[int]:
-    taken = {number for _, number in zip(range(count), numbers)}
-    assert len(taken) == count, f"the driver stopped after {len(taken)} jobs"
-    return taken
-
-
-def await_all(enqueued: set[int], worker: Program) -> None:
-    missing = set(enqueued)
-    for number in worker.numbers():
-        missing.discard(number)
-        if not missing:
-            return
-    raise AssertionError(f"{len(missing)} of {len(enqueued)} jobs never ran, such as {min(missing)}")
 
 
 def runs_a_plain_a_retried_and_a_delayed_job(library: str) -> None:
@@ -121,7 +74,7 @@ def main() -> int:
         checks += [(runs_a_plain_a_retried_and_a_delayed_job, library),
                    (loses_no_job_when_the_broker_is_killed, library)]
         if library == "bullmq":
-            checks.append((carries_on_across_a_kill, library))
+            checks += [(carries_on_across_a_kill, library), (follows_a_failover_through_sentinel, library)]
     failed = 0
     for check, library in checks:
         start = time.monotonic()

@@ -2,7 +2,8 @@
 import process from 'node:process';
 
 export const MAX_JOBS = 50_000;
-export const ADDRESS = { host: '127.0.0.1', port: Number(process.argv[2]) };
+/** @type {{host: string, port: number}} */
+export const ADDRESS = process.argv[2].startsWith('{') ? JSON.parse(process.argv[2]) : { host: '127.0.0.1', port: Number(process.argv[2]) };
 
 /** @param {number} number */
 export function report(number) {

@@ -14,6 +14,7 @@ import pika
 import yaml
 
 from nodes import ROOT, SCRATCH, Broker, Node, cluster, eventually
+from redis_exporter import redis_exporter_gets_true_figures_and_no_error
 
 ALERTS = ROOT / "deploy" / "monitoring" / "alerts.yaml"
 DASHBOARD = json.loads(ALERTS.with_name("dashboard.json").read_text())
@@ -180,7 +181,7 @@ def main() -> None:
     with cluster() as nodes:
         results = [passes(check) for check in (
             the_rules_are_valid, every_alert_fires_when_it_should_and_only_then, the_dashboards_queries_are_valid,
-            a_single_node_has_rabbitmqs_series_with_true_counts)]
+            a_single_node_has_rabbitmqs_series_with_true_counts, redis_exporter_gets_true_figures_and_no_error)]
         leader_of(nodes)
         results += [passes(check, nodes) for check in (
             every_node_has_its_own_true_figures, all_that_the_rules_and_the_dashboard_name_is_exported,

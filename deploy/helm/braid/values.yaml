@@ -36,6 +36,8 @@ ports:
   nsq-lookup-https: 4162
   redis: 6379
   rediss: 6380
+  redis-sentinel: "off"
+  rediss-sentinel: "off"
   rocketmq: 9876
   http: 15672
   https: 15671

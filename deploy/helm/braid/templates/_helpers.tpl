@@ -39,8 +39,8 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 
 {{/* The listeners that are on, as a map from name to port. YAML reads a bare off as false. */}}
 {{- define "braid.ports" -}}
-{{- $closed := list "amqps" "nsq-https" "nsq-lookup-https" "rediss" "https" -}}
-{{- if .Values.tls.existingSecret }}{{ $closed = .Values.tls.plainPorts | ternary list (list "amqp" "redis") }}{{ end -}}
+{{- $closed := list "amqps" "nsq-https" "nsq-lookup-https" "rediss" "rediss-sentinel" "https" -}}
+{{- if .Values.tls.existingSecret }}{{ $closed = .Values.tls.plainPorts | ternary list (list "amqp" "redis" "redis-sentinel") }}{{ end -}}
 {{- range $name, $port := .Values.ports }}
 {{- if and $port (ne (toString $port) "off") (not (has $name $closed)) }}
 {{ $name }}: {{ int $port }}
@@ -57,7 +57,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "braid.settings" -}}
 {{- $own := dict "data-dir" "/var/lib/braid/data" "bind" "0.0.0.0" "default-user" .Values.auth.username -}}
 {{- $ports := include "braid.ports" . | fromYaml -}}
-{{- range $name := list "amqp" "amqps" "nsq" "nsq-http" "nsq-https" "nsq-lookup" "nsq-lookup-https" "redis" "rediss" "rocketmq" "http" "https" -}}
+{{- range $name := list "amqp" "amqps" "nsq" "nsq-http" "nsq-https" "nsq-lookup" "nsq-lookup-https" "redis" "rediss" "redis-sentinel" "rediss-sentinel" "rocketmq" "http" "https" -}}
 {{- $_ := set $own (printf "%s-port" $name) (get $ports $name | default "off" | toString) -}}
 {{- end -}}
 {{- if .Values.tls.existingSecret -}}

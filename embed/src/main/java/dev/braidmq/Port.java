@@ -27,7 +27,11 @@ public enum Port {
     /** The HTTP API of nsqd over TLS, which is open only when {@code tls-cert} is set. */
     NSQ_HTTPS,
     /** The HTTP API of nsqlookupd over TLS, which is open only when {@code tls-cert} is set. */
-    NSQ_LOOKUP_HTTPS;
+    NSQ_LOOKUP_HTTPS,
+    /** Redis Sentinel, which is open only when it is given a number. */
+    REDIS_SENTINEL,
+    /** The same over TLS, which also needs {@code tls-cert}. */
+    REDISS_SENTINEL;
 
     String listener() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -6,6 +6,7 @@ import dev.braidmq.admin.routing.AccessLevel;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.ProcessUse;
+import dev.braidmq.admin.routing.RedisBacklog;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -19,6 +20,7 @@ import dev.braidmq.engine.catalog.QueueView;
 import dev.braidmq.engine.catalog.SpaceHolder;
 import dev.braidmq.engine.catalog.TopicView;
 import dev.braidmq.engine.keyspace.ListView;
+import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.link.LinkStatus;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.stats.Flow;
@@ -87,6 +89,8 @@ final class Metrics {
                                 .addData(context.engine(), disk))
                 .thenCompose(added -> SpaceSurvey.of(context, vhosts))
                 .thenAccept(survey -> addHeldSpace(out, vhosts, survey))
+                .thenCompose(added -> RedisBacklog.of(context, vhosts))
+                .thenAccept(backlog -> addRedisBacklog(out, vhosts, backlog))
                 .thenCompose(added -> Totals.of(context, vhosts))
                 .thenApply(totals -> {
                     addClients(out, vhosts);
@@ -99,6 +103,7 @@ final class Metrics {
                         addGroups(out, catalog.groups(vhosts));
                         addExchanges(out, catalog.exchanges(vhosts));
                         addLists(out, catalog.lists(vhosts));
+                        addRedisStreams(out, catalog.redisStreams(vhosts));
                         addLinks(out, catalog.links(vhosts));
                     }
                     return Response.streamed(Exposition.CONTENT_TYPE, document).atOnce();
@@ -190,6 +195,27 @@ final class Metrics {
                             "vhost", list.vhost(), "db", Integer.toString(list.database()), "list", list.name()
                         },
                         list -> (double) list.length());
+    }
+
+    private static void addRedisStreams(Exposition out, Roster<StreamView> streams) {
+        Function<StreamView, String[]> labels = stream -> new String[] {
+            "vhost", stream.vhost(), "db", Integer.toString(stream.database()), "stream", stream.name()
+        };
+        out.metric("braid_redis_stream_lag", "Entries that a Redis stream's groups have yet to be given.")
+                .samples(streams, labels, stream -> (double) stream.ready());
+        out.metric("braid_redis_stream_pending", "Entries that they have yet to acknowledge.")
+                .samples(streams, labels, stream -> (double) stream.pending());
+    }
+
+    private static void addRedisBacklog(Exposition out, List<String> vhosts, RedisBacklog backlog) {
+        out.metric(
+                "braid_redis_messages_ready", "Items of lists, and entries that streams' groups have yet to be given.");
+        for (String vhost : vhosts) {
+            out.sample(backlog.in(vhost).inLists, "vhost", vhost, "type", "list");
+            out.sample(backlog.in(vhost).inStreams, "vhost", vhost, "type", "stream");
+        }
+        out.metric("braid_redis_messages_unacknowledged", "Pending entries of Redis streams' groups.");
+        vhosts.forEach(vhost -> out.sample(backlog.in(vhost).unacknowledged, "vhost", vhost));
     }
 
     private static void addLinks(Exposition out, Roster<LinkStatus> links) {

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -206,7 +207,8 @@ public final class Broker implements AutoCloseable {
                 listeners::addresses,
                 listeners.clients(),
                 () -> ready,
-                parts.protocols());
+                parts.protocols(),
+                List::of);
         services.open(context, listeners::listen);
     }
 

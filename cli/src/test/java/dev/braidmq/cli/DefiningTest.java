@@ -186,6 +186,9 @@ class DefiningTest extends WithCommands {
         ok("connection close " + client);
         await().until(() -> !channel.isOpen());
         assertThat(json("status").at("/messages/unacknowledged").asInt()).isZero();
+
+        ok("publish list:jobs hello");
+        assertThat(ok("status")).contains("LARGEST IN REDIS").containsPattern("jobs +list +0 +1 +0");
     }
 
     @Test

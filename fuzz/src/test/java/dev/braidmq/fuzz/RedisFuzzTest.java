@@ -7,6 +7,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import dev.braidmq.redis.RedisProtocol;
 import dev.braidmq.redis.connection.RedisOptions;
 import dev.braidmq.redis.lua.ScriptLimits;
+import dev.braidmq.redis.sentinel.Sentinel;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,14 +22,15 @@ class RedisFuzzTest {
     private static final int MAX_VALUE_BYTES = 4 * EngineRig.PART_BYTES;
     private static final long[] PAUSES_MILLIS = {1, 2000, 61_000};
     private static final RedisOptions OPTIONS = new RedisOptions(
-            MAX_VALUE_BYTES, Duration.ofMinutes(1), 4096, new ScriptLimits(Duration.ofMillis(200), 4 << 20));
+            MAX_VALUE_BYTES, Duration.ofMinutes(1), 4096, 100, new ScriptLimits(Duration.ofMillis(200), 4 << 20));
+    private static final Sentinel SENTINEL = new Sentinel(List.of("mymaster"), null, hasTls -> 6379, List::of);
 
     private static Server server;
     private static RedisProtocol protocol;
 
     @BeforeAll
     static void listen() throws IOException {
-        server = new Server((engine, gate) -> protocol = new RedisProtocol(engine, gate, OPTIONS));
+        server = new Server((engine, gate) -> protocol = new RedisProtocol(engine, gate, OPTIONS, SENTINEL));
     }
 
     @AfterAll

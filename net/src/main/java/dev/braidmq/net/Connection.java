@@ -105,6 +105,9 @@ public abstract class Connection {
         return false;
     }
 
+    /** Says for how long the last unit kept the thread, unless it was routine. */
+    protected void requestTook(long nanos) {}
+
     /** Whether the protocol has input of its own to go on with, as one that decompresses may. */
     protected boolean hasDecodedInput() {
         return false;
@@ -374,7 +377,11 @@ public abstract class Connection {
         do {
             decoded = decode(input);
             decodedAny |= decoded;
-            hasTime = (decoded && wasRoutine()) ? slice.endRoutineRequest() : slice.endRequest();
+            boolean isRoutine = decoded && wasRoutine();
+            hasTime = isRoutine ? slice.endRoutineRequest() : slice.endRequest();
+            if (decoded && !isRoutine) {
+                requestTook(slice.lastRequestNanos());
+            }
             if (decoded && outbox.isOverfull() && outputLost) {
                 outbox.close();
             } else if (decoded && outbox.isOverfull()) {

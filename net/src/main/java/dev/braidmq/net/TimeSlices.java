@@ -104,6 +104,7 @@ public final class TimeSlices {
         private final Supplier<String> description;
         private long beganNanos;
         private long requestBeganNanos;
+        private long lastRequestNanos;
         private boolean overranBefore;
         private int untimedLeft;
         private boolean lastWasUntimed;
@@ -129,11 +130,17 @@ public final class TimeSlices {
             }
             untimedLeft = nowNanos - requestBeganNanos < QUICK_NANOS ? MAX_UNTIMED : 0;
             lastWasUntimed = false;
+            lastRequestNanos = nowNanos - requestBeganNanos;
             requestBeganNanos = nowNanos;
             return nowNanos - beganNanos < SLICE_NANOS;
         }
 
-        /** Does the same, but while requests have been quick it reads the clock only after several. */
+        /** Returns how long the request took that {@link #endRequest} last noted. */
+        long lastRequestNanos() {
+            return lastRequestNanos;
+        }
+
+        /** Is like {@link #endRequest}, but while requests have been quick it reads the clock only after several. */
         public boolean endRoutineRequest() {
             lastWasUntimed = untimedLeft-- > 0;
             return lastWasUntimed || endRequest();

@@ -98,7 +98,8 @@ final class ClusterEngine implements ReplicatedEngine {
                 node.listeners::addresses,
                 node.listeners.clients(),
                 node.control::canServe,
-                node.protocols);
+                node.protocols,
+                node::hosts);
         services.open(context, this::serve);
         CompletableFuture<Void> committed = new CompletableFuture<>();
         gate.afterCommit(() -> committed.complete(null));

@@ -13,6 +13,7 @@ import dev.braidmq.broker.Listeners;
 import dev.braidmq.broker.Workers;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.protocol.ClusterHost;
 import dev.braidmq.broker.protocol.Listener;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.broker.protocol.StartupTask;
@@ -37,6 +38,7 @@ import dev.braidmq.store.log.LogPosition;
 import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
@@ -206,6 +208,16 @@ final class ClusterNode implements ClusterMember, LocalBroker {
     @Nullable
     StartupTask takeStartupTask() {
         return startupTask.getAndSet(null);
+    }
+
+    List<ClusterHost> hosts() {
+        ClusterControl.View view = control.view();
+        return view.members().stream()
+                .map(member -> new ClusterHost(
+                        member.address().replaceAll("\\[|]?:\\d+$", ""),
+                        member.name().equals(view.node()),
+                        member.isReachable()))
+                .toList();
     }
 
     /** Lets an engine's memory go before the next one is built. */

@@ -1,5 +1,6 @@
 package dev.braidmq.admin.console;
 
+import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.stats.Flow;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,7 +26,8 @@ final class History {
     static final int ACKNOWLEDGED = 4;
 
     private static final int IN_LISTS = 2;
-    private static final int RATES = 3;
+    private static final int IN_STREAMS = 3;
+    private static final int RATES = 4;
     private static final int MAX_VHOSTS = 48;
     private static final int MAX_THINGS = 256;
     private static final int MAX_WATCHED = 64;
@@ -107,6 +109,12 @@ final class History {
             }
         }
 
+        void add(StreamView stream) {
+            double[] sum = sumOf(stream.vhost());
+            sum[IN_STREAMS] += stream.ready();
+            sum[UNACKNOWLEDGED] += stream.pending();
+        }
+
         void add(ResourceStats stats) {
             Resource resource = stats.resource();
             if (stats.isWork() || resource.is("list")) {
@@ -180,7 +188,7 @@ final class History {
     }
 
     private static List<String> vhostColumns(List<String> protocols) {
-        List<String> columns = new ArrayList<>(List.of("ready", "unacknowledged", "in_lists"));
+        List<String> columns = new ArrayList<>(List.of("ready", "unacknowledged", "in_lists", "in_redis_streams"));
         protocols.forEach(protocol -> columns.addAll(List.of(protocol + "_published", protocol + "_delivered")));
         return List.copyOf(columns);
     }

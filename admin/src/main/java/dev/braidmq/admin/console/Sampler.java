@@ -5,6 +5,7 @@ import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.value.Roster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -75,9 +76,11 @@ public final class Sampler {
         History.Sample sample = history.new Sample();
         vhosts.forEach(vhost -> sample.add(vhost, catalog.flows(List.of(vhost))));
         Roster<ResourceStats> all = ResourceStats.all(catalog, vhosts);
-        dueStep = step + 1 + all.size() / THINGS_FOR_A_STEP;
+        Roster<StreamView> streams = catalog.redisStreams(vhosts);
+        dueStep = step + 1 + (all.size() + streams.size()) / THINGS_FOR_A_STEP;
         scan = CompletableFuture.allOf()
                 .thenCompose(begun -> RosterScan.each(context, all, (index, stats) -> sample.add(stats)))
+                .thenCompose(added -> RosterScan.each(context, streams, (index, stream) -> sample.add(stream)))
                 .thenRun(() -> sample.recordAt(step))
                 .exceptionally(Sampler::report);
     }

@@ -10,6 +10,7 @@ import dev.braidmq.admin.node.PeerProblems;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Memory;
+import dev.braidmq.admin.routing.RedisBacklog;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -71,9 +72,9 @@ final class StatusRoutes {
                 .disk()
                 .thenAcceptBoth(context.offEngine(Memory::measure), (disk, memory) -> putNode(status, disk, memory))
                 .thenCompose(added -> Totals.of(context, request.vhosts()))
-                .thenApply(totals -> {
+                .thenCombine(RedisBacklog.of(context, request.vhosts()), (totals, redis) -> {
                     putProtocols(status.putArray("protocols"), request);
-                    putTotals(status, request.vhosts(), totals);
+                    putTotals(status, request.vhosts(), totals, redis);
                     putUndelivered(status, request.vhosts());
                     return Response.ok(status).atOnce();
                 });
@@ -133,7 +134,7 @@ final class StatusRoutes {
                         .put("obstacle", letters.obstacle()));
     }
 
-    private void putTotals(ObjectNode status, List<String> vhosts, Totals totals) {
+    private void putTotals(ObjectNode status, List<String> vhosts, Totals totals, RedisBacklog redis) {
         status.putObject("counts")
                 .put("vhosts", vhosts.size())
                 .put("exchanges", context.catalog().exchanges(vhosts).size())
@@ -141,11 +142,21 @@ final class StatusRoutes {
                 .put("topics", context.catalog().topics(vhosts).size())
                 .put("groups", totals.groups.count)
                 .put("abandoned_groups", totals.abandonedCount)
-                .put("lists", context.catalog().lists(vhosts).size())
+                .put("lists", redis.listCount)
                 .put("consumers", totals.queues.consumers + totals.streams.consumers + totals.groups.consumers);
         status.putObject("messages")
-                .put("ready", totals.queues.ready + totals.groups.ready)
-                .put("unacknowledged", totals.queues.unacknowledged + totals.groups.unacknowledged);
+                .put("ready", totals.queues.ready + totals.groups.ready + redis.total.inLists + redis.total.inStreams)
+                .put(
+                        "unacknowledged",
+                        totals.queues.unacknowledged + totals.groups.unacknowledged + redis.total.unacknowledged)
+                .put("ready_in_lists", redis.total.inLists)
+                .put("ready_in_redis_streams", redis.total.inStreams);
+        ArrayNode keys = status.putArray("largest_redis_backlogs");
+        redis.largest.forEach(key -> keys.add(Rows.named(key.vhost(), key.name())
+                .put("db", key.database())
+                .put("type", key.type())
+                .put("ready", key.ready())
+                .put("unacknowledged", key.unacknowledged())));
         ArrayNode abandoned = status.putArray("abandoned_groups");
         totals.abandoned.forEach(group -> abandoned.add(GroupRoutes.describe(group)));
         ArrayNode largest = status.putArray("largest_backlogs");

@@ -1374,10 +1374,23 @@ components:
               connections: {type: integer}
         counts: {type: object, additionalProperties: {type: integer}}
         messages:
-          description: Summed over queues, channels and groups.
+          description: Summed over queues, channels, groups, Redis lists and the groups of Redis streams.
           properties:
             ready: {type: integer}
             unacknowledged: {type: integer}
+            ready_in_lists: {type: integer, description: The part of ready that is items of lists}
+            ready_in_redis_streams: {type: integer, description: The part of ready that is entries of Redis streams}
+        largest_redis_backlogs:
+          type: array
+          maxItems: 5
+          items:
+            properties:
+              vhost: {type: string}
+              db: {type: integer}
+              type: {type: string, enum: [list, stream]}
+              name: {type: string}
+              ready: {type: integer}
+              unacknowledged: {type: integer}
         abandoned_groups:
           type: array
           maxItems: 20

@@ -15,6 +15,7 @@ enum Format {
     PATH,
     PATH_OR_URL,
     NAME,
+    NAMES,
     PASSWORD,
     ADDRESS,
     PORT,
@@ -60,6 +61,7 @@ enum Format {
             case PATH_OR_URL -> text.contains("://") ? text : path(text);
             case CERTIFICATE_FIELD -> word.matches("distinguished_name|common_name|dns|email|uri") ? word : null;
             case NAME, PASSWORD -> text;
+            case NAMES -> text.matches("[\\w.:-]+(,[\\w.:-]+){0,255}") ? text : null;
             case ADDRESS -> address(text);
             case PORT, TLS_PORT -> port(word);
             case DURABILITY -> word.matches("a?sync") ? word : null;
@@ -81,6 +83,7 @@ enum Format {
             case PATH_OR_URL -> "a path or a URL";
             case CERTIFICATE_FIELD -> "distinguished_name, common_name, dns, email or uri";
             case NAME, PASSWORD -> "some text without control characters such as a line break";
+            case NAMES -> "names of letters, digits, dots and dashes, with commas between them";
             case ADDRESS -> "an IP address or a host name that resolves, without a port, such as 0.0.0.0";
             case PORT, TLS_PORT -> "a port from 1 to 65535, 0 for any free port, or off";
             case DURABILITY -> "sync or async";

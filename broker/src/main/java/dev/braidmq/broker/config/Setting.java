@@ -180,6 +180,11 @@ public final class Setting {
         return bounded(key, Format.DURATION, defaultText, minMillis, maxMillis, help);
     }
 
+    /** Makes a setting that takes one or more names, with commas between them. */
+    public static Setting names(String key, String defaultText, String help) {
+        return plain(key, Format.NAMES, defaultText, help);
+    }
+
     private static Setting plain(String key, Format format, @Nullable String defaultText, String help) {
         return bounded(key, format, defaultText, 0, Long.MAX_VALUE, help);
     }
@@ -192,6 +197,10 @@ public final class Setting {
     /** Returns the same setting with another word for its value in the help. */
     public Setting withPlaceholder(String word) {
         return new Setting(key, format, defaultText, min, max, help, word);
+    }
+
+    public Setting withDefault(String text) {
+        return new Setting(key, format, text, min, max, help, placeholder);
     }
 
     /** The TOML key, such as {@code data-dir}. */

@@ -64,10 +64,12 @@ public final class SettingTable {
         return all;
     }
 
-    /** Returns values that set the port of every listener to {@code 0} or {@code off}. The caller may add to them. */
+    /** Returns values that set every port to {@code off}, or all that are on by default to {@code 0}. The caller may add to them. */
     public Map<String, String> everyPort(String value) {
         Map<String, String> ports = new HashMap<>();
-        all.stream().filter(Setting::isPort).forEach(setting -> ports.put(setting.key(), value));
+        all.stream()
+                .filter(setting -> setting.isPort() && (value.equals("off") || !"off".equals(setting.defaultText())))
+                .forEach(setting -> ports.put(setting.key(), value));
         return ports;
     }
 

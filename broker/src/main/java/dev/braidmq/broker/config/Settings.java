@@ -78,6 +78,10 @@ public final class Settings {
         return (String) values.get(setting.key());
     }
 
+    public List<String> names(Setting setting) {
+        return List.of(get(setting, String.class).split(","));
+    }
+
     public Duration duration(Setting setting) {
         return get(setting, Duration.class);
     }

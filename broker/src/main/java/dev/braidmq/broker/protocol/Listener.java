@@ -48,6 +48,11 @@ public record Listener(String name, Setting port, boolean isForOperators) {
                 });
     }
 
+    /** Returns it without a default port, so that it is served only when one is given. */
+    public Listener offByDefault() {
+        return new Listener(name, port.withDefault("off"), isForOperators);
+    }
+
     public Listener forOperators() {
         return new Listener(name, port, true);
     }

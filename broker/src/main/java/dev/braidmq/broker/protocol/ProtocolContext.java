@@ -9,6 +9,7 @@ import dev.braidmq.net.Tls;
 import dev.braidmq.net.http.HttpProtocol;
 import dev.braidmq.net.http.HttpService;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param clients counts the connections of every listener that is not for operators
  * @param isReady says whether every listener serves
  * @param protocols all that the broker speaks
+ * @param cluster gives the nodes of the cluster, or none on a single node
  */
 public record ProtocolContext(
         Engine engine,
@@ -37,7 +39,8 @@ public record ProtocolContext(
         Supplier<Map<String, InetSocketAddress>> addresses,
         ConnectionLimit clients,
         BooleanSupplier isReady,
-        Protocols protocols) {
+        Protocols protocols,
+        Supplier<List<ClusterHost>> cluster) {
 
     /** Returns the port of a listener that comes earlier in the descriptor than the one being opened, or 0 if it is off. */
     public int port(Listener listener) {

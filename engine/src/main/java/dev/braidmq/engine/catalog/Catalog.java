@@ -8,6 +8,7 @@ import dev.braidmq.engine.group.GroupMember;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.keyspace.ListView;
+import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.link.LinkStatus;
 import dev.braidmq.engine.mailbox.Mailbox;
@@ -216,6 +217,10 @@ public final class Catalog {
 
     public Roster<ListView> lists(List<String> vhosts) {
         return keyspace.lists(Set.copyOf(vhosts));
+    }
+
+    public Roster<StreamView> redisStreams(List<String> vhosts) {
+        return keyspace.streams(Set.copyOf(vhosts));
     }
 
     public ListView list(String vhost, int database, String name) {

@@ -194,6 +194,10 @@ public final class Keys implements AutoCloseable {
         return access.rights.has(right, name);
     }
 
+    public boolean mayOnAll(Right right) {
+        return access.rights.has(right, null);
+    }
+
     /** Returns null if there is no such key. */
     public @Nullable KeyType type(Bytes key) {
         KeyValue value = access.toAskAbout(key, KeyValue.class);

@@ -118,6 +118,11 @@ public final class KeyspaceManager extends Task {
         return new ListViews(keyspace, listeners).all(vhostNames);
     }
 
+    /** Describes the streams of some vhosts that have consumer groups. */
+    public Roster<StreamView> streams(Set<String> vhostNames) {
+        return StreamViews.all(keyspace, vhostNames);
+    }
+
     public @Nullable ListView list(Vhost vhost, int database, String name) {
         return new ListViews(keyspace, listeners).one(vhost.name(), database, name);
     }

@@ -10,6 +10,9 @@ import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.redis.connection.RedisOptions;
 import dev.braidmq.redis.lua.ScriptLimits;
+import dev.braidmq.redis.sentinel.Sentinel;
+import dev.braidmq.redis.sentinel.SentinelProtocol;
+import io.netty.util.NetUtil;
 import java.util.List;
 
 /** Describes Redis's protocol to the broker. */
@@ -17,6 +20,16 @@ public final class RedisDescriptor implements ProtocolDescriptor {
     private static final Listener PLAIN = Listener.plain("redis", 6379, "The Redis port.");
     private static final Listener TLS =
             Listener.tls("rediss", 6380, "The port of Redis over TLS, served when --tls-cert is set.");
+    private static final Listener SENTINEL = Listener.plain(
+                    "redis-sentinel", 0, "The port for clients of Redis Sentinel, usually 26379. It needs no login.")
+            .offByDefault();
+    private static final Listener SENTINEL_TLS = Listener.tls(
+                    "rediss-sentinel", 0, "The same over TLS, served when --tls-cert is set too.")
+            .offByDefault();
+    private static final Setting MASTER_NAMES = Setting.names(
+            "redis-sentinel-masters",
+            "mymaster",
+            "The names that SENTINEL MASTERS lists, for clients that look for theirs there.");
     private static final Setting MAX_MEMORY = Setting.size(
             "redis-max-memory",
             "256MiB",
@@ -40,12 +53,12 @@ public final class RedisDescriptor implements ProtocolDescriptor {
 
     @Override
     public List<Listener> listeners() {
-        return List.of(PLAIN, TLS);
+        return List.of(PLAIN, TLS, SENTINEL, SENTINEL_TLS);
     }
 
     @Override
     public List<Setting> settings() {
-        return List.of(MAX_MEMORY, SCRIPT_TIMEOUT, SCRIPT_MEMORY);
+        return List.of(MAX_MEMORY, SCRIPT_TIMEOUT, SCRIPT_MEMORY, MASTER_NAMES);
     }
 
     @Override
@@ -60,12 +73,15 @@ public final class RedisDescriptor implements ProtocolDescriptor {
                 settings.maxMessageBytes(),
                 settings.handshakeTimeout(),
                 settings.maxLoginBytes(),
+                context.clients().max(),
                 new ScriptLimits(settings.duration(SCRIPT_TIMEOUT), settings.number(SCRIPT_MEMORY)));
-        RedisProtocol redis = new RedisProtocol(context.engine(), context.gate(), options);
+        Sentinel sentinel = sentinel(context);
+        RedisProtocol redis = new RedisProtocol(context.engine(), context.gate(), options, sentinel);
+        Protocol ofSentinel = new SentinelProtocol(sentinel, context.gate(), options);
         return new ProtocolService() {
             @Override
             public Protocol protocolFor(Listener listener) {
-                return redis;
+                return listener.equals(SENTINEL) || listener.equals(SENTINEL_TLS) ? ofSentinel : redis;
             }
 
             @Override
@@ -73,5 +89,18 @@ public final class RedisDescriptor implements ProtocolDescriptor {
                 redis.close();
             }
         };
+    }
+
+    private static Sentinel sentinel(ProtocolContext context) {
+        Settings settings = context.settings();
+        String bound = settings.bind().isAnyLocalAddress() ? null : NetUtil.toAddressString(settings.bind());
+        return new Sentinel(
+                settings.names(MASTER_NAMES),
+                settings.advertise() != null ? settings.advertise() : bound,
+                hasTls -> {
+                    int alike = context.port(hasTls ? TLS : PLAIN);
+                    return alike != 0 ? alike : context.port(hasTls ? PLAIN : TLS);
+                },
+                context.cluster());
     }
 }

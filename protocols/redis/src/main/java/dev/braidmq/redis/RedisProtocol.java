@@ -20,10 +20,12 @@ import dev.braidmq.redis.key.ExpiryCommands;
 import dev.braidmq.redis.key.KeyCommands;
 import dev.braidmq.redis.key.StringCommands;
 import dev.braidmq.redis.script.ScriptCommands;
+import dev.braidmq.redis.sentinel.Sentinel;
 import dev.braidmq.redis.server.ClientCommands;
 import dev.braidmq.redis.server.CommandInfoCommands;
 import dev.braidmq.redis.server.ConfigCommands;
 import dev.braidmq.redis.server.ConnectionCommands;
+import dev.braidmq.redis.server.ObservingCommands;
 import dev.braidmq.redis.server.PubSubCommands;
 import dev.braidmq.redis.server.ServerCommands;
 import dev.braidmq.redis.server.TransactionCommands;
@@ -38,13 +40,15 @@ import io.netty.channel.Channel;
 public final class RedisProtocol implements Protocol, AutoCloseable {
     private final RedisServer server;
 
-    public RedisProtocol(Engine engine, CommitGate gate, RedisOptions options) {
+    public RedisProtocol(Engine engine, CommitGate gate, RedisOptions options, Sentinel sentinel) {
         this.server = new RedisServer(engine, gate, options);
         CommandTable commands = server.commands;
         ConnectionCommands.addTo(commands);
         ClientCommands.addTo(commands);
         ServerCommands.addTo(commands);
         ConfigCommands.addTo(commands);
+        ObservingCommands.addTo(commands);
+        sentinel.addTo(commands);
         CommandInfoCommands.addTo(commands);
         PubSubCommands.addTo(commands);
         TransactionCommands.addTo(commands);

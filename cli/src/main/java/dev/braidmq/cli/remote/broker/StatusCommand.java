@@ -98,6 +98,15 @@ public final class StatusCommand extends RemoteCommand {
                 BacklogColumns.IN,
                 BacklogColumns.OUT,
                 Column.notes(row -> Stream.of(BacklogColumns.outlook(row))));
+        Table.print(
+                out(),
+                status.path("largest_redis_backlogs"),
+                Column.VHOST,
+                Column.text("LARGEST IN REDIS", "name"),
+                Column.text("TYPE", "type"),
+                Column.number("DB", "db"),
+                Column.number("READY", "ready"),
+                Column.number("UNACKED", "unacknowledged"));
         Table.print(out(), status.at("/space/largest"), SpaceReport.COLUMNS.toArray(Column[]::new));
         Table.print(out(), status.path("undeliverable"), UndeliverableCommand.COLUMNS.toArray(Column[]::new));
         Table.print(

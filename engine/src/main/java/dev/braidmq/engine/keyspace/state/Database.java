@@ -29,6 +29,8 @@ public final class Database {
     /** The keys that hold lists, so that operators can list them without looking through all. */
     final Set<Bytes> listKeys = new HashSet<>();
 
+    final Set<Bytes> streamKeys = new HashSet<>();
+
     ScanTable<KeyValue> keys = new ScanTable<>();
 
     Database(Keyspace keyspace, String vhost, int number) {
@@ -39,6 +41,10 @@ public final class Database {
 
     public Set<Bytes> listKeys() {
         return Collections.unmodifiableSet(listKeys);
+    }
+
+    public Set<Bytes> streamKeys() {
+        return Collections.unmodifiableSet(streamKeys);
     }
 
     public int number() {
@@ -72,6 +78,8 @@ public final class Database {
         keys.put(key, value);
         if (value instanceof ListValue) {
             listKeys.add(key);
+        } else if (value instanceof StreamValue) {
+            streamKeys.add(key);
         }
         value.charge(KEY_BYTES + (long) key.length());
     }
@@ -84,6 +92,8 @@ public final class Database {
         keys.remove(key);
         if (value instanceof ListValue) {
             listKeys.remove(key);
+        } else if (value instanceof StreamValue) {
+            streamKeys.remove(key);
         }
         value.charge(-KEY_BYTES - (long) key.length());
         return value;
@@ -116,6 +126,7 @@ public final class Database {
         keys = new ScanTable<>();
         expiries.clear();
         listKeys.clear();
+        streamKeys.clear();
     }
 
     void checkInvariants() {

@@ -17,7 +17,7 @@ import java.util.Locale;
 /** One run of a command: who sent it, its arguments, of which the name is number 0, and where its answer goes. */
 public final class Call {
     /** How much of an argument an error repeats. */
-    static final int QUOTED_BYTES = 128;
+    public static final int QUOTED_BYTES = 128;
 
     public final Client client;
     public final Command command;
@@ -58,7 +58,7 @@ public final class Call {
         return text.getBytes(ISO_8859_1);
     }
 
-    static String excerpt(byte[] bytes, int maxBytes) {
+    public static String excerpt(byte[] bytes, int maxBytes) {
         return Text.decode(bytes.length > maxBytes ? Arrays.copyOf(bytes, maxBytes) : bytes);
     }
 

@@ -6,6 +6,7 @@ import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
+import dev.braidmq.redis.stats.VhostStats;
 import dev.braidmq.redis.wire.RedisException;
 import java.util.Map;
 import java.util.Objects;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class Client {
     /** What health probes send. */
     private static final Set<String> PROBING =
-            Set.of("ping", "auth", "hello", "info", "quit", "select", "client|setinfo", "client|setname");
+            Set.of("ping", "auth", "hello", "info", "role", "quit", "select", "client|setinfo", "client|setname");
 
     public final RedisServer server;
     public final RedisConnection connection;
@@ -45,11 +46,14 @@ public final class Client {
     private @Nullable Refusal limitReached;
     private @Nullable Keys keys;
     private @Nullable VhostClients vhostClients;
+    private @Nullable String countedIn;
+    private long reportedInputBytes;
+    private long reportedOutputBytes;
 
     Client(RedisServer server, RedisConnection connection) {
         this.server = server;
         this.connection = connection;
-        this.id = ++server.connectionCount;
+        this.id = ++server.lastClientId;
         this.subscriptions = new Subscriptions(connection.memory.open());
         this.transaction = new Transaction(connection.memory.open());
     }
@@ -105,7 +109,11 @@ public final class Client {
         isInLog = false;
         keys = opened.keys();
         keys.select(database);
-        vhostClients = server.join(opened.vhostName(), this);
+        vhostClients = server.join(opened.rights().vhost(), this);
+        if (!vhostClients.vhost.equals(countedIn)) {
+            countedIn = vhostClients.vhost;
+            vhostClients.stats.connectionCount++;
+        }
         identify();
     }
 
@@ -127,6 +135,16 @@ public final class Client {
                     }
                 });
         session().identify(Peers.of("redis", connection, properties));
+    }
+
+    /** Adds what it has sent and been sent since it last did so. */
+    void reportTraffic(VhostStats stats) {
+        long inputBytes = connection.received().total();
+        long outputBytes = connection.outbox().sent().total();
+        stats.inputBytes += inputBytes - reportedInputBytes;
+        stats.outputBytes += outputBytes - reportedOutputBytes;
+        reportedInputBytes = inputBytes;
+        reportedOutputBytes = outputBytes;
     }
 
     /** Gives back all that the client holds in its vhost. */

@@ -20,6 +20,9 @@ public final class Command {
 
     public @Nullable CommandTable subcommands;
 
+    /** Small, and unlike that of any other command or subcommand. Its table gives it. */
+    int number;
+
     private final int flags;
 
     Command(String name, int arity, KeyPositions keys, Handler handler, Flag... flags) {

@@ -15,6 +15,11 @@ public final class CommandTable {
     private final @Nullable Command[] slots = new Command[SLOTS];
     private final @Nullable String[] words = new String[SLOTS];
 
+    /** The table of the commands, if this is one of subcommands. */
+    private @Nullable CommandTable parent;
+
+    private int nextNumber;
+
     /** Adds a command, or a subcommand that is named like {@code client|list}. */
     public void add(String name, int arity, KeyPositions keys, Command.Handler handler, Flag... flags) {
         Command command = new Command(name, arity, keys, handler, flags);
@@ -72,6 +77,7 @@ public final class CommandTable {
         }
         if (container.subcommands == null) {
             CommandTable table = new CommandTable();
+            table.parent = this;
             table.insert(new Command(name + "|help", 2, KeyPositions.NONE, call -> table.help(name, call)));
             container.subcommands = table;
         }
@@ -96,6 +102,7 @@ public final class CommandTable {
         words[slot] = command.word();
         slots[slot] = command;
         all.add(command);
+        command.number = (parent == null ? this : parent).nextNumber++;
     }
 
     private static int hash(byte[] name) {

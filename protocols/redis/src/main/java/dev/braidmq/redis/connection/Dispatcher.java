@@ -7,6 +7,7 @@ import dev.braidmq.engine.keyspace.NotLoaded;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.redis.stats.CommandStats;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.RespReply;
 import java.util.List;
@@ -24,6 +25,8 @@ public final class Dispatcher {
         NO_ROOM
     }
 
+    final CommandObserver observer = new CommandObserver();
+
     private final Client client;
     private final RedisConnection connection;
     private final RedisServer server;
@@ -36,6 +39,9 @@ public final class Dispatcher {
     /** Nobody knows how large a reply is that did not fit, so it waits for twice the room. */
     private int awaitedRoomBytes;
 
+    /** Whether the last attempt was answered with an error. */
+    private boolean failed;
+
     Dispatcher(Client client) {
         this.client = client;
         this.connection = client.connection;
@@ -46,11 +52,14 @@ public final class Dispatcher {
 
     /** Runs a handler, and throws whatever the engine refuses as the error that Redis would give. */
     public static void invoke(Call call) {
+        CommandStats nested = call.nested ? CommandObserver.beginNested(call) : null;
         try {
-            call.client.server.commandCount++;
             call.command.handler.run(call);
-        } catch (Refusal | KeyspaceException refusal) {
-            throw Errors.of(refusal);
+        } catch (RedisException | Refusal | KeyspaceException failure) {
+            if (nested != null) {
+                nested.failedCount++;
+            }
+            throw failure instanceof RedisException error ? error : Errors.of(failure);
         }
     }
 
@@ -71,6 +80,7 @@ public final class Dispatcher {
                 return true;
             }
         } catch (RedisException refusal) {
+            CommandObserver.rejected(client, command);
             refuse(command, refusal);
             return true;
         }
@@ -120,6 +130,7 @@ public final class Dispatcher {
             engine.abandon(e);
             throw e;
         }
+        failed = reply.isError();
         connection.send(reply);
         return Outcome.DONE;
     }
@@ -174,6 +185,7 @@ public final class Dispatcher {
             return true;
         }
         Keys keys = client.keys();
+        VhostClients vhost = client.vhostClients();
         boolean repeatable = !call.command.is(Flag.COMPOUND);
         keys.begin(repeatable);
         client.lastCommandMillis = keys.uptimeMillis();
@@ -182,7 +194,9 @@ public final class Dispatcher {
                 invoke(call);
                 return true;
             };
+            observer.begin(call, vhost);
             if (attempt(step, repeatable) == Outcome.DONE) {
+                observer.ran(call, vhost, keys.selected(), failed);
                 return true;
             }
             connection.awaitRoom();

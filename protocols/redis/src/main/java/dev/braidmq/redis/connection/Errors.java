@@ -1,6 +1,8 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.keyspace.KeyspaceException;
+import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.UnforeseenException;
@@ -41,6 +43,14 @@ public final class Errors {
 
     public static RedisException noSuchKey() {
         return RedisException.error("no such key");
+    }
+
+    /** Refuses what shows or changes something of the whole vhost, unless the client has a right on every name. */
+    public static void requireOnAll(Client client, Right right) {
+        if (!client.keys().mayOnAll(right)) {
+            Session session = client.session();
+            throw of(session.rights().refused(right, "all keys in vhost '" + session.vhostName() + "'"));
+        }
     }
 
     /** Refuses to add data at the memory cap. {@link DiskRules} does the same for the disk. */

@@ -70,6 +70,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     @Override
     protected void opened() {
         if (overLimit) {
+            server.rejectedConnectionCount++;
             closeWith("ERR max number of clients reached (--max-connections)");
         } else {
             awaitLogin();
@@ -117,6 +118,11 @@ public final class RedisConnection extends Connection implements Session.Listene
         return "Redis's " + client.lastCommand.toUpperCase(Locale.ROOT)
                 + (client.isLoggedIn() ? " by " + client.session().describeUser() : "")
                 + (client.name.isEmpty() ? "" : " named '" + Text.printable(client.name) + "'");
+    }
+
+    @Override
+    protected void requestTook(long nanos) {
+        dispatcher.observer.took(nanos);
     }
 
     @Override
@@ -179,6 +185,9 @@ public final class RedisConnection extends Connection implements Session.Listene
 
     /** Sends a reply, once all that has been done so far is committed. */
     void send(RespReply reply) {
+        if (reply.isError() && client.isLoggedIn()) {
+            client.vhostClients().stats.countError(reply.errorStart());
+        }
         if (reply.size() > 0 && !closed) {
             replies.send(reply);
         }

@@ -10,9 +10,10 @@ import java.time.Duration;
  * @param maxArgumentBytes the size of the largest value, which is cut to what keys can hold
  * @param handshakeTimeout how long a client that must log in has to do so
  * @param maxLoginBytes how much such a client may send before it has
+ * @param maxClients how many connections all protocols together may have
  */
 public record RedisOptions(
-        int maxArgumentBytes, Duration handshakeTimeout, int maxLoginBytes, ScriptLimits scriptLimits) {
+        int maxArgumentBytes, Duration handshakeTimeout, int maxLoginBytes, int maxClients, ScriptLimits scriptLimits) {
     /** The Redis whose behaviour this is. Clients choose features by it. */
     public static final String VERSION = "7.0.15";
 

@@ -1,12 +1,18 @@
 package dev.braidmq.redis.connection;
 
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.redis.lua.Scripts;
+import dev.braidmq.redis.stats.SlowLog;
+import dev.braidmq.redis.stats.VhostStats;
 import dev.braidmq.redis.wire.RespReply;
 import dev.braidmq.shares.FairShares;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** What all Redis connections share: the command table, the scripts, the memory bound and the counters. */
 public final class RedisServer {
@@ -25,10 +31,17 @@ public final class RedisServer {
     /** For what is sent to other clients while a command's reply is being built. */
     final RespReply message = new RespReply();
 
-    public long connectionCount;
-    public long commandCount;
+    /** Tells one engine's counts from those of the next, as after a restart or a change of leader. */
+    public final String runId = String.format("%040x", new BigInteger(160, ThreadLocalRandom.current()));
+
+    public long rejectedConnectionCount;
+    long lastClientId;
 
     private final Map<String, VhostClients> vhosts = new HashMap<>();
+    private final SlowLog.Total slowLogs = new SlowLog.Total();
+
+    /** An entry goes with its vhost, so a new one of the same name begins afresh. */
+    private final Map<Vhost, VhostStats> stats = new WeakHashMap<>();
 
     public RedisServer(Engine engine, CommitGate gate, RedisOptions options) {
         this.engine = engine;
@@ -38,13 +51,17 @@ public final class RedisServer {
         this.scripts = new Scripts(options.scriptLimits());
     }
 
-    VhostClients join(String vhost, Client client) {
-        VhostClients vhostClients = vhosts.computeIfAbsent(vhost, VhostClients::new);
+    VhostClients join(Vhost vhost, Client client) {
+        VhostClients vhostClients = vhosts.computeIfAbsent(
+                vhost.name(),
+                name -> new VhostClients(name, stats.computeIfAbsent(vhost, absent -> new VhostStats(slowLogs))));
         vhostClients.clients.put(client.id, client);
         return vhostClients;
     }
 
     void leave(VhostClients vhostClients, Client client) {
+        client.reportTraffic(vhostClients.stats);
+        vhostClients.monitors.remove(client);
         vhostClients.clients.remove(client.id);
         if (vhostClients.clients.isEmpty()) {
             vhosts.remove(vhostClients.vhost);

@@ -1,5 +1,6 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.redis.stats.VhostStats;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -9,8 +10,19 @@ public final class VhostClients {
     public final Map<Long, Client> clients = new LinkedHashMap<>();
     public final Subscribers channels = new Subscribers();
     public final Subscribers patterns = new Subscribers();
+    public final Monitors monitors = new Monitors();
 
-    VhostClients(String vhost) {
+    /** It outlasts the clients. */
+    public final VhostStats stats;
+
+    VhostClients(String vhost, VhostStats stats) {
         this.vhost = vhost;
+        this.stats = stats;
+    }
+
+    /** Returns the statistics, with the traffic of every client up to now. */
+    public VhostStats currentStats() {
+        clients.values().forEach(client -> client.reportTraffic(stats));
+        return stats;
     }
 }

@@ -189,7 +189,8 @@ public final class ClientCommands {
         long ageSeconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - client.connectNanos);
         long idleSeconds = Math.max(0, Math.min(ageSeconds, (uptimeMillis - client.lastCommandMillis) / 1000));
         Transaction transaction = client.transaction;
-        String flags = (client.subscriptions.count() > 0 ? "P" : "")
+        String flags = (client.vhostClients().monitors.contains(client) ? "O" : "")
+                + (client.subscriptions.count() > 0 ? "P" : "")
                 + (transaction.isOpen() ? "x" : "")
                 + (client.blocked != null ? "b" : "");
         return "id=" + client.id

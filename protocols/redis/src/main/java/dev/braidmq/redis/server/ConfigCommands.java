@@ -13,7 +13,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** CONFIG, which tells clients how Braid behaves in the terms of Redis's settings, and changes nothing. */
+/** CONFIG, which tells clients how Braid behaves in the terms of Redis's settings, and changes little. */
 public final class ConfigCommands {
     /** These choose among Redis's encodings in memory, which Braid does not have. The values are Redis's defaults. */
     private static final Map<String, String> TUNING = Map.ofEntries(
@@ -61,11 +61,12 @@ public final class ConfigCommands {
         Map<String, String> parameters = parameters(call);
         for (int i = 2; i < call.count(); i += 2) {
             boolean isSoAlready = call.word(i + 1).equals(parameters.get(call.word(i)));
-            if (!isSoAlready && !TUNING.containsKey(call.word(i))) {
+            if (!isSoAlready && !SlowLogSettings.has(call.word(i)) && !TUNING.containsKey(call.word(i))) {
                 throw RedisException.error("CONFIG SET failed (possibly related to argument '" + call.quote(i)
                         + "') - Braid is configured when it starts; see braid serve --help");
             }
         }
+        SlowLogSettings.prepare(call).run();
         call.reply.ok();
     }
 
@@ -74,12 +75,15 @@ public final class ConfigCommands {
         parameters.put("appendfsync", call.client.server.engine.syncsEachCommit() ? "always" : "everysec");
         parameters.put("appendonly", "yes");
         parameters.put("databases", String.valueOf(Keyspace.DATABASES));
+        parameters.put("latency-monitor-threshold", "0");
+        parameters.put("maxclients", String.valueOf(call.client.server.options.maxClients()));
         parameters.put("maxmemory", String.valueOf(call.keys().maxMemoryBytes()));
         parameters.put("maxmemory-policy", "noeviction");
         parameters.put("notify-keyspace-events", "");
         parameters.put("proto-max-bulk-len", String.valueOf(call.client.server.options.maxArgumentBytes()));
         parameters.put("save", "");
         parameters.put("timeout", "0");
+        SlowLogSettings.addTo(parameters, call);
         return parameters;
     }
 }

@@ -5,6 +5,8 @@ import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
 import dev.braidmq.redis.connection.RedisOptions;
 import dev.braidmq.redis.connection.RedisServer;
+import dev.braidmq.redis.stats.CommandStats;
+import dev.braidmq.redis.stats.VhostStats;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -27,19 +29,24 @@ final class Info {
     private String write() {
         RedisServer server = call.client.server;
         Keys keys = call.keys();
+        VhostStats stats = call.client.vhostClients().stats;
         if (section("Server")) {
             long uptimeSeconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - server.startNanos);
             field("redis_version", RedisOptions.VERSION);
             field("server_name", "braid");
             field("redis_mode", "standalone");
             field("arch_bits", 64);
+            field("process_id", ProcessHandle.current().pid());
+            field("run_id", server.runId);
             field("tcp_port", call.client.connection.localPort());
+            field("server_time_usec", keys.nowMillis() * 1000);
             field("uptime_in_seconds", uptimeSeconds);
             field("uptime_in_days", TimeUnit.SECONDS.toDays(uptimeSeconds));
         }
         if (section("Clients")) {
             Collection<Client> clients = call.client.vhostClients().clients.values();
             field("connected_clients", clients.size());
+            field("maxclients", server.options.maxClients());
             field(
                     "blocked_clients",
                     clients.stream().filter(client -> client.blocked != null).count());
@@ -56,8 +63,8 @@ final class Info {
             field("aof_rewrite_in_progress", 0);
         }
         if (section("Stats")) {
-            field("total_connections_received", server.connectionCount);
-            field("total_commands_processed", server.commandCount);
+            totals(call.client.vhostClients().currentStats());
+            field("rejected_connections", server.rejectedConnectionCount);
             field("evicted_keys", 0);
             field("pubsub_channels", call.client.vhostClients().channels.names().size());
             field("pubsub_patterns", call.client.vhostClients().patterns.names().size());
@@ -65,6 +72,12 @@ final class Info {
         if (section("Replication")) {
             field("role", "master");
             field("connected_slaves", 0);
+        }
+        if (section("Commandstats", false)) {
+            stats.commands().forEach(this::command);
+        }
+        if (section("Errorstats")) {
+            stats.errors().forEach((code, count) -> field("errorstat_" + code, "count=" + count));
         }
         if (section("Cluster")) {
             field("cluster_enabled", 0);
@@ -81,12 +94,46 @@ final class Info {
         return text.toString();
     }
 
-    /** Begins a section if it was asked for. */
+    private void totals(VhostStats stats) {
+        field("total_connections_received", stats.connectionCount);
+        field(
+                "total_commands_processed",
+                stats.commands().stream()
+                        .mapToLong(command -> command.callCount)
+                        .sum());
+        field("total_net_input_bytes", stats.inputBytes);
+        field("total_net_output_bytes", stats.outputBytes);
+        field(
+                "total_error_replies",
+                stats.errors().values().stream().mapToLong(count -> count).sum());
+    }
+
+    private void command(CommandStats stats) {
+        field(
+                "cmdstat_" + stats.name,
+                String.format(
+                        Locale.ROOT,
+                        "calls=%d,usec=%d,usec_per_call=%.2f,rejected_calls=%d,failed_calls=%d",
+                        stats.callCount,
+                        stats.totalMicros(),
+                        stats.meanMicros(),
+                        stats.rejectedCount,
+                        stats.failedCount));
+    }
+
     private boolean section(String title) {
+        return section(title, true);
+    }
+
+    /** Begins a section if it was asked for. */
+    private boolean section(String title, boolean isDefault) {
         String name = title.toLowerCase(Locale.ROOT);
-        boolean wanted = call.count() == 1;
+        boolean wanted = isDefault && call.count() == 1;
         for (int i = 1; i < call.count(); i++) {
-            wanted |= call.is(i, name) || call.is(i, "all") || call.is(i, "default") || call.is(i, "everything");
+            wanted |= call.is(i, name)
+                    || call.is(i, "all")
+                    || (isDefault && call.is(i, "default"))
+                    || call.is(i, "everything");
         }
         if (wanted) {
             text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");

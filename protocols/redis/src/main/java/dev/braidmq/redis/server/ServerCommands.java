@@ -19,6 +19,7 @@ public final class ServerCommands {
 
     public static void addTo(CommandTable table) {
         table.add("info", -1, NONE, call -> call.reply.verbatim(Info.of(call)));
+        table.add("role", 1, NONE, ServerCommands::role, NO_SCRIPT);
         table.add("time", 1, NONE, ServerCommands::time);
         table.add("select", 2, NONE, ServerCommands::select);
         table.add("dbsize", 1, NONE, call -> call.reply.integer(call.keys().size()), READ);
@@ -47,6 +48,14 @@ public final class ServerCommands {
         } finally {
             keys.select(selected);
         }
+    }
+
+    /** Every node serves as the leader does, and none is a replica that a client could read from. */
+    private static void role(Call call) {
+        call.reply.array(3);
+        call.reply.bulk("master");
+        call.reply.integer(0);
+        call.reply.array(0);
     }
 
     private static void time(Call call) {

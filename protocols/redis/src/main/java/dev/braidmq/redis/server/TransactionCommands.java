@@ -136,6 +136,7 @@ public final class TransactionCommands {
             } catch (RedisException error) {
                 reply.truncate(mark);
                 reply.error(error.text());
+                client.vhostClients().stats.countError(error.text());
                 mayWrite &= !(error instanceof UnforeseenException);
             }
         }

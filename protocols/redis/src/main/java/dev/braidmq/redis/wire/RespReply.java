@@ -3,6 +3,7 @@ package dev.braidmq.redis.wire;
 import dev.braidmq.engine.value.Text;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /**
@@ -56,6 +57,16 @@ public final class RespReply implements Reply {
 
     public int size() {
         return size;
+    }
+
+    /** Whether the whole reply is an error. */
+    public boolean isError() {
+        return size > 0 && bytes[0] == '-';
+    }
+
+    /** Returns enough of that error to hold its code. */
+    public String errorStart() {
+        return new String(bytes, 1, Math.min(size - 1, 64), StandardCharsets.ISO_8859_1);
     }
 
     /** Takes back all that was written since the reply had this size. */

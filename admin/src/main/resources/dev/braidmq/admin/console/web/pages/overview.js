@@ -64,7 +64,8 @@ const withUnits = (problem) =>
   problem.replace(/(\d+) bytes free and needs (\d+)/, (_, free, needed) => `${bytes(Number(free))} free and needs ${bytes(Number(needed))}`);
 
 /** @param {Status} status */
-const isEmpty = ({ counts, protocols }) => counts.queues + counts.topics + counts.lists === 0 && protocols.every((one) => one.published.total === 0);
+const isEmpty = ({ counts, messages, protocols }) =>
+  counts.queues + counts.topics + messages.ready + messages.unacknowledged === 0 && protocols.every((one) => one.published.total === 0);
 
 /** @param {Status} status */
 function summaryOf({ counts, messages, protocols }) {
@@ -163,6 +164,7 @@ function Charts({ status, history }) {
     { column: 'ready', label: 'Ready', colour: 'first' },
     { column: 'unacknowledged', label: 'With consumers', colour: 'second' },
     { column: 'in_lists', label: 'In lists', colour: 'redis' },
+    { column: 'in_redis_streams', label: 'In Redis streams', colour: 'third' },
   ];
   return html`
     <div class="columns">
