@@ -129,7 +129,7 @@ final class Structs {
     private static void write(Encoded out, StructFormat format, long bits) {
         byte[] bytes = new byte[format.size()];
         for (int i = 0; i < Math.min(bytes.length, Long.BYTES); i++) {
-            bytes[format.placeOf(i)] = (byte) (bits >>> 8 * i);
+            bytes[format.placeOf(i)] = (byte) (bits >>> (8 * i));
         }
         out.write(bytes, 0, bytes.length);
     }
@@ -137,7 +137,7 @@ final class Structs {
     private static long bits(StructFormat format, ByteBuffer data, int at) {
         long bits = 0;
         for (int i = 0; i < Math.min(format.size(), Long.BYTES); i++) {
-            bits |= (data.get(at + format.placeOf(i)) & 0xFFL) << 8 * i;
+            bits |= (data.get(at + format.placeOf(i)) & 0xFFL) << (8 * i);
         }
         return bits;
     }
