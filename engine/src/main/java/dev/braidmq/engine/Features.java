@@ -244,7 +244,10 @@ final class Features {
 
         // Keys and links.
         KeyspaceManager.Limits keyLimits = new KeyspaceManager.Limits(
-                options.keyspaceBytes(), options.heap().listBytes(), options.partBytes(), options.store().tailEntries() / 4);
+                options.keyspaceBytes(),
+                options.heap().listBytes(),
+                options.partBytes(),
+                options.store().tailEntries() / 4);
         keyspace = new KeyspaceManager(
                 scheduler,
                 recorder,

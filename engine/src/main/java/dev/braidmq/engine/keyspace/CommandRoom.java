@@ -31,11 +31,17 @@ final class CommandRoom {
     /** Refuses unless there is room for a record for each of some members. */
     void requireToLog(Database database, Bytes key, Collection<Bytes> members) {
         long eachBytes = RECORD_BYTES + 3L * database.vhost().length() + key.length();
-        requireToLog(members.stream().mapToLong(member -> eachBytes + member.length()).sum());
+        requireToLog(members.stream()
+                .mapToLong(member -> eachBytes + member.length())
+                .sum());
     }
 
     void requireToGrow() {
         manager.disk.requireRoomToGrow();
+        requireUnclogged();
+    }
+
+    void requireUnclogged() {
         if (manager.keyspace.isClogged()) {
             throw new KeyspaceException(
                     KeyspaceException.Kind.UNREADABLE,

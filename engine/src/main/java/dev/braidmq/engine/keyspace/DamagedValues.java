@@ -122,7 +122,8 @@ public final class DamagedValues {
         /** Visits up to so many keys or fields, and returns whether any may be left. */
         public boolean visit(int count) {
             while (!databases.isEmpty()
-                    && ((hasLastPage && keys.isEmpty()) || databases.element().totals().loggedBytes() == 0)) {
+                    && ((hasLastPage && keys.isEmpty())
+                            || databases.element().totals().loggedBytes() == 0)) {
                 databases.remove();
                 keys.clear();
                 cursor = 0;

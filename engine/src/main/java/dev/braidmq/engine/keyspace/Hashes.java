@@ -39,8 +39,7 @@ public final class Hashes extends MemberOperations {
     /** Returns whether the field is new. */
     public boolean set(Bytes key, Bytes field, byte[] value) {
         KeyAccess.requireName(field, Keys.MAX_MEMBER_BYTES, "field");
-        boolean isNew =
-                valueIn(keys.open(key, KeyType.HASH, Members.OfHash.class), field) == null;
+        boolean isNew = valueIn(keys.open(key, KeyType.HASH, Members.OfHash.class), field) == null;
         Payload stored = keys.store(value, Strings.MAX_INLINE_BYTES);
         keys.edit(key, new MemberEdits.FieldsSet(List.of(new ScanTable.Slot<>(field, stored, 0))));
         return isNew;

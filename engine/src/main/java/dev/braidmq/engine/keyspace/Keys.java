@@ -324,7 +324,8 @@ public final class Keys implements AutoCloseable {
     /** Returns a key by chance, or null if some tries have found none that the client may know of. */
     public @Nullable Bytes random() {
         for (int tries = 0; tries < 100 && size() > 0; tries++) {
-            Bytes key = KeyspaceException.reading(() -> access.database().order().random(manager.random));
+            Bytes key =
+                    KeyspaceException.reading(() -> access.database().order().random(manager.random));
             if (key != null && mayKnowOf(key) && access.find(key, KeyValue.class) != null) {
                 return key;
             }
@@ -357,6 +358,17 @@ public final class Keys implements AutoCloseable {
     /** Refuses a key that the client could not make. */
     public void requireMayMake(Bytes key) {
         access.requireMayMake(key);
+    }
+
+    /** Returns why a key cannot be added to now, such as damage or a list's length, or null. */
+    public @Nullable String whyCannotGrow(Bytes key) {
+        try {
+            access.room.requireUnclogged();
+            access.room.requireToGrow(access.find(key, KeyValue.class));
+            return null;
+        } catch (KeyspaceException e) {
+            return e.text();
+        }
     }
 
     public void require(Right right, Bytes key) {

@@ -42,13 +42,17 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
 
     public final @Nullable Bytes random(Bytes key) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? null : KeyspaceException.reading(() -> members.table().random(keys.manager.random));
+        return members == null
+                ? null
+                : KeyspaceException.reading(() -> members.table().random(keys.manager.random));
     }
 
     /** Returns up to so many more names. A cursor of 0 starts a scan. */
     public final Scan scan(Bytes key, long cursor, int count) {
         Members<?> members = keys.toRead(key, kind);
-        return members == null ? Scan.NOTHING : KeyspaceException.reading(() -> members.table().scan(cursor, count));
+        return members == null
+                ? Scan.NOTHING
+                : KeyspaceException.reading(() -> members.table().scan(cursor, count));
     }
 
     /** Returns whether it was there. */
@@ -62,7 +66,9 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
     }
 
     static <V> @Nullable V valueIn(@Nullable Members<V> members, Bytes name) {
-        return members == null ? null : KeyspaceException.reading(() -> members.table().get(name));
+        return members == null
+                ? null
+                : KeyspaceException.reading(() -> members.table().get(name));
     }
 
     private boolean remove(Bytes key, Bytes name, Right right) {

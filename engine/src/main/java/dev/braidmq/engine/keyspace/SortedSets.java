@@ -62,8 +62,7 @@ public final class SortedSets extends MemberOperations {
     public @Nullable Scored put(Bytes key, Bytes member, double score) {
         KeyAccess.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
         Edit edit = new MemberEdits.ScoresSet(List.of(MemberEdits.ScoresSet.slotOf(member, score)));
-        Scored old =
-                valueIn(keys.open(key, KeyType.ZSET, Members.OfSortedSet.class), member);
+        Scored old = valueIn(keys.open(key, KeyType.ZSET, Members.OfSortedSet.class), member);
         if (old == null || old.score() != score) {
             keys.edit(key, edit);
         }

@@ -33,7 +33,8 @@ final class StreamViews {
             ready += countAfter(stream, group.lastId(), group.entriesRead());
             pending += group.pending().size();
         }
-        return new StreamView(named.database().vhost(), named.database().number(), named.key().toString(), ready, pending);
+        return new StreamView(
+                named.database().vhost(), named.database().number(), named.key().toString(), ready, pending);
     }
 
     /**

@@ -47,9 +47,13 @@ public final class Watches {
         }
     }
 
-    /** Whether a watched key has changed or expired. */
+    /** Whether a watched key has changed or expired, or cannot be read. */
     public boolean isBroken() {
-        watched.forEach(one -> keys.manager.find(one.database, one.key, keys.nowMillis()));
+        try {
+            watched.forEach(one -> keys.manager.find(one.database, one.key, keys.nowMillis()));
+        } catch (KeyspaceException unreadable) {
+            broken = true;
+        }
         return broken;
     }
 

@@ -138,6 +138,10 @@ public final class LinkSender {
             keys.begin(false);
         }
         keys.select(destination.database());
+        String obstacle = keys.whyCannotGrow(Bytes.of(destination.name()));
+        if (obstacle != null) {
+            return obstacle;
+        }
         KeyType type = keys.type(Bytes.of(destination.name()));
         if (type != null && type != KeyType.LIST) {
             return destination + " is a " + type.label();

@@ -42,7 +42,7 @@ public final class Node {
             AccessOptions access,
             List<Supplier<ExtraFeature>> extras,
             HeapPlan heap,
- long keyCacheBytes) {
+            long keyCacheBytes) {
         public Options(StoreOptions store, int partBytes, AccessOptions access, List<Supplier<ExtraFeature>> extras) {
             this(store, partBytes, access, extras, HeapPlan.of(1L << 30), KEYSPACE_BYTES);
         }

@@ -95,9 +95,12 @@ class PagedKeysTest {
                 SortedSets sets = keys.sortedSets();
                 assertThat(sets.rank(KEY, scored.member())).isEqualTo(rank);
                 assertThat(sets.range(KEY, rank, rank + 1)).containsExactly(scored);
-                assertThat(sets.countLeading(KEY, other -> other.isBefore(scored))).isEqualTo(rank);
+                assertThat(sets.countLeading(KEY, other -> other.isBefore(scored)))
+                        .isEqualTo(rank);
                 assertThat(sets.countBelow(KEY, scored.score(), true))
-                        .isEqualTo(sorted.stream().filter(other -> other.score() <= scored.score()).count());
+                        .isEqualTo(sorted.stream()
+                                .filter(other -> other.score() <= scored.score())
+                                .count());
             });
         }
     }
@@ -129,7 +132,8 @@ class PagedKeysTest {
             crash();
         }
 
-        List<Bytes> stayed = IntStream.range(0, 500).mapToObj(i -> name("set", i)).toList();
+        List<Bytes> stayed =
+                IntStream.range(0, 500).mapToObj(i -> name("set", i)).toList();
         assertThat(cursors).containsOnly(0);
         assertThat(metMembers).containsExactlyInAnyOrderElementsOf(stayed);
         assertThat(metKeys).hasSize(501).containsAll(stayed).contains(KEY);
@@ -215,6 +219,8 @@ class PagedKeysTest {
                 .isInstanceOf(KeyspaceException.class)
                 .hasMessageContaining("pages-");
         assertThatThrownBy(() -> run(keys -> keys.remove(name("job", 500)))).isInstanceOf(KeyspaceException.class);
+        String obstacle = run(keys -> keys.whyCannotGrow(name("job", 500)));
+        assertThat(obstacle).contains("pages-");
         each(400, (keys, i) -> keys.strings().set(name("job", i), bytes("changed", i), false));
         broker.run(TestBroker.RECLAIM_MILLIS);
         assertThat(broker.engine().problems()).isNotEmpty();
@@ -222,7 +228,8 @@ class PagedKeysTest {
 
         List<String> findings = salvage();
         assertThat(findings).anyMatch(line -> line.contains("lost: key 'job500;' in database 0"));
-        long lostCount = findings.stream().filter(line -> line.startsWith("lost: key")).count();
+        long lostCount =
+                findings.stream().filter(line -> line.startsWith("lost: key")).count();
         assertThat(run(Keys::size)).isEqualTo(1000 - lostCount).isGreaterThan(950);
         byte[] changed = run(keys -> keys.strings().get(name("job", 7)));
         assertThat(changed).isEqualTo(bytes("changed", 7));
@@ -242,8 +249,10 @@ class PagedKeysTest {
         broker.stop();
         broker.start();
 
-        each(20, (keys, i) -> assertThat(keys.lists().range(name("list0;late", i), 0, 9))
-                .containsExactly(bytes("z".repeat(300), i)));
+        each(
+                20,
+                (keys, i) -> assertThat(keys.lists().range(name("list0;late", i), 0, 9))
+                        .containsExactly(bytes("z".repeat(300), i)));
         broker.stop();
         salvage();
         assertThat(broker.engine().catalog().lists(List.of("/")).size()).isEqualTo(1021);
@@ -262,7 +271,9 @@ class PagedKeysTest {
 
         salvage();
         List<Scored> left = run(keys -> keys.sortedSets().range(KEY, 0, 1000));
-        assertThat(left).hasSizeBetween(850, 900).allMatch(one -> one.member().equals(name("<member>", (int) one.score())));
+        assertThat(left)
+                .hasSizeBetween(850, 900)
+                .allMatch(one -> one.member().equals(name("<member>", (int) one.score())));
     }
 
     private void stopAndDamage(String text) throws IOException {

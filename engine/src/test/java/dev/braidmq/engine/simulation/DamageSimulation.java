@@ -97,7 +97,9 @@ final class DamageSimulation {
                 0,
                 world.options.store().segmentBytes(),
                 world.options.store().tailEntries());
-        this.broker = new TestBroker(disk, new Node.Options(store, world.options.partBytes(), false).withKeyCache(world.options.keyCacheBytes()));
+        this.broker = new TestBroker(
+                disk,
+                new Node.Options(store, world.options.partBytes(), false).withKeyCache(world.options.keyCacheBytes()));
         Stream.of(Outlet.values()).forEach(outlet -> owed.put(outlet, new TreeSet<>()));
     }
 

@@ -1,9 +1,9 @@
 package dev.braidmq.engine.keyspace.data;
 
-import dev.braidmq.store.log.Held;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.log.BlobRef;
+import dev.braidmq.store.log.Held;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.Consumer;

@@ -151,7 +151,8 @@ public final class KeyPages {
             }
             drop(from, home.to());
         } catch (UnreadablePageException damaged) {
-            // The store has reported it. Any extent that is left may be another database's, so salvage must sort them out.
+            // The store has reported it. Any extent that is left may be another database's, so salvage must sort them
+            // out.
         }
     }
 
@@ -179,7 +180,9 @@ public final class KeyPages {
     public long countOthers(Collection<Long> databaseIds, Collection<Extent> extents) {
         return count(Prefix.DATABASES)
                 + count(Prefix.EXTENTS)
-                - databaseIds.stream().mapToLong(id -> count(Prefix.DATABASES.then(id))).sum()
+                - databaseIds.stream()
+                        .mapToLong(id -> count(Prefix.DATABASES.then(id)))
+                        .sum()
                 - extents.stream().mapToLong(extent -> count(extent.prefix())).sum();
     }
 

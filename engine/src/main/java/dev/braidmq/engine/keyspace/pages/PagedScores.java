@@ -25,7 +25,8 @@ public final class PagedScores implements Ranking {
     /** The score -0 sorts as 0 does, so only the entry's value tells them apart. */
     @Applies
     public void add(Scored scored) {
-        pages.map().put(keyOf(scored), Double.compare(scored.score(), -0.0) == 0 ? new byte[] {1} : Bytes.EMPTY.array());
+        pages.map()
+                .put(keyOf(scored), Double.compare(scored.score(), -0.0) == 0 ? new byte[] {1} : Bytes.EMPTY.array());
     }
 
     @Applies
@@ -71,7 +72,8 @@ public final class PagedScores implements Ranking {
 
     private byte[] keyOf(Scored scored) {
         long bits = Double.doubleToLongBits(scored.score() + 0.0);
-        return ByteBuffer.allocate(prefix.from().length + Long.BYTES + scored.member().length())
+        return ByteBuffer.allocate(
+                        prefix.from().length + Long.BYTES + scored.member().length())
                 .put(prefix.from())
                 .putLong(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE)
                 .put(scored.member().array())

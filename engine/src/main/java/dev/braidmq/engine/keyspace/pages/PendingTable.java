@@ -159,7 +159,8 @@ public final class PendingTable {
             if (known == 0) {
                 consumers.add(Bytes.read(in));
             }
-            put(new PendingEntry(id, consumers.get((known == 0 ? consumers.size() : known) - 1), in.number(), in.number()));
+            put(new PendingEntry(
+                    id, consumers.get((known == 0 ? consumers.size() : known) - 1), in.number(), in.number()));
         }
     }
 

@@ -37,7 +37,10 @@ public final class Chunk {
         }
 
         void writeTo(FieldWriter out, boolean withLinkedBytes) {
-            lastId.writeTo(out.number(blob.address()).number(blob.sizeBytes()).number(from).number(to));
+            lastId.writeTo(out.number(blob.address())
+                    .number(blob.sizeBytes())
+                    .number(from)
+                    .number(to));
             if (withLinkedBytes) {
                 out.number(linkedBytes);
             }

@@ -202,7 +202,10 @@ public abstract sealed class ChunkedList extends KeyValue permits ListValue, Str
                 "the logged bytes are those of the chunks",
                 subject);
         Invariants.require(
-                residentItems == chunks.stream().mapToLong(chunk -> chunk.resident.size()).sum(),
+                residentItems
+                        == chunks.stream()
+                                .mapToLong(chunk -> chunk.resident.size())
+                                .sum(),
                 "the items counted are those in memory",
                 subject);
         Invariants.require(size == index, "the length is the count of the items in the chunks", subject);

@@ -178,7 +178,8 @@ final class KeyCache {
         Supplier<String> subject = () -> "the cache of keys";
         Invariants.require(all.size() == linkedCount + stuck.size(), "each key can be evicted", subject);
         Invariants.require(
-                residentBytes == all.stream().mapToLong(KeyCache::residentBytesOf).sum(),
+                residentBytes
+                        == all.stream().mapToLong(KeyCache::residentBytesOf).sum(),
                 "the memory counted is what the keys take",
                 subject);
         Invariants.require(
@@ -186,8 +187,7 @@ final class KeyCache {
                         && all.stream().allMatch(key -> key.isIndexed() || key.isStuck || dirty.contains(key)),
                 "a key is dirty until it is filed",
                 subject);
-        Invariants.require(
-                residentBytes <= limitBytes || linkedCount <= KEPT_COUNT, "it keeps to its limit", subject);
+        Invariants.require(residentBytes <= limitBytes || linkedCount <= KEPT_COUNT, "it keeps to its limit", subject);
     }
 
     private void admit(CachedKey key) {

@@ -85,7 +85,8 @@ final class KeyFiler {
 
     /** Returns all that is known of a key that cannot be filed. */
     CheckpointEdits.Unfiled imageOf(CachedKey key) {
-        FieldWriter out = pages.writer().number(key.serial).number(key.filedSerial).flag(key.isNameFiled);
+        FieldWriter out =
+                pages.writer().number(key.serial).number(key.filedSerial).flag(key.isNameFiled);
         out.number(key.filedExpiresMillis).number(key.filedMarks).flag(key.value != null);
         if (key.value != null) {
             encode(key.name, key.value, out);

@@ -111,7 +111,9 @@ public final class KeyOrder {
         while (!unfiled.isEmpty() && unfiled.first().expiresMillis() < nowMillis && mayStep.getAsBoolean()) {
             remover.accept(unfiled.first().name());
         }
-        long[] nextMillis = {unfiled.isEmpty() ? Long.MAX_VALUE : unfiled.first().expiresMillis()};
+        long[] nextMillis = {
+            unfiled.isEmpty() ? Long.MAX_VALUE : unfiled.first().expiresMillis()
+        };
         pages.visitReadable(expiries, entry -> {
             long millis = expiries.numberIn(entry.key());
             Bytes name = Bytes.of(entry.value());

@@ -81,7 +81,9 @@ public final class KeySalvage {
             report.accept(unnamedCount + (unnamedCount == 1 ? " key" : " keys") + " of unknown name" + where(database));
         }
         KeyTotals totals = new KeyTotals();
-        for (PagedCursor entry = map.descending(ranges.values().from(), ranges.values().to()); entry.next(); ) {
+        for (PagedCursor entry =
+                        map.descending(ranges.values().from(), ranges.values().to());
+                entry.next(); ) {
             Bytes name = Bytes.read(KeyPages.reader(entry.value()));
             long serial = ranges.values().numberIn(entry.key());
             pages.writer().number(serial);
@@ -180,7 +182,8 @@ public final class KeySalvage {
             do {
                 Scan page = hash.table().scan(cursor, PAGE_COUNT);
                 for (Bytes field : page.names()) {
-                    if (!areSound(Objects.requireNonNull(hash.table().get(field)).parts())) {
+                    if (!areSound(
+                            Objects.requireNonNull(hash.table().get(field)).parts())) {
                         hash.remove(field);
                         lost++;
                     }

@@ -29,9 +29,7 @@ final class KeyspaceCheck {
         KeyTotals all = new KeyTotals();
         databases.forEach(database -> all.add(database.totals, 1));
         Invariants.require(
-                all.figures().equals(keyspace.totals.figures()),
-                "the totals are those of the databases",
-                subject);
+                all.figures().equals(keyspace.totals.figures()), "the totals are those of the databases", subject);
         KeyspaceCheck check = new KeyspaceCheck(keyspace);
         try {
             List<Long> ids = new ArrayList<>();

@@ -359,10 +359,15 @@ public abstract sealed class Members<V> extends KeyValue {
         void checkInvariants(Supplier<String> subject) {
             super.checkInvariants(subject);
             int[] rank = {0};
-            byScore().visit(0, Integer.MAX_VALUE, scored -> Invariants.require(
-                    scored.equals(table().get(scored.member())) && byScore().countBefore(scored) == rank[0]++,
-                    "the index has the members in the order of their scores",
-                    subject));
+            byScore()
+                    .visit(
+                            0,
+                            Integer.MAX_VALUE,
+                            scored -> Invariants.require(
+                                    scored.equals(table().get(scored.member()))
+                                            && byScore().countBefore(scored) == rank[0]++,
+                                    "the index has the members in the order of their scores",
+                                    subject));
             Invariants.require(rank[0] == table().size(), "the index has every member", subject);
         }
 
@@ -420,7 +425,11 @@ public abstract sealed class Members<V> extends KeyValue {
         @Applies
         @Override
         void dropStrays() {
-            byScore().visit(0, Integer.MAX_VALUE, scored -> unrank(scored.equals(table().get(scored.member())) ? null : scored));
+            byScore()
+                    .visit(
+                            0,
+                            Integer.MAX_VALUE,
+                            scored -> unrank(scored.equals(table().get(scored.member())) ? null : scored));
         }
 
         @Applies

@@ -66,7 +66,8 @@ final class ScoreIndex implements Ranking {
                 start += blocks.get(i++).size()) {
             List<Scored> block = blocks.get(i);
             if (start + block.size() > from) {
-                block.subList(Math.max(0, from - start), Math.min(block.size(), to - start)).forEach(visitor);
+                block.subList(Math.max(0, from - start), Math.min(block.size(), to - start))
+                        .forEach(visitor);
             }
         }
     }

@@ -57,8 +57,8 @@ public final class StreamSteps {
             stream.lastReadId = group.lastId().millis();
             groups.pending(STREAM, group.name(), null)
                     .from(StreamId.MIN, Long.MAX_VALUE)
-                    .forEach(pending ->
-                            stream.pending.put(pending.id().millis(), pending.consumer().toString()));
+                    .forEach(pending -> stream.pending.put(
+                            pending.id().millis(), pending.consumer().toString()));
         }
         return stream;
     }

@@ -55,7 +55,7 @@ public final class World {
         StoreOptions store = new StoreOptions(
                 random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
         this.options = new Node.Options(store, segmentBytes / 16, false)
-.withKeyCache(KEY_CACHE_BYTES.get(Math.floorMod(seed, KEY_CACHE_BYTES.size())));
+                .withKeyCache(KEY_CACHE_BYTES.get(Math.floorMod(seed, KEY_CACHE_BYTES.size())));
         this.usualBodyBytes = options.partBytes() / pick(List.of(1, 1, 2, 8));
         for (int i = 0; i < 4; i++) {
             plans.add(Plan.randomQueue("q" + i, random));

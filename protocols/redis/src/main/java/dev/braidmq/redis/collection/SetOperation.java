@@ -53,8 +53,11 @@ enum SetOperation {
         }
         if (this == UNION) {
             Keys keys = sources.get(0).keys;
-            keys.requireRoomToHold(
-                    sources.stream().map(Source::key).distinct().mapToLong(keys::memoryBytes).sum());
+            keys.requireRoomToHold(sources.stream()
+                    .map(Source::key)
+                    .distinct()
+                    .mapToLong(keys::memoryBytes)
+                    .sum());
         }
         Map<Bytes, Double> result = new LinkedHashMap<>();
         for (int i = 0; i < sources.size(); i++) {

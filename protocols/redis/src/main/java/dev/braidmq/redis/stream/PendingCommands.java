@@ -82,9 +82,8 @@ public final class PendingCommands {
         long count = Math.max(0, call.integer(at + 2));
         StreamId first = StreamEntries.start(call, at);
         StreamId last = StreamEntries.end(call, at + 1);
-        List<PendingEntry> found =
-                requirePending(call, at + 3 < call.count() ? call.key(at + 3) : null)
-                        .range(first, last, count, pending -> isIdle(call, pending, minIdleMillis));
+        List<PendingEntry> found = requirePending(call, at + 3 < call.count() ? call.key(at + 3) : null)
+                .range(first, last, count, pending -> isIdle(call, pending, minIdleMillis));
         call.reply.array(found.size());
         for (PendingEntry pending : found) {
             call.reply.array(4);

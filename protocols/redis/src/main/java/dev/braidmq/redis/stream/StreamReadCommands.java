@@ -120,9 +120,7 @@ public final class StreamReadCommands {
     private @Nullable Found find(Bytes key, StreamId after, long maxCount) {
         if (inGroup && !after.equals(StreamId.MAX)) {
             return new Found(
-                    key,
-                    List.of(),
-                    groups.pending(key, group(), consumer()).from(after.next(), maxCount));
+                    key, List.of(), groups.pending(key, group(), consumer()).from(after.next(), maxCount));
         }
         List<Streams.Entry> entries =
                 inGroup ? groups.upcoming(key, group(), maxCount) : streams.after(key, after, maxCount);
