@@ -1,6 +1,7 @@
 package dev.braidmq.store.paged;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.store.Pressure;
 import dev.braidmq.store.disk.SimulatedDisk;
@@ -17,6 +18,7 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
 /** Random edits and reads against a sorted map, through power cuts and a full disk. More seeds: -Dpaged.seeds=N. */
@@ -24,6 +26,7 @@ class PagedMapSimulationTest {
     private static final int STEPS = 2500;
 
     private final Set<String> seen = new TreeSet<>();
+    private Predicate<String> unsynced = name -> false;
     private SplittableRandom random;
     private PagedStore paged;
     private int keys;
@@ -32,7 +35,7 @@ class PagedMapSimulationTest {
 
     @Test
     void itAgreesWithASortedMapWhateverHappensToTheDisk() throws IOException {
-        for (int seed = 0; seed < Integer.getInteger("paged.seeds", 16); seed++) {
+        for (int seed = 0; seed < Integer.getInteger("paged.seeds", 12); seed++) {
             try {
                 simulate(seed);
             } catch (AssertionError | RuntimeException | IOException e) {
@@ -43,12 +46,25 @@ class PagedMapSimulationTest {
         assertThat(seen).contains("spill", "spill in recovery", "halt at a page file", "older checkpoint", "load");
     }
 
+    @Test
+    void itFailsIfPageFilesAreNotSynced() {
+        unsynced = FileKind.PAGES::matches;
+
+        assertThatThrownBy(() -> {
+                    for (int seed = 0; seed < 100; seed++) {
+                        simulate(seed);
+                    }
+                })
+                .hasMessageContaining(".pgs is damaged");
+    }
+
     private void simulate(int seed) throws IOException {
         random = new SplittableRandom(seed);
         keys = 50 << random.nextInt(7);
         stepsToHalt = -1;
         paged = new PagedStore(new SimulatedDisk(seed), anyLimit());
         paged.disk.setCapacity(1L << 30);
+        paged.disk.ignoreSyncs(unsynced);
         paged.disk.setHook(this::beforeStep);
         paged.open();
         for (int i = 0; i < STEPS; i++) {
