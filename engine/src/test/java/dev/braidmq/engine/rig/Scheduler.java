@@ -102,6 +102,11 @@ public final class Scheduler implements EngineLoop {
         return engine.equals(current);
     }
 
+    /** Whether it is another thread's task. What a test calls between tasks, such as a start, is the engine's too. */
+    public boolean isInBackground() {
+        return current != null && !isOnEngineThread();
+    }
+
     /** Runs tasks until there are none, and fails if they keep one another going while no time passes. */
     public void runUntilIdle() {
         for (int steps = 0; step(); steps++) {

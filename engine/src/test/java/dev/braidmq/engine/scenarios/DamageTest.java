@@ -5,6 +5,8 @@ import static dev.braidmq.engine.rig.TestBroker.RECLAIM_MILLIS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.Node;
@@ -61,6 +63,8 @@ class DamageTest {
         for (int id = 300; id < 330; id++) {
             broker.publish("later", "", TestMessage.of(id, BODY_BYTES).delayedBy(DELAY_MILLIS));
         }
+        Keys keys = broker.session().keys();
+        keys.run(false, () -> keys.sets().add(Bytes.of("set"), Bytes.of("member")));
         broker.run(RECLAIM_MILLIS);
         broker.publish("recent", 400, 415);
         broker.run(500);

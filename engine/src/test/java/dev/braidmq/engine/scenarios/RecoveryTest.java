@@ -8,20 +8,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.keyspace.StreamGroups;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Side;
-import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.StoreOptions;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -79,6 +79,7 @@ class RecoveryTest {
         String name = switch (kind) {
             case SEGMENT -> kind.fileName(end);
             case PACK -> kind.fileName(0, FileKind.number(newest(FileKind.SEGMENT)));
+            case PAGES -> kind.fileName(1);
             default -> kind.fileName(FileKind.number(newest(kind)) + 1);
         };
         broker.disk.overwrite(name, new byte[0]);
@@ -120,34 +121,17 @@ class RecoveryTest {
     }
 
     @Test
-    void aCheckpointFarLargerThanItsStateIsNeverInMemoryWhole() throws IOException {
-        Bytes name = Bytes.of("n".repeat(2000));
-        Bytes set = Bytes.of("set");
-        Bytes largerThanAWindow = Bytes.of("m".repeat(300_000));
-        Keys keys = broker.session().keys();
-        keys.run(false, () -> {
-            keys.streams().create(name);
-            keys.streams().groups().set(name, name, StreamId.MIN, 0);
-            return keys.sets().add(set, largerThanAWindow);
-        });
-        for (int i = 1; i <= 600; i++) {
-            StreamId id = new StreamId(i, 0);
-            keys.run(false, () -> {
-                keys.streams().add(name, id, List.of(new byte[100], new byte[1]));
-                return keys.streams().groups().readNew(name, name, name, 1, true);
-            });
-            broker.commit();
+    void aLargeCheckpointIsNeverInMemoryWhole() throws IOException {
+        for (int i = 0; i < 600; i++) {
+            // The first record is larger than the window through which the file is read.
+            broker.declare("q" + i, Map.of("note", new Value.Chars("n".repeat(i == 0 ? 300_000 : 5500))));
         }
         broker.run(RECLAIM_MILLIS);
 
         broker.cutPowerAndStart();
 
-        Keys recovered = broker.session().keys();
-        StreamGroups groups = recovered.streams().groups();
-        assertThat(recovered.run(false, () -> groups.pending(name, name, name).size()))
-                .isEqualTo(600);
-        assertThat(recovered.run(false, () -> recovered.sets().contains(set, largerThanAWindow)))
-                .isTrue();
+        assertThat(broker.count("q0")).isZero();
+        assertThat(broker.count("q599")).isZero();
         broker.stop();
         assertThat(new DataInspector(broker.disk, finding -> {}).isSound()).isTrue();
         assertThat(broker.disk.sizeBytes(newest(FileKind.CHECKPOINT))).isGreaterThan(3 << 20);

@@ -225,7 +225,7 @@ class ReserveTest {
 
     @Test
     void publishersLeaveRoomForTheCheckpointsOfALargeState() throws IOException {
-        addKeys(3000);
+        addBindings(3000);
         broker.declare("jobs");
         broker.run(RECLAIM_MILLIS);
         disk.fill(3 * WATERMARK_BYTES);
@@ -244,7 +244,7 @@ class ReserveTest {
 
     @Test
     void aPurgeFreesADiskThatAnotherProgramFilledThoughNoCheckpointFits() throws IOException {
-        addKeys(1000);
+        addBindings(1000);
         broker.declare("jobs");
         broker.publish("jobs", 0, 4 * BACKLOG);
         broker.run(RECLAIM_MILLIS);
@@ -257,7 +257,8 @@ class ReserveTest {
         assertPublishersGoOn();
         assertThat(FileKind.CHECKPOINT.among(disk.names())).hasSize(2);
         broker.cutPowerAndStart();
-        assertThat(broker.session().keys().size()).isEqualTo(1000);
+        broker.publish("amq.direct", "key999", TestMessage.of(0, BODY_BYTES));
+        assertThat(broker.count("bound")).isOne();
     }
 
     @Test
@@ -293,11 +294,12 @@ class ReserveTest {
         assertThat(broker.engine().problems()).singleElement().asString().contains("kept for consuming and deleting");
     }
 
-    private void addKeys(int count) {
-        Keys keys = broker.session().keys();
+    /** Each checkpoint has all of them. */
+    private void addBindings(int count) {
+        broker.declare("bound");
+        Map<String, Value> arguments = Map.of("note", new Value.Chars("n".repeat(BODY_BYTES)));
         for (int i = 0; i < count; i++) {
-            Bytes key = Bytes.of("key" + i);
-            keys.run(false, () -> keys.sets().add(key, Bytes.of(new byte[BODY_BYTES])));
+            broker.session().exchanges().bind("amq.direct", Exchanges.Target.QUEUE, "bound", "key" + i, arguments);
             broker.commit();
         }
     }

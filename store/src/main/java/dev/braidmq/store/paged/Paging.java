@@ -40,7 +40,7 @@ public final class Paging {
     };
 
     private boolean isFrozen;
-    private long firstOwnFile;
+    private long firstOwnFile = nextFile.get();
 
     // Since the last checkpoint was installed, the map has used only its files and those from this one on.
     private long installedNextFile;

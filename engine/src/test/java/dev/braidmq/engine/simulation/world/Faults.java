@@ -102,7 +102,7 @@ public final class Faults implements SimulatedDisk.Hook {
 
     @Override
     public void before(Step step, String name) throws IOException {
-        boolean blocks = world.mayBlock || (scheduler != null && scheduler.isOnEngineThread());
+        boolean blocks = world.mayBlock || (scheduler != null && !scheduler.isInBackground());
         if (blocks && (name.contains(".pgs") || (step == Step.SYNC_FOLDER && isSpilling))) {
             isSpilling = step != Step.SYNC_FOLDER && (isSpilling || !READING.contains(step));
             // Whatever uses the paged map reads a page that it lacks, and writes some out if they take too much memory.
