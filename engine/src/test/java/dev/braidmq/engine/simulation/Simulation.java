@@ -168,9 +168,10 @@ final class Simulation {
         }
     }
 
-    /** A full disk fails nothing but a stop, which cannot wait for space. */
+    /** A full disk fails nothing but a stop, which cannot wait for space. A halt may unwind a record that uses pages. */
     private boolean isExcused(Throwable failure) {
-        return (stopping && failure instanceof DiskFullException)
+        return failure instanceof SimulatedDisk.Halt
+                || (stopping && failure instanceof DiskFullException)
                 || (faults.errorInjected()
                         && String.valueOf(failure.getMessage()).contains(Faults.INJECTED));
     }
