@@ -18,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -67,7 +68,7 @@ final class Recovery {
             return new Recovery(
                     folder, options.replicated(), options.segmentBytes(), index, machine, DamageHandler.stop(), () -> {});
         } catch (IOException | UncheckedIOException e) {
-            IOException cause = e instanceof UncheckedIOException unchecked ? unchecked.getCause() : (IOException) e;
+            IOException cause = e instanceof UncheckedIOException unchecked ? Objects.requireNonNull(unchecked.getCause()) : (IOException) e;
             try {
                 index.paged().paging().abandon();
             } catch (IOException undeleted) {

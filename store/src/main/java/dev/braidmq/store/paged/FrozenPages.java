@@ -6,9 +6,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -32,7 +34,7 @@ public final class FrozenPages {
     final Subtree root;
     final long nextFile;
     final Map<StoredPage, StoredPage> moved = new HashMap<>();
-    Map<Node, TreeWriter.Written> written = Map.of();
+    IdentityHashMap<Node, TreeWriter.Written> written = new IdentityHashMap<>();
     PagedImage image;
 
     private final PagedImage before;
@@ -119,7 +121,7 @@ public final class FrozenPages {
             copy.finish().forEach(census::addFile);
             return census.imageOf(top);
         } catch (UncheckedIOException e) {
-            throw e.getCause();
+            throw Objects.requireNonNull(e.getCause());
         }
     }
 

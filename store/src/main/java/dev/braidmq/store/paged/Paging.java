@@ -6,6 +6,7 @@ import dev.braidmq.store.format.FileKind;
 import dev.braidmq.store.format.Folder;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -261,7 +262,7 @@ public final class Paging {
         }
     }
 
-    private Subtree replaced(Subtree subtree, Map<Node, TreeWriter.Written> written, Map<StoredPage, StoredPage> moved) {
+    private Subtree replaced(Subtree subtree, IdentityHashMap<Node, TreeWriter.Written> written, Map<StoredPage, StoredPage> moved) {
         if (subtree instanceof StoredPage page) {
             return moved.isEmpty() ? page : moved.getOrDefault(page, page);
         }
@@ -278,7 +279,7 @@ public final class Paging {
         return subtree;
     }
 
-    private void cache(Subtree subtree, Map<Node, TreeWriter.Written> written) {
+    private void cache(Subtree subtree, IdentityHashMap<Node, TreeWriter.Written> written) {
         if (subtree instanceof Branch branch) {
             for (int i = 0; i < branch.size; i++) {
                 cache(branch.children[i], written);
