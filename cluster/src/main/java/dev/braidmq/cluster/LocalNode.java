@@ -47,11 +47,17 @@ final class LocalNode {
         return new NodeReport(
                 folder.voterId(),
                 folder.clusterId(),
-                leading != null ? NodeState.LEADER : state,
+                leading != null ? NodeState.LEADER : stateWithoutTheLead(),
                 term,
                 progress,
                 options.version(),
                 options.formats());
+    }
+
+    /** Ratis takes a second to stop, in which a leader must neither count on this node nor hand it the lead. */
+    private NodeState stateWithoutTheLead() {
+        NodeState now = state;
+        return closing && now == NodeState.FOLLOWER ? NodeState.STARTING : now;
     }
 
     boolean is(Voter voter) {

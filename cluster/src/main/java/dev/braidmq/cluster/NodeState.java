@@ -10,7 +10,7 @@ enum NodeState {
     SEED(1),
     /** It is taking a copy of another node's store. */
     COPYING(2),
-    /** It has the cluster's data, but is not replicating yet. */
+    /** It has the cluster's data, but is not replicating yet, or is stopping. */
     STARTING(3),
     FOLLOWER(4),
     /** It serves clients. */

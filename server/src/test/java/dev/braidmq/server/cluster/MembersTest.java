@@ -43,7 +43,7 @@ class MembersTest {
         seed.set("cluster-seed", true);
         cluster.start().client().fill("orders", "from the cluster");
         cluster.awaitAgreement();
-        cluster.all().forEach(Node::stop);
+        cluster.stop();
 
         Node other = cluster.node("n3");
         assertThatThrownBy(other::startAlone).hasMessageContaining("belongs to a node of a cluster");

@@ -54,7 +54,7 @@ class KeptClusterTest {
         cluster.handTo(emptied);
 
         assertThat(emptied.client().drain("orders")).containsExactly("checkpointed", "logged", "added");
-        cluster.all().forEach(Node::stop);
+        cluster.stop();
         for (Node node : cluster.all()) {
             assertThat(DataCheck.verify(node.dataDir(), line -> {})).isTrue();
             assertThat(Modes.exposedIn(node.dataDir())).isEmpty();
@@ -156,7 +156,7 @@ class KeptClusterTest {
             moveMarks();
         }
         cluster.awaitAgreement();
-        cluster.all().forEach(Node::stop);
+        cluster.stop();
         for (Node node : cluster.all()) {
             KeptFolders.copy(node.dataDir(), cut.resolve(node.name), "format|log-.*|checkpoint-.*|index-.*");
         }
@@ -165,7 +165,7 @@ class KeptClusterTest {
         client.ack(client.get("orders"));
         client.fill("orders", "logged");
         cluster.awaitAgreement();
-        cluster.all().forEach(Node::stop);
+        cluster.stop();
         for (Node node : cluster.all()) {
             KeptFolders.copy(
                     node.dataDir().resolve("cluster"), cut.resolve(node.name).resolve("cluster"));
