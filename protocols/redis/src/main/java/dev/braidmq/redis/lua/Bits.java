@@ -49,7 +49,7 @@ final class Bits {
     private int toHex() {
         long digits = stack.top() < 2 ? HEX_DIGITS : bits(2);
         HexFormat format = digits < 0 ? HexFormat.of().withUpperCase() : HexFormat.of();
-        stack.pushName(format.toHexDigits(bits(1), (int) Math.min(HEX_DIGITS, Math.abs(digits))));
+        stack.pushText(format.toHexDigits(bits(1), (int) Math.min(HEX_DIGITS, Math.abs(digits))));
         return 1;
     }
 

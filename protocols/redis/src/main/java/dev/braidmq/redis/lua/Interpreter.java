@@ -34,14 +34,14 @@ final class Interpreter implements AutoCloseable {
     private final int setHook;
     private final int hook;
 
-    Interpreter(ScriptLimits limits, LongSupplier cpuNanos) {
-        meter = new Meter(lua, state, limits, cpuNanos, this::setPace);
-        stack = new Stack(lua, state, meter);
-        redis = new RedisFunctions(stack, meter);
-        results = new Results(stack);
+    Interpreter(ScriptLimits limits, LongSupplier cpuNanos, Slots.Choice slots) {
         for (String library : List.of("", "string", "table", "math", "debug")) {
             lua.luaJ_openlib(state, library);
         }
+        meter = new Meter(lua, state, limits, cpuNanos, this::setPace);
+        stack = new Stack(lua, state, slots.of(lua, state), meter);
+        redis = new RedisFunctions(stack, meter);
+        results = new Results(stack);
         stack.setTop(0);
         boolean loaded = load(sandbox(), "=sandbox");
         pushJavaFunctions();
@@ -157,7 +157,7 @@ final class Interpreter implements AutoCloseable {
 
     private void setGlobal(String name, List<byte[]> strings) {
         stack.pushName(name);
-        stack.pushTable();
+        stack.pushTable(strings.size(), 0);
         for (int i = 0; i < strings.size(); i++) {
             stack.pushBytes(strings.get(i));
             stack.setElement(i + 1);

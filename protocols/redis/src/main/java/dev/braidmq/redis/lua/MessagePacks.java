@@ -50,7 +50,7 @@ final class MessagePacks {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        stack.pushBytes(bytes.toByteArray());
+        bytes.pushOn(stack);
         return 1;
     }
 

@@ -21,18 +21,22 @@ final class Meter {
 
     private static final int MAX_PACE = 256;
     private static final int MIN_PACE = 4;
+    private static final int CPU_READINGS_PER_LIMIT = 100;
     private static final int UNCHECKED_BYTES = 16 << 10;
     private static final int TOLERATED_GARBAGE_BYTES = 1 << 20;
 
     private final Lua51Natives lua;
     private final long state;
     private final ScriptLimits limits;
+    private final long limitNanos;
     private final LongSupplier cpuNanos;
     private final IntConsumer setPace;
 
     private boolean running;
     private long deadlineNanos;
     private long startCpuNanos;
+    private long readAtNanos;
+    private long readCpuNanos;
     private long startBytes;
     private long uncheckedBytes;
     private int pace;
@@ -44,14 +48,17 @@ final class Meter {
         this.lua = lua;
         this.state = state;
         this.limits = limits;
+        this.limitNanos = limits.time().toNanos();
         this.cpuNanos = cpuNanos;
         this.setPace = setPace;
+        readCpuClock(System.nanoTime());
     }
 
     void start() {
         running = true;
-        deadlineNanos = System.nanoTime() + limits.time().toNanos();
-        startCpuNanos = cpuNanos.getAsLong();
+        long nowNanos = System.nanoTime();
+        deadlineNanos = nowNanos + limitNanos;
+        startCpuNanos = mostCpuNanosAt(nowNanos);
         startBytes = heapBytes();
         uncheckedBytes = 0;
         pace(paceFor(startBytes));
@@ -103,7 +110,7 @@ final class Meter {
         if (!running || System.nanoTime() - deadlineNanos <= 0) {
             return;
         }
-        long leftNanos = limits.time().toNanos() - (cpuNanos.getAsLong() - startCpuNanos);
+        long leftNanos = limitNanos - (cpuNanos.getAsLong() - startCpuNanos);
         deadlineNanos = System.nanoTime() + leftNanos;
         if (leftNanos < 0) {
             throw fail(new Stop(
@@ -136,6 +143,19 @@ final class Meter {
 
     void collect() {
         lua.lua_gc(state, LUA_GCCOLLECT, 0);
+    }
+
+    /** The CPU clock takes a system call, so scripts in quick succession share a reading. That adds at most 1% to a limit. */
+    private long mostCpuNanosAt(long nowNanos) {
+        if (nowNanos - readAtNanos >= limitNanos / CPU_READINGS_PER_LIMIT) {
+            readCpuClock(nowNanos);
+        }
+        return readCpuNanos + (nowNanos - readAtNanos);
+    }
+
+    private void readCpuClock(long nowNanos) {
+        readAtNanos = nowNanos;
+        readCpuNanos = cpuNanos.getAsLong();
     }
 
     private long heapBytes() {

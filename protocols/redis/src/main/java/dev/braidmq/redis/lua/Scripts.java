@@ -28,18 +28,20 @@ public final class Scripts implements AutoCloseable {
 
     private final ScriptLimits limits;
     private final LongSupplier cpuNanos;
+    private final Slots.Choice slots;
     private final Map<Name, Script> cache = new LinkedHashMap<>(16, 0.75f, true);
     private long totalBytes;
     private @Nullable Interpreter interpreter;
     private boolean unavailable;
 
     public Scripts(ScriptLimits limits) {
-        this(limits, new ThreadClock());
+        this(limits, new ThreadClock(), DirectSlots::wherePossible);
     }
 
-    Scripts(ScriptLimits limits, LongSupplier cpuNanos) {
+    Scripts(ScriptLimits limits, LongSupplier cpuNanos, Slots.Choice slots) {
         this.limits = limits;
         this.cpuNanos = cpuNanos;
+        this.slots = slots;
     }
 
     public @Nullable Script find(String vhost, String sha) {
@@ -105,7 +107,7 @@ public final class Scripts implements AutoCloseable {
     private Interpreter interpreter() {
         if (interpreter == null && !unavailable) {
             try {
-                interpreter = new Interpreter(limits, cpuNanos);
+                interpreter = new Interpreter(limits, cpuNanos, slots);
             } catch (LinkageError e) {
                 unavailable = true;
                 LOG.error("Redis scripts are refused, because Lua's native library could not be loaded", e);

@@ -6,13 +6,15 @@ import dev.braidmq.redis.wire.RedisException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * A script's text, checked and made ready to compile.
  *
  * <p>One instruction of Lua's can join 200 strings, with no hook between them. So each {@code a .. b} is rewritten as
  * {@code a .. __braid .. b}, where {@code __braid} is a table whose {@code __concat} tells the meter about {@code b}
- * and returns it. That needs no parser, keeps precedence and line numbers, and leaves the join to Lua.
+ * and returns it. That needs no parser, keeps precedence and line numbers, and leaves the join to Lua. A short
+ * literal needs no guard.
  *
  * @param code one character for each byte
  */
@@ -28,6 +30,10 @@ record Source(String code, boolean declaresWrites, boolean declaresNoWrites, boo
     private static final Set<String> JUMPS = Set.of("and", "or", "elseif", "break");
 
     private static final int MAX_JUMPS = 10_000;
+
+    /** A quoted string that is a whole operand: what follows it begins no arithmetic, which could yield any string. */
+    private static final Pattern SHORT_LITERAL =
+            Pattern.compile("\\s*+([\"'])[^\"'\\\\]{0,64}+\\1\\s*+(?:[\\w,.;)}\\]]|\\z)");
 
     static Source of(byte[] body) {
         if (body.length > MAX_BYTES) {
@@ -82,13 +88,17 @@ record Source(String code, boolean declaresWrites, boolean declaresNoWrites, boo
         while (at < text.length()) {
             int end = tokenEnd(text, at);
             String token = text.substring(at, end);
-            code.append(token.equals("..") ? ".." + GUARD + ".." : token);
+            code.append(token.equals("..") && !isShortLiteral(text, end) ? ".." + GUARD + ".." : token);
             if (JUMPS.contains(token) && ++jumps > MAX_JUMPS) {
                 throw refuse("it has more than " + MAX_JUMPS + " of and, or, elseif and break; split it");
             }
             at = end;
         }
         return code.toString();
+    }
+
+    private static boolean isShortLiteral(String text, int start) {
+        return SHORT_LITERAL.matcher(text).region(start, text.length()).lookingAt();
     }
 
     /** Agrees with Lua's lexer on where strings, comments and dots end, in any text that Lua accepts. */

@@ -1,12 +1,15 @@
 package dev.braidmq.redis.lua;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static party.iroiro.luajava.lua51.Lua51Consts.LUA_MINSTACK;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_REGISTRYINDEX;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TLIGHTUSERDATA;
+import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TSTRING;
 import static party.iroiro.luajava.lua51.Lua51Consts.LUA_TTABLE;
 
 import dev.braidmq.engine.value.Text;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 import party.iroiro.luajava.lua51.Lua51Natives;
 
 /** The stack of one Lua state, with binary strings. All that is pushed is charged to the meter. */
@@ -20,23 +23,26 @@ final class Stack {
     /** About what a table or a string costs when empty, or an entry in a table. */
     private static final int OBJECT_BYTES = 64;
 
-    private static final int PIECE_BYTES = 64 << 10;
     private static final int SPARE_SLOTS = 8;
-    private static final byte[] LITERAL_START = "return'".getBytes(ISO_8859_1);
+    private static final int MAX_PRESIZED = 1024;
 
     private final Lua51Natives lua;
     private final long state;
+    private final Slots slots;
     private final Meter meter;
-    private final ByteBuffer literal = ByteBuffer.allocateDirect(LITERAL_START.length + 2 * PIECE_BYTES + 1);
+    private final Inbox inbox;
+    private final Map<String, Integer> names = new HashMap<>();
 
-    Stack(Lua51Natives lua, long state, Meter meter) {
+    Stack(Lua51Natives lua, long state, Slots slots, Meter meter) {
         this.lua = lua;
         this.state = state;
+        this.slots = slots;
         this.meter = meter;
+        this.inbox = new Inbox(lua, state);
     }
 
     int top() {
-        return lua.lua_gettop(state);
+        return slots.top();
     }
 
     void setTop(int top) {
@@ -48,14 +54,15 @@ final class Stack {
     }
 
     /** Makes room for this many values, and a few to work with. */
-    void reserve(int slots) {
-        if (lua.lua_checkstack(state, slots + SPARE_SLOTS) == 0) {
+    void reserve(int count) {
+        int wanted = count + SPARE_SLOTS;
+        if (top() + wanted > LUA_MINSTACK && lua.lua_checkstack(state, wanted) == 0) {
             throw new LuaError("stack overflow (too many values)");
         }
     }
 
     int type(int index) {
-        return lua.lua_type(state, index);
+        return slots.type(index);
     }
 
     String typeName(int index) {
@@ -79,7 +86,7 @@ final class Stack {
     }
 
     double number(int index) {
-        return lua.lua_tonumber(state, index);
+        return slots.number(index);
     }
 
     double checkNumber(int index) {
@@ -97,22 +104,26 @@ final class Stack {
         throw new LuaError(index, "string expected, got " + typeName(index));
     }
 
+    /** Returns the length of a string. A number becomes a string in place. */
+    long length(int index) {
+        return type(index) == LUA_TSTRING ? slots.length(index) : view(index).capacity();
+    }
+
     byte[] bytes(int index) {
-        ByteBuffer view = view(index);
-        return copy(view, 0, view.capacity());
+        byte[] bytes = newCopy(length(index));
+        slots.copy(index, bytes);
+        return bytes;
     }
 
     /** Returns the start of a string, as text for a message. */
     String text(int index, int maxBytes) {
-        ByteBuffer view = view(index);
-        return Text.decode(copy(view, 0, Math.min(maxBytes, view.capacity())));
+        byte[] bytes = newCopy(Math.min(maxBytes, length(index)));
+        slots.copy(index, bytes);
+        return Text.decode(bytes);
     }
 
     byte[] copy(ByteBuffer view, int start, int end) {
-        if (end - start > MAX_COPY_BYTES) {
-            throw new LuaError("a string of more than " + MAX_COPY_BYTES + " bytes is too long for this");
-        }
-        byte[] bytes = new byte[end - start];
+        byte[] bytes = newCopy(end - start);
         view.get(start, bytes);
         return bytes;
     }
@@ -138,9 +149,15 @@ final class Stack {
         lua.lua_pushvalue(state, index);
     }
 
-    /** Pushes a short ASCII constant. */
+    /** Pushes a short ASCII constant, which Lua then keeps. */
     void pushName(String name) {
-        lua.lua_pushstring(state, name);
+        Integer reference = names.get(name);
+        if (reference == null) {
+            lua.lua_pushstring(state, name);
+            reference = keep();
+            names.put(name, reference);
+        }
+        pushKept(reference);
     }
 
     void pushText(String text) {
@@ -148,29 +165,36 @@ final class Stack {
     }
 
     void pushBytes(byte[] bytes) {
-        meter.charge(OBJECT_BYTES + (long) bytes.length);
-        if (isPlain(bytes)) {
-            lua.lua_pushstring(state, new String(bytes, ISO_8859_1));
+        pushBytes(bytes, 0, bytes.length);
+    }
+
+    void pushBytes(byte[] bytes, int start, int length) {
+        meter.charge(OBJECT_BYTES + (long) length);
+        if (length <= Inbox.MAX_BYTES) {
+            inbox.push(bytes, start, length);
             return;
         }
-        int pieces = (bytes.length - 1) / PIECE_BYTES + 1;
+        int pieces = (length - 1) / Inbox.MAX_BYTES + 1;
         reserve(pieces);
-        for (int start = 0; start < bytes.length; start += PIECE_BYTES) {
-            pushLiteral(bytes, start, Math.min(bytes.length, start + PIECE_BYTES));
+        for (int done = 0; done < length; done += Inbox.MAX_BYTES) {
+            inbox.push(bytes, start + done, Math.min(Inbox.MAX_BYTES, length - done));
         }
-        if (pieces > 1) {
-            lua.lua_concat(state, pieces);
-        }
+        lua.lua_concat(state, pieces);
     }
 
     void pushTable() {
+        pushTable(0, 0);
+    }
+
+    /** Pushes a table with room for so many elements and other entries. */
+    void pushTable(int elements, int entries) {
         meter.charge(OBJECT_BYTES);
-        lua.lua_createtable(state, 0, 0);
+        lua.lua_createtable(state, Math.min(elements, MAX_PRESIZED), entries);
     }
 
     /** Pushes a table such as {@code {err = text}}. */
     void pushTagged(String tag, String text) {
-        pushTable();
+        pushTable(0, 1);
         pushName(tag);
         pushText(text);
         setEntry();
@@ -236,33 +260,10 @@ final class Stack {
         lua.luaL_unref(state, LUA_REGISTRYINDEX, reference);
     }
 
-    /** The binding pushes a string as modified UTF-8, which leaves only these bytes as they are. */
-    private static boolean isPlain(byte[] bytes) {
-        for (byte b : bytes) {
-            if (b <= 0) {
-                return false;
-            }
+    private static byte[] newCopy(long length) {
+        if (length > MAX_COPY_BYTES) {
+            throw new LuaError("a string of more than " + MAX_COPY_BYTES + " bytes is too long for this");
         }
-        return true;
-    }
-
-    /** The binding has no {@code lua_pushlstring}, so any other string is the result of a chunk that spells it. */
-    private void pushLiteral(byte[] bytes, int start, int end) {
-        literal.clear().put(LITERAL_START);
-        for (int i = start; i < end; i++) {
-            byte b = bytes[i];
-            switch (b) {
-                case '\n' -> literal.put((byte) '\\').put((byte) 'n');
-                case '\r' -> literal.put((byte) '\\').put((byte) 'r');
-                case '\'', '\\' -> literal.put((byte) '\\').put(b);
-                default -> literal.put(b);
-            }
-        }
-        literal.put((byte) '\'');
-        if (lua.luaJ_loadbuffer(state, literal, literal.position(), "=string") != 0
-                || lua.lua_pcall(state, 0, 1, 0) != 0) {
-            meter.throwIfFailed();
-            throw new LuaError("stack overflow");
-        }
+        return new byte[(int) length];
     }
 }

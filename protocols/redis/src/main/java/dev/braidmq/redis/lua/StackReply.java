@@ -120,7 +120,8 @@ final class StackReply implements Reply {
 
     private void start(Shape shape, int length) {
         stack.reserve(0);
-        stack.pushTable();
+        // In version 3 an array may have nils, and its size in advance would change which of them ends it.
+        stack.pushTable(version == 2 ? length : 0, 0);
         if (shape != Shape.ARRAY) {
             stack.pushName(shape == Shape.MAP ? "map" : "set");
             stack.pushTable();

@@ -38,7 +38,7 @@ final class Structs {
                 default -> format.applySetting();
             }
         }
-        stack.pushBytes(out.toByteArray());
+        out.pushOn(stack);
         return 1;
     }
 
@@ -131,7 +131,7 @@ final class Structs {
         for (int i = 0; i < Math.min(bytes.length, Long.BYTES); i++) {
             bytes[format.placeOf(i)] = (byte) (bits >>> (8 * i));
         }
-        out.write(bytes, 0, bytes.length);
+        out.write(bytes);
     }
 
     private static long bits(StructFormat format, ByteBuffer data, int at) {

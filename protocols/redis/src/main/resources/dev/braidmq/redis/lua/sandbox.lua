@@ -77,8 +77,10 @@ local function reserve_shift(t, position)
 end
 
 function tables.insert(t, ...)
-  check_writable(t, 'insert')
-  if select('#', ...) == 2 then reserve_shift(t, index((...), 2, 'insert')) end
+  if select('#', ...) ~= 1 or frozen[t] then
+    check_writable(t, 'insert')
+    if select('#', ...) == 2 then reserve_shift(t, index((...), 2, 'insert')) end
+  end
   insert(t, ...)
 end
 
@@ -188,7 +190,7 @@ function strings.gsub(text, pattern, replacement, most)
   return tables.concat(parts), count
 end
 
--- Source puts this before the right operand of every concatenation.
+-- Source puts this before the right operand of a concatenation, unless that is a short literal.
 local join_guard = setmetatable({}, {
   __concat = function(_, right)
     local kind = type(right)
@@ -299,6 +301,7 @@ function globals.rawset(t, key, value)
 end
 
 function globals.unpack(t, first, last)
+  if first == nil and last == nil then return unpack(t) end
   if type(t) ~= 'table' then bad_argument(1, 'unpack', 'table expected, got ' .. type(t)) end
   first, last = index(first or 1, 2, 'unpack'), index(last or #t, 3, 'unpack')
   if last - first > MAX_INDEX then error('too many results to unpack', 2) end

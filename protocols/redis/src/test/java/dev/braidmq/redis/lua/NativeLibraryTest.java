@@ -18,7 +18,7 @@ class NativeLibraryTest {
     @Test
     @EnabledOnOs(OS.LINUX)
     void luaComesFromAFolderOfItsOwnThatIsGoneAfterwards() throws IOException {
-        new Interpreter(new ScriptLimits(Duration.ofMinutes(1), 8 << 20), () -> 0).close();
+        new Interpreter(new ScriptLimits(Duration.ofMinutes(1), 8 << 20), () -> 0, Slots::new).close();
 
         assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
                 .filteredOn(mapping -> mapping.contains("liblua51"))

@@ -62,6 +62,7 @@ class SandboxTest extends WithScripts {
                 "rawset(string, 'mark', 1)",
                 "rawset(_G['__bra' .. 'id'], 'mark', 1)",
                 "table.insert(redis, 1)",
+                "table.insert(redis, 1, 1)",
                 "setmetatable(_G, nil)",
                 "setmetatable(math, {})",
                 "getmetatable('').__index.mark = 1",
@@ -115,6 +116,8 @@ class SandboxTest extends WithScripts {
                 "local t = {} for i = 1, 1e9 do t[i] = i end",
                 "local t while true do t = {t} end",
                 "local s = 'x' while true do s = s .. s .. s .. s .. s .. s .. s .. s end",
+                "local s = 'x' local t = setmetatable({}, {__add = function() return s end})"
+                        + " while true do s = s .. '1' + t .. '1' --[[ ]] + t .. '1' + t .. '1' + t .. '1' + t end",
                 "pcall(string.rep, 'x', 2^30) return 1",
                 MEGABYTE + "return s..s..s..s..s..s..s..s..s..s..s..s..s..s..s..s..s..s..s..s",
                 MEGABYTE + "local t = {} for i = 1, 1e9 do t[i] = s .. i end",
@@ -142,13 +145,25 @@ class SandboxTest extends WithScripts {
     void timeInWhichTheThreadDoesNotRunDoesNotCount() {
         AtomicLong cpuNanos = new AtomicLong();
         scripts.close();
-        scripts = new Scripts(new ScriptLimits(Duration.ofNanos(1), 8 << 20), cpuNanos::get);
+        scripts = new Scripts(new ScriptLimits(Duration.ofNanos(1), 8 << 20), cpuNanos::get, Slots::new);
         String script = "redis.call('x') for i = 1, 1e5 do end return 1";
 
         assertThat(run(script)).isEqualTo(":1|");
 
         caller = (request, reply) -> reply.integer(cpuNanos.addAndGet(2));
         assertThat(run(script)).contains("--redis-script-timeout");
+    }
+
+    @Test
+    void scriptsInQuickSuccessionShareAReadingOfTheCpuClock() {
+        AtomicLong readings = new AtomicLong();
+        scripts = new Scripts(new ScriptLimits(Duration.ofDays(1), 8 << 20), readings::incrementAndGet, Slots::new);
+
+        for (int i = 0; i < 10; i++) {
+            assertThat(run("return 1")).isEqualTo(":1|");
+        }
+
+        assertThat(readings).hasValue(1);
     }
 
     @Test
@@ -184,6 +199,7 @@ class SandboxTest extends WithScripts {
                 "return ('a'):rep(3e5):find(('a?'):rep(3e5))",
                 "return unpack({}, -2^31, 2^31 - 1)",
                 "return unpack({}, -2^30, 2^30)",
+                HOLLOW + "return unpack(t)",
                 "local t = {} t[1] = t return t",
                 "local t = {} t.map = {a = t} return t",
                 "local e, t = {err = ('x'):rep(1e4)}, {} for i = 1, 1e5 do t[i] = e end return t",
