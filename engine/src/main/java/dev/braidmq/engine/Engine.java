@@ -86,9 +86,8 @@ public final class Engine implements Closeable {
         this.extras = options.extras().stream().map(Supplier::get).toList();
         this.state = new BrokerState(new Index(), options.store().formats(), extras);
         // Nobody knows yet how much of the budget the rest of the state takes.
-        state.keys()
-                .keyspace()
-                .limitMemory(Math.min(options.keyspaceBytes(), options.heap().budgetBytes() / 8));
+        long cacheBytes = Math.min(options.keyspaceBytes(), options.heap().budgetBytes() / 8);
+        state.keys().keyspace().limitMemory(cacheBytes, options.leastPageBytes());
         this.formats = new Formats(state);
         StoreThreads threads = new StoreThreads(
                 environment.loop(),

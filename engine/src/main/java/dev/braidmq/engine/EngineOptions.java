@@ -34,4 +34,9 @@ public record EngineOptions(
         List<Supplier<ExtraFeature>> extras) {
 
     public static final int DEFAULT_PART_BYTES = 128 << 10;
+
+    /** With less memory than this, the paged map would write and sync a file for every few changes. */
+    long leastPageBytes() {
+        return store.segmentBytes() / 256;
+    }
 }

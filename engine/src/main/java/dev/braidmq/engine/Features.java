@@ -245,6 +245,7 @@ final class Features {
         // Keys and links.
         KeyspaceManager.Limits keyLimits = new KeyspaceManager.Limits(
                 options.keyspaceBytes(),
+                options.leastPageBytes(),
                 options.heap().listBytes(),
                 options.partBytes(),
                 options.store().tailEntries() / 4);

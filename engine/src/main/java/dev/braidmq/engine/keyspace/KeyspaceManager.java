@@ -41,11 +41,12 @@ public final class KeyspaceManager extends Task {
      * How large things may be.
      *
      * @param cacheBytes the memory for cached keys and pages
+     * @param leastPageBytes what pages get however small that is
      * @param listBytes the memory that one list or stream may take
      * @param partBytes the size of the parts that a large value is logged in
      * @param residentItems how many items may be in memory before chunks are stored early
      */
-    public record Limits(long cacheBytes, long listBytes, int partBytes, int residentItems) {}
+    public record Limits(long cacheBytes, long leastPageBytes, long listBytes, int partBytes, int residentItems) {}
 
     /** The filters of chunks may take as much as so many parts: 4 MiB, which covers about 2.4 million items. */
     private static final int FILTER_PARTS = 32;
@@ -109,7 +110,7 @@ public final class KeyspaceManager extends Task {
         if (cacheBytes > roomBytes
                 || (wantedBytes > cacheBytes && (wantedBytes == limits.cacheBytes || cacheBytes < roomBytes / 8 * 7))) {
             cacheBytes = wantedBytes;
-            keyspace.limitMemory(cacheBytes);
+            keyspace.limitMemory(cacheBytes, limits.leastPageBytes);
         }
     }
 

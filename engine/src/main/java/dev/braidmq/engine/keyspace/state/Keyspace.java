@@ -51,9 +51,9 @@ public final class Keyspace {
         return cache.residentBytes() + pages.map().memoryBytes();
     }
 
-    /** Gives half of so much memory to keys as objects, and half to pages. */
-    public void limitMemory(long bytes) {
-        pages.map().limitMemory(bytes - bytes / 2);
+    /** Gives half of so much memory to keys as objects, and half to pages, or the least that those need. */
+    public void limitMemory(long bytes, long leastPageBytes) {
+        pages.map().limitMemory(Math.max(leastPageBytes, bytes - bytes / 2));
         cache.limit(bytes / 2);
     }
 
