@@ -37,7 +37,12 @@ import java.util.zip.CRC32C;
  * </pre>
  */
 record Checkpoint(
-        long number, LogPosition position, List<BlobRef> pins, List<Held> held, List<SequenceImage> sequences, PagedImage paged) {
+        long number,
+        LogPosition position,
+        List<BlobRef> pins,
+        List<Held> held,
+        List<SequenceImage> sequences,
+        PagedImage paged) {
     String fileName() {
         return FileKind.CHECKPOINT.fileName(number);
     }

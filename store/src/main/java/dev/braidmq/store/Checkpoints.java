@@ -31,7 +31,7 @@ final class Checkpoints {
                     checkpoint.fileName(),
                     checkpoint.position().address(),
                     checkpoint.indexFileUse().keySet(),
-checkpoint.paged().files());
+                    checkpoint.paged().files());
         }
     }
 
@@ -74,7 +74,12 @@ checkpoint.paged().files());
     }
 
     /** Writes a checkpoint at a durable position, then deletes what is needed neither by it, the one before, nor a mark. */
-    Written write(Checkpoint frozen, List<? extends Recordable> records, FrozenPages pages, FrozenPages.Effort effort, @Nullable Kept beingMarked)
+    Written write(
+            Checkpoint frozen,
+            List<? extends Recordable> records,
+            FrozenPages pages,
+            FrozenPages.Effort effort,
+            @Nullable Kept beingMarked)
             throws IOException {
         Set<Long> retired = filesToRetire(frozen);
         metPassingError = false;
@@ -83,7 +88,9 @@ checkpoint.paged().files());
         Checkpoint checkpoint;
         try {
             pages.write(folder, options.segmentBytes(), effort, problems::report);
-            checkpoint = frozen.withSequences(index.images()).withPaged(pages.image()).holding(records);
+            checkpoint = frozen.withSequences(index.images())
+                    .withPaged(pages.image())
+                    .holding(records);
             checkpoint.write(folder, records);
         } catch (DiskFullException full) {
             // Each retry writes its own files, so any that stayed would take the space that the next needs.
@@ -97,8 +104,9 @@ checkpoint.paged().files());
         newest = written;
         // A damaged page stays in its file. It is tried again by later checkpoints, but is no reason for one.
         boolean retiredFiles = metPassingError || !written.indexFiles.containsAll(retired);
-        List<Kept> needed =
-                Stream.of(written, older, held, beingMarked).filter(Objects::nonNull).toList();
+        List<Kept> needed = Stream.of(written, older, held, beingMarked)
+                .filter(Objects::nonNull)
+                .toList();
         List<String> names = folder.disk().list();
         for (String name : FileKind.CHECKPOINT.among(names)) {
             if (Stream.of(written, older, held).noneMatch(kept -> kept != null && kept.fileName.equals(name))) {

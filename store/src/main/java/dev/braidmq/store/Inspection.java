@@ -116,8 +116,9 @@ public final class Inspection {
         Folder target = new Folder(disk, folder.id());
         List<? extends Recordable> records = machine.snapshot();
         FrozenPages pages = index.paged().paging().freeze();
-        Checkpoint checkpoint =
-                new Checkpoint(1, recovered.end(), List.of(), List.of(), index.freeze(Long.MAX_VALUE), pages.image()).holding(records);
+        Checkpoint checkpoint = new Checkpoint(
+                        1, recovered.end(), List.of(), List.of(), index.freeze(Long.MAX_VALUE), pages.image())
+                .holding(records);
         copyBlobs(checkpoint, target);
         IndexWriter.Result written = new IndexWriter(folder, checkpoint.number(), file -> true, (id, page, damage) -> {
                     throw damage;

@@ -37,7 +37,12 @@ final class LiveBlobs {
     private Iterator<Page> pages = Collections.emptyIterator();
 
     LiveBlobs(
-            Folder folder, LogFiles files, Checkpoint checkpoint, Consumer<BlobRef> visitor, Damaged.Handler onDamage, HeldScan.OnUnreadable onUnreadable) {
+            Folder folder,
+            LogFiles files,
+            Checkpoint checkpoint,
+            Consumer<BlobRef> visitor,
+            Damaged.Handler onDamage,
+            HeldScan.OnUnreadable onUnreadable) {
         this.onDamage = onDamage;
         this.folder = folder;
         this.files = files;
@@ -52,7 +57,7 @@ final class LiveBlobs {
     boolean visit(long entries) throws IOException {
         try (IndexReader index = new IndexReader(folder);
                 LogReader log = files.openReader();
- paged) {
+                paged) {
             for (long work = 0; work < entries; ) {
                 if (held.hasNext()) {
                     work += visit(held.next(), log);

@@ -37,7 +37,8 @@ final class Maintenance {
         Runnable run() throws IOException;
     }
 
-    private record Frozen(Checkpoint checkpoint, List<? extends Recordable> records, FrozenPages pages, long deferredEntries) {}
+    private record Frozen(
+            Checkpoint checkpoint, List<? extends Recordable> records, FrozenPages pages, long deferredEntries) {}
 
     final Backups backups;
 
@@ -186,8 +187,8 @@ final class Maintenance {
         // Taking a snapshot may write to the paged map what the state machine had kept back.
         List<? extends Recordable> records = machine.snapshot();
         FrozenPages pages = paging.freeze();
-        Checkpoint checkpoint =
-                new Checkpoint(nextNumber++, position, index.pinned(), List.of(), index.freeze(options.tailEntries()), pages.image());
+        Checkpoint checkpoint = new Checkpoint(
+                nextNumber++, position, index.pinned(), List.of(), index.freeze(options.tailEntries()), pages.image());
         waiting = new Frozen(checkpoint, records, pages, index.deferredEntries());
         checkpointing = true;
         frozenAtTick = tick;
@@ -233,10 +234,12 @@ final class Maintenance {
     private void writeCheckpoint(Frozen frozen) {
         waiting = null;
         Checkpoints.Kept marking = beingMarked;
-        FrozenPages.Effort effort = new FrozenPages.Effort(pageBytesToCopy(), space.isLow(), pageFilesAwaitRetiring || retiringWasSkipped);
+        FrozenPages.Effort effort =
+                new FrozenPages.Effort(pageBytesToCopy(), space.isLow(), pageFilesAwaitRetiring || retiringWasSkipped);
         isWritingCheckpoint = true;
         submit(() -> {
-            Checkpoints.Written written = checkpoints.write(frozen.checkpoint, frozen.records, frozen.pages, effort, marking);
+            Checkpoints.Written written =
+                    checkpoints.write(frozen.checkpoint, frozen.records, frozen.pages, effort, marking);
             long tailEntries = frozen.checkpoint.sequences().stream()
                     .mapToLong(image -> image.tail() == null ? 0 : image.tail().count())
                     .sum();
@@ -251,7 +254,8 @@ final class Maintenance {
                 newestAddress = frozen.checkpoint.position().address();
                 residentAfterCheckpoint = tailEntries - frozen.deferredEntries;
                 space.checkpoints.written(written.sizeBytes());
-                filesAwaitDeletion = written.retiredFiles() || (marking != null && !marking.indexFiles().isEmpty());
+                filesAwaitDeletion = written.retiredFiles()
+                        || (marking != null && !marking.indexFiles().isEmpty());
                 older = written.older();
                 passWanted = true;
             };

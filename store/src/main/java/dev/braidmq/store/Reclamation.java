@@ -108,7 +108,9 @@ final class Reclamation {
         }
         if (phase == Phase.COUNT) {
             plan();
-            scan = groups.isEmpty() ? null : new LiveBlobs(folder, files, checkpoint, census::collect, reach, reach::passOverPage);
+            scan = groups.isEmpty()
+                    ? null
+                    : new LiveBlobs(folder, files, checkpoint, census::collect, reach, reach::passOverPage);
             phase = Phase.COLLECT;
             return Next.MARK;
         }

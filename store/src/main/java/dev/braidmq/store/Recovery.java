@@ -46,7 +46,14 @@ final class Recovery {
         void run() throws IOException;
     }
 
-    private Recovery(Folder folder, boolean replicated, int pageFileBytes, Index index, StateMachine machine, DamageHandler onDamage, Restored onRestored)
+    private Recovery(
+            Folder folder,
+            boolean replicated,
+            int pageFileBytes,
+            Index index,
+            StateMachine machine,
+            DamageHandler onDamage,
+            Restored onRestored)
             throws IOException {
         this.folder = folder;
         this.index = index;
@@ -66,9 +73,17 @@ final class Recovery {
     static Recovery toRun(Folder folder, StoreOptions options, Index index, StateMachine machine) throws IOException {
         try {
             return new Recovery(
-                    folder, options.replicated(), options.segmentBytes(), index, machine, DamageHandler.stop(), () -> {});
+                    folder,
+                    options.replicated(),
+                    options.segmentBytes(),
+                    index,
+                    machine,
+                    DamageHandler.stop(),
+                    () -> {});
         } catch (IOException | UncheckedIOException e) {
-            IOException cause = e instanceof UncheckedIOException unchecked ? Objects.requireNonNull(unchecked.getCause()) : (IOException) e;
+            IOException cause = e instanceof UncheckedIOException unchecked
+                    ? Objects.requireNonNull(unchecked.getCause())
+                    : (IOException) e;
             try {
                 index.paged().paging().abandon();
             } catch (IOException undeleted) {
@@ -150,8 +165,8 @@ final class Recovery {
                 + 1;
     }
 
-    private @Nullable Checkpoint restoreNewestSoundCheckpoint(StateMachine machine, DamageHandler onDamage, Restored onRestored)
-            throws IOException {
+    private @Nullable Checkpoint restoreNewestSoundCheckpoint(
+            StateMachine machine, DamageHandler onDamage, Restored onRestored) throws IOException {
         List<String> candidates = FileKind.CHECKPOINT.among(names);
         for (int i = candidates.size() - 1; i >= 0; i--) {
             try (CheckpointReader reader = new CheckpointReader(folder, candidates.get(i))) {

@@ -374,7 +374,9 @@ public final class Store implements Closeable {
 
     /** A checkpoint that has not begun is no reason to wait, since it needs a rest that is yet to be received. */
     boolean canFollow() {
-        return pressure() != Pressure.EVERYONE && !paging.isStuck() && (!maintenance.isBehind() || maintenance.isIdle());
+        return pressure() != Pressure.EVERYONE
+                && !paging.isStuck()
+                && (!maintenance.isBehind() || maintenance.isIdle());
     }
 
     boolean hasFailed() {

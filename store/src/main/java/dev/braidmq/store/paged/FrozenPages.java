@@ -92,7 +92,8 @@ public final class FrozenPages {
             appender.finish().forEach(census::addFile);
             written = writer.written;
             image = census.imageOf(top);
-            long copiedBytes = moved.values().stream().mapToLong(page -> page.sizeBytes).sum();
+            long copiedBytes =
+                    moved.values().stream().mapToLong(page -> page.sizeBytes).sum();
             hasMoreToRetire &= moved.keySet().stream().anyMatch(page -> page.level == 0)
                     || (copiedBytes > 0 && copiedBytes < retiredBytes - retiredBytes / 32);
         }
@@ -132,8 +133,10 @@ public final class FrozenPages {
                 .sorted(Comparator.comparingDouble(file -> liveShare(file.getValue())))
                 .toList();
         long smallBytes = fileBytes / 16;
-        boolean mergeSmall =
-                inUse.stream().filter(file -> file.getValue().sizeBytes() < smallBytes).count() > MAX_SMALL_FILES;
+        boolean mergeSmall = inUse.stream()
+                        .filter(file -> file.getValue().sizeBytes() < smallBytes)
+                        .count()
+                > MAX_SMALL_FILES;
         NavigableSet<Long> retired = new TreeSet<>();
         long budgetBytes = effort.copyBytes;
         for (Map.Entry<Long, PagedImage.FileUse> file : inUse) {

@@ -140,7 +140,10 @@ final class Leaf extends Node {
     }
 
     private int weightOf(int index) {
-        return SLOT_BYTES + keys[index].length + values[index].length + HELD_BYTES * held(index).size();
+        return SLOT_BYTES
+                + keys[index].length
+                + values[index].length
+                + HELD_BYTES * held(index).size();
     }
 
     private void countSlot(int index, int sign) {

@@ -42,8 +42,9 @@ final class PageReader implements Closeable {
         if (buffer == null) {
             buffer = ByteBuffer.allocate(BUFFER_BYTES);
         }
-        ByteBuffer bytes =
-                page.sizeBytes > BUFFER_BYTES ? ByteBuffer.allocate(page.sizeBytes) : buffer.clear().limit(page.sizeBytes);
+        ByteBuffer bytes = page.sizeBytes > BUFFER_BYTES
+                ? ByteBuffer.allocate(page.sizeBytes)
+                : buffer.clear().limit(page.sizeBytes);
         file(page.file).read(bytes, page.position);
         if (bytes.hasRemaining() || FileHeader.checksum(bytes.flip()) != page.crc) {
             throw damage(page, "fails its checksum");

@@ -262,7 +262,8 @@ public final class Paging {
         }
     }
 
-    private Subtree replaced(Subtree subtree, IdentityHashMap<Node, TreeWriter.Written> written, Map<StoredPage, StoredPage> moved) {
+    private Subtree replaced(
+            Subtree subtree, IdentityHashMap<Node, TreeWriter.Written> written, Map<StoredPage, StoredPage> moved) {
         if (subtree instanceof StoredPage page) {
             return moved.isEmpty() ? page : moved.getOrDefault(page, page);
         }

@@ -27,8 +27,8 @@ final class StoredPage extends Subtree {
 
     static StoredPage read(FieldReader in, int level) {
         long file = in.number();
-        StoredPage page =
-                new StoredPage(level, file, in.integer(), in.integer(), (int) in.number(), file - in.number(), file + in.number());
+        StoredPage page = new StoredPage(
+                level, file, in.integer(), in.integer(), (int) in.number(), file - in.number(), file + in.number());
         page.addTotals(in.number(), in.number(), in.number());
         return page;
     }

@@ -25,7 +25,12 @@ final class TreeWriter {
     private final Consumer<IOException> onUnreadable;
 
     /** A page that cannot be read is reported, and stays where it is. */
-    TreeWriter(PageAppender out, PageReader reader, NavigableSet<Long> retired, BiConsumer<StoredPage, StoredPage> onMoved, Consumer<IOException> onUnreadable) {
+    TreeWriter(
+            PageAppender out,
+            PageReader reader,
+            NavigableSet<Long> retired,
+            BiConsumer<StoredPage, StoredPage> onMoved,
+            Consumer<IOException> onUnreadable) {
         this.out = out;
         this.reader = reader;
         this.retired = retired;

@@ -51,6 +51,9 @@ public final class CheckpointRoom {
     /** The first is written beside both that there are, and the second once the older has gone. */
     public long neededBytes() {
         long nextBytes = newestBytes + grownBytes;
-        return nextBytes + Math.max(0, nextBytes - olderBytes) + index.residentEntries() * Entry.BYTES + index.paged().paging().neededBytes();
+        return nextBytes
+                + Math.max(0, nextBytes - olderBytes)
+                + index.residentEntries() * Entry.BYTES
+                + index.paged().paging().neededBytes();
     }
 }

@@ -56,7 +56,9 @@ class PageDamageTest {
             }
             copy.verify();
         }
-        assertThat(trialsWithLoss).as("flips that hit a live page, and not garbage").isGreaterThan(10);
+        assertThat(trialsWithLoss)
+                .as("flips that hit a live page, and not garbage")
+                .isGreaterThan(10);
     }
 
     @Test

@@ -118,8 +118,8 @@ class PagedMapSimulationTest {
     }
 
     private void runAThread() {
-        ArrayDeque<Runnable> thread =
-                List.of(paged.engine, paged.engine, paged.sync, paged.reads, paged.maintenance).get(random.nextInt(5));
+        ArrayDeque<Runnable> thread = List.of(paged.engine, paged.engine, paged.sync, paged.reads, paged.maintenance)
+                .get(random.nextInt(5));
         inBackground = thread == paged.maintenance || thread == paged.reads;
         paged.run(thread);
         inBackground = false;
@@ -206,9 +206,10 @@ class PagedMapSimulationTest {
             case 2 -> requireStart(map.ascending(from, to), range);
             case 3 -> requireStart(map.descending(from, to), range.descendingMap());
             case 4 -> requireStart(map.ascendingFromRank(rank, to), range);
-            case 5 -> requireStart(
-                    map.descendingFromRank(rank - 1, PagedStore.START),
-                    paged.model.headMap(from, false).descendingMap());
+            case 5 ->
+                requireStart(
+                        map.descendingFromRank(rank - 1, PagedStore.START),
+                        paged.model.headMap(from, false).descendingMap());
             default -> map.load(from, to, () -> seen.add("load"));
         }
     }
@@ -223,7 +224,9 @@ class PagedMapSimulationTest {
         long heldBytes = 0;
         for (Map.Entry<byte[], Edit> entry : range.entrySet()) {
             bytes += entry.getKey().length + entry.getValue().value().length;
-            heldBytes += entry.getValue().held().stream().mapToLong(held -> held.blob().sizeBytes()).sum();
+            heldBytes += entry.getValue().held().stream()
+                    .mapToLong(held -> held.blob().sizeBytes())
+                    .sum();
         }
         return new Totals(range.size(), bytes, heldBytes);
     }
@@ -253,7 +256,10 @@ class PagedMapSimulationTest {
 
     /** The first byte goes through all values, signed or not, but the highest. */
     private byte[] key(int number) {
-        return ByteBuffer.allocate(5).put((byte) (Math.min(254, number * 254L / keys))).putInt(number).array();
+        return ByteBuffer.allocate(5)
+                .put((byte) (Math.min(254, number * 254L / keys)))
+                .putInt(number)
+                .array();
     }
 
     private byte[] anyValue() {

@@ -181,7 +181,9 @@ class PagedMapTest {
         SimulatedDisk copy = new SimulatedDisk(2);
         HeldFiles held = holding.join();
         for (Map.Entry<String, Long> file : held.sizes().entrySet()) {
-            copy.overwrite(file.getKey(), held.read(file.getKey(), 0, file.getValue().intValue()).array());
+            copy.overwrite(
+                    file.getKey(),
+                    held.read(file.getKey(), 0, file.getValue().intValue()).array());
         }
         held.close();
         paged.idle(30);

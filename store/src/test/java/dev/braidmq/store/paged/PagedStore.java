@@ -168,7 +168,9 @@ final class PagedStore implements StateMachine, Store.Listener {
     }
 
     long sizeOf(FileKind kind) {
-        return files(kind).stream().mapToLong(name -> disk.contents(name).length).sum();
+        return files(kind).stream()
+                .mapToLong(name -> disk.contents(name).length)
+                .sum();
     }
 
     /** Compares every entry with the model, and reads the blobs that it holds. */
@@ -179,7 +181,9 @@ final class PagedStore implements StateMachine, Store.Listener {
             requireNext(cursor, expected);
             for (Held held : cursor.held()) {
                 Blob blob = store.fetcher().peek(held.blob());
-                blob = blob != null ? blob : store.fetcher().readNow(List.of(held.blob()).iterator());
+                blob = blob != null
+                        ? blob
+                        : store.fetcher().readNow(List.of(held.blob()).iterator());
                 assertThat(blob.payload().rest()).isEqualTo(ByteBuffer.wrap(cursor.value()));
             }
         }
