@@ -25,6 +25,28 @@ need_command() {
     command -v "$1" >/dev/null || install_debian "$2"
 }
 
+# unpack_debian SUITE FOLDER PACKAGE...: unpacks packages of another Debian release into a folder, and installs nothing.
+unpack_debian() {
+    local suite=$1 folder=$2 work=$SCRATCH/apt mirror package
+    shift 2
+    [ ! -d "$folder" ] || return 0
+    local apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/sources.list" -o Dir::Etc::SourceParts=/dev/null
+        -o "Dir::State::Lists=$work/lists" -o "Dir::Cache=$work/cache" -o Acquire::Languages=none
+        -o "APT::Sandbox::User=$(id -un)")
+    mkdir -p "$work"/{lists/partial,cache} "${folder%/*}"
+    # shellcheck disable=SC2016 # The variable is apt's.
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep '/debian/$' | sed -n 1p) || true
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" >"$work/sources.list"
+    if ! (cd "$work" && "${apt[@]}" update && "${apt[@]}" download "$@") >/dev/null; then
+        echo "cannot download $* of Debian's $suite; unpack their equivalents in $folder and run this again" >&2
+        return 1
+    fi
+    for package in "$work"/*.deb; do
+        dpkg-deb --extract "$package" "$folder.part"
+    done
+    mv "$folder.part" "$folder"
+}
+
 # need_conda COMMAND PACKAGE: takes a program that Debian lacks from conda-forge, and puts it on the PATH.
 need_conda() {
     local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/braid-tools/$2

@@ -21,6 +21,7 @@ DRIVERS = {
     "rq": [sys.executable, "rq_jobs.py"],
     "celery": [sys.executable, "celery_jobs.py"],
     "sidekiq": ["ruby", "sidekiq_jobs.rb"],
+    "sidekiq-7": ["env", f"RUBYLIB={os.environ['SIDEKIQ_7_PATH']}", "SIDEKIQ_VERSION=7.3", "ruby", "sidekiq_jobs.rb"],
     "node-resque": ["node", "resque_jobs.js"],
     "bullmq": ["node", "bullmq_jobs.js"],
 }
@@ -68,9 +69,18 @@ def carries_on_across_a_kill(library: str) -> None:
                     await_all(enqueued.union(producer.numbers()) - done, worker)
 
 
+def passes_its_tests(project: str) -> None:
+    """For the Java libraries, whose checks are the tests of a Maven project."""
+    maven = subprocess.run(["bash", "-c", ". ../../lib.sh && run_maven_tests"], cwd=project)
+    assert maven.returncode == 0
+
+
 def main() -> int:
     checks: list[tuple[Callable[[str], None], str]] = []
-    for library in sys.argv[1:] or DRIVERS:
+    for library in sys.argv[1:] or [*DRIVERS, "java"]:
+        if library == "java":
+            checks.append((passes_its_tests, library))
+            continue
         checks += [(runs_a_plain_a_retried_and_a_delayed_job, library),
                    (loses_no_job_when_the_broker_is_killed, library)]
         if library == "bullmq":

@@ -5,7 +5,10 @@ require 'rbconfig'
 require 'securerandom'
 require 'sidekiq'
 
-Redis.silence_deprecations = true
+abort "this is Sidekiq #{Sidekiq::VERSION}" unless Sidekiq::VERSION.start_with?(ENV.fetch('SIDEKIQ_VERSION', ''))
+KEEPS_METRICS = Sidekiq::VERSION.to_i >= 7
+require 'sidekiq/metrics/query' if KEEPS_METRICS
+Redis.silence_deprecations = true unless KEEPS_METRICS
 $stdout.sync = true
 DELAY_SECONDS = 2
 MAX_JOBS = 50_000
@@ -53,6 +56,17 @@ def basics
   start_server(queue)
   sleep 0.1 until run_times(queue).map(&:size) == [1, 2, 1]
   abort 'the delayed job ran early' if Float(run_times(queue).dig(2, 0)) < due
+  await_metrics if KEEPS_METRICS
+end
+
+# The server adds to them with each heartbeat. Of the four runs one failed, and the histogram counts the others.
+def await_metrics
+  loop do
+    metrics = Sidekiq::Metrics::Query.new.for_job('Attempt', minutes: 3).job_results['Attempt']
+    break if [metrics.totals['p'], metrics.totals['f'], metrics.hist.values.flatten.sum] == [4, 1, 3]
+
+    sleep 0.2
+  end
 end
 
 def enqueue
@@ -67,7 +81,7 @@ def work
 end
 
 if Sidekiq.server?
-  Sidekiq.options[:poll_interval_average] = 0.5
+  (KEEPS_METRICS ? Sidekiq.default_configuration : Sidekiq.options)[:poll_interval_average] = 0.5
   Sidekiq.logger.level = Logger::ERROR
 else
   ENV['REDIS_URL'] = "redis://127.0.0.1:#{Integer(ARGV.fetch(0))}/0"

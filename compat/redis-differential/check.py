@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 
 from canonical import canonical, same
-from grammar import BLOCKING, FAMILIES, FEEDING, Drawer, templates
+from grammar import BLOCKING, FAMILIES, FEEDING, SILENCING, Drawer, templates
 from resp import PATIENCE_SECONDS, Connection, Reply, Request, request
 from scripts import ScriptDrawer
 
@@ -21,6 +21,8 @@ PIPELINE = 40
 WAITING_STEPS = 60
 WAITERS = 4
 SCRIPTS = 60
+NOTIFIED_COMMANDS = 200
+NOTIFY = "CONFIG SET notify-keyspace-events"
 
 
 class Difference(Exception):
@@ -134,6 +136,54 @@ def compare_scripts(ports: list[int], seed: int) -> int:
         return len(pair.history)
 
 
+def compare_notifications(ports: list[int], seed: int) -> int:
+    """Each command must cause the same events. Only a new key's may come at another point among them."""
+    drawer = Drawer(seed)
+    families = [templates(text) for text in FAMILIES.values()]
+    choices = [families[seed % len(families)]] * len(families) + families
+    with closing(Pair(ports, 2)) as writer, closing(Pair(ports, 2 + seed % 2)) as listener:
+        classes = drawer.random.choice(["KEg$lshztn", "Eg$lshztn", "KA", "Eg$z", "Klsht"])
+        writer.ask([request("FLUSHALL"), request(f"SELECT {seed % 3}"), request(f"{NOTIFY} {classes}"),
+                    request("CONFIG GET notify-keyspace-events")])
+        listener.ask([request("PSUBSCRIBE __key*__:*"), request("SUBSCRIBE done")])
+        try:
+            sent = [drawer.spoil(drawer.draw(drawer.random.choice(choices))) for _ in range(NOTIFIED_COMMANDS)]
+            writer.ask([each for command in sent for each in (command, request("PUBLISH done -"))])
+            for command in sent:
+                braid, redis = (events_until_done(end) for end in listener.ends)
+                if braid != redis:
+                    raise Difference(f"after {show(command)}\n  Braid: {braid}\n  Redis: {redis}")
+        finally:
+            for port in ports:
+                with closing(Connection(port)) as connection:
+                    connection.ask(request(NOTIFY) + [b""])
+        return len(sent)
+
+
+def events_until_done(listener: Connection) -> list[tuple[bytes, bytes]]:
+    events = []
+    while len(message := listener.read().value) == 4:
+        events.append((message[2].value, message[3].value))
+    return sorted(events, key=lambda event: event[0].endswith(b":new") or event[1] == b"new")
+
+
+def compare_silence(ports: list[int], seed: int) -> int:
+    """The same replies must be left out after CLIENT REPLY. Shard channels take part, since nothing silences a push."""
+    drawer = Drawer(seed)
+    sent = [drawer.draw(templates(SILENCING)) for _ in range(PIPELINE)]
+    heard: list[list[Reply]] = []
+    with closing(Pair(ports, 3)) as pair:
+        pair.ask([request("FLUSHALL")])
+        pair.send(*sent, request("CLIENT REPLY ON"), request("ECHO end"))
+        for end in pair.ends:
+            heard.append([])
+            while (reply := end.read()).value != b"end":
+                heard[-1].append(reply)
+    if heard[0] != heard[1]:
+        raise Difference(f"after {'; '.join(map(show, sent))}\n  Braid: {heard[0]}\n  Redis: {heard[1]}")
+    return len(heard[0])
+
+
 def blocked_names(observer: Pair, seed: int) -> set[str]:
     braid, redis = (
         set(re.findall(rf"name=({seed}-\d+) [^\n]*flags=b", end.ask(request("CLIENT LIST"))[0].value.decode()))
@@ -182,7 +232,7 @@ def main() -> None:
     passed = failed = compared = 0
     with redis_server() as redis_port:
         for seed in range(options.first, options.first + options.seeds):
-            for comparison in compare_commands, compare_waiting, compare_scripts:
+            for comparison in compare_commands, compare_waiting, compare_scripts, compare_notifications, compare_silence:
                 try:
                     compared += comparison([options.port, redis_port], seed)
                     passed += 1

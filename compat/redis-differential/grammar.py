@@ -36,6 +36,12 @@ POOLS = {
     "condition": "NX XX GT LT",
     "pattern": "* a* ?b* [a-c] [^a]* *[12] l? \\a **1 h[",
     "timeout": "0 1 0.5",
+    "bit": "0 1 1",
+    "offset": "0 1 7 8 13 100 4099 9000 39999 40007",
+    "place": "0 0 3 8 61 #0 #1 #5 8190 #700",
+    "width": "u1 u4 u8 u16 u63 i1 i5 i8 i32 i64",
+    "amount": "0 1 -1 7 -9 127 128 -129 255 70000 4611686018427387904 -4611686018427387904",
+    "unit": "BIT BYTE",
     "group": "g1 g2",
     "consumer": "ann bob",
     "newid": "1-* 2-* 3-* 5-* 8-* 9-* 9-* 9-* 4-1 6 0-0",
@@ -85,11 +91,20 @@ FAMILIES = {
         INCR|DECR string; INCRBY|DECRBY string integer; INCRBYFLOAT counter fraction; GETRANGE string index index
         SETRANGE string index word
     """,
+    "bitmaps": """
+        SETBIT string offset bit; GETBIT string offset; BITCOUNT string; BITCOUNT string index index|offset [unit]
+        BITPOS string bit [index]; BITPOS string bit index|offset index|offset [unit]; BITOP NOT string string
+        BITOP AND|OR|XOR string {string}; BITFIELD|BITFIELD_RO string {GET width place}; GET|DEL string
+        BITFIELD string INCRBY u4 0 1 {OVERFLOW WRAP|SAT|FAIL SET|INCRBY width place amount} [GET width place]
+        BITFIELD string {SET|INCRBY width place amount}; SET|APPEND string word|big; SETRANGE string offset word|big
+        GETRANGE string offset offset
+    """,
     "keys": """
         DEL|UNLINK {key}; EXISTS|TOUCH {key}; TYPE key; RENAME|RENAMENX key key; KEYS pattern; DBSIZE
         EXPIRE key seconds [NX|XX]; PEXPIRE key millis; EXPIREAT key date [condition] [condition]
         PEXPIREAT key datemillis [condition]; PERSIST key; TTL|PTTL|EXPIRETIME|PEXPIRETIME key
         SCAN 0 [MATCH pattern] [TYPE LIST|HASH|STRING|ZSET|SET|STREAM] COUNT 1000; ECHO word; PING [word]
+        COPY key key [DB 5] [REPLACE]; MOVE key 5; WAIT 0 timeout
     """,
     "streams": """
         XADD stream newid {word word|big}; XADD stream newid word word; XADD stream 9-* word word
@@ -119,6 +134,12 @@ FEEDING = """
     LPUSH|RPUSH list {word}; LPUSH list word; ZADD zset {score word}; XADD stream 9-* word word; DEL list|zset|stream
     XGROUP CREATE stream group $ MKSTREAM; XGROUP DESTROY stream group; RENAME list list; LMOVE list list side side
     SET list word; ZUNIONSTORE zset 2 zset zset; LRANGE list 0 -1
+"""
+
+SILENCING = """
+    CLIENT REPLY ON|ON|OFF|SKIP|SKIP|junk; INCR counter; INCR counter; LPOP counter; junk; GET; WAIT 0 0
+    SSUBSCRIBE|SUNSUBSCRIBE|SUBSCRIBE|UNSUBSCRIBE {group}; SPUBLISH|PUBLISH group word; PUBSUB SHARDNUMSUB {group}
+    PUBSUB SHARDCHANNELS g1
 """
 
 # With an argument changed, these could depend on chance, on the time, or on an order that Redis leaves open.

@@ -6,6 +6,7 @@ import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.broker.oauth.TokenSetup;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.Protocols;
+import dev.braidmq.broker.protocol.Replicas;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.Token;
@@ -207,6 +208,7 @@ public final class Broker implements AutoCloseable {
                 listeners::addresses,
                 listeners.clients(),
                 () -> ready,
+                Replicas.NONE,
                 parts.protocols(),
                 List::of);
         services.open(context, listeners::listen);

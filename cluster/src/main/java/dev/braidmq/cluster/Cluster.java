@@ -9,6 +9,7 @@ import dev.braidmq.cluster.link.RefusedException;
 import dev.braidmq.cluster.link.Rpc;
 import dev.braidmq.cluster.link.RpcClient;
 import dev.braidmq.cluster.link.RpcServer;
+import dev.braidmq.cluster.raft.Raft;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Network;
 import dev.braidmq.net.Protocol;
@@ -24,6 +25,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** This node's part in a cluster. Any thread may call it, and only the constructor, start and close block. */
@@ -128,6 +130,16 @@ public final class Cluster {
 
     public ClusterStatus status() {
         return ClusterStatus.of(options, folder, local, peers, leaderName());
+    }
+
+    /** Notes how far the log is committed now, and returns a running count of the followers that have that much. */
+    public IntSupplier followersAtCommit() {
+        Raft raft = local.raft();
+        if (raft == null) {
+            return () -> 0;
+        }
+        long index = raft.commitIndex();
+        return () -> raft.followersAt(index);
     }
 
     /** Asks another node for its {@link LocalBroker#figures}. The future fails if that does not answer. */

@@ -9,6 +9,7 @@ import dev.braidmq.engine.audit.AuditTrail;
 import dev.braidmq.engine.catalog.Catalog;
 import dev.braidmq.engine.damage.DamageList;
 import dev.braidmq.engine.definitions.Importer;
+import dev.braidmq.engine.keyspace.events.KeyNotifier;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.BodyStream;
 import dev.braidmq.engine.message.Dialect;
@@ -185,6 +186,10 @@ public final class Engine implements Closeable {
 
     public Catalog catalog() {
         return features.catalog;
+    }
+
+    public KeyNotifier keyNotifier() {
+        return features.keyNotifier;
     }
 
     public Connections connections() {

@@ -31,6 +31,7 @@ import dev.braidmq.engine.group.PartitionLocks;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.keyspace.DamagedValues;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
+import dev.braidmq.engine.keyspace.events.KeyNotifier;
 import dev.braidmq.engine.link.LinkInlets;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.link.LinkSender;
@@ -121,6 +122,7 @@ final class Features {
     final Delays delays;
     final DeadLettering deadLettering;
     final PreparedChecks preparedChecks;
+    final KeyNotifier keyNotifier;
     final KeyspaceManager keyspace;
     final LinkRunners links;
     final DamageList damage;
@@ -245,6 +247,7 @@ final class Features {
         // Keys and links.
         KeyspaceManager.Limits keyLimits = new KeyspaceManager.Limits(
                 options.keyspaceBytes(), options.partBytes(), options.store().tailEntries() / 4);
+        keyNotifier = new KeyNotifier(recorder, state.notifications());
         keyspace = new KeyspaceManager(
                 scheduler,
                 recorder,
@@ -252,6 +255,7 @@ final class Features {
                 state.vhosts(),
                 statistics,
                 state.keys().keyspace(),
+                keyNotifier,
                 store,
                 keyLimits,
                 budget,

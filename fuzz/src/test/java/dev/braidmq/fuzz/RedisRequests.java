@@ -30,6 +30,8 @@ final class RedisRequests {
             RENAME :k :k, COPY :k :k DB :n REPLACE, MOVE :k :n, KEYS :v, SCAN :n COUNT :n, RANDOMKEY, SELECT :n, FLUSHALL,
             MULTI, EXEC, DISCARD, WATCH :k, SUBSCRIBE :v, PSUBSCRIBE :v, UNSUBSCRIBE, PUBLISH :v :v, HELLO :n, HELLO 3,
             AUTH guest guest, CLIENT SETNAME :v, CLIENT LIST, CLIENT KILL ID :n, CONFIG GET :v, COMMAND GETKEYS :v :n :k,
+            SETBIT k :n 1, GETBIT :k :n, BITCOUNT k :n :n BIT, BITPOS k 0 :n :n, BITOP XOR :k k :k, SSUBSCRIBE :v, SPUBLISH :v :v,
+            BITFIELD k OVERFLOW SAT INCRBY i64 :n :n SET u7 :n :n, CONFIG SET notify-keyspace-events KEAnm,
             INFO, SCRIPT LOAD :v, EVAL :v 0, EVAL :s 1 :k :v :v, EVAL :s :n :k :n""".split(",\\s+", -1);
 
     private static final String[] KEYS = {"l", "k", "h", "s", "z", "x", ""};

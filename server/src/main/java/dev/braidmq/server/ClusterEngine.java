@@ -98,6 +98,7 @@ final class ClusterEngine implements ReplicatedEngine {
                 node.listeners::addresses,
                 node.listeners.clients(),
                 node.control::canServe,
+                () -> node.cluster().followersAtCommit(),
                 node.protocols,
                 node::hosts);
         services.open(context, this::serve);

@@ -225,7 +225,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
         current = null;
     }
 
-    private Cluster cluster() {
+    Cluster cluster() {
         return cluster;
     }
 

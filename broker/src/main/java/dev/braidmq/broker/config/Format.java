@@ -1,5 +1,6 @@
 package dev.braidmq.broker.config;
 
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.InvalidPathException;
@@ -23,6 +24,7 @@ enum Format {
     DURABILITY,
     LOG_FORMAT,
     CERTIFICATE_FIELD,
+    EVENT_CLASSES,
     SWITCH,
     SWITCH_OR_LOOPBACK,
     COUNT,
@@ -43,6 +45,7 @@ enum Format {
             case LOG_FORMAT -> "text|json";
             case PATH_OR_URL -> "PATH|URL";
             case CERTIFICATE_FIELD -> "FIELD";
+            case EVENT_CLASSES -> "CLASSES";
             case SWITCH -> "false";
             case SWITCH_OR_LOOPBACK -> "loopback";
             default -> name();
@@ -62,6 +65,7 @@ enum Format {
             case CERTIFICATE_FIELD -> word.matches("distinguished_name|common_name|dns|email|uri") ? word : null;
             case NAME, PASSWORD -> text;
             case NAMES -> text.matches("[\\w.:-]+(,[\\w.:-]+){0,255}") ? text : null;
+            case EVENT_CLASSES -> EventClasses.parse(text);
             case ADDRESS -> address(text);
             case PORT, TLS_PORT -> port(word);
             case DURABILITY -> word.matches("a?sync") ? word : null;
@@ -88,6 +92,7 @@ enum Format {
             case PORT, TLS_PORT -> "a port from 1 to 65535, 0 for any free port, or off";
             case DURABILITY -> "sync or async";
             case LOG_FORMAT -> "text or json";
+            case EVENT_CLASSES -> "the letters of Redis's notify-keyspace-events, such as Ex or KEA";
             case SWITCH -> "true or false";
             case SWITCH_OR_LOOPBACK -> "true, false or loopback";
             case COUNT -> "a whole number from " + min + " to " + max;

@@ -165,6 +165,11 @@ public final class Setting {
         return plain(listener + PORT_SUFFIX, Format.TLS_PORT, Integer.toString(defaultPort), help);
     }
 
+    /** Makes a setting that takes classes of keyspace events, and is unset by default. */
+    public static Setting eventClasses(String key, String help) {
+        return plain(key, Format.EVENT_CLASSES, null, help);
+    }
+
     /** Makes a setting that takes a whole number. The bounds are inclusive. */
     public static Setting count(String key, String defaultText, long min, long max, String help) {
         return bounded(key, Format.COUNT, defaultText, min, max, help);

@@ -1,6 +1,7 @@
 package dev.braidmq.broker.config;
 
 import dev.braidmq.engine.access.AnonymousAccess;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -84,6 +85,10 @@ public final class Settings {
 
     public Duration duration(Setting setting) {
         return get(setting, Duration.class);
+    }
+
+    public EventClasses eventClasses(Setting setting) {
+        return values.get(setting.key()) instanceof EventClasses classes ? classes : EventClasses.NONE;
     }
 
     public boolean syncEachCommit() {

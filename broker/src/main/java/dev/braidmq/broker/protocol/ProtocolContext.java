@@ -39,6 +39,7 @@ public record ProtocolContext(
         Supplier<Map<String, InetSocketAddress>> addresses,
         ConnectionLimit clients,
         BooleanSupplier isReady,
+        Replicas replicas,
         Protocols protocols,
         Supplier<List<ClusterHost>> cluster) {
 

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -139,6 +140,14 @@ public final class Raft implements Closeable {
 
     public long commitIndex() {
         return division.getRaftLog().getLastCommittedIndex();
+    }
+
+    /** Counts the other members that have synced the log up to an index. Only a leader knows of any. It never blocks. */
+    public int followersAt(long index) {
+        long[] matched = division.getInfo().getFollowerMatchIndices();
+        return matched == null
+                ? 0
+                : (int) Arrays.stream(matched).filter(each -> each >= index).count();
     }
 
     public EntryId last() {

@@ -37,6 +37,7 @@ public enum Action {
 
     PURGE(Limit.WIDE),
     FLUSH(Limit.WIDE),
+    CONFIG_SET(Limit.WIDE),
     REDRIVE(Limit.WIDE),
     REPLAY(Limit.WIDE),
     SPREAD(Limit.WIDE),

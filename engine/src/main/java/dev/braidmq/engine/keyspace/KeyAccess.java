@@ -23,6 +23,7 @@ final class KeyAccess {
     final PayloadReader reader;
     final CommandRoom room;
     final Keys.Rights rights;
+    final KeyEvents events;
 
     private Database database;
     private long nowMillis;
@@ -33,6 +34,7 @@ final class KeyAccess {
         this.reader = manager.reader;
         this.room = new CommandRoom(manager);
         this.rights = rights;
+        this.events = new KeyEvents(this, manager.notifier, vhost);
         this.database = manager.keyspace.database(vhost, 0);
     }
 
@@ -117,6 +119,7 @@ final class KeyAccess {
 
     <V extends KeyValue> V make(Bytes key, KeyType type, Class<V> kind) {
         edit(key, new KeyEdits.Made(type));
+        events.emitNew(key);
         return database.require(key, kind);
     }
 

@@ -116,6 +116,10 @@ public final class Keys implements AutoCloseable {
         return watches;
     }
 
+    public KeyEvents events() {
+        return access.events;
+    }
+
     public Strings strings() {
         return new Strings(access);
     }

@@ -4,6 +4,8 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
+import dev.braidmq.engine.keyspace.events.KeyNotifier;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.keyspace.state.Database;
 import dev.braidmq.engine.keyspace.state.Edit;
@@ -56,6 +58,7 @@ public final class KeyspaceManager extends Task {
     final ChunkFilters filters;
     final DiskAllowance disk;
     final KeyListeners listeners;
+    final KeyNotifier notifier;
 
     private final Recorder recorder;
     private final MemoryBudget budget;
@@ -70,6 +73,7 @@ public final class KeyspaceManager extends Task {
             VhostTable vhosts,
             Statistics statistics,
             Keyspace keyspace,
+            KeyNotifier notifier,
             Store store,
             Limits limits,
             MemoryBudget budget,
@@ -80,6 +84,7 @@ public final class KeyspaceManager extends Task {
         this.vhosts = vhosts;
         this.statistics = statistics;
         this.keyspace = keyspace;
+        this.notifier = notifier;
         this.store = store;
         this.disk = new DiskAllowance(store);
         this.limits = limits;
@@ -200,6 +205,7 @@ public final class KeyspaceManager extends Task {
             countDropped(database.vhost(), DropReason.EXPIRED, messages.size());
         }
         edit(database, key, new KeyEdits.Removed());
+        notifier.emit(database.vhost(), database.number(), key, KeyEvent.EXPIRED);
     }
 
     void edit(Database database, Bytes key, Edit edit) {

@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.PendingEntry;
 import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.keyspace.state.StreamEdits;
 import dev.braidmq.engine.keyspace.state.StreamValue;
 import dev.braidmq.engine.value.Refusal;
@@ -105,6 +106,7 @@ public final class StreamGroups {
         }
         int count = known.pending().size();
         keys.edit(key, new StreamEdits.ConsumerRemoved(group, consumer));
+        keys.events.emit(KeyEvent.XGROUP_DELCONSUMER, key);
         return count;
     }
 
@@ -198,6 +200,9 @@ public final class StreamGroups {
         }
         if (known == null || Math.abs(keys.nowMillis() - known.seenMillis()) >= precisionMillis) {
             keys.edit(key, new StreamEdits.ConsumerSeen(group, consumer, keys.nowMillis()));
+        }
+        if (known == null) {
+            keys.events.emit(KeyEvent.XGROUP_CREATECONSUMER, key);
         }
         return known == null;
     }

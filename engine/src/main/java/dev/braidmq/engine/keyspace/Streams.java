@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Operations on the entries of streams. Ranges of ids include both ends. A stream stays when it is empty. */
@@ -45,6 +46,17 @@ public final class Streams {
     public long size(Bytes key) {
         StreamValue stream = keys.toAskAbout(key, StreamValue.class);
         return stream == null ? 0 : stream.size();
+    }
+
+    /** Returns the mean size of the entries in the chunk of an index, without reading it. The stream must have that index. */
+    public long entryBytesNear(Bytes key, long index) {
+        StreamValue stream = Objects.requireNonNull(keys.toAskAbout(key, StreamValue.class));
+        Chunk chunk = stream.chunk(stream.chunkAt(index));
+        Chunk.Stored stored = chunk.stored();
+        // A stream's chunk shrinks only at its front, so its end is the count that it was stored with.
+        return stored == null
+                ? chunk.bodyBytes() / chunk.count()
+                : (stored.blob().sizeBytes() + stored.linkedBytes()) / stored.to();
     }
 
     /** Returns how many chunks hold the entries. */

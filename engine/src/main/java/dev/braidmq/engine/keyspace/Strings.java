@@ -27,6 +27,11 @@ public final class Strings {
         return string == null ? 0 : string.value().sizeBytes();
     }
 
+    /** Opens a string, which need not be there, to be read or changed in places. */
+    public StringDraft draft(Bytes key) {
+        return new StringDraft(keys, key);
+    }
+
     /** Sets a key, whatever it held. */
     public void set(Bytes key, byte[] value, boolean keepsExpiry) {
         KeyValue old = keys.toGrow(key, KeyValue.class);
@@ -34,6 +39,9 @@ public final class Strings {
         keys.edit(key, new KeyEdits.StringSet(keys.store(value, MAX_INLINE_BYTES)));
         if (expiresMillis != 0 && keepsExpiry != old instanceof StringValue) {
             keys.edit(key, new KeyEdits.Expires(keepsExpiry ? expiresMillis : 0));
+        }
+        if (old == null) {
+            keys.events.emitNew(key);
         }
     }
 }

@@ -15,6 +15,7 @@ import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.ListItems;
 import dev.braidmq.engine.keyspace.data.Payload;
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.message.BodyVerifier;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Queue;
@@ -198,6 +199,7 @@ final class LinkRunner extends Task implements Consumer {
             carry(message);
             keys.select(source.database());
             keys.lists().trim(key, fromLeft ? 1 : 0, fromLeft ? size : size - 1);
+            keys.events().emitRemoval(KeyEvent.popAt(link.spec().oldEnd()), key);
             return true;
         } catch (NotLoaded cold) {
             cold.load(this::wake);

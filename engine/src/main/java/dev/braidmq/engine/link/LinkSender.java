@@ -5,6 +5,7 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.ListItems;
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.PublishRates;
 import dev.braidmq.engine.message.Envelope;
@@ -113,6 +114,7 @@ public final class LinkSender {
             Bytes key = Bytes.of(destination.name());
             Side newEnd = spec.oldEnd() == Side.LEFT ? Side.RIGHT : Side.LEFT;
             keys.lists().push(key, newEnd, ListItems.itemOf(message, services.blobs));
+            keys.events().emit(KeyEvent.pushAt(newEnd), key);
         }
         prepared = null;
         routes = null;

@@ -5,6 +5,7 @@ import dev.braidmq.engine.damage.DamageTable;
 import dev.braidmq.engine.deadletter.DeadLetterTable;
 import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.group.GroupTable;
+import dev.braidmq.engine.keyspace.events.NotificationTable;
 import dev.braidmq.engine.keyspace.state.KeyspaceTable;
 import dev.braidmq.engine.link.LinkTable;
 import dev.braidmq.engine.mailbox.MailboxTable;
@@ -73,6 +74,7 @@ public final class BrokerState {
     private final LinkTable links;
     private final DelayTable delays;
     private final KeyspaceTable keys;
+    private final NotificationTable notifications;
     private final RecordTypes types;
     private final FormatLevel formatLevel;
 
@@ -98,6 +100,7 @@ public final class BrokerState {
         links = new LinkTable(destinations);
         delays = new DelayTable(destinations);
         keys = new KeyspaceTable(vhosts);
+        notifications = new NotificationTable(vhosts);
         shares = new ArrayList<>(List.of(
                 formatLevel,
                 new Pins(index),
@@ -116,6 +119,7 @@ public final class BrokerState {
                 policies,
                 links,
                 delays,
+                notifications,
                 new DamageTable(index),
                 keys));
         shares.addAll(extras);
@@ -169,6 +173,10 @@ public final class BrokerState {
 
     public KeyspaceTable keys() {
         return keys;
+    }
+
+    public NotificationTable notifications() {
+        return notifications;
     }
 
     public FormatLevel formatLevel() {

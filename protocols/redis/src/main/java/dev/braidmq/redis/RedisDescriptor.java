@@ -41,6 +41,10 @@ public final class RedisDescriptor implements ProtocolDescriptor {
     private static final Setting SCRIPT_MEMORY = Setting.size(
             "redis-script-memory", "64MiB", 1 << 20, 1L << 30, "The memory for a Lua script, outside the heap.");
 
+    private static final Setting NOTIFY_KEYSPACE_EVENTS = Setting.eventClasses(
+            "redis-notify-keyspace-events",
+            "The keyspace notifications that are always on in every vhost, such as Ex.");
+
     @Override
     public String name() {
         return "redis";
@@ -58,7 +62,7 @@ public final class RedisDescriptor implements ProtocolDescriptor {
 
     @Override
     public List<Setting> settings() {
-        return List.of(MAX_MEMORY, SCRIPT_TIMEOUT, SCRIPT_MEMORY, MASTER_NAMES);
+        return List.of(MAX_MEMORY, SCRIPT_TIMEOUT, SCRIPT_MEMORY, MASTER_NAMES, NOTIFY_KEYSPACE_EVENTS);
     }
 
     @Override
@@ -77,6 +81,8 @@ public final class RedisDescriptor implements ProtocolDescriptor {
                 new ScriptLimits(settings.duration(SCRIPT_TIMEOUT), settings.number(SCRIPT_MEMORY)));
         Sentinel sentinel = sentinel(context);
         RedisProtocol redis = new RedisProtocol(context.engine(), context.gate(), options, sentinel);
+        redis.waitFor(context.replicas());
+        redis.publishKeyEvents(settings.eventClasses(NOTIFY_KEYSPACE_EVENTS));
         Protocol ofSentinel = new SentinelProtocol(sentinel, context.gate(), options);
         return new ProtocolService() {
             @Override

@@ -1,6 +1,8 @@
 package dev.braidmq.redis;
 
+import dev.braidmq.broker.protocol.Replicas;
 import dev.braidmq.engine.Engine;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.redis.collection.HashCommands;
@@ -16,6 +18,8 @@ import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.RedisConnection;
 import dev.braidmq.redis.connection.RedisOptions;
 import dev.braidmq.redis.connection.RedisServer;
+import dev.braidmq.redis.key.BitfieldCommands;
+import dev.braidmq.redis.key.BitmapCommands;
 import dev.braidmq.redis.key.ExpiryCommands;
 import dev.braidmq.redis.key.KeyCommands;
 import dev.braidmq.redis.key.StringCommands;
@@ -25,10 +29,12 @@ import dev.braidmq.redis.server.ClientCommands;
 import dev.braidmq.redis.server.CommandInfoCommands;
 import dev.braidmq.redis.server.ConfigCommands;
 import dev.braidmq.redis.server.ConnectionCommands;
+import dev.braidmq.redis.server.KeyspaceNotifications;
 import dev.braidmq.redis.server.ObservingCommands;
 import dev.braidmq.redis.server.PubSubCommands;
 import dev.braidmq.redis.server.ServerCommands;
 import dev.braidmq.redis.server.TransactionCommands;
+import dev.braidmq.redis.server.WaitCommand;
 import dev.braidmq.redis.stream.GroupCommands;
 import dev.braidmq.redis.stream.PendingCommands;
 import dev.braidmq.redis.stream.StreamCommands;
@@ -57,6 +63,8 @@ public final class RedisProtocol implements Protocol, AutoCloseable {
         ScanCommands.addTo(commands);
         SortCommands.addTo(commands);
         StringCommands.addTo(commands);
+        BitmapCommands.addTo(commands);
+        BitfieldCommands.addTo(commands);
         ListCommands.addTo(commands);
         HashCommands.addTo(commands);
         SetCommands.addTo(commands);
@@ -70,6 +78,16 @@ public final class RedisProtocol implements Protocol, AutoCloseable {
         PendingCommands.addTo(commands);
         StreamInfoCommands.addTo(commands);
         ScriptCommands.addTo(commands);
+    }
+
+    /** Adds WAIT, which asks after the other nodes. */
+    void waitFor(Replicas replicas) {
+        WaitCommand.addTo(server.commands, replicas);
+    }
+
+    /** Starts to publish keyspace notifications: of some classes in every vhost, and of those that a vhost turns on. */
+    void publishKeyEvents(EventClasses everywhere) {
+        server.engine.keyNotifier().serve(everywhere, new KeyspaceNotifications(server));
     }
 
     @Override

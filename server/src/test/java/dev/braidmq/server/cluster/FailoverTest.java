@@ -47,6 +47,8 @@ class FailoverTest {
         try (Jedis redis = redis(follower)) {
             // A script's effects are one batch, and this one is larger than an entry.
             redis.eval("for i = 1, 300 do redis.call('rpush', 'jobs', i .. string.rep('x', 10000)) end");
+            redis.configSet("notify-keyspace-events", "Ex");
+            assertThat(redis.waitReplicas(2, 0)).isEqualTo(2);
         }
 
         first.stop();
@@ -63,6 +65,9 @@ class FailoverTest {
                 .isEqualTo(1);
         try (Jedis redis = redis(survivor)) {
             assertThat(redis.rpop("jobs")).isEqualTo("300" + "x".repeat(10000));
+            assertThat(redis.configGet("notify-keyspace-events")).containsValue("xE");
+            assertThat(redis.waitReplicas(1, 0)).isEqualTo(1);
+            assertThat(redis.waitReplicas(2, 20)).isLessThan(2);
         }
         first.start();
         cluster.awaitAgreement();

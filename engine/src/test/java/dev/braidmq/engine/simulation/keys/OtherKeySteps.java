@@ -3,9 +3,13 @@ package dev.braidmq.engine.simulation.keys;
 import static dev.braidmq.engine.simulation.keys.KeyStep.bytesOf;
 import static dev.braidmq.engine.simulation.keys.KeyStep.key;
 
+import dev.braidmq.engine.keyspace.StringDraft;
+import dev.braidmq.engine.keyspace.events.EventClasses;
+import dev.braidmq.engine.simulation.model.KeysModel;
 import dev.braidmq.engine.simulation.world.World;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /** Commands on strings, hashes, sets and sorted sets, and on keys of any type. */
 public final class OtherKeySteps {
@@ -15,7 +19,7 @@ public final class OtherKeySteps {
 
     public static KeyStep any(World world) {
         String member = "m" + world.random.nextInt(6);
-        return switch (world.random.nextInt(16)) {
+        return switch (world.random.nextInt(19)) {
             case 0, 1 -> setString(KeyStep.newValue(world));
             case 2, 3, 4 -> setField(member, KeyStep.newValue(world));
             case 5, 6 -> addMember(member);
@@ -23,6 +27,8 @@ public final class OtherKeySteps {
             case 9, 10, 11 -> removeMember(world.pick(List.of("hash", "set", "zset")), member);
             case 12, 13 -> expire(world.pick(ALL_KEYS), timeToLiveMillis(world));
             case 14 -> remove(world.pick(ALL_KEYS));
+            case 15, 16 -> rewriteByte(world.random.nextInt(1 << 20));
+            case 17 -> setNotifications(world.pick(List.of("xE", "AK")));
             default -> replaceList(world.oneIn(3));
         };
     }
@@ -39,6 +45,35 @@ public final class OtherKeySteps {
                     model.remove("text");
                     return model.values.put("text", value) == null;
                 });
+    }
+
+    /** The string keeps its value, but is then made of parts of different ages, all of which must stay alive. */
+    private static KeyStep rewriteByte(int place) {
+        return new KeyStep(
+                "rewrite text at " + place,
+                true,
+                keys -> {
+                    StringDraft text = keys.strings().draft(key("text"));
+                    if (text.exists()) {
+                        int offset = place % text.length();
+                        text.write(offset, new byte[] {(byte) text.byteAt(offset)});
+                        text.save();
+                    }
+                    return text.exists();
+                },
+                model -> model.values.containsKey("text"));
+    }
+
+    private static KeyStep setNotifications(String letters) {
+        return new KeyStep(
+                "notify " + letters,
+                false,
+                keys -> {
+                    EventClasses old = keys.events().classes();
+                    keys.events().setClasses(EventClasses.parse(letters));
+                    return old;
+                },
+                model -> Objects.toString(model.values.put(KeysModel.NOTIFICATIONS, letters), ""));
     }
 
     private static KeyStep setField(String field, String value) {

@@ -8,6 +8,9 @@ import java.util.TreeMap;
 
 /** What the keyspace should hold. A key's first character says its type, so that no step meets a wrong one. */
 public final class KeysModel {
+    /** The name under which the classes of notifications are held, as if they were a key. */
+    public static final String NOTIFICATIONS = "(notifications)";
+
     /** A stream with one group. */
     public static final class Stream {
         public final TreeMap<Long, String> entries = new TreeMap<>();

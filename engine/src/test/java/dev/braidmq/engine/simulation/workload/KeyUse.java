@@ -7,11 +7,13 @@ import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.NotLoaded;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.simulation.keys.KeyStep;
 import dev.braidmq.engine.simulation.keys.ListSteps;
 import dev.braidmq.engine.simulation.keys.OtherKeySteps;
 import dev.braidmq.engine.simulation.keys.StreamSteps;
 import dev.braidmq.engine.simulation.model.Event;
+import dev.braidmq.engine.simulation.model.KeysModel;
 import dev.braidmq.engine.simulation.model.Model;
 import dev.braidmq.engine.simulation.world.World;
 import java.util.ArrayList;
@@ -72,6 +74,10 @@ public final class KeyUse {
         keys.begin(false);
         for (Bytes key : keys.scan(0, Integer.MAX_VALUE).names()) {
             contents.put(key.toString(), contents(keys, key) + " until " + keys.expiresMillis(key));
+        }
+        if (!keys.events().classes().equals(EventClasses.NONE)) {
+            contents.put(KeysModel.NOTIFICATIONS, keys.events().classes() + " until 0");
+            keys.events().setClasses(EventClasses.NONE);
         }
         keys.flush();
         keys.end();

@@ -7,6 +7,7 @@ import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
 import dev.braidmq.engine.keyspace.Hashes;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.Numbers;
@@ -25,7 +26,7 @@ public final class HashCommands {
         table.add("hsetnx", 4, ONE, HashCommands::setIfAbsent, WRITE, ADDS);
         table.add("hincrby", 4, ONE, HashCommands::increment, WRITE, ADDS);
         table.add("hincrbyfloat", 4, ONE, HashCommands::incrementFloat, WRITE, ADDS);
-        table.add("hdel", -3, ONE, call -> SetCommands.removeAll(call, hashes(call)), WRITE);
+        table.add("hdel", -3, ONE, call -> SetCommands.removeAll(call, hashes(call), KeyEvent.HDEL), WRITE);
         table.add("hget", 3, ONE, call -> call.reply.bulkOrNil(value(call, 2)), READ);
         table.add("hmget", -3, ONE, HashCommands::getMany, READ);
         table.add("hgetall", 2, ONE, HashCommands::getAll, READ);
@@ -55,6 +56,7 @@ public final class HashCommands {
         for (int i = 0; i < fields.size(); i++) {
             added += hashes.set(key, fields.get(i), call.bytes(3 + 2 * i)) ? 1 : 0;
         }
+        call.emit(KeyEvent.HSET, key);
         return added;
     }
 
@@ -72,6 +74,7 @@ public final class HashCommands {
         byte[] old = value(call, 2);
         long sum = Numbers.sum(old == null ? 0 : Numbers.parseLong(old, "hash value is not an integer"), step);
         hashes(call).set(call.key(1), call.key(2), Numbers.format(sum));
+        call.emit(KeyEvent.HINCRBY);
         call.reply.integer(sum);
     }
 
@@ -85,6 +88,7 @@ public final class HashCommands {
                 old == null ? BigDecimal.ZERO : Numbers.parseDecimal(old, "hash value is not a float"), step);
         call.reply.bulk(sum);
         hashes(call).set(call.key(1), call.key(2), sum);
+        call.emit(KeyEvent.HINCRBYFLOAT);
     }
 
     private static void getMany(Call call) {

@@ -13,6 +13,7 @@ import dev.braidmq.engine.keyspace.Lists;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.BlockedCommand;
@@ -63,6 +64,7 @@ public final class ListCommands {
         for (int i = 2; i < call.count(); i++) {
             size = lists.push(key, side, call.bytes(i));
         }
+        call.emit(KeyEvent.pushAt(side), key);
         call.client.session().traffic().count(Traffic.Event.PUBLISHED, call.count() - 2);
         call.reply.integer(size);
     }
@@ -114,20 +116,21 @@ public final class ListCommands {
 
     /** Has items written and then removes them. Returns false if there is no list. */
     private static boolean take(Call call, Bytes key, Side side, long count, Consumer<List<byte[]>> writer) {
-        return call.keys().lists().pop(key, side, count, items -> {
+        boolean exists = call.keys().lists().pop(key, side, count, items -> {
             writer.accept(items);
             call.client.session().traffic().count(Traffic.Event.DELIVERED, items.size());
             call.client.session().traffic().count(Traffic.Event.ACKNOWLEDGED, items.size());
         });
+        if (exists && count > 0) {
+            call.emitRemoval(KeyEvent.popAt(side), key);
+        }
+        return exists;
     }
 
     private static void move(Call call, Side from, Side to) {
         boolean blocks = call.command.is(BLOCKING);
         long timeoutMillis = blocks ? BlockedCommand.timeoutMillis(call, call.count() - 1) : BlockedCommand.NO_WAIT;
-        Predicate<Bytes> take = key -> call.keys().lists().move(key, from, call.key(2), to, item -> {
-            call.reply.bulk(item);
-            call.client.session().traffic().count(Traffic.Event.DELIVERED, 1);
-        });
+        Predicate<Bytes> take = key -> moveOne(call, key, from, to);
         if (take.test(call.key(1))) {
             return;
         }
@@ -136,6 +139,20 @@ public final class ListCommands {
         } else {
             call.reply.nil();
         }
+    }
+
+    /** Returns false if there is no list. */
+    private static boolean moveOne(Call call, Bytes key, Side from, Side to) {
+        Bytes target = call.key(2);
+        boolean moved = call.keys().lists().move(key, from, target, to, item -> {
+            call.reply.bulk(item);
+            call.client.session().traffic().count(Traffic.Event.DELIVERED, 1);
+        });
+        if (moved) {
+            call.emit(KeyEvent.pushAt(to), target);
+            call.emitRemoval(KeyEvent.popAt(from), key);
+        }
+        return moved;
     }
 
     private static void range(Call call) {
@@ -196,6 +213,7 @@ public final class ListCommands {
         if (!call.keys().lists().set(call.key(1), index(call, size), call.bytes(3))) {
             throw RedisException.error("index out of range");
         }
+        call.emit(KeyEvent.LSET);
         call.reply.ok();
     }
 
@@ -209,13 +227,19 @@ public final class ListCommands {
             call.reply.integer(size(call) == 0 ? 0 : -1);
         } else {
             call.reply.integer(lists.insert(call.key(1), pivot.get(0) + (call.is(2, "after") ? 1 : 0), call.bytes(4)));
+            call.emit(KeyEvent.LINSERT);
         }
     }
 
     private static void remove(Call call) {
         long count = Math.max(call.integer(2), -Long.MAX_VALUE);
         Side side = count < 0 ? Side.RIGHT : Side.LEFT;
-        call.reply.integer(call.keys().lists().remove(call.key(1), call.bytes(3), side, allIfZero(Math.abs(count))));
+        Bytes key = call.key(1);
+        long removed = call.keys().lists().remove(key, call.bytes(3), side, allIfZero(Math.abs(count)));
+        if (removed > 0) {
+            call.emitRemoval(KeyEvent.LREM, key);
+        }
+        call.reply.integer(removed);
     }
 
     private static void trim(Call call) {
@@ -225,6 +249,9 @@ public final class ListCommands {
         IndexRange kept = IndexRange.of(first, last, size);
         call.keys().lists().trim(call.key(1), kept.from(), kept.to());
         call.keys().countDropped(DropReason.LENGTH_LIMIT, size - size(call));
+        if (size > 0) {
+            call.emitRemoval(KeyEvent.LTRIM, call.key(1));
+        }
         call.reply.ok();
     }
 

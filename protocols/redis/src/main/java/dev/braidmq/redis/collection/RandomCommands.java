@@ -8,6 +8,7 @@ import dev.braidmq.engine.keyspace.Hashes;
 import dev.braidmq.engine.keyspace.MemberOperations;
 import dev.braidmq.engine.keyspace.Sets;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.Errors;
@@ -59,6 +60,9 @@ public final class RandomCommands {
         }
         call.keys().requireRoomToLog(call.key(1), chosen);
         chosen.forEach(member -> sets.take(call.key(1), member));
+        if (!chosen.isEmpty()) {
+            call.emitRemoval(KeyEvent.SPOP, call.key(1));
+        }
     }
 
     private static void pick(

@@ -10,6 +10,7 @@ import dev.braidmq.engine.keyspace.MemberOperations;
 import dev.braidmq.engine.keyspace.Sets;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.key.KeyCommands;
@@ -22,7 +23,7 @@ public final class SetCommands {
 
     public static void addTo(CommandTable table) {
         table.add("sadd", -3, ONE, SetCommands::add, WRITE, ADDS);
-        table.add("srem", -3, ONE, call -> removeAll(call, sets(call)), WRITE);
+        table.add("srem", -3, ONE, call -> removeAll(call, sets(call), KeyEvent.SREM), WRITE);
         table.add("smove", 4, TWO, SetCommands::move, WRITE);
         table.add("scard", 2, ONE, call -> call.reply.integer(sets(call).size(call.key(1))), READ);
         table.add("smembers", 2, ONE, call -> write(call.reply, sets(call).names(call.key(1))), READ);
@@ -31,9 +32,11 @@ public final class SetCommands {
     }
 
     /** Removes the fields or members that follow the key, and replies with how many were there. */
-    static void removeAll(Call call, MemberOperations members) {
+    static void removeAll(Call call, MemberOperations members, KeyEvent event) {
         Bytes key = call.key(1);
-        KeyCommands.count(call, 2, member -> members.remove(key, member));
+        if (KeyCommands.count(call, 2, member -> members.remove(key, member)) > 0) {
+            call.emitRemoval(event, key);
+        }
     }
 
     static void write(Reply reply, Collection<Bytes> members) {
@@ -52,6 +55,9 @@ public final class SetCommands {
         for (Bytes member : call.members(2, 1)) {
             added += sets.add(key, member) ? 1 : 0;
         }
+        if (added > 0) {
+            call.emit(KeyEvent.SADD, key);
+        }
         call.reply.integer(added);
     }
 
@@ -65,8 +71,12 @@ public final class SetCommands {
         }
         boolean moves = sets.contains(source, call.key(3));
         if (moves && !source.equals(target)) {
-            sets.add(target, call.key(3));
+            boolean isNew = sets.add(target, call.key(3));
             sets.take(source, call.key(3));
+            call.emitRemoval(KeyEvent.SREM, source);
+            if (isNew) {
+                call.emit(KeyEvent.SADD, target);
+            }
         }
         call.reply.flag(moves);
     }

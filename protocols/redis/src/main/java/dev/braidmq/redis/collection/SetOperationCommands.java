@@ -10,6 +10,7 @@ import dev.braidmq.engine.keyspace.Sets;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Scored;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.KeyPositions;
@@ -26,18 +27,19 @@ public final class SetOperationCommands {
     private SetOperationCommands() {}
 
     public static void addTo(CommandTable table) {
-        add(table, "union", SetOperation.UNION);
-        add(table, "inter", SetOperation.INTERSECTION);
-        add(table, "diff", SetOperation.DIFFERENCE);
+        add(table, "union", SetOperation.UNION, KeyEvent.SUNIONSTORE, KeyEvent.ZUNIONSTORE);
+        add(table, "inter", SetOperation.INTERSECTION, KeyEvent.SINTERSTORE, KeyEvent.ZINTERSTORE);
+        add(table, "diff", SetOperation.DIFFERENCE, KeyEvent.SDIFFSTORE, KeyEvent.ZDIFFSTORE);
         table.add("sintercard", -3, COUNTED, SetOperationCommands::countPlain, READ);
         table.add("zintercard", -3, COUNTED, SetOperationCommands::countScored, READ);
     }
 
-    private static void add(CommandTable table, String name, SetOperation how) {
+    private static void add(
+            CommandTable table, String name, SetOperation how, KeyEvent plainStored, KeyEvent scoredStored) {
         table.add("s" + name, -2, ALL, call -> SetCommands.write(call.reply, plain(call, how, 1, call.count())), READ);
-        table.add("s" + name + "store", -3, ALL, call -> storePlain(call, how), WRITE, ADDS);
-        table.add("z" + name, -3, COUNTED, call -> scored(call, how, 1), READ);
-        table.add("z" + name + "store", -4, ONE_THEN_COUNTED, call -> scored(call, how, 2), WRITE, ADDS);
+        table.add("s" + name + "store", -3, ALL, call -> storePlain(call, how, plainStored), WRITE, ADDS);
+        table.add("z" + name, -3, COUNTED, call -> scored(call, how, 1, scoredStored), READ);
+        table.add("z" + name + "store", -4, ONE_THEN_COUNTED, call -> scored(call, how, 2, scoredStored), WRITE, ADDS);
     }
 
     private static Set<Bytes> plain(Call call, SetOperation how, int first, int end) {
@@ -49,12 +51,14 @@ public final class SetOperationCommands {
         return how.of(sources, SetOperation::sum).keySet();
     }
 
-    private static void storePlain(Call call, SetOperation how) {
+    private static void storePlain(Call call, SetOperation how, KeyEvent stored) {
         Set<Bytes> members = plain(call, how, 2, call.count());
         Sets sets = call.keys().sets();
         Bytes key = call.key(1);
-        call.keys().clearFor(key, members);
-        members.forEach(member -> sets.add(key, member));
+        call.keys().events().emitStore(stored, key, () -> {
+            call.keys().clearFor(key, members);
+            members.forEach(member -> sets.add(key, member));
+        });
         call.reply.integer(members.size());
     }
 
@@ -87,7 +91,7 @@ public final class SetOperationCommands {
         return limit == 0 ? Long.MAX_VALUE : limit;
     }
 
-    private static void scored(Call call, SetOperation how, int countAt) {
+    private static void scored(Call call, SetOperation how, int countAt, KeyEvent stored) {
         List<SetOperation.Source> sources = sources(call, countAt);
         boolean stores = call.command.is(WRITE);
         boolean merges = how != SetOperation.DIFFERENCE;
@@ -113,7 +117,7 @@ public final class SetOperationCommands {
                 .sorted(SortedSetCommands::compare)
                 .toList();
         if (stores) {
-            SortedSetCommands.store(call, members);
+            SortedSetCommands.store(call, members, stored);
         } else {
             SortedSetCommands.write(call.reply, members, withScores);
         }

@@ -9,6 +9,7 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.DiskRules;
@@ -88,8 +89,10 @@ public final class SortCommands {
     private static void store(Call call, Bytes target, List<Bytes> items) {
         Errors.requireRoom(call.client);
         DiskRules.requireRoom(call.client, DiskRules.sizeOf(call.arguments), true);
-        call.keys().clearFor(target, items);
-        items.forEach(item -> call.keys().lists().push(target, Side.RIGHT, item.array()));
+        call.keys().events().emitStore(KeyEvent.SORTSTORE, target, () -> {
+            call.keys().clearFor(target, items);
+            items.forEach(item -> call.keys().lists().push(target, Side.RIGHT, item.array()));
+        });
         call.reply.integer(items.size());
     }
 }

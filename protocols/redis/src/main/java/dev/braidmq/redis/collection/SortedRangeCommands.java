@@ -9,6 +9,7 @@ import static dev.braidmq.redis.connection.KeyPositions.TWO;
 import dev.braidmq.engine.keyspace.SortedSets;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Scored;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.key.IndexRange;
@@ -30,9 +31,9 @@ public final class SortedRangeCommands {
         table.add("zrevrangebylex", -4, ONE, call -> range(call, RangeType.LEX, true), READ);
         table.add("zcount", 4, ONE, call -> count(call, RangeType.SCORE), READ);
         table.add("zlexcount", 4, ONE, call -> count(call, RangeType.LEX), READ);
-        table.add("zremrangebyrank", 4, ONE, call -> remove(call, RangeType.RANK), WRITE);
-        table.add("zremrangebyscore", 4, ONE, call -> remove(call, RangeType.SCORE), WRITE);
-        table.add("zremrangebylex", 4, ONE, call -> remove(call, RangeType.LEX), WRITE);
+        table.add("zremrangebyrank", 4, ONE, call -> remove(call, RangeType.RANK, KeyEvent.ZREMRANGEBYRANK), WRITE);
+        table.add("zremrangebyscore", 4, ONE, call -> remove(call, RangeType.SCORE, KeyEvent.ZREMRANGEBYSCORE), WRITE);
+        table.add("zremrangebylex", 4, ONE, call -> remove(call, RangeType.LEX, KeyEvent.ZREMRANGEBYLEX), WRITE);
     }
 
     /** A command whose name does not fix the ordering takes that and the direction as options. */
@@ -71,7 +72,7 @@ public final class SortedRangeCommands {
                 .page(rangeType == RangeType.RANK ? 0 : offset, count, highestFirst);
         List<Scored> members = SortedSetCommands.read(call, key, ranks, highestFirst);
         if (stores) {
-            SortedSetCommands.store(call, members);
+            SortedSetCommands.store(call, members, KeyEvent.ZRANGESTORE);
         } else {
             SortedSetCommands.write(call.reply, members, withScores);
         }
@@ -81,7 +82,7 @@ public final class SortedRangeCommands {
         call.reply.integer(rangeType.find(call, call.key(1), 2, false).length());
     }
 
-    private static void remove(Call call, RangeType rangeType) {
+    private static void remove(Call call, RangeType rangeType, KeyEvent event) {
         SortedSets sets = call.keys().sortedSets();
         Bytes key = call.key(1);
         IndexRange ranks = rangeType.find(call, key, 2, false);
@@ -89,6 +90,9 @@ public final class SortedRangeCommands {
             call.keys().remove(key);
         } else {
             SortedSetCommands.read(call, key, ranks, false).forEach(scored -> sets.remove(key, scored.member()));
+        }
+        if (ranks.length() > 0) {
+            call.emitRemoval(event, key);
         }
         call.reply.integer(ranks.length());
     }

@@ -12,6 +12,7 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.BlockedCommand;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -32,7 +33,7 @@ public final class SortedSetCommands {
     public static void addTo(CommandTable table) {
         table.add("zadd", -4, ONE, call -> new Zadd(call, false).run(), WRITE, ADDS);
         table.add("zincrby", 4, ONE, call -> new Zadd(call, true).run(), WRITE, ADDS);
-        table.add("zrem", -3, ONE, call -> SetCommands.removeAll(call, sets(call)), WRITE);
+        table.add("zrem", -3, ONE, call -> SetCommands.removeAll(call, sets(call), KeyEvent.ZREM), WRITE);
         table.add("zcard", 2, ONE, call -> call.reply.integer(sets(call).size(call.key(1))), READ);
         table.add("zscore", 3, ONE, call -> writeScore(call, call.key(2)), READ);
         table.add("zmscore", -3, ONE, SortedSetCommands::scores, READ);
@@ -79,11 +80,13 @@ public final class SortedSetCommands {
     }
 
     /** Puts members in place of whatever the command's first key holds, and replies with their number. */
-    static void store(Call call, List<Scored> members) {
+    static void store(Call call, List<Scored> members, KeyEvent event) {
         SortedSets sets = sets(call);
         Bytes key = call.key(1);
-        call.keys().clearFor(key, members.stream().map(Scored::member).toList());
-        members.forEach(scored -> sets.put(key, scored.member(), scored.score()));
+        call.keys().events().emitStore(event, key, () -> {
+            call.keys().clearFor(key, members.stream().map(Scored::member).toList());
+            members.forEach(scored -> sets.put(key, scored.member(), scored.score()));
+        });
         call.reply.integer(members.size());
     }
 
@@ -176,6 +179,7 @@ public final class SortedSetCommands {
         call.keys().requireRoomToLog(key, members.stream().map(Scored::member).toList());
         members.forEach(scored -> sets.take(key, scored.member()));
         members.forEach(one -> call.keys().disk().popped(one.member().length()));
+        call.emitRemoval(highest ? KeyEvent.ZPOPMAX : KeyEvent.ZPOPMIN, key);
         return true;
     }
 

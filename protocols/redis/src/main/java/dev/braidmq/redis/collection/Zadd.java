@@ -3,6 +3,7 @@ package dev.braidmq.redis.collection;
 import dev.braidmq.engine.keyspace.SortedSets;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Scored;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
@@ -44,12 +45,17 @@ final class Zadd {
         }
         boolean conditional = onlyNew || onlyOld || onlyHigher || onlyLower;
         int count = 0;
+        boolean changed = false;
         for (int i = 0; i < scores.length; i++) {
             // A plain ZADD does not look first, so it needs no right to read.
             if (!conditional || allows(sets.find(key, members.get(i)), scores[i])) {
                 Scored old = sets.put(key, members.get(i), scores[i]);
                 count += old == null || (countsChanges && old.score() != scores[i]) ? 1 : 0;
+                changed |= old == null || old.score() != scores[i];
             }
+        }
+        if (changed) {
+            call.emit(KeyEvent.ZADD, key);
         }
         call.reply.integer(count);
     }
@@ -62,6 +68,9 @@ final class Zadd {
         }
         if (allows(old, score)) {
             sets.put(key, member, score);
+            if (old == null || old.score() != score) {
+                call.emit(KeyEvent.ZINCR, key);
+            }
             call.reply.decimal(score);
         } else {
             call.reply.nil();

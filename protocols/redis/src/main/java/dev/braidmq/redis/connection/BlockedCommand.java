@@ -5,10 +5,12 @@ import dev.braidmq.engine.keyspace.Waiter;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.redis.wire.RedisException;
+import dev.braidmq.redis.wire.Reply;
 import dev.braidmq.redis.wire.RequestDecoder;
 import io.netty.util.concurrent.Future;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,7 @@ public final class BlockedCommand implements Waiter.Client {
 
     private final Client client;
     private final Predicate<Bytes> take;
+    private final Consumer<Reply> timeoutReply;
     private final ClientMemory.Reservation memory;
     private final long requestBytes;
     private final Waiter waiter;
@@ -31,9 +34,16 @@ public final class BlockedCommand implements Waiter.Client {
     private boolean awaitingRoom;
     private boolean over;
 
-    private BlockedCommand(Call call, List<Bytes> keys, KeyType type, long timeoutMillis, Predicate<Bytes> take) {
+    private BlockedCommand(
+            Call call,
+            List<Bytes> keys,
+            KeyType type,
+            long timeoutMillis,
+            Predicate<Bytes> take,
+            Consumer<Reply> timeoutReply) {
         this.client = call.client;
         this.take = take;
+        this.timeoutReply = timeoutReply;
         this.memory = client.connection.memory.open();
         this.requestBytes = RequestDecoder.sizeOf(call.arguments);
         this.waiter = call.keys().watches().await(keys, type, this);
@@ -48,7 +58,9 @@ public final class BlockedCommand implements Waiter.Client {
 
     /** Reads a timeout in seconds, which may have a fraction, and returns it in milliseconds. */
     public static long timeoutMillis(Call call, int index) {
-        return checked((long) Math.ceil(1000 * call.decimal(index, "timeout is not a float or out of range")));
+        double millis = Math.ceil(1000 * call.decimal(index, "timeout is not a float or out of range"));
+        // In Redis, one that is too large for 64 bits turns negative.
+        return checked(millis >= 0x1p63 ? -1 : (long) millis);
     }
 
     public static long checked(long timeoutMillis) {
@@ -74,8 +86,15 @@ public final class BlockedCommand implements Waiter.Client {
         if (call.nested || timeoutMillis == NO_WAIT) {
             call.reply.nilArray();
         } else {
-            call.client.blocked = new BlockedCommand(call, keys, type, timeoutMillis, take);
+            call.client.blocked = new BlockedCommand(call, keys, type, timeoutMillis, take, Reply::nilArray);
         }
+    }
+
+    /** Blocks the client on no key, until the time is up or {@link #interrupt} is called. */
+    public static BlockedCommand suspend(Call call, long timeoutMillis, Consumer<Reply> reply) {
+        BlockedCommand blocked = new BlockedCommand(call, List.of(), KeyType.LIST, timeoutMillis, key -> false, reply);
+        call.client.blocked = blocked;
+        return blocked;
     }
 
     /** What has just been added is in memory. Anything else is read at once, so that nobody behind can get ahead. */
@@ -110,16 +129,17 @@ public final class BlockedCommand implements Waiter.Client {
 
     /** Ends the wait with an error, or with the reply of a timeout. */
     public void interrupt(@Nullable String error) {
-        if (!over) {
-            client.connection.sendAside(reply -> {
-                if (error == null) {
-                    reply.nilArray();
-                } else {
-                    reply.error(error);
-                }
-            });
-            end();
+        if (over) {
+            return;
         }
+        if (!client.replyMode.isSilent()) {
+            client.connection.sendAside(error == null ? timeoutReply : reply -> reply.error(error));
+        }
+        end();
+    }
+
+    public boolean isOver() {
+        return over;
     }
 
     void end() {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
@@ -73,6 +74,29 @@ public final class Call {
             throw Errors.wrongType();
         }
         return held != null;
+    }
+
+    /** Emits a keyspace event of the command's first key. */
+    public void emit(KeyEvent event) {
+        if (keys().events().isOn(event)) {
+            emit(event, key(1));
+        }
+    }
+
+    public void emit(KeyEvent event, Bytes key) {
+        keys().events().emit(event, key);
+    }
+
+    /** Emits an event that has taken something from a key, and then {@code del} if the key went with it. */
+    public void emitRemoval(KeyEvent event, Bytes key) {
+        keys().events().emitRemoval(event, key);
+    }
+
+    /** Emits {@code keymiss} for each key that a read has named in vain. */
+    void emitMisses() {
+        if (command.is(Flag.READ) && keys().events().isOn(KeyEvent.KEYMISS)) {
+            command.keys.find(arguments).forEach(key -> keys().events().emitIfMissing(KeyEvent.KEYMISS, Bytes.of(key)));
+        }
     }
 
     public int count() {

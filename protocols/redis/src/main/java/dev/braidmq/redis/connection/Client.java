@@ -26,6 +26,7 @@ public final class Client {
     public final long connectNanos = System.nanoTime();
     public final Subscriptions subscriptions;
     public final Transaction transaction;
+    public final ReplyMode replyMode = new ReplyMode();
 
     /** The version of RESP. */
     public int version = 2;

@@ -55,6 +55,7 @@ public final class Dispatcher {
         CommandStats nested = call.nested ? CommandObserver.beginNested(call) : null;
         try {
             call.command.handler.run(call);
+            call.emitMisses();
         } catch (RedisException | Refusal | KeyspaceException failure) {
             if (nested != null) {
                 nested.failedCount++;

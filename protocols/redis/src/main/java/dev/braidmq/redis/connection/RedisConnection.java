@@ -183,11 +183,19 @@ public final class RedisConnection extends Connection implements Session.Listene
                 });
     }
 
-    /** Sends a reply, once all that has been done so far is committed. */
+    /** Sends a reply, unless the client wants none, once all that has been done so far is committed. */
     void send(RespReply reply) {
         if (reply.isError() && client.isLoggedIn()) {
             client.vhostClients().stats.countError(reply.errorStart());
         }
+        if (client.replyMode.isSilent()) {
+            reply.clear();
+        } else {
+            sendAlways(reply);
+        }
+    }
+
+    private void sendAlways(RespReply reply) {
         if (reply.size() > 0 && !closed) {
             replies.send(reply);
         }
@@ -196,7 +204,7 @@ public final class RedisConnection extends Connection implements Session.Listene
     /** Sends something that may come up while another client's reply is being built. */
     public void sendAside(Consumer<Reply> writer) {
         writer.accept(server.message.begin(client.version, Integer.MAX_VALUE));
-        send(server.message);
+        sendAlways(server.message);
     }
 
     /** Reads nothing more until another thread has given its answer, which is then turned into the reply. */
@@ -257,7 +265,16 @@ public final class RedisConnection extends Connection implements Session.Listene
         }
     }
 
-    Future<?> schedule(Duration delay, Runnable task) {
+    /** Runs a task between commands, once all that has been done so far is committed. */
+    public void afterCommit(Runnable task) {
+        channel.eventLoop().execute(() -> {
+            if (!closed) {
+                server.gate.afterCommit(task);
+            }
+        });
+    }
+
+    public Future<?> schedule(Duration delay, Runnable task) {
         return after(delay, task);
     }
 
@@ -296,11 +313,16 @@ public final class RedisConnection extends Connection implements Session.Listene
     /** Returns the next request, which is blank if it has been refused, or null if there is none. */
     private byte @Nullable [][] read(ByteBuf in) {
         try {
-            return client.isLoggedIn() ? decoder.next(in) : readBeforeLogin(in);
+            byte[][] request = client.isLoggedIn() ? decoder.next(in) : readBeforeLogin(in);
+            if (request != null) {
+                client.replyMode.beginRequest();
+            }
+            return request;
         } catch (ProtocolException error) {
             closeWith(error.text());
             return null;
         } catch (RedisException tooLarge) {
+            client.replyMode.beginRequest();
             dispatcher.refuse(null, tooLarge);
             return new byte[0][];
         }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** What all Redis connections share: the command table, the scripts, the memory bound and the counters. */
 public final class RedisServer {
@@ -49,6 +50,11 @@ public final class RedisServer {
         this.options = options;
         this.clientMemory = ClientMemory.total(engine, options.maxExchangeBytes());
         this.scripts = new Scripts(options.scriptLimits());
+    }
+
+    /** Returns null if the vhost has no client. */
+    public @Nullable VhostClients clientsOf(String vhost) {
+        return vhosts.get(vhost);
     }
 
     VhostClients join(Vhost vhost, Client client) {

@@ -7,10 +7,18 @@ import java.util.Set;
 
 /** The channels and patterns that one client listens to. */
 public final class Subscriptions {
+    /** Shard channels are for Redis Cluster. Elsewhere they are channels with names of their own, which no pattern matches. */
+    public enum Kind {
+        CHANNEL,
+        PATTERN,
+        SHARD_CHANNEL
+    }
+
     private static final int OVERHEAD_BYTES = 320;
 
     public final Set<String> channels = new LinkedHashSet<>();
     public final Set<String> patterns = new LinkedHashSet<>();
+    public final Set<String> shardChannels = new LinkedHashSet<>();
 
     private final ClientMemory.Reservation memory;
 
@@ -19,11 +27,15 @@ public final class Subscriptions {
     }
 
     public int count() {
-        return channels.size() + patterns.size();
+        return channels.size() + patterns.size() + shardChannels.size();
     }
 
-    public Set<String> names(boolean ofPatterns) {
-        return ofPatterns ? patterns : channels;
+    public Set<String> names(Kind kind) {
+        return switch (kind) {
+            case CHANNEL -> channels;
+            case PATTERN -> patterns;
+            case SHARD_CHANNEL -> shardChannels;
+        };
     }
 
     /** Refuses now if so many more names could not all be added, since a command cannot fail halfway. */
@@ -35,27 +47,24 @@ public final class Subscriptions {
         memory.add(-sizeBytes);
     }
 
-    public void add(Client client, String name, boolean isPattern) {
-        if (names(isPattern).add(name)) {
+    public void add(Client client, String name, Kind kind) {
+        if (names(kind).add(name)) {
             memory.add(sizeOf(name));
-            subscribers(client, isPattern).add(name, client);
+            client.vhostClients().subscribers(kind).add(name, client);
         }
     }
 
-    public void remove(Client client, String name, boolean isPattern) {
-        if (names(isPattern).remove(name)) {
+    public void remove(Client client, String name, Kind kind) {
+        if (names(kind).remove(name)) {
             memory.add(-sizeOf(name));
-            subscribers(client, isPattern).remove(name, client);
+            client.vhostClients().subscribers(kind).remove(name, client);
         }
     }
 
     void dropAll(Client client) {
-        List.copyOf(channels).forEach(name -> remove(client, name, false));
-        List.copyOf(patterns).forEach(name -> remove(client, name, true));
-    }
-
-    private static Subscribers subscribers(Client client, boolean ofPatterns) {
-        return ofPatterns ? client.vhostClients().patterns : client.vhostClients().channels;
+        for (Kind kind : Kind.values()) {
+            List.copyOf(names(kind)).forEach(name -> remove(client, name, kind));
+        }
     }
 
     private static long sizeOf(String name) {

@@ -11,6 +11,7 @@ public final class VhostClients {
     public final Subscribers channels = new Subscribers();
     public final Subscribers patterns = new Subscribers();
     public final Monitors monitors = new Monitors();
+    private final Subscribers shardChannels = new Subscribers();
 
     /** It outlasts the clients. */
     public final VhostStats stats;
@@ -24,5 +25,13 @@ public final class VhostClients {
     public VhostStats currentStats() {
         clients.values().forEach(client -> client.reportTraffic(stats));
         return stats;
+    }
+
+    public Subscribers subscribers(Subscriptions.Kind kind) {
+        return switch (kind) {
+            case CHANNEL -> channels;
+            case PATTERN -> patterns;
+            case SHARD_CHANNEL -> shardChannels;
+        };
     }
 }

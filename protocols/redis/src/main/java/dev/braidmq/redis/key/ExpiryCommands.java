@@ -6,6 +6,7 @@ import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.RedisException;
@@ -21,11 +22,26 @@ public final class ExpiryCommands {
         table.add("pexpire", -3, ONE, call -> expire(call, Expiry.PX), WRITE);
         table.add("expireat", -3, ONE, call -> expire(call, Expiry.EXAT), WRITE);
         table.add("pexpireat", -3, ONE, call -> expire(call, Expiry.PXAT), WRITE);
-        table.add("persist", 2, ONE, call -> call.reply.flag(call.keys().persist(call.key(1))), WRITE);
+        table.add("persist", 2, ONE, call -> call.reply.flag(persist(call)), WRITE);
         table.add("ttl", 2, ONE, call -> tell(call, Expiry.EX), READ);
         table.add("pttl", 2, ONE, call -> tell(call, Expiry.PX), READ);
         table.add("expiretime", 2, ONE, call -> tell(call, Expiry.EXAT), READ);
         table.add("pexpiretime", 2, ONE, call -> tell(call, Expiry.PXAT), READ);
+    }
+
+    /** Sets when the command's first key, which is there, expires. */
+    static void expireAt(Call call, long millis) {
+        call.keys().expireAt(call.key(1), millis);
+        call.emit(millis > call.keys().nowMillis() ? KeyEvent.EXPIRE : KeyEvent.DEL);
+    }
+
+    /** Returns whether the command's first key would have expired. */
+    static boolean persist(Call call) {
+        boolean changed = call.keys().persist(call.key(1));
+        if (changed) {
+            call.emit(KeyEvent.PERSIST);
+        }
+        return changed;
     }
 
     private static void expire(Call call, Expiry form) {
@@ -41,7 +57,7 @@ public final class ExpiryCommands {
                 && !(conditions.contains("gt") && (!expires || millis <= current))
                 && !(conditions.contains("lt") && expires && millis >= current);
         if (applies) {
-            keys.expireAt(key, millis);
+            expireAt(call, millis);
         }
         call.reply.flag(applies);
     }

@@ -12,6 +12,7 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.connection.Errors;
@@ -25,8 +26,8 @@ public final class KeyCommands {
     private KeyCommands() {}
 
     public static void addTo(CommandTable table) {
-        table.add("del", -2, ALL, KeyCommands::delete, WRITE);
-        table.add("unlink", -2, ALL, KeyCommands::delete, WRITE);
+        table.add("del", -2, ALL, KeyCommands::deleteAll, WRITE);
+        table.add("unlink", -2, ALL, KeyCommands::deleteAll, WRITE);
         table.add("exists", -2, ALL, KeyCommands::countExisting, READ);
         table.add("touch", -2, ALL, KeyCommands::countExisting, READ);
         table.add("type", 2, ONE, KeyCommands::type, READ);
@@ -38,18 +39,28 @@ public final class KeyCommands {
         table.add("copy", -3, TWO, KeyCommands::copy, WRITE, ADDS);
     }
 
-    /** Replies with the number of the arguments, from one on, for which something holds or was done. */
-    public static void count(Call call, int first, Predicate<Bytes> action) {
+    /** Returns and replies with the number of the arguments, from one on, for which something holds or was done. */
+    public static int count(Call call, int first, Predicate<Bytes> action) {
         int count = 0;
         for (int i = first; i < call.count(); i++) {
             count += action.test(call.key(i)) ? 1 : 0;
         }
         call.reply.integer(count);
+        return count;
     }
 
-    private static void delete(Call call) {
+    /** Returns whether the key was there. */
+    static boolean delete(Call call, Bytes key) {
+        boolean existed = call.keys().remove(key);
+        if (existed) {
+            call.emit(KeyEvent.DEL, key);
+        }
+        return existed;
+    }
+
+    private static void deleteAll(Call call) {
         call.keysFrom(1, call.count()).forEach(key -> call.keys().require(Right.WRITE, key));
-        count(call, 1, call.keys()::remove);
+        count(call, 1, key -> delete(call, key));
     }
 
     private static void countExisting(Call call) {
@@ -87,6 +98,11 @@ public final class KeyCommands {
         if (moves) {
             keys.move(call.key(1), keys.selected(), call.key(2));
         }
+        if (moves && !call.key(1).equals(call.key(2))) {
+            call.emit(KeyEvent.NEW, call.key(2));
+            call.emit(KeyEvent.RENAME_FROM);
+            call.emit(KeyEvent.RENAME_TO, call.key(2));
+        }
         if (replaces) {
             call.reply.ok();
         } else {
@@ -99,6 +115,9 @@ public final class KeyCommands {
         boolean moves = mayTransfer(call, database, call.key(1), false);
         if (moves) {
             call.keys().move(call.key(1), database, call.key(1));
+            call.keys().events().emit(KeyEvent.NEW, database, call.key(1));
+            call.emit(KeyEvent.MOVE_FROM);
+            call.keys().events().emit(KeyEvent.MOVE_TO, database, call.key(1));
         }
         call.reply.flag(moves);
     }
@@ -116,6 +135,8 @@ public final class KeyCommands {
         boolean copies = mayTransfer(call, database, call.key(2), replaces);
         if (copies) {
             call.keys().copy(call.key(1), database, call.key(2));
+            call.keys().events().emit(KeyEvent.NEW, database, call.key(2));
+            call.keys().events().emit(KeyEvent.COPY_TO, database, call.key(2));
         }
         call.reply.flag(copies);
     }

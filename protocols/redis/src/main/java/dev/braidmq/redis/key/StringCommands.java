@@ -7,21 +7,23 @@ import static dev.braidmq.redis.connection.KeyPositions.ALL;
 import static dev.braidmq.redis.connection.KeyPositions.ONE;
 
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.StringDraft;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
+import dev.braidmq.redis.connection.DiskRules;
 import dev.braidmq.redis.connection.KeyPositions;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
 import java.math.BigDecimal;
-import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Strings and counters. */
 public final class StringCommands {
-    private static final byte[] EMPTY = {};
+    /** A change of up to this size counts, on a full disk, as no larger than its request. */
+    private static final int SMALL_CHANGE_BYTES = 4 << 10;
 
     private StringCommands() {}
 
@@ -54,6 +56,18 @@ public final class StringCommands {
         table.add("incrbyfloat", 3, ONE, StringCommands::incrementFloat, WRITE, ADDS);
     }
 
+    /** Saves what a command has changed in its first key, which may be far more than its request holds. */
+    static void save(Call call, StringDraft string) {
+        requireDiskRoom(call, string.changedBytes());
+        string.save();
+    }
+
+    static void requireDiskRoom(Call call, long sizeBytes) {
+        if (sizeBytes > DiskRules.sizeOf(call.arguments) + SMALL_CHANGE_BYTES) {
+            DiskRules.requireRoom(call.client, sizeBytes, false);
+        }
+    }
+
     private static byte @Nullable [] value(Call call) {
         return call.keys().strings().get(call.key(1));
     }
@@ -71,16 +85,16 @@ public final class StringCommands {
     private static void getRange(Call call) {
         long start = call.integer(2);
         long stop = call.integer(3);
-        byte[] value = Objects.requireNonNullElse(value(call), EMPTY);
+        StringDraft string = call.keys().strings().draft(call.key(1));
         IndexRange span = start < 0 && stop < start
                 ? IndexRange.EMPTY
-                : IndexRange.of(start, Math.max(stop, -value.length), value.length);
-        call.reply.bulk(Arrays.copyOfRange(value, (int) span.from(), (int) span.to()));
+                : IndexRange.of(start, Math.max(stop, -string.length()), string.length());
+        call.reply.bulk(string.readSaved((int) span.from(), (int) span.to()));
     }
 
     private static void getAndDelete(Call call) {
         call.reply.bulkOrNil(value(call));
-        call.keys().remove(call.key(1));
+        KeyCommands.delete(call, call.key(1));
     }
 
     private static void getAndExpire(Call call) {
@@ -88,15 +102,16 @@ public final class StringCommands {
         byte[] value = value(call);
         call.reply.bulkOrNil(value);
         if (value != null && options.expiry != null) {
-            call.keys().expireAt(call.key(1), options.expiry.readPositive(call, options.expiryAt));
+            ExpiryCommands.expireAt(call, options.expiry.readPositive(call, options.expiryAt));
         } else if (value != null && options.noNewExpiry) {
-            call.keys().persist(call.key(1));
+            ExpiryCommands.persist(call);
         }
     }
 
     private static void getAndSet(Call call) {
         call.reply.bulkOrNil(value(call));
         call.keys().strings().set(call.key(1), call.bytes(2), false);
+        call.emit(KeyEvent.SET);
     }
 
     private static void set(Call call) {
@@ -114,8 +129,9 @@ public final class StringCommands {
         }
         if (applies) {
             keys.strings().set(key, call.bytes(2), options.noNewExpiry);
+            call.emit(KeyEvent.SET);
             if (expiresMillis != 0) {
-                keys.expireAt(key, expiresMillis);
+                expireWhatWasSet(call, expiresMillis);
             }
         }
     }
@@ -123,8 +139,17 @@ public final class StringCommands {
     private static void setExpiring(Call call, Expiry form) {
         long expiresMillis = form.readPositive(call, 2);
         call.keys().strings().set(call.key(1), call.bytes(3), true);
-        call.keys().expireAt(call.key(1), expiresMillis);
+        call.emit(KeyEvent.SET);
+        expireWhatWasSet(call, expiresMillis);
         call.reply.ok();
+    }
+
+    private static void expireWhatWasSet(Call call, long millis) {
+        call.keys().expireAt(call.key(1), millis);
+        call.emit(KeyEvent.EXPIRE);
+        if (millis <= call.keys().nowMillis()) {
+            call.emit(KeyEvent.EXPIRED);
+        }
     }
 
     private static void setMany(Call call, boolean replaces) {
@@ -138,7 +163,9 @@ public final class StringCommands {
             applies &= replaces || keys.type(call.key(i)) == null;
         }
         for (int i = 1; applies && i < call.count(); i += 2) {
-            keys.strings().set(call.key(i), call.bytes(i + 1), false);
+            Bytes key = call.key(i);
+            keys.strings().set(key, call.bytes(i + 1), false);
+            call.emit(KeyEvent.SET, key);
         }
         if (replaces) {
             call.reply.ok();
@@ -149,6 +176,7 @@ public final class StringCommands {
 
     private static void append(Call call) {
         overwrite(call, call.keys().strings().length(call.key(1)), call.bytes(2));
+        call.emit(KeyEvent.APPEND);
     }
 
     private static void setRange(Call call) {
@@ -161,6 +189,7 @@ public final class StringCommands {
             call.reply.integer(length);
         } else {
             overwrite(call, offset, call.bytes(3));
+            call.emit(KeyEvent.SETRANGE);
         }
     }
 
@@ -168,11 +197,10 @@ public final class StringCommands {
         if (offset > call.client.server.options.maxArgumentBytes() - part.length) {
             throw RedisException.error("string exceeds maximum allowed size (proto-max-bulk-len)");
         }
-        byte[] old = Objects.requireNonNullElse(value(call), EMPTY);
-        byte[] value = Arrays.copyOf(old, Math.max(old.length, (int) offset + part.length));
-        System.arraycopy(part, 0, value, (int) offset, part.length);
-        call.keys().strings().set(call.key(1), value, true);
-        call.reply.integer(value.length);
+        StringDraft string = call.keys().strings().draft(call.key(1));
+        string.write((int) offset, part);
+        save(call, string);
+        call.reply.integer(string.length());
     }
 
     private static void decrement(Call call) {
@@ -186,6 +214,7 @@ public final class StringCommands {
         byte[] old = value(call);
         long sum = Numbers.sum(old == null ? 0 : Numbers.parseLong(old, Numbers.NOT_AN_INTEGER), step);
         call.keys().strings().set(call.key(1), Numbers.format(sum), true);
+        call.emit(KeyEvent.INCRBY);
         call.reply.integer(sum);
     }
 
@@ -196,6 +225,7 @@ public final class StringCommands {
                 Numbers.parseDecimal(call.bytes(2), Numbers.NOT_A_FLOAT));
         call.reply.bulk(sum);
         call.keys().strings().set(call.key(1), sum, true);
+        call.emit(KeyEvent.INCRBYFLOAT);
     }
 
     /** The options of SET and GETEX. */

@@ -40,6 +40,7 @@ public final class ClientCommands {
         table.add("client|list", -2, NONE, ClientCommands::list, NO_SCRIPT);
         table.add("client|kill", -3, NONE, ClientCommands::kill, NO_SCRIPT);
         table.add("client|unblock", -3, NONE, ClientCommands::unblock, NO_SCRIPT);
+        table.add("client|reply", 3, NONE, ClientCommands::setReplyMode, NO_SCRIPT);
     }
 
     /** Returns text that can stand as one word of a line in CLIENT LIST. */
@@ -73,6 +74,18 @@ public final class ClientCommands {
         }
         call.client.identify();
         call.reply.ok();
+    }
+
+    private static void setReplyMode(Call call) {
+        switch (call.word(2)) {
+            case "on" -> {
+                call.client.replyMode.turnOn();
+                call.reply.ok();
+            }
+            case "off" -> call.client.replyMode.turnOff();
+            case "skip" -> call.client.replyMode.skipNext();
+            default -> throw RedisException.syntax();
+        }
     }
 
     private static void list(Call call) {
@@ -203,6 +216,7 @@ public final class ClientCommands {
                 + " db=" + client.keys().selected()
                 + " sub=" + client.subscriptions.channels.size()
                 + " psub=" + client.subscriptions.patterns.size()
+                + " ssub=" + client.subscriptions.shardChannels.size()
                 + " multi=" + (transaction.isOpen() ? transaction.queued().size() : -1)
                 + " omem=" + client.connection.outbox().unsentBytes()
                 + " cmd=" + client.lastCommand

@@ -4,6 +4,8 @@ import static dev.braidmq.redis.connection.Flag.NO_SCRIPT;
 import static dev.braidmq.redis.connection.KeyPositions.NONE;
 import static java.util.Map.entry;
 
+import dev.braidmq.engine.keyspace.KeyEvents;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -15,6 +17,8 @@ import java.util.TreeMap;
 
 /** CONFIG, which tells clients how Braid behaves in the terms of Redis's settings, and changes little. */
 public final class ConfigCommands {
+    private static final String NOTIFICATIONS = "notify-keyspace-events";
+
     /** These choose among Redis's encodings in memory, which Braid does not have. The values are Redis's defaults. */
     private static final Map<String, String> TUNING = Map.ofEntries(
             entry("hash-max-listpack-entries", "128"),
@@ -59,15 +63,38 @@ public final class ConfigCommands {
             throw RedisException.syntax();
         }
         Map<String, String> parameters = parameters(call);
+        KeyEvents events = call.keys().events();
+        EventClasses classes = events.classes();
         for (int i = 2; i < call.count(); i += 2) {
             boolean isSoAlready = call.word(i + 1).equals(parameters.get(call.word(i)));
-            if (!isSoAlready && !SlowLogSettings.has(call.word(i)) && !TUNING.containsKey(call.word(i))) {
-                throw RedisException.error("CONFIG SET failed (possibly related to argument '" + call.quote(i)
-                        + "') - Braid is configured when it starts; see braid serve --help");
+            if (call.is(i, NOTIFICATIONS)) {
+                classes = eventClasses(call, i);
+            } else if (!isSoAlready && !SlowLogSettings.has(call.word(i)) && !TUNING.containsKey(call.word(i))) {
+                throw failed(call, i, "Braid is configured when it starts; see braid serve --help");
             }
         }
-        SlowLogSettings.prepare(call).run();
+        Runnable setSlowLog = SlowLogSettings.prepare(call);
+        events.setClasses(classes);
+        setSlowLog.run();
         call.reply.ok();
+    }
+
+    private static EventClasses eventClasses(Call call, int nameAt) {
+        EventClasses classes = EventClasses.parse(Call.raw(call.bytes(nameAt + 1)));
+        if (classes == null) {
+            throw failed(call, nameAt, "Invalid event class character. Use 'Ag$lshzxeKEtmdn'.");
+        }
+        EventClasses fixed = call.keys().events().fixedClasses();
+        if (!classes.plus(fixed).equals(classes)) {
+            throw failed(
+                    call, nameAt, "--redis-notify-keyspace-events keeps '" + fixed + "' on; include those letters");
+        }
+        return classes;
+    }
+
+    private static RedisException failed(Call call, int nameAt, String reason) {
+        return RedisException.error(
+                "CONFIG SET failed (possibly related to argument '" + call.quote(nameAt) + "') - " + reason);
     }
 
     private static Map<String, String> parameters(Call call) {
@@ -79,7 +106,7 @@ public final class ConfigCommands {
         parameters.put("maxclients", String.valueOf(call.client.server.options.maxClients()));
         parameters.put("maxmemory", String.valueOf(call.keys().maxMemoryBytes()));
         parameters.put("maxmemory-policy", "noeviction");
-        parameters.put("notify-keyspace-events", "");
+        parameters.put(NOTIFICATIONS, call.keys().events().classes().toString());
         parameters.put("proto-max-bulk-len", String.valueOf(call.client.server.options.maxArgumentBytes()));
         parameters.put("save", "");
         parameters.put("timeout", "0");

@@ -142,6 +142,7 @@ public final class ConnectionCommands {
         Client client = call.client;
         client.transaction.end();
         client.version = 2;
+        client.replyMode.turnOn();
         client.name = "";
         // One that has not logged in must not gain more time to.
         if (client.isLoggedIn()) {

@@ -9,6 +9,7 @@ import dev.braidmq.engine.keyspace.Streams;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.data.StreamMetadata;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.RedisException;
@@ -64,6 +65,7 @@ public final class GroupCommands {
             streams.create(call.key(2));
         }
         streams.groups().set(call.key(2), call.key(3), lastId, entriesRead);
+        call.emit(KeyEvent.XGROUP_CREATE, call.key(2));
         call.reply.ok();
     }
 
@@ -77,12 +79,17 @@ public final class GroupCommands {
         StreamId lastId =
                 call.is(4, "$") ? lastId(call) : isEdge ? StreamEntries.start(call, 4) : StreamEntries.id(call, 4);
         groups.set(call.key(2), call.key(3), lastId, entriesRead);
+        call.emit(KeyEvent.XGROUP_SETID, call.key(2));
         call.reply.ok();
     }
 
     private static void destroy(Call call) {
         requireStream(call);
-        call.reply.flag(call.keys().streams().groups().remove(call.key(2), call.key(3)));
+        boolean existed = call.keys().streams().groups().remove(call.key(2), call.key(3));
+        if (existed) {
+            call.emit(KeyEvent.XGROUP_DESTROY, call.key(2));
+        }
+        call.reply.flag(existed);
     }
 
     private static void addConsumer(Call call) {

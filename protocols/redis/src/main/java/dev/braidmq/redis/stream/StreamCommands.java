@@ -12,6 +12,7 @@ import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.data.StreamMetadata;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.CommandTable;
@@ -70,7 +71,8 @@ public final class StreamCommands {
                 numbered,
                 call.keys().nowMillis());
         streams.add(key, id, Arrays.asList(call.arguments).subList(idAt + 1, call.count()));
-        trim.apply(streams, key);
+        call.emit(KeyEvent.XADD, key);
+        trim.apply(call.keys(), key);
         call.client.session().traffic().count(Traffic.Event.PUBLISHED, 1);
         call.reply.bulk(id.toString());
     }
@@ -116,6 +118,9 @@ public final class StreamCommands {
                 deleted += call.keys().streams().delete(call.key(1), id) ? 1 : 0;
             }
         }
+        if (deleted > 0) {
+            call.emit(KeyEvent.XDEL);
+        }
         call.reply.integer(deleted);
     }
 
@@ -129,7 +134,7 @@ public final class StreamCommands {
             at = next;
         }
         trim.check(true);
-        call.reply.integer(trim.apply(call.keys().streams(), call.key(1)));
+        call.reply.integer(trim.apply(call.keys(), call.key(1)));
     }
 
     private static void setId(Call call) {
@@ -167,6 +172,7 @@ public final class StreamCommands {
                         lastId,
                         maxDeletedId.equals(StreamId.MIN) ? metadata.maxDeletedId() : maxDeletedId,
                         added < 0 ? metadata.entriesAdded() : added));
+        call.emit(KeyEvent.XSETID, key);
         call.reply.ok();
     }
 

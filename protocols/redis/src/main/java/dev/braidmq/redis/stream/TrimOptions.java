@@ -1,19 +1,24 @@
 package dev.braidmq.redis.stream;
 
+import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.Streams;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.data.StreamMetadata;
+import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.wire.RedisException;
 import org.jspecify.annotations.Nullable;
 
 /** The options of XADD and XTRIM that say which of a stream's oldest entries go. */
 final class TrimOptions {
-    /** An approximate trim ends where a multiple of so many have ever gone, so that most added entries log no trim. */
-    private static final int STEP = 100;
+    // An approximate trim ends where a whole number of steps have ever gone, so that most added entries log no trim. A
+    // step
+    // is as many entries as one of Redis's nodes holds.
+    private static final int STEP_ENTRIES = 100;
+    private static final int STEP_BYTES = 4096;
 
-    private static final int DEFAULT_LIMIT = 100 * STEP;
+    private static final int DEFAULT_LIMIT = 100 * STEP_ENTRIES;
 
     private long maxLength = -1;
     private @Nullable StreamId minId;
@@ -58,20 +63,27 @@ final class TrimOptions {
     }
 
     /** Returns how many entries went. */
-    long apply(Streams streams, Bytes key) {
+    long apply(Keys keys, Bytes key) {
         if (!isGiven()) {
             return 0;
         }
+        Streams streams = keys.streams();
         long size = streams.size(key);
         long count = minId != null ? streams.countBefore(key, minId) : Math.max(0, size - maxLength);
-        if (approximate) {
+        if (approximate && count > 0) {
             long most = limit == 0 ? Long.MAX_VALUE : limit < 0 ? DEFAULT_LIMIT : limit;
             StreamMetadata metadata = streams.metadata(key);
             long goneBefore = metadata == null ? 0 : metadata.entriesAdded() - size;
-            long wholeSteps = Math.max(0, count - Math.floorMod(goneBefore + count, STEP));
+            long entryBytes = Math.max(1, streams.entryBytesNear(key, count - 1));
+            long step = Math.max(1, Math.min(STEP_ENTRIES, STEP_BYTES / entryBytes));
+            long wholeSteps = Math.max(0, count - Math.floorMod(goneBefore + count, step));
             count = count == size && size <= most ? size : Math.min(most, wholeSteps);
         }
-        return streams.trim(key, 0, count);
+        long trimmed = streams.trim(key, 0, count);
+        if (trimmed > 0) {
+            keys.events().emit(KeyEvent.XTRIM, key);
+        }
+        return trimmed;
     }
 
     private boolean isGiven() {

@@ -37,6 +37,21 @@ class WireTest extends WithRedis {
     }
 
     @Test
+    void repliesAreLeftOutOnRequestAndASingleNodeHasNoReplicaToWaitFor() throws Exception {
+        var client = connect().send("CLIENT REPLY SKIP").send("INCR n").expect("INCR n", ":2");
+        client.send("CLIENT REPLY OFF").send("BLPOP none 0.001").send("INCR n").send("GET");
+        client.ok("CLIENT REPLY ON")
+                .expect("GET n", "3")
+                .expect("WAIT 0 0", ":0")
+                .expect("WAIT 1 5", ":0");
+
+        var id = client.ask("CLIENT ID").substring(1);
+        client.block("WAIT 1 0");
+        connect().expect("CLIENT UNBLOCK " + id, ":1");
+        assertThat(client.read()).isEqualTo(":0");
+    }
+
+    @Test
     void unknownCommandIsAnErrorThatCannotBreakTheFraming() throws Exception {
         var client = connect();
 

@@ -1,0 +1,76 @@
+package dev.braidmq.redis.scenarios;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Keyspace notifications. The comparison with Redis in compat/ checks the events of each command. */
+class NotificationTest extends WithRedis {
+    private static final String SET = "CONFIG SET notify-keyspace-events";
+    private static final String GET = "CONFIG GET notify-keyspace-events";
+
+    @Test
+    void keyThatNobodyTouchesIsAnnouncedAsItExpiresAlsoAfterARestart() throws Exception {
+        connect()
+                .expect(GET, "[notify-keyspace-events ]")
+                .ok(SET + " Egx")
+                .ok("SELECT 2")
+                .ok("SET session 1 EX 3600");
+        restart();
+        var client = connect().expect(GET, "[notify-keyspace-events gxE]");
+        var listener = listen(connect(), "__keyevent@*__:*");
+
+        broker.advance(Duration.ofMinutes(61));
+
+        assertThat(listener.read()).isEqualTo("[pmessage __keyevent@*__:* __keyevent@2__:expired session]");
+        client.ok(SET + " ").ok("SET k v").expect("DEL k", ":1").expect("PUBLISH __keyevent@0__:end -", ":1");
+        assertThat(listener.read()).contains(":end");
+    }
+
+    @Test
+    void subscriberHearsOnlyOfTheKeysThatItMayReadInItsOwnVhost() throws Exception {
+        broker.http().user("app", "secret");
+        broker.http().permit("app", "/", "^own", ".*", "^own");
+        broker.http().user("other", "secret");
+        broker.http().vhost("shop");
+        broker.http().permit("other", "shop", ".*", ".*", ".*");
+        broker.http().delete("/api/permissions/%2F/other");
+        var app = connect().ok("AUTH app secret");
+        assertThat(app.ask(SET + " KE$")).startsWith("-NOPERM");
+        var client = connect().ok(SET + " KE$");
+        app.ok(SET + " $EK").expect("SUBSCRIBE __keyevent@0__:set", "[subscribe __keyevent@0__:set :1]");
+        app.expect("PSUBSCRIBE __keyspace*", "[psubscribe __keyspace* :2]");
+
+        var other = connect().ok("AUTH other secret").expect(GET, "[notify-keyspace-events ]");
+        other.ok(SET + " KEA").ok("SET own-elsewhere 1");
+        client.ok("SET hidden 1")
+                .expect("PUBLISH __keyevent@0__:set own-forged", ":0")
+                .ok("SET own 1");
+
+        assertThat(app.read()).isEqualTo("[pmessage __keyspace* __keyspace@0__:own set]");
+        assertThat(app.read()).isEqualTo("[message __keyevent@0__:set own]");
+    }
+
+    @Test
+    void settingKeepsItsClassesOnAndLinksNotifyToo() throws Exception {
+        broker.set("redis-notify-keyspace-events", "Klg");
+        var client = connect().expect(GET, "[notify-keyspace-events glK]");
+        assertThat(client.ask(SET + " Ex")).contains("--redis-notify-keyspace-events keeps 'glK' on");
+        assertThat(client.ask(SET + " Klg?")).contains("Invalid event class character");
+        broker.http().post("/api/braid/v1/links/%2F", Map.of("source", "list:a", "destination", "list:b"));
+        var listener = listen(connect(), "*");
+
+        client.ok(SET + " Klgm").expect("GET none", "nil").expect("RPUSH a job", ":1");
+
+        for (var event : new String[] {"none keymiss", "a rpush", "b rpush", "a lpop", "a del"}) {
+            assertThat(listener.read()).isEqualTo("[pmessage * __keyspace@0__:" + event + "]");
+        }
+    }
+
+    private static RespSocket listen(RespSocket client, String pattern) throws IOException {
+        return client.expect("PSUBSCRIBE " + pattern, "[psubscribe " + pattern + " :1]");
+    }
+}
