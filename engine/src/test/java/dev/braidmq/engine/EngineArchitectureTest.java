@@ -135,7 +135,7 @@ class EngineArchitectureTest {
         boolean isImmutable = type.getAllFields().stream()
                 .allMatch(field -> field.getModifiers().contains(JavaModifier.FINAL));
         // A matcher is an index of its exchange's bindings. What it changes besides is scratch for one match.
-        boolean isIndex = name.matches(Pattern.quote(ROOT) + "\\.routing\\.\\w+Matcher(\\$.*)?");
+        boolean isIndex = name.matches(Pattern.quote(ROOT) + "\\.routing\\.(\\w+Matcher|TopicBranch)(\\$.*)?");
         // Which messages are ready is the one volatile thing in a cursor. It is plain numbers, and refers to nothing.
         return type.isAnnotatedWith(Durable.class) || isImmutable || isIndex || name.equals(ROOT + ".queue.ReadySet");
     }
