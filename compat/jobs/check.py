@@ -8,6 +8,7 @@ A driver is given a port (or, for BullMQ, the options of ioredis as JSON) and on
 import os
 import re
 import signal
+import subprocess
 import sys
 import time
 import traceback
@@ -81,8 +82,9 @@ def main() -> int:
         if library == "java":
             checks.append((passes_its_tests, library))
             continue
-        checks += [(runs_a_plain_a_retried_and_a_delayed_job, library),
-                   (loses_no_job_when_the_broker_is_killed, library)]
+        checks.append((runs_a_plain_a_retried_and_a_delayed_job, library))
+        if library != "sidekiq-7":  # It stores jobs as Sidekiq 6 does.
+            checks.append((loses_no_job_when_the_broker_is_killed, library))
         if library == "bullmq":
             checks += [(carries_on_across_a_kill, library), (follows_a_failover_through_sentinel, library)]
     failed = 0

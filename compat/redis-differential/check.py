@@ -223,6 +223,9 @@ def await_start(port: int) -> str:
             time.sleep(0.02)
 
 
+COMPARISONS = [compare_commands, compare_waiting, compare_scripts, compare_notifications, compare_silence]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("port", type=int, help="Braid's Redis port on 127.0.0.1, where every key will be deleted")
@@ -232,7 +235,7 @@ def main() -> None:
     passed = failed = compared = 0
     with redis_server() as redis_port:
         for seed in range(options.first, options.first + options.seeds):
-            for comparison in compare_commands, compare_waiting, compare_scripts, compare_notifications, compare_silence:
+            for comparison in COMPARISONS:
                 try:
                     compared += comparison([options.port, redis_port], seed)
                     passed += 1

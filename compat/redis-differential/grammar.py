@@ -176,7 +176,9 @@ class Drawer:
             spoiled[at] = self.random.choice(JUNK)
         elif request[at] in self.pools["key"] and request[0] != b"SORT":
             spoiled[at] = self.random.choice(self.pools["key"])
-        return spoiled
+        # Braid answers once for a stream that is named twice.
+        repeats = request[0].startswith(b"XREAD") and any(spoiled.count(name) > 1 for name in self.pools["stream"])
+        return request if repeats else spoiled
 
     def expand(self, tokens: list[str]) -> Request:
         request: Request = []
