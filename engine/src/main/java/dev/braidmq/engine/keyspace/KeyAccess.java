@@ -24,6 +24,7 @@ final class KeyAccess {
     final PayloadReader reader;
     final CommandRoom room;
     final Keys.Rights rights;
+    final KeyEvents events;
 
     private Database database;
     private long nowMillis;
@@ -34,6 +35,7 @@ final class KeyAccess {
         this.reader = manager.reader;
         this.room = new CommandRoom(manager);
         this.rights = rights;
+        this.events = new KeyEvents(this, manager.notifier, vhost);
         this.database = manager.keyspace.database(vhost, 0);
     }
 
@@ -119,6 +121,7 @@ final class KeyAccess {
 
     <V extends KeyValue> V make(Bytes key, KeyType type, Class<V> kind) {
         edit(key, new KeyEdits.Made(type));
+        events.emitNew(key);
         return kind.cast(Objects.requireNonNull(database.get(key)));
     }
 

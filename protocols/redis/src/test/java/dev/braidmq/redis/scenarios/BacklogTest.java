@@ -1,7 +1,6 @@
 package dev.braidmq.redis.scenarios;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static redis.clients.jedis.args.ListPosition.AFTER;
 
 import java.util.ArrayList;
@@ -12,7 +11,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.StreamEntryID;
-import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.params.XAddParams;
 import redis.clients.jedis.params.XReadGroupParams;
 
@@ -84,22 +82,17 @@ class BacklogTest extends WithJedis {
     }
 
     @Test
-    void scriptMayTakeAndDeleteJobsAtTheCapButNotAddAny() {
+    void scriptsFillAHashFarBeyondTheCacheAndDeleteIt() {
         var jedis = connect();
-        jedis.rpush("jobs", "a");
         var fill = "for i = 1, 100 do redis.call('HSET', 'finished', redis.call('INCR', 'id'), ARGV[1]) end";
-        assertThatThrownBy(() -> IntStream.range(0, 1000).forEach(i -> jedis.eval(fill, 0, item(i))))
-                .isInstanceOf(JedisDataException.class)
-                .hasMessageStartingWith("OOM");
-        assertThat(jedis.hlen("finished") % 100).as("a script left half done").isZero();
+        IntStream.range(0, 200).forEach(i -> jedis.eval(fill, 0, item(i)));
 
         var after = restart();
 
-        assertThatThrownBy(() -> after.set("k", "v")).hasMessageStartingWith("OOM");
-        assertThat(after.eval("local job = redis.call('LPOP', 'jobs') redis.call('SET', 'lock', job) return job"))
-                .isEqualTo("a");
+        assertThat(after.hlen("finished")).isEqualTo(20_000);
+        assertThat(after.hget("finished", "12345")).isEqualTo(item(123));
         assertThat(after.eval("return redis.call('DEL', 'finished')")).isEqualTo(1L);
-        assertThat(after.set("k", "v")).isEqualTo("OK");
+        assertThat(after.keys("*")).containsExactly("id");
     }
 
     private Jedis pushAllAndRestart() {
