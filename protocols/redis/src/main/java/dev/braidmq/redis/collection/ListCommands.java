@@ -28,7 +28,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** Lists. A move adds nothing, so it goes on at the memory cap as a pop does. */
+/** Lists. A move adds nothing, so it goes on with a full disk as a pop does. */
 public final class ListCommands {
     private ListCommands() {}
 

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 public enum Flag {
     WRITE("write"),
     READ("readonly"),
-    /** It adds data, so it is refused at the memory cap and on a full disk, and waits while the disk is behind. */
+    /** It adds data, so it is refused on a full disk, and waits while the disk is behind. */
     ADDS("denyoom"),
     /** It adds a job to a list or stream, which is refused below the watermark whatever workers may still write. */
     ENQUEUES(null),

@@ -1,6 +1,6 @@
 package dev.braidmq.redis.lua;
 
-/** A compiled script. Its first line may declare whether it writes, and whether it may at the memory cap. */
+/** A compiled script. Its first line may declare whether it writes. */
 public final class Script {
     /** The most that a script is known to do to the keys. */
     public enum Writes {
