@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.catalog.DiskView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
@@ -57,6 +59,28 @@ class ReplicaTest {
 
         assertThat(checkpointsOf(followerDisk)).hasSize(2);
         assertThat(follower.leadAndDrain()).isEqualTo(TestBroker.ids(0, 1000));
+    }
+
+    @Test
+    void aFollowerPagesKeysToFilesOfItsOwn() throws IOException {
+        Keys keys = leader.session.keys();
+        for (int n = 0; n < 500; n++) {
+            Bytes key = Bytes.of("key" + n);
+            keys.run(false, () -> keys.sets().add(key, key));
+            leader.commit();
+        }
+        follow(0, leader.sent.size());
+        follower.node.run(TestBroker.RECLAIM_MILLIS);
+        assertThat(FileKind.PAGES.among(followerDisk.names())).isNotEmpty();
+
+        followerDisk.cutPower();
+        Member restarted = new Member(followerDisk);
+        restarted.lead();
+
+        Keys taken = restarted.session.keys();
+        Bytes key = Bytes.of("key321");
+        assertThat(taken.size()).isEqualTo(500);
+        assertThat(taken.run(false, () -> taken.sets().contains(key, key))).isTrue();
     }
 
     @Test

@@ -257,7 +257,7 @@ class PagedMapSimulationTest {
     /** The first byte goes through all values, signed or not, but the highest. */
     private byte[] key(int number) {
         return ByteBuffer.allocate(5)
-                .put((byte) (Math.min(254, number * 254L / keys)))
+                .put((byte) Math.min(254, number * 254L / keys))
                 .putInt(number)
                 .array();
     }
