@@ -188,4 +188,15 @@ export const mending = {
     await visitor.open('/flow', 'Flow');
     await visitor.sees('link stalled');
   },
+
+  async 'makes a link for jobs, after refusing a plain one'(visitor) {
+    await visitor.open('/links', 'Links');
+    await visitor.button('New link').click();
+    await visitor.confirm('Create', { 'From a': 'exchange', "The source's name": 'amq.direct', 'To a': 'list', "The destination's name": 'bull:mail:wait' });
+    await visitor.sees('--as bullmq:NAME', visitor.dialog);
+    await visitor.confirm('Create', { 'Each message becomes': 'bullmq', "The job's name": 'welcome' });
+    await visitor.sees(/The BullMQ job\s*welcome/);
+    await visitor.open('/links', 'Links');
+    await visitor.sees('bullmq:welcome');
+  },
 };

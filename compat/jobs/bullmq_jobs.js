@@ -1,6 +1,7 @@
 // Drives BullMQ.
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import process from 'node:process';
 import { setTimeout } from 'node:timers/promises';
 import { FlowProducer, Queue, QueueEvents, Worker } from 'bullmq';
 import { ADDRESS, MAX_JOBS, drive, report } from './driver.js';
@@ -59,4 +60,13 @@ async function work() {
   await worker.on('error', () => {}).run();
 }
 
-await drive({ basics, enqueue, work });
+/** An idle worker blocks for longer than the check waits, so only the marker can wake it in time. */
+async function linked() {
+  const echo = async (/** @type {import('bullmq').Job} */ job) => {
+    assert.equal(job.name, 'echo');
+    process.stdout.write(`job ${JSON.stringify(job.data)}\n`);
+  };
+  await new Worker('linked', echo, { connection, drainDelay: 600, autorun: false }).run();
+}
+
+await drive({ basics, enqueue, work, linked });

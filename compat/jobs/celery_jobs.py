@@ -1,4 +1,5 @@
 """Drives Celery, with Redis as its broker and its store of results. See check.py for the arguments."""
+import json
 import os
 import subprocess
 import sys
@@ -28,11 +29,19 @@ def report(number: int) -> None:
     os.write(1, b"%d\n" % number)
 
 
-def start_worker(queue: str) -> "subprocess.Popen[bytes]":
+@app.task(bind=True, name="echo")
+def echo(task: Any, data: object) -> None:
+    """The last job is retried first, which must bring it back to its queue."""
+    if data == "last" and not task.request.retries:
+        raise task.retry(countdown=0)
+    print("job", json.dumps(data), flush=True)
+
+
+def start_worker(queue: str, concurrency: int = 2) -> "subprocess.Popen[bytes]":
     return subprocess.Popen(
         [sys.executable, "-W", "ignore:::celery.platforms",  # Its advice against running as root.
-         "-m", "celery", "--quiet", "--app", "celery_jobs", "worker", "--concurrency", "2", "--queues", queue,
-         "--prefetch-multiplier", "100", "--loglevel", "ERROR"])
+         "-m", "celery", "--quiet", "--app", "celery_jobs", "worker", "--concurrency", str(concurrency),
+         "--queues", queue, "--prefetch-multiplier", "100", "--loglevel", "ERROR"])
 
 
 def basics() -> None:
@@ -56,7 +65,11 @@ def work() -> None:
     start_worker("numbers").wait()
 
 
+def linked() -> None:
+    start_worker("linked", concurrency=1).wait()
+
+
 if __name__ == "__main__":
     url = f"redis://127.0.0.1:{sys.argv[1]}/0"
     os.environ.update(CELERY_BROKER_URL=url, CELERY_RESULT_BACKEND=url, C_FORCE_ROOT="1")
-    {"basics": basics, "enqueue": enqueue, "work": work}[sys.argv[2]]()
+    {"basics": basics, "enqueue": enqueue, "work": work, "linked": linked}[sys.argv[2]]()

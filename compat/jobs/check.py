@@ -15,6 +15,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
+import linked
 from programs import BRAID, JOBS_BEFORE_KILL, Program, await_all, take
 from sentinel import follows_a_failover_through_sentinel
 
@@ -70,6 +71,16 @@ def carries_on_across_a_kill(library: str) -> None:
                     await_all(enqueued.union(producer.numbers()) - done, worker)
 
 
+def runs_what_a_link_brings_from_amqp(library: str) -> None:
+    """The first jobs are there before the library has made any key, and the last comes when its worker is done."""
+    linked.link(library)
+    linked.publish(library, [body for body, _ in linked.BODIES])
+    with Program([*DRIVERS[library], os.environ["REDIS_PORT"], "linked"]) as worker:
+        linked.expect(worker.lines(), [data for _, data in linked.BODIES])
+        linked.publish(library, [b"last"])
+        linked.expect(worker.lines(), ["last"])
+
+
 def passes_its_tests(project: str) -> None:
     """For the Java libraries, whose checks are the tests of a Maven project."""
     maven = subprocess.run(["bash", "-c", ". ../../lib.sh && run_maven_tests"], cwd=project)
@@ -87,6 +98,8 @@ def main() -> int:
             checks.append((loses_no_job_when_the_broker_is_killed, library))
         if library == "bullmq":
             checks += [(carries_on_across_a_kill, library), (follows_a_failover_through_sentinel, library)]
+        if library in linked.LINKS:
+            checks.append((runs_what_a_link_brings_from_amqp, library))
     failed = 0
     for check, library in checks:
         start = time.monotonic()

@@ -34,9 +34,18 @@ class Report
   end
 end
 
-def start_server(queue)
+# Prints its argument.
+class Echo
+  include Sidekiq::Worker
+
+  def perform(data)
+    print "job #{JSON.generate(data)}\n"
+  end
+end
+
+def start_server(queue, threads = 2)
   spawn(RbConfig.ruby, '-rsidekiq/cli', '-e', 'cli = Sidekiq::CLI.instance; cli.parse; cli.run', '--',
-        '-r', File.expand_path(__FILE__), '-q', queue, '-c', '2')
+        '-r', File.expand_path(__FILE__), '-q', queue, '-c', threads.to_s)
 end
 
 def run_times(queue)
@@ -78,6 +87,10 @@ end
 
 def work
   Process.wait(start_server('default'))
+end
+
+def linked
+  Process.wait(start_server("linked#{Sidekiq::VERSION.to_i}", 1))
 end
 
 if Sidekiq.server?

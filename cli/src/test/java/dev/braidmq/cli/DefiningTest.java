@@ -121,6 +121,22 @@ class DefiningTest extends WithCommands {
     }
 
     @Test
+    void aLinkForJobs() throws Exception {
+        assertThat(fails("link add queue:mail list:bull:mail:wait"))
+                .startsWith("1 ")
+                .contains("--as bullmq:NAME");
+
+        assertThat(ok("link add queue:mail list:bull:mail:wait --as bullmq:send"))
+                .contains("as bullmq:send.");
+
+        assertThat(rows("links"))
+                .singleElement()
+                .asString()
+                .contains("list:bull:mail:wait bullmq:send 0")
+                .doesNotContain("old end");
+    }
+
+    @Test
     void policies() throws Exception {
         ok("queue create orders");
         ok("policy set slow ^ord retention=90m max-publish-rate=500 --apply-to queues --priority 2");

@@ -262,7 +262,16 @@ final class Features {
                 environment.random());
         LinkInlets inlets = new LinkInlets(recorder, state.exchanges(), queueFactory, queueDeletion, topics, exclusive);
         LinkSender.Services sending = new LinkSender.Services(
-                clock, store, blobs, state.links(), state.policies(), rates, router, enqueuer, undeliverables);
+                clock,
+                store,
+                blobs,
+                state.links(),
+                state.policies(),
+                rates,
+                router,
+                enqueuer,
+                undeliverables,
+                environment.random());
         links = new LinkRunners(
                 state.links(),
                 new LinkRunners.Services(

@@ -9,6 +9,7 @@ import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.catalog.ExchangeView;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.ExchangeSpec;
@@ -22,6 +23,7 @@ import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 
 /** The things that a definitions file holds, to and from JSON. The routes for each thing use the same shapes. */
@@ -148,7 +150,8 @@ public final class DefinitionJson {
                 .put("source", link.source().toString())
                 .put("destination", link.destination().toString())
                 .put("key", link.key())
-                .put("old_end", link.oldEnd() == Side.LEFT ? "left" : "right");
+                .put("old_end", link.oldEnd() == Side.LEFT ? "left" : "right")
+                .put("as", Objects.toString(link.format(), null));
     }
 
     public static LinkSpec link(Form form) {
@@ -156,7 +159,8 @@ public final class DefinitionJson {
                 Address.parse(form.text("source")),
                 Address.parse(form.text("destination")),
                 form.text("key", ""),
-                form.choice("old_end", "left", "right").equals("left") ? Side.LEFT : Side.RIGHT);
+                form.choice("old_end", "left", "right").equals("left") ? Side.LEFT : Side.RIGHT,
+                form.has("as") ? ListFormat.parse(form.text("as")) : null);
     }
 
     static String routingKey(Form form) {

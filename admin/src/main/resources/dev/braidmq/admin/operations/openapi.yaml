@@ -1266,7 +1266,14 @@ components:
         source: {$ref: "#/components/schemas/Address"}
         destination: {$ref: "#/components/schemas/Address"}
         key: {type: string, description: From an exchange the binding key. Otherwise a new routing key.}
-        old_end: {type: string, enum: [left, right], default: left, description: Where a list has its oldest item.}
+        old_end: {type: string, enum: [left, right], default: left, description: Where a list has its oldest item. Jobs always have theirs at the right.}
+        as:
+          type: string
+          nullable: true
+          example: "bullmq:welcome"
+          description: >-
+            What a message becomes in the destination, a list: a job, by bullmq:NAME, sidekiq:CLASS or celery:TASK, or its
+            bare body, by item. Without it the body is pushed too, but a list that is named as BullMQ's or RQ's are is refused.
     Link:
       allOf:
         - $ref: "#/components/schemas/NewLink"

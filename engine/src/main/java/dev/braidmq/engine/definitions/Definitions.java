@@ -112,7 +112,7 @@ public record Definitions(
     /**
      * A link.
      *
-     * @param stalled whether it is known to wait for an end or on a cycle, and is to be added as it is
+     * @param stalled whether it is known to wait for an end, for a format or on a cycle, and is to be added as it is
      */
     public record DefinedLink(LinkSpec spec, boolean stalled) {}
 

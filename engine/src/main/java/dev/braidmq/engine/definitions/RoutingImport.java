@@ -230,7 +230,8 @@ final class RoutingImport {
     }
 
     private static String describe(LinkSpec link) {
-        return "the link from " + link.source() + " to " + link.destination();
+        return "the link from " + link.source() + " to " + link.destination()
+                + (link.format() == null ? "" : " as " + link.format());
     }
 
     private static String describe(String source, String destination) {

@@ -76,6 +76,11 @@ public final class Keys implements AutoCloseable {
         access.begin(mayWait && reruns.mayWaitAgain());
     }
 
+    /** Says that it can no longer be run again, since it is about to change something besides keys. */
+    public void stopWaiting() {
+        access.reader.mayWait = false;
+    }
+
     /** Ends it, however it went, and then serves the clients that were waiting for what it did. */
     public void end() {
         reruns.note(manager.reader);

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.link;
 
 import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
@@ -24,6 +25,13 @@ public final class LinkRules {
         if (Text.encode(spec.key()).length > Names.MAX_BYTES) {
             throw Refusal.precondition("a link's key may have at most " + Names.MAX_BYTES + " bytes");
         }
+        ListFormat format = spec.format();
+        if (format != null && spec.destination().kind() != Address.Kind.LIST) {
+            throw Refusal.precondition("a link can deliver as " + Text.printable(format.toString())
+                    + " only to a list; name the one that the workers read");
+        } else if (format != null) {
+            format.validateFor(spec.destination().name());
+        }
         if (countWithIt > MAX_LINKS) {
             throw Refusal.precondition("a vhost may have at most " + MAX_LINKS + " links");
         }
@@ -45,6 +53,10 @@ public final class LinkRules {
                     && end.name().startsWith(Names.RESERVED_PREFIX)) {
                 throw Names.reserved("queue", end.name());
             }
+        }
+        String misfit = spec.problemWithBodies();
+        if (misfit != null) {
+            throw Refusal.precondition(misfit);
         }
         ExchangeSpec source = exchangeAt(vhost, spec.source());
         String problem = source == null ? null : source.problemWith(spec.key(), Map.of());

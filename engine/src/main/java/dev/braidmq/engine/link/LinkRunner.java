@@ -38,15 +38,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class LinkRunner extends Task implements Consumer {
     private final LinkRunners.Services services;
-    private final Link link;
     private final Address source;
     private final Leases leases;
     private final Keys keys;
-    private final LinkSender sender;
     private final Backoff backoff = new Backoff();
     private final BodyVerifier verifier;
     private final Traffic traffic = new Traffic();
 
+    private Link link;
+    private LinkSender sender;
     private @Nullable Subscription subscription;
     private @Nullable Waiter waiter;
     private @Nullable String problem;
@@ -61,7 +61,20 @@ final class LinkRunner extends Task implements Consumer {
         this.leases = services.consumers().apply(rights).open((tag, timeoutMillis) -> {});
         this.keys = services.keyspace().open(rights);
         this.verifier = services.sending().blobs().bodyVerifier(this::wake);
-        this.sender = new LinkSender(services.sending(), link, keys);
+        this.sender = new LinkSender(services.sending(), link, keys, this::wake);
+    }
+
+    Link link() {
+        return link;
+    }
+
+    /** Looks at its ends again. A link that has been given a format keeps its subscription, or its source might auto-delete. */
+    void review(Link current) {
+        if (!current.equals(link)) {
+            link = current;
+            sender = new LinkSender(services.sending(), current, keys, this::wake);
+        }
+        wake();
     }
 
     LinkStatus status() {
@@ -77,7 +90,7 @@ final class LinkRunner extends Task implements Consumer {
                 waiting,
                 Traffic.flowOf(traffic, uptimeMillis()),
                 sender.unroutedCount,
-                problem);
+                problem != null ? problem : link.spec().problemWithBodies());
     }
 
     void close() {
@@ -130,11 +143,16 @@ final class LinkRunner extends Task implements Consumer {
 
     @Override
     public boolean accepts(Message message) {
-        String obstacle = sender.prepare(message);
-        if (obstacle != null) {
-            stall(obstacle);
+        if (link.spec().destination().kind() != Address.Kind.LIST) {
+            return prepare(message);
         }
-        return obstacle == null;
+        keys.begin(true);
+        boolean accepts = prepare(message);
+        keys.stopWaiting();
+        if (!accepts) {
+            keys.end();
+        }
+        return accepts;
     }
 
     @Override
@@ -193,9 +211,10 @@ final class LinkRunner extends Task implements Consumer {
             boolean fromLeft = link.spec().oldEnd() == Side.LEFT;
             Payload item = keys.lists().find(key, fromLeft ? 0 : size - 1);
             Message message = item == null ? null : ListItems.messageOf(item);
-            if (message == null || !isSound(message) || !accepts(message)) {
+            if (message == null || !isSound(message) || !prepare(message)) {
                 return false;
             }
+            keys.stopWaiting();
             carry(message);
             keys.select(source.database());
             keys.lists().trim(key, fromLeft ? 1 : 0, fromLeft ? size : size - 1);
@@ -205,6 +224,24 @@ final class LinkRunner extends Task implements Consumer {
             cold.load(this::wake);
             return false;
         }
+    }
+
+    /** Whether a message can be carried now. If not, the link runs again when it may be. */
+    private boolean prepare(Message message) {
+        try {
+            String obstacle = sender.prepare(message);
+            if (obstacle == null) {
+                return sender.load(message);
+            }
+            stall(obstacle);
+        } catch (NotLoaded cold) {
+            cold.load(this::wake);
+        } catch (Refusal refusal) {
+            stall(refusal.text());
+        } catch (KeyspaceException | IOException e) {
+            stall(String.valueOf(e.getMessage()));
+        }
+        return false;
     }
 
     /** Whether a large item has been read through without damage. If not, the link runs again when it may be. */

@@ -35,7 +35,8 @@ public final class LinkRunners implements DeclarationListener, Exchanges.Binding
     private final LinkTable table;
     private final Services services;
 
-    private final Map<Link, LinkRunner> runners = new LinkedHashMap<>();
+    /** By the link's id. */
+    private final Map<Long, LinkRunner> runners = new LinkedHashMap<>();
 
     public LinkRunners(LinkTable table, Services services) {
         this.table = table;
@@ -48,7 +49,10 @@ public final class LinkRunners implements DeclarationListener, Exchanges.Binding
     }
     /** Stops the links that have gone with their vhost. */
     public void closeDeleted() {
-        List.copyOf(runners.keySet()).stream().filter(link -> !table.has(link)).forEach(this::close);
+        List.copyOf(runners.values()).stream()
+                .map(LinkRunner::link)
+                .filter(link -> !table.has(link))
+                .forEach(this::close);
     }
 
     public LinkStatus status(Link link) {
@@ -69,7 +73,7 @@ public final class LinkRunners implements DeclarationListener, Exchanges.Binding
 
     void review(Link link) {
         services.inlets.open(link);
-        runnerOf(link).wake();
+        runnerOf(link).review(link);
     }
     /** Stops a link that has been removed, and returns how many messages went with its inlet. */
     long remove(Link link) {
@@ -78,13 +82,13 @@ public final class LinkRunners implements DeclarationListener, Exchanges.Binding
     }
 
     private void close(Link link) {
-        LinkRunner runner = runners.remove(link);
+        LinkRunner runner = runners.remove(link.id());
         if (runner != null) {
             runner.close();
         }
     }
 
     private LinkRunner runnerOf(Link link) {
-        return runners.computeIfAbsent(link, absent -> new LinkRunner(services, link));
+        return runners.computeIfAbsent(link.id(), absent -> new LinkRunner(services, link));
     }
 }

@@ -1,11 +1,6 @@
 package dev.braidmq.engine.link;
 
 import dev.braidmq.engine.keyspace.Keys;
-import dev.braidmq.engine.keyspace.data.Bytes;
-import dev.braidmq.engine.keyspace.data.KeyType;
-import dev.braidmq.engine.keyspace.data.ListItems;
-import dev.braidmq.engine.keyspace.data.Side;
-import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.PublishRates;
 import dev.braidmq.engine.message.Envelope;
@@ -28,12 +23,14 @@ import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.Store;
+import java.io.IOException;
 import java.util.Objects;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts one message in a link's destination, in two steps: finding out whether it can go, and then sending it, which
- * cannot fail and never closes the batch. It gets a new envelope that links to its body.
+ * cannot fail and never closes the batch. It gets a new envelope that links to its body, unless it goes to a list.
  */
 public final class LinkSender {
     /** What the senders of all links work with. */
@@ -46,9 +43,11 @@ public final class LinkSender {
             PublishRates rates,
             Router router,
             Enqueuer enqueuer,
-            Undeliverables undeliverables) {}
+            Undeliverables undeliverables,
+            RandomGenerator random) {}
+
     /**
-     * Messages that the destination, an exchange, had no binding for. They went to the undeliverable services.store.
+     * Messages that the destination, an exchange, had no binding for. They went to the undeliverable store.
      */
     long unroutedCount;
 
@@ -56,7 +55,7 @@ public final class LinkSender {
     private final Vhost vhost;
     private final LinkSpec spec;
     private final Address destination;
-    private final Keys keys;
+    private final @Nullable ListSender list;
 
     private @Nullable Envelope prepared;
     private @Nullable Routes routes;
@@ -64,15 +63,15 @@ public final class LinkSender {
     /** The version of the alternates under which the link was last found to be on no cycle. */
     private long alternatesVersion;
 
-    LinkSender(Services services, Link link, Keys keys) {
+    LinkSender(Services services, Link link, Keys keys, Runnable onLoaded) {
         this.services = services;
         this.vhost = link.vhost();
         this.spec = link.spec();
         this.destination = spec.destination();
-        this.keys = keys;
+        this.list = destination.kind() == Address.Kind.LIST ? new ListSender(services, spec, keys, onLoaded) : null;
     }
 
-    /** Returns what is in a message's way, or null if {@link #make} may follow within the same step. */
+    /** Returns what is in a message's way, or null if {@link #load} and {@link #make} may follow within the same step. */
     @Nullable
     String prepare(Message message) {
         prepared = null;
@@ -91,9 +90,14 @@ public final class LinkSender {
                 destination.kind() == Address.Kind.EXCHANGE ? destination.name() : old.exchange(),
                 rekeys ? spec.key() : old.routingKey(),
                 old.deaths());
-        String obstacle = destination.kind() == Address.Kind.LIST ? obstacleAtList(message) : route(envelope, message);
+        String obstacle = list != null ? list.obstacleTo(message) : route(envelope, message);
         prepared = obstacle == null ? envelope : null;
         return obstacle;
+    }
+
+    /** Returns false if the body is needed and is on its way from the disk, after which the link is woken. */
+    boolean load(Message message) throws IOException {
+        return list == null || list.load(message);
     }
 
     /** Sends the message that was prepared, whose body may have been logged since. */
@@ -111,10 +115,7 @@ public final class LinkSender {
         } else if (routes != null) {
             services.enqueuer.send(message, null, routes);
         } else {
-            Bytes key = Bytes.of(destination.name());
-            Side newEnd = spec.oldEnd() == Side.LEFT ? Side.RIGHT : Side.LEFT;
-            keys.lists().push(key, newEnd, ListItems.itemOf(message, services.blobs));
-            keys.events().emit(KeyEvent.pushAt(newEnd), key);
+            Objects.requireNonNull(list).add(message);
         }
         prepared = null;
         routes = null;
@@ -130,28 +131,6 @@ public final class LinkSender {
             alternatesVersion = services.policies.alternatesVersion();
         }
         return null;
-    }
-
-    private @Nullable String obstacleAtList(Message message) {
-        if (message.bodyBytes() > Keys.MAX_VALUE_BYTES) {
-            return "a message is larger than the " + Keys.MAX_VALUE_BYTES + " bytes that an item of a list may have";
-        }
-        if (spec.source().kind() != Address.Kind.LIST) {
-            keys.begin(false);
-        }
-        keys.select(destination.database());
-        KeyType type = keys.type(Bytes.of(destination.name()));
-        if (type != null && type != KeyType.LIST) {
-            return destination + " is a " + type.label();
-        }
-        if (keys.disk().beganOvergrown()
-                || (services.enqueuer.reserve().applies()
-                        && keys.lists().size(Bytes.of(destination.name())) >= MovesInReserve.MAX_WAITING)) {
-            return MovesInReserve.obstacleAt(destination.toString());
-        }
-        return keys.isFull()
-                ? Objects.requireNonNullElse(keys.budgetProblem(), "the Redis keys take more than --redis-max-memory")
-                : null;
     }
 
     private @Nullable String route(Envelope envelope, Message message) {

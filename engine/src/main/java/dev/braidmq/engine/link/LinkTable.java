@@ -1,6 +1,7 @@
 package dev.braidmq.engine.link;
 
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
@@ -28,10 +29,12 @@ import org.jspecify.annotations.Nullable;
 /** Each vhost's links. Their inlets come and go by records of their own. */
 @Durable
 public final class LinkTable implements DurableState, VhostTable.Listener {
+    /** With a format it has a type of its own, and may take the place of a link that has its id. */
     record Added(LinkTable links, Link link) implements Change {
         static final int TYPE = 90;
+        static final int TYPE_WITH_FORMAT = 92;
 
-        static Added read(FieldReader in, LinkTable links) {
+        static Added read(FieldReader in, LinkTable links, boolean hasFormat) {
             return new Added(
                     links,
                     new Link(
@@ -41,12 +44,13 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
                                     Address.parse(Fields.readText(in)),
                                     Address.parse(Fields.readText(in)),
                                     Fields.readText(in),
-                                    in.flag() ? Side.RIGHT : Side.LEFT)));
+                                    in.flag() ? Side.RIGHT : Side.LEFT,
+                                    hasFormat ? ListFormat.parse(Fields.readText(in)) : null)));
         }
 
         @Override
         public int type() {
-            return TYPE;
+            return link.spec().format() == null ? TYPE : TYPE_WITH_FORMAT;
         }
 
         @Override
@@ -57,6 +61,9 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
             Fields.writeText(out, spec.destination().toString());
             Fields.writeText(out, spec.key());
             out.flag(spec.oldEnd() == Side.RIGHT);
+            if (spec.format() != null) {
+                Fields.writeText(out, spec.format().toString());
+            }
         }
 
         @Override
@@ -123,9 +130,21 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
     public boolean has(Link link) {
         return find(link.vhost(), link.id()) != null;
     }
-    /** Returns the record that adds a link. */
+
+    /** Returns the link that waits for the format which a new one has, and is otherwise like it. */
+    public @Nullable Link mendedBy(Vhost vhost, LinkSpec spec) {
+        return spec.format() == null
+                ? null
+                : at(vhost, spec.destination()).stream()
+                        .filter(link -> spec.mends(link.spec()))
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** Returns the record that adds a link. One that mends another gets its id, and so the messages in its inlet. */
     public Added additionOf(Vhost vhost, LinkSpec spec) {
-        return new Added(this, new Link(destinations.nextId(), vhost, spec));
+        Link mended = mendedBy(vhost, spec);
+        return new Added(this, new Link(mended == null ? destinations.nextId() : mended.id(), vhost, spec));
     }
     /** Returns a destination's address or, for a link's own queue, where that link leads. */
     public Address endOf(Destination destination) {
@@ -141,7 +160,8 @@ public final class LinkTable implements DurableState, VhostTable.Listener {
 
     @Override
     public void register(RecordTypes types) {
-        types.add(Added.TYPE, in -> Added.read(in, this));
+        types.add(Added.TYPE, in -> Added.read(in, this, false));
+        types.add(Added.TYPE_WITH_FORMAT, in -> Added.read(in, this, true));
         types.add(Removed.TYPE, in -> Removed.read(in, this));
     }
 

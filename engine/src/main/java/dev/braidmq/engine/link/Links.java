@@ -3,7 +3,9 @@ package dev.braidmq.engine.link;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Action;
+import dev.braidmq.engine.audit.AuditEvent;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueFactory;
 import dev.braidmq.engine.queue.Queues;
@@ -61,7 +63,8 @@ public final class Links {
     }
     /**
      * Adds a link unless there is one just like it. A queue or topic that it names is made if need be. From an exchange
-     * or a topic it carries what comes from now on, and from a queue or a list also what is there.
+     * or a topic it carries what comes from now on, and from a queue or a list also what is there. If it gives
+     * a format to a link that waits for one, it goes on as that link.
      */
     public LinkStatus add(LinkSpec spec) {
         services.recorder.beginCommand();
@@ -73,7 +76,9 @@ public final class Links {
             }
         }
         List<Address> ends = List.of(spec.source(), spec.destination());
-        LinkRules.validate(spec, services.table.countIn(vhost) + 1);
+        LinkRules.validate(
+                spec, services.table.countIn(vhost) + (services.table.mendedBy(vhost, spec) == null ? 1 : 0));
+        requireRightsForJobs(spec);
         LinkRules.validateEnds(new Topology(vhost), spec);
         ends.forEach(this::requireMayUse);
         vhost.requireWithinQueueLimit(ends.stream().filter(this::isMissing).toList());
@@ -103,16 +108,34 @@ public final class Links {
     }
 
     private void audit(Action action, Link link) {
+        LinkSpec spec = link.spec();
+        AuditEvent event = action.on(spec.destination())
+                .with("source", spec.source().toString())
+                .with("key", spec.key())
+                .with("id", link.id());
         rights.actor()
-                .did(action.on(link.spec().destination())
-                        .with("source", link.spec().source().toString())
-                        .with("key", link.spec().key())
-                        .with("id", link.id()));
+                .did(
+                        spec.format() == null
+                                ? event
+                                : event.with("as", spec.format().toString()));
     }
 
     private void requireRights(LinkSpec spec) {
         topicRights.requireOn(Right.READ, spec.source());
         topicRights.requireOn(Right.WRITE, spec.destination());
+    }
+
+    private void requireRightsForJobs(LinkSpec spec) {
+        ListFormat format = spec.format();
+        if (format == null) {
+            return;
+        }
+        for (String key : format.otherKeys(spec.destination().name())) {
+            if (!rights.may(Right.WRITE, key)) {
+                throw rights.refused(
+                        Right.WRITE, "key '" + key + "' in vhost '" + vhost.name() + "', which the link's jobs write,");
+            }
+        }
     }
 
     /** A link outlives the session, so it may only be one whose every message the user's topic permissions allow. */

@@ -29,6 +29,11 @@ public final class BodyReader {
         this.onLoaded = onLoaded;
     }
 
+    /** Returns a body as it is stored. */
+    public @Nullable ByteBuffer whole(Message message) throws IOException {
+        return head(message, Integer.MAX_VALUE);
+    }
+
     /** Returns up to so many bytes from the start of a body. */
     @Nullable
     ByteBuffer head(Message message, int maxBytes) throws IOException {

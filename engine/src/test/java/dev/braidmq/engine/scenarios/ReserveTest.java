@@ -13,6 +13,7 @@ import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.rig.TestBroker;
@@ -29,6 +30,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 
 /** Whatever would fill the disk, the last of it is kept for consuming and deleting. */
@@ -94,6 +96,30 @@ class ReserveTest {
 
         assertThat(broker.count("out")).isEqualTo(MovesInReserve.MAX_WAITING);
         assertThat(drainSlowly("out")).isEqualTo(ids(0, BACKLOG));
+    }
+
+    @Test
+    void aLinkMakesJobsOnlyAsFastAsWorkersTakeThem() {
+        broker.declare("in");
+        broker.publish("in", 0, 100);
+        enterReserve();
+        Keys keys = broker.session().keys();
+        Supplier<List<byte[]>> worker = () -> keys.lists().pop(Bytes.of("celery"), Side.RIGHT, 100);
+
+        broker.session()
+                .links()
+                .add(new LinkSpec(
+                        Address.parse("queue:in"),
+                        Address.parse("list:celery"),
+                        "",
+                        Side.LEFT,
+                        ListFormat.parse("celery:t")));
+
+        for (int left = 100; left > 0; left -= MovesInReserve.MAX_WAITING) {
+            broker.run(2000);
+            assertThat(keys.run(false, worker)).hasSize(Math.min(left, MovesInReserve.MAX_WAITING));
+        }
+        assertThat(broker.count("in")).isZero();
     }
 
     @Test

@@ -165,6 +165,8 @@ class SalvageTest {
             broker.engine().vhosts().add(vhost, Actor.BROKER);
             broker.engine().vhosts().delete(vhost, Actor.BROKER);
         }
+        // A large one goes in slices.
+        broker.run(0);
     }
 
     private static void requireEmptied(TestBroker broker, World world) {

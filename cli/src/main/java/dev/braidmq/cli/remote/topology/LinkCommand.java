@@ -46,13 +46,20 @@ public final class LinkCommand extends ListingCommand {
                 Column.text("SOURCE", "source"),
                 Column.text("DESTINATION", "destination"),
                 Column.text("KEY", "key").unless(""),
+                Column.text("AS", "as").unless(""),
                 Column.number("WAITING", "waiting"),
                 Column.number("CARRIED", "carried.total"),
                 Column.number("UNROUTED", "unrouted").unless("0"),
                 Column.rate("OUT/s", "carried.rate"),
-                Column.notes(row -> Stream.of(
-                        row.path("old_end").asText().equals("right") ? "old end right" : "",
-                        Formats.text(row.path("problem")))));
+                Column.notes(row ->
+                        Stream.of(usesOldEndRight(row) ? "old end right" : "", Formats.text(row.path("problem")))));
+    }
+
+    /** A job library has chosen its own ends, so with jobs the end is only worth a note for a source. */
+    private static boolean usesOldEndRight(JsonNode link) {
+        return link.path("old_end").asText().equals("right")
+                && (!link.path("as").asText().contains(":")
+                        || link.path("source").asText().startsWith("list"));
     }
 
     @Command(
@@ -62,7 +69,14 @@ public final class LinkCommand extends ListingCommand {
                 "Link a source to a destination, making a queue or topic that is missing.",
                 "It copies from an exchange or a topic, and moves from a queue or a list."
             },
-            footer = {"", "Example: braid link add exchange:events list:jobs --key 'order.#'"})
+            footer = {
+                "",
+                "Examples:",
+                "  braid link add exchange:events list:jobs --key 'order.#'",
+                "  braid link add queue:mail list:bull:mail:wait --as bullmq:send",
+                "  braid link add queue:mail list:queue:default --as sidekiq:MailJob",
+                "  braid link add queue:mail list:celery --as celery:tasks.send"
+            })
     void add(
             @Parameters(
                             index = "0",
@@ -88,17 +102,26 @@ public final class LinkCommand extends ListingCommand {
                             defaultValue = "left",
                             description =
                                     "The end of a list with the oldest item: left (the default) for RPUSH and LPOP, right for LPUSH and RPOP.")
-                    End oldEnd) {
+                    End oldEnd,
+            @Option(
+                            names = "--as",
+                            paramLabel = "FORMAT",
+                            description =
+                                    "Deliver to a list as jobs: bullmq:NAME, sidekiq:CLASS or celery:TASK. With item, push bare bodies even to a list that is named as BullMQ's or RQ's are.")
+                    @Nullable
+                    String format) {
         JsonNode link = api().post(
                         path(ROUTE),
                         Api.object()
                                 .put("source", source.written())
                                 .put("destination", destination.written())
                                 .put("key", key)
+                                .put("as", format)
                                 .put("old_end", oldEnd.name().toLowerCase(Locale.ROOT)));
         report(
                 link,
-                "Link " + link.path("id").asText() + " carries messages from " + source + " to " + destination + ".");
+                "Link " + link.path("id").asText() + " carries messages from " + source + " to " + destination
+                        + (format == null ? "" : " as " + format) + ".");
     }
 
     @Command(

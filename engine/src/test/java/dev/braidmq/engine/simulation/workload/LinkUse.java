@@ -96,6 +96,7 @@ public final class LinkUse implements Consumer {
             session.links()
                     .add(new LinkSpec(Address.parse(CHAIN.get(i - 1)), Address.parse(CHAIN.get(i)), "k", Side.LEFT));
         }
+        LinkedJobs.link(session);
     }
 
     static List<Operation> operations() {
@@ -119,7 +120,10 @@ public final class LinkUse implements Consumer {
             }
             client.readBodies();
             client.node.run(0);
+            LinkedJobs.audit(client, use.session.keys());
             client.engine.vhosts().delete(VHOST, Actor.BROKER);
+            // A vhost of this size goes in slices, and its keys last.
+            client.node.run(0);
         }
         client.note(new ChainRanDry());
     }

@@ -68,7 +68,7 @@
  */
 
 /**
- * @typedef {{id: number, vhost: string, source: string, destination: string, key: string, old_end: string,
+ * @typedef {{id: number, vhost: string, source: string, destination: string, key: string, old_end: string, as: string | null,
  *   waiting: number, unrouted: number, problem: string | null, carried: Count}} Link
  */
 

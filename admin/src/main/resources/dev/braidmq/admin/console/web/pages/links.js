@@ -17,6 +17,16 @@ import { MainTable, useVhostColumn } from '../parts/table.js';
 
 const KINDS = ['exchange', 'queue', 'topic', 'list'];
 
+/** What each job library calls the name of a job, and the list that its workers read. */
+const LIBRARIES = [
+  { kind: 'bullmq', title: 'BullMQ job', label: "The job's name", list: 'bull:QUEUE:wait' },
+  { kind: 'sidekiq', title: 'Sidekiq job', label: "The job's class", list: 'queue:QUEUE, such as queue:default' },
+  { kind: 'celery', title: 'Celery task', label: "The task's name", list: "the queue's name, such as celery" },
+];
+
+/** @param {string | null} format */
+const libraryOf = (format) => LIBRARIES.find(({ kind }) => kind === format?.split(':')[0]);
+
 /** @type {(link: Link, end: 'source' | 'destination') => import('../core/ui.js').Content} */
 const endOf = (link, end) => html`<${ThingLink} thing=${thingAddressed(link.vhost, link[end])} />`;
 
@@ -40,7 +50,8 @@ export function LinksPage() {
       cell: (row) =>
         row.problem
           ? html`<${Chip} tone="bad">stalled<//> <span title=${sentence(row.problem)}>${sentence(row.problem)}</span>`
-          : html`${moves(row) ? 'Moves' : 'Copies'} ${row.key && html`<code><${Name} text=${row.key} /></code>`}`,
+          : html`${moves(row) ? 'Moves' : 'Copies'} ${row.key && html`<code><${Name} text=${row.key} /></code>`}
+              ${row.as && html` as <code><${Name} text=${row.as} /></code>`}`,
     },
     { label: 'Waiting', sort: 'waiting', style: 'number minor', cell: (row) => figure(row.waiting) },
     { label: 'Carries', sort: 'carried.rate', style: 'number minor', cell: (row) => figure(row.carried.rate, rate) },
@@ -68,11 +79,13 @@ export function LinkPage({ thing }) {
     ['Carried', count(link.carried.total), 'since the broker started'],
     link.unrouted > 0 && ['Unrouted', count(link.unrouted), 'no binding matched, so they went to the undeliverable store'],
   ];
+  const library = libraryOf(link.as);
   const facts = [
     ['From', endOf(link, 'source')],
     ['To', endOf(link, 'destination')],
     link.key !== '' && [link.source.startsWith('exchange') ? 'Binding key' : 'New routing key', html`<code><${Name} text=${link.key} /></code>`],
-    [link.source, link.destination].some((end) => end.startsWith('list')) && ["A list's oldest item", `Is at the ${link.old_end}`],
+    library && ['Each message becomes', html`The ${library.title} <code><${Name} text=${link.as?.slice(library.kind.length + 1)} /></code>`],
+    (link.source.startsWith('list') || (link.destination.startsWith('list') && !library)) && ["A list's oldest item", `Is at the ${link.old_end}`],
   ];
   return html`
     <${Detail} thing=${{ ...thing, title: `${link.source} → ${link.destination}` }} mapped=${thingAddressed(link.vhost, link.destination)}
@@ -98,15 +111,33 @@ function addLink() {
       { name: 'destination', label: "The destination's name", required: true },
       { name: 'key', label: 'Key', hint: "From an exchange, the binding key. Otherwise a new routing key, or empty to keep each message's own." },
       {
+        name: 'format',
+        label: 'Each message becomes',
+        options: [
+          ['', 'An item'],
+          ...LIBRARIES.map(({ kind, title }) => /** @type {[string, string]} */ ([kind, `A ${title}`])),
+          ['item', "An item, even in a list named as BullMQ's or RQ's are"],
+        ],
+        when: ({ to }) => to === 'list',
+      },
+      ...LIBRARIES.map(({ kind, label, list }) => ({
+        name: kind,
+        label,
+        required: true,
+        hint: `The destination is the list that its workers read: ${list}.`,
+        when: (/** @type {Record<string, string>} */ { to, format }) => to === 'list' && format === kind,
+      })),
+      {
         name: 'end',
         label: "The list's oldest item is at",
         options: [['left', 'The left (RPUSH in, LPOP out)'], ['right', 'The right (LPUSH in, RPOP out)']],
-        when: ({ from, to }) => from === 'list' || to === 'list',
+        when: ({ from, to, format }) => from === 'list' || (to === 'list' && !libraryOf(format)),
       },
     ],
     verb: 'Create',
-    run: async ({ vhost, from, source, to, destination, key, end }) => {
-      const body = { source: `${from}:${source}`, destination: `${to}:${destination}`, key, old_end: end };
+    run: async ({ vhost, from, source, to, destination, key, end, format, ...names }) => {
+      const as = to !== 'list' || !format ? null : libraryOf(format) ? `${format}:${names[format]}` : format;
+      const body = { source: `${from}:${source}`, destination: `${to}:${destination}`, key, old_end: end, as };
       go(pageOfLink(await send('POST', own('links', vhost), body)));
       return 'The link is at work';
     },
