@@ -73,7 +73,8 @@ class NewerRecordTest {
         ByteBuffer file = ByteBuffer.wrap(disk.contents(name));
         int checksumAt = file.limit() - Integer.BYTES;
         FieldReader fields = new FieldReader(file, FileHeader.BYTES, checksumAt);
-        // The position, three empty lists, an empty paged map and the count of records come before the first record's type.
+        // The position, three empty lists, an empty paged map and the count of records come before the first record's
+        // type.
         for (int i = 0; i < 11; i++) {
             fields.number();
         }
