@@ -8,6 +8,7 @@ import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
+import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.engine.simulation.workload.AbandonedDelays;
@@ -43,6 +44,9 @@ class SalvageTest {
                 try {
                     SimulatedDisk copy = new SimulatedDisk(0);
                     new DataInspector(damaged(simulation), findings::add).copyTo(copy);
+                    if (findings.stream().anyMatch(finding -> finding.contains("at address 0:"))) {
+                        addDefaultVhost(copy, simulation.world());
+                    }
                     requireSound(copy, simulation.world());
                 } catch (IOException | RuntimeException | AssertionError e) {
                     throw new AssertionError("seed " + seed + " fails: " + e + "\nafter " + findings, e);
@@ -133,6 +137,15 @@ class SalvageTest {
         }
     }
 
+    /** Without the start of its log and both checkpoints, a copy has no vhost until an operator makes one. */
+    private static void addDefaultVhost(SimulatedDisk copy, World world) throws IOException {
+        Node node = new Node(copy, world.options, 1, Node.START_MILLIS);
+        node.engine.start();
+        node.engine.vhosts().add("/", Actor.BROKER);
+        assertThat(node.stop()).isTrue();
+        node.engine.close();
+    }
+
     private static void requireSound(SimulatedDisk copy, World world) throws IOException {
         List<String> findings = new ArrayList<>();
         assertThat(new DataInspector(copy, findings::add).isSound())
@@ -165,6 +178,8 @@ class SalvageTest {
             broker.engine().vhosts().add(vhost, Actor.BROKER);
             broker.engine().vhosts().delete(vhost, Actor.BROKER);
         }
+        // A deletion takes some turns, and the keys go in the last.
+        broker.run(0);
     }
 
     private static void requireEmptied(TestBroker broker, World world) {
