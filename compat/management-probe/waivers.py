@@ -32,8 +32,7 @@ QUIRKS = [
     "bindings_of_what_is_not_there/queues/{v}/absent/bindings",
     # Both give 400, and RabbitMQ has a name for it that it uses nowhere else.
     "bad_requests/page",
-    # RabbitMQ resets what a PUT of a vhost does not name, and takes a queue type that does not exist.
-    "vhosts/changed/default_queue_type", "vhosts/left_alone/tags", "vhosts/left_alone/default_queue_type",
+    # RabbitMQ 4.2 takes a queue type that does not exist, which 4.3 refuses too.
     "vhosts/bad_type",
     # The node's name is the key.
     "vhosts/read/fields/cluster_state.*",

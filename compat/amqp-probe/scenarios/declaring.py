@@ -37,10 +37,12 @@ def arguments_that_count_in_a_redeclare(p: Probe, ch: Channel) -> object:
     seen = {}
     for kind in ("classic", "quorum"):
         ch.queue(kind, queue_type=kind)
-        seen[f"added to {kind}"] = refused(kind, kind, {key: {key: value} for key, value in values.items()})
+        # A quorum queue compares its timeout as RabbitMQ 4.3 does, and the recording's does not.
+        added = {key: {key: value} for key, value in values.items() if (kind, key) != ("quorum", "consumer_timeout")}
+        seen[f"added to {kind}"] = refused(kind, kind, added)
     whole: dict[str, dict[str, Any]] = {
         "classic": {"queue_mode": "lazy", "consumer_timeout": 600_000, "colour": "red"},
-        "quorum": {"quorum_initial_group_size": 1, "dead_letter_strategy": "at-most-once", "consumer_timeout": 600_000},
+        "quorum": {"quorum_initial_group_size": 1, "dead_letter_strategy": "at-most-once"},
         "stream": {"max_age": "1h", "stream_max_segment_size_bytes": 500_000, "initial_cluster_size": 1,
                    "queue_leader_locator": "balanced", "consumer_timeout": 600_000}}
     for kind, given in whole.items():
@@ -73,7 +75,8 @@ def exchange_redeclare(p: Probe, ch: Channel) -> object:
 
 @scenario
 def reserved_names(p: Probe, ch: Channel) -> object:
-    names = ("amq.direct", "amq.fanout", "amq.topic", "amq.headers", "amq.match", "amq.rabbitmq.trace")
+    names = ("amq.direct", "amq.fanout", "amq.topic", "amq.headers", "amq.match", "amq.rabbitmq.trace",
+             "amq.rabbitmq.log")
     seen: dict[str, object] = {"predeclared": [name for name in names if p.exists(Exchange, name)]}
     return {**seen, **p.attempts(
         new_queue=lambda c: c.call(Queue.Declare(queue="amq." + p.name("q"), exclusive=True)),
@@ -172,3 +175,9 @@ def queue_expires(p: Probe, ch: Channel) -> object:
     ch.publish(idle)  # must not renew the lease
     time.sleep(1.2)
     return {"published_to": p.exists(Queue, idle), "consumed": p.exists(Queue, consumed), "dead": ch.count(dead)}
+
+
+@scenario
+def non_durable_queue_is_shared(p: Probe, ch: Channel) -> object:
+    q = ch.filled("a", durable=False)
+    return p.channel().drain(q, 1)

@@ -1,9 +1,12 @@
 """Routing."""
+import struct
+from typing import Any
+
 from pika import data
 from pika.spec import Basic, Confirm, Exchange, Queue
 
 from scenarios.registry import scenario
-from wire import REPLY_TO, Channel, Probe, args
+from wire import REPLY_TO, Channel, Probe, args, poll, sized
 
 
 @scenario
@@ -111,3 +114,48 @@ def direct_reply_to(p: Probe, ch: Channel) -> object:
     return seen | {"declarable_after_cancel": p.exists(Queue, address)} | p.attempts(
         with_acks=lambda c: c.consume(REPLY_TO), no_consumer=lambda c: c.publish(q, reply_to=REPLY_TO),
         two_consumers=lambda c: [c.consume(REPLY_TO, no_ack=True) for _ in range(2)])
+
+
+def hash_owners(ch: Channel, x: str, queues: list[str], messages: list[dict[str, Any]]) -> str:
+    """For each message, the number of the queue that got it."""
+    for number, message in enumerate(messages):
+        fields: dict[str, Any] = {"key": "", **message}
+        ch.publish(body=str(number), exchange=x, **fields)
+    poll(lambda: sum(ch.count(q) for q in queues), len(messages))
+    owners = {int(body): str(at) for at, q in enumerate(queues) for body in ch.drain(q)}
+    return "".join(owners[number] for number in range(len(messages)))
+
+
+@scenario
+def consistent_hash_spread(p: Probe, ch: Channel) -> object:
+    def exchange(name: str, arguments: object = None) -> str:
+        x = ch.exchange("x-consistent-hash", name, arguments=arguments)
+        for q, weight in zip(queues, (3, 1, 20, 7, 12, 9)):
+            ch.bind(q, x, str(weight))
+        return x
+
+    def header(kind: str, value: bytes) -> dict[str, Any]:
+        return {"raw_props": b"\x20\0" + sized(b"\1h" + kind.encode() + value)}
+    queues = [ch.queue(name) for name in "fbdace"]
+    keys = [{"key": "é" * (n % 3) + "order-"[:n] * (n % 7) + str(n) * (n % 4)} for n in range(100)]
+    x = exchange("keys")
+    seen = {"keys": hash_owners(ch, x, queues, keys)}
+    ch.bind(queues[0], x, "50")
+    seen["bound_twice"] = hash_owners(ch, x, queues, keys)
+    ch.unbind(queues[3], x, "7")
+    seen["unbound"] = hash_owners(ch, x, queues, keys)
+    ch.bind(queues[3], x, "7")
+    seen["bound_again"] = hash_owners(ch, x, queues, keys)
+    headers: dict[str, list[dict[str, Any]]] = {
+        "text": [header("S", sized(b"user%d" % n)) for n in range(20)],
+        "bytes": [header("x", sized(bytes([255 - n, n]))) for n in range(20)],
+        "whole": [header("l", struct.pack(">q", (-7) ** n)) for n in range(20)],
+        "real": [header("d", struct.pack(">d", (n - 5) / 3)) for n in range(20)],
+        "time": [header("T", struct.pack(">Q", 1_700_000_000 + n)) for n in range(20)],
+        "other": [header("t", b"\0"), header("t", b"\1"), header("V", b""), {}]}
+    x = exchange("header", {"hash-header": "h"})
+    seen.update({kind: hash_owners(ch, x, queues, messages) for kind, messages in headers.items()})
+    for name, kind in (("message_id", str), ("correlation_id", str), ("timestamp", int)):
+        x = exchange(name, {"hash-property": name})
+        seen[name] = hash_owners(ch, x, queues, [{}, *({name: kind(1_700_000_000 + n)} for n in range(20))])
+    return seen

@@ -54,6 +54,9 @@ def users(probe: Probe) -> object:
         "logs_in_by_hash": probe.outcome("GET", "whoami", login=(name, "other")),
         "without_password": probe.outcome("PUT", path, {"password_hash": "", "tags": ["management"]}),
         "cannot_log_in": probe.outcome("GET", "whoami", login=(name, "")),
+        "no_tags": [probe.outcome("PUT", path, {"password": "secret"}), probe.get(path)["tags"]],
+        "flag_for_tags": [probe.outcome("PUT", path, {"password": "secret", "administrator": True}),
+                          probe.get(path)["tags"]],
         "both": probe.outcome("PUT", "users/{v}-bob", hashed | {"password": "secret"}),
         "deleted": [probe.outcome("DELETE", path), probe.outcome("DELETE", path)],
     }

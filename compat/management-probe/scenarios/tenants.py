@@ -19,6 +19,10 @@ def vhosts(probe: Probe) -> object:
                   pick(probe.get("queues/{v}-shop/q"), "type", "arguments")],
         "changed": change({"description": "", "tags": ["c"]}),
         "left_alone": change({}),
+        "traced": [[probe.outcome("PUT", path, fields), probe.get(path)["tracing"]]
+                   for fields in ({"tracing": True}, {}, {"tracing": False})],
+        "not_taken": [probe.outcome("PUT", path, {"protected_from_deletion": True, "limits": {"max-queues": 1}}),
+                      probe.get("vhost-limits/{v}-shop")],
         "bad_type": probe.outcome("PUT", path, {"default_queue_type": "round"}),
         "deleted": probe.outcome("DELETE", path),
     }

@@ -4,6 +4,7 @@ import dev.braidmq.broker.ClusterMember.Parts;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.broker.oauth.TokenSetup;
+import dev.braidmq.broker.protocol.LogFeed;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.broker.protocol.Replicas;
@@ -43,6 +44,7 @@ public final class Broker implements AutoCloseable {
     private final CommitGate gate = new CommitGate(network, new Log());
     private final Renewals renewals = new Renewals(loop, workers.single("renewals"));
     private final Services services = new Services();
+    private final LogFeed log = new LogFeed();
     private @Nullable Disk disk;
     private volatile @Nullable Engine engine;
     private @Nullable ClusterMember member;
@@ -83,6 +85,11 @@ public final class Broker implements AutoCloseable {
     /** Has the files of certificates and keys read again, in the background. The log says what came of it. */
     public void reload() {
         renewals.renewAll();
+    }
+
+    /** Returns where the process is to offer the lines of its log, if they are to be published. */
+    public LogFeed log() {
+        return log;
     }
 
     /** Completes once the broker has stopped; exceptionally if that was for a fatal error, such as a failed sync. */
@@ -146,7 +153,7 @@ public final class Broker implements AutoCloseable {
                 Engines engines = new Engines(protocols, settings, time, release, tokens);
                 StartupTask task = protocols.prepare(settings);
                 mode.open(new Parts(
-                        protocols, settings, task, engines, workers, network, listeners, renewals, this::fail));
+                        protocols, settings, task, engines, workers, network, listeners, renewals, log, this::fail));
                 addresses = listeners.addresses();
                 ready = true;
             }
@@ -210,7 +217,8 @@ public final class Broker implements AutoCloseable {
                 () -> ready,
                 Replicas.NONE,
                 parts.protocols(),
-                List::of);
+                List::of,
+                log);
         services.open(context, listeners::listen);
     }
 

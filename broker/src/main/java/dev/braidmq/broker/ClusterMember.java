@@ -2,6 +2,7 @@ package dev.braidmq.broker;
 
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.broker.protocol.LogFeed;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.net.Network;
@@ -29,6 +30,7 @@ public interface ClusterMember {
             Network network,
             Listeners listeners,
             Renewals renewals,
+            LogFeed log,
             Consumer<Throwable> onFailure) {}
 
     /** Returns the data folder, which the broker closes last of all. */

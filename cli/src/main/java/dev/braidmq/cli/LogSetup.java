@@ -5,11 +5,13 @@ import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.AppenderBase;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.Layout;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import dev.braidmq.broker.config.SettingsException;
+import dev.braidmq.broker.protocol.LogFeed;
 import org.slf4j.LoggerFactory;
 
 /** Sends the log to standard error. Logback finds this class as a service, which spares the start an XML parser. */
@@ -51,6 +53,30 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
         Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
         root.detachAndStopAllAppenders();
         root.addAppender(standardError(context, new JsonLogLayout()));
+    }
+
+    /** Has all further lines offered to a feed too. */
+    static void copyTo(LogFeed feed, boolean asJson) {
+        Layout<ILoggingEvent> layout = asJson ? new JsonLogLayout() : new LogLayout();
+        AppenderBase<ILoggingEvent> appender = new AppenderBase<>() {
+            @Override
+            protected void append(ILoggingEvent event) {
+                feed.offer(nameOf(event.getLevel()), layout.doLayout(event).stripTrailing());
+            }
+        };
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        appender.setContext(context);
+        appender.start();
+        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
+    }
+
+    private static String nameOf(Level level) {
+        return switch (level.toInt()) {
+            case Level.ERROR_INT -> "error";
+            case Level.WARN_INT -> "warning";
+            case Level.INFO_INT -> "info";
+            default -> "debug";
+        };
     }
 
     private static ConsoleAppender<ILoggingEvent> standardError(LoggerContext context, Layout<ILoggingEvent> layout) {

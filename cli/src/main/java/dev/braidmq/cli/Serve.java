@@ -71,6 +71,9 @@ final class Serve implements Callable<Integer> {
             return fail(settings, String.valueOf(e.getMessage()));
         }
         started.complete(broker);
+        if (settings.logsToExchange()) {
+            LogSetup.copyTo(broker.log(), settings.logsJson());
+        }
         try (broker) {
             announce(spec.commandLine().getOut(), broker.addresses());
             CompletableFuture.anyOf(signal, broker.stopped())

@@ -281,6 +281,7 @@ class DefiningTest extends WithCommands {
         ok("vhost limit " + vhost() + " max-queues=1 max-connections=5");
         ok("vhost limit " + vhost() + " max-connections=none");
         ok("vhost set " + vhost() + " --protected");
+        ok("vhost set " + vhost() + " --tracing");
         ok("operator-policy set cap ^q max-length=3");
         ok("topic-permission set guest amq.topic --write ^{username}");
         ok("user limit guest max-channels=5000");
@@ -290,7 +291,7 @@ class DefiningTest extends WithCommands {
         assertThat(fails("vhost delete " + vhost())).contains("protected from deletion");
         assertThat(fails("vhost limit " + vhost() + " max-queues=9 max-channels=1"))
                 .contains("no limit 'max-channels'");
-        assertThat(rows("vhosts")).anyMatch(row -> row.matches(".* max-queues=1 .*protected"));
+        assertThat(rows("vhosts")).anyMatch(row -> row.matches(".* max-queues=1 .*protected.*tracing"));
         assertThat(rows("users")).anyMatch(row -> row.endsWith("max-channels=5000"));
         assertThat(rows("queues")).singleElement().asString().endsWith("operator policy cap");
         assertThat(ok("queue show q")).contains("cap", "max-length=3");

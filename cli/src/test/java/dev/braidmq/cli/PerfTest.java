@@ -3,6 +3,10 @@ package dev.braidmq.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.braidmq.broker.Broker;
+import dev.braidmq.server.Server;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -51,8 +55,32 @@ class PerfTest extends WithCommands {
     }
 
     @Test
+    void speaksTlsToABrokerThatItTrusts() throws Exception {
+        Map<String, String> settings = Server.SETTINGS.everyPort("off");
+        settings.putAll(Map.of(
+                "data-dir", folder.resolve("secure").toString(),
+                "amqps-port", "0",
+                "tls-cert", HttpsCommandTest.CERTIFICATE.toString(),
+                "tls-key", HttpsCommandTest.KEY.toString()));
+        try (Broker secure = Server.start(Server.SETTINGS.of(settings))) {
+            String rest = ":" + secure.addresses().get("amqps").getPort() + "/%2F" + BRIEFLY;
+
+            assertThat(fails("perf amqps://localhost" + rest)).contains("is not trusted", "--ca-file");
+            variables.put("BRAID_CA_FILE", HttpsCommandTest.CERTIFICATE.toString());
+            assertThat(fails("perf amqps://127.0.0.1" + rest)).contains("is for another host");
+            for (String size : List.of("16", "3MiB")) {
+                assertThat(json("perf amqps://localhost" + rest + " --size " + size)
+                                .get("messages_sent")
+                                .asLong())
+                        .isPositive();
+            }
+        }
+    }
+
+    @Test
     void refusesWhatCannotBeRun() {
-        assertThat(fails("perf amqps://guest:secret@127.0.0.1:" + amqpPort()))
+        assertThat(fails("perf 127.0.0.1:" + amqpPort() + " --ca-file ca.pem")).startsWith("2 --ca-file is for TLS");
+        assertThat(fails("perf mqtt://guest:secret@127.0.0.1:" + amqpPort()))
                 .isEqualTo("2 the broker's URI is not valid; write it as amqp://HOST:PORT");
         assertThat(fails("perf 127.0.0.1:" + amqpPort() + " --size 0")).startsWith("2 flag --size is out of range");
     }

@@ -1,5 +1,6 @@
 package dev.braidmq.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumingThat;
@@ -15,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -77,6 +79,29 @@ class ServeIT {
         }
         try (BraidProcess broker = BraidProcess.serve(dir)) {
             assertThat(Orders.read(broker)).containsExactly("one", "two");
+        }
+    }
+
+    @Test
+    void publishesItsLogToAnExchangeIfAsked() throws Exception {
+        try (BraidProcess broker = BraidProcess.serve(dir, "--log-exchange");
+                Connection connection = broker.connect()) {
+            var channel = connection.createChannel();
+            var lines = new LinkedBlockingQueue<String>();
+            String queue = channel.queueDeclare().getQueue();
+            channel.queueBind(queue, "amq.rabbitmq.log", "info");
+            channel.basicConsume(
+                    queue,
+                    true,
+                    (tag, line) ->
+                            lines.add(line.getProperties().getContentType() + " " + new String(line.getBody(), UTF_8)),
+                    tag -> {});
+
+            channel.exchangeDeclare("noted", "direct");
+
+            await().atMost(BraidProcess.PATIENCE)
+                    .until(() ->
+                            lines.stream().anyMatch(line -> line.matches("text/plain .* create user=guest .*noted.*")));
         }
     }
 

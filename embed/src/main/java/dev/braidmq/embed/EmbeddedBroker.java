@@ -63,6 +63,10 @@ public final class EmbeddedBroker {
         if (settings.cluster() != null) {
             throw new IllegalArgumentException("an embedded broker cannot join a cluster; run braid serve for that");
         }
+        if (settings.logsToExchange()) {
+            throw new IllegalArgumentException(
+                    "an embedded broker logs through the application's SLF4J; leave out log-exchange");
+        }
         if (settings.logsJson()) {
             throw new IllegalArgumentException(
                     "an embedded broker logs through the application's SLF4J; set the format there, not in log-format");

@@ -19,7 +19,9 @@ import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.policy.Policies;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.AdmissionControl;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.recovery.Formats;
+import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Environment;
 import dev.braidmq.engine.runtime.ExtraFeature;
@@ -118,6 +120,10 @@ public final class Engine implements Closeable {
         features.deadLettering.prepareForEpoch();
         features.recorder.record(new BrokerState.EpochStarted(state));
         formats.finishUpgrade(features.recorder);
+        Vhost usual = state.vhosts().find(Vhost.DEFAULT);
+        if (usual != null) {
+            StandardExchanges.declare(features.recorder, state.exchanges(), usual);
+        }
         features.administrators.provide(store.end().address() == 0);
         for (Vhost vhost : state.vhosts().all()) {
             features.policies.resume(vhost);
@@ -174,6 +180,10 @@ public final class Engine implements Closeable {
 
     public Vhosts vhosts() {
         return features.vhosts;
+    }
+
+    public Firehose firehose() {
+        return features.firehose;
     }
 
     public Policies policies() {
@@ -370,10 +380,7 @@ public final class Engine implements Closeable {
 
     /** Ends every session and task, and takes no more. What was done still commits. */
     public void endSessions() {
-        if (!turns.scheduler().isStopped()) {
-            assert !started || invariantsHold();
-            features.sessions.interruptConsumers();
-        }
+        assert turns.scheduler().isStopped() || !started || invariantsHold();
         turns.scheduler().stop();
         features.sessions.terminateAll(Recorder.SHUTDOWN);
         store.flush();

@@ -48,6 +48,7 @@ import dev.braidmq.engine.policy.Policies;
 import dev.braidmq.engine.prepared.PreparedChecks;
 import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.AdmissionControl;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.publish.PublishServices;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.publish.TopicBatches;
@@ -120,6 +121,7 @@ final class Features {
     final CursorProgress progress;
     final Undeliverables undeliverables;
     final Delays delays;
+    final Firehose firehose;
     final DeadLettering deadLettering;
     final PreparedChecks preparedChecks;
     final KeyNotifier keyNotifier;
@@ -218,6 +220,7 @@ final class Features {
                 statistics,
                 this::deadLetterOverflow,
                 new MovesInReserve(store, delays, state.undeliverable()));
+        firehose = new Firehose(recorder, state.vhosts(), router, enqueuer, newAdmissionControl());
         DeadLetterRouter deadLetterRouter =
                 new DeadLetterRouter(router, enqueuer, blobs, appender, queueFactory, undeliverables);
         deadLettering = new DeadLettering(
@@ -291,7 +294,7 @@ final class Features {
                 statistics,
                 dispatchers,
                 progress,
-                new Verdicts(recorder, progress, delays, deadLettering),
+                new Verdicts(progress, delays, deadLettering),
                 deadLettering);
         forTopicDispatchers =
                 new TopicDispatcher.Services(scheduler, recorder, blobs, statistics, dispatchers, coordinator);

@@ -45,7 +45,7 @@ final class Server implements AutoCloseable {
 
     /** Serves AMQP. */
     Server() throws IOException {
-        this((engine, gate) -> new AmqpProtocol(engine, gate, OPTIONS));
+        this((engine, gate) -> new AmqpProtocol(engine, gate, OPTIONS, "braid@localhost"));
     }
 
     Server(BiFunction<Engine, CommitGate, Protocol> protocols) throws IOException {

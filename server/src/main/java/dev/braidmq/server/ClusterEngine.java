@@ -100,7 +100,8 @@ final class ClusterEngine implements ReplicatedEngine {
                 node.control::canServe,
                 () -> node.cluster().followersAtCommit(),
                 node.protocols,
-                node::hosts);
+                node::hosts,
+                node.log);
         services.open(context, this::serve);
         CompletableFuture<Void> committed = new CompletableFuture<>();
         gate.afterCommit(() -> committed.complete(null));

@@ -15,6 +15,7 @@ import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.broker.protocol.ClusterHost;
 import dev.braidmq.broker.protocol.Listener;
+import dev.braidmq.broker.protocol.LogFeed;
 import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.cluster.Cluster;
@@ -54,6 +55,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
     final Disk disk;
     final ClusterControl control;
     final Protocols protocols;
+    final LogFeed log;
 
     private final LocalNode local;
     private final Workers workers;
@@ -75,6 +77,7 @@ final class ClusterNode implements ClusterMember, LocalBroker {
         this.address = options.self().address();
         this.control = new ClusterAdapter(this::cluster);
         this.protocols = parts.protocols().with(new AdminDescriptor(control));
+        this.log = parts.log();
         this.local = new LocalNode(
                 this::engineWithUsers,
                 control,

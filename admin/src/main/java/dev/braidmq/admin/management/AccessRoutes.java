@@ -79,7 +79,7 @@ final class AccessRoutes {
     private CompletableFuture<Response> putUser(Request request) {
         String name = request.name();
         Form form = request.body();
-        List<String> tags = form.words("tags");
+        List<String> tags = tagsIn(form);
         String password = form.optionalText("password");
         String hash = form.optionalText("password_hash");
         String secret = form.optionalText("secret_key");
@@ -104,6 +104,17 @@ final class AccessRoutes {
                     .password();
         }
         return completedFuture(store(new User(name, stored, tags), secret, limits, request));
+    }
+
+    /** The tags replace the user's, so leaving them out is refused. Old tools send a flag in their place. */
+    private static List<String> tagsIn(Form form) {
+        if (form.has("tags")) {
+            return form.words("tags");
+        }
+        if (!form.has("administrator")) {
+            throw Refusal.precondition("tags_not_present");
+        }
+        return form.flag("administrator", false) ? List.of("administrator") : List.of();
     }
 
     private Response store(User user, @Nullable String secret, Limits limits, Request request) {

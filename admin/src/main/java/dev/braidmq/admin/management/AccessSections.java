@@ -80,8 +80,9 @@ final class AccessSections {
             file.skip("a setting of vhost '" + name + "'", "its 'metadata' has another value, which counts");
         }
         vhosts.merge(name, update, VhostSettings.Update::then);
-        TenantJson.ignoredOfVhost(form)
-                .forEach(field -> file.skip("'" + field + "' of vhost '" + name + "'", "Braid has no such setting"));
+        if (form.fields().path(TenantJson.TRACING).asBoolean()) {
+            file.skip("'tracing' of vhost '" + name + "'", "it is no definition; turn it on with braid vhost set");
+        }
     }
 
     private void readUser(Form form) {

@@ -101,7 +101,8 @@ final class DefinitionRoutes {
         sections.put(
                 "exchanges",
                 catalog.exchanges(vhosts)
-                        .filter(exchange -> !exchange.name().isEmpty() && !StandardExchanges.includes(exchange.name()))
+                        .filter(exchange -> !exchange.name().isEmpty()
+                                && !StandardExchanges.includes(exchange.vhost(), exchange.name()))
                         .map(DefinitionJson::of));
         sections.put("queues", export.queues().map(BraidDefinitionJson::ofQueue));
         sections.put(BraidDefinitionJson.TOPICS, export.otherTopics().map(BraidDefinitionJson::ofQueue));

@@ -115,7 +115,7 @@ public final class DefinitionsFile {
         String name = form.text("name");
 
         String subject = "exchange '" + name + "' in vhost '" + vhost + "'";
-        if (name.isEmpty() || StandardExchanges.includes(name)) {
+        if (name.isEmpty() || StandardExchanges.includes(vhost, name)) {
             return;
         }
         String type = form.text("type", "");
@@ -200,7 +200,7 @@ public final class DefinitionsFile {
     private boolean isAbsent(String vhost, String kind, String name) {
         boolean isDefined = (kind.equals("queue") ? queues : exchanges).containsKey(List.of(vhost, name));
         return (!isDefined && skippedEnds.contains(List.of(vhost, kind, name)))
-                || (!kind.equals("topic") && name.startsWith(RESERVED) && !StandardExchanges.includes(name));
+                || (!kind.equals("topic") && name.startsWith(RESERVED) && !StandardExchanges.includes(vhost, name));
     }
 
     /** Only lists are reported: a file's other keys say where it came from. */

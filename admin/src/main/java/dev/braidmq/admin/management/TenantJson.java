@@ -23,6 +23,8 @@ final class TenantJson {
 
     static final String OPERATOR_POLICY = "operator_policy";
 
+    static final String TRACING = "tracing";
+
     private static final String DEFAULT_QUEUE_TYPE = "default_queue_type";
     private static final String PROTECTED = "protected_from_deletion";
 
@@ -65,9 +67,17 @@ final class TenantJson {
         return vhostUpdate(form).then(vhostUpdate(form, new Form(Json.object())));
     }
 
-    /** Returns what RabbitMQ has for a vhost and Braid lacks, as far as a request asks for it. */
-    static List<String> ignoredOfVhost(Form form) {
-        return form.fields().path("tracing").asBoolean() ? List.of("tracing") : List.of();
+    /** Names the limits and protection that an update asks for, where a vhost has others. */
+    static List<String> unmet(VhostSettings.Update asked, VhostSettings actual) {
+        VhostSettings wanted = asked.appliedTo(actual);
+        List<String> names = new ArrayList<>();
+        if (!wanted.limits().equals(actual.limits())) {
+            names.add("limits");
+        }
+        if (wanted.isProtected() != actual.isProtected()) {
+            names.add(PROTECTED);
+        }
+        return names;
     }
 
     static ObjectNode of(Limits limits) {

@@ -42,7 +42,11 @@ final class VhostRoutes {
                 "GET /api/vhosts/{vhost}",
                 MANAGEMENT,
                 request -> describe(request.vhost()).thenApply(Response::ok));
-        routes.add("PUT /api/vhosts/{vhost}", ADMINISTRATOR, this::put);
+        routes.add("PUT /api/vhosts/{vhost}", ADMINISTRATOR, this::replace);
+        routes.add(
+                "PUT " + Routes.OWN + "/vhosts/{vhost}",
+                ADMINISTRATOR,
+                request -> put(request, TenantJson.vhostUpdateOfRequest(request.body())));
         routes.addSlow("DELETE /api/vhosts/{vhost}", ADMINISTRATOR, this::delete);
         routes.add("POST /api/vhosts/{vhost}/deletion/protection", ADMINISTRATOR, request -> protect(request, true));
         routes.add("DELETE /api/vhosts/{vhost}/deletion/protection", ADMINISTRATOR, request -> protect(request, false));
@@ -70,7 +74,7 @@ final class VhostRoutes {
             return completedFuture(Json.object().put("name", name));
         }
         ObjectNode row = TenantJson.of(name, engine.vhosts().settings(name))
-                .put("tracing", false)
+                .put(TenantJson.TRACING, engine.firehose().traces(name))
                 .put("connections", engine.quotas().usedInVhost(name, Limit.MAX_CONNECTIONS));
         row.putObject("cluster_state").put(node.name(), "running");
         return Totals.of(context, List.of(name))
@@ -81,14 +85,28 @@ final class VhostRoutes {
                                 Stats.of(Stats.sum(context.catalog().flows(List.of(name))))));
     }
 
+    /** RabbitMQ's route resets what is not named, and leaves limits and protection to their own. */
+    private Response replace(Request request) {
+        VhostSettings.Update asked = TenantJson.vhostUpdateOfRequest(request.body());
+        VhostSettings fresh = asked.appliedTo(VhostSettings.NONE);
+        Response response = put(
+                request,
+                new VhostSettings.Update(fresh.description(), fresh.tags(), fresh.defaultQueueType(), null, null));
+        return response.ignoring(TenantJson.unmet(asked, engine.vhosts().settings(request.name("vhost"))));
+    }
+
     /** As in RabbitMQ, whoever makes a vhost may use it, unless their rights come from a token. */
-    private Response put(Request request) {
-        boolean isNew = engine.vhosts()
-                .set(request.name("vhost"), TenantJson.vhostUpdateOfRequest(request.body()), request.actor());
+    private Response put(Request request, VhostSettings.Update update) {
+        boolean setsTracing = request.body().has(TenantJson.TRACING);
+        boolean traces = request.body().flag(TenantJson.TRACING, false);
+        boolean isNew = engine.vhosts().set(request.name("vhost"), update, request.actor());
+        if (setsTracing) {
+            engine.firehose().setTracing(request.name("vhost"), traces, request.actor());
+        }
         if (isNew && request.principal().token() == null) {
             engine.users().grant(request.name("vhost"), request.user(), Permission.ALL, request.actor());
         }
-        return Response.stored(isNew).ignoring(TenantJson.ignoredOfVhost(request.body()));
+        return Response.stored(isNew);
     }
 
     private CompletableFuture<Response> delete(Request request) {

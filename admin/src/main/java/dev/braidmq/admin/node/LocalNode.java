@@ -5,6 +5,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.routing.Json;
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.net.ConnectionLimit;
 import dev.braidmq.net.Tls;
@@ -42,9 +43,8 @@ public record LocalNode(
     /** An engine that is being rebuilt never answers. */
     private static final int FIGURES_TIMEOUT_SECONDS = 2;
 
-    /** Tools expect a node's name to have two parts. */
     public static String nameOf(String member) {
-        return "braid@" + member;
+        return Peers.nodeName(member);
     }
 
     /** In a cluster this looks at every member, so call it once for a request. */

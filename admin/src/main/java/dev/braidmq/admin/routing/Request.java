@@ -71,7 +71,7 @@ public final class Request {
 
     /** Returns who the audit trail names for a change that needs no session. */
     public Actor actor() {
-        return context.engine().audit().actor(user(), Authentication.originOf(call));
+        return principal().actorIn(context.engine().audit(), Authentication.originOf(call));
     }
 
     public boolean has(AccessLevel accessLevel) {

@@ -103,6 +103,27 @@ paths:
       responses:
         "200": {$ref: "#/components/responses/Purged"}
         default: {$ref: "#/components/responses/Error"}
+  /vhosts/{vhost}:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+    put:
+      summary: Make a vhost, or change only the settings that are named, for administrators
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                description: {type: string}
+                tags: {type: array, items: {type: string}}
+                default_queue_type: {type: string, enum: [classic, quorum, stream]}
+                protected_from_deletion: {type: boolean}
+                limits: {type: object, description: In place of all that it has}
+                tracing: {type: boolean, description: Until the broker restarts or another node leads}
+      responses:
+        "201": {description: Made}
+        "204": {description: It was there already}
+        default: {$ref: "#/components/responses/Error"}
   /cluster:
     get:
       summary: The cluster as its leader sees it, or 404 on a single node

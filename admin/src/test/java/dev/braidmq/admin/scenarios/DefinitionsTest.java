@@ -45,7 +45,6 @@ class DefinitionsTest extends WithApi {
         assertThat(column(report.get("skipped"), "what"))
                 .containsExactly(
                         "shovel 'to-archive'",
-                        "exchange 'amq.rabbitmq.log' in vhost '/'",
                         "exchange 'lottery' in vhost 'shop'",
                         "the binding from 'lottery' to 'orders' in vhost 'shop'",
                         "the key 'ha-mode' of policy 'short' in vhost 'shop'");

@@ -147,4 +147,14 @@ class LoginTest {
     private void assertRefused(String user, String password) {
         assertThatThrownBy(() -> broker.client(user, password, "/")).isInstanceOf(AuthenticationFailureException.class);
     }
+
+    @Test
+    void aUserIsNotStrippedOfTagsByARequestThatHasNone() throws Exception {
+        broker.http().put("/api/users/ann", Map.of("password", "secret", "administrator", true));
+
+        var refused = broker.http().send("PUT", "/api/users/ann", Map.of("password", "other"));
+
+        assertThat(refused.refusal()).isEqualTo("400 tags_not_present");
+        assertThat(broker.http("ann", "secret").status("/api/users")).isEqualTo(200);
+    }
 }

@@ -3,6 +3,7 @@ package dev.braidmq.admin.scenarios;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.List;
 import java.util.Map;
@@ -12,15 +13,37 @@ class VhostSettingsTest extends WithApi {
     private static final String[] SETTINGS = {"description", "tags/1", "default_queue_type"};
 
     @Test
-    void theyAreKeptAndARequestChangesOnlyThoseThatItNames() throws Exception {
+    void theyAreKeptAndBraidsRouteChangesOnlyThoseThatItNames() throws Exception {
         api().put("/api/vhosts/shop", Map.of("description", "Sells", "tags", "a, b", "default_queue_type", "quorum"));
-        api().put("/api/vhosts/shop", Map.of("description", "Buys"));
+        api().put(OWN + "/vhosts/shop", Map.of("description", "Buys"));
         var refused = api().send("PUT", "/api/vhosts/other", Map.of("default_queue_type", "quorm"));
         restart();
 
         assertThat(fields(api().get("/api/vhosts/shop"), SETTINGS)).isEqualTo("Buys b quorum");
         assertThat(refused.refusal()).startsWith("400 the default queue type cannot be 'quorm'");
         assertThat(api().status("/api/vhosts/other")).isEqualTo(404);
+    }
+
+    @Test
+    void rabbitMqsRouteResetsWhatItDoesNotNameAndSaysWhatItDoesNotTake() throws Exception {
+        api().put(
+                        OWN + "/vhosts/shop",
+                        Map.of("tags", "a", "default_queue_type", "quorum", "limits", Map.of("max-queues", 1)));
+        String body = "{\"description\": \"Buys\", \"limits\": {\"max-queues\": 2}, \"protected_from_deletion\": true}";
+
+        String answer = raw(
+                "PUT /api/vhosts/shop HTTP/1.1",
+                asGuest(),
+                "Content-Length: " + body.length(),
+                "Connection: close",
+                "",
+                body);
+
+        assertThat(answer).contains(" 204 ", "braid-ignored: limits, protected_from_deletion");
+        JsonNode row = api().get("/api/vhosts/shop");
+        assertThat(fields(row, "description", "default_queue_type", "limits/max-queues", "protected_from_deletion"))
+                .isEqualTo("Buys classic 1 false");
+        assertThat(row.get("tags")).isEmpty();
     }
 
     @Test

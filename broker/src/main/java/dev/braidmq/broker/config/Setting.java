@@ -126,6 +126,8 @@ public final class Setting {
 
     public static final Setting LOG_FORMAT =
             plain("log-format", Format.LOG_FORMAT, "text", "json writes each line of the log as a JSON object.");
+    public static final Setting LOG_EXCHANGE =
+            plain("log-exchange", Format.SWITCH, "false", "Also publish the log to the exchange amq.rabbitmq.log.");
 
     static final String VARIABLE_PREFIX = "BRAID_";
     static final String PORT_SUFFIX = "-port";

@@ -49,7 +49,7 @@ public final class SettingTable {
         ofProtocols.stream().filter(setting -> !isAboutAPort(setting)).forEach(settings::add);
         settings.addAll(List.of(
                 Setting.MAX_CONNECTIONS, Setting.HANDSHAKE_TIMEOUT, Setting.MAX_LOGIN_BYTES, Setting.CONSUMER_TIMEOUT));
-        settings.add(Setting.LOG_FORMAT);
+        settings.addAll(List.of(Setting.LOG_FORMAT, Setting.LOG_EXCHANGE));
         Set<String> keys = new HashSet<>();
         for (Setting setting : settings) {
             if (!keys.add(setting.key())) {

@@ -95,6 +95,10 @@ public final class Settings {
         return get(Setting.DURABILITY, String.class).equals("sync");
     }
 
+    public boolean logsToExchange() {
+        return get(Setting.LOG_EXCHANGE, Boolean.class);
+    }
+
     public boolean logsJson() {
         return get(Setting.LOG_FORMAT, String.class).equals("json");
     }

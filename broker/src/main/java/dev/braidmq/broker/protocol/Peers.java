@@ -38,4 +38,9 @@ public final class Peers {
     private static Flow.Count count(ByteMeter meter) {
         return new Flow.Count(meter.total(), meter.perSecond(System.nanoTime()));
     }
+
+    /** Returns the name of one of Braid's nodes, in the two parts that RabbitMQ's tools expect. */
+    public static String nodeName(String id) {
+        return "braid@" + id;
+    }
 }

@@ -41,7 +41,8 @@ public record ProtocolContext(
         BooleanSupplier isReady,
         Replicas replicas,
         Protocols protocols,
-        Supplier<List<ClusterHost>> cluster) {
+        Supplier<List<ClusterHost>> cluster,
+        LogFeed log) {
 
     /** Returns the port of a listener that comes earlier in the descriptor than the one being opened, or 0 if it is off. */
     public int port(Listener listener) {

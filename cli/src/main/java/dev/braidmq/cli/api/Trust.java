@@ -14,6 +14,7 @@ import java.security.cert.CertificateFactory;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,17 +26,34 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
 
 /**
- * Whose certificate {@code braid} accepts over HTTPS, in place of the JDK's authorities.
+ * Whose certificate {@code braid} accepts over TLS, in place of the JDK's authorities.
  *
  * @param file a PEM file of authorities, or the broker's own {@code tls-cert}
  * @param isBrokersOwn whether only the file's first certificate is accepted, and then at any address
  */
-record Trust(Path file, boolean isBrokersOwn) {
+public record Trust(Path file, boolean isBrokersOwn) {
     /** A broker's file may hold its key too. */
     private static final Pattern CERTIFICATE = Pattern.compile("-----BEGIN CERTIFICATE-----([^-]*)-----END");
 
     /** Returns what makes a connection go by it. */
     Consumer<HttpsURLConnection> read() {
+        return read((context, first) -> {
+            SSLSocketFactory sockets = context.getSocketFactory();
+            return connection -> {
+                connection.setSSLSocketFactory(sockets);
+                if (isBrokersOwn) {
+                    connection.setHostnameVerifier((host, session) -> shows(session, first));
+                }
+            };
+        });
+    }
+
+    /** Returns a context that trusts the authorities in a file. */
+    public static SSLContext contextOf(Path authorities) {
+        return new Trust(authorities, false).read((context, first) -> context);
+    }
+
+    private <T> T read(BiFunction<SSLContext, Certificate, T> use) {
         try {
             List<Certificate> trusted = certificates();
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
@@ -47,13 +65,7 @@ record Trust(Path file, boolean isBrokersOwn) {
             managers.init(store);
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(null, managers.getTrustManagers(), null);
-            SSLSocketFactory sockets = context.getSocketFactory();
-            return connection -> {
-                connection.setSSLSocketFactory(sockets);
-                if (isBrokersOwn) {
-                    connection.setHostnameVerifier((host, session) -> shows(session, trusted.get(0)));
-                }
-            };
+            return use.apply(context, trusted.get(0));
         } catch (IOException e) {
             throw new CommandFailure("cannot read " + file + "; pass --ca-file with a PEM file that you may read", e);
         } catch (GeneralSecurityException | IllegalArgumentException e) {

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
@@ -15,12 +17,16 @@ public final class Wire {
     private static final int MAX_RECEIVED_BYTES = 1 << 20;
 
     public final DataInputStream in;
-    private final Socket socket;
+    private final OutputStream out;
 
     public Wire(Socket socket) throws IOException {
-        this.socket = socket;
-        this.in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+        this(socket.getInputStream(), socket.getOutputStream());
         socket.setTcpNoDelay(true);
+    }
+
+    public Wire(InputStream in, OutputStream out) {
+        this.in = new DataInputStream(new BufferedInputStream(in));
+        this.out = out;
     }
 
     public static byte[] bytes(Consumer<ByteBuffer> writer) {
@@ -36,11 +42,11 @@ public final class Wire {
     }
 
     public void send(Consumer<ByteBuffer> writer) throws IOException {
-        socket.getOutputStream().write(bytes(writer));
+        out.write(bytes(writer));
     }
 
     public void send(String text) throws IOException {
-        socket.getOutputStream().write(text.getBytes(UTF_8));
+        out.write(text.getBytes(UTF_8));
     }
 
     /** Reads a length of four bytes, and then so many. */

@@ -2,7 +2,6 @@ package dev.braidmq.cli.perf;
 
 import dev.braidmq.cli.client.AmqpClient;
 import dev.braidmq.cli.client.Login;
-import dev.braidmq.cli.client.Wire;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -14,6 +13,8 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** One run against a broker: set up, send for any number of spans, and finish. One thread does it all. */
 public final class Load implements Closeable {
@@ -33,9 +34,10 @@ public final class Load implements Closeable {
         }
     }
 
-    private record Connection(SocketChannel socket, AmqpClient client) {}
+    private record Connection(SocketChannel socket, Transport transport, AmqpClient client) {}
 
     private final InetSocketAddress address;
+    private final @Nullable SSLContext tls;
     private final Login login;
     private final Workload workload;
     private final Topology topology;
@@ -49,8 +51,11 @@ public final class Load implements Closeable {
     private final ByteBuffer input = ByteBuffer.allocateDirect(256 << 10);
     private long heardNanos;
 
-    public Load(InetSocketAddress address, Login login, Workload workload) throws IOException {
+    /** Makes a run, whose connections are plain unless it is given a context for TLS. */
+    public Load(InetSocketAddress address, @Nullable SSLContext tls, Login login, Workload workload)
+            throws IOException {
         this.address = address;
+        this.tls = tls;
         this.login = login;
         this.workload = workload;
         this.topology = new Topology(workload);
@@ -65,12 +70,12 @@ public final class Load implements Closeable {
             Connection consuming = connect("consumer");
             topology.consume(consuming.client, number);
             SelectionKey key = pipe(consuming);
-            key.attach(new Receiver(key, workload, tally));
+            key.attach(new Receiver(key, consuming.transport, workload, tally));
         }
         for (int number = 0; number < workload.connections(); number++) {
             Connection publishing = connect("publisher");
             SelectionKey key = pipe(publishing);
-            idle.add(new Sender(key, workload, topology, publishing.client.frameBytes, tally));
+            idle.add(new Sender(key, publishing.transport, workload, topology, publishing.client.frameBytes, tally));
             key.attach(idle.getLast());
         }
         heardNanos = System.nanoTime();
@@ -124,7 +129,8 @@ public final class Load implements Closeable {
         sockets.add(socket);
         socket.socket().connect(address, (int) PATIENCE.toMillis());
         socket.socket().setSoTimeout((int) PATIENCE.toMillis());
-        return new Connection(socket, new AmqpClient(new Wire(socket.socket()), "braid perf " + role, login));
+        Transport transport = tls == null ? new Transport.Plain(socket) : new TlsTransport(socket, tls, address);
+        return new Connection(socket, transport, new AmqpClient(transport.wire(), "braid perf " + role, login));
     }
 
     private SelectionKey pipe(Connection connection) throws IOException {

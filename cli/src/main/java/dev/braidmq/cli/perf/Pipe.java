@@ -5,14 +5,13 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
 
 /** A socket that never blocks. It looks at methods, and passes over content without copying it. */
 abstract class Pipe {
     private static final int MAX_METHOD_BYTES = 4096;
 
     private final SelectionKey key;
-    private final SocketChannel socket;
+    private final Transport transport;
     /** The start of a frame, left from the last read. */
     private byte[] rest = new byte[0];
     /** What is yet to come of a frame that is being passed over, and how much of a body that frame holds. */
@@ -20,9 +19,9 @@ abstract class Pipe {
 
     private long skippedBodyBytes;
 
-    Pipe(SelectionKey key) {
+    Pipe(SelectionKey key, Transport transport) {
         this.key = key;
-        this.socket = (SocketChannel) key.channel();
+        this.transport = transport;
     }
 
     /** Takes a method whose arguments begin at an index, or returns false if it is not one that was due. */
@@ -36,7 +35,7 @@ abstract class Pipe {
 
     /** @param in a buffer that all pipes share */
     final void read(ByteBuffer in) throws IOException {
-        if (socket.read(in.clear().put(rest)) < 0) {
+        if (!transport.read(in.clear().put(rest))) {
             throw new EOFException();
         }
         int end = in.flip().limit();
@@ -62,11 +61,9 @@ abstract class Pipe {
 
     /** Returns whether the socket took it all. If not, the selector will say when it takes more. */
     final boolean write(ByteBuffer out) throws IOException {
-        if (out.hasRemaining()) {
-            socket.write(out);
-            key.interestOps(SelectionKey.OP_READ | (out.hasRemaining() ? SelectionKey.OP_WRITE : 0));
-        }
-        return !out.hasRemaining();
+        boolean tookAll = transport.write(out);
+        key.interestOps(SelectionKey.OP_READ | (tookAll ? 0 : SelectionKey.OP_WRITE));
+        return tookAll;
     }
 
     /** Returns false if some of the method has yet to come. */

@@ -16,8 +16,8 @@ final class Receiver extends Pipe {
 
     private long acknowledgedTag;
 
-    Receiver(SelectionKey key, Workload workload, Tally tally) {
-        super(key);
+    Receiver(SelectionKey key, Transport transport, Workload workload, Tally tally) {
+        super(key, transport);
         this.tally = tally;
         this.messageBytes = workload.bodyBytes();
     }

@@ -24,8 +24,8 @@ final class Sender extends Pipe {
 
     private long confirmedUpTo;
 
-    Sender(SelectionKey key, Workload workload, Topology topology, int frameBytes, Tally tally) {
-        super(key);
+    Sender(SelectionKey key, Transport transport, Workload workload, Topology topology, int frameBytes, Tally tally) {
+        super(key, transport);
         this.tally = tally;
         this.topology = topology;
         byte[] body = new byte[workload.bodyBytes()];

@@ -1,5 +1,8 @@
 package dev.braidmq.engine.access;
 
+import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.audit.AuditTrail;
+import dev.braidmq.engine.audit.Origin;
 import org.jspecify.annotations.Nullable;
 
 /** Someone who has logged in, or who was let in without credentials. Only {@link Logins} makes one. */
@@ -47,6 +50,11 @@ public final class Principal {
     /** Whether another is the same user. A token's bearer is not the stored user who has that name. */
     public boolean isSameUserAs(Principal other) {
         return name.equals(other.name) && (token == null) == (other.token == null);
+    }
+
+    /** Returns it as the audit trail names it. */
+    public Actor actorIn(AuditTrail trail, Origin origin) {
+        return token == null ? trail.actor(name, origin) : trail.bearer(name, origin);
     }
 
     /** Returns the token that all its rights come from, if it logged in with one. */

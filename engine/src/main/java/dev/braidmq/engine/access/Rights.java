@@ -113,9 +113,9 @@ public final class Rights {
         return permission == null ? null : permission.keysOf(right, principal.name(), vhost.name());
     }
 
-    /** Returns the user whose limits it is under, unless it came without credentials. */
+    /** Returns the user whose limits it is under, unless it came without credentials or with a token. */
     public @Nullable String limitedUser() {
-        return principal.isAnonymous() ? null : principal.name();
+        return principal.isAnonymous() || principal.token() != null ? null : principal.name();
     }
 
     /** Whether its messages may claim to be from a user. */

@@ -17,6 +17,7 @@ public enum Action {
     OPERATOR_POLICY_DELETE(Limit.NONE),
     VHOST_CREATE(Limit.NONE),
     VHOST_CHANGE(Limit.NONE),
+    VHOST_TRACE(Limit.NONE),
     VHOST_DELETE(Limit.NONE),
     CLUSTER_ADD(Limit.NONE),
     CLUSTER_REMOVE(Limit.NONE),
@@ -53,7 +54,8 @@ public enum Action {
     CONNECTION_OPEN(Limit.WIDE),
     CONNECTION_CLOSE(Limit.WIDE),
     CONNECTION_ERROR(Limit.NARROW),
-    CHANNEL_ERROR(Limit.NARROW);
+    CHANNEL_ERROR(Limit.NARROW),
+    CONSUMER_TIMEOUT(Limit.NARROW);
 
     /** How many lines a minute one user or host gets. */
     enum Limit {
@@ -100,7 +102,11 @@ public enum Action {
     }
 
     boolean isOfAConnection() {
-        return this == CONNECTION_OPEN || this == CONNECTION_CLOSE || this == CONNECTION_ERROR || this == CHANNEL_ERROR;
+        return this == CONNECTION_OPEN
+                || this == CONNECTION_CLOSE
+                || this == CONNECTION_ERROR
+                || this == CHANNEL_ERROR
+                || this == CONSUMER_TIMEOUT;
     }
 
     boolean isWarning() {

@@ -7,30 +7,39 @@ import org.jspecify.annotations.Nullable;
 public final class Actor {
 
     /** The broker at its own work, such as carrying a link's messages, which is in no trail. */
-    public static final Actor BROKER = new Actor(null, "", Origin.LOCAL, null);
+    public static final Actor BROKER = new Actor(null, "", false, Origin.LOCAL, null);
 
     private final @Nullable AuditTrail trail;
 
     /** Empty if nobody has logged in. */
     final String user;
 
+    /** Whether the name is from a token, and so not that of a stored user. */
+    final boolean isBearer;
+
     final Origin origin;
     final @Nullable String vhost;
 
-    Actor(@Nullable AuditTrail trail, String user, Origin origin, @Nullable String vhost) {
+    Actor(@Nullable AuditTrail trail, String user, boolean isBearer, Origin origin, @Nullable String vhost) {
         this.trail = trail;
         this.user = user;
+        this.isBearer = isBearer;
         this.origin = origin;
         this.vhost = vhost;
     }
 
     /** Returns the same one, acting in a vhost. */
     public Actor in(String vhostName) {
-        return new Actor(trail, user, origin, vhostName);
+        return new Actor(trail, user, isBearer, origin, vhostName);
     }
 
     public Actor from(Origin other) {
-        return new Actor(trail, user, other, vhost);
+        return new Actor(trail, user, isBearer, other, vhost);
+    }
+
+    /** Returns the field that names it in the log. */
+    static String fieldFor(boolean isBearer) {
+        return isBearer ? "bearer" : "user";
     }
 
     /** Puts an event in the trail. */

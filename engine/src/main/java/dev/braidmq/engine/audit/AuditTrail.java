@@ -27,7 +27,12 @@ public final class AuditTrail {
 
     /** Returns a user who gives commands from somewhere. */
     public Actor actor(String user, Origin origin) {
-        return new Actor(this, user, origin, null);
+        return new Actor(this, user, false, origin, null);
+    }
+
+    /** Returns someone who has logged in with a token. */
+    public Actor bearer(String name, Origin origin) {
+        return new Actor(this, name, true, origin, null);
     }
 
     /** Returns whoever started this process, and so acts without logging in. */
@@ -54,7 +59,7 @@ public final class AuditTrail {
         isReportDue = false;
         quotas.forEach((action, quota) -> quota.takeLeftOut((source, count) -> new AuditLine(action, "left.out")
                 .with("of", action.label())
-                .withAny("user", source.user())
+                .withAny(Actor.fieldFor(source.isBearer()), source.user())
                 .withAny("host", source.host())
                 .with("lines", Long.toString(count))
                 .write()));
@@ -64,7 +69,7 @@ public final class AuditTrail {
         failedLoginCount += event.action == Action.LOGIN_FAIL ? 1 : 0;
         if (AuditLine.isWanted(event.action) && admits(actor, event.action)) {
             AuditLine line = new AuditLine(event.action, event.action.label())
-                    .withAny("user", actor.user)
+                    .withAny(Actor.fieldFor(actor.isBearer), actor.user)
                     .with("protocol", actor.origin.protocol())
                     .withAny("address", actor.origin.address())
                     .withAny("vhost", actor.vhost == null ? "" : actor.vhost);

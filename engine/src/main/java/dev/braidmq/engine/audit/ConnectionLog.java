@@ -32,6 +32,15 @@ public final class ConnectionLog {
         client.did(Action.CHANNEL_ERROR.event().with("channel", number).with("reason", reason));
     }
 
+    /** Says that the broker has cancelled a consumer that did not acknowledge in time. */
+    public void consumerTimedOut(int channel, String tag, long timeoutMillis) {
+        client.did(Action.CONSUMER_TIMEOUT
+                .event()
+                .with("channel", channel)
+                .with("consumer", tag)
+                .with("timeout_ms", timeoutMillis));
+    }
+
     public void closed(String reason, boolean isError) {
         AuditEvent event = (isError ? Action.CONNECTION_ERROR : Action.CONNECTION_CLOSE)
                 .event()

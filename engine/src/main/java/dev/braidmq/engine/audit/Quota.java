@@ -12,11 +12,11 @@ import java.util.function.ObjLongConsumer;
 final class Quota {
 
     /** A user or, before a login, a host. Both are empty for all those that came when there were too many to tell apart. */
-    record Source(String user, String host) {
-        static final Source OTHERS = new Source("", "");
+    record Source(String user, boolean isBearer, String host) {
+        static final Source OTHERS = new Source("", false, "");
 
         static Source of(Actor actor) {
-            return new Source(actor.user, actor.user.isEmpty() ? actor.origin.host() : "");
+            return new Source(actor.user, actor.isBearer, actor.user.isEmpty() ? actor.origin.host() : "");
         }
     }
 

@@ -91,7 +91,9 @@ final class Import {
             plan.note(subject, "it is no longer protected from deletion");
         }
         plan.takesMemory(Vhost.priceOf(name, settings)
-                + (isNew ? StandardExchanges.memoryBytes() : -vhost.current().memoryBytes()));
+                + (isNew
+                        ? StandardExchanges.memoryBytes(name)
+                        : -vhost.current().memoryBytes()));
         int bytes = 8 * (ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), name))
                 + plan.sizeOf(Map.of(), settings.toString());
         plan.add("vhosts", isNew || !settings.equals(vhost.current().settings()), bytes, () -> {

@@ -114,7 +114,9 @@ final class PlannedVhost extends Topology {
     @Override
     public @Nullable ExchangeSpec exchange(String name) {
         ExchangeSpec existing = super.exchange(name);
-        return existing != null ? existing : exchanges.getOrDefault(name, StandardExchanges.find(name));
+        return existing != null
+                ? existing
+                : exchanges.getOrDefault(name, StandardExchanges.find(current().name(), name));
     }
 
     @Override

@@ -21,6 +21,16 @@ public interface Consumer {
         return false;
     }
 
+    /** Whether its client can be told that it was cancelled. Only then does {@link #timedOut} spare its {@link Leases}. */
+    default boolean hearsOfCancel() {
+        return false;
+    }
+
+    /** The subscription is over because it held a quorum queue's message too long. A late verdict on that does nothing. */
+    default void timedOut(long timeoutMillis) {
+        ended();
+    }
+
     /** Returns what its client calls it, for operators to see. */
     default String tag() {
         return "";

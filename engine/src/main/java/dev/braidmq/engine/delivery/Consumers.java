@@ -129,11 +129,6 @@ public final class Consumers {
             all().forEach(leases -> leases.reviewAccess(readable, tell));
         }
     }
-    /** Tells each mailbox what is still held, as the broker is about to stop. */
-    public void interrupt() {
-        open.forEach(Leases::interrupt);
-        closing.forEach(Leases::interrupt);
-    }
     /** Cancels all consumers, and returns what they hold. */
     public void close() {
         all().forEach(Leases::close);

@@ -121,8 +121,6 @@ public abstract class Dispatcher extends Task {
     protected void finishRequeuing() {}
     /** Has a message come back after a delay. It is acknowledged in the same batch. */
     protected void redeliverAfter(Lease lease, long delayMillis) {}
-    /** Hears that a message is still held as the broker is about to stop. */
-    protected void interrupted(Lease lease) {}
     /** Returns the tag by which a consumer is to know a message. */
     protected long tagFor(Leases leases, Entry entry) {
         return leases.nextTag();

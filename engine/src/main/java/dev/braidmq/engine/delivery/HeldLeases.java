@@ -80,6 +80,16 @@ final class HeldLeases {
         return taken;
     }
 
+    /** Takes out those with a lower tag, where tags count up. */
+    List<Lease> removeBelow(long tag) {
+        List<Lease> taken = new ArrayList<>();
+        for (Lease lease = oldest; lease != null && lease.tag < tag; lease = oldest) {
+            remove(lease);
+            taken.add(lease);
+        }
+        return taken;
+    }
+
     /** Gives back the memory of a burst. */
     void shrinkIfEmpty() {
         if (size == 0 && buckets.length > MAX_IDLE_BUCKETS) {

@@ -6,6 +6,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueSettings;
+import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Durations;
@@ -54,6 +55,9 @@ public final class Leases {
 
     /** Counts those that an open transaction has taken out of {@link #held}, too. */
     private int heldCount;
+
+    /** The highest tag that was taken back from its consumer. Those below it are not told apart, which takes no memory. */
+    private long takenBackTag;
 
     private int sharedPrefetch;
     private int consumedCount;
@@ -214,6 +218,9 @@ public final class Leases {
 
     /** Takes leases out, for a verdict to be passed on them. */
     public List<Lease> take(long tag, boolean andEarlier) {
+        if (tag > 0 && tag <= takenBackTag && !holds(tag)) {
+            return andEarlier ? held.removeBelow(tag) : List.of();
+        }
         if (andEarlier) {
             return held.removeUpTo(tag == 0 ? null : require(tag));
         }
@@ -259,12 +266,6 @@ public final class Leases {
     void lineUpNext() {
         if (!closed) {
             waiting.lineUpNext();
-        }
-    }
-
-    void interrupt() {
-        for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
-            lease.subscription.dispatcher().interrupted(lease);
         }
     }
 
@@ -401,6 +402,18 @@ public final class Leases {
         return queues != QueueSettings.NONE ? queues : consumers.defaultLeaseMillis;
     }
 
+    /** Cancels a quorum queue's consumer that is late, if its client can be told, and returns whether it has been. */
+    private boolean cancelsOnTimeout(Subscription subscription) {
+        if (subscription.active
+                && subscription.mailbox().type() == QueueType.QUORUM
+                && subscription.consumer().hearsOfCancel()) {
+            subscription.timedOut = true;
+            subscription.cancel();
+            subscription.consumer().timedOut(timeoutMillis(subscription));
+        }
+        return subscription.timedOut;
+    }
+
     private void checkTimeouts() {
         long uptimeMillis = timeouts.uptimeMillis();
         List<Lease> late = new ArrayList<>();
@@ -414,12 +427,20 @@ public final class Leases {
                 nextMillis = Math.min(nextMillis, Math.max(dueMillis, uptimeMillis + heldCount / 64));
             }
         }
+        List<Lease> takenBack = new ArrayList<>();
         for (Lease lease : late) {
             if (holds(lease.tag)) {
                 lease.subscription.dispatcher().timedOutCount++;
-                listener.timedOut(lease.tag, timeoutMillis(lease));
+                if (cancelsOnTimeout(lease.subscription)) {
+                    held.remove(lease);
+                    takenBack.add(lease);
+                    takenBackTag = Math.max(takenBackTag, lease.tag);
+                } else {
+                    listener.timedOut(lease.tag, timeoutMillis(lease));
+                }
             }
         }
+        end(takenBack, Verdict.REQUEUE);
         held.shrinkIfEmpty();
         if (heldCount > 0 && !closed) {
             // Nothing else says that other sessions have given back enough for this one to have its share.

@@ -42,6 +42,9 @@ public final class Subscription {
     int leaseCount;
     boolean active = true;
 
+    /** Whether it was cancelled for holding a message too long. */
+    boolean timedOut;
+
     /** Whether its queue has it in line for the next message. */
     boolean inLine;
 

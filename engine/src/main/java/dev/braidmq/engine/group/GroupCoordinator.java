@@ -4,6 +4,7 @@ import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicManager;
 import dev.braidmq.engine.topic.TopicRetention;
 import dev.braidmq.engine.topic.TopicShape;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.HashMap;
@@ -48,11 +49,14 @@ public final class GroupCoordinator implements TopicRetention.Groups {
         return isReading(offsets) ? 0 : Math.max(0, nowMillis - offsets.seenMillis());
     }
     /**
-     * Returns one of a group's own topics, making it if need be. Retries are the group's backlog even before it reads
+     * Returns one of a group's own topics, making it if the vhost's limit allows. Retries are the group's backlog even before it reads
      * any.
      */
     public Topic openOwnTopic(Vhost vhost, String name) {
         Topic found = Topic.in(vhost, name);
+        if (found == null) {
+            vhost.requireBelowQueueLimit(Address.Kind.TOPIC, name);
+        }
         Topic topic = found != null ? found : topics.makeForGroups(vhost, name, TopicShape.open(1));
         Group owner = ownTopics.isRetryTopic(name)
                 ? groups.find(vhost, Objects.requireNonNull(ownTopics.ownerOf(name)))

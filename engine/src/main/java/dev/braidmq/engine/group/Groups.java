@@ -296,7 +296,8 @@ public final class Groups {
     /** Without room, a group's retry topic is made only with its first retry. */
     private boolean hasRoomFor(String ownTopic) {
         return vhost.hasTopic(ownTopic)
-                || services.budget().hasReserve(Topic.priceOf(ownTopic, QueueSpec.PLAIN, 1, true));
+                || (vhost.isBelowQueueLimit()
+                        && services.budget().hasReserve(Topic.priceOf(ownTopic, QueueSpec.PLAIN, 1, true)));
     }
 
     private boolean exists(Group group) {

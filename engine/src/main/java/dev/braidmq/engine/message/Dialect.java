@@ -71,6 +71,11 @@ public interface Dialect {
         return envelope;
     }
 
+    /** Returns the envelope with a header set to a number, or the same one if the protocol cannot do that. */
+    default Envelope withHeader(Envelope envelope, String name, long value) {
+        return envelope;
+    }
+
     /** Whether the protocol's client compressed the body without its application knowing. */
     default boolean isCompressed(Envelope envelope) {
         return false;

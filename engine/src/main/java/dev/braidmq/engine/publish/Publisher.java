@@ -13,6 +13,7 @@ import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.shares.FairShares;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** A session's way to send messages through exchanges. */
@@ -88,22 +89,35 @@ public final class Publisher {
         }
     }
 
+    /** Begins a publish that is traced: refuses as that would, or returns the names of the queues that it is routed to. */
+    public List<String> beginTraced(Envelope envelope) {
+        services.recorder().beginCommand();
+        requireAllowed(envelope);
+        return services.router().probe(rights.vhost(), envelope.exchange(), envelope, true).mailboxes().stream()
+                .map(mailbox -> mailbox.name())
+                .toList();
+    }
+
     /** Whether the last message went to so many places that its publish may have been slow. */
     public boolean lastWasWide() {
         return lastWasWide;
     }
 
     Routes route(Message message) {
+        Envelope envelope = message.envelope();
+        requireAllowed(envelope);
+        traffic.count(Traffic.Event.PUBLISHED, 1);
+        return services.router().route(rights.vhost(), envelope.exchange(), envelope, true);
+    }
 
-        String name = message.envelope().exchange();
-        requireWritable(message.envelope());
+    private void requireAllowed(Envelope envelope) {
+        String name = envelope.exchange();
+        requireWritable(envelope);
         if (!name.isEmpty() && Exchange.require(rights.vhost(), name).spec().internal()) {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED,
                     "cannot publish to internal " + rights.vhost().describeExchange(name));
         }
-        traffic.count(Traffic.Event.PUBLISHED, 1);
-        return services.router().route(rights.vhost(), name, message.envelope(), true);
     }
 
     private void requireWritable(Envelope envelope) {

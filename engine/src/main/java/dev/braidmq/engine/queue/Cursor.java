@@ -20,7 +20,7 @@ public class Cursor {
     /** What most cursors never have, kept apart so that an idle queue is small. */
     @Durable
     private static final class Rare {
-        /** How often each unsettled message has come back, where the queue counts that. */
+        /** How often each unsettled message has been delivered, if more than once and the queue counts that. */
         @Nullable
         TreeMap<Long, Integer> returns;
 
@@ -139,7 +139,7 @@ public class Cursor {
         return QueueEntries.returnCount(entry);
     }
 
-    /** Returns how often a message has come back. A crash forgets its leases, but not that there was one. */
+    /** Returns how often a ready message has come back. Its first delivery needs no record of its own. */
     int returnCount(long offset, int whenAppended) {
         Integer counted = rare == null || rare.returns == null ? null : rare.returns.get(offset);
         return counted != null ? counted : whenAppended + (wasDelivered(offset) ? 1 : 0);

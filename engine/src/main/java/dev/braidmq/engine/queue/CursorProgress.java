@@ -111,6 +111,14 @@ public final class CursorProgress {
             }
         }
     }
+    /**
+     * Records how often a message will have come back if the delivery that begins is not settled. That is done now, since a
+     * crash would leave no time for it.
+     */
+    void countRedelivery(Cursor cursor, long offset, int returnCount) {
+        recorder.record(new CursorChanges.Returned(cursor, offset, returnCount + 1));
+    }
+
     /** Takes a ready message that a consumer is about to get. */
     void deliver(Cursor cursor, long offset, int bodyBytes) {
         cursor.handOut(offset, bodyBytes);

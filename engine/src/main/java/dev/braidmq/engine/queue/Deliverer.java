@@ -61,6 +61,8 @@ final class Deliverer {
         picker.served(cursor);
         if (subscription.options().autoAck()) {
             progress.settle(cursor, offset, entry.bodyBytes());
+        } else if (redelivered && queue.countsDeliveries()) {
+            progress.countRedelivery(cursor, offset, returnCount);
         }
         if (subscription.isGet()) {
             subscription.cancel();

@@ -4,7 +4,6 @@ import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.mailbox.QueueEntries;
-import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
 import java.util.LinkedHashMap;
@@ -18,7 +17,6 @@ public final class Verdicts {
         long bodyBytes;
     }
 
-    private final Recorder recorder;
     private final CursorProgress progress;
     private final Delays delays;
     private final DeadLetterHandler deadLetters;
@@ -26,8 +24,7 @@ public final class Verdicts {
     /** Gathered so that a cursor takes back thousands in one pass. */
     private final Map<Cursor, Requeued> requeued = new LinkedHashMap<>();
 
-    public Verdicts(Recorder recorder, CursorProgress progress, Delays delays, DeadLetterHandler deadLetters) {
-        this.recorder = recorder;
+    public Verdicts(CursorProgress progress, Delays delays, DeadLetterHandler deadLetters) {
         this.progress = progress;
         this.delays = delays;
         this.deadLetters = deadLetters;
@@ -37,10 +34,6 @@ public final class Verdicts {
     public static @Nullable Cursor cursorIfKept(Queue queue, Lease lease) {
         Cursor cursor = queue.isDeleted() ? null : queue.cursor(lease.lane());
         return cursor != null && cursor.isUnsettled(lease.offset()) ? cursor : null;
-    }
-    /** Records that a message has come back once more. */
-    public void countReturn(Cursor cursor, Lease lease) {
-        recorder.record(new CursorChanges.Returned(cursor, lease.offset(), lease.returnCount() + 1));
     }
     /** A message that is requeued is ready again after {@link #putBackRequeued}. */
     void pass(Queue queue, Lease lease, Verdict verdict) {
@@ -85,9 +78,6 @@ public final class Verdicts {
     }
 
     private void requeue(Cursor cursor, Lease lease) {
-        if (cursor.queue().countsDeliveries()) {
-            countReturn(cursor, lease);
-        }
         Requeued back = requeued.computeIfAbsent(cursor, absent -> new Requeued());
         back.offsets.add(lease.offset());
         back.bodyBytes += lease.bodyBytes();

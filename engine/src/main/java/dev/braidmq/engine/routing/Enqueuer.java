@@ -109,14 +109,12 @@ public final class Enqueuer implements Delays.Router {
             }
         }
         Entry entry = logged;
-        if (entry == null && !(taking.isEmpty() && routes.delaying.isEmpty())) {
-            entry = blobs.append(message);
-        }
-        if (entry != null) {
+        if (!taking.isEmpty()) {
+            entry = entry != null ? entry : blobs.append(message);
             appender.append(taking, entry, envelope);
-            for (int i = 0; i < routes.delaying.size(); i++) {
-                delays.delay(entry.moved(clock.nowMillis(), 0, 0), routes.delayMillis, routes.delaying.get(i), 0);
-            }
+        }
+        if (!routes.delaying.isEmpty()) {
+            delay(entry == null ? message : message.loggedAs(entry), routes);
         }
         boolean replied = true;
         for (int i = 0; i < routes.replies.size(); i++) {
@@ -185,6 +183,14 @@ public final class Enqueuer implements Delays.Router {
             delayGates.clear();
         }
         forward(message, logged, routes, sender);
+    }
+
+    /** The envelope is changed now and not when it comes due, which must take no more of a full disk than an entry. */
+    private void delay(Message message, Routes routes) {
+        Entry entry = blobs.append(message.withEnvelope(router.delayed(message.envelope(), routes.delayMillis)));
+        for (int i = 0; i < routes.delaying.size(); i++) {
+            delays.delay(entry.moved(clock.nowMillis(), 0, 0), routes.delayMillis, routes.delaying.get(i), 0);
+        }
     }
 
     /** A message that has just been turned away and dead-lettered is not dead-lettered again, which bounds it. */

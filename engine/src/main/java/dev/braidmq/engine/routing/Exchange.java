@@ -23,13 +23,18 @@ public final class Exchange extends Destination {
     private static final int OWN_BYTES = 560;
 
     private final ExchangeSpec spec;
+
+    /** Whether it has a {@link NameSpread}, if it hashes at all. */
+    final boolean spreadsByName;
+
     private Matcher<Binding> matcher;
     private KeyedSet<Binding, Binding> bindings = KeyedSet.ofElements();
 
-    Exchange(long id, Vhost vhost, String name, ExchangeSpec spec) {
+    Exchange(long id, Vhost vhost, String name, ExchangeSpec spec, boolean spreadsByName) {
         super(id, vhost, name);
         this.spec = spec;
-        this.matcher = spec.type().newMatcher(spec.arguments());
+        this.spreadsByName = spreadsByName;
+        this.matcher = newMatcher();
     }
 
     public static @Nullable Exchange in(Vhost vhost, String name) {
@@ -131,11 +136,17 @@ public final class Exchange extends Destination {
         }
         KeyedSet<Binding, Binding> former = bindings;
         bindings = KeyedSet.ofElements();
-        matcher = spec.type().newMatcher(spec.arguments());
+        matcher = newMatcher();
         for (Binding binding : former) {
             if (!areThose.test(binding)) {
                 add(binding);
             }
         }
+    }
+
+    private Matcher<Binding> newMatcher() {
+        return spreadsByName && spec.hashes()
+                ? new HashMatcher<>(spec.arguments(), true)
+                : spec.type().newMatcher(spec.arguments());
     }
 }

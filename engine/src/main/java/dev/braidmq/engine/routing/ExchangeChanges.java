@@ -14,16 +14,21 @@ public final class ExchangeChanges {
     private ExchangeChanges() {}
 
     static void register(RecordTypes types, ExchangeTable exchanges, DestinationTable destinations) {
-        types.add(Declared.TYPE, in -> Declared.read(in, destinations));
+        types.add(Declared.TYPE, in -> Declared.read(in, destinations, true));
+        types.add(Declared.JUMP_TYPE, in -> Declared.read(in, destinations, false));
         types.add(Bound.TYPE, in -> Bound.read(in, exchanges, destinations));
         types.add(Unbound.TYPE, in -> Unbound.read(in, exchanges, destinations));
     }
 
-    public record Declared(DestinationTable destinations, long id, Vhost vhost, String name, ExchangeSpec spec)
+    public record Declared(
+            DestinationTable destinations, long id, Vhost vhost, String name, ExchangeSpec spec, boolean spreadsByName)
             implements Change {
         static final int TYPE = 20;
 
-        static Declared read(FieldReader in, DestinationTable destinations) {
+        /** For an exchange that hashes with a {@link JumpSpread}. */
+        static final int JUMP_TYPE = 125;
+
+        static Declared read(FieldReader in, DestinationTable destinations, boolean spreadsByName) {
             String label = Fields.readText(in);
             ExchangeType type = ExchangeType.labelled(label);
             if (type == null) {
@@ -34,12 +39,13 @@ public final class ExchangeChanges {
                     in.number(),
                     destinations.readVhost(in),
                     Fields.readText(in),
-                    new ExchangeSpec(type, in.flag(), in.flag(), in.flag(), Fields.readTable(in)));
+                    new ExchangeSpec(type, in.flag(), in.flag(), in.flag(), Fields.readTable(in)),
+                    spreadsByName);
         }
 
         @Override
         public int type() {
-            return TYPE;
+            return spec.hashes() && !spreadsByName ? JUMP_TYPE : TYPE;
         }
 
         @Override
@@ -52,7 +58,7 @@ public final class ExchangeChanges {
 
         @Override
         public void apply() {
-            destinations.add(new Exchange(id, vhost, name, spec));
+            destinations.add(new Exchange(id, vhost, name, spec, spreadsByName));
         }
     }
 

@@ -19,6 +19,11 @@ public record ExchangeSpec(
     public @Nullable String problemWith(String key, Map<String, Value> bindingArguments) {
         return type.<Binding>newMatcher(arguments).problemWith(key, bindingArguments);
     }
+
+    boolean hashes() {
+        return type.matchingType(arguments) == ExchangeType.CONSISTENT_HASH;
+    }
+
     /** Refuses the arguments of a new exchange unless they are valid. */
     public void validate(String subject) {
         String problem = type.problemWith(arguments);

@@ -41,7 +41,7 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     }
     /** Returns the record that makes an exchange. */
     public Change declarationOf(Vhost vhost, String name, ExchangeSpec spec) {
-        return new ExchangeChanges.Declared(destinations, destinations.nextId(), vhost, name, spec);
+        return new ExchangeChanges.Declared(destinations, destinations.nextId(), vhost, name, spec, false);
     }
 
     @Override
@@ -53,7 +53,8 @@ public final class ExchangeTable implements DurableState, DestinationTable.Liste
     public void snapshot(Snapshot changes) {
         List<Exchange> all = destinations.all(Exchange.class);
         for (Exchange one : all) {
-            changes.add(new ExchangeChanges.Declared(destinations, one.id(), one.vhost(), one.name(), one.spec()));
+            changes.add(new ExchangeChanges.Declared(
+                    destinations, one.id(), one.vhost(), one.name(), one.spec(), one.spreadsByName));
         }
         List<Binding> bindings = new ArrayList<>();
         all.forEach(one -> bindings.addAll(one.bindings()));

@@ -52,7 +52,7 @@ public enum ExchangeType {
             case FANOUT -> new FanoutMatcher<>();
             case TOPIC -> new TopicMatcher<>();
             case HEADERS -> new HeadersMatcher<>();
-            case CONSISTENT_HASH -> new HashMatcher<>(arguments);
+            case CONSISTENT_HASH -> new HashMatcher<>(arguments, false);
             case DELAYED -> throw new IllegalArgumentException("a delayed exchange names no type to match as");
         };
     }

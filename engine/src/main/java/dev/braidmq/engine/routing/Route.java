@@ -10,4 +10,9 @@ public interface Route {
     Map<String, Value> arguments();
 
     String destinationName();
+
+    /** Returns what tells its destination from others. */
+    default Object destination() {
+        return destinationName();
+    }
 }

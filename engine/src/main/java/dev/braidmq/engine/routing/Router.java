@@ -63,6 +63,11 @@ public final class Router {
         return follow(vhost, exchangeName, new Routable(envelope, dialects.of(envelope)), mayDelay);
     }
 
+    /** Returns the envelope that a message has once it is delayed. Its delay is negated, so no exchange delays it again. */
+    Envelope delayed(Envelope envelope, long delayMillis) {
+        return dialects.of(envelope).withHeader(envelope, DELAY_HEADER, -delayMillis);
+    }
+
     /** Says why an exchange routes a message nowhere. */
     public static String describeNoRoute(Vhost vhost, String exchangeName, String routingKey) {
         if (exchangeName.isEmpty()) {

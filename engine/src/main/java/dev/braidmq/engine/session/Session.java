@@ -84,6 +84,11 @@ public final class Session {
         return parts.rights().vhost().name();
     }
 
+    /** Returns the name that it is listed under, or nothing if it has not been identified. */
+    public String connectionName() {
+        return peer == null ? "" : peer.name();
+    }
+
     /** Names its user and vhost, as text that is safe in a log. */
     public String describeUser() {
         return Text.printable("'" + rights().principal().name() + "' in vhost '" + vhostName() + "'");

@@ -69,8 +69,7 @@ public final class Sessions {
         if (token != null && token.expiryMillis() <= clock.exactMillis()) {
             throw new Refusal(Refusal.Kind.ACCESS_REFUSED, Token.EXPIRED);
         }
-        Rights rights =
-                new Rights(users, principal, vhosts.require(vhost), audit.actor(principal.name(), Origin.LOCAL));
+        Rights rights = new Rights(users, principal, vhosts.require(vhost), principal.actorIn(audit, Origin.LOCAL));
         recorder.requireRunning();
         rights.requireVhost();
         if (isConnection) {
@@ -100,10 +99,6 @@ public final class Sessions {
                 session.consumers().reviewAccess();
             }
         }
-    }
-    /** Tells each mailbox what consumers still hold, as the broker is about to stop. */
-    public void interruptConsumers() {
-        open.forEach(session -> session.consumers().interrupt());
     }
 
     public void terminateAll(String reason) {

@@ -100,7 +100,7 @@ public final class Vhosts {
         Vhost current = vhosts.find(name);
         budget.requireRoom(
                 Vhost.priceOf(name, settings)
-                        + (current == null ? StandardExchanges.memoryBytes() : -current.memoryBytes()),
+                        + (current == null ? StandardExchanges.memoryBytes(name) : -current.memoryBytes()),
                 "this vhost");
     }
 

@@ -46,7 +46,7 @@ public final class Redeclaration {
     /** What only Braid has may be left out, so that an unchanged application can use a queue that an operator made. */
     private static boolean counts(Setting setting, QueueType type, boolean isGiven) {
         return switch (setting) {
-            case CONSUMER_TIMEOUT -> false;
+            case CONSUMER_TIMEOUT -> type == QueueType.QUORUM;
             case RETENTION, MAX_PUBLISH_RATE -> isGiven;
             case DEAD_LETTER_STRATEGY -> isGiven || type == QueueType.QUORUM;
             default -> true;

@@ -93,15 +93,6 @@ public final class ChannelDispatcher extends QueueDispatcher {
         }
     }
 
-    /** The attempt that a consumer is in the middle of counts. */
-    @Override
-    protected void interrupted(Lease lease) {
-        Cursor cursor = Verdicts.cursorIfKept(channel, lease);
-        if (cursor != null) {
-            services.recorder().boundary();
-            services.verdicts().countReturn(cursor, lease);
-        }
-    }
     /** Its consumers name a message by its address. Were it in the topic twice, the next number is no other's. */
     @Override
     protected long tagFor(Leases leases, Entry entry) {

@@ -108,6 +108,10 @@ public final class Vhost {
         return queues.size() + topics.size();
     }
 
+    public boolean isBelowQueueLimit() {
+        return queueCount() < settings.limits().of(Limit.MAX_QUEUES);
+    }
+
     /** Refuses a client's new queue or topic, if the vhost has all that it may. */
     public void requireBelowQueueLimit(Address.Kind kind, String newName) {
         requireWithinQueueLimit(List.of(Address.of(kind, newName)));

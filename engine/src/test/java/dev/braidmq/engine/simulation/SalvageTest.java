@@ -8,6 +8,7 @@ import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Inbox;
+import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.engine.simulation.workload.AbandonedDelays;
@@ -43,6 +44,9 @@ class SalvageTest {
                 try {
                     SimulatedDisk copy = new SimulatedDisk(0);
                     new DataInspector(damaged(simulation), findings::add).copyTo(copy);
+                    if (findings.stream().anyMatch(finding -> finding.contains("at address 0:"))) {
+                        addDefaultVhost(copy, simulation.world());
+                    }
                     requireSound(copy, simulation.world());
                 } catch (IOException | RuntimeException | AssertionError e) {
                     throw new AssertionError("seed " + seed + " fails: " + e + "\nafter " + findings, e);
@@ -131,6 +135,15 @@ class SalvageTest {
             bytes[world.random.nextInt(FileHeader.BYTES, bytes.length)] ^= (byte) (1 << world.random.nextInt(8));
             disk.overwrite(name, bytes);
         }
+    }
+
+    /** Without the start of its log and both checkpoints, a copy has no vhost until an operator makes one. */
+    private static void addDefaultVhost(SimulatedDisk copy, World world) throws IOException {
+        Node node = new Node(copy, world.options, 1, Node.START_MILLIS);
+        node.engine.start();
+        node.engine.vhosts().add("/", Actor.BROKER);
+        assertThat(node.stop()).isTrue();
+        node.engine.close();
     }
 
     private static void requireSound(SimulatedDisk copy, World world) throws IOException {

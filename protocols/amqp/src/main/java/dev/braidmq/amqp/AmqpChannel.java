@@ -8,6 +8,7 @@ import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.delivery.ChannelMode;
 import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.publish.Transaction;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Refusal;
@@ -21,6 +22,7 @@ final class AmqpChannel {
     final int number;
     final Session session;
     final Output output;
+    final Firehose firehose;
     final Leases leases;
     final Declaring declaring;
     final Publishing publishing;
@@ -37,6 +39,7 @@ final class AmqpChannel {
         this.number = number;
         this.session = owner.session;
         this.output = owner.connection.output;
+        this.firehose = owner.protocol.engine.firehose();
         this.leases = session.consumers().open(number, this::timedOut);
         this.declaring = new Declaring(this);
         this.publishing = new Publishing(this);

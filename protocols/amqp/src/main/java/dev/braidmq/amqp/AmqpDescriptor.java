@@ -4,12 +4,15 @@ import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.protocol.EngineSetup;
 import dev.braidmq.broker.protocol.Listener;
+import dev.braidmq.broker.protocol.Peers;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.engine.session.PropertyTable;
+import dev.braidmq.net.Protocol;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Describes AMQP 0-9-1 to the broker. */
@@ -69,7 +72,21 @@ public final class AmqpDescriptor implements ProtocolDescriptor {
                 settings.handshakeTimeout(),
                 settings.maxLoginBytes(),
                 loginField == null ? null : CertificateField.valueOf(loginField.toUpperCase(Locale.ROOT)));
-        AmqpProtocol amqp = new AmqpProtocol(context.engine(), context.gate(), options);
-        return listener -> amqp;
+        String node = Peers.nodeName(Objects.requireNonNullElse(settings.nodeId(), "localhost"));
+        AmqpProtocol amqp = new AmqpProtocol(context.engine(), context.gate(), options, node);
+        Runnable leaveLog = settings.logsToExchange()
+                ? context.log().add(new LogExchange(context.engine(), context.loop(), node, settings.logsJson()))
+                : () -> {};
+        return new ProtocolService() {
+            @Override
+            public Protocol protocolFor(Listener listener) {
+                return amqp;
+            }
+
+            @Override
+            public void close() {
+                leaveLog.run();
+            }
+        };
     }
 }

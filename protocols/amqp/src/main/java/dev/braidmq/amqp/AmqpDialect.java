@@ -6,9 +6,11 @@ import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.LastDeath;
 import dev.braidmq.engine.value.Value;
+import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Lets the engine read AMQP's properties. */
@@ -18,6 +20,21 @@ public final class AmqpDialect implements Dialect {
     /** The properties that cross between protocols as text. */
     static final List<Property> SHARED_TEXTS =
             List.of(Property.MESSAGE_ID, Property.CORRELATION_ID, Property.CONTENT_TYPE, Property.CONTENT_ENCODING);
+
+    /** Returns the envelope of a transient message that the broker itself sends. */
+    static Envelope ownEnvelope(String exchange, String routingKey, ByteBuffer properties) {
+        return new Envelope(
+                exchange,
+                routingKey,
+                List.of(),
+                List.of(),
+                ID,
+                properties,
+                false,
+                Envelope.NO_PRIORITY,
+                Envelope.NO_TTL,
+                List.of());
+    }
 
     @Override
     public int id() {
@@ -62,5 +79,12 @@ public final class AmqpDialect implements Dialect {
     public Envelope revived(Envelope envelope) {
         return envelope.withProperties(
                 DeathHeaders.without(Properties.stored(envelope.properties())).bytes());
+    }
+
+    @Override
+    public Envelope withHeader(Envelope envelope, String name, long value) {
+        return envelope.withProperties(Properties.stored(envelope.properties())
+                .withHeaders(Set.of(), Map.of(name, new Value.Whole(value)))
+                .bytes());
     }
 }

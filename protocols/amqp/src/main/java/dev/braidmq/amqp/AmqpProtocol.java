@@ -17,6 +17,9 @@ public final class AmqpProtocol implements Protocol {
     final CommitGate gate;
     final AmqpOptions options;
 
+    /** The name by which RabbitMQ's tools know this node. */
+    final String node;
+
     /** For the publishes of clients that are blocked. */
     final FairShares heldFrames = new FairShares(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES, LEAST_INPUT_BYTES);
 
@@ -26,7 +29,8 @@ public final class AmqpProtocol implements Protocol {
     /** Builds one connection's output at a time. */
     final WireWriter writer = new WireWriter();
 
-    public AmqpProtocol(Engine engine, CommitGate gate, AmqpOptions options) {
+    public AmqpProtocol(Engine engine, CommitGate gate, AmqpOptions options, String node) {
+        this.node = node;
         this.engine = engine;
         this.gate = gate;
         this.options = options;

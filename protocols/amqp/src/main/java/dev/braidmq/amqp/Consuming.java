@@ -72,7 +72,10 @@ final class Consuming {
         }
         if (!queue.equals(REPLY_QUEUE)) {
             byTag.put(
-                    tag, channel.session.queues().subscribe(leases, queue, options, new Receivers.Push(channel, tag)));
+                    tag,
+                    channel.session
+                            .queues()
+                            .subscribe(leases, queue, options, new Receivers.Push(channel, queue, tag)));
         } else if (replyAddress != null) {
             throw Refusal.precondition("reply consumer already set");
         } else if (!options.autoAck()) {
@@ -101,7 +104,8 @@ final class Consuming {
         String queue = channel.declaring.queueName(in);
         boolean autoAck = in.lastBits().get(0);
         Subscription get = Refusal.calling(
-                "basic.get", () -> channel.session.queues().get(leases, queue, autoAck, new Receivers.Get(channel)));
+                "basic.get",
+                () -> channel.session.queues().get(leases, queue, autoAck, new Receivers.Get(channel, queue)));
         if (get.isActive()) {
             awaitingGet = true;
             channel.owner.connection.pause(Connection.Pause.ANSWER);

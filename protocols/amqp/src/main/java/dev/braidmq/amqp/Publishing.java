@@ -186,6 +186,9 @@ final class Publishing {
     }
 
     private void publish(Message message) {
+        if (Traces.areOn(channel)) {
+            Traces.publishing(channel, message);
+        }
         if (channel.transaction != null) {
             channel.transaction.publish(message, mandatory);
         } else {

@@ -19,11 +19,13 @@ final class Receivers {
 
     private abstract static class Receiver implements Consumer {
         final AmqpChannel channel;
+        private final String queue;
         private final int request;
         private final RecentText exchange = new RecentText();
         private final RecentText routingKey = new RecentText();
 
-        Receiver(AmqpChannel channel, int request) {
+        Receiver(AmqpChannel channel, String queue, int request) {
+            this.queue = queue;
             this.channel = channel;
             this.request = request;
         }
@@ -51,6 +53,9 @@ final class Receivers {
         void end(WireWriter out, Delivery delivery, ByteBuffer properties) {
             Timing timing = delivery.waitsForCommit() ? Timing.AFTER_COMMIT : Timing.AT_ONCE;
             channel.output.endContent(out, channel.number, delivery.message(), properties, timing);
+            if (Traces.areOn(channel)) {
+                Traces.delivered(channel, queue, delivery, properties);
+            }
         }
 
         WireWriter describe(WireWriter out, Delivery delivery, long tag) {
@@ -67,8 +72,8 @@ final class Receivers {
         private final String consumerTag;
         private final byte[] encodedTag;
 
-        Push(AmqpChannel channel, String consumerTag) {
-            super(channel, Methods.BASIC_CONSUME);
+        Push(AmqpChannel channel, String queue, String consumerTag) {
+            super(channel, queue, Methods.BASIC_CONSUME);
             this.consumerTag = consumerTag;
             this.encodedTag = Text.encode(consumerTag);
         }
@@ -86,6 +91,17 @@ final class Receivers {
         }
 
         @Override
+        public boolean hearsOfCancel() {
+            return channel.owner.agreed.hearsCancels();
+        }
+
+        @Override
+        public void timedOut(long timeoutMillis) {
+            channel.owner.connection.log.consumerTimedOut(channel.number, consumerTag, timeoutMillis);
+            ended();
+        }
+
+        @Override
         public void ended() {
             channel.consuming.consumerEnded(consumerTag);
         }
@@ -94,7 +110,7 @@ final class Receivers {
     /** The consumer of direct reply-to. A reply that finds no room is refused, so it is allowed more than others. */
     static final class Reply extends Push {
         Reply(AmqpChannel channel, String consumerTag) {
-            super(channel, consumerTag);
+            super(channel, Consuming.REPLY_QUEUE, consumerTag);
         }
 
         @Override
@@ -111,8 +127,8 @@ final class Receivers {
 
     /** One {@code basic.get}. */
     static final class Get extends Receiver {
-        Get(AmqpChannel channel) {
-            super(channel, Methods.BASIC_GET);
+        Get(AmqpChannel channel, String queue) {
+            super(channel, queue, Methods.BASIC_GET);
         }
 
         @Override

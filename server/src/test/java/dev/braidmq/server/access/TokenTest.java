@@ -23,6 +23,7 @@ import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.Http;
 import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.broker.fixture.Waiting;
+import dev.braidmq.engine.rig.LoggedLines;
 import dev.braidmq.server.Server;
 import dev.braidmq.server.fixture.Https;
 import java.io.DataInputStream;
@@ -59,6 +60,9 @@ class TokenTest {
 
     @RegisterExtension
     final TestBroker broker = new TestBroker(Server.PROTOCOLS);
+
+    @RegisterExtension
+    final LoggedLines audit = new LoggedLines("dev.braidmq.audit");
 
     @TempDir
     Path folder;
@@ -124,6 +128,23 @@ class TokenTest {
             assertThat(ofStored.ping()).isEqualTo("PONG");
             assertThat(stored.hasExchange("amq.direct")).isTrue();
         }
+    }
+
+    @Test
+    void aBearerIsNeitherUnderTheLimitsOfSuchAUserNorTakenForThemInTheAuditTrail() throws Exception {
+        String token = issuer.sign(claims(ALL + " braid.tag:administrator").subject("guest"));
+        broker.http().put("/api/user-limits/guest/max-connections", Map.of("value", 1));
+
+        broker.client("", token, "/").queue("of-bearer");
+        broker.client().queue("of-stored");
+        broker.client("", token, "/").sync();
+        broker.http("", token).vhost("shop");
+
+        assertThatThrownBy(broker::client).rootCause().hasMessageContaining("user connection limit (1)");
+        assertThat(audit.all())
+                .anyMatch(line -> line.matches("create bearer=guest .*of-bearer.*"))
+                .anyMatch(line -> line.matches("create user=guest .*of-stored.*"))
+                .anyMatch(line -> line.startsWith("vhost.create bearer=guest "));
     }
 
     @Test

@@ -7,8 +7,11 @@ import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.rocketmq.scenarios.RemotingSocket;
 import dev.braidmq.rocketmq.scenarios.Requests;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import javax.net.SocketFactory;
+import org.apache.rocketmq.remoting.protocol.filter.FilterAPI;
+import org.apache.rocketmq.remoting.protocol.heartbeat.HeartbeatData;
 import org.junit.jupiter.api.Test;
 
 /** The limits of a vhost bound the clients of every protocol together. */
@@ -51,6 +54,36 @@ class TenantLimitsTest extends WithAllClients {
             assertThat(socket.ask(Requests.createTopic("new", 4)).getRemark()).contains(reason);
         }
         assertThat(redis().rpush("list", "item")).isEqualTo(1);
+    }
+
+    @Test
+    void aGroupsOwnTopicsWaitForRoomAndItsMessageStays() throws Exception {
+        String limit = "/api/vhost-limits/%2F/max-queues";
+        broker.http().put(limit, Map.of("value", 1));
+        try (var socket = rocketMq()) {
+            long address = Requests.address(socket.ask(Requests.send("t", new byte[1])));
+
+            var join = Requests.joinAsConsumer("c", "*");
+            var heartbeat = HeartbeatData.decode(join.getBody(), HeartbeatData.class);
+            heartbeat
+                    .getConsumerDataSet()
+                    .iterator()
+                    .next()
+                    .getSubscriptionDataSet()
+                    .add(FilterAPI.buildSubscriptionData("%RETRY%g", "*"));
+            assertThat(socket.ask(Requests.withBody(join, heartbeat.encode())).getCode())
+                    .isZero();
+            for (var request : List.of(
+                    Requests.sendBack(address, 0),
+                    Requests.sendBack(address, -1),
+                    Requests.send("%RETRY%g", new byte[1]))) {
+                assertThat(socket.ask(request).getRemark()).contains("queue limit in vhost '/' (1) is reached");
+            }
+            assertThat(broker.http().get(OWN + "/topics")).hasSize(1);
+
+            broker.http().put(limit, Map.of("value", 2));
+            assertThat(socket.ask(Requests.sendBack(address, 0)).getCode()).isZero();
+        }
     }
 
     private RemotingSocket rocketMq() throws IOException {

@@ -2,6 +2,7 @@ package dev.braidmq.server.stored;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.broker.fixture.Messages;
 import dev.braidmq.rocketmq.scenarios.WithRocketMq;
 import dev.braidmq.server.DataCheck;
 import dev.braidmq.server.Server;
@@ -82,6 +83,24 @@ class KeptFolderTest extends WithRocketMq {
 
         broker.set("data-dir", work.resolve("salvaged"));
         check(Stage.CHECKPOINTED, Stage.LOGGED);
+    }
+
+    @Test
+    void aConsistentHashExchangeOfFormat1KeepsItsKeysWhereTheyWere() throws Exception {
+        KeptFolders.copy(KeptFolders.of(1, NAME), broker.dataDir());
+        broker.clock().set(Stage.CHECK_TIME);
+        broker.running();
+        broker.restart();
+        var client = broker.client();
+
+        for (var key : Messages.numbers(0, 24)) {
+            client.publish("early-hash", key, key);
+            client.publish("late-hash", key, key);
+        }
+
+        assertThat(client.drain("early-light")).containsExactly("3", "5", "6", "10", "17");
+        assertThat(client.drain("late-light")).containsExactly("5", "12", "14");
+        assertThat(client.hasExchange("amq.rabbitmq.log")).isTrue();
     }
 
     @Test

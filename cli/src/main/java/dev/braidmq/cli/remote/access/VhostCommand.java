@@ -46,8 +46,9 @@ public final class VhostCommand extends ListingCommand {
                                 tags -> tags.valueStream().map(JsonNode::asText).collect(Collectors.joining(",")))
                         .unless(""),
                 Column.text("DESCRIPTION", "description").unless(""),
-                Column.notes(
-                        row -> Stream.of(row.path("protected_from_deletion").asBoolean() ? "protected" : "")));
+                Column.notes(row -> Stream.of(
+                        row.path("protected_from_deletion").asBoolean() ? "protected" : "",
+                        row.path("tracing").asBoolean() ? "tracing" : "")));
     }
 
     @Command(
@@ -69,16 +70,24 @@ public final class VhostCommand extends ListingCommand {
                     @Nullable
                     String type,
             @Option(names = "--protected", negatable = true, description = "Whether deleting it is refused.") @Nullable
-                    Boolean isProtected) {
+                    Boolean isProtected,
+            @Option(
+                            names = "--tracing",
+                            negatable = true,
+                            description = "Whether AMQP messages are copied to amq.rabbitmq.trace, until a restart.")
+                    @Nullable
+                    Boolean traces) {
         ObjectNode body = Api.object()
                 .put("description", description)
                 .put("tags", tags)
                 .put("default_queue_type", type)
-                .put("protected_from_deletion", isProtected);
-        if (description == null && tags == null && type == null && isProtected == null) {
-            create("vhost '" + name + "'", ROUTE + Api.parts(name), body);
+                .put("protected_from_deletion", isProtected)
+                .put("tracing", traces);
+        String path = Api.OWN + "/vhosts" + Api.parts(name);
+        if (description == null && tags == null && type == null && isProtected == null && traces == null) {
+            create("vhost '" + name + "'", path, body);
         } else {
-            store("vhost '" + name + "'", ROUTE + Api.parts(name), body);
+            store("vhost '" + name + "'", path, body);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.braidmq.broker.config.Settings;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.Endpoint;
 import dev.braidmq.cli.api.Parsers;
+import dev.braidmq.cli.api.Trust;
 import dev.braidmq.cli.client.Login;
 import dev.braidmq.cli.perf.Load;
 import dev.braidmq.cli.perf.Workload;
@@ -18,6 +19,9 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.security.NoSuchAlgorithmException;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -25,6 +29,8 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -43,8 +49,9 @@ import picocli.CommandLine.TypeConversionException;
         })
 public final class PerfCommand implements Callable<Integer> {
     private static final Pattern URI = Pattern.compile(
-            "(?:amqp://|(?!\\w*://))(?:([^:/]*)(?::(.*))?@)?([\\w.-]+|\\[[\\da-fA-F:.]+])(?::(\\d{1,5}))?(?:/([^/]*))?");
+            "(?:amqps?://|(?!\\w*://))(?:([^:/]*)(?::(.*))?@)?([\\w.-]+|\\[[\\da-fA-F:.]+])(?::(\\d{1,5}))?(?:/([^/]*))?");
     private static final int USUAL_PORT = 5672;
+    private static final int USUAL_TLS_PORT = 5671;
     private static final long USUAL_IN_FLIGHT = 10_000;
     private static final long USUAL_IN_FLIGHT_BYTES = 8 << 20;
     private static final long MAX_BUFFER_BYTES = 1 << 30;
@@ -57,8 +64,15 @@ public final class PerfCommand implements Callable<Integer> {
     @Parameters(
             arity = "0..1",
             paramLabel = "URI",
-            description = "amqp://USER:PASSWORD@HOST:PORT/VHOST. The default is the broker on this machine.")
+            description =
+                    "amqp://USER:PASSWORD@HOST:PORT/VHOST, or amqps:// for TLS. The default is the broker on this machine.")
     private @Nullable String uri;
+
+    @Option(
+            names = "--ca-file",
+            paramLabel = "PATH",
+            description = "A PEM file of the authorities to trust for amqps://.")
+    private @Nullable String caFile;
 
     @Option(names = "--size", paramLabel = "SIZE", converter = Parsers.Size.class, description = "Of a body: 16 bytes.")
     private long bodyBytes = 16;
@@ -116,24 +130,46 @@ public final class PerfCommand implements Callable<Integer> {
     public Integer call() {
         Workload workload = workload();
         Matcher given = URI.matcher(uri == null ? localUri() : uri.strip());
-        int port = !given.matches() ? -1 : given.group(4) == null ? USUAL_PORT : Integer.parseInt(given.group(4));
+        boolean isTls = uri != null && uri.strip().startsWith("amqps://");
+        int usualPort = isTls ? USUAL_TLS_PORT : USUAL_PORT;
+        int port = !given.matches() ? -1 : given.group(4) == null ? usualPort : Integer.parseInt(given.group(4));
         if (port < 1 || port > 65_535) {
             // It may hold a password, and so is not quoted.
             throw new TypeConversionException("the broker's URI is not valid; write it as amqp://HOST:PORT");
         }
+        if (caFile != null && !isTls) {
+            throw new TypeConversionException("--ca-file is for TLS; name the broker as amqps://HOST:PORT");
+        }
         Login login = login(given);
-        try (Load load = new Load(new InetSocketAddress(given.group(3), port), login, workload)) {
+        try (Load load =
+                new Load(new InetSocketAddress(given.group(3), port), isTls ? trust() : null, login, workload)) {
             load.setUp();
             send(load, warmUpMillis, "warming up");
             Load.Span measured = send(load, millis, "measuring");
             print(measured, load.finish());
         } catch (IOException e) {
-            String reason = e instanceof EOFException
-                    ? "it hung up"
-                    : e instanceof UnknownHostException ? "no such host is known" : e.getMessage();
-            throw new CommandFailure("cannot measure " + given.group(3) + ":" + port + ": " + reason, e);
+            throw new CommandFailure("cannot measure " + given.group(3) + ":" + port + ": " + reasonFor(e), e);
         }
         return ExitCode.OK;
+    }
+
+    private SSLContext trust() {
+        String file = caFile != null ? caFile : shell.variable("BRAID_CA_FILE");
+        try {
+            return file == null ? SSLContext.getDefault() : Trust.contextOf(Path.of(file));
+        } catch (NoSuchAlgorithmException e) {
+            throw new CommandFailure("Java's own authorities cannot be read; pass --ca-file", e);
+        }
+    }
+
+    private static String reasonFor(IOException e) {
+        if (e instanceof SSLHandshakeException && e.getCause() instanceof CertificateException) {
+            return "its certificate is not trusted, or is for another host; pass --ca-file, and the host that it names";
+        }
+        if (e instanceof EOFException) {
+            return "it hung up";
+        }
+        return e instanceof UnknownHostException ? "no such host is known" : String.valueOf(e.getMessage());
     }
 
     private Workload workload() {
@@ -163,7 +199,8 @@ public final class PerfCommand implements Callable<Integer> {
         Settings settings = Server.SETTINGS.load(Map.of(), shell.variables(), null);
         int port = settings.port("amqp").orElse(0);
         if (port == 0) {
-            throw new CommandFailure("the settings here give no fixed amqp-port; name the broker as amqp://HOST:PORT");
+            throw new CommandFailure(
+                    "the settings here give no fixed amqp-port; name the broker as amqp://HOST:PORT or amqps://HOST:PORT");
         }
         return Endpoint.localHost(settings) + ":" + port;
     }

@@ -9,9 +9,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.TreeSet;
 
 /** What a queue should hold, in the order that it should deliver. */
@@ -36,7 +36,9 @@ public final class QueueModel extends MailboxModel {
     /** Turned away, and to be dead-lettered in the same batch. */
     private final List<Copy> turnedAway = new ArrayList<>();
 
-    private final Set<Integer> deliveredSerials = new HashSet<>();
+    /** How often each has been delivered, by its serial. */
+    private final Map<Integer, Integer> deliveries = new HashMap<>();
+
     private int arrivals;
 
     public QueueModel(Plan plan) {
@@ -66,11 +68,14 @@ public final class QueueModel extends MailboxModel {
         ready.add(copy);
     }
 
-    public Copy deliver(TestMessage message, long deaths, boolean redelivered, Moment now) {
+    public Copy deliver(TestMessage message, long deaths, boolean redelivered, int returnCount, Moment now) {
         Copy head = ready.pollFirst();
         require(head != null && head.is(message, deaths), "%s should have delivered %s", plan, head);
         require(head.expiry.wallMillis() >= now.wallMillis(), "%s had expired", head);
-        require(deliveredSerials.add(head.serial) || redelivered, "%s should be flagged as redelivered", head);
+        int before = deliveries.getOrDefault(head.serial, 0);
+        require(before == 0 || redelivered, "%s should be flagged as redelivered", head);
+        require(returnCount >= before || !plan.is("x-queue-type", "quorum"), "%s has come back %d times", head, before);
+        deliveries.put(head.serial, returnCount + 1);
         return head;
     }
 
@@ -108,7 +113,12 @@ public final class QueueModel extends MailboxModel {
         }
         Collection<Copy> holder = reason == Death.Reason.MAXLEN && !dropsHead() ? turnedAway : ready;
         List<Copy> doomed = switch (reason) {
-            case REJECTED, DELIVERY_LIMIT -> List.of();
+            case REJECTED -> List.of();
+            // A restart has cut their last delivery short.
+            case DELIVERY_LIMIT ->
+                heads().stream()
+                        .filter(head -> deliveries.getOrDefault(head.serial, 0) > plan.limit("x-delivery-limit"))
+                        .toList();
             case EXPIRED ->
                 heads().stream().filter(head -> head.expiry.mayBeDue(now)).toList();
             case MAXLEN -> {

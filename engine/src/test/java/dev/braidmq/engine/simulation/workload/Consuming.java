@@ -27,7 +27,7 @@ final class Consuming {
         @Override
         public void applyTo(Model model) {
             QueueModel from = model.queue(queue);
-            QueueModel.Copy copy = from.deliver(message, deaths, redelivered, model.now);
+            QueueModel.Copy copy = from.deliver(message, deaths, redelivered, returnCount, model.now);
             if (tag != null) {
                 model.leases.put(tag, new Model.Held(from, copy, returnCount));
             }

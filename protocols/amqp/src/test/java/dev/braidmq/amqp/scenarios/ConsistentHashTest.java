@@ -4,6 +4,7 @@ import static dev.braidmq.broker.fixture.Messages.bytes;
 import static dev.braidmq.broker.fixture.Messages.numbers;
 import static dev.braidmq.broker.fixture.Messages.withHeaders;
 import static dev.braidmq.broker.fixture.Waiting.PATIENCE_MILLIS;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -32,12 +33,26 @@ class ConsistentHashTest extends WithAmqp {
 
     @Test
     void keyKeepsItsQueueAfterARestart() throws Exception {
-        declare(Map.of(), "a", "b", "c");
+        declare(Map.of(), "c", "a", "b");
+        channel.queueUnbind("c", "hash", "10");
+        channel.queueBind("c", "hash", "10");
         var before = owners("a", "b", "c");
 
         restart();
 
         assertThat(owners("a", "b", "c")).isEqualTo(before).containsValues("a", "b", "c");
+    }
+
+    /** The owners are those that RabbitMQ 4.2.5 chose. */
+    @Test
+    void keysGoWhereRabbitMqSendsThem() throws Exception {
+        declare(Map.of(), "c", "a", "b");
+        restart();
+
+        var owners = owners("a", "b", "c");
+
+        assertThat(KEYS.stream().limit(40).map(owners::get).collect(joining()))
+                .isEqualTo("caaabbbcbbabacababbacbbbaabcaacbbbbaccac");
     }
 
     @Test

@@ -84,7 +84,23 @@ class DelayedMessageTest extends WithAmqp {
         var got = client.get("q");
         assertThat(got.getEnvelope().getExchange()).isEqualTo("later");
         assertThat(got.getEnvelope().getRoutingKey()).isEqualTo("job.a");
-        assertThat(got.getProperties().getHeaders()).isEqualTo(Map.of("x-delay", 1000, "own", true));
+        assertThat(got.getProperties().getHeaders()).isEqualTo(Map.of("x-delay", -1000L, "own", true));
+    }
+
+    @Test
+    void onlyTheCopyThatWaitedHasItsDelayNegatedAndIsNotDelayedAgain() throws Exception {
+        client.boundQueue("due", "later", "again");
+        client.boundQueue("at-once", "amq.fanout", "");
+        channel.exchangeBind("later", "amq.fanout", "");
+        client.publish("amq.fanout", "again", withHeaders(Map.of("x-delay", "1000")), "m");
+        assertThat(client.get("at-once").getProperties().getHeaders().get("x-delay"))
+                .hasToString("1000");
+        assertThat(client.count("due")).isZero();
+        broker.advance(ofSeconds(1).plus(LEEWAY));
+
+        client.publish("later", "again", client.get("due").getProperties(), "republished");
+
+        assertThat(client.drain("due")).containsExactly("republished");
     }
 
     @Test

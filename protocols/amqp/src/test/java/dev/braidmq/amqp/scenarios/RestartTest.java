@@ -1,6 +1,7 @@
 package dev.braidmq.amqp.scenarios;
 
 import static dev.braidmq.broker.fixture.Messages.PERSISTENT;
+import static dev.braidmq.broker.fixture.Messages.header;
 import static dev.braidmq.broker.fixture.Messages.numbers;
 import static dev.braidmq.broker.fixture.Messages.withHeaders;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -198,5 +199,21 @@ class RestartTest extends WithAmqp {
 
         assertThat(client.count("q")).isEqualTo(12_000);
         assertThat(client.consumeWithoutAcks("q").take(12_000)).isEqualTo(numbers(6000, 18_000));
+    }
+
+    @Test
+    void eachDeliveryThatARestartCutsShortCountsTowardsTheLimit() throws Exception {
+        client.deadLettering("q", Map.of("x-queue-type", "quorum", "x-delivery-limit", 2));
+        client.fill("q", "poison");
+        client.get("q");
+
+        for (long count = 1; count <= 2; count++) {
+            restart();
+            assertThat(header(client.get("q"), "x-delivery-count")).isEqualTo(count);
+        }
+        restart();
+
+        assertThat(client.drain("dead", 1)).containsExactly("poison");
+        assertThat(client.count("q")).isZero();
     }
 }

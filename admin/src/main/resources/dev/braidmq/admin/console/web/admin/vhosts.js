@@ -1,4 +1,4 @@
-import { api, send } from '../core/api.js';
+import { api, own, send } from '../core/api.js';
 import { plural, printable, rate } from '../core/format.js';
 import { href } from '../core/location.js';
 import { hasTag } from '../core/session.js';
@@ -17,13 +17,13 @@ import { requireNew } from './taken.js';
 
 /**
  * @typedef {{name: string, description: string, tags: string[], default_queue_type: string, queues: number, messages: number,
- *   message_stats: Stats, limits: Limits, protected_from_deletion: boolean}} Vhost
+ *   message_stats: Stats, limits: Limits, protected_from_deletion: boolean, tracing: boolean}} Vhost
  */
 
 /** @type {Column<Vhost>[]} */
 const COLUMNS = [
   { label: 'Vhost', sort: 'name', style: 'main', cell: (row) => html`<a href=${href(['flow'], { vhost: row.name })}><${Name} text=${row.name} /></a>` },
-  { label: 'Description', sort: 'description', style: 'main minor', cell: (row) => html`${printable(row.description)} ${row.protected_from_deletion && html`<${Chip}>protected<//>`}` },
+  { label: 'Description', sort: 'description', style: 'main minor', cell: (row) => html`${printable(row.description)} ${row.protected_from_deletion && html`<${Chip}>protected<//>`} ${row.tracing && html`<${Chip}>tracing<//>`}` },
   { label: 'Limits', style: 'minor', cell: (row) => limitsCell(row.limits) },
   { label: 'Queues and topics', sort: 'queues', style: 'number minor', cell: (row) => figure(row.queues) },
   { label: 'Messages', sort: 'messages', style: 'number', cell: (row) => figure(row.messages) },
@@ -56,13 +56,14 @@ function editVhost(old) {
       { name: 'type', label: 'Default queue type', options: ['classic', 'quorum', 'stream'], value: old?.default_queue_type },
       ...limits,
       { name: 'keep', label: 'Protect it from deletion', type: 'checkbox', value: old?.protected_from_deletion ? 'on' : '' },
+      { name: 'trace', label: 'Copy its AMQP messages to amq.rabbitmq.trace', type: 'checkbox', value: old?.tracing ? 'on' : '' },
     ],
     verb: old ? 'Save' : 'Create',
-    run: async ({ name = old?.name ?? '', description, tags, type, keep, ...values }) => {
+    run: async ({ name = old?.name ?? '', description, tags, type, keep, trace, ...values }) => {
       if (!old) {
         await requireNew(api('vhosts', name), 'a vhost of that name');
       }
-      await send('PUT', api('vhosts', name), { description, tags, default_queue_type: type, protected_from_deletion: keep !== '' });
+      await send('PUT', own('vhosts', name), { description, tags, default_queue_type: type, protected_from_deletion: keep !== '', tracing: trace !== '' });
       await saveLimits(['vhost-limits', name], limits, values);
       return old ? 'Saved' : `The vhost “${name}” is ready`;
     },
