@@ -11,6 +11,7 @@ import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.Inbox;
 import dev.braidmq.broker.fixture.TestBroker;
 import dev.braidmq.server.Server;
+import java.time.Instant;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
@@ -31,7 +32,7 @@ class FirehoseTest {
         var properties = PERSISTENT
                 .builder()
                 .headers(Map.of("n", (short) 1))
-                .timestamp(new Date(5000))
+                .timestamp(Date.from(Instant.ofEpochSecond(5)))
                 .build();
 
         client.publish("amq.direct", "k", properties, "m");
