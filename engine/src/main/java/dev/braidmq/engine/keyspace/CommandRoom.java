@@ -51,8 +51,12 @@ final class CommandRoom {
 
     /** A list's or a stream's references to its chunks, and a stream's groups and consumers, are in memory all together. */
     void requireToGrow(@Nullable KeyValue value) {
-        if (value instanceof ChunkedList && value.residentBytes() > manager.limits.listBytes()) {
-            throw KeyspaceException.tooLarge("this " + value.type().label() + " takes more than "
+        requireToGrow(value, 0);
+    }
+
+    void requireToGrow(@Nullable KeyValue value, long spareBytes) {
+        if (value instanceof ChunkedList && value.residentBytes() + spareBytes > manager.limits.listBytes()) {
+            throw KeyspaceException.tooLarge("this " + value.type().label() + " would take more than "
                     + manager.limits.listBytes() + " bytes of memory; shorten it, or raise the heap with -Xmx");
         }
     }

@@ -10,6 +10,7 @@ import dev.braidmq.engine.keyspace.state.Database;
 import dev.braidmq.engine.keyspace.state.Edit;
 import dev.braidmq.engine.keyspace.state.KeyEdits;
 import dev.braidmq.engine.keyspace.state.KeyValue;
+import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.keyspace.state.ListValue;
 import dev.braidmq.engine.keyspace.state.StringValue;
 import dev.braidmq.engine.stats.DropReason;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * either. Arrays that are passed in or returned may be kept, so nobody may change them.
  */
 public final class Keys implements AutoCloseable {
-    public static final int MAX_KEY_BYTES = 64 << 10;
+    public static final int MAX_KEY_BYTES = Keyspace.MAX_KEY_BYTES;
 
     /** For the fields of hashes and the members of sets and sorted sets. */
     public static final int MAX_MEMBER_BYTES = 8 << 20;
@@ -39,6 +40,9 @@ public final class Keys implements AutoCloseable {
     public static final int MAX_VALUE_BYTES = 32 << 20;
 
     private static final int MAX_WARMED_KEYS = 64;
+
+    /** Enough for a few items or entries, whose values are kept by address, and for the chunks that they begin. */
+    private static final int FEW_ITEMS_BYTES = 4 << 10;
 
     /** What a client may do. */
     public interface Rights {
@@ -369,11 +373,11 @@ public final class Keys implements AutoCloseable {
         access.requireMayMake(key);
     }
 
-    /** Returns why a key cannot be added to now, such as damage or a list's length, or null. */
+    /** Returns why a key cannot take a few more items now, such as damage or a list's length, or null. */
     public @Nullable String whyCannotGrow(Bytes key) {
         try {
             access.room.requireUnclogged();
-            access.room.requireToGrow(access.find(key, KeyValue.class));
+            access.room.requireToGrow(access.find(key, KeyValue.class), FEW_ITEMS_BYTES);
             return null;
         } catch (KeyspaceException e) {
             return e.text();

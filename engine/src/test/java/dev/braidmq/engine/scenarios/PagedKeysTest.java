@@ -14,9 +14,13 @@ import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.link.LinkSpec;
+import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.runtime.HeapPlan;
+import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.store.disk.SimulatedDisk;
 import java.io.IOException;
@@ -210,6 +214,56 @@ class PagedKeysTest {
     }
 
     @Test
+    void aNameThatNoKeyCanHaveStaysOutOfTheCache() {
+        each(1, (keys, i) -> keys.sets().add(KEY, KEY));
+
+        each(1, (keys, i) -> {
+            assertThat(keys.type(name("x".repeat(1 << 20), i))).isNull();
+            assertThat(keys.memoryBytes()).isLessThan(CACHE_BYTES);
+        });
+    }
+
+    @Test
+    void longNamesOfConsumersCountForTheCopiesThatFilingMakes() throws IOException {
+        startWithStreamOfAtMost500kB(KEY);
+
+        each(7, (keys, i) -> keys.streams().groups().see(KEY, GROUP, name("c".repeat(10_000), i)));
+
+        assertThatThrownBy(() -> run(keys -> keys.streams().groups().see(KEY, GROUP, KEY)))
+                .hasMessageContaining("500000 bytes of memory");
+    }
+
+    /** A stream that is just below its limit would take one of a job's two events. */
+    @Test
+    void aLinkMakesNoPartOfAJobWhoseEventsHaveNoRoom() throws IOException {
+        Bytes events = Bytes.of("bull:q:events");
+        startWithStreamOfAtMost500kB(events);
+        while (run(keys -> keys.memoryBytes(events)) < 499_700) {
+            run(keys -> keys.streams().groups().see(events, GROUP, name("", (int) keys.memoryBytes(events))));
+        }
+        broker.declare("in");
+        broker.publish("in", 0, 1);
+        broker.session()
+                .links()
+                .add(new LinkSpec(
+                        Address.parse("queue:in"),
+                        Address.parse("list:bull:q:wait"),
+                        "",
+                        Side.RIGHT,
+                        ListFormat.parse("bullmq:job")));
+        broker.run(2000);
+
+        assertThat(broker.session().links().list().get(0).problem()).contains("'bull:q:events' cannot grow");
+        assertThat(broker.count("in")).isOne();
+        assertThat(run(Keys::size)).isOne();
+
+        run(keys -> keys.remove(events));
+        broker.run(60_000);
+        long waiting = run(keys -> keys.lists().size(Bytes.of("bull:q:wait")));
+        assertThat(waiting).isOne();
+    }
+
+    @Test
     void aDamagedPageCostsOnlyItsKeysAndSalvageNamesThem() throws IOException {
         each(1000, (keys, i) -> keys.strings().set(name("job", i), bytes("<data>", i), false));
         stopAndDamage("<data>500;");
@@ -274,6 +328,14 @@ class PagedKeysTest {
         assertThat(left)
                 .hasSizeBetween(850, 900)
                 .allMatch(one -> one.member().equals(name("<member>", (int) one.score())));
+    }
+
+    private void startWithStreamOfAtMost500kB(Bytes key) throws IOException {
+        broker = new TestBroker(new SimulatedDisk(2), OPTIONS.withHeap(new HeapPlan(1L << 30, 400_000, false)));
+        each(1, (keys, i) -> {
+            keys.streams().create(key);
+            keys.streams().groups().set(key, GROUP, StreamId.MIN, 0);
+        });
     }
 
     private void stopAndDamage(String text) throws IOException {

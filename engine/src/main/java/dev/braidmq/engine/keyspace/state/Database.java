@@ -62,7 +62,8 @@ public final class Database {
 
     /** Returns what a key holds, even if it has expired. */
     public @Nullable KeyValue get(Bytes key) {
-        return pages.id() == 0 ? null : keyspace.cache.find(this, key).value;
+        // The cache would keep the name of a key that cannot exist, and evict all others to make room for it.
+        return pages.id() == 0 || key.length() > Keyspace.MAX_KEY_BYTES ? null : keyspace.cache.find(this, key).value;
     }
 
     /** Does the same for whoever can do without a key that is damaged. The store has reported that. */

@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 @Durable
 public final class Keyspace {
     public static final int DATABASES = 16;
+    public static final int MAX_KEY_BYTES = 64 << 10;
 
     /** What a listing may hold in memory of keys' names, and what each takes there besides its bytes. */
     private static final long MAX_LISTING_BYTES = 24 << 20;

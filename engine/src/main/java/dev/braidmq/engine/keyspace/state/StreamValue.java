@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class StreamValue extends ChunkedList {
     private static final int NAMED_BYTES = 240;
 
+    /** Filing a stream writes a consumer's name up to three times, and what it has written is then copied. */
+    private static final long NAME_COPIES = 8;
+
     /** For each of the two tables that a pending entry is in. */
     private static final int PENDING_BYTES = 80;
 
@@ -152,7 +155,7 @@ public final class StreamValue extends ChunkedList {
     @Applies
     Group openGroup(Bytes name) {
         return groups.computeIfAbsent(name, absent -> {
-            charge(NAMED_BYTES + (long) name.length());
+            charge(costOf(name));
             return new Group(pages);
         });
     }
@@ -160,7 +163,7 @@ public final class StreamValue extends ChunkedList {
     @Applies
     GroupConsumer openConsumer(Group group, Bytes name) {
         return group.consumers.computeIfAbsent(name, absent -> {
-            charge(NAMED_BYTES + (long) name.length());
+            charge(costOf(name));
             return new GroupConsumer(name, pages);
         });
     }
@@ -171,7 +174,7 @@ public final class StreamValue extends ChunkedList {
         clear(group.pending);
         List.copyOf(group.consumers.values()).forEach(consumer -> drop(group, consumer));
         groups.remove(name);
-        charge(-NAMED_BYTES - (long) name.length());
+        charge(-costOf(name));
     }
 
     @Applies
@@ -269,6 +272,10 @@ public final class StreamValue extends ChunkedList {
         return Math.max(0, before - pendingCount) / 2;
     }
 
+    private static long costOf(Bytes name) {
+        return NAMED_BYTES + NAME_COPIES * name.length();
+    }
+
     private List<PendingTable> tables() {
         List<PendingTable> tables = new ArrayList<>();
         for (Group group : groups.values()) {
@@ -282,7 +289,7 @@ public final class StreamValue extends ChunkedList {
     private void drop(Group group, GroupConsumer consumer) {
         clear(consumer.pending);
         group.consumers.remove(consumer.name);
-        charge(-NAMED_BYTES - (long) consumer.name.length());
+        charge(-costOf(consumer.name));
     }
 
     @Applies

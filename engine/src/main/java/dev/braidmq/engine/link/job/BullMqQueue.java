@@ -99,6 +99,8 @@ final class BullMqQueue extends JobQueue {
         }
         prepareId();
         prepareEvents();
+        requireRoomIn(key("events"));
+        requireRoomIn(key(target));
         return lengthOf(key(target));
     }
 
@@ -162,6 +164,13 @@ final class BullMqQueue extends JobQueue {
         lastEvent = stream == null ? StreamId.MIN : stream.lastId();
         if (lastEvent.millis() == StreamId.MAX.millis()) {
             throw Refusal.precondition("stream '" + events + "' has run out of ids; delete it");
+        }
+    }
+
+    private void requireRoomIn(Bytes key) {
+        String obstacle = keys.whyCannotGrow(key);
+        if (obstacle != null) {
+            throw Refusal.precondition("key '" + key + "' cannot grow: " + obstacle);
         }
     }
 
