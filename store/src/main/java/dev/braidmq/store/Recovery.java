@@ -19,6 +19,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -128,6 +131,7 @@ final class Recovery {
         folder.deleteTemporaryFiles();
         files.deleteSuperseded();
         folder.disk().syncFolder();
+        deleteUnfinishedPageFiles();
         replay.cutTail();
     }
 
@@ -163,6 +167,34 @@ final class Recovery {
                         .max()
                         .orElse(0)
                 + 1;
+    }
+
+    /**
+     * Deletes what was spilled after the checkpoint, or written for one that was cut short. Left to the next checkpoint, it
+     * could take the very room which that needs.
+     */
+    private void deleteUnfinishedPageFiles() throws IOException {
+        long lastListed = checkpoint == null
+                ? 0
+                : checkpoint.pageFiles().stream().max(Long::compare).orElse(0L);
+        Set<Long> unfinished = FileKind.PAGES.among(names).stream()
+                .map(FileKind::number)
+                .filter(file -> file > lastListed)
+                .collect(Collectors.toCollection(TreeSet::new));
+        for (String name : FileKind.CHECKPOINT.among(names)) {
+            if (!unfinished.isEmpty() && checkpoint != null && name.compareTo(checkpoint.fileName()) < 0) {
+                try {
+                    unfinished.removeAll(
+                            Checkpoint.readRoots(folder, name).paged().files());
+                } catch (IOException e) {
+                    LOG.warn("{}; the newer checkpoint makes up for it and nothing is lost", e.getMessage());
+                    return;
+                }
+            }
+        }
+        for (long file : unfinished) {
+            folder.disk().delete(FileKind.PAGES.fileName(file));
+        }
     }
 
     private @Nullable Checkpoint restoreNewestSoundCheckpoint(

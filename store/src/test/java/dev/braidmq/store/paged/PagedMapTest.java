@@ -84,6 +84,36 @@ class PagedMapTest {
     }
 
     @Test
+    void aStartDeletesWhatWasSpilledBeforeTheCrash() throws IOException {
+        for (int i = 0; i < ENTRIES; i++) {
+            paged.record(Edit.put(key(i), new byte[VALUE_BYTES]));
+        }
+        paged.flush();
+        paged.run(paged.sync);
+        List<String> spilled = paged.files(FileKind.PAGES);
+
+        paged.restart();
+
+        assertThat(paged.files(FileKind.PAGES)).hasSameSizeAs(spilled).doesNotContainAnyElementsOf(spilled);
+        paged.verify();
+    }
+
+    @Test
+    void aStartKeepsThePagesThatOnlyTheOlderCheckpointHas() throws IOException {
+        paged.fill(100, VALUE_BYTES);
+        paged.idle(30);
+        List<String> before = paged.files(FileKind.PAGES);
+        paged.commit(Edit.removeRange(START, key(100)));
+        CompletableFuture<Void> stopped = paged.store.stop();
+        paged.drain();
+        assertThat(stopped).isCompleted();
+
+        paged.restart();
+
+        assertThat(paged.files(FileKind.PAGES)).isNotEmpty().isEqualTo(before);
+    }
+
+    @Test
     void publishersWaitWhileCheckpointsAreBehind() {
         for (int i = 0; i < ENTRIES && paged.store.pressure() == Pressure.NONE; i++) {
             paged.record(Edit.put(key(i), new byte[VALUE_BYTES]));
