@@ -246,7 +246,7 @@ final class Maintenance {
             return () -> {
                 index.install(written.pages());
                 paging.install(frozen.pages);
-                pageFilesAwaitRetiring = frozen.pages.hasMoreToRetire();
+                pageFilesAwaitRetiring = paging.hasMoreToRetire();
                 retiringWasSkipped = effort.copyBytes() == 0;
                 checkpointLackedRoom = false;
                 isWritingCheckpoint = false;

@@ -63,7 +63,7 @@ public final class FrozenPages {
     }
 
     /** Whether it left files that are worth retiring to the next checkpoint, and has made progress. Moving only branches may make none. */
-    public boolean hasMoreToRetire() {
+    boolean hasMoreToRetire() {
         return hasMoreToRetire;
     }
 
@@ -79,7 +79,7 @@ public final class FrozenPages {
             out = appender;
             PageCensus census = new PageCensus(folder, reader, onUnreadable);
             census.take(root, before, nextFile);
-            NavigableSet<Long> retired = root.equals(before.root) && !effort.evenIfUnchanged
+            NavigableSet<Long> retired = isUnchanged() && !effort.evenIfUnchanged
                     ? new TreeSet<>()
                     : filesToRetire(census.files(), fileBytes, effort);
             long retiredBytes = census.files().entrySet().stream()
@@ -97,6 +97,10 @@ public final class FrozenPages {
             hasMoreToRetire &= moved.keySet().stream().anyMatch(page -> page.level == 0)
                     || (copiedBytes > 0 && copiedBytes < retiredBytes - retiredBytes / 32);
         }
+    }
+
+    boolean isUnchanged() {
+        return root.equals(before.root);
     }
 
     /** Deletes what {@link #write} wrote, as the checkpoint found no room. */

@@ -27,6 +27,9 @@ public final class Paging {
     private static final long MAX_CHECKPOINT_BYTES = 256 << 20;
     private static final int FILES_OF_ROOM = 4;
 
+    /** Retiring one file leaves dead branches in others, so a few files can make each other worth retiring for ever. */
+    private static final int MAX_FRUITLESS_ROUNDS = 8;
+
     private final Tree tree;
     private final AtomicLong nextFile = new AtomicLong(1);
     private PagedImage newest = PagedImage.EMPTY;
@@ -51,6 +54,11 @@ public final class Paging {
     private long unspilledBytes;
 
     private boolean spillLackedRoom;
+
+    // Of the checkpoints in a row that have only retired files.
+    private boolean hasMoreToRetire;
+    private long leastGarbageBytes;
+    private int fruitlessRounds;
 
     Paging(Tree tree) {
         this.tree = tree;
@@ -152,6 +160,18 @@ public final class Paging {
         endFreeze();
         installedGeneration = tree.generation;
         installedNextFile = frozen.nextFile;
+        if (hasMoreToRetire && frozen.isUnchanged() && newest.garbageBytes >= leastGarbageBytes) {
+            fruitlessRounds++;
+        } else {
+            leastGarbageBytes = newest.garbageBytes;
+            fruitlessRounds = 0;
+        }
+        hasMoreToRetire = frozen.hasMoreToRetire() && fruitlessRounds < MAX_FRUITLESS_ROUNDS;
+    }
+
+    /** Whether another checkpoint would give space back, even if nothing changes. */
+    public boolean hasMoreToRetire() {
+        return hasMoreToRetire;
     }
 
     /** Hears that the checkpoint has failed, so that its pages are left to the next. */
