@@ -18,7 +18,9 @@ import redis.clients.jedis.StreamEntryID;
 /** On each protocol, a reader stops at a damaged message, an operator gives it up by name, and the reader goes on. */
 class GivingUpDamageTest extends WithAllClients {
     private static final String MARK = "<damaged>";
-    private static final String LARGE = MARK + "x".repeat(1000);
+
+    /** Too large for a page of keys, so the log has its only copy. */
+    private static final String LARGE = MARK + "x".repeat(5000);
 
     @Test
     void amqpWithWhatOperatorsSeeAndWhoMayGiveUp() throws Exception {
