@@ -86,16 +86,18 @@ public final class FrozenPages {
                     .filter(file -> retired.contains(file.getKey()))
                     .mapToLong(file -> file.getValue().sizeBytes())
                     .sum();
+            long garbageBytes = census.files().values().stream()
+                    .filter(use -> use.liveBytes() > 0)
+                    .mapToLong(use -> use.sizeBytes() - use.liveBytes())
+                    .sum();
             TreeWriter writer = new TreeWriter(appender, reader, retired, moved::put, onUnreadable);
             StoredPage top = writer.write(root);
             moved.keySet().forEach(census::free);
             appender.finish().forEach(census::addFile);
             written = writer.written;
             image = census.imageOf(top);
-            long copiedBytes =
-                    moved.values().stream().mapToLong(page -> page.sizeBytes).sum();
             hasMoreToRetire &= moved.keySet().stream().anyMatch(page -> page.level == 0)
-                    || (copiedBytes > 0 && copiedBytes < retiredBytes - retiredBytes / 32);
+                    || image.garbageBytes < garbageBytes - retiredBytes / 32;
         }
     }
 

@@ -8,10 +8,12 @@ import dev.braidmq.store.HeldFiles;
 import dev.braidmq.store.Pressure;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
+import dev.braidmq.store.format.Folder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -201,6 +203,27 @@ class PagedMapTest {
     }
 
     @Test
+    void retiringComesToAnEndOnADiskThatStaysFull() throws IOException {
+        for (int seed = 0; seed < 20; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            Folder folder = new Folder(new SimulatedDisk(seed), 1);
+            PagedMap map = new PagedMap();
+            map.limitMemory(32 << 10);
+            map.paging().open(folder, List.of(), 0);
+            for (int round = 0; round < 20; round++) {
+                for (int i = 0; i < (round == 0 ? 200 : 2); i++) {
+                    map.put(key(random.nextInt(200)), new byte[random.nextInt(40)]);
+                }
+                checkpoint(map, folder, 0);
+            }
+
+            for (int count = 0; checkpoint(map, folder, 1); count++) {
+                assertThat(count).as("checkpoints with seed %d", seed).isLessThan(200);
+            }
+        }
+    }
+
+    @Test
     void aBackupKeepsThePagesOfItsCheckpoint() throws IOException {
         fillAndRestart();
         CompletableFuture<HeldFiles> holding = paged.store.holdFiles();
@@ -222,6 +245,16 @@ class PagedMapTest {
         Checked checked = new Checked(copy);
         assertThat(checked.damage).isEmpty();
         assertThat(checked.index.paged().size()).isEqualTo(ENTRIES);
+    }
+
+    /** Returns whether it asks for another. */
+    private static boolean checkpoint(PagedMap map, Folder folder, long copyBytes) throws IOException {
+        FrozenPages pages = map.paging().freeze();
+        pages.write(folder, PagedStore.SEGMENT_BYTES, new FrozenPages.Effort(copyBytes, true, true), failure -> {
+            throw new AssertionError(failure);
+        });
+        map.paging().install(pages);
+        return pages.hasMoreToRetire();
     }
 
     private void fillAndRestart() throws IOException {
