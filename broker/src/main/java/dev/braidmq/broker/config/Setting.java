@@ -26,7 +26,7 @@ public final class Setting {
             "memory-budget",
             Format.SIZE,
             null,
-            "The memory for queues, topics, consumers, keys and all else that clients create, if less than the heap allows.");
+            "The memory for queues, topics, consumers and all else that clients create, if less than the heap allows.");
     public static final Setting DISK_FREE_MIN =
             plain("disk-free-min", Format.SIZE, "256MiB", "Publishers are blocked while the disk has less free space.");
     public static final Setting UNDELIVERABLE_MAX_AGE = duration(

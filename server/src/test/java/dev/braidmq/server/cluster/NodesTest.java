@@ -1,19 +1,14 @@
 package dev.braidmq.server.cluster;
 
 import static dev.braidmq.server.fixture.TestCluster.eventually;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.braidmq.broker.fixture.Waiting;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import redis.clients.jedis.Jedis;
 
 /** A cluster, as RabbitMQ's tools see it. */
 class NodesTest {
@@ -25,7 +20,7 @@ class NodesTest {
     @Test
     void eachNodeIsListedWithItsOwnFiguresAndAnswersItsOwnChecks() throws Exception {
         for (int number = 1; number <= 3; number++) {
-            cluster.node("n" + number).set("max-connections", 100 + number).set("redis-max-memory", "1MiB");
+            cluster.node("n" + number).set("max-connections", 100 + number);
         }
         Node leader = cluster.start();
         Node staying = cluster.followers().get(0);
@@ -46,14 +41,18 @@ class NodesTest {
         });
         eventually(() -> staying.http().put("/api/queues/%2F/q", Map.of("type", "quorum")));
 
-        eventually(() -> {
-            assertThatCode(() -> overfillRedis(staying)).doesNotThrowAnyException();
-            assertThat(staying.http()
-                            .get("/api/braid/v1/status")
-                            .get("problems")
-                            .toString())
-                    .contains("node " + staying.name + " is short of memory");
-        });
+        for (int number = 0; number < 20; number++) {
+            String path = "/api/queues/%2F/large" + number;
+            eventually(() -> staying.http().put(path, Map.of("arguments", Map.of("note", "x".repeat(10_000)))));
+        }
+        staying.stop();
+        staying.set("memory-budget", "128KiB").start();
+        cluster.leader();
+        eventually(() -> assertThat(staying.http()
+                        .get("/api/braid/v1/status")
+                        .get("problems")
+                        .toString())
+                .contains("node " + staying.name + " is short of memory"));
 
         leaving.stop();
 
@@ -69,14 +68,5 @@ class NodesTest {
                         .startsWith("503 the cluster would have no majority");
             }
         });
-    }
-
-    /** One command is let in while the keys are below their cap, however much it adds. */
-    private static void overfillRedis(Node node) {
-        try (Jedis redis = new Jedis("127.0.0.1", node.address("redis").getPort(), Waiting.PATIENCE_MILLIS)) {
-            if (!redis.exists("h")) {
-                redis.hset("h", IntStream.range(0, 20_000).boxed().collect(toMap(String::valueOf, i -> "value")));
-            }
-        }
     }
 }
