@@ -46,9 +46,9 @@ final class BraidProcess implements AutoCloseable {
                 .start();
     }
 
-    /** Variables that put every listener on a free port. */
+    /** Variables that put every listener that is on by default on a free port. */
     static final Map<String, String> FREE_PORTS = Server.SETTINGS.all().stream()
-            .filter(setting -> setting.key().endsWith("-port"))
+            .filter(setting -> Server.SETTINGS.everyPort("0").containsKey(setting.key()))
             .collect(Collectors.toMap(Setting::variable, setting -> "0"));
 
     static BraidProcess run(Path dir, String... arguments) throws IOException {
