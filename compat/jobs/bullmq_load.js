@@ -58,6 +58,16 @@ class Load {
     return end;
   }
 
+  async take() {
+    this.worker ??= this.startWorker();
+    const deadline = Date.now() + PATIENCE_MILLIS;
+    while (this.finished + (await this.queue.getActiveCount()) === 0) {
+      assert.ok(Date.now() < deadline, 'the worker got no job');
+      await setTimeout(20);
+    }
+    return 1;
+  }
+
   /** @param {number} count */
   async finish(count) {
     this.worker ??= this.startWorker();
@@ -110,6 +120,7 @@ const requests = {
     return 0;
   },
   add: (first, end, delayEvery) => load.add(first, end, delayEvery),
+  take: () => load.take(),
   finish: (count) => load.finish(count),
   results: () => load.results(),
   disconnect: () => load.close().then(() => 0),

@@ -59,6 +59,10 @@ class Load:
             self.samples.update((job.id, job.args[0]) for job in jobs[:1])
         return end
 
+    def take(self) -> int:
+        """A worker runs the first job that it gets at once."""
+        return self.finish(1)
+
     def finish(self, count: int) -> int:
         while len(self.workers) < self.concurrency:
             self.workers.append(FORK.Process(target=self.work, args=(not self.workers,)))
@@ -103,8 +107,8 @@ class Load:
 def main() -> None:
     load = Load()
     requests: dict[str, Callable[..., int]] = {
-        "connect": load.connect, "add": load.add, "finish": load.finish, "results": load.results,
-        "disconnect": load.disconnect}
+        "connect": load.connect, "add": load.add, "take": load.take, "finish": load.finish,
+        "results": load.results, "disconnect": load.disconnect}
     answers, sys.stdout = sys.stdout, sys.stderr
     try:
         for name, *numbers in map(str.split, sys.stdin):

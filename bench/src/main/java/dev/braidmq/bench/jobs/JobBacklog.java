@@ -39,6 +39,8 @@ final class JobBacklog {
         long killedNanos = System.nanoTime();
         try (BrokerProcess broker = BrokerProcess.braid(folder, BrokerProcess.SMALL_HEAP)) {
             driver.connect(broker, count);
+            driver.take();
+            report.atMost("first job given out after a kill -9", (System.nanoTime() - killedNanos) / 1e9, 5, "s");
             done = driver.finish(1);
             report.atMost("first job finished after a kill -9", (System.nanoTime() - killedNanos) / 1e9, 5, "s");
             runLaps(broker, "finished", driver::finish);

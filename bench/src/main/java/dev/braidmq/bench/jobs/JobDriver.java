@@ -57,6 +57,11 @@ final class JobDriver implements AutoCloseable {
         ask("add " + first + " " + end + " " + delayEvery);
     }
 
+    /** Starts working, and returns once the broker has given a worker a job. */
+    void take() throws IOException {
+        ask("take");
+    }
+
     /** Starts working unless it has, and returns how many different jobs are finished once that is at least this many. */
     long finish(long count) throws IOException {
         return ask("finish " + count);
