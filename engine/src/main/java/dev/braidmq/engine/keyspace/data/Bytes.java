@@ -44,7 +44,7 @@ public final class Bytes implements Comparable<Bytes> {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Bytes bytes && Arrays.equals(array, bytes.array);
+        return other instanceof Bytes bytes && hash == bytes.hash && Arrays.equals(array, bytes.array);
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,9 @@ public abstract sealed class MemberTable<V> permits ScanTable, PagedTable {
 
     /** Returns every name, so the caller must know that they fit in memory. */
     public List<Bytes> names() {
-        return all().stream().map(ScanTable.Slot::name).toList();
+        List<Bytes> names = new ArrayList<>(size());
+        all().forEach(slot -> names.add(slot.name()));
+        return names;
     }
 
     /** Returns one of the names, of which there must be some. */

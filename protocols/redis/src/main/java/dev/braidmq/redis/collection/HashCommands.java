@@ -13,6 +13,7 @@ import dev.braidmq.redis.connection.CommandTable;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -50,12 +51,12 @@ public final class HashCommands {
             throw call.wrongArity();
         }
         List<Bytes> fields = call.members(2, 2);
-        Hashes hashes = hashes(call);
-        Bytes key = call.key(1);
-        int added = 0;
-        for (int i = 0; i < fields.size(); i++) {
-            added += hashes.set(key, fields.get(i), call.bytes(3 + 2 * i)) ? 1 : 0;
+        List<byte[]> values = new ArrayList<>(fields.size());
+        for (int i = 3; i < call.count(); i += 2) {
+            values.add(call.bytes(i));
         }
+        Bytes key = call.key(1);
+        int added = hashes(call).setAll(key, fields, values);
         call.emit(KeyEvent.HSET, key);
         return added;
     }

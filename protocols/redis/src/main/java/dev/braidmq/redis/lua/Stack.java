@@ -31,6 +31,7 @@ final class Stack {
     private final Slots slots;
     private final Meter meter;
     private final Inbox inbox;
+    private final RecentStrings recent;
     private final Map<String, Integer> names = new HashMap<>();
 
     Stack(Lua51Natives lua, long state, Slots slots, Meter meter) {
@@ -39,6 +40,7 @@ final class Stack {
         this.slots = slots;
         this.meter = meter;
         this.inbox = new Inbox(lua, state);
+        this.recent = new RecentStrings(lua, state, inbox);
     }
 
     int top() {
@@ -170,6 +172,10 @@ final class Stack {
 
     void pushBytes(byte[] bytes, int start, int length) {
         meter.charge(OBJECT_BYTES + (long) length);
+        if (length <= RecentStrings.MAX_BYTES) {
+            recent.push(bytes, start, length);
+            return;
+        }
         if (length <= Inbox.MAX_BYTES) {
             inbox.push(bytes, start, length);
             return;
