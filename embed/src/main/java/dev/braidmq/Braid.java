@@ -97,6 +97,30 @@ public final class Braid implements AutoCloseable {
     }
 
     /**
+     * Says how a queue or channel treats keys and retries, and makes it if it is missing. The options become its
+     * arguments: they are stored, they hold for all its consumers, and they apply to the messages that it has already.
+     *
+     * @param source a queue or a channel. Deduplication for a channel is set on its topic.
+     * @param options what to change
+     * @throws BraidException if the options do not suit the source, or the broker is closed
+     */
+    public void configure(Source source, QueueOptions options) {
+        broker.configure(source.address, options.arguments);
+    }
+
+    /**
+     * Does the same for a queue or a topic. A topic's ordering and retries hold for those of its channels that have none of
+     * their own.
+     *
+     * @param destination a queue or a topic
+     * @param options what to change
+     * @throws BraidException if the options do not suit the destination, or the broker is closed
+     */
+    public void configure(Destination destination, QueueOptions options) {
+        broker.configure(destination.address, options.arguments);
+    }
+
+    /**
      * Has a handler take messages one at a time on a thread of its own, with {@link SubscribeOptions#defaults}.
      *
      * @param source where the messages come from

@@ -46,6 +46,26 @@ public final class Message {
     }
 
     /**
+     * Gives it an id, by which a {@linkplain QueueOptions#withDedupWindow window} knows a repeat. AMQP's consumers see it
+     * as the message id, and RocketMQ's as the unique key.
+     *
+     * @param id of at most 255 bytes, or empty for none
+     * @return a new message
+     */
+    public Message withId(String id) {
+        return new Message(data.withId(requireNonNull(id, "id")));
+    }
+
+    /**
+     * Gives the id that its publisher gave it. Publishing it again keeps the id.
+     *
+     * @return the id, or an empty string
+     */
+    public String id() {
+        return data.id;
+    }
+
+    /**
      * Gives the body as bytes.
      *
      * @return a copy of the body

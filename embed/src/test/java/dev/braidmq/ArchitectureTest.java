@@ -34,6 +34,7 @@ class ArchitectureTest {
                         "Message",
                         "MessageHandler",
                         "Port",
+                        "QueueOptions",
                         "Source",
                         "SubscribeOptions",
                         "Subscription");

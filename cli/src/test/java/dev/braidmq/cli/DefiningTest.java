@@ -20,6 +20,22 @@ import picocli.CommandLine;
 class DefiningTest extends WithCommands {
 
     @Test
+    void settingsForKeysAndRetries() throws Exception {
+        ok("queue create q fair-by=header:t fair-max-in-flight=2 message-deduplication=true");
+        ok("topic create t dedup-window=5m dedup-by=json:/id");
+        ok("channel create t c");
+        ok("policy set p ^t$ order-by=json:/k delayed-retry-type=all delayed-retry-min=2s delayed-retry-factor=1.5");
+
+        assertThat(ok("queue show q")).contains("fair-by=header:t fair-max-in-flight=2 x-message-deduplication=true");
+        assertThat(ok("topic show t")).contains("dedup-by=json:/id", "dedup-window=300000");
+        assertThat(ok("channel show t c"))
+                .contains("order-by=json:/k", "delayed-retry-min=2000", "delayed-retry-factor=1.5")
+                .doesNotContain("dedup");
+        assertThat(fails("topic create u max-length=1")).contains("only arguments for keys");
+        assertThat(fails("queue create r order-by=customer")).contains("header:NAME");
+    }
+
+    @Test
     void queues() throws Exception {
         assertThat(ok("queue create orders message-ttl=10m max-length-bytes=512MB x-own=7 --quorum"))
                 .isEqualTo("Created queue 'orders'.\n");

@@ -4,6 +4,7 @@ import dev.braidmq.broker.Broker;
 import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
+import dev.braidmq.engine.session.Session;
 import dev.braidmq.net.Network;
 import dev.braidmq.server.Server;
 import dev.braidmq.server.Throwaway;
@@ -105,6 +106,20 @@ public final class EmbeddedBroker {
 
     public CompletableFuture<Void> publish(Address address, String routingKey, MessageData data) {
         return outbox.add(new PendingPublish(address, routingKey, data));
+    }
+
+    public void configure(Address address, RuleArguments arguments) {
+        String refusal = bridge.commit(() -> {
+            Session session = bridge.openSession(reason -> {});
+            try {
+                arguments.giveTo(address, session);
+            } finally {
+                session.close();
+            }
+        });
+        if (refusal != null) {
+            throw bridge.error("configure " + address, refusal);
+        }
     }
 
     public Worker subscribe(Address address, HandlerSettings settings, Handler handler) {

@@ -1,6 +1,7 @@
 package dev.braidmq.embed;
 
 import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.session.PropertyTable;
 import dev.braidmq.engine.session.Session;
@@ -24,6 +25,9 @@ final class Envelopes {
             publish.data.headers.forEach((name, text) -> headers.put(name, new Value.Chars(text)));
             properties.put(HEADERS, new Value.Table(headers));
         }
+        if (!publish.data.id.isEmpty()) {
+            properties.put(Dialect.MESSAGE_ID, new Value.Chars(publish.data.id));
+        }
         Address address = publish.address;
         String exchange = address.kind() == Address.Kind.EXCHANGE ? address.name() : "";
         String key = address.kind() == Address.Kind.QUEUE ? address.name() : publish.routingKey;
@@ -33,7 +37,8 @@ final class Envelopes {
     /** Returns a message whose body the caller has yet to fill. */
     static MessageData dataOf(Delivery delivery) {
         Map<String, String> headers = new LinkedHashMap<>();
-        if (PROPERTIES.propertiesOf(delivery).get(HEADERS) instanceof Value.Table table) {
+        Map<String, Value> properties = PROPERTIES.propertiesOf(delivery);
+        if (properties.get(HEADERS) instanceof Value.Table table) {
             table.fields().forEach((name, value) -> {
                 if (!(value instanceof Value.Table || value instanceof Value.Array || value instanceof Value.Nothing)) {
                     headers.put(name, value.show());
@@ -45,6 +50,7 @@ final class Envelopes {
         return new MessageData(
                 new byte[delivery.message().bodyBytes()],
                 headers,
+                properties.get(Dialect.MESSAGE_ID) instanceof Value.Chars id ? id.value() : "",
                 delivery.message().envelope().routingKey(),
                 delivery.returnCount() + 1);
     }

@@ -199,7 +199,7 @@ final class ListInbox extends Inbox {
     }
 
     private void give(byte[] body, int attempt) {
-        LeasedMessage leased = new LeasedMessage(new MessageData(body, Map.of(), "", attempt), ++lastTag);
+        LeasedMessage leased = new LeasedMessage(new MessageData(body, Map.of(), "", "", attempt), ++lastTag);
         requireNonNull(session).traffic().count(Traffic.Event.DELIVERED, 1);
         hold(leased);
         handOver(leased);

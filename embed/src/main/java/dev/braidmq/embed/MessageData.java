@@ -13,10 +13,12 @@ public final class MessageData {
 
     public final byte[] body;
     public final Map<String, String> headers;
+    public final String id;
     public final String routingKey;
     public final int attempt;
 
-    MessageData(byte[] body, Map<String, String> headers, String routingKey, int attempt) {
+    MessageData(byte[] body, Map<String, String> headers, String id, String routingKey, int attempt) {
+        this.id = id;
         this.body = body;
         this.headers = Collections.unmodifiableMap(headers);
         this.routingKey = routingKey;
@@ -24,17 +26,22 @@ public final class MessageData {
     }
 
     public static MessageData of(byte[] body) {
-        return new MessageData(body, Map.of(), "", 0);
+        return new MessageData(body, Map.of(), "", "", 0);
     }
 
     public MessageData withHeader(String name, String value) {
         Map<String, String> all = new LinkedHashMap<>(headers);
         all.put(Address.requireShort("header's name", name), value);
-        return new MessageData(body, all, routingKey, attempt);
+        return new MessageData(body, all, id, routingKey, attempt);
+    }
+
+    public MessageData withId(String newId) {
+        return new MessageData(
+                body, new LinkedHashMap<>(headers), Address.requireShort("id", newId), routingKey, attempt);
     }
 
     long costBytes() {
-        long bytes = OVERHEAD_BYTES + (long) body.length;
+        long bytes = OVERHEAD_BYTES + (long) body.length + 2L * id.length();
         for (Map.Entry<String, String> header : headers.entrySet()) {
             bytes += HEADER_OVERHEAD_BYTES
                     + 2L * header.getKey().length()

@@ -134,8 +134,9 @@ final class Sender {
     }
 
     private static void push(Session session, PendingPublish publish) {
-        if (!publish.data.headers.isEmpty()) {
-            throw Refusal.precondition("a list's item cannot hold headers; publish Message.of(message.body())");
+        if (!publish.data.headers.isEmpty() || !publish.data.id.isEmpty()) {
+            throw Refusal.precondition(
+                    "a list's item cannot hold headers or an id; publish Message.of(message.body())");
         }
         try (Keys keys = session.keys()) {
             keys.run(false, () -> keys.lists().push(Bytes.of(publish.address.name()), Side.RIGHT, publish.data.body));

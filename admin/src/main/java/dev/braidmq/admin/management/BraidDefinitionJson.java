@@ -20,6 +20,7 @@ import dev.braidmq.engine.value.Value;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** What a definitions file holds for Braid alone, to and from JSON. It is all in fields that RabbitMQ passes over. */
 final class BraidDefinitionJson {
@@ -30,6 +31,8 @@ final class BraidDefinitionJson {
 
     /** Within a stream, what there is to say of it as a topic. */
     static final String TOPIC = "braid_topic";
+
+    private static final String CHANNEL_ARGUMENTS = "channel_arguments";
 
     private BraidDefinitionJson() {}
 
@@ -45,6 +48,9 @@ final class BraidDefinitionJson {
                     .put("readable", topic.shape().readable())
                     .put("writable", topic.shape().writable());
             topic.channels().forEach(details.putArray("channels")::add);
+            topic.channelArguments()
+                    .forEach((channel, arguments) ->
+                            details.withObjectProperty(CHANNEL_ARGUMENTS).set(channel, Json.fromTable(arguments)));
             details.set("attributes", Json.fromTable(topic.attributes()));
         }
         return row;
@@ -71,6 +77,7 @@ final class BraidDefinitionJson {
                                 topic.flag("readable", true),
                                 topic.flag("writable", true)),
                         names(topic, "channels"),
+                        channelArguments(topic),
                         topic.table("attributes")));
     }
 
@@ -118,6 +125,17 @@ final class BraidDefinitionJson {
             }
         }
         return table;
+    }
+
+    private static Map<String, Map<String, Value>> channelArguments(Form topic) {
+        Map<String, Map<String, Value>> byChannel = new TreeMap<>();
+        topic.table(CHANNEL_ARGUMENTS).forEach((channel, value) -> {
+            if (!(value instanceof Value.Table arguments)) {
+                throw Form.invalid(CHANNEL_ARGUMENTS, "an object with an object for each channel");
+            }
+            byChannel.put(channel, arguments.fields());
+        });
+        return byChannel;
     }
 
     /** A name may hold a comma, so only an array will do. */

@@ -170,7 +170,7 @@ public final class QueueRoutes {
             placement.members().forEach(row.put("leader", placement.leader()).putArray("members")::add);
             placement.online().forEach(row.putArray("online")::add);
         }
-        queue.spec().ignoredArguments().forEach(row.putArray("ignored_arguments")::add);
+        queue.spec().ignoredArguments(queue.rules()).forEach(row.putArray("ignored_arguments")::add);
         Stats.putPolicy(row, queue.policy(), queue.operatorPolicy());
         return row.set("message_stats", Stats.of(queue.flow()));
     }

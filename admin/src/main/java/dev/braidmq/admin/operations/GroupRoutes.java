@@ -140,6 +140,7 @@ final class GroupRoutes {
                 .put("away_ms", group.awayMillis())
                 .put("abandoned", group.isAbandoned())
                 .put("warning", group.warning());
+        Rows.put(row, group.rules());
         ArrayNode partitions =
                 Rows.put(Rows.put(row, group.backlog()), group.flow()).putArray("partition_details");
         for (GroupView.Partition partition : group.partitions()) {

@@ -75,7 +75,8 @@ final class QueueRoutes {
                 .put("paused", queue.paused())
                 .put("bytes", queue.bodyBytes())
                 .put("dead_letter_exchange", queue.deadLetterExchange());
-        queue.spec().ignoredArguments().forEach(row.putArray("ignored_arguments")::add);
+        Rows.put(row, queue.rules());
+        queue.spec().ignoredArguments(queue.rules()).forEach(row.putArray("ignored_arguments")::add);
         return Rows.putSettings(
                 Rows.put(Rows.put(row, queue.backlog()), queue.flow()),
                 queue.spec().arguments(),

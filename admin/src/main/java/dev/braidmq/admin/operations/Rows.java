@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.engine.catalog.Backlog;
+import dev.braidmq.engine.settings.MessageRules;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.stats.Flow;
 import dev.braidmq.engine.value.Value;
@@ -33,6 +34,10 @@ final class Rows {
         put(row, "redelivered", flow.redelivered());
         put(row, "acknowledged", flow.acknowledged());
         return row;
+    }
+
+    static ObjectNode put(ObjectNode row, MessageRules rules) {
+        return row.set("rules", Json.fromTable(rules.toTable()));
     }
 
     static ObjectNode putSettings(

@@ -14,6 +14,7 @@ import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.catalog.TopicView;
 import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Value;
 import java.util.LinkedHashMap;
@@ -78,8 +79,12 @@ final class TopicRoutes {
             arguments.put("x-max-length-bytes", new Value.Whole(form.whole("max_bytes", 0, Long.MAX_VALUE, 0)));
         }
         String name = Form.name(request.name());
-        return Response.stored(request.inSession(
-                session -> session.topics().declare(name, new QueueSpec(true, false, false, arguments))));
+        Map<String, Value> rules = form.table("arguments");
+        QueueSpec.validateRules(rules, QueueType.STREAM, "topic '" + name + "'");
+        arguments.putAll(rules);
+        QueueSpec spec = new QueueSpec(true, false, false, arguments);
+        return Response.stored(request.inSession(session -> session.topics().declare(name, spec)))
+                .ignoring(spec.ignoredArguments());
     }
 
     private static Response detail(TopicView topic) {
@@ -110,6 +115,7 @@ final class TopicRoutes {
                 .put("readers", topic.readers())
                 .put("groups", topic.groups())
                 .put("max_lag", topic.maxLag());
+        Rows.put(row, topic.rules());
         return Rows.putSettings(Rows.put(row, topic.flow()), topic.arguments(), topic.policy(), topic.operatorPolicy());
     }
 }

@@ -1073,12 +1073,16 @@ components:
         policy: {type: string, nullable: true}
         operator_policy: {type: string, nullable: true}
         policy_definition: {type: object, description: What the policy and the operator policy say together.}
+    Rules:
+      properties:
+        rules: {type: object, description: The settings in force for keys and delayed retries under their policy keys. A topic's ordering and retries are for its channels.}
     Queue:
       allOf:
         - $ref: "#/components/schemas/Named"
         - $ref: "#/components/schemas/Backlog"
         - $ref: "#/components/schemas/Flow"
         - $ref: "#/components/schemas/Settings"
+        - $ref: "#/components/schemas/Rules"
       properties:
         type: {type: string, enum: [classic, quorum]}
         durable: {type: boolean}
@@ -1093,6 +1097,7 @@ components:
         - $ref: "#/components/schemas/Named"
         - $ref: "#/components/schemas/Flow"
         - $ref: "#/components/schemas/Settings"
+        - $ref: "#/components/schemas/Rules"
       properties:
         partitions: {type: integer}
         paused: {type: boolean}
@@ -1119,11 +1124,13 @@ components:
         partitions: {type: integer, minimum: 1, maximum: 1024, default: 1}
         max_age_ms: {type: integer, minimum: 1000, description: Older messages go even if they are unfinished. Without it age removes nothing.}
         max_bytes: {type: integer, minimum: 0}
+        arguments: {type: object, description: Those for keys and delayed retries such as x-order-by and x-dedup-window.}
     Group:
       allOf:
         - $ref: "#/components/schemas/Named"
         - $ref: "#/components/schemas/Backlog"
         - $ref: "#/components/schemas/Flow"
+        - $ref: "#/components/schemas/Rules"
       properties:
         topic: {type: string}
         kind: {type: string, enum: [channel, group]}

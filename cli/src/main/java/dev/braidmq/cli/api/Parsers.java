@@ -26,23 +26,46 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Reads times, sizes and settings as people type them. */
 public final class Parsers {
-    private static final List<String> MILLIS_KEYS = List.of("message-ttl", "expires", "consumer-timeout");
+    private static final List<String> MILLIS_KEYS = List.of(
+            "message-ttl", "expires", "consumer-timeout", "dedup-window", "delayed-retry-min", "delayed-retry-max");
     private static final List<String> AGE_KEYS = List.of("max-age", "retention");
     private static final List<String> TEXT_KEYS = List.of(
             "dead-letter-exchange",
             "dead-letter-routing-key",
             "dead-letter-strategy",
             "overflow",
+            "order-by",
+            "fair-by",
+            "dedup-by",
+            "delayed-retry-type",
             "alternate-exchange");
-    private static final List<String> PLAIN_KEYS =
-            List.of("max-length", "delivery-limit", "max-publish-rate", "max-priority", "single-active-consumer");
+    private static final List<String> PLAIN_KEYS = List.of(
+            "max-length",
+            "delivery-limit",
+            "max-publish-rate",
+            "fair-max-in-flight",
+            "max-priority",
+            "single-active-consumer");
     private static final String BYTES_KEY = "max-length-bytes";
+    private static final String FACTOR_KEY = "delayed-retry-factor";
+
+    /** It has its x- in a policy too. */
+    private static final String PLUGIN_KEY = "message-deduplication";
+
+    /** The settings for keys and retries, which topics have too, for help texts. */
+    public static final String RULES =
+            "order-by=KEY, fair-by=KEY, fair-max-in-flight=10, dedup-window=5m, dedup-by=KEY, delayed-retry-type=all,"
+                    + " delayed-retry-min=1s, delayed-retry-max=1m, delayed-retry-factor=2";
+
+    /** What KEY means in those. */
+    public static final String KEYS =
+            "The KEY of order-by, fair-by and dedup-by is routing-key, message-id, header:NAME or json:POINTER.";
 
     /** The settings, for help texts. */
     public static final String SETTINGS =
             "message-ttl=10m, expires=2h, max-length=1000, max-length-bytes=512MB, overflow=reject-publish,"
                     + " dead-letter-exchange=NAME, dead-letter-routing-key=KEY, delivery-limit=5, consumer-timeout=5m, retention=1h,"
-                    + " max-publish-rate=500";
+                    + " max-publish-rate=500, " + RULES + ", message-deduplication=true";
 
     private Parsers() {}
 
@@ -132,12 +155,21 @@ public final class Parsers {
                 settings.put(prefix + bare, text.matches("\\d+[YMD]") ? text : age(millis(text)));
             } else if (bare.equals(BYTES_KEY)) {
                 settings.put(prefix + bare, bytes(text));
+            } else if (bare.equals(FACTOR_KEY) && text.matches("\\d{1,9}\\.\\d{1,9}")) {
+                settings.put(prefix + bare, Double.parseDouble(text));
+            } else if (bare.equals(FACTOR_KEY) || bare.equals(PLUGIN_KEY)) {
+                settings.set((bare.equals(PLUGIN_KEY) ? "x-" : prefix) + bare, value(text));
             } else if (TEXT_KEYS.contains(bare)) {
                 settings.put(prefix + bare, text);
             } else if (PLAIN_KEYS.contains(bare) || !key.equals(bare) || prefix.isEmpty()) {
                 settings.set(PLAIN_KEYS.contains(bare) ? prefix + bare : key, value(text));
             } else {
-                List<String> known = Stream.of(MILLIS_KEYS, AGE_KEYS, TEXT_KEYS, PLAIN_KEYS, List.of(BYTES_KEY))
+                List<String> known = Stream.of(
+                                MILLIS_KEYS,
+                                AGE_KEYS,
+                                TEXT_KEYS,
+                                PLAIN_KEYS,
+                                List.of(BYTES_KEY, FACTOR_KEY, PLUGIN_KEY))
                         .flatMap(List::stream)
                         .toList();
                 throw new TypeConversionException(

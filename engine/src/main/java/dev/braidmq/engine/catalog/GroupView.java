@@ -1,5 +1,6 @@
 package dev.braidmq.engine.catalog;
 
+import dev.braidmq.engine.settings.MessageRules;
 import dev.braidmq.engine.stats.Flow;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +19,7 @@ public record GroupView(
         String topic,
         String name,
         Kind kind,
+        MessageRules rules,
         boolean paused,
         Backlog backlog,
         long lost,

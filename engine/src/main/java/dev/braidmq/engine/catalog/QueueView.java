@@ -1,5 +1,6 @@
 package dev.braidmq.engine.catalog;
 
+import dev.braidmq.engine.settings.MessageRules;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.stats.Flow;
@@ -21,6 +22,7 @@ public record QueueView(
         @Nullable Policy policy,
         @Nullable Policy operatorPolicy,
         @Nullable String deadLetterExchange,
+        MessageRules rules,
         boolean paused,
         Backlog backlog,
         long bodyBytes,

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.catalog;
 
+import dev.braidmq.engine.settings.MessageRules;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.stats.Flow;
 import dev.braidmq.engine.value.Value;
@@ -21,6 +22,7 @@ public record TopicView(
         Map<String, Value> arguments,
         @Nullable Policy policy,
         @Nullable Policy operatorPolicy,
+        MessageRules rules,
         boolean paused,
         @Nullable Long retentionMillis,
         List<Partition> partitions,

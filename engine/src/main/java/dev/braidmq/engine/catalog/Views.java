@@ -13,6 +13,7 @@ import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.runtime.EngineClock;
+import dev.braidmq.engine.settings.MessageRules;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.state.BrokerState;
 import dev.braidmq.engine.stats.Statistics;
@@ -87,6 +88,7 @@ public final class Views {
                 topic.name(),
                 group.name(),
                 GroupView.Kind.GROUP,
+                MessageRules.NONE,
                 !group.settings().enabled(),
                 new Backlog(lag - read, read, state.delays().countFor(topic), oldest, members),
                 offsets.lostCount(),
@@ -118,6 +120,7 @@ public final class Views {
                 state.policies().inForceOn(mailbox),
                 state.policies().operatorPolicyOn(mailbox),
                 mailbox.settings().deadLetterExchange(),
+                mailbox.rules(),
                 mailbox.isPaused(),
                 new Backlog(
                         mailbox.messageCount(),
@@ -193,6 +196,7 @@ public final class Views {
                 topic.spec().arguments(),
                 state.policies().inForceOn(topic),
                 state.policies().operatorPolicyOn(topic),
+                topic.rules(),
                 topic.isPaused(),
                 TopicRetention.maxAgeMillis(topic) == QueueSettings.NONE
                         ? null
@@ -220,6 +224,7 @@ public final class Views {
                 topic.name(),
                 channel.name(),
                 GroupView.Kind.CHANNEL,
+                channel.rules(),
                 channel.isPaused(),
                 new Backlog(
                         readyCount(channel),

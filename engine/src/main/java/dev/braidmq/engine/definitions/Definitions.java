@@ -72,12 +72,28 @@ public record Definitions(
      */
     public record DefinedQueue(QueueSpec spec, @Nullable TopicDetails topic) {}
 
+    /**
+     * What a topic has beyond a stream's declaration.
+     *
+     * @param channelArguments by the names of those of its channels that have any
+     */
     public record TopicDetails(
             Retention retention,
             StreamRole role,
             TopicShape shape,
             List<String> channels,
+            Map<String, Map<String, Value>> channelArguments,
             Map<String, Value> attributes) {
+        /** Makes those of a topic whose channels have no arguments. */
+        public TopicDetails(
+                Retention retention,
+                StreamRole role,
+                TopicShape shape,
+                List<String> channels,
+                Map<String, Value> attributes) {
+            this(retention, role, shape, channels, Map.of(), attributes);
+        }
+
         /** Returns those of a stream that has only been declared. */
         static TopicDetails ofStream(QueueSpec spec) {
             TopicShape shape = TopicShape.open(QueueSettings.of(spec, null).partitions());

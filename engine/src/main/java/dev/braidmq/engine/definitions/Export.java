@@ -21,16 +21,20 @@ import dev.braidmq.engine.routing.Binding;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.state.BrokerState;
+import dev.braidmq.engine.topic.Channel;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Roster;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -158,12 +162,18 @@ public final class Export {
         if (!(mailbox instanceof Topic topic)) {
             return new DefinedQueue(mailbox.spec().withType(mailbox.type()), null);
         }
-        List<String> channels = topic.channels().all().stream()
-                .filter(channel -> !channel.isLinks() && !channel.spec().autoDelete())
-                .map(channel -> channel.name())
-                .toList();
-        TopicDetails details =
-                new TopicDetails(Retention.of(topic), topic.role(), topic.shape(), channels, topic.attributes());
+        List<String> channels = new ArrayList<>();
+        Map<String, Map<String, Value>> arguments = new TreeMap<>();
+        for (Channel channel : topic.channels().all()) {
+            if (!channel.isLinks() && !channel.spec().autoDelete()) {
+                channels.add(channel.name());
+                if (!channel.spec().arguments().isEmpty()) {
+                    arguments.put(channel.name(), channel.spec().arguments());
+                }
+            }
+        }
+        TopicDetails details = new TopicDetails(
+                Retention.of(topic), topic.role(), topic.shape(), channels, arguments, topic.attributes());
         return new DefinedQueue(topic.spec(), details.equals(TopicDetails.ofStream(topic.spec())) ? null : details);
     }
 

@@ -148,14 +148,22 @@ final class MailboxImport {
         if (spec.type() != QueueType.STREAM) {
             throw Refusal.precondition("only a stream can be a topic");
         }
-        if (details.retention() != Retention.STREAM && spec.arguments().size() > 1) {
-            throw Refusal.precondition("a topic that retains as "
-                    + details.retention().label() + " has no arguments; set its limits with a policy");
+        if (details.retention() != Retention.STREAM
+                && spec.arguments().size() > 1 + spec.ruleArguments().size()) {
+            throw Refusal.precondition(
+                    "a topic that retains as " + details.retention().label()
+                            + " has no arguments but those for keys and retries; set its limits with a policy");
         }
         if (details.shape().partitions() < QueueSettings.of(spec, null).partitions()) {
             throw Refusal.precondition("it has fewer partitions than its x-partitions");
         }
         requireBounded(details.attributes());
+        details.channelArguments().forEach((channel, arguments) -> {
+            if (!details.channels().contains(channel)) {
+                throw Refusal.precondition("it has arguments for '" + channel + "', which is not among its channels");
+            }
+            Channel.validateRules(arguments, "channel '" + channel + "'");
+        });
         for (String channel : details.channels()) {
             Names.require("channel", channel);
             if (channel.startsWith(Names.LINK_CHANNEL_PREFIX)) {
@@ -208,35 +216,36 @@ final class MailboxImport {
                         }
                     });
         }
-        if (existing != null) {
-            details.channels()
-                    .forEach(channel -> plan.premises.note(
-                            List.of("channel", existing, channel),
-                            () -> existing.channels().find(channel)));
+        details.channels().stream().distinct().forEach(channel -> planChannel(vhost, name, details, channel, subject));
+    }
+
+    private void planChannel(PlannedVhost vhost, String topicName, TopicDetails details, String name, String subject) {
+        Topic topic = Topic.in(vhost.current(), topicName);
+        Channel existing = topic == null ? null : topic.channels().find(name);
+        Map<String, Value> arguments = details.channelArguments().getOrDefault(name, Map.of());
+        if (topic != null) {
+            plan.premises.note(
+                    List.of("channel", topic, name), () -> topic.channels().find(name));
         }
-        details.channels().stream()
-                .distinct()
-                .filter(channel -> existing == null || existing.channels().find(channel) == null)
-                .forEach(channel -> plan.takesMemory(Channel.priceOf(channel, partitionsOf(vhost, name))));
-        details.channels().stream()
-                .distinct()
-                .forEach(channel -> plan.add(
-                        "channels",
-                        existing == null || existing.channels().find(channel) == null,
-                        plan.sizeOf(Map.of(), channel)
-                                + Long.BYTES
-                                        * Math.max(
-                                                details.shape().partitions(),
-                                                existing == null ? 0 : existing.partitionCount()),
-                        () -> {
-                            Topic topic = topic(vhost, name);
-                            groups.topics()
-                                    .makeChannel(
-                                            topic,
-                                            channel,
-                                            false,
-                                            topic.channels().handedTo());
-                        }));
+        if (existing == null) {
+            plan.takesMemory(Channel.priceOf(name, partitionsOf(vhost, topicName))
+                    + QueueSpec.PLAIN.with(arguments).memoryBytes());
+        } else if (!arguments.isEmpty() && !arguments.equals(existing.spec().arguments())) {
+            plan.skip("the arguments of channel '" + name + "' of " + subject, "it exists, and keeps its own");
+        }
+        int partitions = Math.max(details.shape().partitions(), topic == null ? 0 : topic.partitionCount());
+        int bytes = plan.sizeOf(Map.of(), name) + Long.BYTES * partitions + sizeOfRules(arguments);
+        plan.add("channels", existing == null, bytes, () -> {
+            Topic made = topic(vhost, topicName);
+            Channel channel = groups.topics()
+                    .makeChannel(made, name, false, made.channels().handedTo());
+            groups.topics().giveRules(channel, arguments);
+        });
+    }
+
+    /** One record holds them, and another the settings that follow. */
+    private int sizeOfRules(Map<String, Value> rules) {
+        return rules.isEmpty() ? 0 : 2 * plan.sizeOf(rules);
     }
 
     private static void requireSame(
@@ -280,6 +289,7 @@ final class MailboxImport {
                 "topics",
                 true,
                 3 * ImportPlan.RECORD_BYTES
+                        + sizeOfRules(spec.ruleArguments())
                         + plan.sizeOf(details.attributes())
                         + plan.sizeOf(spec.arguments(), vhost.current().name(), name),
                 () -> {
@@ -292,6 +302,9 @@ final class MailboxImport {
                     recorder.record(
                             new TopicChanges.Shaped(topic, details.shape(), details.retention() == Retention.ROCKETMQ));
                     groups.topics().setRole(topic, details.role());
+                    if (topic.isMadeOnFirstUse()) {
+                        groups.topics().giveRules(topic, spec.ruleArguments());
+                    }
                     recorder.record(new TopicChanges.AttributesSet(topic, Map.copyOf(details.attributes())));
                 });
     }

@@ -5,7 +5,11 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.settings.Deduplication;
+import dev.braidmq.engine.settings.DelayedRetry;
 import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.MessageRules;
+import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
@@ -74,6 +78,12 @@ public abstract class Mailbox extends Destination {
         recount();
     }
 
+    @Applies
+    final void setArguments(Map<String, Value> arguments) {
+        spec = new QueueSpec(spec.durable(), spec.exclusive(), spec.autoDelete(), arguments).shared();
+        recount();
+    }
+
     public final QueueType type() {
         return type;
     }
@@ -88,6 +98,26 @@ public abstract class Mailbox extends Destination {
 
     public final QueueSettings settings() {
         return effective().queue();
+    }
+
+    /** Returns how keys decide what is delivered next, if they do. A topic's is for its channels. */
+    public @Nullable Ordering ordering() {
+        return settings().ordering();
+    }
+
+    /** Returns which messages it takes for repeats, if any. */
+    public final @Nullable Deduplication deduplication() {
+        return settings().deduplication();
+    }
+
+    /** Returns how long a message that comes back waits, if it does. A topic's is for its channels. */
+    public @Nullable DelayedRetry delayedRetry() {
+        return settings().delayedRetry();
+    }
+
+    /** Returns those three together. */
+    public final MessageRules rules() {
+        return new MessageRules(ordering(), deduplication(), delayedRetry());
     }
 
     public final long sequenceId(int lane) {

@@ -2,11 +2,14 @@ package dev.braidmq.engine.mailbox;
 
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.RecordTypes;
+import dev.braidmq.engine.value.Fields;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import java.util.List;
+import java.util.Map;
 
 /** The records that are alike for queues, channels and topics. */
 public final class MailboxChanges {
@@ -15,6 +18,7 @@ public final class MailboxChanges {
     static void register(RecordTypes types, DestinationTable destinations) {
         types.add(Appended.TYPE, in -> Appended.read(in, destinations));
         types.add(Paused.TYPE, in -> Paused.read(in, destinations));
+        types.add(ArgumentsSet.TYPE, in -> ArgumentsSet.read(in, destinations));
     }
     /** Where one copy of a message goes. The offset is spelled out so that a lost batch cannot shift later ones. */
     record Place(Mailbox mailbox, int lane, long offset) {}
@@ -73,6 +77,30 @@ public final class MailboxChanges {
         @Override
         public void apply() {
             mailbox.setPaused(paused);
+        }
+    }
+
+    /** A mailbox has other arguments, and is of the same type. The settings that follow have their own record. */
+    public record ArgumentsSet(Mailbox mailbox, Map<String, Value> arguments) implements Change {
+        static final int TYPE = 139;
+
+        static ArgumentsSet read(FieldReader in, DestinationTable destinations) {
+            return new ArgumentsSet(destinations.read(in, Mailbox.class), Fields.readTable(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            Fields.writeTable(out.number(mailbox.id()), arguments);
+        }
+
+        @Override
+        public void apply() {
+            mailbox.setArguments(arguments);
         }
     }
 }

@@ -6,6 +6,7 @@ import dev.braidmq.store.log.BlobRef;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.ListIterator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,17 +43,58 @@ public final class BodyReader {
         if (atHand != null) {
             return atHand.slice(atHand.position(), size);
         }
-        List<BlobRef> parts = message.parts();
-        if (loading || (!parts.get(0).equals(loaded) && load(parts, 0, size))) {
-            return null;
+        return hasLoaded(message.parts(), size) ? copyOf(message.parts(), size) : null;
+    }
+
+    public Dialect dialectOf(Message message) {
+        return blobs.dialectOf(message.envelope());
+    }
+
+    /** Whether a whole body is in memory, or has just been. If not, the callback says when to ask again. */
+    public boolean hasLoaded(Message message) {
+        return message.body() != null || hasLoaded(message.parts(), message.bodyBytes());
+    }
+
+    /**
+     * Gives a body as its producer's application wrote it, or as it is stored if it cannot be inflated. It never waits for
+     * the callback, and blocks for a part that is not in memory.
+     */
+    public BodyParts plainParts(Message message) throws IOException {
+        Dialect dialect = dialectOf(message);
+        ByteBuffer atHand = message.body();
+        if (dialect.isCompressed(message.envelope())) {
+            ByteBuffer stored = atHand != null ? atHand : copyOf(message.parts(), message.bodyBytes());
+            Dialect.Inflated inflated = dialect.inflate(message.envelope(), stored.duplicate());
+            return BodyParts.of(inflated == null ? stored : inflated.body());
+        } else if (atHand != null) {
+            return BodyParts.of(atHand);
         }
-        ByteBuffer head = ByteBuffer.allocate(size);
+        ListIterator<BlobRef> rest = message.parts().listIterator();
+        return () -> {
+            if (!rest.hasNext()) {
+                return null;
+            }
+            rest.next();
+            return partOf(message.parts(), rest.previousIndex());
+        };
+    }
+
+    private boolean hasLoaded(List<BlobRef> parts, int bytes) {
+        return !loading && (parts.get(0).equals(loaded) || !load(parts, 0, bytes));
+    }
+
+    private ByteBuffer copyOf(List<BlobRef> parts, int bytes) throws IOException {
+        ByteBuffer head = ByteBuffer.allocate(bytes);
         for (int i = 0; head.hasRemaining(); i++) {
-            Blob blob = fetcher.peek(parts.get(i));
-            ByteBuffer part = blobs.bodyOf(blob != null ? blob : fetcher.readNow(parts.listIterator(i)));
+            ByteBuffer part = partOf(parts, i);
             head.put(part.slice(0, Math.min(part.remaining(), head.remaining())));
         }
         return head.flip();
+    }
+
+    private ByteBuffer partOf(List<BlobRef> parts, int index) throws IOException {
+        Blob blob = fetcher.peek(parts.get(index));
+        return blobs.bodyOf(blob != null ? blob : fetcher.readNow(parts.listIterator(index)));
     }
 
     /**

@@ -31,6 +31,11 @@ public interface Dialect {
         return Map.of();
     }
 
+    /** Returns one header, if the message has it. This may be asked of every message. */
+    default @Nullable Value header(Envelope envelope, String name) {
+        return headers(envelope).get(name);
+    }
+
     /** Returns one of the properties above, if the message has it. */
     default @Nullable Value property(Envelope envelope, String name) {
         return null;

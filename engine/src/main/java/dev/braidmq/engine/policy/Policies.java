@@ -4,6 +4,7 @@ import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.pattern.Literals;
 import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Recorder;
@@ -12,8 +13,11 @@ import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyKeys;
 import dev.braidmq.engine.settings.PolicyLookup;
+import dev.braidmq.engine.settings.RuleChange;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.engine.value.Sizes;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
@@ -100,6 +104,29 @@ public final class Policies {
         policies.outcomes(made.vhost(), List.of(made)).forEach(recorder::record);
     }
 
+    /** Changes a mailbox's arguments and the settings that follow, or refuses. The caller has checked the change. */
+    public void changeRules(Mailbox mailbox, RuleChange change, Actor by) {
+        Map<String, Value> arguments = change.appliedTo(mailbox.spec());
+        if (!arguments.equals(mailbox.spec().arguments())) {
+            if (!change.given().isEmpty()) {
+                long mailboxes = 1L + mailbox.governed().size();
+                budget.requireRoom(Sizes.of(change.given()) + mailboxes * MAX_FOLLOWING_BYTES, "these settings");
+            }
+            setArguments(mailbox, arguments);
+            by.did(Action.CHANGE
+                    .on(mailbox.address())
+                    .with("arguments", mailbox.spec().ruleArguments(), name -> true));
+        }
+    }
+
+    /** Records a mailbox's arguments, and the settings that follow, in one batch. */
+    public void setArguments(Mailbox mailbox, Map<String, Value> arguments) {
+        recorder.record(new MailboxChanges.ArgumentsSet(mailbox, arguments));
+        applyTo(mailbox);
+        reviewMailbox(mailbox);
+        mailbox.governed().forEach(this::reviewMailbox);
+    }
+
     /** Records the settings of many new destinations of one vhost, for a caller that knows which policies are in force on them. */
     public void applyTo(List<Destination> made, PolicyLookup inForce) {
         give(policies.outcomes(inForce, made));
@@ -154,10 +181,15 @@ public final class Policies {
             recorder.boundary();
             recorder.record(outcome);
             for (Destination receiver : outcome.receivers()) {
-                if (receiver instanceof Mailbox mailbox) {
-                    dispatchers.review(mailbox);
-                }
+                reviewMailbox(receiver);
+                receiver.governed().forEach(this::reviewMailbox);
             }
+        }
+    }
+
+    private void reviewMailbox(Destination changed) {
+        if (changed instanceof Mailbox mailbox) {
+            dispatchers.review(mailbox);
         }
     }
 }

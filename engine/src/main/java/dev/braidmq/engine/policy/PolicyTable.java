@@ -163,6 +163,7 @@ public final class PolicyTable implements DurableState, VhostTable.Listener {
         for (Destination receiver : receivers) {
             receiver.setEffective(shared);
             receiver.recount();
+            receiver.governed().forEach(Destination::recount);
         }
         alternatesVersion += settings.alternate() == null ? 0 : 1;
     }

@@ -25,7 +25,7 @@ public final class IgnoredArguments {
     private final Map<Vhost, Set<String>> byVhost = new WeakHashMap<>();
 
     void log(Mailbox made) {
-        for (String argument : made.spec().ignoredArguments()) {
+        for (String argument : made.spec().ignoredArguments(made.rules())) {
             warnOnce(made, argument, "has no effect");
         }
     }

@@ -1,9 +1,12 @@
 package dev.braidmq.engine.queue;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delivery.Dispatchers;
+import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.policy.Policies;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.RuleChange;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 
@@ -28,6 +31,10 @@ public final class QueueFactory {
         policies.applyTo(queue);
         dispatchers.review(queue);
         return queue;
+    }
+
+    void changeRules(Mailbox queue, RuleChange change, Actor by) {
+        policies.changeRules(queue, change, by);
     }
     /** Returns the queue of a name, making a plain durable one if there is none. */
     public Queue open(Vhost vhost, String name) {

@@ -19,6 +19,7 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.settings.RuleChange;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
@@ -81,6 +82,14 @@ public final class Queues {
         } else if (!(existing instanceof Queue)) {
             declareTyped(name, QueueSpec.PLAIN);
         }
+    }
+
+    /** Changes how a queue treats keys and retries, and makes it if need be, as {@link #open} does. */
+    public void changeRules(String name, RuleChange change) {
+        rights.requireOnQueue(Right.CONFIGURE, name);
+        QueueSpec.validateRules(change.given(), QueueType.CLASSIC, vhost.describeQueue(name));
+        open(name);
+        services.factory.changeRules(require(name), change, rights.actor());
     }
 
     /** Refuses unless the queue exists. A reply address counts as a queue with one consumer. */

@@ -82,16 +82,18 @@ public record Policy(
     public static Map<String, Value> merge(@Nullable Policy regular, @Nullable Policy operator) {
         Map<String, Value> merged = new LinkedHashMap<>(regular == null ? Map.of() : regular.definition);
         if (operator != null) {
-            operator.definition.forEach((key, value) -> merged.merge(key, value, Policy::stricter));
+            operator.definition.forEach(
+                    (key, value) -> merged.merge(key, value, (asked, cap) -> stricter(key, asked, cap)));
         }
         return merged;
     }
 
-    /** A negative limit is none. */
-    private static Value stricter(Value regular, Value operator) {
+    /** A negative limit is none. The shortest wait of a retry is a floor, and the others are ceilings. */
+    private static Value stricter(String key, Value regular, Value operator) {
         return regular instanceof Value.Whole asked
                         && operator instanceof Value.Whole cap
-                        && Long.compareUnsigned(asked.value(), cap.value()) < 0
+                        && (Long.compareUnsigned(asked.value(), cap.value()) < 0)
+                                != key.equals(Setting.DELAYED_RETRY_MIN.key())
                 ? regular
                 : operator;
     }

@@ -11,9 +11,6 @@ public final class PolicyKeys {
     /** What RabbitMQ and its own plugins know, now or in releases whose exports are still about. */
     private static final List<String> RABBITMQ_ONLY = List.of(
             "consumer-disconnected-timeout",
-            "delayed-retry-max",
-            "delayed-retry-min",
-            "delayed-retry-type",
             "federation-upstream",
             "federation-upstream-pattern",
             "federation-upstream-set",
@@ -38,8 +35,16 @@ public final class PolicyKeys {
             "target-group-size");
 
     /** What an operator policy may set. */
-    private static final List<String> OF_OPERATOR =
-            List.of("delivery-limit", "expires", "max-length", "max-length-bytes", "message-ttl", "overflow");
+    private static final List<String> OF_OPERATOR = List.of(
+            "delayed-retry-max",
+            "delayed-retry-min",
+            "delayed-retry-type",
+            "delivery-limit",
+            "expires",
+            "max-length",
+            "max-length-bytes",
+            "message-ttl",
+            "overflow");
 
     /** What RabbitMQ lets it set besides, or once did. */
     private static final List<String> OF_OPERATOR_RABBITMQ_ONLY = List.of(

@@ -2,11 +2,9 @@ package dev.braidmq.engine.settings;
 
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Fields;
-import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.util.Arrays;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** What is in force on a queue or topic. Of two limits the lower wins; otherwise an argument beats the policy. */
@@ -27,7 +25,8 @@ public record QueueSettings(
         long maxPublishRate,
         int maxPriority,
         boolean singleActiveConsumer,
-        int partitions) {
+        int partitions,
+        MessageRules rules) {
 
     /** The value of any number that is not set. */
     public static final long NONE = Long.MAX_VALUE;
@@ -53,7 +52,8 @@ public record QueueSettings(
             NONE,
             0,
             false,
-            1);
+            1,
+            MessageRules.NONE);
     /** What a full queue does. Users and the log both know each by its label. */
     public enum Overflow {
         DROP_HEAD("drop-head"),
@@ -91,7 +91,8 @@ public record QueueSettings(
                 readLimit(in),
                 in.integer(),
                 in.flag(),
-                in.integer());
+                in.integer(),
+                MessageRules.read(in));
     }
 
     public static QueueSettings of(QueueSpec spec, @Nullable Policy policy) {
@@ -102,7 +103,7 @@ public record QueueSettings(
         if (policy == null && operator == null && spec.arguments().isEmpty()) {
             return PLAIN;
         }
-        Sources set = new Sources(spec, spec.type(), policy, operator);
+        SettingSources set = new SettingSources(spec, spec.type(), policy, operator);
         return new QueueSettings(
                 set.lowest(Setting.MESSAGE_TTL, NONE),
                 set.lowest(Setting.EXPIRES, NONE),
@@ -112,7 +113,7 @@ public record QueueSettings(
                 set.text(Setting.DEAD_LETTER_EXCHANGE),
                 set.text(Setting.DEAD_LETTER_ROUTING_KEY),
                 "at-least-once".equals(set.text(Setting.DEAD_LETTER_STRATEGY)),
-                set.lowest(Setting.DELIVERY_LIMIT, set.type == QueueType.QUORUM ? QUORUM_DELIVERY_LIMIT : NONE),
+                set.lowest(Setting.DELIVERY_LIMIT, set.type() == QueueType.QUORUM ? QUORUM_DELIVERY_LIMIT : NONE),
                 set.text(Setting.DELIVERY_LIMIT) != null,
                 set.lowest(Setting.CONSUMER_TIMEOUT, NONE),
                 set.lowest(Setting.MAX_AGE, NONE, Durations::ageMillis),
@@ -120,47 +121,20 @@ public record QueueSettings(
                 set.lowest(Setting.MAX_PUBLISH_RATE, NONE),
                 (int) set.lowest(Setting.MAX_PRIORITY, 0),
                 "true".equals(set.text(Setting.SINGLE_ACTIVE_CONSUMER)),
-                (int) set.lowest(Setting.PARTITIONS, 1));
+                (int) set.lowest(Setting.PARTITIONS, 1),
+                MessageRules.of(set));
     }
 
-    private record Sources(
-            QueueSpec spec,
-            QueueType type,
-            @Nullable Policy policy,
-            @Nullable Policy operator) {
-        /** As in RabbitMQ, the operator's word beats the policy's, and an argument only on a quorum queue. */
-        @Nullable
-        String text(Setting setting) {
-            Value argument = setting.in(spec.arguments());
-            Value imposed = setting.in(operator, type);
-            if (imposed != null && (argument == null || type == QueueType.QUORUM)) {
-                return imposed.show();
-            }
-            Value value = argument != null ? argument : setting.in(policy, type);
-            return value == null ? null : value.show();
-        }
+    public @Nullable Ordering ordering() {
+        return rules.ordering();
+    }
 
-        /** A negative limit turns the default off. */
-        long lowest(Setting setting, long otherwise) {
-            return lowest(
-                    setting,
-                    otherwise,
-                    value -> value instanceof Value.Whole whole && whole.value() >= 0 ? whole.value() : NONE);
-        }
+    public @Nullable Deduplication deduplication() {
+        return rules.deduplication();
+    }
 
-        long lowest(Setting setting, long otherwise, ToLongFunction<Value> number) {
-            Value argument = setting.in(spec.arguments());
-            Value ruled = setting.in(policy, type);
-            Value imposed = setting.in(operator, type);
-            if (argument == null && ruled == null && imposed == null) {
-                return otherwise;
-            }
-            return Math.min(
-                    argument == null ? NONE : number.applyAsLong(argument),
-                    Math.min(
-                            ruled == null ? NONE : number.applyAsLong(ruled),
-                            imposed == null ? NONE : number.applyAsLong(imposed)));
-        }
+    public @Nullable DelayedRetry delayedRetry() {
+        return rules.delayedRetry();
     }
 
     public void writeTo(FieldWriter out) {
@@ -171,6 +145,7 @@ public record QueueSettings(
         writeLimits(out.flag(atLeastOnce), deliveryLimit);
         writeLimits(out.flag(isDeliveryLimitSet), consumerTimeoutMillis, maxAgeMillis, retentionMillis, maxPublishRate);
         out.number(maxPriority).flag(singleActiveConsumer).number(partitions);
+        rules.writeTo(out);
     }
     /** Returns only the settings that make ready messages dead letters, and that say how those are sent. */
     public QueueSettings forDeadLetters() {
@@ -192,16 +167,17 @@ public record QueueSettings(
                 NONE,
                 0,
                 false,
-                1);
+                1,
+                MessageRules.NONE);
     }
     /** A limit is stored plus 1, so that one which is not set takes a single byte. */
-    private static void writeLimits(FieldWriter out, long... limits) {
+    static void writeLimits(FieldWriter out, long... limits) {
         for (long limit : limits) {
             out.number(limit == NONE ? 0 : limit + 1);
         }
     }
 
-    private static long readLimit(FieldReader in) {
+    static long readLimit(FieldReader in) {
         long stored = in.number();
         return stored == 0 ? NONE : stored - 1;
     }

@@ -45,10 +45,27 @@ public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, 
 
     /** Returns, in order, the arguments that Braid keeps and has no use for. */
     public List<String> ignoredArguments() {
-        return arguments.keySet().stream()
-                .filter(name -> !Setting.isArgument(name))
+        return ignoredArguments(QueueSettings.of(this, null).rules());
+    }
+
+    /** Returns the same where policies have a say, which may complete or turn off its delayed retries. */
+    public List<String> ignoredArguments(MessageRules inForce) {
+        return arguments.entrySet().stream()
+                .filter(argument -> isIgnored(argument.getKey(), argument.getValue(), inForce))
+                .map(Map.Entry::getKey)
                 .sorted()
                 .toList();
+    }
+
+    private boolean isIgnored(String name, Value value, MessageRules inForce) {
+        Setting setting = Setting.ofArgument(name);
+        if (setting == null) {
+            return !name.equals(QueueType.ARGUMENT);
+        }
+        return setting.isUnusable(value, type())
+                || (setting.isOfDelayedRetry()
+                        && inForce.delayedRetry() == null
+                        && !value.show().equals(DelayedRetry.DISABLED));
     }
 
     /** Describes the making of a queue or topic like this, for the audit trail. */
@@ -69,6 +86,25 @@ public record QueueSpec(boolean durable, boolean exclusive, boolean autoDelete, 
         Map<String, Value> all = new LinkedHashMap<>(arguments);
         all.putAll(more);
         return new QueueSpec(durable, exclusive, autoDelete, all);
+    }
+
+    /** Returns those of its arguments that are {@link MessageRules}. */
+    public Map<String, Value> ruleArguments() {
+        Map<String, Value> rules = new LinkedHashMap<>(arguments);
+        rules.keySet().removeIf(name -> {
+            Setting setting = Setting.ofArgument(name);
+            return setting == null || !setting.isMessageRule();
+        });
+        return rules;
+    }
+
+    /** Refuses arguments for a mailbox of a type unless they are all {@link MessageRules}, and valid for it. */
+    public static void validateRules(Map<String, Value> rules, QueueType type, String subject) {
+        QueueSpec spec = PLAIN.with(rules);
+        if (spec.ruleArguments().size() < rules.size()) {
+            throw Refusal.precondition(subject + " can be given only arguments for keys and for delayed retries");
+        }
+        spec.withType(type).validate(subject);
     }
 
     public QueueType type() {

@@ -48,8 +48,9 @@ public final class Redeclaration {
         return switch (setting) {
             case CONSUMER_TIMEOUT -> type == QueueType.QUORUM;
             case RETENTION, MAX_PUBLISH_RATE -> isGiven;
-            case DEAD_LETTER_STRATEGY -> isGiven || type == QueueType.QUORUM;
-            default -> true;
+            case DEAD_LETTER_STRATEGY, DELAYED_RETRY_TYPE, DELAYED_RETRY_MIN, DELAYED_RETRY_MAX ->
+                isGiven || type == QueueType.QUORUM;
+            default -> isGiven || !setting.isMessageRule();
         };
     }
 }

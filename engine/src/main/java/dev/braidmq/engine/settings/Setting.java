@@ -34,6 +34,24 @@ public enum Setting {
     MAX_AGE("max-age", new Rule("an age such as 7D, in Y, M, D, h, m or s", Durations::isAge), STREAM),
     RETENTION("retention", new Rule("an age such as 1h, in Y, M, D, h, m or s", Durations::isAge), CLASSIC, QUORUM),
     MAX_PUBLISH_RATE("max-publish-rate", whole(1, Integer.MAX_VALUE), CLASSIC, QUORUM, STREAM),
+    ORDER_BY("order-by", selector(), CLASSIC, QUORUM, STREAM),
+    FAIR_BY("fair-by", selector(), CLASSIC, QUORUM, STREAM),
+    FAIR_MAX_IN_FLIGHT("fair-max-in-flight", whole(1, Integer.MAX_VALUE), CLASSIC, QUORUM, STREAM),
+    DEDUP_WINDOW("dedup-window", whole(1, Durations.MAX_MILLIS), CLASSIC, QUORUM, STREAM),
+    DEDUP_BY("dedup-by", selector(), CLASSIC, QUORUM, STREAM),
+    /** RabbitMQ's plugin spells its policy key as it does its argument. */
+    MESSAGE_DEDUPLICATION(
+            "x-message-deduplication", new Rule("a boolean", Value.Flag.class::isInstance), CLASSIC, QUORUM),
+    DELAYED_RETRY_TYPE(
+            "delayed-retry-type", oneOf(DelayedRetry.DISABLED, "all", "failed", "returned"), CLASSIC, QUORUM, STREAM),
+    DELAYED_RETRY_MIN("delayed-retry-min", whole(1, Durations.MAX_MILLIS), CLASSIC, QUORUM, STREAM),
+    DELAYED_RETRY_MAX("delayed-retry-max", whole(1, Durations.MAX_MILLIS), CLASSIC, QUORUM, STREAM),
+    DELAYED_RETRY_FACTOR(
+            "delayed-retry-factor",
+            new Rule("a number from 1 to 100", value -> numberOf(value) >= 1 && numberOf(value) <= 100),
+            CLASSIC,
+            QUORUM,
+            STREAM),
     MAX_PRIORITY("max-priority", whole(0, 255), CLASSIC),
     SINGLE_ACTIVE_CONSUMER(
             "single-active-consumer", new Rule("a boolean", Value.Flag.class::isInstance), CLASSIC, QUORUM),
@@ -51,7 +69,7 @@ public enum Setting {
 
     Setting(String key, Rule rule, QueueType... types) {
         this.key = key;
-        this.argument = "x-" + key;
+        this.argument = key.startsWith("x-") ? key : "x-" + key;
         this.rule = rule;
         this.types = List.of(types);
     }
@@ -75,6 +93,19 @@ public enum Setting {
                 value -> value instanceof Value.Chars chars && Text.encode(chars.value()).length <= 255);
     }
 
+    private static Rule selector() {
+        return new Rule(
+                KeySelector.FORMS,
+                value -> value instanceof Value.Chars chars && KeySelector.tryParse(chars.value()) != null);
+    }
+
+    /** Returns a number of any type, or NaN for anything else. */
+    static double numberOf(Value value) {
+        return value instanceof Value.Whole || value instanceof Value.Real || value instanceof Value.Decimal
+                ? Double.parseDouble(value.show())
+                : Double.NaN;
+    }
+
     /** Refuses the arguments of a new queue unless each that is known is valid for its type. */
     public static void validate(QueueSpec spec, String subject) {
         for (Setting setting : values()) {
@@ -84,6 +115,11 @@ public enum Setting {
                         "invalid arg '" + setting.argument + "' for " + subject + " of queue type " + spec.type());
             }
             setting.check(value, "arg '" + setting.argument + "' for " + subject);
+            Setting needed = setting.needs(value);
+            if (needed != null && needed.in(spec.arguments()) == null) {
+                throw Refusal.precondition("invalid arg '" + setting.argument + "' for " + subject
+                        + ": it does nothing alone; give " + needed.argument + " too");
+            }
         }
         if (DEAD_LETTER_ROUTING_KEY.in(spec.arguments()) != null && DEAD_LETTER_EXCHANGE.in(spec.arguments()) == null) {
             throw Refusal.precondition(
@@ -100,6 +136,20 @@ public enum Setting {
                         "a policy cannot set '" + setting.key + "'; declare the queue with " + setting.argument);
             }
             setting.check(value, "policy key '" + setting.key + "'");
+            Setting needed = setting.needs(value);
+            if (needed != null && !definition.containsKey(needed.key)) {
+                throw Refusal.precondition(
+                        "invalid policy key '" + setting.key + "': it does nothing alone; give " + needed.key + " too");
+            }
+        }
+        Value retried = definition.get(DELAYED_RETRY_TYPE.key);
+        Value shortest = definition.get(DELAYED_RETRY_MIN.key);
+        Value longest = definition.get(DELAYED_RETRY_MAX.key);
+        if (retried != null && shortest == null && !retried.show().equals(DelayedRetry.DISABLED)) {
+            throw Refusal.precondition(
+                    "invalid policy key 'delayed-retry-type': it does nothing alone; give delayed-retry-min too");
+        } else if (shortest != null && longest != null && numberOf(longest) < numberOf(shortest)) {
+            throw Refusal.precondition("invalid policy key 'delayed-retry-max': it is below delayed-retry-min");
         }
         shortName(definition.get(ALTERNATE_EXCHANGE), "policy key '" + ALTERNATE_EXCHANGE + "'");
     }
@@ -120,8 +170,15 @@ public enum Setting {
     }
 
     static boolean isArgument(String name) {
-        return name.equals(QueueType.ARGUMENT)
-                || Stream.of(values()).anyMatch(setting -> setting.argument.equals(name));
+        return name.equals(QueueType.ARGUMENT) || ofArgument(name) != null;
+    }
+
+    /** Returns the setting that an argument gives, if it is one. */
+    public static @Nullable Setting ofArgument(String name) {
+        return Stream.of(values())
+                .filter(setting -> setting.argument.equals(name))
+                .findAny()
+                .orElse(null);
     }
 
     /** Refuses a value, if there is one, that cannot be the name of an exchange. */
@@ -151,6 +208,10 @@ public enum Setting {
         return argument;
     }
 
+    public String key() {
+        return key;
+    }
+
     boolean isFor(QueueType type) {
         return types.contains(type);
     }
@@ -173,7 +234,35 @@ public enum Setting {
                 || (this == MAX_LENGTH_BYTES && type == STREAM && isForQueues(policy))) {
             return null;
         }
-        return policy.definition().get(key);
+        Value value = policy.definition().get(key);
+        return value == null || isUnusable(value, type) ? null : value;
+    }
+
+    /** Whether a value was stored by a release that did not know this setting, and would be refused today. */
+    boolean isUnusable(Value value, QueueType type) {
+        return isMessageRule() && !(isFor(type) && rule.accepts.test(value));
+    }
+
+    /** Whether it is one of the {@link MessageRules}. */
+    public boolean isMessageRule() {
+        return compareTo(ORDER_BY) >= 0 && compareTo(DELAYED_RETRY_FACTOR) <= 0;
+    }
+
+    boolean isOfDelayedRetry() {
+        return compareTo(DELAYED_RETRY_TYPE) >= 0 && compareTo(DELAYED_RETRY_FACTOR) <= 0;
+    }
+
+    /** Returns the setting without which a value of this one, if there is one, would do nothing. */
+    private @Nullable Setting needs(@Nullable Value value) {
+        if (value == null) {
+            return null;
+        }
+        return switch (this) {
+            case FAIR_MAX_IN_FLIGHT -> FAIR_BY;
+            case DEDUP_BY -> DEDUP_WINDOW;
+            case DELAYED_RETRY_FACTOR -> DELAYED_RETRY_TYPE;
+            default -> null;
+        };
     }
 
     /**
@@ -185,7 +274,8 @@ public enum Setting {
         return policy.scope() != Policy.Scope.STREAMS
                 && !definition.containsKey(MAX_AGE.key)
                 && Arrays.stream(values())
-                        .anyMatch(setting -> !setting.types.contains(STREAM) && definition.containsKey(setting.key));
+                        .anyMatch(setting -> (!setting.types.contains(STREAM) || setting.isOfDelayedRetry())
+                                && definition.containsKey(setting.key));
     }
 
     private boolean canChange() {

@@ -5,12 +5,18 @@ import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.settings.DelayedRetry;
 import dev.braidmq.engine.settings.EffectiveSettings;
+import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.engine.settings.PolicyLookup;
+import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
@@ -63,9 +69,17 @@ public final class Channel extends Queue {
         return OWN_BYTES + LANE_BYTES + Sizes.of(name) + (long) partitions * PARTITION_BYTES;
     }
 
+    /** Refuses arguments that a channel cannot have. */
+    public static void validateRules(Map<String, Value> rules, String subject) {
+        QueueSpec.validateRules(rules, QueueType.CLASSIC, subject);
+        if (QueueSettings.of(QueueSpec.PLAIN.with(rules), null).deduplication() != null) {
+            throw Refusal.precondition(subject + " stores no messages, so set deduplication on its topic");
+        }
+    }
+
     @Override
     public long memoryBytes() {
-        return priceOf(name(), shared.size());
+        return priceOf(name(), shared.size()) + spec().memoryBytes();
     }
 
     public Topic topic() {
@@ -156,10 +170,22 @@ public final class Channel extends Queue {
     public boolean survivesRestart() {
         return super.survivesRestart() && topic.survivesRestart();
     }
-    /** Policies govern the topic. */
+    /** Policies govern the topic. An ordering or retries of its own take the place of the topic's. */
     @Override
     public EffectiveSettings settingsUnder(PolicyLookup policies) {
-        return EffectiveSettings.NONE;
+        return super.settingsUnder(PolicyLookup.NONE);
+    }
+
+    @Override
+    public @Nullable Ordering ordering() {
+        Ordering own = super.ordering();
+        return own != null || isLinks ? own : topic.ordering();
+    }
+
+    @Override
+    public @Nullable DelayedRetry delayedRetry() {
+        DelayedRetry own = super.delayedRetry();
+        return own != null || isLinks ? own : topic.delayedRetry();
     }
 
     @Override

@@ -106,6 +106,11 @@ public final class Topic extends Mailbox {
                 + (madeForGroups ? 0 : (long) keys.buckets().size() * KEY_BUCKET_BYTES);
     }
 
+    @Override
+    public Collection<Channel> governed() {
+        return channels.all();
+    }
+
     /** Returns the memory that it, its channels and its followers would take more with so many partitions. */
     public long priceOfWidening(int count) {
         long eachBytes = PARTITION_BYTES

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.topic;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.mailbox.Mailbox;
@@ -11,6 +12,7 @@ import dev.braidmq.engine.queue.StreamHandler;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.RuleChange;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Names;
@@ -80,6 +82,17 @@ public final class TopicManager implements StreamHandler {
     public void addArguments(Topic topic, Map<String, Value> added) {
         if (!added.isEmpty() && !topic.isMadeOnFirstUse()) {
             recorder.record(new TopicChanges.ArgumentsAdded(topic, added));
+        }
+    }
+
+    void changeRules(Mailbox topicOrChannel, RuleChange change, Actor by) {
+        policies.changeRules(topicOrChannel, change, by);
+    }
+
+    /** Gives a new topic or channel, whose record holds no arguments, those for keys and retries. */
+    public void giveRules(Mailbox made, Map<String, Value> rules) {
+        if (!rules.isEmpty()) {
+            policies.setArguments(made, made.spec().with(rules).arguments());
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.topic;
 
+import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.MailboxChanges;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.queue.CursorChanges;
@@ -113,6 +114,13 @@ public final class TopicTable implements DurableState, DestinationTable.Listener
         }
     }
 
+    /** The record that makes such a mailbox holds no arguments. */
+    private static void snapshotRules(Mailbox mailbox, Snapshot changes) {
+        if (!mailbox.spec().ruleArguments().isEmpty()) {
+            changes.add(new MailboxChanges.ArgumentsSet(mailbox, mailbox.spec().arguments()));
+        }
+    }
+
     private void snapshot(Topic topic, Snapshot changes) {
         changes.add(
                 topic.isMadeOnFirstUse()
@@ -129,6 +137,9 @@ public final class TopicTable implements DurableState, DestinationTable.Listener
                                 topic.name(),
                                 topic.spec(),
                                 topic.partitionCount()));
+        if (topic.isMadeOnFirstUse()) {
+            snapshotRules(topic, changes);
+        }
         changes.add(new TopicChanges.RoleSet(topic, topic.role()));
         changes.add(new TopicChanges.Shaped(topic, topic.shape(), topic.isMadeForGroups()));
         if (!topic.attributes().isEmpty()) {
@@ -143,6 +154,7 @@ public final class TopicTable implements DurableState, DestinationTable.Listener
                     channel.spec().autoDelete(),
                     channel.startOffsets(),
                     channel.lostCount()));
+            snapshotRules(channel, changes);
         }
         CursorChanges.snapshot(List.copyOf(topic.channels().all()), changes);
         if (topic.isPaused()) {

@@ -19,6 +19,8 @@ import dev.braidmq.engine.runtime.PendingReads;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.settings.RuleChange;
 import dev.braidmq.engine.settings.Setting;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.SessionTraffic;
@@ -163,6 +165,20 @@ public final class Topics {
         services.manager.setRole(services.manager.declare(vhost, name, spec), StreamRole.SHARED);
         rights.actor().did(spec.toEvent(Address.of(Address.Kind.TOPIC, name)));
         return true;
+    }
+
+    /** Changes how a topic and its channels treat keys and retries, and makes it if need be. */
+    public void changeRules(Name topic, RuleChange change) {
+        rights.requireOnTopic(Right.CONFIGURE, topic.text);
+        QueueSpec.validateRules(change.given(), QueueType.STREAM, vhost.describeTopic(topic.text));
+        services.manager.changeRules(open(topic), change, rights.actor());
+    }
+
+    /** Does the same for one channel. */
+    public void changeRules(Name topic, Name channel, RuleChange change) {
+        rights.requireOnTopic(Right.CONFIGURE, topic.text);
+        Channel.validateRules(change.given(), "channel '" + channel.text + "' of " + vhost.describeTopic(topic.text));
+        services.manager.changeRules(open(open(topic), channel), change, rights.actor());
     }
 
     /** Drops all that a topic retains, for every reader, and returns how many messages that was. */

@@ -8,6 +8,7 @@ import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyLookup;
 import dev.braidmq.engine.value.Address;
 import java.util.Collection;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange, queue, topic or channel. Records name it by its id, which is never used again. */
@@ -67,6 +68,11 @@ public abstract class Destination {
     /** Returns the memory that it would take more if a policy were in force on it. */
     public long priceOfFollowing(Policy policy) {
         return 0;
+    }
+
+    /** Returns the destinations that go by its settings, having none of their own. */
+    public Collection<? extends Destination> governed() {
+        return List.of();
     }
 
     /** Whether it is found in its vhost by its kind and name. */

@@ -17,6 +17,9 @@ import java.lang.annotation.Target;
  * </pre>
  *
  * <p>Name one source: a queue, a topic with a channel, or a list. Every attribute may hold <code>${placeholders}</code>.
+ *
+ * <p>The attributes from {@link #orderBy} on are the source's {@link dev.braidmq.QueueOptions}. They are stored, and one
+ * that is left out keeps what the source has.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
@@ -48,4 +51,34 @@ public @interface BraidHandler {
 
     /** {@return the longest wait after a failure} */
     String maxBackoff() default "1m";
+
+    /** {@return the key of which one message is handled at a time, in order, such as {@code header:customer}} */
+    String orderBy() default "";
+
+    /** {@return the key by which messages take turns, such as {@code json:/tenant}} */
+    String fairBy() default "";
+
+    /** {@return how many messages of one {@link #fairBy} key may be out at once} */
+    String fairMaxInFlight() default "";
+
+    /** {@return for how long the queue or topic drops repeats, such as {@code 5m}} */
+    String dedupWindow() default "";
+
+    /** {@return the key that makes a message a repeat within that window, in place of its id} */
+    String dedupBy() default "";
+
+    /** {@return {@code true} to have the queue do what RabbitMQ's deduplication plugin does} */
+    String messageDeduplication() default "";
+
+    /** {@return which messages wait when they come back otherwise than by a handler's exception, such as {@code all}} */
+    String delayedRetryType() default "";
+
+    /** {@return the first such wait} */
+    String delayedRetryMin() default "";
+
+    /** {@return the longest such wait, which {@link #delayedRetryType} needs as it does the first} */
+    String delayedRetryMax() default "";
+
+    /** {@return by how much each such wait exceeds the one before} */
+    String delayedRetryFactor() default "";
 }

@@ -108,7 +108,9 @@ final class Handlers implements SmartLifecycle {
         if (!executor.isEmpty()) {
             options = options.withExecutor(context.getBean(executor, Executor.class));
         }
-        subscriptions.add(broker.get().subscribe(sourceOf(annotation), options, handler));
+        Source source = sourceOf(annotation);
+        new SourceOptions(annotation, this::resolve).applyTo(broker.get(), source);
+        subscriptions.add(broker.get().subscribe(source, options, handler));
     }
 
     private Source sourceOf(BraidHandler annotation) {

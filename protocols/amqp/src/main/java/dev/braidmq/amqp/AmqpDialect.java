@@ -52,6 +52,14 @@ public final class AmqpDialect implements Dialect {
         return all;
     }
 
+    /** The headers of a death history all begin with "x-", and are made only when they are asked for. */
+    @Override
+    public @Nullable Value header(Envelope envelope, String name) {
+        return !envelope.deaths().isEmpty() && name.startsWith("x-")
+                ? headers(envelope).get(name)
+                : Properties.stored(envelope.properties()).header(name);
+    }
+
     @Override
     public @Nullable Value property(Envelope envelope, String name) {
         Properties properties = Properties.stored(envelope.properties());

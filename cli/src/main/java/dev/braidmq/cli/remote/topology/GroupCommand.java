@@ -160,6 +160,8 @@ public final class GroupCommand extends ListingCommand {
                 group.path("lost").asLong() == 0
                         ? ""
                         : Formats.count(group.path("lost").asLong(), "unfinished message") + " removed from the topic",
+                "In force",
+                Formats.pairs(group.path("rules")),
                 "Warning",
                 Formats.text(group.path("warning")));
         Table.print(

@@ -49,6 +49,7 @@ public final class PolicyCommand extends ListingCommand {
             footer = {
                 "",
                 "Settings: " + Parsers.SETTINGS + ", max-age=7d, alternate-exchange=NAME.",
+                Parsers.KEYS,
                 "",
                 "Example: braid policy set slow '^orders' max-publish-rate=500 retention=1h"
             })

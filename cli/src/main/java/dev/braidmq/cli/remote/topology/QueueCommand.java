@@ -85,7 +85,9 @@ public final class QueueCommand extends ListingCommand {
                         .map(JsonNode::asText)
                         .collect(Collectors.joining(", ")),
                 "Policy",
-                BacklogColumns.policy(queue));
+                BacklogColumns.policy(queue),
+                "In force",
+                Formats.pairs(queue.path("rules")));
         Table.print(
                 out(),
                 api().get(path("/api/queues", name) + "/bindings")
@@ -104,6 +106,7 @@ public final class QueueCommand extends ListingCommand {
             footer = {
                 "",
                 "Settings: " + Parsers.SETTINGS + ", max-priority=9, single-active-consumer=true.",
+                Parsers.KEYS,
                 "A policy can change most of them later; a queue's own are fixed."
             })
     void create(

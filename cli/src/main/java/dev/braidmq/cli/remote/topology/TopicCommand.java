@@ -12,6 +12,8 @@ import dev.braidmq.cli.terminal.Progress;
 import dev.braidmq.cli.terminal.Shell;
 import dev.braidmq.cli.terminal.Table;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -72,7 +74,9 @@ public final class TopicCommand extends ListingCommand {
                 "Delivered",
                 BacklogColumns.flow(topic, "delivered"),
                 "Policy",
-                BacklogColumns.policy(topic));
+                BacklogColumns.policy(topic),
+                "In force",
+                Formats.pairs(topic.path("rules")));
         Table.print(
                 out(),
                 topic.path("partition_details"),
@@ -87,9 +91,18 @@ public final class TopicCommand extends ListingCommand {
                 GroupCommand.COLUMNS.stream().skip(2).toArray(Column[]::new));
     }
 
-    @Command(name = "create", aliases = "add", description = "Create a topic.")
+    @Command(
+            name = "create",
+            aliases = "add",
+            description = "Create a topic.",
+            footer = {
+                "",
+                "Settings, of which all but dedup's are for its channels: " + Parsers.RULES + ".",
+                Parsers.KEYS
+            })
     void create(
-            @Parameters(paramLabel = "NAME") String name,
+            @Parameters(index = "0", paramLabel = "NAME") String name,
+            @Parameters(index = "1..*", paramLabel = "SETTING=VALUE") @Nullable Map<String, String> settings,
             @Option(
                             names = "--partitions",
                             paramLabel = "N",
@@ -115,6 +128,7 @@ public final class TopicCommand extends ListingCommand {
                 .put("partitions", partitions)
                 .put("max_age_ms", maxAgeMillis)
                 .put("max_bytes", maxBytes);
+        body.set("arguments", Parsers.settings(Objects.requireNonNullElse(settings, Map.of()), "x-"));
         create("topic '" + name + "'", path(ROUTE, name), body);
     }
 

@@ -74,6 +74,18 @@ public final class Properties {
         return has(Property.HEADERS) ? read(Property.HEADERS).table() : Map.of();
     }
 
+    /** Returns one header, and builds no other. */
+    public @Nullable Value header(String name) {
+        if (has(Property.HEADERS)) {
+            for (WireReader fields = read(Property.HEADERS).nested(); fields.remaining() > 0; fields.skipValue()) {
+                if (fields.shortString(name).equals(name)) {
+                    return fields.value();
+                }
+            }
+        }
+        return null;
+    }
+
     /** Returns these properties with a short string set, or removed if it is null. */
     public Properties with(Property property, @Nullable String text) {
         return replace(property, text == null ? new WireWriter() : new WireWriter().shortString(text));

@@ -73,6 +73,13 @@ public final class RocketMqDialect implements Dialect {
         return headers;
     }
 
+    /** Returns any property, even one such as {@code __SHARDINGKEY} that does not cross to other protocols. */
+    @Override
+    public @Nullable Value header(Envelope envelope, String name) {
+        String value = propertiesOf(envelope).get(name);
+        return value == null ? null : new Value.Chars(value);
+    }
+
     @Override
     public @Nullable Value property(Envelope envelope, String name) {
         MessageMetadata metadata = MessageMetadata.read(envelope.properties());

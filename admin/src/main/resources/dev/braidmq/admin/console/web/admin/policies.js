@@ -22,7 +22,8 @@ export const REGULAR = {
   route: 'policies',
   needs: 'policymaker',
   scopes: SCOPES,
-  keys: 'dead-letter-exchange, delivery-limit, max-length, message-ttl, retention, max-age, max-publish-rate',
+  keys: 'dead-letter-exchange, delivery-limit, max-length, message-ttl, retention, max-age, max-publish-rate, order-by, fair-by, fair-max-in-flight, '
+    + 'dedup-window, dedup-by, delayed-retry-type, delayed-retry-min, delayed-retry-max, delayed-retry-factor',
   example: 'retention = 1h',
   use: 'With one, queues get dead-lettering, limits or replay without a change to their clients.',
 };
@@ -33,7 +34,7 @@ export const OPERATOR = {
   route: 'operator-policies',
   needs: 'administrator',
   scopes: SCOPES.filter((scope) => scope !== 'exchanges'),
-  keys: 'max-length, max-length-bytes, overflow, message-ttl, expires, delivery-limit',
+  keys: 'max-length, max-length-bytes, overflow, message-ttl, expires, delivery-limit, delayed-retry-type, delayed-retry-min, delayed-retry-max',
   example: 'max-length = 100000',
   use: 'With one, no queue outgrows a limit, whatever its owner asks for.',
 };

@@ -13,7 +13,7 @@ import { useConcern } from '../parts/concerns.js';
 import { Consumers } from '../parts/consumers.js';
 import { CreateButton } from '../parts/create.js';
 import { BACKLOG_COLUMNS, BacklogCharts, backlogFigures, Detail, settingsFacts } from '../parts/detail.js';
-import { readTable, tableField } from '../parts/fields.js';
+import { KEY_FIELDS, readArguments, tableField } from '../parts/fields.js';
 import { MainTable, useVhostColumn } from '../parts/table.js';
 
 /** @import { Queue, Thing } from '../core/types.js' */
@@ -39,8 +39,8 @@ export function QueuesPage() {
   ];
   /** @type {[string, string][]} */
   const types = [['', 'default of the vhost'], ['classic', 'classic'], ['quorum', 'quorum']];
-  const fields = [{ name: 'type', label: 'Type', options: types }, tableField('arguments', 'Arguments', 'x-dead-letter-exchange = dead')];
-  const body = (/** @type {Values} */ values) => ({ type: values.type || undefined, arguments: readTable(values.arguments) });
+  const fields = [{ name: 'type', label: 'Type', options: types }, ...KEY_FIELDS, tableField('arguments', 'Arguments', 'x-dead-letter-exchange = dead')];
+  const body = (/** @type {Values} */ values) => ({ type: values.type || undefined, arguments: readArguments(values) });
   const empty = html`<${Empty} title="No queues yet">An AMQP client makes one by declaring it. <a href="#/connect">See how to connect.</a><//>`;
   return html`
     <${Heading} title="Queues" about="Each message in a queue goes to one of its AMQP consumers.">

@@ -14,7 +14,7 @@ import { Consumers } from '../parts/consumers.js';
 import { CreateButton } from '../parts/create.js';
 import { BACKLOG_COLUMNS, Charts, Detail, settingsFacts } from '../parts/detail.js';
 import { ask } from '../parts/dialog.js';
-import { NAME_FIELD } from '../parts/fields.js';
+import { KEY_FIELDS, NAME_FIELD, readArguments, tableField } from '../parts/fields.js';
 import { InsetTable, MainTable, ShortTable, useVhostColumn } from '../parts/table.js';
 import { GROUP_COLUMN, KIND_COLUMN } from './groups.js';
 
@@ -57,8 +57,14 @@ export function TopicsPage() {
   const fields = [
     { name: 'partitions', label: 'Partitions', type: 'number', value: '1', required: true },
     { name: 'hours', label: 'Hours to keep a message', type: 'number', hint: 'Empty for no limit. A limit set here also removes what is unread.' },
+    ...KEY_FIELDS,
+    tableField('arguments', 'Other arguments for keys and retries', 'x-dedup-by = json:/id'),
   ];
-  const body = (/** @type {Values} */ { partitions, hours }) => ({ partitions, max_age_ms: hours ? Number(hours) * HOUR_MS : undefined });
+  const body = (/** @type {Values} */ values) => ({
+    partitions: values.partitions,
+    max_age_ms: values.hours ? Number(values.hours) * HOUR_MS : undefined,
+    arguments: readArguments(values),
+  });
   const empty = html`<${Empty} title="No topics yet">An NSQ or RocketMQ client makes one by publishing. <a href="#/connect">See how to connect.</a><//>`;
   return html`
     <${Heading} title="Topics" about="An NSQ topic, a RocketMQ topic and an AMQP stream of the same name are one topic.">

@@ -72,6 +72,23 @@ export const tableField = (name, label, example) => ({
   hint: 'One name = value on each line. Put quotes around a number that is meant as text.',
 });
 
+/** The fields for keys, by the arguments that they give. @type {Field[]} */
+export const KEY_FIELDS = [
+  { name: 'x-order-by', label: 'Order by', example: 'header:customer', hint: 'One message of a key is out at a time. A key is routing-key, message-id, header:NAME or json:POINTER.' },
+  { name: 'x-fair-by', label: 'Take turns by', example: 'json:/tenant' },
+  { name: 'x-dedup-window', label: 'Milliseconds in which a message id is a repeat', type: 'number' },
+];
+
+/**
+ * Returns the arguments of a form that has the fields for keys, and a table of others.
+ * @param {Values} values
+ * @returns {Table}
+ */
+export const readArguments = (values) => ({
+  ...Object.fromEntries(KEY_FIELDS.filter(({ name }) => values[name]).map(({ name, type }) => [name, type ? Number(values[name]) : values[name]])),
+  ...readTable(values.arguments),
+});
+
 /**
  * Reads lines of `name = value`, where a value is JSON if it can be and text otherwise.
  * @param {string} lines
