@@ -4,6 +4,7 @@ import dev.braidmq.bench.amqp.AmqpBench;
 import dev.braidmq.bench.amqp.ScalingBench;
 import dev.braidmq.bench.cluster.ClusterBench;
 import dev.braidmq.bench.jobs.JobsBench;
+import dev.braidmq.bench.keys.KeysBench;
 import dev.braidmq.bench.neighbours.NeighboursBench;
 import dev.braidmq.bench.nsq.NsqBench;
 import dev.braidmq.bench.redis.RedisBench;
@@ -28,6 +29,7 @@ import picocli.CommandLine.ScopeType;
             ClusterBench.class,
             DelaysBench.class,
             JobsBench.class,
+            KeysBench.class,
             NeighboursBench.class,
             NsqBench.class,
             RedisBench.class,
