@@ -63,11 +63,11 @@ class QueueOptionsTest extends WithBraid {
         assertThat(rulesOf(braid, "queues/%2F/q"))
                 .isEqualTo("fair-by:header:t,fair-max-in-flight:2,x-message-deduplication:true");
         assertThat(rulesOf(braid, "topics/%2F/t"))
-                .isEqualTo("order-by:routing-key,dedup-window:60000,dedup-by:message-id");
+                .isEqualTo("dedup-by:message-id,dedup-window:60000,order-by:routing-key");
         assertThat(rulesOf(braid, "channels/%2F/t/plain")).isEqualTo("order-by:routing-key");
         assertThat(rulesOf(braid, "channels/%2F/t/own"))
-                .isEqualTo("order-by:json:/id,delayed-retry-type:all,delayed-retry-min:1000,"
-                        + "delayed-retry-max:60000,delayed-retry-factor:1.5");
+                .isEqualTo("delayed-retry-factor:1.5,delayed-retry-max:60000,delayed-retry-min:1000,"
+                        + "delayed-retry-type:all,order-by:json:/id");
     }
 
     private static String rulesOf(Braid braid, String path) throws Exception {
