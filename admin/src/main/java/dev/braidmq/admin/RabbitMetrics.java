@@ -34,9 +34,9 @@ final class RabbitMetrics {
             queue -> queue.backlog().unacknowledged());
     private static final OfAQueue MESSAGES = new OfAQueue(
             "messages",
-            "The sum of the two.",
+            "The sum of the two, and those that wait to be retried.",
             Set.of(COARSE),
-            queue -> queue.backlog().ready() + queue.backlog().unacknowledged());
+            queue -> queue.backlog().unfinished());
     private static final OfAQueue CONSUMERS = new OfAQueue(
             "consumers",
             "Consumers of queues and streams.",

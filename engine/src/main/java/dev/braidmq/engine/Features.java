@@ -55,6 +55,7 @@ import dev.braidmq.engine.publish.TopicBatches;
 import dev.braidmq.engine.queue.AbandonedQueues;
 import dev.braidmq.engine.queue.CursorProgress;
 import dev.braidmq.engine.queue.DeathCause;
+import dev.braidmq.engine.queue.Deferrals;
 import dev.braidmq.engine.queue.ExclusiveQueues;
 import dev.braidmq.engine.queue.IgnoredArguments;
 import dev.braidmq.engine.queue.PriorityPicker;
@@ -64,6 +65,7 @@ import dev.braidmq.engine.queue.QueueDispatcher;
 import dev.braidmq.engine.queue.QueueFactory;
 import dev.braidmq.engine.queue.Queues;
 import dev.braidmq.engine.queue.Verdicts;
+import dev.braidmq.engine.queue.returns.RetryDelays;
 import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Exchanges;
@@ -290,6 +292,9 @@ final class Features {
                         inlets,
                         sending));
 
+        // That is 16,384, and shrinks with the other sizes under the simulator.
+        Deferrals deferrals =
+                new Deferrals(clock, progress, () -> store.headroom() == Headroom.RESERVE, options.partBytes() / 8);
         forQueueDispatchers = new QueueDispatcher.Services(
                 scheduler,
                 recorder,
@@ -298,7 +303,8 @@ final class Features {
                 statistics,
                 dispatchers,
                 progress,
-                new Verdicts(progress, delays, deadLettering),
+                new Verdicts(progress, delays, deferrals, new RetryDelays(environment.random()), deadLettering),
+                deferrals,
                 deadLettering);
         forTopicDispatchers =
                 new TopicDispatcher.Services(scheduler, recorder, blobs, statistics, dispatchers, coordinator);

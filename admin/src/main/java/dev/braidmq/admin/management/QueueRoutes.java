@@ -150,7 +150,8 @@ public final class QueueRoutes {
         ObjectNode row = Stats.putMessages(
                         DefinitionJson.of(queue.vhost(), queue.name(), queue.spec()),
                         backlog.ready(),
-                        backlog.unacknowledged())
+                        backlog.unacknowledged(),
+                        backlog.deferred())
                 .put("exclusive", queue.spec().exclusive())
                 .put("node", placement.leader())
                 .put("state", queue.paused() ? "paused" : "running")
@@ -158,6 +159,7 @@ public final class QueueRoutes {
                 .put("message_bytes", queue.bodyBytes())
                 .put("message_bytes_ready", queue.readyBytes())
                 .put("message_bytes_unacknowledged", queue.heldBytes())
+                .put("messages_delayed", backlog.deferred())
                 .put("messages_persistent", persists ? backlog.unfinished() : 0)
                 .put("message_bytes_persistent", persists ? queue.bodyBytes() : 0)
                 .put("oldest_age_ms", backlog.oldestAgeMillis());

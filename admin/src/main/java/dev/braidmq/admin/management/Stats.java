@@ -25,15 +25,16 @@ final class Stats {
         stats.put(name, count.total()).putObject(name + "_details").put("rate", count.perSecond());
     }
 
-    static ObjectNode putMessages(ObjectNode row, long ready, long unacknowledged) {
-        return row.put("messages", ready + unacknowledged)
+    static ObjectNode putMessages(ObjectNode row, long ready, long unacknowledged, long deferred) {
+        return row.put("messages", ready + unacknowledged + deferred)
                 .put("messages_ready", ready)
                 .put("messages_unacknowledged", unacknowledged);
     }
 
     /** RabbitMQ counts what streams retain among the messages of its queues. */
     static ObjectNode putMessages(ObjectNode row, Totals totals) {
-        return putMessages(row, totals.queues.ready + totals.streams.ready, totals.queues.unacknowledged);
+        return putMessages(
+                row, totals.queues.ready + totals.streams.ready, totals.queues.unacknowledged, totals.queues.deferred);
     }
 
     static Flow sum(Map<String, Flow> flows) {

@@ -23,12 +23,14 @@ public final class Totals {
         public long count;
         public long ready;
         public long unacknowledged;
+        public long deferred;
         public long consumers;
 
         void add(Backlog backlog) {
             count++;
             ready += backlog.ready();
             unacknowledged += backlog.unacknowledged();
+            deferred += backlog.deferred();
             consumers += backlog.consumers();
         }
     }

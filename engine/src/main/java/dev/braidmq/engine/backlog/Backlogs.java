@@ -103,7 +103,16 @@ public final class Backlogs {
         if (targets.isEmpty()) {
             throw Refusal.notFound("no " + vhost.describeExchange(address.name()));
         }
-        return new DelayedPeek(services, Set.copyOf(targets), start, selection, viewer).start(reads, rights);
+        Peek.Start amongTimers = start;
+        if (targets.get(0) instanceof Queue queue) {
+            if (DeferredPeek.begins(queue, start)) {
+                boolean hasTimers =
+                        targets.stream().anyMatch(target -> services.delays().countFor(target) > 0);
+                return new DeferredPeek(services, queue, hasTimers, start, selection, viewer).start(reads, rights);
+            }
+            amongTimers = DeferredPeek.amongTimers(queue, start);
+        }
+        return new DelayedPeek(services, Set.copyOf(targets), amongTimers, selection, viewer).start(reads, rights);
     }
 
     /**
@@ -172,6 +181,7 @@ public final class Backlogs {
             count += services.delays().countFor(target);
             services.delays().dropAll(target);
         }
+        count += target instanceof Queue queue ? services.progress().dropDeferred(queue) : 0;
         rights.actor().purged(address, "delayed", count);
         services.groups().statistics().countDropped(vhost, DropReason.PURGED, count);
         return count;

@@ -111,7 +111,10 @@ final class MailboxPeek extends BacklogJob<Peek.Page> {
         Cursor cursor = item.lane().cursor;
         boolean goesOn = match == null
                 || viewer.view(
-                        deliveryOf(match, item), item.id(), cursor != null && cursor.isTaken(item.offset()), note);
+                        deliveryOf(match, item),
+                        item.id(),
+                        cursor != null && cursor.isTaken(item.offset()) && !cursor.isDeferred(item.offset()),
+                        note);
         if (!goesOn) {
             finish(new Peek.Page(scan.position(), false, selector.looks));
         }

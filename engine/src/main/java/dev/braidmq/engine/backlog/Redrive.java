@@ -177,7 +177,9 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
 
     private @Nullable String move(BacklogScan.Item item, Message message, @Nullable UndeliverableNote note) {
         Cursor cursor = Objects.requireNonNull(item.lane().cursor);
-        if (cursor.isTaken(item.offset())) {
+        if (cursor.isDeferred(item.offset())) {
+            return "it waits to be retried";
+        } else if (cursor.isTaken(item.offset())) {
             return note == null ? "a consumer holds it" : "it has just been dropped or redriven";
         }
         if (note != null && note.reason() == UndeliverableReason.UNRESOLVED_TRANSACTION && !commitsTransactions) {

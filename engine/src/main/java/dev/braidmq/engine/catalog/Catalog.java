@@ -42,7 +42,6 @@ import dev.braidmq.store.Store;
 import dev.braidmq.store.space.Headroom;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -281,16 +280,12 @@ public final class Catalog {
 
     /** Returns the addresses for which any delayed messages or retries wait. */
     public Roster<DelayedView> delayed(List<String> vhosts) {
-        return DelayedView.allIn(Set.copyOf(vhosts), state.delays());
+        return DelayedView.allIn(Set.copyOf(vhosts), state.delays(), state.destinations());
     }
 
     /** Returns how many wait in each vhost that has any. */
     public Map<String, Long> delayedCounts() {
-        Map<String, Long> counts = new HashMap<>();
-        for (Destination target : state.delays().targets()) {
-            counts.merge(target.vhost().name(), state.delays().heldFor(target).count(), Long::sum);
-        }
-        return counts;
+        return DelayedView.countsByVhost(state.delays(), state.destinations());
     }
 
     /** Returns what holds disk space. The views named {@link SpaceHolder#SMALL_KEYS} are one for each database. */

@@ -125,7 +125,8 @@ public final class Views {
                 new Backlog(
                         mailbox.messageCount(),
                         mailbox instanceof Topic ? 0 : dispatchers.heldCount(mailbox),
-                        state.delays().countFor(mailbox),
+                        state.delays().countFor(mailbox) + mailbox.deferredCount(),
+                        mailbox.deferredCount(),
                         oldestAgeMillis(mailbox),
                         dispatchers.consumerCount(mailbox)),
                 bodyBytes,
@@ -181,7 +182,7 @@ public final class Views {
                 .toList();
         long maxLag = 0;
         for (Channel channel : topic.channels().all()) {
-            maxLag = Math.max(maxLag, readyCount(channel) + dispatchers.heldCount(channel));
+            maxLag = Math.max(maxLag, readyCount(channel) + dispatchers.heldCount(channel) + channel.deferredCount());
         }
         for (ConsumerOffsets offsets : ConsumerOffsets.allIn(topic)) {
             maxLag = Math.max(
@@ -229,7 +230,10 @@ public final class Views {
                 new Backlog(
                         readyCount(channel),
                         dispatchers.heldCount(channel),
-                        state.delays().countFor(channel) + state.delays().countFor(topic),
+                        channel.deferredCount()
+                                + state.delays().countFor(channel)
+                                + state.delays().countFor(topic),
+                        channel.deferredCount(),
                         oldestMillis,
                         dispatchers.consumerCount(channel)),
                 channel.lostCount(),

@@ -5,6 +5,7 @@ import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.queue.QueueDispatcher;
 import dev.braidmq.engine.queue.QueueRetention;
+import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.DropReason;
@@ -76,6 +77,11 @@ final class Removal {
     private boolean removeFromQueue(Cursor cursor, OffsetSet offsets, @Nullable Entry entry) throws IOException {
         long from = offsets.nextPresent(0);
         long to = offsets.end();
+        Returns returns = cursor.returns();
+        if (returns != null && returns.copyOfDeferred().nextPresent(from) < to) {
+            // Without their entries, only the size of all the deferred messages is known.
+            services.progress().wake(cursor, entry == null ? returns.all() : returns.one(from, entry.bodyBytes()));
+        }
         OffsetSet allReady = cursor.ready();
         OffsetSet allRetained = cursor.ownSettled();
         OffsetSet ready = EntryTotals.within(allReady, from, to);

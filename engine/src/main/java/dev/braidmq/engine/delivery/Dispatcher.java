@@ -117,9 +117,9 @@ public abstract class Dispatcher extends Task {
      * said.
      */
     protected void settle(Lease lease, Verdict verdict) {}
-    /** Makes ready again, in one pass, all that has been settled with {@link Verdict#REQUEUE}. */
+    /** Makes ready again, in one pass, all that has been settled with a verdict that requeues. */
     protected void finishRequeuing() {}
-    /** Has a message come back after a delay. It is acknowledged in the same batch. */
+    /** Has a message come back after a delay. That takes the place of a verdict. */
     protected void redeliverAfter(Lease lease, long delayMillis) {}
     /** Returns the tag by which a consumer is to know a message. */
     protected long tagFor(Leases leases, Entry entry) {

@@ -149,8 +149,11 @@ public final class Leases {
         source.requeuedCount++;
         if (delayMillis > 0) {
             source.redeliverAfter(taken.get(0), delayMillis);
+            letGo(taken.get(0).subscription);
+            resumeIfDenied();
+        } else {
+            end(taken, Verdict.FAIL);
         }
-        end(taken, delayMillis > 0 ? Verdict.ACKNOWLEDGE : Verdict.REQUEUE);
     }
     /**
      * Dead-letters a message: to its queue's dead-letter exchange or, for lack of one, to a queue that is made for
@@ -259,7 +262,7 @@ public final class Leases {
             return first.mailbox().isDeleted() ? Slice.DECISION : 1;
         }
         List<Lease> all = consumers.recorder.isStopping() ? List.of() : take(0, true);
-        pass(all, Verdict.REQUEUE);
+        pass(all, Verdict.FAIL);
         return all.size();
     }
 
@@ -353,18 +356,21 @@ public final class Leases {
     }
 
     private void end(List<Lease> leases, Verdict verdict) {
-
         for (int i = 0; i < leases.size(); i++) {
             Lease lease = leases.get(i);
             lease.subscription.dispatcher().settle(lease, verdict);
-            count(lease.subscription, -1);
-            lease.subscription.dispatcher().wakeIfLeftAlone();
-            lease.subscription.resume();
+            letGo(lease.subscription);
         }
-        for (int i = 0; verdict == Verdict.REQUEUE && i < leases.size(); i++) {
+        for (int i = 0; verdict.requeues() && i < leases.size(); i++) {
             leases.get(i).subscription.dispatcher().finishRequeuing();
         }
         resumeIfDenied();
+    }
+
+    private void letGo(Subscription holder) {
+        count(holder, -1);
+        holder.dispatcher().wakeIfLeftAlone();
+        holder.resume();
     }
 
     private void resumeIfDenied() {

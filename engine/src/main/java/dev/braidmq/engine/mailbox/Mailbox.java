@@ -145,6 +145,10 @@ public abstract class Mailbox extends Destination {
     }
     /** Returns how many messages a new consumer could get. */
     public abstract long messageCount();
+    /** Returns how many messages have come back and wait in their places. They are neither ready nor held. */
+    public long deferredCount() {
+        return 0;
+    }
     /** Whether anything may have to be removed without a consumer asking. */
     public abstract boolean needsHousekeeping();
     /** Whether it turns away a new message, as it is full. */

@@ -1,14 +1,16 @@
 package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.queue.returns.ReturnCount;
+import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.index.Sequence;
-import java.util.Map;
-import java.util.TreeMap;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,25 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 @Durable
 public class Cursor {
-    /** What most cursors never have, kept apart so that an idle queue is small. */
-    @Durable
-    private static final class Rare {
-        /** How often each unsettled message has been delivered, if more than once and the queue counts that. */
-        @Nullable
-        TreeMap<Long, Integer> returns;
-
-        /** Marked by an older format as yet to be dead-lettered. The next start sends them on. */
-        @Nullable
-        OffsetSet rejected;
-
-        long rejectedBytes;
-
-        /** Settled, and not released by this cursor. */
-        final OffsetSet retained = new OffsetSet();
-
-        long retainedBytes;
-    }
-
     private final Queue queue;
     private final char lane;
     private final Sequence sequence;
@@ -45,7 +28,7 @@ public class Cursor {
 
     private boolean hasDeadlines;
 
-    private @Nullable Rare rare;
+    private @Nullable CursorExtras extras;
 
     /** Without one, all that the sequence keeps is ready. */
     private @Nullable ReadySet readySet;
@@ -84,15 +67,15 @@ public class Cursor {
     /** Returns the first offset at or after one that is neither settled nor released. */
     public long nextUnsettled(long from) {
         long offset = sequence.nextKept(from);
-        while (rare != null && rare.retained.contains(offset)) {
-            offset = sequence.nextKept(rare.retained.nextAbsent(offset));
+        while (extras != null && extras.retained.contains(offset)) {
+            offset = sequence.nextKept(extras.retained.nextAbsent(offset));
         }
         return offset;
     }
 
     /** Returns the first retained offset at or after one, or Long.MAX_VALUE. */
     public long nextSettled(long offset) {
-        return rare == null ? Long.MAX_VALUE : rare.retained.nextPresent(offset);
+        return extras == null ? Long.MAX_VALUE : extras.retained.nextPresent(offset);
     }
 
     /** Whether an unsettled message is not ready. */
@@ -101,16 +84,16 @@ public class Cursor {
     }
 
     boolean retainsAny() {
-        return rare != null && !rare.retained.isEmpty();
+        return extras != null && !extras.retained.isEmpty();
     }
 
     public long retainedBytes() {
-        return rare == null ? 0 : rare.retainedBytes;
+        return extras == null ? 0 : extras.retainedBytes;
     }
 
     /** Returns the size of the bodies that have been delivered and have no verdict yet. */
     public long heldBytes() {
-        return sequence.bodyBytes() - readyBytes() - (rare == null ? 0 : rare.retainedBytes + rare.rejectedBytes);
+        return sequence.bodyBytes() - readyBytes() - (extras == null ? 0 : extras.setAsideBytes());
     }
 
     public long readyBytes() {
@@ -132,35 +115,66 @@ public class Cursor {
     }
 
     public boolean wasDelivered(long offset) {
-        return offset < deliveredTo || (readySet != null && offset < readySet.handedOutTo);
+        return offset < handedOutTo()
+                || (extras != null && extras.deliveredAhead != null && extras.deliveredAhead.contains(offset));
     }
+
+    /** Returns what it knows of the messages that have come back, if there are any. */
+    public @Nullable Returns returns() {
+        return extras == null ? null : extras.returns;
+    }
+
+    /** Whether a message has come back, and waits in its place. It is then unsettled, and not ready. */
+    public boolean isDeferred(long offset) {
+        Returns returns = returns();
+        return returns != null && returns.isDeferred(offset);
+    }
+
     /** Returns how often a message had come back when it was appended to this lane. */
     protected int returnsWhenAppended(Entry entry) {
         return QueueEntries.returnCount(entry);
     }
 
     /** Returns how often a ready message has come back. Its first delivery needs no record of its own. */
-    int returnCount(long offset, int whenAppended) {
-        Integer counted = rare == null || rare.returns == null ? null : rare.returns.get(offset);
-        return counted != null ? counted : whenAppended + (wasDelivered(offset) ? 1 : 0);
+    ReturnCount returnsOf(long offset, Entry entry) {
+        ReturnCount recorded = recordedReturns(offset);
+        if (recorded != null) {
+            return recorded;
+        }
+        int total = returnsWhenAppended(entry) + (queue.countsDeliveries() && wasDelivered(offset) ? 1 : 0);
+        return total == 0 ? ReturnCount.NEVER : new ReturnCount(total, 0);
+    }
+
+    @Nullable
+    ReturnCount recordedReturns(long offset) {
+        Returns returns = returns();
+        return returns == null ? null : returns.countOf(offset);
+    }
+
+    /** Whether a ready message has failed more often than its queue allows. */
+    boolean isPastDeliveryLimit(long offset) {
+        long limit = queue.settings().deliveryLimit();
+        if (limit == QueueSettings.NONE || !queue.countsDeliveries() || !wasDelivered(offset)) {
+            return false;
+        }
+        ReturnCount recorded = recordedReturns(offset);
+        return (recorded == null ? 1 : recorded.failures()) > limit;
     }
 
     /** Whether the head has to be looked at for its age or its delivery count. */
     public boolean headMayDie() {
         return readyCount() > 0
-                && (hasDeadlines
-                        || queue.settings().ttlMillis() != QueueSettings.NONE
-                        || returnCount(head(), 0) > queue.settings().deliveryLimit());
+                && (hasDeadlines || queue.settings().ttlMillis() != QueueSettings.NONE || isPastDeliveryLimit(head()));
     }
 
     /** Returns the oldest offset that awaits dead-lettering, or -1. */
     public long firstRejected() {
-        return rare == null || rare.rejected == null ? -1 : rare.rejected.nextPresent(0);
+        return extras == null || extras.rejected == null ? -1 : extras.rejected.nextPresent(0);
     }
 
     /** Returns what it has settled that its sequence has not released. */
     public OffsetSet ownSettled() {
-        return rare == null ? new OffsetSet() : rare.retained.copy();
+        return extras == null ? new OffsetSet() : extras.retained.copy();
     }
 
     /** Takes a ready message. */
@@ -179,11 +193,15 @@ public class Cursor {
         openReadySet().taken.addAll(offsets);
     }
 
-    /** Takes a ready message that a consumer is about to get. */
-    void handOut(long offset, int bodyBytes) {
+    /** Takes a ready message that a consumer is about to get, and returns whether all below it have been delivered. */
+    boolean handOut(long offset, int bodyBytes) {
+        long handedOutTo = handedOutTo();
+        boolean isInOrder = offset <= handedOutTo || nextReady(handedOutTo) == offset;
         take(offset, bodyBytes);
-        ReadySet set = openReadySet();
-        set.handedOutTo = Math.max(set.handedOutTo, offset + 1);
+        if (isInOrder) {
+            openReadySet().handedOutTo = Math.max(handedOutTo, offset + 1);
+        }
+        return isInOrder;
     }
 
     void takeAllReady() {
@@ -202,7 +220,7 @@ public class Cursor {
     /** Lets go of its ready set, if that says no more than its sequence does. */
     void shrink() {
         if (readySet != null
-                && rare == null
+                && extras == null
                 && readyCount() == sequence.size()
                 && readySet.handedOutTo <= deliveredTo) {
             readySet = null;
@@ -211,7 +229,7 @@ public class Cursor {
 
     /** Whether {@link #deliveredTo} and {@link #hasDeadlines} are all that a checkpoint needs of it. */
     boolean isPlain() {
-        return rare == null;
+        return extras == null;
     }
 
     long deliveredTo() {
@@ -222,44 +240,29 @@ public class Cursor {
         return hasDeadlines;
     }
 
-    CursorChanges.Restored snapshot() {
-        Rare more = rare != null ? rare : new Rare();
-        return new CursorChanges.Restored(
-                this,
-                deliveredTo,
-                ownSettled(),
-                more.retainedBytes,
-                hasDeadlines,
-                more.returns == null ? Map.of() : new TreeMap<>(more.returns),
-                more.rejected == null ? new OffsetSet() : more.rejected.copy(),
-                more.rejectedBytes);
+    void snapshot(Snapshot changes) {
+        Objects.requireNonNull(extras, "a plain cursor needs less").snapshot(this, changes);
     }
 
-    /** Makes ready all that is unsettled. */
+    /** Makes ready all that is unsettled and not deferred. */
     @Applies
     protected void forgetLeases() {
         readySet = null;
-        if (rare == null) {
+        if (extras == null) {
             return;
         }
-        Rare more = rare;
+        CursorExtras more = extras;
         ReadySet set = openReadySet();
         reconcileRetained(set.taken);
-        set.taken.addAll(more.retained);
-        if (more.rejected != null) {
-            // Salvage may have released what was rejected, or lost the record that appended it.
-            more.rejected.removeAll(set.taken);
-            more.rejected.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
-            set.taken.addAll(more.rejected);
-            forgetWhatIsEmpty();
-        }
-        set.readyBytes = sequence.bodyBytes() - more.rejectedBytes - more.retainedBytes;
+        more.takeWhatIsNotReady(set.taken, sequence.endOffset());
+        forgetWhatIsEmpty();
+        set.readyBytes = sequence.bodyBytes() - more.setAsideBytes();
     }
 
     /** Takes account of what salvage has released. */
     @Applies
     protected void reconcileRetained(OffsetSet released) {
-        Rare more = openRare();
+        CursorExtras more = openExtras();
         more.retained.removeAll(released);
         more.retained.removeAll(OffsetSet.of(sequence.endOffset(), Long.MAX_VALUE));
         more.retainedBytes = more.retained.isEmpty() ? 0 : Math.min(more.retainedBytes, sequence.bodyBytes());
@@ -268,7 +271,7 @@ public class Cursor {
     /** Returns what it has settled that its sequence has not released, to be changed. */
     @Applies
     protected final OffsetSet retained() {
-        return openRare().retained;
+        return openExtras().retained;
     }
 
     /** Whether it reads a sequence that others release, so that it always needs a ready set of its own. */
@@ -291,41 +294,23 @@ public class Cursor {
     }
 
     @Applies
-    void returned(long offset, int count) {
-        Rare more = openRare();
-        if (more.returns == null) {
-            more.returns = new TreeMap<>();
-        }
-        more.returns.put(offset, count);
-    }
-
-    @Applies
     void rejected(OffsetSet offsets, long bodyBytes) {
-        Rare more = openRare();
-        if (more.rejected == null) {
-            more.rejected = new OffsetSet();
-        }
-        more.rejected.addAll(offsets);
-        more.rejectedBytes += bodyBytes;
+        openExtras().reject(offsets, bodyBytes);
         forgetWhatIsEmpty();
     }
 
     @Applies
     void buried(long offset, int bodyBytes) {
-        if (rare != null && rare.rejected != null && rare.rejected.contains(offset)) {
-            rare.rejected.remove(offset);
-            rare.rejectedBytes -= bodyBytes;
-        }
-        settled(OffsetSet.of(offset, offset + 1), bodyBytes);
+        OffsetSet one = OffsetSet.of(offset, offset + 1);
+        openExtras().unreject(one, bodyBytes);
+        settled(one, bodyBytes);
     }
 
     /** Forgets that messages await dead-lettering, as they have been removed. */
     @Applies
     protected void forgetRejected(OffsetSet offsets) {
-        if (rare != null && rare.rejected != null) {
-            rare.rejected.removeAll(offsets);
-            forgetWhatIsEmpty();
-        }
+        openExtras().unreject(offsets, 0);
+        forgetWhatIsEmpty();
     }
 
     @Applies
@@ -333,22 +318,23 @@ public class Cursor {
         if (queue.settings().retentionMillis() == 0) {
             sequence.release(offsets, bodyBytes);
         } else {
-            retained().addAll(offsets);
-            openRare().retainedBytes += bodyBytes;
+            openExtras().retain(offsets, bodyBytes);
         }
     }
 
     /** Makes retained messages ready again. */
     @Applies
     void rewind(OffsetSet offsets, long bodyBytes) {
-        unretain(offsets, bodyBytes);
+        openExtras().unretain(offsets, bodyBytes);
+        forgetWhatIsEmpty();
         putBack(offsets, bodyBytes);
     }
 
     /** Releases retained messages. */
     @Applies
     void forget(OffsetSet offsets, long bodyBytes) {
-        unretain(offsets, bodyBytes);
+        openExtras().unretain(offsets, bodyBytes);
+        forgetWhatIsEmpty();
         sequence.release(offsets, bodyBytes);
     }
 
@@ -356,15 +342,8 @@ public class Cursor {
     protected void settled(OffsetSet offsets, long bodyBytes) {
         markSettled(offsets, bodyBytes);
         hasDeadlines &= sequence.size() > 0;
-        TreeMap<Long, Integer> returns = rare == null ? null : rare.returns;
-        if (returns != null) {
-            for (Long offset = returns.ceilingKey(offsets.nextPresent(0));
-                    offset != null;
-                    offset = returns.ceilingKey(offsets.nextPresent(offset + 1))) {
-                if (offsets.contains(offset)) {
-                    returns.remove(offset);
-                }
-            }
+        if (extras != null) {
+            extras.settled(offsets);
         }
         forgetWhatIsEmpty();
     }
@@ -372,11 +351,14 @@ public class Cursor {
     @Applies
     void restore(CursorChanges.Restored state) {
         delivered(state.deliveredTo());
-        retained().addAll(state.settled());
-        openRare().retainedBytes = state.settledBytes();
+        openExtras().retain(state.settled(), state.settledBytes());
         hasDeadlines = state.hasDeadlines();
-        state.returns().forEach(this::returned);
+        state.returns().forEach((offset, count) -> openReturns().count(offset, new ReturnCount(count, 0)));
         rejected(state.rejected(), state.rejectedBytes());
+    }
+
+    private long handedOutTo() {
+        return readySet == null ? deliveredTo : Math.max(deliveredTo, readySet.handedOutTo);
     }
 
     private ReadySet openReadySet() {
@@ -387,35 +369,26 @@ public class Cursor {
     }
 
     @Applies
-    private Rare openRare() {
-        if (rare == null) {
-            rare = new Rare();
+    CursorExtras openExtras() {
+        if (extras == null) {
+            extras = new CursorExtras();
         }
-        return rare;
+        return extras;
     }
 
     @Applies
-    private void unretain(OffsetSet offsets, long bodyBytes) {
-        Rare more = openRare();
-        more.retained.removeAll(offsets);
-        more.retainedBytes = more.retained.isEmpty() ? 0 : more.retainedBytes - bodyBytes;
-        forgetWhatIsEmpty();
+    Returns openReturns() {
+        CursorExtras more = openExtras();
+        if (more.returns == null) {
+            more.returns = new Returns(queue.index().paged(), queue.sequenceId(lane));
+        }
+        return more.returns;
     }
 
     @Applies
-    private void forgetWhatIsEmpty() {
-        if (rare == null) {
-            return;
-        }
-        if (rare.rejected != null && rare.rejected.isEmpty()) {
-            rare.rejected = null;
-            rare.rejectedBytes = 0;
-        }
-        if (rare.returns != null && rare.returns.isEmpty()) {
-            rare.returns = null;
-        }
-        if (rare.rejected == null && rare.returns == null && rare.retained.isEmpty() && !sharesSequence()) {
-            rare = null;
+    void forgetWhatIsEmpty() {
+        if (extras != null && extras.trim() && !sharesSequence()) {
+            extras = null;
         }
     }
 }

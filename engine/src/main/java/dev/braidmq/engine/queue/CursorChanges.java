@@ -22,7 +22,7 @@ public final class CursorChanges {
 
     static void register(RecordTypes types, DestinationTable destinations) {
         types.add(Advanced.TYPE, in -> Advanced.read(in, destinations));
-        types.add(Returned.TYPE, in -> Returned.read(in, destinations));
+        types.add(DeliveredAhead.TYPE, in -> DeliveredAhead.read(in, destinations));
         types.add(Rejected.TYPE, in -> Rejected.read(in, destinations));
         types.add(Buried.TYPE, in -> Buried.read(in, destinations));
         types.add(Restored.TYPE, in -> Restored.read(in, destinations));
@@ -43,7 +43,7 @@ public final class CursorChanges {
                     delivered[plain.size()] = cursor.deliveredTo() << 1 | (cursor.hasDeadlines() ? 1 : 0);
                     plain.add(cursor);
                 } else {
-                    changes.add(cursor.snapshot());
+                    cursor.snapshot(changes);
                 }
                 if (cursor.sequence().nextKept(0) < cursor.sequence().unorderedBelow()) {
                     changes.add(new UnorderedTimes(cursor, cursor.sequence().unorderedBelow()));
@@ -92,12 +92,12 @@ public final class CursorChanges {
         }
     }
 
-    /** A message came back to a queue that counts how often. */
-    record Returned(Cursor cursor, long offset, int count) implements Change {
-        static final int TYPE = 41;
+    /** Messages were delivered while one below them had yet to be. */
+    record DeliveredAhead(Cursor cursor, OffsetSet offsets) implements Change {
+        static final int TYPE = 54;
 
-        static Returned read(FieldReader in, DestinationTable destinations) {
-            return new Returned(readCursor(in, destinations), in.number(), in.integer());
+        static DeliveredAhead read(FieldReader in, DestinationTable destinations) {
+            return new DeliveredAhead(readCursor(in, destinations), OffsetSet.read(in));
         }
 
         @Override
@@ -107,12 +107,12 @@ public final class CursorChanges {
 
         @Override
         public void writeTo(FieldWriter out) {
-            name(out, cursor).number(offset).number(count);
+            offsets.writeTo(name(out, cursor));
         }
 
         @Override
         public void apply() {
-            cursor.returned(offset, count);
+            cursor.openExtras().deliverAhead(offsets);
         }
     }
 
@@ -164,7 +164,7 @@ public final class CursorChanges {
         }
     }
 
-    /** In a checkpoint, what a cursor knows beyond what its sequence does. */
+    /** In a checkpoint, what a cursor knows beyond what its sequence does. Only format 1 has counts of returns here. */
     record Restored(
             Cursor cursor,
             long deliveredTo,
@@ -283,13 +283,13 @@ public final class CursorChanges {
         }
     }
 
-    private static FieldWriter name(FieldWriter out, Cursor cursor) {
+    static FieldWriter name(FieldWriter out, Cursor cursor) {
         return out.number(cursor.queue().id()).number(cursor.lane());
     }
 
     /** A checkpoint names each lane for the first time here. */
     @Applies
-    private static Cursor readCursor(FieldReader in, DestinationTable destinations) {
+    static Cursor readCursor(FieldReader in, DestinationTable destinations) {
         return destinations.read(in, Queue.class).openCursor(Mailbox.readLane(in));
     }
 

@@ -1,6 +1,9 @@
 package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.delivery.Dispatchers;
+import dev.braidmq.engine.queue.returns.Due;
+import dev.braidmq.engine.queue.returns.ReturnCount;
+import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.stats.DropReason;
@@ -22,10 +25,15 @@ public final class CursorProgress {
         long settledBytes;
         long deliveredTo;
 
+        @Nullable
+        OffsetSet deliveredAhead;
+
         Progress(Cursor cursor) {
             this.cursor = cursor;
         }
     }
+
+    private static final MessagePicker NOBODY = () -> null;
 
     private final Recorder recorder;
     private final Scheduler scheduler;
@@ -49,6 +57,13 @@ public final class CursorProgress {
         Progress progress = of(cursor);
         progress.settled.add(offset);
         progress.settledBytes += bodyBytes;
+        listenerOf(cursor).settled(cursor, offset);
+    }
+
+    /** Whether a message is settled, even if that has yet to be recorded. */
+    public boolean isSettled(Cursor cursor, long offset) {
+        Progress progress = last != null && last.cursor.equals(cursor) ? last : byCursor.get(cursor);
+        return !cursor.isUnsettled(offset) || (progress != null && progress.settled.contains(offset));
     }
 
     /** Settles a ready message that no consumer gets. */
@@ -57,8 +72,9 @@ public final class CursorProgress {
         settle(cursor, offset, bodyBytes);
     }
 
-    /** Drops the ready messages of a queue. */
+    /** Drops the ready and the deferred messages of a queue. */
     public void purge(Queue queue) {
+        statistics.countDropped(queue.vhost(), DropReason.PURGED, dropDeferred(queue));
         queue.cursors().forEach(cursor -> dropReady(cursor, DropReason.PURGED));
         dispatchers.review(queue);
     }
@@ -70,8 +86,37 @@ public final class CursorProgress {
             progress.settled.addAll(cursor.ready());
             progress.settledBytes += cursor.readyBytes();
             cursor.takeAllReady();
+            listenerOf(cursor).settledMany(cursor);
         }
     }
+
+    /** Settles a queue's deferred messages, and returns how many there were. */
+    public long dropDeferred(Queue queue) {
+        long count = queue.deferredCount();
+        for (Cursor cursor : queue.cursors()) {
+            Returns returns = cursor.returns();
+            if (returns != null && returns.deferredCount() > 0) {
+                Progress progress = of(cursor);
+                progress.settled.addAll(returns.copyOfDeferred());
+                progress.settledBytes += returns.deferredBytes();
+                // Until then they could still be woken.
+                record();
+                listenerOf(cursor).settledMany(cursor);
+                dispatchers.wakeConsumers(queue);
+            }
+        }
+        return count;
+    }
+
+    /** Makes deferred messages ready. */
+    public void wake(Cursor cursor, Due due) {
+        recorder.record(new ReturnChanges.Woken(cursor, due));
+        putBack(cursor, due.offsets(), due.bodyBytes());
+        if (dispatchers.find(cursor.queue()) instanceof QueueDispatcher dispatcher) {
+            dispatcher.messagesCameBack();
+        }
+    }
+
     /** Settles ready messages at once, and releases them even if their queue retains what it has finished. */
     public void dropForGood(Cursor cursor, OffsetSet offsets, long bodyBytes) {
         cursor.take(offsets, bodyBytes);
@@ -79,6 +124,7 @@ public final class CursorProgress {
         progress.settled.addAll(offsets);
         progress.settledBytes += bodyBytes;
         record();
+        listenerOf(cursor).settledMany(cursor);
         long first = offsets.nextPresent(0);
         if (cursor.nextSettled(first) == first) {
             release(cursor, offsets, bodyBytes);
@@ -101,6 +147,9 @@ public final class CursorProgress {
         for (Progress progress : gathered) {
             Queue queue = progress.cursor.queue();
             if (!queue.isDeleted()) {
+                if (progress.deliveredAhead != null) {
+                    recorder.record(new CursorChanges.DeliveredAhead(progress.cursor, progress.deliveredAhead));
+                }
                 recorder.record(new CursorChanges.Advanced(
                         progress.cursor, progress.deliveredTo, progress.settled, progress.settledBytes));
                 if (queue.retainsAny()) {
@@ -111,19 +160,47 @@ public final class CursorProgress {
             }
         }
     }
-    /**
-     * Records how often a message will have come back if the delivery that begins is not settled. That is done now, since a
-     * crash would leave no time for it.
-     */
-    void countRedelivery(Cursor cursor, long offset, int returnCount) {
-        recorder.record(new CursorChanges.Returned(cursor, offset, returnCount + 1));
+
+    /** Records how often a message has come back, or will have unless the delivery that begins is settled. */
+    void count(Cursor cursor, long offset, ReturnCount count) {
+        recorder.record(new ReturnChanges.Counted(cursor, offset, count));
     }
 
-    /** Takes a ready message that a consumer is about to get. */
+    /** Takes a ready message that a consumer is about to get. It need not be the head. */
     void deliver(Cursor cursor, long offset, int bodyBytes) {
-        cursor.handOut(offset, bodyBytes);
         Progress progress = of(cursor);
-        progress.deliveredTo = Math.max(progress.deliveredTo, offset + 1);
+        if (cursor.handOut(offset, bodyBytes)) {
+            progress.deliveredTo = Math.max(progress.deliveredTo, offset + 1);
+            return;
+        }
+        if (progress.deliveredAhead == null) {
+            progress.deliveredAhead = new OffsetSet();
+        }
+        progress.deliveredAhead.add(offset);
+    }
+
+    /** Has a message that a consumer held wait in its place. */
+    void defer(Cursor cursor, long offset, int bodyBytes, long dueMillis) {
+        recorder.record(new ReturnChanges.Deferred(cursor, offset, bodyBytes, dueMillis));
+        listenerOf(cursor).deferred(cursor, offset);
+    }
+
+    /** Makes messages that were held or deferred ready again, in their old places. */
+    void putBack(Cursor cursor, OffsetSet offsets, long bodyBytes) {
+        Progress progress = byCursor.get(cursor);
+        if (progress != null && progress.deliveredAhead != null) {
+            // Only the record tells the cursor that they have been delivered.
+            record();
+        }
+        cursor.putBack(offsets, bodyBytes);
+        listenerOf(cursor).readyAgain(cursor, offsets);
+    }
+
+    private MessagePicker listenerOf(Cursor cursor) {
+        return cursor.queue().ordering() != null
+                        && dispatchers.find(cursor.queue()) instanceof QueueDispatcher dispatcher
+                ? dispatcher.picker()
+                : NOBODY;
     }
 
     private Progress of(Cursor cursor) {

@@ -77,8 +77,7 @@ final class DeadHeads {
 
     @Nullable
     DeathCause causeOfDeath(Cursor cursor, Entry head, long atMillis) {
-        if (queue.countsDeliveries()
-                && cursor.returnCount(cursor.head(), 0) > queue.settings().deliveryLimit()) {
+        if (cursor.isPastDeliveryLimit(cursor.head())) {
             return DeathCause.DELIVERY_LIMIT;
         }
         return expiryOf(cursor, head) <= atMillis ? DeathCause.EXPIRED : null;

@@ -4,6 +4,7 @@ import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.queue.returns.ReturnCount;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -55,14 +56,14 @@ final class Deliverer {
             message = reader.bodies().deliverable(message);
         }
         boolean redelivered = cursor.wasDelivered(offset);
-        int whenAppended = cursor.returnsWhenAppended(entry);
-        int returnCount = queue.countsDeliveries() ? cursor.returnCount(offset, whenAppended) : whenAppended;
+        ReturnCount returns = cursor.returnsOf(offset, entry);
         progress.deliver(cursor, offset, entry.bodyBytes());
         picker.served(cursor);
         if (subscription.options().autoAck()) {
             progress.settle(cursor, offset, entry.bodyBytes());
         } else if (redelivered && queue.countsDeliveries()) {
-            progress.countRedelivery(cursor, offset, returnCount);
+            // A crash would leave no time to count it.
+            progress.count(cursor, offset, returns.next(true));
         }
         if (subscription.isGet()) {
             subscription.cancel();
@@ -71,7 +72,14 @@ final class Deliverer {
         }
         boolean waits = message.envelope().persistent() || queue.countsDeliveries();
         Delivery delivery = new Delivery(
-                message, QueueEntries.firstMillis(entry), redelivered, returnCount, waits, null, queue.messageCount());
+                message,
+                QueueEntries.firstMillis(entry),
+                redelivered,
+                returns.total(),
+                returns.excused(),
+                waits,
+                null,
+                queue.messageCount());
         subscription.deliver(delivery, cursor.lane(), offset, entry);
         return true;
     }

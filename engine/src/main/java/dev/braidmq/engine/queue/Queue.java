@@ -3,6 +3,7 @@ package dev.braidmq.engine.queue;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.settings.EffectiveSettings;
@@ -15,11 +16,13 @@ import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Sizes;
+import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Index;
 import dev.braidmq.store.index.Sequence;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +94,7 @@ public class Queue extends Mailbox {
         return cursor;
     }
 
-    /** Whether the ready messages, with so many more of so many bytes, would pass a limit. */
+    /** Whether the ready and the deferred messages, with so many more of so many bytes, would pass a limit. */
     public boolean exceedsLimits(long moreMessages, long moreBytes) {
         return exceedsLimits(moreMessages, moreBytes, true);
     }
@@ -222,13 +225,35 @@ public class Queue extends Mailbox {
     }
 
     @Override
+    public long deferredCount() {
+        long count = 0;
+        for (int i = 0; i < cursors.size(); i++) {
+            Returns returns = cursors.get(i).returns();
+            count += returns == null ? 0 : returns.deferredCount();
+        }
+        return count;
+    }
+
+    public long deferredBytes() {
+        long bytes = 0;
+        for (int i = 0; i < cursors.size(); i++) {
+            Returns returns = cursors.get(i).returns();
+            bytes += returns == null ? 0 : returns.deferredBytes();
+        }
+        return bytes;
+    }
+
+    @Override
     public boolean needsHousekeeping() {
         for (int i = 0; i < cursors.size(); i++) {
             if (cursors.get(i).headMayDie()) {
                 return true;
             }
         }
-        return settings().expiresMillis() != QueueSettings.NONE || isOverLimitToDrop() || retainsAny();
+        return settings().expiresMillis() != QueueSettings.NONE
+                || isOverLimitToDrop()
+                || retainsAny()
+                || deferredCount() > 0;
     }
 
     @Override
@@ -269,15 +294,27 @@ public class Queue extends Mailbox {
         cursor.append(offset, QueueEntries.notBefore(cursor.sequence().lastTimeMillis(), entry));
     }
 
+    @Applies
+    @Override
+    protected void dropContents(@Nullable Destination successor, Collection<Destination> alsoDeleted) {
+        super.dropContents(successor, alsoDeleted);
+        for (Cursor cursor : cursors) {
+            Returns returns = cursor.returns();
+            if (returns != null) {
+                returns.clear();
+            }
+        }
+    }
+
     private boolean exceedsLimits(long moreMessages, long moreBytes, boolean withWaiting) {
         if (settings().maxLength() == QueueSettings.NONE && settings().maxBytes() == QueueSettings.NONE) {
             return false;
         }
-        long readyBytes = 0;
+        long readyBytes = deferredBytes();
         for (Cursor cursor : cursors) {
             readyBytes += cursor.readyBytes();
         }
-        long count = messageCount();
+        long count = messageCount() + deferredCount();
         // Publishers are refused while dead letters wait, or those would pile up without a limit.
         Sequence waiting = withWaiting && settings().atLeastOnce() && refusesWhenFull() ? deadLetters() : null;
         if (waiting != null) {

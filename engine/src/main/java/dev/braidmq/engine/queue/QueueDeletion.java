@@ -35,7 +35,8 @@ public final class QueueDeletion {
     }
 
     public void delete(Queue queue) {
-        long droppedCount = queue.messageCount() + delays.countFor(queue) + dispatchers.heldCount(queue);
+        long droppedCount =
+                queue.messageCount() + queue.deferredCount() + delays.countFor(queue) + dispatchers.heldCount(queue);
         if (deadLetters.deleteIfOwing(queue, true)) {
             droppedCount -= destinations.require(queue.id(), Queue.class).messageCount();
         } else {

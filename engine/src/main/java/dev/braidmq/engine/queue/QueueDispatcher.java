@@ -37,6 +37,7 @@ public class QueueDispatcher extends Dispatcher {
             Dispatchers dispatchers,
             CursorProgress progress,
             Verdicts verdicts,
+            Deferrals deferrals,
             DeadLetterHandler deadLetters) {}
 
     protected final Services services;
@@ -101,6 +102,10 @@ public class QueueDispatcher extends Dispatcher {
             retention = new QueueRetention(services.scheduler, services.recorder, queue);
         }
         return retention;
+    }
+
+    final MessagePicker picker() {
+        return picker;
     }
 
     final void reviewRetention() {
@@ -176,6 +181,7 @@ public class QueueDispatcher extends Dispatcher {
     @Override
     protected final void redeliverAfter(Lease lease, long delayMillis) {
         services.verdicts.redeliverAfter(queue, lease, delayMillis);
+        wake();
     }
 
     @Override
@@ -221,6 +227,7 @@ public class QueueDispatcher extends Dispatcher {
             readingFor.diskAnswered();
             readingFor = null;
         }
+        services.deferrals.wakeDue(queue, this);
         try {
             for (Slice slice = Slice.counted(); !queue.isDeleted() && beginStep() && step(); ) {
                 if (slice.isOverAfter(Slice.DECISION)) {
@@ -265,7 +272,9 @@ public class QueueDispatcher extends Dispatcher {
         if (top == null) {
             return endWaitForDeadHeads() || answerEmpty() || finish();
         }
-        Subscription next = queue.isPaused() || deadHeadsGone != null ? null : consumers.next();
+        Subscription next = queue.isPaused() || deadHeadsGone != null || services.deferrals.holdsBack(queue, this)
+                ? null
+                : consumers.next();
         if (next != null) {
             boolean stepped = serveOrPassOver(next, top);
             if (!stepped) {

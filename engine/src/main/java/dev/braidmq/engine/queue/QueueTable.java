@@ -1,5 +1,6 @@
 package dev.braidmq.engine.queue;
 
+import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
@@ -8,11 +9,13 @@ import dev.braidmq.engine.runtime.Invariants;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Fields;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import dev.braidmq.store.index.OffsetSet;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -56,6 +59,7 @@ public final class QueueTable implements DurableState {
     public void register(RecordTypes types) {
         types.add(Declared.TYPE, in -> Declared.read(in, destinations));
         CursorChanges.register(types, destinations);
+        ReturnChanges.register(types, destinations);
     }
 
     @Override
@@ -95,7 +99,28 @@ public final class QueueTable implements DurableState {
                         cursor.readyCount() <= cursor.sequence().size(),
                         "no more messages are ready than are kept",
                         queue::describe);
+                checkReturns(cursor);
             }
         }
+    }
+
+    private static void checkReturns(Cursor cursor) {
+        Returns returns = cursor.returns();
+        if (returns == null) {
+            return;
+        }
+        Returns.Image image = returns.image();
+        OffsetSet all = image.counted();
+        all.addAll(image.deferred());
+        for (long offset = all.nextPresent(0); offset != Long.MAX_VALUE; offset = all.nextPresent(offset + 1)) {
+            Invariants.require(
+                    cursor.isUnsettled(offset),
+                    "a cursor forgets the returns of what is settled",
+                    cursor.queue()::describe);
+        }
+        Invariants.require(
+                image.deferred().isEmpty() == (image.nextDueMillis() == Durations.NEVER),
+                "a lane has a time to wake at exactly while it has deferred messages",
+                cursor.queue()::describe);
     }
 }

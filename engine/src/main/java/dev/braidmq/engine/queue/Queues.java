@@ -135,7 +135,7 @@ public final class Queues {
         return prepared;
     }
 
-    /** Drops the ready messages, and returns how many there were. It follows {@link #prepareToPurge}. */
+    /** Drops the ready and the deferred messages, and returns how many there were. It follows {@link #prepareToPurge}. */
     public long purge(String name) {
         rights.requireOnQueue(Right.READ, name);
         if (!(require(name) instanceof Queue queue)) {
@@ -145,7 +145,7 @@ public final class Queues {
         services.clock.refresh();
         services.dispatchers.review(queue);
         services.scheduler.run();
-        long count = queue.messageCount();
+        long count = queue.messageCount() + queue.deferredCount();
         services.progress.purge(queue);
         rights.actor().purged(queue.address(), "ready", count);
         return count;
@@ -162,14 +162,14 @@ public final class Queues {
         services.dispatchers.review(queue);
     }
 
-    /** Deletes a queue if there is one, and returns how many ready messages went with it. */
+    /** Deletes a queue if there is one, and returns how many ready and deferred messages went with it. */
     public long delete(String name, boolean ifUnused, boolean ifEmpty) {
         rights.requireOnQueue(Right.CONFIGURE, name);
         Mailbox mailbox = find(name);
         if (mailbox == null || isOnlyShared(mailbox)) {
             return 0;
         }
-        long count = mailbox.messageCount();
+        long count = mailbox.messageCount() + mailbox.deferredCount();
         if (ifEmpty && count > 0) {
             throw Refusal.precondition(mailbox.describe() + " not empty");
         }

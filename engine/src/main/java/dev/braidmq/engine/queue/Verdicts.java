@@ -4,6 +4,10 @@ import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.queue.returns.RetryDelays;
+import dev.braidmq.engine.queue.returns.ReturnCount;
+import dev.braidmq.engine.settings.DelayedRetry;
+import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
 import java.util.LinkedHashMap;
@@ -19,14 +23,23 @@ public final class Verdicts {
 
     private final CursorProgress progress;
     private final Delays delays;
+    private final Deferrals deferrals;
+    private final RetryDelays retryDelays;
     private final DeadLetterHandler deadLetters;
 
     /** Gathered so that a cursor takes back thousands in one pass. */
     private final Map<Cursor, Requeued> requeued = new LinkedHashMap<>();
 
-    public Verdicts(CursorProgress progress, Delays delays, DeadLetterHandler deadLetters) {
+    public Verdicts(
+            CursorProgress progress,
+            Delays delays,
+            Deferrals deferrals,
+            RetryDelays retryDelays,
+            DeadLetterHandler deadLetters) {
         this.progress = progress;
         this.delays = delays;
+        this.deferrals = deferrals;
+        this.retryDelays = retryDelays;
         this.deadLetters = deadLetters;
     }
 
@@ -35,7 +48,20 @@ public final class Verdicts {
         Cursor cursor = queue.isDeleted() ? null : queue.cursor(lease.lane());
         return cursor != null && cursor.isUnsettled(lease.offset()) ? cursor : null;
     }
-    /** A message that is requeued is ready again after {@link #putBackRequeued}. */
+
+    /** Whether a message that is requeued with a verdict has to wait. */
+    public static boolean backsOff(Queue queue, Verdict verdict) {
+        DelayedRetry retry = queue.delayedRetry();
+        return retry != null && RetryDelays.delays(retry, verdict == Verdict.FAIL);
+    }
+
+    /** Whether a queue's messages must keep their places until they are settled. */
+    public static boolean keepsPlaces(Queue queue) {
+        Ordering ordering = queue.ordering();
+        return ordering != null && ordering.orderBy() != null;
+    }
+
+    /** A message that is requeued and does not wait is ready again after {@link #putBackRequeued}. */
     void pass(Queue queue, Lease lease, Verdict verdict) {
         Cursor cursor = verdict == Verdict.ACKNOWLEDGE && !queue.isDeleted()
                 ? queue.cursor(lease.lane())
@@ -43,12 +69,11 @@ public final class Verdicts {
         if (cursor == null) {
             return;
         }
-        if (verdict == Verdict.REQUEUE && lease.returnCount() < queue.settings().deliveryLimit()) {
-            requeue(cursor, lease);
+        if (verdict.requeues() && takeBack(cursor, lease, verdict)) {
             return;
         }
         if (verdict != Verdict.ACKNOWLEDGE) {
-            DeathCause cause = verdict == Verdict.REQUEUE
+            DeathCause cause = verdict.requeues()
                     ? DeathCause.DELIVERY_LIMIT
                     : verdict == Verdict.GIVE_UP ? DeathCause.GIVEN_UP : DeathCause.REJECTED;
             deadLetters.die(queue, lease.entry(), cause);
@@ -58,16 +83,28 @@ public final class Verdicts {
 
     void putBackRequeued() {
         if (!requeued.isEmpty()) {
-            requeued.forEach((cursor, back) -> cursor.putBack(back.offsets, back.bodyBytes));
+            requeued.forEach((cursor, back) -> progress.putBack(cursor, back.offsets, back.bodyBytes));
             requeued.clear();
         }
     }
-    /** Sets a timer that will bring a message back. The caller settles it in the same batch. */
+
+    /**
+     * Has a message come back after a delay that its consumer chose, which no delivery limit counts. Unless it must keep its
+     * place it is settled, and a timer appends it again, so that it holds back no retention.
+     */
     void redeliverAfter(Queue queue, Lease lease, long delayMillis) {
-        if (cursorIfKept(queue, lease) != null) {
-            Entry first = lease.entry().moved(QueueEntries.firstMillis(lease.entry()), 0, 0);
-            delays.delay(first, delayMillis, queue, lease.returnCount() + 1);
+        Cursor cursor = cursorIfKept(queue, lease);
+        if (cursor == null) {
+            return;
         }
+        if (keepsPlaces(queue)) {
+            progress.count(cursor, lease.offset(), returnsBefore(cursor, lease).next(false));
+            deferrals.defer(cursor, lease, delayMillis);
+            return;
+        }
+        Entry first = lease.entry().moved(QueueEntries.firstMillis(lease.entry()), 0, 0);
+        delays.delay(first, delayMillis, queue, lease.returnCount() + 1);
+        progress.settle(cursor, lease.offset(), lease.bodyBytes());
     }
 
     /** Puts a ready message that has come back on a timer again. */
@@ -75,6 +112,34 @@ public final class Verdicts {
         Entry first = entry.moved(QueueEntries.firstMillis(entry), 0, 0);
         delays.delay(first, delayMillis, cursor.queue(), QueueEntries.returnCount(entry));
         progress.takeAndSettle(cursor, offset, entry.bodyBytes());
+    }
+
+    /**
+     * Requeues or defers a message, unless it is past the delivery limit. Every return is a failure, as in RabbitMQ 4.2,
+     * unless the queue delays retries, which is of 4.3.
+     */
+    private boolean takeBack(Cursor cursor, Lease lease, Verdict verdict) {
+        Queue queue = cursor.queue();
+        DelayedRetry retry = queue.delayedRetry();
+        ReturnCount count = returnsBefore(cursor, lease).next(retry == null || verdict == Verdict.FAIL);
+        if (count.failures() > queue.settings().deliveryLimit()) {
+            return false;
+        }
+        if (retry != null && !count.equals(cursor.recordedReturns(lease.offset()))) {
+            progress.count(cursor, lease.offset(), count);
+        }
+        if (retry != null && backsOff(queue, verdict)) {
+            deferrals.defer(cursor, lease, retryDelays.delayMillis(retry, count));
+        } else {
+            requeue(cursor, lease);
+        }
+        return true;
+    }
+
+    private static ReturnCount returnsBefore(Cursor cursor, Lease lease) {
+        ReturnCount recorded = cursor.recordedReturns(lease.offset());
+        return new ReturnCount(
+                lease.returnCount(), recorded == null ? 0 : Math.min(recorded.excused(), lease.returnCount()));
     }
 
     private void requeue(Cursor cursor, Lease lease) {

@@ -44,10 +44,13 @@ public final class ChannelDispatcher extends QueueDispatcher {
         this.appender = appender;
         this.topicTraffic = services.statistics().trafficOf(channel.topic());
     }
-    /** A channel has no delivery limit, so a message that keeps coming back must make way for the others. */
+    /** A channel has no delivery limit, so a message that keeps coming back must make way for the others, unless it waits anyway or must keep its place. */
     @Override
     protected void settle(Lease lease, Verdict verdict) {
-        Cursor cursor = verdict == Verdict.REQUEUE && lease.returnCount() >= RETURNS_IN_PLACE
+        Cursor cursor = verdict.requeues()
+                        && lease.returnCount() >= RETURNS_IN_PLACE
+                        && !Verdicts.backsOff(channel, verdict)
+                        && !Verdicts.keepsPlaces(channel)
                 ? Verdicts.cursorIfKept(channel, lease)
                 : null;
         if (cursor == null) {

@@ -66,7 +66,7 @@ public record TopicStatus(
                 channel.isPaused(),
                 channel.messageCount(),
                 subscriptions.stream().mapToLong(Subscription::heldCount).sum(),
-                delays.countFor(channel) + delays.countFor(channel.topic()),
+                channel.deferredCount() + delays.countFor(channel) + delays.countFor(channel.topic()),
                 channel.receivedCount(),
                 channel.lostCount(),
                 dispatcher == null ? 0 : dispatcher.requeuedCount(),

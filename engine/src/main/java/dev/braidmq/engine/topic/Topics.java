@@ -212,7 +212,8 @@ public final class Topics {
         Channel channel = require(Right.READ, topic, name);
         long unready = services.dispatchers.heldCount(channel) + services.delays.countFor(channel);
         traffic.countDropped(DropReason.PURGED, unready);
-        rights.actor().purged(channel.address(), "unfinished", channel.messageCount() + unready);
+        rights.actor()
+                .purged(channel.address(), "unfinished", channel.messageCount() + channel.deferredCount() + unready);
         services.dispatchers
                 .of(channel)
                 .consumers()

@@ -17,6 +17,9 @@ public final class Inbox implements Consumer {
     /** When each first arrived. */
     public final List<Long> times = new ArrayList<>();
 
+    /** How often each had come back. */
+    public final List<Integer> returnCounts = new ArrayList<>();
+
     /** Why a message or a part of one could not be read. */
     public final List<String> failures = new ArrayList<>();
 
@@ -35,6 +38,7 @@ public final class Inbox implements Consumer {
     public void deliver(Delivery delivery, long tag) {
         ids.add(TestMessage.in(delivery.message().envelope()).id());
         tags.add(tag);
+        returnCounts.add(delivery.returnCount());
         times.add(delivery.timeMillis());
         new BodyCheck(engine, delivery.message(), failures::add).readOn();
     }

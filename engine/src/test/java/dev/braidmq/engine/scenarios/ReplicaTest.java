@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.catalog.DiskView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
+import dev.braidmq.engine.delivery.Leases;
+import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.message.Message;
@@ -17,6 +19,7 @@ import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.settings.QueueSpec;
 import dev.braidmq.engine.topic.Topics;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.Replica;
 import dev.braidmq.store.Replicator;
 import dev.braidmq.store.Store;
@@ -59,6 +62,30 @@ class ReplicaTest {
 
         assertThat(checkpointsOf(followerDisk)).hasSize(2);
         assertThat(follower.leadAndDrain()).isEqualTo(TestBroker.ids(0, 1000));
+    }
+
+    @Test
+    void aFollowerThatTakesTheLeadWakesDeferredMessagesOnTime() {
+        Map<String, Value> retries =
+                Map.of("x-delayed-retry-type", new Value.Chars("all"), "x-delayed-retry-min", new Value.Whole(100_000));
+        leader.session.queues().delete("work", false, false);
+        leader.session.queues().declare("work", new QueueSpec(true, false, false, retries));
+        leader.publish(0, 3);
+        Leases leases = leader.session.consumers().open((tag, timeoutMillis) -> {});
+        ConsumeOptions acknowledging = new ConsumeOptions(0, false, false, Map.of());
+        leader.session.queues().subscribe(leases, "work", acknowledging, new Inbox(leader.node.engine));
+        leader.commit();
+        leases.settle(2, false, Verdict.FAIL);
+        leader.commit();
+        follow(0, leader.sent.size());
+        follower.node.run(TestBroker.RECLAIM_MILLIS);
+
+        List<Integer> delivered = follower.leadAndDrain();
+        follower.node.run(50_000);
+        assertThat(delivered).containsExactly(0, 2);
+
+        follower.node.run(20_000);
+        assertThat(delivered).containsExactly(0, 2, 1);
     }
 
     @Test

@@ -117,8 +117,10 @@ final class Consuming {
         Bits bits = in.lastBits();
         boolean andEarlier = method != Methods.BASIC_REJECT && bits.get(0);
         Verdict verdict = Verdict.ACKNOWLEDGE;
-        if (method != Methods.BASIC_ACK) {
-            verdict = bits.get(method == Methods.BASIC_REJECT ? 0 : 1) ? Verdict.REQUEUE : Verdict.REJECT;
+        if (method == Methods.BASIC_REJECT) {
+            verdict = bits.get(0) ? Verdict.FAIL : Verdict.REJECT;
+        } else if (method != Methods.BASIC_ACK) {
+            verdict = bits.get(1) ? Verdict.REQUEUE : Verdict.REJECT;
         }
         if (channel.transaction != null) {
             channel.transaction.settle(tag, andEarlier, verdict);

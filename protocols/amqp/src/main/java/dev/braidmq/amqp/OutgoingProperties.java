@@ -29,8 +29,11 @@ final class OutgoingProperties {
             addDeaths(envelope.deaths(), added);
             properties = properties.with(Property.EXPIRATION, null);
         }
-        if (delivery.returnCount() > 0) {
-            added.put("x-delivery-count", new Value.Whole(delivery.returnCount()));
+        if (delivery.returnCount() > delivery.excusedCount()) {
+            added.put("x-delivery-count", new Value.Whole((long) delivery.returnCount() - delivery.excusedCount()));
+        }
+        if (delivery.excusedCount() > 0) {
+            added.put("x-acquired-count", new Value.Whole(delivery.returnCount()));
         }
         if (position != null) {
             added.put("x-stream-offset", new Value.Whole(position.offset()));

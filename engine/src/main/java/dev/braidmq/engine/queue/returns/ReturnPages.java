@@ -1,0 +1,171 @@
+package dev.braidmq.engine.queue.returns;
+
+import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.store.index.OffsetSet;
+import dev.braidmq.store.paged.PagedCursor;
+import dev.braidmq.store.paged.PagedMap;
+import dev.braidmq.store.paged.UnreadablePageException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One lane's entries in the paged map: each message's count of returns by its offset, and each deferred message by when it is
+ * due.
+ *
+ * <p>No message depends on them, so a page that cannot be read fails nothing here. The map reports it. What was to be
+ * written there is left out, and what was to be read is missing.
+ */
+@Durable
+final class ReturnPages {
+    private static final byte FIRST_BYTE = 40;
+
+    private static final byte COUNTS = 0;
+    private static final byte DUE_TIMES = 1;
+    private static final byte END = 2;
+
+    private static final int PREFIX_BYTES = 1 + Long.BYTES + 1;
+
+    private final PagedMap map;
+    private final long sequenceId;
+
+    ReturnPages(PagedMap map, long sequenceId) {
+        this.map = map;
+        this.sequenceId = sequenceId;
+    }
+
+    @Nullable
+    ReturnCount count(long offset) {
+        try {
+            byte[] value = map.get(countKey(offset));
+            ByteBuffer in = value == null ? null : ByteBuffer.wrap(value);
+            return in == null ? null : new ReturnCount(in.getInt(), in.getInt());
+        } catch (UnreadablePageException reported) {
+            return null;
+        }
+    }
+
+    /** Returns so many at most of the deferred messages that are due, or null unless all their times can be had. */
+    @Nullable
+    Due due(OffsetSet deferred, long nowMillis, int maxCount) {
+        byte[] from = prefix(DUE_TIMES, 0).array();
+        byte[] to = prefix(END, 0).array();
+        OffsetSet offsets = new OffsetSet();
+        long bodyBytes = 0;
+        try {
+            if (map.count(from, to) < deferred.size()) {
+                return null;
+            }
+            PagedCursor entries = map.ascending(from, to);
+            for (int looked = 0; entries.next(); looked++) {
+                Filed filed = filedAs(entries.key());
+                long offset = filed.offset();
+                if (filed.dueMillis() > nowMillis || looked == maxCount) {
+                    return new Due(offsets, bodyBytes, filed.dueMillis(), offset);
+                }
+                // A message that was removed while it waited has left its entry.
+                if (deferred.contains(offset) && !offsets.contains(offset)) {
+                    offsets.add(offset);
+                    bodyBytes += ByteBuffer.wrap(entries.value()).getInt();
+                }
+            }
+        } catch (UnreadablePageException reported) {
+            return null;
+        }
+        return null;
+    }
+
+    @Nullable
+    Filed firstFiled(Filed from) throws IOException {
+        try {
+            PagedCursor entries = map.ascending(
+                    dueKey(from.dueMillis(), from.offset()), prefix(END, 0).array());
+            return entries.next() ? filedAs(entries.key()) : null;
+        } catch (UnreadablePageException e) {
+            throw e.getCause();
+        }
+    }
+
+    @Applies
+    void putCount(long offset, ReturnCount count) {
+        ByteBuffer value = ByteBuffer.allocate(2 * Integer.BYTES);
+        put(countKey(offset), value.putInt(count.total()).putInt(count.excused()));
+    }
+
+    @Applies
+    void putDue(long dueMillis, long offset, int bodyBytes) {
+        put(dueKey(dueMillis, offset), ByteBuffer.allocate(Integer.BYTES).putInt(bodyBytes));
+    }
+
+    @Applies
+    void removeCounts(long fromOffset, long toOffset) {
+        if (toOffset - fromOffset > 1) {
+            removeRange(countKey(fromOffset), countKey(toOffset));
+            return;
+        }
+        try {
+            map.remove(countKey(fromOffset));
+        } catch (UnreadablePageException reported) {
+            // It goes when the page is given up.
+        }
+    }
+
+    @Applies
+    void removeDueBefore(long dueMillis, long offset) {
+        removeRange(prefix(DUE_TIMES, 0).array(), dueKey(dueMillis, offset));
+    }
+
+    @Applies
+    private void put(byte[] key, ByteBuffer value) {
+        try {
+            map.put(key, value.array());
+        } catch (UnreadablePageException reported) {
+            // Whoever reads it finds it missing.
+        }
+    }
+
+    /** Leaves out the pages that cannot be read. */
+    @Applies
+    private void removeRange(byte[] from, byte[] to) {
+        try {
+            map.removeRange(from, to);
+        } catch (UnreadablePageException page) {
+            byte[] pageEnd = page.to();
+            if (isBetween(from, page.from(), to)) {
+                removeRange(from, page.from());
+            }
+            if (pageEnd != null && isBetween(from, pageEnd, to)) {
+                removeRange(pageEnd, to);
+            }
+        }
+    }
+
+    private static boolean isBetween(byte[] low, byte[] key, byte[] high) {
+        return Arrays.compareUnsigned(low, key) < 0 && Arrays.compareUnsigned(key, high) < 0;
+    }
+
+    private static Filed filedAs(byte[] dueKey) {
+        ByteBuffer in = ByteBuffer.wrap(dueKey).position(PREFIX_BYTES);
+        return new Filed(in.getLong(), in.getLong());
+    }
+
+    private byte[] countKey(long offset) {
+        return prefix(COUNTS, Long.BYTES).putLong(offset).array();
+    }
+
+    private byte[] dueKey(long dueMillis, long offset) {
+        return prefix(DUE_TIMES, 2 * Long.BYTES)
+                .putLong(dueMillis)
+                .putLong(offset)
+                .array();
+    }
+
+    private ByteBuffer prefix(byte table, int moreBytes) {
+        return ByteBuffer.allocate(PREFIX_BYTES + moreBytes)
+                .put(FIRST_BYTE)
+                .putLong(sequenceId)
+                .put(table);
+    }
+}
