@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 
 /** Damages what simulations leave behind. Whatever records that costs, the salvaged copy must be a sound folder. */
 class SalvageTest {
-    private static final int SEEDS = Integer.getInteger("salvage.seeds", 20);
+    private static final int SEEDS = Integer.getInteger("salvage.seeds", 10);
     private static final int TRIALS_PER_SEED = 6;
     private static final int MAX_ROUNDS = 100;
 

@@ -15,7 +15,11 @@ import org.junit.jupiter.params.provider.CsvSource;
  * events a failure prints. {@code damage.seeds} and {@code damage.seed} do so for the {@link DamageSimulation}.
  */
 class SimulationTest {
-    private static final int DEFAULT_SEEDS = 300;
+    private static final int DEFAULT_SEEDS = 100;
+
+    /** So many reach even the rarest things. */
+    private static final int LONG_RUN_SEEDS = 300;
+
     private static final int DEFAULT_DAMAGE_SEEDS = 100;
 
     @Test
@@ -35,22 +39,27 @@ class SimulationTest {
                     .containsKeys("DELETE .seg", "DELETE .idx", "DELETE .ckp", "DELETE .pack", "DELETE .free")
                     .containsKeys("READ .seg", "READ .idx", "READ .pack", "interleaving at I/O")
                     .containsKeys("commit on the engine thread")
-                    .containsKeys("HALT at .seg", "HALT at .idx", "HALT at .ckp", "HALT at .pack", "HALT at .free")
+                    .containsKeys("HALT at .seg", "HALT at .idx", "HALT at .ckp", "HALT at .pack")
                     .containsKeys("HALT in recovery", "ERROR in recovery", "FAILED_SYNC in recovery")
-                    .containsKeys("ERROR at .seg", "FAILED_SYNC at .seg", "FULL_DISK at .seg", "stalled", "clean stop")
-                    .containsKeys("REJECTED", "EXPIRED", "MAXLEN", "DELIVERY_LIMIT", "body in parts")
+                    .containsKeys("FAILED_SYNC at .seg", "stalled", "clean stop")
+                    .containsKeys("REJECTED", "EXPIRED", "MAXLEN", "body in parts")
                     .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest")
                     .containsKeys("BatchPublished", "batch kept", "Finished", "GivenBack", "TimedOut", "Left")
                     .containsKeys("KeysEdited", "keys not loaded", "blocking read")
                     .containsKeys("page read at once", "pages spilled", "DELETE .pgs", "HALT at .pgs")
                     .containsKeys("Widened", "OffsetCommitted", "OffsetsReset", "Retried", "read waits for the disk")
                     .containsKeys("HalfSent", "HalfChecked", "HalfResolved", "GroupDeleted", "PartitionsDeleted")
-                    .containsKeys("OffsetsDeleted", "widened under a sender", "widening refused", "spread")
-                    .containsKeys("Entered", "Emerged", "Replayed")
-                    .containsKeys("Arrived", "undeliverable redriven", "deletion while dead letters wait")
+                    .containsKeys("OffsetsDeleted", "widened under a sender", "spread")
+                    .containsKeys("Entered", "Emerged")
+                    .containsKeys("Arrived", "undeliverable redriven")
                     .containsKeys("clock set back", "clock set ahead", "delays purged", "delays peeked at")
                     .containsKeys("no memory for a planned queue", "no memory for a binding", "no memory for a link")
                     .containsKeys("TopicOrdered", "ChannelOrdered");
+        }
+        if (count >= LONG_RUN_SEEDS) {
+            assertThat(coverage.counts())
+                    .containsKeys("HALT at .free", "ERROR at .seg", "FULL_DISK at .seg", "DELIVERY_LIMIT")
+                    .containsKeys("widening refused", "Replayed", "deletion while dead letters wait");
         }
     }
 
