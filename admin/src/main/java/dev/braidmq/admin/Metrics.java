@@ -143,6 +143,8 @@ final class Metrics {
         out.metric("braid_queue_bytes", "Size of the bodies.")
                 .samples(queues, labels, queue -> (double) queue.bodyBytes());
         addFlows(out, "braid_queue", Counter.ALL, queues, labels, QueueView::flow);
+        out.metric("braid_queue_duplicates_total", "Messages left out as duplicates.")
+                .samples(queues, labels, queue -> (double) queue.duplicates());
     }
 
     private static void addTopics(Exposition out, Roster<TopicView> topics) {
@@ -152,6 +154,8 @@ final class Metrics {
         out.metric("braid_topic_bytes", "Size of their bodies.")
                 .samples(topics, labels, topic -> (double) topic.bodyBytes());
         addFlows(out, "braid_topic", List.of(Counter.PUBLISHED, Counter.DELIVERED), topics, labels, TopicView::flow);
+        out.metric("braid_topic_duplicates_total", "Messages left out as duplicates.")
+                .samples(topics, labels, topic -> (double) topic.duplicates());
     }
 
     private static void addGroups(Exposition out, Roster<GroupView> groups) {

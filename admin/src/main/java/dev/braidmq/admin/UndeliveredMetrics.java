@@ -7,7 +7,7 @@ import dev.braidmq.engine.undeliverable.UndeliverableReason;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** Metrics of the messages that did not arrive: dropped, undeliverable, or waiting as dead letters. A zero is given too. */
+/** Metrics of the messages that did not arrive: dropped, duplicate, undeliverable, or waiting as dead letters. A zero is given too. */
 final class UndeliveredMetrics {
     private final Catalog catalog;
     private final List<String> vhosts;
@@ -23,6 +23,8 @@ final class UndeliveredMetrics {
             catalog.drops(vhost)
                     .forEach((reason, count) -> out.sample(count, "vhost", vhost, "reason", reason.label()));
         }
+        out.metric("braid_messages_duplicates_total", "Messages that a queue or topic left out as duplicates.");
+        vhosts.forEach(vhost -> out.sample(catalog.duplicates(vhost), "vhost", vhost));
         addStores(
                 out.metric("braid_undeliverable_messages", "Messages in the undeliverable store."),
                 UndeliverableView::count);

@@ -130,6 +130,8 @@ final class Sender {
             throw Refusal.precondition("no binding takes the routing key '" + publish.routingKey + "'");
         } else if (outcome == Publisher.Outcome.REJECTED) {
             throw Refusal.precondition("a queue is full, and rejects publishes");
+        } else if (outcome == Publisher.Outcome.DUPLICATE) {
+            throw Refusal.precondition("a queue already has a message with this x-deduplication-header");
         }
     }
 

@@ -118,6 +118,7 @@ public final class Engine implements Closeable {
         // follow.
         FormatRange supported = options.store().formats();
         raiseFormatLevel(options.store().replicated() ? supported.oldest() : supported.newest());
+        features.deduplicator.resume();
         features.vhostDeletions.resume();
         formats.prepareForEpoch(features.recorder, store, features.deadLettering);
         features.deadLettering.prepareForEpoch();

@@ -15,6 +15,7 @@ import dev.braidmq.engine.damage.DamageList;
 import dev.braidmq.engine.damage.DamageServices;
 import dev.braidmq.engine.deadletter.DeadLetterRouter;
 import dev.braidmq.engine.deadletter.DeadLettering;
+import dev.braidmq.engine.dedup.Deduplicator;
 import dev.braidmq.engine.definitions.Importer;
 import dev.braidmq.engine.delay.DamagedTimers;
 import dev.braidmq.engine.delay.Delays;
@@ -123,6 +124,7 @@ final class Features {
     final CursorProgress progress;
     final Undeliverables undeliverables;
     final Delays delays;
+    final Deduplicator deduplicator;
     final Firehose firehose;
     final DeadLettering deadLettering;
     final PreparedChecks preparedChecks;
@@ -212,11 +214,14 @@ final class Features {
                 statistics,
                 options.undeliverable());
         Router router = new Router(dialects, clock, statistics, replyAddresses);
+        deduplicator = new Deduplicator(
+                recorder, scheduler, clock, state.dedup(), blobs, progress, statistics, environment.random());
         enqueuer = new Enqueuer(
                 clock,
                 blobs,
                 router,
                 appender,
+                deduplicator,
                 delays,
                 undeliverables,
                 statistics,
@@ -339,9 +344,10 @@ final class Features {
         forExchanges = new Exchanges.Services(
                 recorder, budget, destinations, state.exchanges(), policies, delays, links, links);
         forPartitions = new Partitions.Services(scheduler, blobs, messages, widening, forGroups);
-        forPrepared = new PreparedMessages.Services(recorder, clock, blobs, messages, appender, preparedChecks);
-        forPublishers =
-                new PublishServices(recorder, scheduler, budget, blobs, bodies, router, enqueuer, delays, messages);
+        forPrepared =
+                new PreparedMessages.Services(recorder, clock, blobs, messages, appender, deduplicator, preparedChecks);
+        forPublishers = new PublishServices(
+                recorder, scheduler, budget, blobs, bodies, router, enqueuer, deduplicator, delays, messages);
         forLinks = new Links.Services(recorder, budget, clock, state.links(), links, queueFactory);
         forBacklogs = new BacklogServices(
                 recorder,

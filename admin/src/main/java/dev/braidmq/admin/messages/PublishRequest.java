@@ -56,6 +56,9 @@ public record PublishRequest(Form form, Map<String, Value> properties, ByteBuffe
         Publisher.Outcome outcome = send(context, envelope, session.publisher()::publish);
         if (outcome == Publisher.Outcome.REJECTED) {
             throw Refusal.precondition("a full queue turned the message away; any others have their copies");
+        } else if (outcome == Publisher.Outcome.DUPLICATE) {
+            throw Refusal.precondition(
+                    "a queue already has a message with this x-deduplication-header; any others have their copies");
         }
         return outcome == Publisher.Outcome.ROUTED;
     }

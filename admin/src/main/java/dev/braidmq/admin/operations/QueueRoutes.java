@@ -74,6 +74,7 @@ final class QueueRoutes {
                 .put("auto_delete", queue.spec().autoDelete())
                 .put("paused", queue.paused())
                 .put("bytes", queue.bodyBytes())
+                .put("duplicates", queue.duplicates())
                 .put("dead_letter_exchange", queue.deadLetterExchange());
         Rows.put(row, queue.rules());
         queue.spec().ignoredArguments(queue.rules()).forEach(row.putArray("ignored_arguments")::add);

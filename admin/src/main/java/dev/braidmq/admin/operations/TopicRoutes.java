@@ -112,6 +112,7 @@ final class TopicRoutes {
                 .put("delayed", topic.delayed())
                 .put("oldest_age_ms", topic.oldestAgeMillis())
                 .put("retention_ms", topic.retentionMillis())
+                .put("duplicates", topic.duplicates())
                 .put("readers", topic.readers())
                 .put("groups", topic.groups())
                 .put("max_lag", topic.maxLag());

@@ -1090,6 +1090,7 @@ components:
         auto_delete: {type: boolean}
         paused: {type: boolean}
         bytes: {type: integer}
+        duplicates: {type: integer, description: Messages that it has left out as duplicates since the broker started.}
         dead_letter_exchange: {type: string, nullable: true}
         ignored_arguments: {type: array, items: {type: string}, description: Those of its arguments that have no effect.}
     Topic:
@@ -1106,6 +1107,7 @@ components:
         delayed: {type: integer}
         oldest_age_ms: {type: integer}
         retention_ms: {type: integer, nullable: true, description: The age at which messages may go. A stream has none unless it is given one.}
+        duplicates: {type: integer, description: Messages that it has left out as duplicates since the broker started.}
         readers: {type: integer, description: Consumers that read it as an AMQP stream.}
         groups: {type: integer}
         max_lag: {type: integer}

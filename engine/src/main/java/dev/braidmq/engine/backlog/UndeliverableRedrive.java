@@ -79,7 +79,7 @@ public final class UndeliverableRedrive {
                     ? full.describe() + " is full"
                     : Router.describeNoRoute(vhost, note.exchangeName(), envelope.routingKey());
         }
-        enqueuer.send(message, null, routes);
+        enqueuer.sendAgain(message, routes);
         return null;
     }
 }

@@ -260,6 +260,11 @@ public final class Catalog {
         return statistics.drops(vhost(vhost));
     }
 
+    /** Returns how many messages a vhost's queues and topics have left out as duplicates since the broker started. */
+    public long duplicates(String vhost) {
+        return statistics.duplicatesIn(vhost(vhost));
+    }
+
     public boolean hasVhost(String name) {
         return state.vhosts().find(name) != null;
     }

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param readyBytes the part of the body bytes that is ready for delivery
  * @param heldBytes the part that consumers hold
  * @param deliveryLimit how often a message may come back, or {@code QueueSettings.NONE}
+ * @param duplicates how many messages it has left out as duplicates since the broker started
  */
 public record QueueView(
         String vhost,
@@ -29,4 +30,5 @@ public record QueueView(
         long readyBytes,
         long heldBytes,
         long deliveryLimit,
+        long duplicates,
         Flow flow) {}

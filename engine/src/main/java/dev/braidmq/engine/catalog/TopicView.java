@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param readers the consumers that read it directly, as a stream
  * @param groups how many channels and consumer groups it has
  * @param maxLag the lag of the one that is furthest behind
+ * @param duplicates how many messages it has left out as duplicates since the broker started
  */
 public record TopicView(
         String vhost,
@@ -31,6 +32,7 @@ public record TopicView(
         int readers,
         int groups,
         long maxLag,
+        long duplicates,
         Flow flow) {
 
     /** What one partition retains. The end is the offset that the next message will get. */

@@ -133,6 +133,7 @@ public final class Views {
                 readyBytes,
                 heldBytes,
                 mailbox.settings().deliveryLimit(),
+                statistics.duplicatesOf(mailbox),
                 statistics.flowOf(mailbox));
     }
 
@@ -208,6 +209,7 @@ public final class Views {
                 dispatchers.consumerCount(topic),
                 topic.channels().all().size() + topic.followers().size(),
                 maxLag,
+                statistics.duplicatesOf(topic),
                 statistics.flowOf(topic));
     }
 

@@ -1,8 +1,12 @@
 package dev.braidmq.engine.prepared;
 
 import dev.braidmq.engine.access.Permission.Right;
+import dev.braidmq.engine.dedup.Arrival;
+import dev.braidmq.engine.dedup.Deduplicator;
+import dev.braidmq.engine.dedup.StoredCopy;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.mailbox.Appender;
+import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.PendingReads;
@@ -47,6 +51,7 @@ public final class PreparedMessages {
             MessageBlobs blobs,
             TopicMessages messages,
             Appender appender,
+            Deduplicator deduplicator,
             PreparedChecks checks) {}
 
     private final Services services;
@@ -134,15 +139,27 @@ public final class PreparedMessages {
             if (item == null) {
                 return null;
             }
-            services.appender.append(
-                    topic,
-                    PreparedEntries.partitionOf(entry),
-                    entry,
-                    services.blobs.read(entry, item).envelope());
+            append(topic, entry, services.blobs.read(entry, item));
         } else {
             traffic.countDropped(DropReason.ROLLED_BACK, 1);
         }
         services.recorder.record(new PreparedTable.Resolved(topic, offset, entry.bodyBytes()));
         return true;
+    }
+
+    /** Only a commit makes a repeat, since each of two transactions with one key may yet be rolled back. */
+    private void append(Topic topic, Entry entry, Message message) {
+        Arrival arrival = Arrival.late(services.clock.nowMillis() - entry.timeMillis());
+        Deduplicator.Check check = services.deduplicator.check(topic, message, arrival);
+        if (check != null && check.firstCopy() != null) {
+            check.dropped();
+            return;
+        }
+        int partition = PreparedEntries.partitionOf(entry);
+        long offset = topic.endOffset(partition);
+        services.appender.append(topic, partition, entry, message.envelope());
+        if (check != null) {
+            check.stored(new StoredCopy(partition, offset, false));
+        }
     }
 }

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.publish;
 
+import dev.braidmq.engine.dedup.Deduplicator;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.message.LargeBodies;
 import dev.braidmq.engine.message.MessageBlobs;
@@ -19,5 +20,6 @@ public record PublishServices(
         LargeBodies bodies,
         Router router,
         Enqueuer enqueuer,
+        Deduplicator deduplicator,
         Delays delays,
         TopicMessages messages) {}

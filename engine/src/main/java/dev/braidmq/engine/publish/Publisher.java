@@ -6,6 +6,7 @@ import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.Routes;
 import dev.braidmq.engine.stats.SessionTraffic;
@@ -27,7 +28,9 @@ public final class Publisher {
         /** No binding matched, and the message is gone. */
         UNROUTED,
         /** A full queue turned it away. Any others have their copies. */
-        REJECTED
+        REJECTED,
+        /** A queue turned it away that has a message with the same {@code x-deduplication-header}. Any others have their copies. */
+        DUPLICATE
     }
 
     final PublishServices services;
@@ -78,12 +81,16 @@ public final class Publisher {
         }
         services.blobs().lend(message);
         try {
-            boolean taken = services.enqueuer().send(message, null, routes);
+            Enqueuer.Result result = services.enqueuer().send(message, null, routes);
             for (int i = 0; i < routes.mailboxes().size(); i++) {
                 admission.publishedTo(routes.mailboxes().get(i));
             }
             services.scheduler().run();
-            return taken ? Outcome.ROUTED : Outcome.REJECTED;
+            return switch (result) {
+                case TAKEN -> Outcome.ROUTED;
+                case FULL -> Outcome.REJECTED;
+                case DUPLICATE -> Outcome.DUPLICATE;
+            };
         } finally {
             services.blobs().lend(null);
         }

@@ -1,5 +1,8 @@
 package dev.braidmq.engine.publish;
 
+import dev.braidmq.engine.dedup.Arrival;
+import dev.braidmq.engine.dedup.Deduplicator;
+import dev.braidmq.engine.dedup.StoredCopy;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
@@ -13,6 +16,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Messages that join a topic together or not at all. Each is logged as it comes, and the commit adds only the small
@@ -25,18 +29,32 @@ public final class TopicBatch implements AutoCloseable {
     public static final int MAX_MESSAGES = 1 << 16;
 
     /**
-     * Where the first message of a batch went.
+     * Where the first message of a batch went. For a repeat, that is where its first copy went.
      *
      * @param locator what {@code Partitions.find} finds it by, or 0 if it is delayed
+     * @param locators that of each message, or none if they follow one another
      */
-    public record Receipt(int partition, long offset, long locator) {
+    public record Receipt(int partition, long offset, long locator, List<Long> locators) {
+        Receipt(int partition, long offset, long locator) {
+            this(partition, offset, locator, List.of());
+        }
+
         /** Returns the locator of a later message of the batch. */
         public long locator(int index) {
+            if (!locators.isEmpty()) {
+                return locators.get(index);
+            }
             return locator == 0 ? 0 : Locators.after(locator, index);
         }
     }
 
-    private record Staged(Entry entry, Envelope envelope) {}
+    private record Staged(Entry entry, Envelope envelope, List<BlobRef> parts) {
+        Message message() {
+            return Message.plain(entry.bodyBytes(), null, parts)
+                    .withEnvelope(envelope)
+                    .loggedAs(entry);
+        }
+    }
 
     private final TopicBatches session;
     private final PublishServices services;
@@ -47,6 +65,7 @@ public final class TopicBatch implements AutoCloseable {
     private final List<Staged> staged = new ArrayList<>();
     private final List<BlobRef> pinned = new ArrayList<>();
     private int keptCount;
+    private Arrival arrival = Arrival.NEW;
 
     TopicBatch(TopicBatches session, Supplier<Topic> target) {
         this.session = session;
@@ -60,7 +79,7 @@ public final class TopicBatch implements AutoCloseable {
             throw Refusal.precondition("a batch may have at most " + MAX_MESSAGES + " messages");
         }
         services.recorder().boundary();
-        staged.add(new Staged(services.blobs().append(message), message.envelope()));
+        staged.add(new Staged(services.blobs().append(message), message.envelope(), message.parts()));
         for (BlobRef part : message.parts()) {
             pin(part);
         }
@@ -78,6 +97,11 @@ public final class TopicBatch implements AutoCloseable {
         }
     }
 
+    /** Says that these are messages which a consumer has failed on and sends again, so that none is taken for a repeat. */
+    public void markAsRetries() {
+        arrival = Arrival.RETURNING;
+    }
+
     /** Keeps what has been added beyond the current task. */
     public void keep() {
         while (keptCount < staged.size()) {
@@ -89,8 +113,7 @@ public final class TopicBatch implements AutoCloseable {
     public void commit(long delayMillis) {
         Topic topic = begin();
         for (Staged one : staged) {
-            services.delays().appendAfter(delayMillis, topic, topic.laneFor(one.envelope), one.entry, one.envelope);
-            session.admission.publishedTo(topic);
+            append(topic, topic.laneFor(one.envelope), one, delayMillis);
         }
         close();
         services.scheduler().run();
@@ -101,14 +124,21 @@ public final class TopicBatch implements AutoCloseable {
         Topic topic = begin();
         long offset = topic.requirePartition(partition).endOffset();
         session.sender.sendingTo(topic, partition);
+        List<StoredCopy> copies = new ArrayList<>();
         for (Staged one : staged) {
-            services.delays().appendAfter(delayMillis, topic, partition, one.entry, one.envelope);
-            session.admission.publishedTo(topic);
+            StoredCopy copy = append(topic, partition, one, delayMillis);
+            if (copy != null) {
+                copies.add(copy);
+            }
         }
-        long locator = delayMillis > 0 ? 0 : services.messages().locatorOf(topic, partition, offset);
+        StoredCopy first = copies.isEmpty() ? new StoredCopy(partition, offset, delayMillis > 0) : copies.get(0);
+        List<Long> locators = copies.isEmpty()
+                ? List.of()
+                : copies.stream().map(copy -> locatorOf(topic, copy)).toList();
+        Receipt receipt = new Receipt(first.lane(), first.offset(), locatorOf(topic, first), locators);
         close();
         services.scheduler().run();
-        return new Receipt(partition, offset, locator);
+        return receipt;
     }
 
     /**
@@ -144,6 +174,30 @@ public final class TopicBatch implements AutoCloseable {
         Topic topic = target.get();
         session.traffic.count(Traffic.Event.PUBLISHED, staged.size());
         return topic;
+    }
+
+    /** Appends a message unless it is a repeat. If the topic deduplicates, it returns where the message or its first copy is. */
+    private @Nullable StoredCopy append(Topic topic, int partition, Staged one, long delayMillis) {
+        session.admission.publishedTo(topic);
+        Deduplicator.Check check =
+                topic.deduplication() == null ? null : services.deduplicator().check(topic, one.message(), arrival);
+        if (check == null) {
+            services.delays().appendAfter(delayMillis, topic, partition, one.entry, one.envelope);
+            return null;
+        }
+        StoredCopy copy = check.firstCopy();
+        if (copy != null) {
+            check.dropped();
+            return copy;
+        }
+        copy = new StoredCopy(partition, topic.endOffset(partition), delayMillis > 0);
+        services.delays().appendAfter(delayMillis, topic, partition, one.entry, one.envelope);
+        check.stored(copy);
+        return copy;
+    }
+
+    private long locatorOf(Topic topic, StoredCopy copy) {
+        return copy.delayed() ? 0 : services.messages().locatorOf(topic, copy.lane(), copy.offset());
     }
 
     private void pin(BlobRef blob) {

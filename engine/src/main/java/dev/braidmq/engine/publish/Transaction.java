@@ -5,6 +5,7 @@ import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Routes;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.store.index.Entry;
@@ -91,7 +92,7 @@ public final class Transaction {
         return judged.stream().mapToLong(one -> one.leases.size()).sum();
     }
 
-    /** Commits, and returns false if a full queue turned a message away. Everything else has then still happened. */
+    /** Commits, and returns false if a queue turned a message away. Everything else has then still happened. */
     public boolean commit(Returns returns) {
         services.recorder().beginCommand();
         boolean allTaken = true;
@@ -100,7 +101,7 @@ public final class Transaction {
                 unroutableCount++;
                 returns.unrouted(one.message);
             } else {
-                allTaken &= services.enqueuer().send(one.message, one.entry, one.routes);
+                allTaken &= services.enqueuer().send(one.message, one.entry, one.routes) == Enqueuer.Result.TAKEN;
                 one.routes.mailboxes().forEach(publisher.admission::publishedTo);
             }
         }

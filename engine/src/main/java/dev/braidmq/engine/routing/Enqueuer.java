@@ -1,5 +1,8 @@
 package dev.braidmq.engine.routing;
 
+import dev.braidmq.engine.dedup.Arrival;
+import dev.braidmq.engine.dedup.Deduplicator;
+import dev.braidmq.engine.dedup.StoredCopy;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.mailbox.Appender;
 import dev.braidmq.engine.mailbox.Mailbox;
@@ -44,7 +47,17 @@ public final class Enqueuer implements Delays.Router {
             UndeliverableReason noRoute,
             UndeliverableReason targetFull) {}
 
-    /** Takes a message that a full queue has turned away and is to dead-letter. */
+    /** What became of a message. Those who did not turn it away have their copies. */
+    public enum Result {
+        /** That includes a repeat within a window, which is not stored. */
+        TAKEN,
+        /** A full queue or reply address turned it away. */
+        FULL,
+        /** A queue turned it away that has a message with the same {@code x-deduplication-header}. */
+        DUPLICATE
+    }
+
+    /** Takes a message that a queue has turned away and is to dead-letter. */
     public interface Overflow {
         void deadLetter(Queue full, Message message);
     }
@@ -53,6 +66,7 @@ public final class Enqueuer implements Delays.Router {
     private final MessageBlobs blobs;
     private final Router router;
     private final Appender appender;
+    private final Deduplicator deduplicator;
     private final Delays delays;
     private final Undeliverables undeliverables;
     private final Statistics statistics;
@@ -68,6 +82,7 @@ public final class Enqueuer implements Delays.Router {
             MessageBlobs blobs,
             Router router,
             Appender appender,
+            Deduplicator deduplicator,
             Delays delays,
             Undeliverables undeliverables,
             Statistics statistics,
@@ -77,6 +92,7 @@ public final class Enqueuer implements Delays.Router {
         this.blobs = blobs;
         this.router = router;
         this.appender = appender;
+        this.deduplicator = deduplicator;
         this.delays = delays;
         this.undeliverables = undeliverables;
         this.statistics = statistics;
@@ -89,29 +105,51 @@ public final class Enqueuer implements Delays.Router {
     }
 
     /**
-     * Sends a message along its routes, and returns false if a full queue or reply address turned it away.
+     * Sends a new message along its routes.
      *
      * @param logged the message's entry, if it is in the log already
      */
-    public boolean send(Message message, @Nullable Entry logged, Routes routes) {
+    public Result send(Message message, @Nullable Entry logged, Routes routes) {
+        return send(message, logged, routes, Arrival.NEW);
+    }
+
+    /** Sends a message that an operator redrives, and that is therefore no duplicate. */
+    public void sendAgain(Message message, Routes routes) {
+        send(message, null, routes, Arrival.RETURNING);
+    }
+
+    private Result send(Message message, @Nullable Entry logged, Routes routes, Arrival arrival) {
         Envelope envelope = message.envelope();
         List<Mailbox> taking = new ArrayList<>(routes.mailboxes().size());
+        List<Deduplicator.Check> checked = List.of();
         List<Queue> full = List.of();
+        List<Queue> holding = List.of();
         for (int i = 0; i < routes.mailboxes().size(); i++) {
             Mailbox mailbox = routes.mailboxes().get(i);
             if (mailbox.isDeleted()) {
                 continue;
             }
-            if (mailbox instanceof Queue queue && queue.refuses(envelope, message.bodyBytes())) {
+            Deduplicator.Check check = deduplicator.check(mailbox, message, arrival);
+            if (check != null && check.firstCopy() != null) {
+                check.dropped();
+            } else if (mailbox instanceof Queue queue && queue.refuses(envelope, message.bodyBytes())) {
                 full = Routes.with(full, queue);
-            } else {
+            } else if (check == null) {
                 taking.add(mailbox);
+            } else if (check.keyIsHeld()) {
+                check.dropped();
+                holding = Routes.with(holding, (Queue) mailbox);
+            } else {
+                checked = Routes.with(checked, check);
             }
         }
         Entry entry = logged;
-        if (!taking.isEmpty()) {
+        if (!taking.isEmpty() || !checked.isEmpty()) {
             entry = entry != null ? entry : blobs.append(message);
             appender.append(taking, entry, envelope);
+            for (int i = 0; i < checked.size(); i++) {
+                append(checked.get(i), entry, envelope);
+            }
         }
         if (!routes.delaying.isEmpty()) {
             delay(entry == null ? message : message.loggedAs(entry), routes);
@@ -120,16 +158,31 @@ public final class Enqueuer implements Delays.Router {
         for (int i = 0; i < routes.replies.size(); i++) {
             replied &= routes.replies.get(i).deliver(message, clock.nowMillis());
         }
-        if (!full.isEmpty()) {
-            deadLetterTurnedAway(message, entry, full);
+        if (!full.isEmpty() || !holding.isEmpty()) {
+            deadLetterTurnedAway(message, entry, full, holding);
         }
-        return full.isEmpty() && replied;
+        if (!full.isEmpty() || !replied) {
+            return Result.FULL;
+        }
+        return holding.isEmpty() ? Result.TAKEN : Result.DUPLICATE;
+    }
+
+    private void append(Deduplicator.Check check, Entry entry, Envelope envelope) {
+        Mailbox mailbox = check.mailbox();
+        int lane = appender.laneFor(mailbox, envelope);
+        long offset = mailbox.endOffset(lane);
+        appender.append(mailbox, lane, entry, envelope);
+        check.stored(new StoredCopy(lane, offset, false));
     }
 
     /**
      * Sends a message along its routes, and keeps it as undeliverable for want of any, and for each queue that is full.
      */
     public void forward(Message message, @Nullable Entry logged, Routes routes, Sender sender) {
+        forward(message, logged, routes, sender, Arrival.NEW);
+    }
+
+    private void forward(Message message, @Nullable Entry logged, Routes routes, Sender sender, Arrival arrival) {
         if (routes.size() == 0) {
             Address exchange = UndeliverableNote.exchange(sender.exchange);
             undeliverables.keep(sender.vhost, message, new UndeliverableNote(sender.noRoute, sender.source, exchange));
@@ -137,7 +190,8 @@ public final class Enqueuer implements Delays.Router {
         for (Iterator<Mailbox> all = routes.mailboxes().iterator(); all.hasNext(); ) {
             if (all.next() instanceof Queue queue
                     && queue.refuses(message.envelope(), message.bodyBytes())
-                    && !deadLettersRefused(queue)) {
+                    && !deadLettersRefused(queue)
+                    && !isRepeat(queue, message, arrival)) {
                 all.remove();
                 undeliverables.keep(
                         sender.vhost,
@@ -145,7 +199,12 @@ public final class Enqueuer implements Delays.Router {
                         new UndeliverableNote(sender.targetFull, sender.source, queue.address()));
             }
         }
-        send(message, logged, routes);
+        send(message, logged, routes, arrival);
+    }
+
+    private boolean isRepeat(Queue queue, Message message, Arrival arrival) {
+        Deduplicator.Check check = deduplicator.check(queue, message, arrival);
+        return check != null && check.firstCopy() != null;
     }
 
     /**
@@ -156,7 +215,7 @@ public final class Enqueuer implements Delays.Router {
         if (target.exceedsLimits(1, message.bodyBytes())) {
             return target.describe() + " is full";
         }
-        send(message, null, Routes.to(target));
+        sendAgain(message, Routes.to(target));
         return null;
     }
 
@@ -182,7 +241,7 @@ public final class Enqueuer implements Delays.Router {
         } else if (!delayGates.isEmpty()) {
             delayGates.clear();
         }
-        forward(message, logged, routes, sender);
+        forward(message, logged, routes, sender, Arrival.late(clock.nowMillis() - logged.deadlineMillis()));
     }
 
     /** The envelope is changed now and not when it comes due, which must take no more of a full disk than an entry. */
@@ -200,13 +259,23 @@ public final class Enqueuer implements Delays.Router {
                 && queue.settings().deadLetterExchange() != null;
     }
 
-    private void deadLetterTurnedAway(Message message, @Nullable Entry logged, List<Queue> full) {
-        Entry entry = logged;
+    /** As in RabbitMQ, a queue that holds the message's key dead-letters it as if it were full, whatever its overflow. */
+    private void deadLetterTurnedAway(Message message, @Nullable Entry logged, List<Queue> full, List<Queue> holding) {
+        List<Queue> sources = new ArrayList<>();
         for (Queue queue : full) {
-            if (!deadLettersRefused(queue)) {
+            if (deadLettersRefused(queue)) {
+                sources.add(queue);
+            } else {
                 statistics.countDropped(queue.vhost(), DropReason.LENGTH_LIMIT, 1);
-                continue;
             }
+        }
+        for (Queue queue : holding) {
+            if (!turningAway && queue.settings().deadLetterExchange() != null) {
+                sources.add(queue);
+            }
+        }
+        Entry entry = logged;
+        for (Queue queue : sources) {
             if (entry == null && message.parts().isEmpty()) {
                 entry = blobs.append(message);
             }

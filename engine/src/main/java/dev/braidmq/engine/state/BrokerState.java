@@ -3,6 +3,7 @@ package dev.braidmq.engine.state;
 import dev.braidmq.engine.access.UserTable;
 import dev.braidmq.engine.damage.DamageTable;
 import dev.braidmq.engine.deadletter.DeadLetterTable;
+import dev.braidmq.engine.dedup.DedupTable;
 import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.group.GroupTable;
 import dev.braidmq.engine.keyspace.events.NotificationTable;
@@ -73,6 +74,7 @@ public final class BrokerState {
     private final PolicyTable policies;
     private final LinkTable links;
     private final DelayTable delays;
+    private final DedupTable dedup;
     private final KeyspaceTable keys;
     private final NotificationTable notifications;
     private final RecordTypes types;
@@ -99,6 +101,7 @@ public final class BrokerState {
         policies = new PolicyTable(destinations);
         links = new LinkTable(destinations);
         delays = new DelayTable(destinations);
+        dedup = new DedupTable(destinations);
         keys = new KeyspaceTable(vhosts, index);
         notifications = new NotificationTable(vhosts);
         shares = new ArrayList<>(List.of(
@@ -119,6 +122,7 @@ public final class BrokerState {
                 policies,
                 links,
                 delays,
+                dedup,
                 notifications,
                 new DamageTable(index),
                 keys));
@@ -169,6 +173,10 @@ public final class BrokerState {
 
     public DelayTable delays() {
         return delays;
+    }
+
+    public DedupTable dedup() {
+        return dedup;
     }
 
     public KeyspaceTable keys() {

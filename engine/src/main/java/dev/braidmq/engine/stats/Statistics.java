@@ -20,6 +20,7 @@ public final class Statistics {
         final Map<DropReason, Long> drops = new EnumMap<>(DropReason.class);
         final Map<String, Traffic> byProtocol = new HashMap<>();
         final Traffic defaultExchange = new Traffic();
+        long duplicates;
     }
 
     private final BrokerCounts counts = new BrokerCounts();
@@ -28,6 +29,9 @@ public final class Statistics {
     private final DestinationTable destinations;
     private final KeyedSet<Long, Traffic.OfDestination> byDestination = new KeyedSet<>(traffic -> traffic.id);
     private final Map<Vhost, OfVhost> byVhost = new WeakHashMap<>();
+
+    /** Apart from the rest of the traffic, since few destinations have any. */
+    private final Map<Destination, Long> duplicates = new WeakHashMap<>();
 
     /** By the low bits of the id. It spares each message a lookup for each exchange and queue that it passes. */
     private final Traffic.@Nullable OfDestination[] recent = new Traffic.OfDestination[64];
@@ -71,6 +75,21 @@ public final class Statistics {
 
     public void countDropped(Vhost vhost, DropReason reason, long messages) {
         of(vhost).drops.merge(reason, messages, Long::sum);
+    }
+
+    public void countDuplicate(Destination destination) {
+        duplicates.merge(destination, 1L, Long::sum);
+        of(destination.vhost()).duplicates++;
+    }
+
+    /** Returns how many messages a queue or topic has left out as duplicates. */
+    public long duplicatesOf(Destination destination) {
+        return duplicates.isEmpty() ? 0 : duplicates.getOrDefault(destination, 0L);
+    }
+
+    /** Does the same for all that a vhost has or had. */
+    public long duplicatesIn(Vhost vhost) {
+        return of(vhost).duplicates;
     }
 
     public Flow flowOf(Destination destination) {

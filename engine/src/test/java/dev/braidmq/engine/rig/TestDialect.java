@@ -12,6 +12,9 @@ public record TestDialect(Consumer<Envelope> onRouted) implements Dialect {
     /** A message can be looked up by a routing key that starts with this. */
     public static final String KEY_PREFIX = "key";
 
+    /** A routing key that starts with this is also the message's {@code x-deduplication-header}. */
+    public static final String UNIQUE_PREFIX = "unique";
+
     static final int ID = 99;
 
     @Override
@@ -23,6 +26,13 @@ public record TestDialect(Consumer<Envelope> onRouted) implements Dialect {
     public Map<String, Value> headers(Envelope envelope) {
         onRouted.accept(envelope);
         return Map.of("x-delay", new Value.Whole(TestMessage.in(envelope).delayMillis()));
+    }
+
+    @Override
+    public Value header(Envelope envelope, String name) {
+        return name.equals("x-deduplication-header") && envelope.routingKey().startsWith(UNIQUE_PREFIX)
+                ? new Value.Chars(envelope.routingKey())
+                : null;
     }
 
     @Override

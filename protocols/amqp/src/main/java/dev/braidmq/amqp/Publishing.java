@@ -205,7 +205,7 @@ final class Publishing {
         if (outcome == Publisher.Outcome.UNROUTED && mandatory) {
             sendBack(message);
         }
-        if (confirming && outcome == Publisher.Outcome.REJECTED) {
+        if (confirming && (outcome == Publisher.Outcome.REJECTED || outcome == Publisher.Outcome.DUPLICATE)) {
             sendConfirms();
             confirmed = ++published;
             channel.output.confirm(channel.number, Methods.BASIC_NACK, published, false);

@@ -38,16 +38,19 @@ public final class RetryRequests {
      * run out of attempts. Returns the topic that such a message goes to instead, if it is given up.
      */
     public static Optional<String> deadLetterTopicFor(Request request, SendHeader header) {
-        String prefix = OwnTopics.NAMES.retryPrefix();
-        if (!header.topic().startsWith(prefix)) {
+        if (!isToRetryTopic(header)) {
             return Optional.empty();
         }
-        String group = header.topic().substring(prefix.length());
+        String group = header.topic().substring(OwnTopics.NAMES.retryPrefix().length());
         // Since 5.0 the count includes the retry that is being asked for.
         long attempt = header.retries() + (request.frame().version() >= VERSION_5 ? 0L : 1L);
         GroupRetries retries = request.session().retries();
         boolean dead = retries.givesUpCopy(group, attempt, retries.policyOf(group, header.maxRetries(), BY_LEVEL));
         return dead ? Optional.of(OwnTopics.NAMES.deadLetterTopic(group)) : Optional.empty();
+    }
+
+    public static boolean isToRetryTopic(SendHeader header) {
+        return header.topic().startsWith(OwnTopics.NAMES.retryPrefix());
     }
 
     private static void sendBack(Request request) {

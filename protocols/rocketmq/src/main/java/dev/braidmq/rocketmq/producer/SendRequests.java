@@ -73,6 +73,9 @@ public final class SendRequests {
             for (int i = 0; i < messages.size(); i++) {
                 batch.add(envelopes.get(i), messages.get(i).body());
             }
+            if (header.retries() > 0 || RetryRequests.isToRetryTopic(header)) {
+                batch.markAsRetries();
+            }
             TopicBatch.Receipt receipt =
                     owner == null ? batch.commitTo(queue, delayMillis) : prepare(request, header, batch, queue, owner);
             request.server().sent.add(messages.size(), engine.uptimeMillis());
