@@ -14,6 +14,7 @@ final class PageCache {
     private final Map<StoredPage, Node> nodes = new LinkedHashMap<>(16, 0.75f, true);
     private final LongSupplier capacityBytes;
     private @Nullable PageReader reader;
+    private @Nullable ReadAhead readAhead;
     private Consumer<IOException> onUnreadable = failure -> {};
     private long memoryBytes;
     private long blockingBytes;
@@ -24,6 +25,7 @@ final class PageCache {
 
     void readFrom(Folder folder) {
         reader = new PageReader(folder);
+        readAhead = new ReadAhead(folder);
     }
 
     void reportTo(Consumer<IOException> listener) {
@@ -58,6 +60,7 @@ final class PageCache {
             throw new UnreadablePageException(e, from, to, page.count);
         }
         blockingBytes += page.sizeBytes;
+        Objects.requireNonNull(readAhead).missed(page);
         put(page, node);
         return node;
     }

@@ -15,7 +15,11 @@ import org.jspecify.annotations.Nullable;
 final class Tree {
     private static final int MAX_HEIGHT = 64;
     private static final int MIN_PAGE_BYTES = 128;
-    private static final int MAX_PAGE_BYTES = 8 << 10;
+    private static final int MAX_BRANCH_BYTES = 8 << 10;
+
+    /** A change of one entry rewrites its whole leaf. */
+    private static final int MAX_LEAF_BYTES = 4 << 10;
+
     private static final int MIN_PAGES_IN_MEMORY = 256;
 
     final PageCache cache = new PageCache(this::cacheBytes);
@@ -120,8 +124,9 @@ final class Tree {
     }
 
     /** A small cache gets small pages, so that it still holds many. */
-    private int pageBytes() {
-        return (int) Math.max(MIN_PAGE_BYTES, Math.min(MAX_PAGE_BYTES, limitBytes / MIN_PAGES_IN_MEMORY));
+    private int pageBytes(int level) {
+        int maxBytes = level == 0 ? MAX_LEAF_BYTES : MAX_BRANCH_BYTES;
+        return (int) Math.max(MIN_PAGE_BYTES, Math.min(maxBytes, limitBytes / MIN_PAGES_IN_MEMORY));
     }
 
     private long cacheBytes() {
@@ -188,7 +193,7 @@ final class Tree {
     }
 
     private void splitUpwards() {
-        for (int level = 0; level <= root.level && path[level].wantsSplit(pageBytes()); level++) {
+        for (int level = 0; level <= root.level && path[level].wantsSplit(pageBytes(level)); level++) {
             Node node = path[level];
             if (level == root.level) {
                 Branch top = new Branch(level + 1, Node.SPARE_SLOTS);
@@ -217,7 +222,7 @@ final class Tree {
                 dirtyBytes -= node.memoryBytes() + parent.memoryBytes();
                 parent.delete(slot, slot + 1);
                 dirtyBytes += parent.memoryBytes();
-            } else if (node.weight < pageBytes() / 4 || (level > 0 && node.size == 1)) {
+            } else if (node.weight < pageBytes(level) / 4 || (level > 0 && node.size == 1)) {
                 if (!join(parent, slot, node.weight, slot + 1)) {
                     join(parent, slot, node.weight, slot - 1);
                 }
@@ -230,7 +235,7 @@ final class Tree {
     private boolean join(Branch parent, int slot, int weight, int neighbour) {
         if (neighbour < 0
                 || neighbour == parent.size
-                || weight + weightOf(parent.children[neighbour]) > 3L * pageBytes() / 4) {
+                || weight + weightOf(parent.children[neighbour]) > 3L * pageBytes(parent.level - 1) / 4) {
             return false;
         }
         Node other;
