@@ -1,5 +1,7 @@
 package dev.braidmq.admin;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
+import java.util.Map;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.routing.AccessLevel;
@@ -89,8 +91,7 @@ final class Metrics {
                                 .addData(context.engine(), disk))
                 .thenCompose(added -> SpaceSurvey.of(context, vhosts))
                 .thenAccept(survey -> addHeldSpace(out, vhosts, survey))
-                .thenCompose(added -> RedisBacklog.of(context, vhosts))
-                .thenAccept(backlog -> addRedisBacklog(out, vhosts, backlog))
+                .thenRun(() -> addWaitingJobs(out, catalog.waitingJobs(vhosts)))
                 .thenCompose(added -> Totals.of(context, vhosts))
                 .thenApply(totals -> {
                     addClients(out, vhosts);
@@ -211,15 +212,17 @@ final class Metrics {
                 .samples(streams, labels, stream -> (double) stream.pending());
     }
 
-    private static void addRedisBacklog(Exposition out, List<String> vhosts, RedisBacklog backlog) {
-        out.metric(
-                "braid_redis_messages_ready", "Items of lists, and entries that streams' groups have yet to be given.");
-        for (String vhost : vhosts) {
-            out.sample(backlog.in(vhost).inLists, "vhost", vhost, "type", "list");
-            out.sample(backlog.in(vhost).inStreams, "vhost", vhost, "type", "stream");
-        }
-        out.metric("braid_redis_messages_unacknowledged", "Pending entries of Redis streams' groups.");
-        vhosts.forEach(vhost -> out.sample(backlog.in(vhost).unacknowledged, "vhost", vhost));
+    private static void addWaitingJobs(Exposition out, Map<String, WaitingJobs> byVhost) {
+        out.metric("braid_redis_messages_ready", "Items of lists, entries that streams' groups have yet to be given, and prioritized jobs.");
+        byVhost.forEach((vhost, jobs) -> {
+            out.sample(jobs.inLists(), "vhost", vhost, "type", "list");
+            out.sample(jobs.inStreams(), "vhost", vhost, "type", "stream");
+            out.sample(jobs.inSortedSets(), "vhost", vhost, "type", "zset");
+        });
+        out.metric("braid_redis_messages_scheduled", "Jobs in sorted sets that wait for a time, or for other jobs.");
+        byVhost.forEach((vhost, jobs) -> out.sample(jobs.scheduled(), "vhost", vhost));
+        out.metric("braid_redis_messages_unacknowledged", "Pending entries of Redis streams' groups, and BullMQ's active jobs.");
+        byVhost.forEach((vhost, jobs) -> out.sample(jobs.unacknowledged(), "vhost", vhost));
     }
 
     private static void addLinks(Exposition out, Roster<LinkStatus> links) {

@@ -1,5 +1,6 @@
 package dev.braidmq.admin.console;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.stats.Flow;
 import java.util.ArrayList;
@@ -27,7 +28,8 @@ final class History {
 
     private static final int IN_LISTS = 2;
     private static final int IN_STREAMS = 3;
-    private static final int RATES = 4;
+    private static final int IN_SORTED_SETS = 4;
+    private static final int RATES = 5;
     private static final int MAX_VHOSTS = 48;
     private static final int MAX_THINGS = 256;
     private static final int MAX_WATCHED = 64;
@@ -109,17 +111,19 @@ final class History {
             }
         }
 
-        void add(StreamView stream) {
-            double[] sum = sumOf(stream.vhost());
-            sum[IN_STREAMS] += stream.ready();
-            sum[UNACKNOWLEDGED] += stream.pending();
+        void add(String vhost, WaitingJobs jobs) {
+            double[] sum = sumOf(vhost);
+            sum[IN_LISTS] += jobs.inLists();
+            sum[IN_STREAMS] += jobs.inStreams();
+            sum[IN_SORTED_SETS] += jobs.inSortedSets() + jobs.scheduled();
+            sum[UNACKNOWLEDGED] += jobs.unacknowledged();
         }
 
         void add(ResourceStats stats) {
             Resource resource = stats.resource();
-            if (stats.isWork() || resource.is("list")) {
+            if (stats.isWork()) {
                 double[] sum = sumOf(resource.vhost());
-                sum[stats.isWork() ? READY : IN_LISTS] += stats.backlog().ready();
+                sum[READY] += stats.backlog().ready();
                 sum[UNACKNOWLEDGED] += stats.backlog().unacknowledged();
             }
             double weight = watched.contains(resource)
@@ -188,7 +192,7 @@ final class History {
     }
 
     private static List<String> vhostColumns(List<String> protocols) {
-        List<String> columns = new ArrayList<>(List.of("ready", "unacknowledged", "in_lists", "in_redis_streams"));
+        List<String> columns = new ArrayList<>(List.of("ready", "unacknowledged", "in_lists", "in_redis_streams", "in_sorted_sets"));
         protocols.forEach(protocol -> columns.addAll(List.of(protocol + "_published", protocol + "_delivered")));
         return List.copyOf(columns);
     }

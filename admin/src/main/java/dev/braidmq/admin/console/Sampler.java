@@ -76,11 +76,10 @@ public final class Sampler {
         History.Sample sample = history.new Sample();
         vhosts.forEach(vhost -> sample.add(vhost, catalog.flows(List.of(vhost))));
         Roster<ResourceStats> all = ResourceStats.all(catalog, vhosts);
-        Roster<StreamView> streams = catalog.redisStreams(vhosts);
-        dueStep = step + 1 + (all.size() + streams.size()) / THINGS_FOR_A_STEP;
+        catalog.waitingJobs(vhosts).forEach(sample::add);
+        dueStep = step + 1 + all.size() / THINGS_FOR_A_STEP;
         scan = CompletableFuture.allOf()
                 .thenCompose(begun -> RosterScan.each(context, all, (index, stats) -> sample.add(stats)))
-                .thenCompose(added -> RosterScan.each(context, streams, (index, stream) -> sample.add(stream)))
                 .thenRun(() -> sample.recordAt(step))
                 .exceptionally(Sampler::report);
     }

@@ -142,21 +142,24 @@ final class StatusRoutes {
                 .put("topics", context.catalog().topics(vhosts).size())
                 .put("groups", totals.groups.count)
                 .put("abandoned_groups", totals.abandonedCount)
-                .put("lists", redis.listCount)
+                .put("lists", redis.total.listCount())
                 .put("consumers", totals.queues.consumers + totals.streams.consumers + totals.groups.consumers);
         status.putObject("messages")
-                .put("ready", totals.queues.ready + totals.groups.ready + redis.total.inLists + redis.total.inStreams)
+                .put("ready", totals.queues.ready + totals.groups.ready + redis.total.ready())
                 .put(
                         "unacknowledged",
-                        totals.queues.unacknowledged + totals.groups.unacknowledged + redis.total.unacknowledged)
-                .put("ready_in_lists", redis.total.inLists)
-                .put("ready_in_redis_streams", redis.total.inStreams);
+                        totals.queues.unacknowledged + totals.groups.unacknowledged + redis.total.unacknowledged())
+                .put("ready_in_lists", redis.total.inLists())
+                .put("ready_in_redis_streams", redis.total.inStreams())
+.put("ready_in_sorted_sets", redis.total.inSortedSets())
+.put("scheduled", redis.total.scheduled());
         ArrayNode keys = status.putArray("largest_redis_backlogs");
         redis.largest.forEach(key -> keys.add(Rows.named(key.vhost(), key.name())
                 .put("db", key.database())
-                .put("type", key.type())
-                .put("ready", key.ready())
-                .put("unacknowledged", key.unacknowledged())));
+                .put("type", key.type().label())
+                .put("ready", key.jobs().ready())
+.put("scheduled", key.jobs().scheduled())
+                .put("unacknowledged", key.jobs().unacknowledged())));
         ArrayNode abandoned = status.putArray("abandoned_groups");
         totals.abandoned.forEach(group -> abandoned.add(GroupRoutes.describe(group)));
         ArrayNode largest = status.putArray("largest_backlogs");

@@ -1412,12 +1412,14 @@ components:
               connections: {type: integer}
         counts: {type: object, additionalProperties: {type: integer}}
         messages:
-          description: Summed over queues, channels, groups, Redis lists and the groups of Redis streams.
+          description: Summed over queues, channels, groups, Redis lists, the groups of Redis streams, and job libraries' sorted sets.
           properties:
             ready: {type: integer}
             unacknowledged: {type: integer}
             ready_in_lists: {type: integer, description: The part of ready that is items of lists}
             ready_in_redis_streams: {type: integer, description: The part of ready that is entries of Redis streams}
+            ready_in_sorted_sets: {type: integer, description: The part of ready that is prioritized jobs}
+            scheduled: {type: integer, description: Jobs in sorted sets that wait for a time or for other jobs}
         largest_redis_backlogs:
           type: array
           maxItems: 5
@@ -1425,9 +1427,10 @@ components:
             properties:
               vhost: {type: string}
               db: {type: integer}
-              type: {type: string, enum: [list, stream]}
+              type: {type: string, enum: [list, stream, zset]}
               name: {type: string}
               ready: {type: integer}
+              scheduled: {type: integer}
               unacknowledged: {type: integer}
         abandoned_groups:
           type: array

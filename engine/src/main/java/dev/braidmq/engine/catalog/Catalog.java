@@ -1,5 +1,7 @@
 package dev.braidmq.engine.catalog;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
+import dev.braidmq.engine.keyspace.BacklogView;
 import dev.braidmq.engine.deadletter.DeadLettering;
 import dev.braidmq.engine.deadletter.WaitingDeadLetters;
 import dev.braidmq.engine.definitions.Export;
@@ -220,6 +222,14 @@ public final class Catalog {
 
     public Roster<StreamView> redisStreams(List<String> vhosts) {
         return keyspace.streams(Set.copyOf(vhosts));
+    }
+
+    public Roster<BacklogView> redisBacklogs(List<String> vhosts) {
+        return keyspace.backlogs(Set.copyOf(vhosts));
+    }
+
+    public Map<String, WaitingJobs> waitingJobs(List<String> vhosts) {
+        return keyspace.waitingJobs(vhosts);
     }
 
     public ListView list(String vhost, int database, String name) {

@@ -1,5 +1,8 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
+import java.util.List;
+import java.util.Map;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Actor;
@@ -141,6 +144,15 @@ public final class KeyspaceManager extends Task {
     /** Describes the streams of some vhosts that have consumer groups. */
     public Roster<StreamView> streams(Set<String> vhostNames) {
         return StreamViews.all(keyspace, vhostNames);
+    }
+
+    /** Describes the keys among which the largest backlogs of some vhosts are. */
+    public Roster<BacklogView> backlogs(Set<String> vhostNames) {
+        return BacklogView.all(keyspace, vhostNames);
+    }
+
+    public Map<String, WaitingJobs> waitingJobs(List<String> vhostNames) {
+        return keyspace.waitingJobs(vhostNames);
     }
 
     public @Nullable ListView list(Vhost vhost, int database, String name) {

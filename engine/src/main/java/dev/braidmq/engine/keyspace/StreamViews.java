@@ -1,5 +1,7 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.state.JobCounts;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.state.BinarySearch;
 import dev.braidmq.engine.keyspace.state.Chunk;
@@ -27,34 +29,9 @@ final class StreamViews {
                 || stream.groups().isEmpty()) {
             return null;
         }
-        long ready = 0;
-        long pending = 0;
-        for (StreamValue.Group group : stream.groups().values()) {
-            ready += countAfter(stream, group.lastId(), group.entriesRead());
-            pending += group.pending().size();
-        }
+        WaitingJobs jobs = JobCounts.forGroupsOf(stream);
         return new StreamView(
-                named.database().vhost(), named.database().number(), named.key().toString(), ready, pending);
+                named.database().vhost(), named.database().number(), named.key().toString(), jobs.inStreams(), jobs.unacknowledged());
     }
 
-    /**
-     * Counts the entries after an id. Where that lies within a stored chunk, the group's count of entries read says how
-     * far. If that is unknown, or later entries have been deleted, the result may be too high by up to that chunk.
-     */
-    private static long countAfter(StreamValue stream, StreamId id, long entriesRead) {
-        int at = BinarySearch.countLeading(
-                stream.chunks(), chunk -> !chunk.lastId().isAfter(id));
-        if (at == stream.chunkCount()) {
-            return 0;
-        }
-        Chunk chunk = stream.chunk(at);
-        long most = stream.size() - stream.indexOf(chunk);
-        if (chunk.stored() == null) {
-            return most
-                    - BinarySearch.countLeading(
-                            chunk.resident(), item -> !item.position().isAfter(id));
-        }
-        long counted = stream.metadata().entriesAdded() - entriesRead;
-        return entriesRead == StreamGroups.UNKNOWN ? most : Math.max(most - chunk.count() + 1, Math.min(most, counted));
-    }
 }

@@ -191,6 +191,10 @@ final class LinkRunner extends Task implements Consumer {
     }
 
     private void drainList() {
+        problem = link.spec().problemWithSource();
+        if (problem != null) {
+            return;
+        }
         Bytes key = Bytes.of(source.name());
         if (waiter == null) {
             keys.select(source.database());

@@ -42,8 +42,17 @@ public record LinkSpec(
     /** Returns why it must carry nothing until it has a format, if that is so. */
     @Nullable
     String problemWithBodies() {
-        return format == null && destination.kind() == Address.Kind.LIST
+        String problem = problemWithSource();
+        return problem == null && format == null && destination.kind() == Address.Kind.LIST
                 ? ListFormat.problemWithBodiesIn(destination.name())
+                : problem;
+    }
+
+    /** Returns why it must take nothing from its source, if that is so. */
+    @Nullable
+    String problemWithSource() {
+        return source.kind() == Address.Kind.LIST && (format == null || format.makesJobs())
+                ? ListFormat.problemWithTakingFrom(source.name())
                 : null;
     }
 

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.scenarios;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -71,6 +72,28 @@ class PagedKeysTest {
             assertThat(keys.streams().firstId(name("stream", i))).isEqualTo(new StreamId(1, i));
             assertThat(keys.strings().get(name("x".repeat(200), i))).isEqualTo(bytes("y".repeat(900), i));
         });
+    }
+
+    /** Long names make some hundreds of lists too many to look at. */
+    @Test
+    void waitingJobsAreCountedAndTheLargestFoundAmongMoreListsThanAreLookedAt() throws IOException {
+        each(300, (keys, i) -> keys.lists().push(name("l".repeat(4000), i), Side.LEFT, bytes("item", i)));
+        each(1000, (keys, i) -> {
+            keys.lists().push(KEY, Side.LEFT, bytes("item", i));
+            keys.sortedSets().put(Bytes.of("schedule"), name("job", i), i);
+        });
+        broker.run(TestBroker.RECLAIM_MILLIS);
+        each(100, (keys, i) -> keys.remove(name("l".repeat(4000), i)));
+        each(100, (keys, i) -> keys.lists().push(name("m".repeat(4000), i), Side.LEFT, bytes("item", i)));
+        each(1, (keys, i) -> keys.move(KEY, 0, GROUP));
+        crash();
+
+        var catalog = broker.engine().catalog();
+        assertThat(catalog.waitingJobs(List.of("/"))).containsEntry("/", new WaitingJobs(301, 1300, 0, 0, 1000, 0));
+        var looked = catalog.redisBacklogs(List.of("/"));
+        assertThat(IntStream.range(0, looked.size()).mapToObj(looked::name))
+                .hasSizeLessThan(300)
+                .contains("group", "schedule");
     }
 
     @ParameterizedTest

@@ -194,6 +194,29 @@ class JobLinkTest extends WithAllClients {
     }
 
     @Test
+    void aLinkTakesNoIdsFromAJobLibrarysListUnlessItIsToldTo() throws Exception {
+        for (var list : List.of(WAIT, "bull:q:active", "rq:queue:default")) {
+            assertThat(refusal(LINKS, Map.of("source", "list:" + list, "destination", "queue:out")))
+                    .startsWith("400")
+                    .contains("only the ids", "--as item");
+        }
+        assertThat(refusal(LINKS, Map.of("source", "list:" + WAIT, "destination", "list:celery", "as", "celery:t")))
+                .contains("only the ids");
+        assertThat(refusalOf("queue:out", "item")).contains("only to a list");
+
+        amqp().queue("out");
+        redis().rpush(WAIT, "7");
+        define(List.of(Map.of("source", "list:" + WAIT, "destination", "queue:out", "stalled", true)));
+        assertThat(status().path("problem").asText()).contains("only the ids");
+        assertThat(redis().lrange(WAIT, 0, -1)).containsExactly("7");
+
+        linkAs("list:" + WAIT, "queue:out", "item");
+        inTime(() -> assertThat(redis().exists(WAIT)).isFalse());
+        amqp().awaitCount("out", 1);
+        assertThat(exported().findValuesAsText("as")).containsExactly("item");
+    }
+
+    @Test
     void itNeedsTheRightToWriteEveryKeyOfAJob() throws Exception {
         broker.http().importUser("linker", "pw", "policymaker");
         var api = broker.http("linker", "pw");

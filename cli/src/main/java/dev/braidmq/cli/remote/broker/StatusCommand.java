@@ -49,6 +49,7 @@ public final class StatusCommand extends RemoteCommand {
     private void show(JsonNode status) {
         JsonNode disk = status.path("disk");
         JsonNode budget = status.path("memory").path("budget");
+        long scheduled = status.at("/messages/scheduled").asLong();
         say("Braid " + status.path("version").asText() + " at " + api().url() + " is "
                 + (status.path("healthy").asBoolean() ? "healthy" : "UNHEALTHY") + ", up "
                 + Formats.duration(status.path("uptime_ms").asLong()));
@@ -61,7 +62,7 @@ public final class StatusCommand extends RemoteCommand {
                                 Formats.count(status.at("/counts/" + kind + "s").asLong(), kind))
                         .collect(Collectors.joining(", ")),
                 "Backlog",
-                BacklogColumns.describe(status.path("messages")),
+                BacklogColumns.describe(status.path("messages")) + (scheduled == 0 ? "" : ", " + Formats.number(scheduled) + " scheduled"),
                 "Disk",
                 size(disk, "used_bytes") + " used, " + size(disk, "free_bytes") + " free; "
                         + String.format(
@@ -106,7 +107,8 @@ public final class StatusCommand extends RemoteCommand {
                 Column.text("TYPE", "type"),
                 Column.number("DB", "db"),
                 Column.number("READY", "ready"),
-                Column.number("UNACKED", "unacknowledged"));
+                Column.number("UNACKED", "unacknowledged"),
+                Column.number("SCHEDULED", "scheduled"));
         Table.print(out(), status.at("/space/largest"), SpaceReport.COLUMNS.toArray(Column[]::new));
         Table.print(out(), status.path("undeliverable"), UndeliverableCommand.COLUMNS.toArray(Column[]::new));
         Table.print(

@@ -107,7 +107,7 @@ public final class LinkCommand extends ListingCommand {
                             names = "--as",
                             paramLabel = "FORMAT",
                             description =
-                                    "Deliver to a list as jobs: bullmq:NAME, sidekiq:CLASS or celery:TASK. With item, push bare bodies even to a list that is named as BullMQ's or RQ's are.")
+                                    "Deliver to a list as jobs: bullmq:NAME, sidekiq:CLASS or celery:TASK. With item, carry bare bodies even to or from a list that is named as BullMQ's or RQ's are.")
                     @Nullable
                     String format) {
         JsonNode link = api().post(

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.runtime.Durable;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ final class CachedKey {
     long countedLoggedBytes;
     boolean countedExpires;
     int countedMarks;
+    WaitingJobs countedJobs = WaitingJobs.NONE;
 
     // What the cache counts for it. Its weight is above 0 exactly while it is dirty.
     long residentBytes;

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.pages.DatabasePages;
 import dev.braidmq.engine.runtime.Applies;
@@ -98,6 +99,7 @@ public final class Database {
             entry.serial = lastSerial;
         }
         entry.value = value;
+        value.role = JobRole.of(value.type(), key);
         value.charge(CachedKey.costOf(key, value.expiresMillis));
     }
 

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.runtime.Durable;
@@ -124,6 +125,21 @@ final class KeyCache {
         stuck.forEach(key -> unfiled.accept(new KeyChange(key.database, key.name, filer.imageOf(key))));
     }
 
+    /** Brings the totals of jobs up to date. Edits leave that to this and to filing, so that it costs them nothing. */
+    void countJobs() {
+        dirty.forEach(KeyCache::countJobs);
+        stuck.forEach(KeyCache::countJobs);
+    }
+
+    private static void countJobs(CachedKey key) {
+        WaitingJobs jobs = JobCounts.in(key.value);
+        if (!jobs.equals(key.countedJobs)) {
+            key.database.totals.replace(key.countedJobs, jobs);
+            key.database.keyspace.totals.replace(key.countedJobs, jobs);
+            key.countedJobs = jobs;
+        }
+    }
+
     /** Makes the map's indexes true of a database, and returns the keys for which damage prevents that. */
     List<CachedKey> index(Database database) {
         dirty.stream()
@@ -135,6 +151,7 @@ final class KeyCache {
 
     /** Files a key, or sets it aside if a page that it needs is damaged. The store has reported that. */
     boolean tryToFile(CachedKey key) {
+        countJobs(key);
         try {
             filer.file(key);
         } catch (UnreadablePageException damaged) {
@@ -194,6 +211,7 @@ final class KeyCache {
         key.database.cached.put(key.name, key);
         link(key);
         measure(key);
+        key.countedJobs = JobCounts.in(key.value);
     }
 
     private void forget(CachedKey key) {

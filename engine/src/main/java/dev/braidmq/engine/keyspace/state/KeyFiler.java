@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.pages.DatabasePages;
@@ -50,6 +51,7 @@ final class KeyFiler {
         Head head = Head.read(in);
         KeyValue value = KeyValue.of(KeyType.ofCode(in.integer()), pages);
         value.expiresMillis = head.expiresMillis;
+        value.role = JobRole.of(value.type(), head.name);
         value.extent = in.flag() ? Extent.read(in) : null;
         value.charge(CachedKey.costOf(head.name, head.expiresMillis));
         value.readFrom(in);

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
+import java.util.stream.Stream;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.format.FieldReader;
@@ -16,6 +18,9 @@ public final class KeyTotals {
     private long smallCount;
     private long smallBytes;
 
+    /** It lags behind the keys that are dirty, until {@link KeyCache#countJobs}. */
+    WaitingJobs jobs = WaitingJobs.NONE;
+
     KeyTotals() {}
 
     KeyTotals(FieldReader in) {
@@ -25,6 +30,7 @@ public final class KeyTotals {
         loggedBytes = in.number();
         smallCount = in.number();
         smallBytes = in.number();
+        jobs = WaitingJobs.read(in);
     }
 
     KeyTotals(KeyTotals other) {
@@ -75,6 +81,12 @@ public final class KeyTotals {
     @Applies
     void add(KeyValue value) {
         add(value.costBytes(), value.loggedBytes(), value.expiresMillis != 0, Mark.bitsOf(value), 1);
+        replace(WaitingJobs.NONE, JobCounts.in(value));
+    }
+
+    @Applies
+    void replace(WaitingJobs before, WaitingJobs after) {
+        jobs = jobs.plus(before, -1).plus(after, 1);
     }
 
     @Applies
@@ -85,10 +97,11 @@ public final class KeyTotals {
         loggedBytes += sign * other.loggedBytes;
         smallCount += sign * other.smallCount;
         smallBytes += sign * other.smallBytes;
+        jobs = jobs.plus(other.jobs, sign);
     }
 
     List<Long> figures() {
-        return List.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes);
+        return Stream.concat(Stream.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes), jobs.figures().stream()).toList();
     }
 
     void writeTo(FieldWriter out) {

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.pages.Extent;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
@@ -22,6 +23,9 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
     /** Where it has entries of its own in the paged map, once it has been too large for memory. */
     @Nullable
     Extent extent;
+
+    /** What its type and its key's name make of its items. */
+    JobRole role = JobRole.NONE;
 
     private long costBytes;
 

@@ -1,5 +1,8 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.runtime.Applies;
@@ -23,6 +26,8 @@ public final class Keyspace {
     private static final long MAX_LISTING_BYTES = 24 << 20;
 
     private static final int LISTED_KEY_BYTES = 72;
+
+    private static final long MAX_SAMPLE_BYTES = 1 << 20;
 
     /** A key and where it is. */
     public record Named(Database database, Bytes key) {}
@@ -70,8 +75,34 @@ public final class Keyspace {
 
     /** Returns the keys of some vhosts that have a mark, or the oldest of them if their names are too many to hold. */
     public List<Named> marked(Set<String> vhosts, Mark mark) {
+        return marked(vhosts, mark, MAX_LISTING_BYTES);
+    }
+
+    /** Returns every key of some vhosts that holds much work, and the oldest thousands of the other lists and streams. */
+    public List<Named> backlogs(Set<String> vhosts) {
+        Set<Named> all = new LinkedHashSet<>(marked(vhosts, Mark.BACKLOG));
+        all.addAll(marked(vhosts, Mark.LIST, MAX_SAMPLE_BYTES));
+        all.addAll(marked(vhosts, Mark.STREAM, MAX_SAMPLE_BYTES));
+        return List.copyOf(all);
+    }
+
+    /** Returns the unfinished work in each of some vhosts. It reads no page. */
+    public Map<String, WaitingJobs> waitingJobs(List<String> vhosts) {
+        cache.countJobs();
+        Map<String, WaitingJobs> all = new LinkedHashMap<>();
+        for (String vhost : vhosts) {
+            WaitingJobs sum = WaitingJobs.NONE;
+            for (Database database : databasesOf(vhost)) {
+                sum = sum.plus(database.totals.jobs, 1);
+            }
+            all.put(vhost, sum);
+        }
+        return all;
+    }
+
+    private List<Named> marked(Set<String> vhosts, Mark mark, long maxBytes) {
         List<Named> all = new ArrayList<>();
-        long[] leftBytes = {MAX_LISTING_BYTES};
+        long[] leftBytes = {maxBytes};
         for (Database database : databases()) {
             if (vhosts.contains(database.vhost) && leftBytes[0] > 0) {
                 database.order().marked(mark, key -> {
@@ -93,6 +124,7 @@ public final class Keyspace {
 
     /** Brings the paged map up to date, and gives the changes that would rebuild the rest. Another thread may encode them. */
     void snapshot(Consumer<KeyChange> changes) {
+        cache.countJobs();
         for (Database database : databases()) {
             if (database.lastSerial > 0) {
                 Edit counted = new CheckpointEdits.Counted(

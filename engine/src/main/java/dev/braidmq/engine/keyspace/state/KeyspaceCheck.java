@@ -25,6 +25,7 @@ final class KeyspaceCheck {
     static void run(Keyspace keyspace) {
         List<Database> databases = keyspace.databases();
         keyspace.cache.checkInvariants(databases);
+        keyspace.cache.countJobs();
         Supplier<String> subject = () -> "the keyspace";
         KeyTotals all = new KeyTotals();
         databases.forEach(database -> all.add(database.totals, 1));

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.link.job;
 
+import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
@@ -109,6 +110,10 @@ final class BullMqQueue extends JobQueue {
         String id = Long.toString(nextId);
         keys.strings().set(key("id"), Text.encode(id), true);
         keys.events().emit(KeyEvent.INCRBY, key("id"));
+        if (!hasMaxEvents) {
+            keys.hashes().set(key("meta"), MAX_EVENTS, Text.encode(Long.toString(maxEvents)));
+            keys.events().emit(KeyEvent.HSET, key("meta"));
+        }
         Bytes job = key(id);
         set(job, "name", name);
         keys.hashes().set(job, Bytes.of("data"), JobData.of(body).toBytes());
@@ -117,20 +122,19 @@ final class BullMqQueue extends JobQueue {
         set(job, "delay", "0");
         set(job, "priority", "0");
         keys.events().emit(KeyEvent.HSET, job);
-        if (!hasMaxEvents) {
-            keys.hashes().set(key("meta"), MAX_EVENTS, Text.encode(Long.toString(maxEvents)));
-            keys.events().emit(KeyEvent.HSET, key("meta"));
-        }
         addEvent("event", "added", "jobId", id, "name", name);
+        push(key(target), Text.encode(id));
+        if (wakesWorker) {
+            Scored old = keys.sortedSets().put(key("marker"), NOW, 0);
+            if (old == null || old.score() != 0) {
+                keys.events().emit(KeyEvent.ZADD, key("marker"));
+            }
+        }
         addEvent("event", "waiting", "jobId", id);
         if (keys.streams().size(key("events")) >= maxEvents + SPARE_EVENTS) {
             keys.streams().trim(key("events"), maxEvents, MAX_TRIMMED_AT_ONCE);
             keys.events().emit(KeyEvent.XTRIM, key("events"));
         }
-        if (wakesWorker && keys.sortedSets().put(key("marker"), NOW, 0) == null) {
-            keys.events().emit(KeyEvent.ZADD, key("marker"));
-        }
-        push(key(target), Text.encode(id));
     }
 
     /**

@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a link makes of a message that it delivers to a list, as people write it: {@code bullmq:NAME}, {@code sidekiq:CLASS},
- * {@code celery:TASK}, or {@code item} for the body as it is, whoever reads the list.
+ * {@code celery:TASK}, or {@code item} for the body as it is, whoever reads the list or writes the one that it comes from.
  *
  * @param name the job's name, class or task, and empty for an item
  */
 public record ListFormat(Kind kind, String name) {
     private static final Pattern WRITTEN = Pattern.compile("(bullmq|sidekiq|celery):(.+)", Pattern.DOTALL);
     private static final Pattern RUBY_CLASS = Pattern.compile("\\p{Lu}[\\p{L}\\d_]*(::\\p{Lu}[\\p{L}\\d_]*)*");
+
+    private static final String RQ_QUEUE = "rq:queue:";
 
     public enum Kind {
         ITEM,
@@ -45,13 +47,23 @@ public record ListFormat(Kind kind, String name) {
      */
     public static @Nullable String problemWithBodiesIn(String list) {
         String anyway = ", or with --as item to push the bodies as they are";
-        if (list.startsWith("rq:queue:")) {
+        if (list.startsWith(RQ_QUEUE)) {
             return "list '" + list + "' is named as RQ's queues are, and RQ would drop each body as the id of no job;"
                     + " link to another list, whose reader calls enqueue" + anyway;
         }
         return BullMqQueue.owns(list)
                 ? "list '" + list + "' is named as BullMQ's are, and each body would become the id of a job without"
                         + " data; add the link to the queue's wait list with --as bullmq:NAME" + anyway
+                : null;
+    }
+
+    /** Returns why a link must not take from a list, and the way out, if its name says that its items are the ids of jobs. */
+    public static @Nullable String problemWithTakingFrom(String list) {
+        boolean isRqs = list.startsWith(RQ_QUEUE);
+        return isRqs || BullMqQueue.owns(list)
+                ? "list '" + list + "' is named as " + (isRqs ? "RQ" : "BullMQ") + "'s are, so the link would carry only"
+                        + " the ids of its jobs, and no worker would run them; have a worker publish each job's data,"
+                        + " or add the link with --as item to take the items as they are"
                 : null;
     }
 

@@ -1,5 +1,8 @@
 package dev.braidmq.redis.scenarios;
 
+import static dev.braidmq.broker.fixture.Waiting.eventually;
+import java.util.ArrayList;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -52,6 +55,50 @@ class NotificationTest extends WithRedis {
 
         assertThat(app.read()).isEqualTo("[pmessage __keyspace* __keyspace@0__:own set]");
         assertThat(app.read()).isEqualTo("[message __keyevent@0__:set own]");
+    }
+
+    /** The commands are those that each library sends, or that its script runs, for a job without options. */
+    @Test
+    void linkThatMakesJobsNotifiesAsTheLibrarysOwnCommandsDo() throws Exception {
+        var client = connect().ok(SET + " EAn");
+        var libraries = Map.of(
+                "bullmq:send bull:q:wait",
+                "INCR bull:q:id, HSETNX bull:q:meta opts.maxLenEvents 10000, HMSET bull:q:# name send,"
+                        + " XADD bull:q:events * event added, LPUSH bull:q:wait #, ZADD bull:q:marker 0 0,"
+                        + " XADD bull:q:events MAXLEN ~ 10000 * event waiting",
+                "sidekiq:Job queue:default",
+                "SADD queues default, LPUSH queue:default job",
+                "celery:task celery",
+                "LPUSH celery task");
+        var ofLink = listen(connect(), "__keyevent@1__:*");
+        var ofLibrary = listen(connect(), "__keyevent@2__:*");
+        for (var library : libraries.entrySet()) {
+            var format = library.getKey().split(" ", -1)[0];
+            var list = library.getKey().split(" ", -1)[1];
+            broker.http().post(
+                    "/api/braid/v1/links/%2F",
+                    Map.of("source", "list:" + format, "destination", "list@1:" + list, "as", format));
+            client.ok("SELECT 0").expect("RPUSH " + format + " a b", ":2").ok("SELECT 1");
+            eventually(() -> client.expect("LLEN " + list, ":2"));
+            client.ok("SELECT 2");
+            for (var id : List.of("1", "2")) {
+                for (var command : library.getValue().replace("#", id).split(", ", -1)) {
+                    assertThat(client.ask(command)).doesNotStartWith("-");
+                }
+            }
+
+            assertThat(heard(ofLink, client, 1)).contains("lpush " + list + "]").isEqualTo(heard(ofLibrary, client, 2));
+        }
+    }
+
+    /** Returns the events and keys that a listener to a database has been sent so far. */
+    private static List<String> heard(RespSocket listener, RespSocket client, int database) throws IOException {
+        client.expect("PUBLISH __keyevent@" + database + "__:end -", ":1");
+        List<String> events = new ArrayList<>();
+        for (var message = listener.read(); !message.contains("__:end"); message = listener.read()) {
+            events.add(message.substring(message.lastIndexOf("__:") + 3));
+        }
+        return events;
     }
 
     @Test

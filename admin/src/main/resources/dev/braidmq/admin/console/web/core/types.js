@@ -104,7 +104,7 @@
  * @property {{heap_used_bytes: number, heap_max_bytes: number, budget: {used_bytes: number, limit_bytes: number, largest: string}}} memory
  * @property {(Flow & {name: string, connections: number})[]} protocols
  * @property {Record<string, number>} counts
- * @property {{ready: number, unacknowledged: number}} messages
+ * @property {{ready: number, scheduled: number, unacknowledged: number}} messages
  */
 
 /**

@@ -65,14 +65,15 @@ const withUnits = (problem) =>
 
 /** @param {Status} status */
 const isEmpty = ({ counts, messages, protocols }) =>
-  counts.queues + counts.topics + messages.ready + messages.unacknowledged === 0 && protocols.every((one) => one.published.total === 0);
+  counts.queues + counts.topics + messages.ready + messages.scheduled + messages.unacknowledged === 0 && protocols.every((one) => one.published.total === 0);
 
 /** @param {Status} status */
 function summaryOf({ counts, messages, protocols }) {
   const total = (/** @type {'published' | 'delivered'} */ way) => protocols.reduce((sum, one) => sum + one[way].rate, 0);
   const present = ['queue', 'topic', 'list'].filter((kind) => counts[`${kind}s`] > 0).map((kind) => plural(counts[`${kind}s`], kind));
   const through = present.length > 0 ? `, through ${new Intl.ListFormat('en-GB').format(present)}` : '';
-  return `${rate(total('published'))} in and ${rate(total('delivered'))} out${through}. ${plural(messages.ready, 'message waits', 'messages wait')}.`;
+  const later = messages.scheduled > 0 ? ` ${plural(messages.scheduled, 'job is', 'jobs are')} scheduled.` : '';
+  return `${rate(total('published'))} in and ${rate(total('delivered'))} out${through}. ${plural(messages.ready, 'message waits', 'messages wait')}.${later}`;
 }
 
 /** @param {{problems: string[], damage: Damage[], items: Concern[], total: number}} props */
@@ -165,6 +166,7 @@ function Charts({ status, history }) {
     { column: 'unacknowledged', label: 'With consumers', colour: 'second' },
     { column: 'in_lists', label: 'In lists', colour: 'redis' },
     { column: 'in_redis_streams', label: 'In Redis streams', colour: 'third' },
+    { column: 'in_sorted_sets', label: 'In sorted sets', colour: 'http' },
   ];
   return html`
     <div class="columns">
