@@ -5,6 +5,10 @@
 PYTHON=${PYTHON:-/usr/bin/python3}
 export PYTHONDONTWRITEBYTECODE=1
 
+# The modules that suites share.
+MYPYPATH=$(cd "$(dirname "${BASH_SOURCE[0]}")/lib" && pwd)
+export MYPYPATH PYTHONPATH=$MYPYPATH${PYTHONPATH:+:$PYTHONPATH}
+
 # install_debian PACKAGE...
 install_debian() {
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)

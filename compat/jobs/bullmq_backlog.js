@@ -45,6 +45,9 @@ async function drain() {
   assert.deepEqual(await queue.getJobCounts('completed', 'failed'), { completed: COUNT / 10, failed: 0 });
   await queue.clean(0, 0, 'completed');
   assert.equal(await queue.getCompletedCount(), 0);
+  await worker.close();
+  await queue.obliterate({ force: true });
+  assert.equal(await queue.isPaused(), false);
 }
 
 await drive({ build, drain });

@@ -2,29 +2,16 @@
 import contextlib
 import json
 import os
-import random
 import re
-import socket
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 import redis
+from ports import free_ports
 from programs import BRAID, JOBS_BEFORE_KILL, PATIENCE_SECONDS, Program, await_all, take
 from redis.sentinel import Sentinel
 
 USER, PASSWORD = "app", "a long secret"
-
-
-def free_ports() -> Iterator[int]:
-    """These are below the ports that the kernel gives out, so nothing takes one before its node does."""
-    for port in range(random.randrange(20_000, 30_000), 32_000):
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-        yield port
 
 
 def start_node(name: str, members: str) -> Program:

@@ -4,14 +4,14 @@ import base64
 import contextlib
 import json
 import os
-import random
 import re
-import socket
 import subprocess
 import time
 import urllib.request
 from pathlib import Path
 from typing import Any, Callable, Iterator
+
+from ports import free_ports
 
 ROOT = Path(__file__).resolve().parents[2]
 BRAID = str(ROOT / "bin" / "braid")
@@ -75,17 +75,6 @@ def eventually(check: Callable[[], None]) -> None:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.3)
-
-
-def free_ports() -> Iterator[int]:
-    """These are below the ports that the kernel gives out, so nothing takes one before its node does."""
-    for port in range(random.randrange(20_000, 30_000), 32_000):
-        with socket.socket() as probe:
-            try:
-                probe.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-        yield port
 
 
 @contextlib.contextmanager

@@ -5,7 +5,8 @@ import subprocess
 
 import redis
 
-from nodes import SCRATCH, Broker, eventually, free_ports
+from nodes import SCRATCH, Broker, eventually
+from ports import free_ports
 
 
 def redis_exporter_gets_true_figures_and_no_error() -> None:
@@ -19,6 +20,7 @@ def redis_exporter_gets_true_figures_and_no_error() -> None:
     client.xadd("orders", {"n": 1})
     client.xgroup_create("orders", "billing", 0)
     client.xreadgroup("billing", "ann", {"orders": ">"})
+    client.get("absent")
     client.pipeline(transaction=False).get("jobs").execute(raise_on_error=False)
 
     exporter = Broker(next(free_ports()))
@@ -47,10 +49,12 @@ def redis_exporter_gets_true_figures_and_no_error() -> None:
         'redis_commands_failed_calls_total{cmd="get"}': 1,
         'redis_errors_total{err="WRONGTYPE"}': 1,
         "redis_slowlog_length": 2,
+        "redis_expired_keys_total": 0,
     }
     found = {series: samples.get(series) for series in expected}
     assert found == expected, found
     for series in ("redis_memory_used_bytes", "redis_memory_max_bytes", "redis_config_maxclients",
+                   "redis_memory_used_rss_bytes", "redis_cpu_user_seconds_total", "redis_keyspace_misses_total",
                    "redis_net_input_bytes_total", 'redis_commands_duration_seconds_total{cmd="rpush"}'):
         assert samples[series] > 0, series
     assert "level=error" not in log.read_text(), log.read_text()

@@ -122,10 +122,11 @@ final class Serve implements Callable<Integer> {
     }
 
     static void announce(PrintWriter out, Map<String, InetSocketAddress> addresses) {
+        int width = addresses.keySet().stream().mapToInt(String::length).max().orElse(0);
         addresses.forEach((listener, address) -> {
             String host = address.getAddress().getHostAddress();
             String shown = address.getAddress() instanceof Inet6Address ? "[" + host + "]" : host;
-            out.println(String.format("%-11s ", listener) + shown + ":" + address.getPort());
+            out.println(listener + " ".repeat(width + 2 - listener.length()) + shown + ":" + address.getPort());
         });
         out.println("Braid is ready");
     }

@@ -1,14 +1,12 @@
 package dev.braidmq.net;
 
+import dev.braidmq.shares.RateSamples;
 /** Counts the bytes that pass one way on a socket. Its rate is that of the last whole sample. Owned by the engine thread. */
 public final class ByteMeter {
-    private static final long SAMPLE_SECONDS = 5;
-    private static final long SAMPLE_NANOS = SAMPLE_SECONDS * 1_000_000_000;
-
     private long total;
     private long inThisSample;
     private long inLastSample;
-    private long sample;
+    private int sample;
 
     public long total() {
         return total;
@@ -16,7 +14,7 @@ public final class ByteMeter {
 
     public double perSecond(long nowNanos) {
         moveTo(nowNanos);
-        return (double) inLastSample / SAMPLE_SECONDS;
+        return RateSamples.perSecond(inLastSample);
     }
 
     void add(int bytes, long nowNanos) {
@@ -26,9 +24,9 @@ public final class ByteMeter {
     }
 
     private void moveTo(long nowNanos) {
-        long current = Math.floorDiv(nowNanos, SAMPLE_NANOS);
+        int current = RateSamples.at(Math.floorDiv(nowNanos, 1_000_000L));
         if (current != sample) {
-            inLastSample = current == sample + 1 ? inThisSample : 0;
+            inLastSample = RateSamples.givesRateIn(sample, current) ? inThisSample : 0;
             inThisSample = 0;
             sample = current;
         }

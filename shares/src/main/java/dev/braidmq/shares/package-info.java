@@ -1,4 +1,4 @@
-/** The rule by which clients share a total. The engine and the sockets both need it, and know nothing of each other. */
+/** How clients share a total, and how rates are sampled. The engine and the sockets both need these, and know nothing of each other. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.shares;

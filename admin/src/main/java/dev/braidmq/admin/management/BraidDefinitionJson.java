@@ -1,5 +1,6 @@
 package dev.braidmq.admin.management;
 
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Form;
@@ -28,11 +29,13 @@ final class BraidDefinitionJson {
     static final String GROUPS = "braid_groups";
     static final String BINDINGS = "braid_bindings";
     static final String LINKS = "braid_links";
+    static final String REDIS = "braid_redis";
 
     /** Within a stream, what there is to say of it as a topic. */
     static final String TOPIC = "braid_topic";
 
     private static final String CHANNEL_ARGUMENTS = "channel_arguments";
+    private static final String NOTIFICATIONS = "notify_keyspace_events";
 
     private BraidDefinitionJson() {}
 
@@ -113,6 +116,18 @@ final class BraidDefinitionJson {
 
     static DefinedLink link(Form form) {
         return new DefinedLink(DefinitionJson.link(form), form.flag("stalled", false));
+    }
+
+    static ObjectNode ofNotifications(In<EventClasses> classes) {
+        return Json.object().put("vhost", classes.vhost()).put(NOTIFICATIONS, classes.thing().toString());
+    }
+
+    static EventClasses notifications(Form form) {
+        EventClasses classes = EventClasses.parse(form.text(NOTIFICATIONS));
+        if (classes == null) {
+            throw Form.invalid(NOTIFICATIONS, "letters among Ag$lshzxeKEtmdn");
+        }
+        return classes;
     }
 
     /** RocketMQ's settings of a group are kept as the JSON that they came in, and are sent back unread. */

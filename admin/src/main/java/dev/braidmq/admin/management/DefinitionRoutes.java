@@ -113,6 +113,7 @@ final class DefinitionRoutes {
                 export.otherBindings()
                         .map(binding -> BraidDefinitionJson.ofBinding(binding).put("destination_type", "topic")));
         sections.put(BraidDefinitionJson.LINKS, export.links().map(BraidDefinitionJson::ofLink));
+        sections.put(BraidDefinitionJson.REDIS, rows(export.notifications()).map(BraidDefinitionJson::ofNotifications));
         Document body = new Document(context)
                 .text("{\"rabbit_version\":\"" + ManagementApi.VERSION + "\",\"rabbitmq_version\":\""
                         + ManagementApi.VERSION + "\",\"product_name\":\"Braid\",\"product_version\":\""

@@ -48,7 +48,8 @@ public final class DefinitionsFile {
             BraidDefinitionJson.TOPICS,
             BraidDefinitionJson.GROUPS,
             BraidDefinitionJson.BINDINGS,
-            BraidDefinitionJson.LINKS);
+            BraidDefinitionJson.LINKS,
+            BraidDefinitionJson.REDIS);
 
     /** What else shows that a file is one of definitions. */
     private static final List<String> OTHER_KEYS =
@@ -87,6 +88,9 @@ public final class DefinitionsFile {
         file.each(
                 BraidDefinitionJson.LINKS,
                 form -> definitions.links().add(new In<>(file.vhostOf(form), "", BraidDefinitionJson.link(form))));
+        file.each(
+                BraidDefinitionJson.REDIS,
+                form -> definitions.notifications().add(new In<>(file.vhostOf(form), "", BraidDefinitionJson.notifications(form))));
         file.root.properties().forEach(section -> skipUnused(section.getKey(), section.getValue()));
     }
 

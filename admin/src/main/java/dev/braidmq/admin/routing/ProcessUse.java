@@ -1,5 +1,6 @@
 package dev.braidmq.admin.routing;
 
+import dev.braidmq.broker.protocol.ProcessFigures;
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.UnixOperatingSystemMXBean;
 import java.io.IOException;
@@ -21,15 +22,13 @@ import java.util.regex.Pattern;
 public record ProcessUse(
         long residentBytes, long limitBytes, long openDescriptors, long maxDescriptors, long cpuNanos, Memory jvm) {
 
-    private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s+(\\d+) kB");
-
     /** It reads files, so it is for the worker. */
     public static ProcessUse measure() {
         Memory jvm = Memory.measure();
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
         UnixOperatingSystemMXBean unix = system instanceof UnixOperatingSystemMXBean found ? found : null;
         return new ProcessUse(
-                residentBytes(jvm),
+                ProcessFigures.residentBytes().orElseGet(() -> committedBytes(jvm)),
                 system.getTotalMemorySize(),
                 unix == null ? 0 : unix.getOpenFileDescriptorCount(),
                 unix == null ? 0 : unix.getMaxFileDescriptorCount(),
@@ -40,16 +39,6 @@ public record ProcessUse(
     /** Whether less than a twentieth of the file descriptors is left. */
     public boolean isShortOfDescriptors() {
         return openDescriptors > maxDescriptors - maxDescriptors / 20;
-    }
-
-    private static long residentBytes(Memory jvm) {
-        try {
-            Matcher line =
-                    RESIDENT.matcher(Files.readString(Path.of("/proc/self/status"), StandardCharsets.ISO_8859_1));
-            return line.find() ? Long.parseLong(line.group(1)) << 10 : committedBytes(jvm);
-        } catch (IOException notLinux) {
-            return committedBytes(jvm);
-        }
     }
 
     private static long committedBytes(Memory jvm) {

@@ -1304,6 +1304,7 @@ components:
           description: >-
             What a message becomes in the destination, a list: a job, by bullmq:NAME, sidekiq:CLASS or celery:TASK, or its
             bare body, by item. Without it the body is pushed too, but a list that is named as BullMQ's or RQ's are is refused.
+            Such a list as the source needs item, with any destination.
     Link:
       allOf:
         - $ref: "#/components/schemas/NewLink"

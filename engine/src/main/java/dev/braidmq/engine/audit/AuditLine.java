@@ -25,9 +25,12 @@ final class AuditLine {
 
     private static final Pattern INVISIBLE = Pattern.compile("\\p{Cf}");
 
+    /** A value as the MDC has it, and whether the line has it without quotes. */
+    private record Field(String text, boolean isPlain) {}
+
     private final Action action;
     private final String name;
-    private final Map<String, String> fields = new LinkedHashMap<>();
+    private final Map<String, Field> fields = new LinkedHashMap<>();
 
     AuditLine(Action action, String name) {
         this.action = action;
@@ -44,7 +47,10 @@ final class AuditLine {
     AuditLine with(String field, String value) {
         boolean isWhole = action.limit == Action.Limit.NONE;
         String kept = isWhole ? value : shortened(value);
-        fields.put(field, visible(isWhole && !NAMES.contains(field) ? kept : masked(kept)));
+        String safe = isWhole && !NAMES.contains(field) ? kept : masked(kept);
+        boolean isPlain = isPlain(safe);
+        String shown = isPlain ? safe : visible(safe);
+        fields.put(field, new Field(shown, isPlain));
         return this;
     }
 
@@ -55,9 +61,9 @@ final class AuditLine {
     void write() {
         StringBuilder line = new StringBuilder(name);
         fields.forEach(
-                (field, value) -> line.append(' ').append(field).append('=').append(quoted(value)));
-        fields.put("event", name);
-        fields.forEach(MDC::put);
+                (field, value) -> line.append(' ').append(field).append('=').append(value.isPlain ? value.text : quoted(value.text)));
+        fields.put("event", new Field(name, true));
+        fields.forEach((field, value) -> MDC.put(field, value.text));
         try {
             if (action.isWarning()) {
                 loggerOf(action).warn("{}", line);
@@ -87,9 +93,7 @@ final class AuditLine {
 
     /** Besides control characters, it spells out those that hide or reorder text, as one name could pass for another. */
     private static String visible(String value) {
-        return isPlain(value)
-                ? value
-                : INVISIBLE
+        return INVISIBLE
                         .matcher(Text.printable(value))
                         .replaceAll(found ->
                                 String.format("\\\\u%04x", found.group().codePointAt(0)));
@@ -106,6 +110,6 @@ final class AuditLine {
     }
 
     private static String quoted(String value) {
-        return isPlain(value) ? value : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        return '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
     }
 }

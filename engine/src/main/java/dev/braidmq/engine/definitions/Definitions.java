@@ -1,5 +1,6 @@
 package dev.braidmq.engine.definitions;
 
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.TopicGrant;
 import dev.braidmq.engine.access.User;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param vhostLimits each in place of all that a vhost has, which must exist or be among the vhosts
  * @param userLimits by the name of one of the users, who keeps those that are not named
  * @param policies of both kinds
+ * @param notifications the keyspace notifications that a vhost sends, in place of those that it does
  */
 public record Definitions(
         List<In<VhostSettings.Update>> vhosts,
@@ -42,7 +44,8 @@ public record Definitions(
         List<In<DefinedQueue>> queues,
         List<In<DefinedGroup>> groups,
         List<BindingView> bindings,
-        List<In<DefinedLink>> links) {
+        List<In<DefinedLink>> links,
+        List<In<EventClasses>> notifications) {
     /** Returns the part that decides who gets in, and what they may do. */
     Definitions access() {
         Definitions part = empty();
@@ -59,7 +62,7 @@ public record Definitions(
     Definitions withoutAccess() {
         return new Definitions(
                 List.of(), List.of(), List.of(), Map.of(), List.of(), List.of(), policies, exchanges, queues, groups,
-                bindings, links);
+                bindings, links, notifications);
     }
 
     /** Something in a vhost, with its name or, for a permission, its user's. A link has none. */
@@ -150,6 +153,7 @@ public record Definitions(
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new HashMap<>(),
+                new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),

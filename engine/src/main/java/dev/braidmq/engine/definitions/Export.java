@@ -1,5 +1,6 @@
 package dev.braidmq.engine.definitions;
 
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.definitions.Definitions.DefinedGroup;
 import dev.braidmq.engine.definitions.Definitions.DefinedLink;
 import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
@@ -52,6 +53,7 @@ public final class Export {
     private final List<Binding> otherBindings = new ArrayList<>();
     private final List<Group> groups = new ArrayList<>();
     private final List<Wired> links = new ArrayList<>();
+    private final List<In<EventClasses>> notifications = new ArrayList<>();
 
     /** What is made while the export is being read has this id or a higher one, and is no part of it. */
     private final long firstLaterId;
@@ -73,6 +75,10 @@ public final class Export {
                     .filter(binding -> isKept(binding.destination()))
                     .forEach(binding -> (isForRabbitMq(binding.destination()) ? bindings : otherBindings).add(binding));
             groups.addAll(state.groups().in(vhost));
+            EventClasses classes = state.notifications().classesOf(vhost.name());
+            if (!classes.equals(EventClasses.NONE)) {
+                notifications.add(new In<>(vhost.name(), "", classes));
+            }
             Cycles cycles = Cycles.in(vhost, state.links());
             state.links().in(vhost).forEach(link -> links.add(new Wired(link, cycles)));
         }
@@ -115,6 +121,11 @@ public final class Export {
                 links,
                 wired -> wired.link.vhost(),
                 wired -> new In<>(wired.link.vhost().name(), "", new DefinedLink(wired.link.spec(), isStalled(wired))));
+    }
+
+    /** Returns the keyspace notifications of the vhosts whose clients have turned any on. */
+    public List<In<EventClasses>> notifications() {
+        return notifications;
     }
 
     private boolean isKept(Destination destination) {

@@ -1,5 +1,8 @@
 package dev.braidmq.engine.definitions;
 
+import dev.braidmq.engine.keyspace.events.EventClasses;
+import dev.braidmq.engine.keyspace.events.NotificationTable;
+import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.policy.PolicyChanges;
 import dev.braidmq.engine.routing.StandardExchanges;
@@ -38,6 +41,7 @@ final class Import {
         this.plan = new ImportPlan(state);
         plan.lineUp(definitions.vhosts(), this::planVhost);
         plan.lineUp(definitions.vhostLimits(), this::planLimits);
+        plan.lineUp(definitions.notifications(), this::planNotifications);
         UserImport users = new UserImport(importer, plan, definitions, by);
         users.lineUpUsers();
         plan.lineUp(definitions.policies(), this::planPolicy);
@@ -118,6 +122,21 @@ final class Import {
         plan.add("vhost_limits", changes, plan.sizeOf(Map.of(), name, settings.toString()), () -> {
             recorder.record(new VhostChanges.SettingsSet(state.vhosts().require(name), settings));
             by.in(name).did(settings.toEvent(false));
+        });
+    }
+
+    private void planNotifications(Definitions.In<EventClasses> defined) {
+        String name = defined.vhost();
+        EventClasses classes = defined.thing();
+        plan.vhost(name, "the keyspace notifications");
+        if (!plan.isFirst("notify_keyspace_events of vhost '" + name + "'", classes)) {
+            return;
+        }
+        NotificationTable table = state.notifications();
+        plan.premises.note(List.of("notifications", name), () -> table.classesOf(name));
+        plan.add("redis_settings", !classes.equals(table.classesOf(name)), plan.sizeOf(Map.of(), name, classes.toString()), () -> {
+            recorder.record(table.settingOf(name, classes));
+            by.in(name).did(Action.CONFIG_SET.event().with("notify_keyspace_events", classes.toString()));
         });
     }
 

@@ -16,6 +16,12 @@ public final class DiskAllowance {
     /** How far workers' notes and scripts may grow the keys in the reserve, with what they keep of the log. Moves stop later. */
     private static final long MAX_WORK_GROWTH_BYTES = 3 << 20;
 
+    /** How far the notes of a job library that is about to delete may grow them. Scripts that only remove stop later. */
+    private static final long MAX_NOTE_GROWTH_BYTES = 7 << 19;
+
+    /** How far scripts that begin by deleting may grow them with what they keep of the log, if they turn out to add. */
+    private static final long MAX_TRIED_GROWTH_BYTES = 8 << 20;
+
     /** A request of this size may begin whatever is left, as the spare segments have room for it. */
     private static final long SMALL_REQUEST_BYTES = 64 << 10;
 
@@ -28,6 +34,8 @@ public final class DiskAllowance {
     private long leastTotalBytes = Long.MAX_VALUE;
     private boolean beganWithoutRoomToWork;
     private boolean beganOvergrown;
+    private long grownCostBytes;
+    private long grownTotalBytes;
     private long batchBytesAtBegin;
 
     DiskAllowance(Store store) {
@@ -44,6 +52,16 @@ public final class DiskAllowance {
      */
     public boolean hasRoomToWork(long sizeBytes) {
         return !beganWithoutRoomToWork && (sizeBytes <= SMALL_REQUEST_BYTES || fits(sizeBytes));
+    }
+
+    /** Whether a script that begins by deleting may be tried, though there is no room to work. */
+    public boolean hasRoomToDelete(long sizeBytes) {
+        return grownTotalBytes <= MAX_TRIED_GROWTH_BYTES && sizeBytes <= SMALL_REQUEST_BYTES;
+    }
+
+    /** Whether a job library may note that it is about to delete, or has found nothing to. */
+    public boolean hasRoomToNote(long sizeBytes) {
+        return grownCostBytes <= MAX_NOTE_GROWTH_BYTES && hasRoomToDelete(sizeBytes);
     }
 
     /** Whether the disk could take so many bytes, and checkpoints after them. */
@@ -79,8 +97,10 @@ public final class DiskAllowance {
         batchBytesAtBegin = store.openBatchBytes();
         leastTotalBytes = inReserve ? Math.min(leastTotalBytes, totalBytes) : Long.MAX_VALUE;
         leastCostBytes = inReserve ? Math.min(leastCostBytes, costBytes) : Long.MAX_VALUE;
-        beganOvergrown = costBytes - MAX_GROWTH_BYTES > leastCostBytes;
-        beganWithoutRoomToWork = beganOvergrown || totalBytes - MAX_WORK_GROWTH_BYTES > leastTotalBytes;
+        grownCostBytes = inReserve ? costBytes - leastCostBytes : 0;
+        grownTotalBytes = inReserve ? totalBytes - leastTotalBytes : 0;
+        beganOvergrown = grownCostBytes > MAX_GROWTH_BYTES;
+        beganWithoutRoomToWork = beganOvergrown || grownTotalBytes > MAX_WORK_GROWTH_BYTES;
     }
 
     /** Hears that a job has been taken from a list or a sorted set. */

@@ -26,6 +26,9 @@ final class KeyAccess {
     final Keys.Rights rights;
     final KeyEvents events;
 
+    /** Whether the key that was looked for last is there. */
+    boolean foundLast;
+
     private Database database;
     private long nowMillis;
     private boolean changed;
@@ -79,6 +82,7 @@ final class KeyAccess {
 
     <V extends KeyValue> @Nullable V find(Bytes key, Class<V> kind) {
         KeyValue value = manager.find(database, key, nowMillis);
+        foundLast = value != null;
         if (value != null && !kind.isInstance(value)) {
             throw new KeyspaceException(
                     KeyspaceException.Kind.WRONG_TYPE,

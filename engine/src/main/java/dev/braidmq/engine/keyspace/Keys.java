@@ -146,6 +146,10 @@ public final class Keys implements AutoCloseable {
         return new SortedSets(access);
     }
 
+    public KeyStatistics statistics() {
+        return new KeyStatistics(access);
+    }
+
     public long nowMillis() {
         return access.nowMillis();
     }

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
+import java.util.WeakHashMap;
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,9 @@ public final class KeyspaceManager extends Task {
     final DiskAllowance disk;
     final KeyListeners listeners;
     final KeyNotifier notifier;
+
+    /** An entry goes when its vhost does. */
+    final Map<Database, Long> expiredCounts = new WeakHashMap<>();
 
     private final Recorder recorder;
     private final MemoryBudget budget;
@@ -235,6 +239,7 @@ public final class KeyspaceManager extends Task {
             countDropped(database.vhost(), DropReason.EXPIRED, messages.size());
         }
         edit(database, key, new KeyEdits.Removed());
+        expiredCounts.merge(database, 1L, Long::sum);
         notifier.emit(database.vhost(), database.number(), key, KeyEvent.EXPIRED);
     }
 

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.PendingEntry;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.pages.PendingTable;
@@ -10,6 +11,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A view of the pending entries of a group or a consumer, by id. It is valid until an edit, or a look at another key. */
 public final class PendingEntries {
+    /** What the entries may {@link #costOf cost} that one operation claims or drops: about 100,000 of them. */
+    public static final long MAX_CHANGED_BYTES = 16 << 20;
+
+    /** The same for those that it passes over. */
+    private static final long MAX_PASSED_BYTES = 64 << 20;
+
     private static final int ENTRY_BYTES = 160;
 
     private final @Nullable PendingTable table;
@@ -18,6 +25,11 @@ public final class PendingEntries {
     PendingEntries(@Nullable PendingTable table, CommandRoom room) {
         this.table = table;
         this.room = room;
+    }
+
+    /** Returns about what one pending entry of a consumer takes in memory. */
+    public static long costOf(Bytes consumer) {
+        return ENTRY_BYTES + consumer.length();
     }
 
     public int size() {
@@ -47,17 +59,32 @@ public final class PendingEntries {
     /** Returns up to so many entries that pass a test, from one id to another and with both. */
     public List<PendingEntry> range(StreamId first, StreamId last, long maxCount, Predicate<PendingEntry> test) {
         List<PendingEntry> found = new ArrayList<>();
-        long costBytes = 0;
-        for (PendingEntry entry = ceiling(first);
-                entry != null && !entry.id().isAfter(last) && found.size() < maxCount;
-                entry = higher(entry.id())) {
-            if (test.test(entry)) {
-                costBytes += ENTRY_BYTES + entry.consumer().length();
-                room.requireToHold(costBytes);
-                found.add(entry);
-            }
+        PendingTable all = table;
+        if (all == null || maxCount <= 0) {
+            return found;
         }
-        return found;
+        long[] heldBytes = {0};
+        long[] passedBytes = {0};
+        Predicate<PendingEntry> visitor = entry -> {
+            if (entry.id().isAfter(last)) {
+                return false;
+            } else if (test.test(entry)) {
+                heldBytes[0] += costOf(entry.consumer());
+                room.requireToHold(heldBytes[0]);
+                found.add(entry);
+            } else {
+                passedBytes[0] += costOf(entry.consumer());
+            }
+            if (passedBytes[0] > MAX_PASSED_BYTES) {
+                throw KeyspaceException.tooLarge("too many pending entries would be passed over; ask for those before "
+                        + entry.id() + ", and then for the rest");
+            }
+            return found.size() < maxCount;
+        };
+        return KeyspaceException.reading(() -> {
+            all.visitFrom(first, visitor);
+            return found;
+        });
     }
 
     /** Returns up to so many entries from an id on. */

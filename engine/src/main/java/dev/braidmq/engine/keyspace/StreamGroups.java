@@ -100,9 +100,17 @@ public final class StreamGroups {
 
     /** Removes a consumer, and returns how many pending entries went with it. */
     public int removeConsumer(Bytes key, Bytes group, Bytes consumer) {
-        StreamValue.GroupConsumer known = require(key, group).consumers().get(consumer);
+        StreamValue.Group found = require(key, group);
+        StreamValue.GroupConsumer known = found.consumers().get(consumer);
         if (known == null) {
             return 0;
+        }
+        long walkedBytes = found.walkedToRemove(known).stream()
+                .mapToLong(one -> one.pending().size() * PendingEntries.costOf(one.name()))
+                .sum();
+        if (walkedBytes > PendingEntries.MAX_CHANGED_BYTES) {
+            throw KeyspaceException.tooLarge("the consumer and the rest of its group both have too many pending entries;"
+                    + " acknowledge or claim its own first, or destroy the group");
         }
         int count = known.pending().size();
         keys.edit(key, new StreamEdits.ConsumerRemoved(group, consumer));

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.stats;
 
+import dev.braidmq.shares.RateSamples;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +10,6 @@ import org.jspecify.annotations.Nullable;
  * idle counters cost nothing however many there are.
  */
 public sealed class Traffic {
-    private static final int SAMPLE_MILLIS = 5000;
-
     public enum Event {
         PUBLISHED,
         DELIVERED,
@@ -78,13 +77,13 @@ public sealed class Traffic {
     }
 
     private static Flow.Count countOf(long total, int inSample) {
-        return new Flow.Count(total, inSample * 1000.0 / SAMPLE_MILLIS);
+        return new Flow.Count(total, RateSamples.perSecond(inSample));
     }
 
     private void moveTo(long uptimeMillis) {
-        int current = (int) (uptimeMillis / SAMPLE_MILLIS);
+        int current = RateSamples.at(uptimeMillis);
         if (current != sample) {
-            boolean follows = current == sample + 1;
+            boolean follows = RateSamples.givesRateIn(sample, current);
             publishedLast = follows ? publishedNow : 0;
             publishedNow = 0;
             deliveredLast = follows ? deliveredNow : 0;

@@ -35,7 +35,7 @@ public final class KeyNotifier {
     }
 
     public void setClasses(String vhost, EventClasses classes) {
-        recorder.record(new NotificationTable.ClassesSet(table, vhost, classes));
+        recorder.record(table.settingOf(vhost, classes));
     }
 
     public void emit(String vhost, int database, Bytes key, KeyEvent event) {

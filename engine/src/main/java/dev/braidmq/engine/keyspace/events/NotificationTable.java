@@ -55,7 +55,12 @@ public final class NotificationTable implements DurableState, VhostTable.Listene
         vhosts.listen(this);
     }
 
-    EventClasses classesOf(String vhost) {
+    /** Returns the record that sets a vhost's classes. */
+    public Change settingOf(String vhost, EventClasses classes) {
+        return new ClassesSet(this, vhost, classes);
+    }
+
+    public EventClasses classesOf(String vhost) {
         return byVhost.isEmpty() ? EventClasses.NONE : byVhost.getOrDefault(vhost, EventClasses.NONE);
     }
 

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace.pages;
 
+import java.util.function.Predicate;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.PendingEntry;
 import dev.braidmq.engine.keyspace.data.StreamId;
@@ -70,12 +71,26 @@ public final class PendingTable {
 
     /** The visitor may change any table but this one. */
     public void forEach(Consumer<PendingEntry> visitor) {
+        visitFrom(StreamId.MIN, entry -> {
+            visitor.accept(entry);
+            return true;
+        });
+    }
+
+    /** Visits the entries from an id on, for as long as the visitor says. */
+    public void visitFrom(StreamId first, Predicate<PendingEntry> visitor) {
         if (prefix == null) {
-            resident.values().forEach(visitor);
+            for (PendingEntry entry : resident.tailMap(first, true).values()) {
+                if (!visitor.test(entry)) {
+                    return;
+                }
+            }
             return;
         }
-        for (PagedCursor cursor = pages.ascending(prefix); cursor.next(); ) {
-            visitor.accept(read(KeyPages.reader(cursor.value())));
+        for (PagedCursor cursor = pages.map().ascending(keyOf(prefix, first), prefix.to()); cursor.next(); ) {
+            if (!visitor.test(read(KeyPages.reader(cursor.value())))) {
+                return;
+            }
         }
     }
 

@@ -42,6 +42,8 @@ final class KeyCache {
     /** They are dirty too, but in neither that set nor the order of use. */
     private final Set<CachedKey> stuck = new LinkedHashSet<>();
 
+    private final Reprieve reprieve = new Reprieve();
+
     private @Nullable CachedKey oldest;
     private @Nullable CachedKey newest;
     private int linkedCount;
@@ -68,10 +70,13 @@ final class KeyCache {
 
     /** Whether damage keeps more keys in memory than it has room for. */
     boolean isClogged() {
-        return !stuck.isEmpty() && linkedCount <= KEPT_COUNT && residentBytes > limitBytes;
+        return !stuck.isEmpty() && linkedCount <= KEPT_COUNT + 1 && residentBytes > limitBytes;
     }
 
     void limit(long bytes) {
+        if (bytes < limitBytes) {
+            reprieve.end();
+        }
         limitBytes = bytes;
         trim();
     }
@@ -104,7 +109,10 @@ final class KeyCache {
 
     void trim() {
         while (residentBytes > limitBytes && linkedCount > KEPT_COUNT) {
-            CachedKey key = Objects.requireNonNull(oldest);
+            CachedKey key = reprieve.choose(Objects.requireNonNull(oldest), linkedCount > KEPT_COUNT + 1);
+            if (key == null) {
+                break;
+            }
             if (key.dirtyWeight == 0 || tryToFile(key)) {
                 forget(key);
                 key.database.cached.remove(key.name);
@@ -204,7 +212,8 @@ final class KeyCache {
                         && all.stream().allMatch(key -> key.isIndexed() || key.isStuck || dirty.contains(key)),
                 "a key is dirty until it is filed",
                 subject);
-        Invariants.require(residentBytes <= limitBytes || linkedCount <= KEPT_COUNT, "it keeps to its limit", subject);
+        int keptCount = KEPT_COUNT + (oldest != null && Reprieve.isLong(oldest) ? 1 : 0);
+        Invariants.require(residentBytes <= limitBytes || linkedCount <= keptCount, "it keeps to its limit", subject);
     }
 
     private void admit(CachedKey key) {

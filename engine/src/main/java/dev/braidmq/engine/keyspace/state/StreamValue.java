@@ -65,6 +65,13 @@ public final class StreamValue extends ChunkedList {
         public long entriesRead() {
             return entriesRead;
         }
+
+        /** Returns those whose pending entries the removal of a consumer goes through: it, or the others if they have fewer. */
+        public List<GroupConsumer> walkedToRemove(GroupConsumer leaving) {
+            return leaving.pending.size() <= pending.size() / 2
+                    ? List.of(leaving)
+                    : consumers.values().stream().filter(other -> !other.equals(leaving)).toList();
+        }
     }
 
     /** A group's consumer. */
@@ -140,7 +147,7 @@ public final class StreamValue extends ChunkedList {
         Group group = group(groupName);
         GroupConsumer consumer = group.consumers.get(name);
         if (consumer != null) {
-            consumer.pending.forEach(entry -> group.pending.get(entry.id()));
+            group.walkedToRemove(consumer).forEach(one -> one.pending.forEach(entry -> group.pending.get(entry.id())));
         }
     }
 
@@ -180,10 +187,17 @@ public final class StreamValue extends ChunkedList {
     @Applies
     void removeConsumer(Group group, Bytes name) {
         GroupConsumer consumer = group.consumers.get(name);
-        if (consumer != null) {
-            consumer.pending.forEach(entry -> remove(group.pending, entry.id()));
-            drop(group, consumer);
+        if (consumer == null) {
+            return;
         }
+        List<GroupConsumer> walked = group.walkedToRemove(consumer);
+        if (walked.contains(consumer)) {
+            consumer.pending.forEach(entry -> remove(group.pending, entry.id()));
+        } else {
+            clear(group.pending);
+            walked.forEach(other -> other.pending.forEach(entry -> put(group.pending, entry)));
+        }
+        drop(group, consumer);
     }
 
     @Applies

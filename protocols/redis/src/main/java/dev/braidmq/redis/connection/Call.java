@@ -1,5 +1,6 @@
 package dev.braidmq.redis.connection;
 
+import dev.braidmq.redis.stats.VhostStats;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.braidmq.engine.keyspace.Keys;
@@ -92,10 +93,27 @@ public final class Call {
         keys().events().emitRemoval(event, key);
     }
 
-    /** Emits {@code keymiss} for each key that a read has named in vain. */
-    void emitMisses() {
-        if (command.is(Flag.READ) && keys().events().isOn(KeyEvent.KEYMISS)) {
-            command.keys.find(arguments).forEach(key -> keys().events().emitIfMissing(KeyEvent.KEYMISS, Bytes.of(key)));
+    /** Counts each key that a read has named as a hit or a miss, and emits {@code keymiss} for the misses. */
+    void noteReads() {
+        if (!command.is(Flag.READ) || command.keys.equals(KeyPositions.NONE)) {
+            return;
+        }
+        if (command.keys.equals(KeyPositions.ONE) || arguments.length == 2) {
+            noteRead(arguments[1], keys().statistics().foundLast());
+        } else {
+            command.keys.find(arguments).forEach(key -> noteRead(key, keys().statistics().finds(Bytes.of(key))));
+        }
+    }
+
+    private void noteRead(byte[] key, boolean isThere) {
+        VhostStats stats = client.vhostClients().stats;
+        if (isThere) {
+            stats.hitCount++;
+            return;
+        }
+        stats.missCount++;
+        if (keys().events().isOn(KeyEvent.KEYMISS)) {
+            emit(KeyEvent.KEYMISS, Bytes.of(key));
         }
     }
 

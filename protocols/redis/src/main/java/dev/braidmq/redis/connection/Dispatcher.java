@@ -55,7 +55,7 @@ public final class Dispatcher {
         CommandStats nested = call.nested ? CommandObserver.beginNested(call) : null;
         try {
             call.command.handler.run(call);
-            call.emitMisses();
+            call.noteReads();
         } catch (RedisException | Refusal | KeyspaceException failure) {
             if (nested != null) {
                 nested.failedCount++;

@@ -9,6 +9,9 @@ public final class Script {
         ENQUEUES
     }
 
+    /** Whether it began by deleting on a full disk, and yet left the keys larger. */
+    public boolean grewWhenTried;
+
     private final String sha;
     private final int function;
     private final int sizeBytes;

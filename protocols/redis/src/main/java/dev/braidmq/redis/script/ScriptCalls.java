@@ -1,5 +1,6 @@
 package dev.braidmq.redis.script;
 
+import dev.braidmq.engine.keyspace.DiskAllowance;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
 import dev.braidmq.redis.connection.Command;
@@ -22,6 +23,9 @@ final class ScriptCalls implements AutoCloseable {
     private final long requestBytes;
     private final int database;
     private boolean metUnforeseen;
+
+    /** What the keys took, if it is being tried without room. */
+    private long bytesBeforeTrial = -1;
 
     ScriptCalls(Call call, Script script, boolean readOnly) {
         this.client = call.client;
@@ -49,6 +53,9 @@ final class ScriptCalls implements AutoCloseable {
     @Override
     public void close() {
         client.keys().select(database);
+        if (bytesBeforeTrial >= 0) {
+            script.grewWhenTried = client.keys().datasetBytes() > bytesBeforeTrial;
+        }
     }
 
     private Script.Writes writes() {
@@ -77,19 +84,41 @@ final class ScriptCalls implements AutoCloseable {
         }
         if (command.is(Flag.WRITE)) {
             Errors.requireRoomToFinish(client);
-            if (!client.keys().hasChanged()
-                    && DiskRules.mightNotFinish(client, requestBytes)
-                    && writes() != Script.Writes.REMOVES) {
-                throw DiskRules.reserveReached();
+            boolean isForDeleting = !client.keys().hasChanged() && admitFirstWrite(command, request);
+            if (command.is(Flag.ADDS) && !isForDeleting) {
+                ScriptWrites.note(script, command);
+                DiskRules.requireRoom(client, DiskRules.sizeOf(request), writes() == Script.Writes.ENQUEUES);
             }
-        }
-        if (command.is(Flag.ADDS)) {
-            ScriptWrites.note(script, command);
-            DiskRules.requireRoom(client, DiskRules.sizeOf(request), writes() == Script.Writes.ENQUEUES);
         }
         if (command.keys.afterStreams() && StreamReadCommands.asksToBlock(request)) {
             throw RedisException.error(Call.raw(request[0]) + " command is not allowed with BLOCK option from scripts");
         }
         return command;
+    }
+
+    /**
+     * Refuses a script that may add if it might not finish, and returns whether the write serves to delete. A script that begins
+     * so is tried all the same, until a run of it leaves the keys larger.
+     */
+    private boolean admitFirstWrite(Command command, byte[][] request) {
+        DiskAllowance disk = client.keys().disk();
+        boolean hasRoom = !DiskRules.mightNotFinish(client, requestBytes);
+        if (hasRoom) {
+            script.grewWhenTried = false;
+            if (!disk.isLow()) {
+                return false;
+            }
+        }
+        if (Deletions.isNote(command, request) && disk.hasRoomToNote(requestBytes)) {
+            return true;
+        }
+        boolean deletes = Deletions.deletes(command, request);
+        if (!hasRoom && writes() != Script.Writes.REMOVES) {
+            if (!deletes || script.grewWhenTried || !disk.hasRoomToDelete(requestBytes)) {
+                throw DiskRules.reserveReached();
+            }
+            bytesBeforeTrial = client.keys().datasetBytes();
+        }
+        return deletes;
     }
 }

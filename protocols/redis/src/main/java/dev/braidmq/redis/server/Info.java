@@ -1,5 +1,7 @@
 package dev.braidmq.redis.server;
 
+import java.math.BigDecimal;
+import dev.braidmq.broker.protocol.ProcessFigures;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.redis.connection.Call;
 import dev.braidmq.redis.connection.Client;
@@ -53,6 +55,7 @@ final class Info {
         }
         if (section("Memory")) {
             size("used_memory", keys.memoryBytes());
+            ProcessFigures.residentBytes().ifPresent(bytes -> size("used_memory_rss", bytes));
             field("paged_dataset_bytes", keys.datasetBytes());
             size("maxmemory", keys.maxMemoryBytes());
             field("maxmemory_policy", "noeviction");
@@ -66,13 +69,21 @@ final class Info {
         if (section("Stats")) {
             totals(call.client.vhostClients().currentStats());
             field("rejected_connections", server.rejectedConnectionCount);
+            field("expired_keys", keys.statistics().expiredCount());
             field("evicted_keys", 0);
+            field("keyspace_hits", stats.hitCount);
+            field("keyspace_misses", stats.missCount);
             field("pubsub_channels", call.client.vhostClients().channels.names().size());
             field("pubsub_patterns", call.client.vhostClients().patterns.names().size());
         }
         if (section("Replication")) {
             field("role", "master");
             field("connected_slaves", 0);
+        }
+        if (section("CPU")) {
+            ProcessFigures.CpuTime time = ProcessFigures.cpuTime();
+            field("used_cpu_sys", BigDecimal.valueOf(time.system().toMillis() * 1000, 6));
+            field("used_cpu_user", BigDecimal.valueOf(time.user().toMillis() * 1000, 6));
         }
         if (section("Commandstats", false)) {
             stats.commands().forEach(this::command);

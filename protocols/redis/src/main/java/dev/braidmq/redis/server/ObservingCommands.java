@@ -72,6 +72,7 @@ public final class ObservingCommands {
     private static void resetStats(Call call) {
         Errors.requireOnAll(call.client, Right.CONFIGURE);
         call.client.vhostClients().currentStats().reset();
+        call.keys().statistics().reset();
         call.reply.ok();
     }
 

@@ -21,6 +21,8 @@ public final class VhostStats {
     public final SlowLog slowLog;
 
     public long connectionCount;
+    public long hitCount;
+    public long missCount;
 
     /** Clients report their traffic only when they leave or are asked to. */
     public long inputBytes;
@@ -72,6 +74,8 @@ public final class VhostStats {
         Arrays.fill(commands, null);
         errors.clear();
         connectionCount = 0;
+        hitCount = 0;
+        missCount = 0;
         inputBytes = 0;
         outputBytes = 0;
     }

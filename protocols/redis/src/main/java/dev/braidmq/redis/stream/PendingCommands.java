@@ -31,8 +31,6 @@ public final class PendingCommands {
     /** For each entry that XAUTOCLAIM may claim, it looks at so many. */
     private static final int LOOKS_PER_CLAIM = 10;
 
-    /** About what a claim holds in memory for each entry. */
-    private static final int CLAIMED_BYTES = 128;
 
     private PendingCommands() {}
 
@@ -171,10 +169,11 @@ public final class PendingCommands {
         }
         PendingEntries pending = requirePending(call, null);
         PendingEntry old = pending.ceiling(first);
+        long leftBytes = PendingEntries.MAX_CHANGED_BYTES;
         for (long looks = count * LOOKS_PER_CLAIM;
-                looks > 0 && claim.order.size() + claim.gone.size() < count && old != null;
+                looks > 0 && leftBytes > 0 && claim.order.size() + claim.gone.size() < count && old != null;
                 looks--, old = pending.higher(old.id())) {
-            call.keys().requireRoomToHold((long) CLAIMED_BYTES * (claim.order.size() + claim.gone.size()));
+            leftBytes -= PendingEntries.costOf(old.consumer()) + call.bytes(3).length;
             if (!call.keys().streams().contains(call.key(1), old.id())) {
                 claim.gone.add(old.id());
             } else if (isIdle(call, old, minIdleMillis)) {

@@ -54,6 +54,36 @@ class FullDiskTest extends WithRedis {
                 .isEqualTo(":1");
     }
 
+    /** The scripts write what BullMQ's pause and clean do. */
+    @Test
+    void aQueueCanBePausedAndCleanedInTheReserveThoughThoseScriptsAdd() throws Exception {
+        var client = connect().expect("RPUSH wait a b", ":2").expect("HSET job:a k " + "x".repeat(1000), ":1");
+        var pause = "redis.call('HSET', 'q:meta', 'paused', 1) return #redis.call('XADD', 'q:events', '*', 'event', 'paused') > 0";
+        var clean = "local id = redis.call('LINDEX', 'wait', 0)"
+                + " if id then redis.call('LSET', 'wait', 0, '') redis.call('DEL', 'job:' .. id) end"
+                + " local count = redis.call('LREM', 'wait', 0, '')"
+                + " redis.call('XADD', 'q:events', '*', 'event', 'cleaned', 'count', count) return count";
+        useUpWhatWorkersMayAdd();
+
+        assertThat(client.ask("EVAL", pause, "0")).isEqualTo(":1");
+        assertThat(client.ask("EVAL", clean, "0")).isEqualTo(":1");
+        client.expect("LPOP wait", "b");
+        assertThat(client.ask("EVAL", clean, "0")).isEqualTo(":0");
+        client.expect("EXISTS wait job:a", ":0").expect("XLEN q:events", ":3");
+    }
+
+    @Test
+    void aScriptThatBeginsByDeletingIsRefusedOnceItHasGrownTheKeysUntilThereIsRoom() throws Exception {
+        var client = connect().expect("RPUSH wait a b", ":2");
+        var finish = "redis.call('LTRIM', 'wait', 1, -1) return redis.call('RPUSH', 'done', 'result')";
+        useUpWhatWorkersMayAdd();
+
+        assertThat(client.ask("EVAL", finish, "0")).isEqualTo(":1");
+        assertThat(client.ask("EVAL", finish, "0")).startsWith("-OOM");
+        client.expect("DEL job:large", ":1");
+        assertThat(client.ask("EVAL", finish, "0")).isEqualTo(":2");
+    }
+
     @Test
     void aScriptThatComputesItsCommandsFinishesOnceAndIsThenKnownToAdd() throws Exception {
         var client = connect().expect("RPUSH wait a b", ":2");

@@ -13,6 +13,23 @@ import org.junit.jupiter.api.Test;
 class LimitsTest extends WithRedis {
     private static final String MEGABYTE = "x".repeat(MIB);
 
+    /** Long names make a thousand pending entries weigh as much as 400,000 do. */
+    @Test
+    void noCommandWalksThroughPendingEntriesWithoutBound() throws Exception {
+        var client = connect().ok("XGROUP CREATE s g 0 MKSTREAM");
+        client.ask("EVAL", "for i = 1, 1100 do redis.call('xadd', 's', i .. '-0', 'n', i) end", "0");
+        var ann = "a".repeat(64_000);
+        client.ask("XREADGROUP GROUP g " + ann + " COUNT 700 STREAMS s >");
+        client.ask("XREADGROUP GROUP g " + "b".repeat(64_000) + " COUNT 400 STREAMS s >");
+
+        assertThat(client.ask("XPENDING s g IDLE 86400000 - + 10")).startsWith("-ERR").contains("before 1046-0");
+        client.expect("XPENDING s g IDLE 86400000 - 1045 10", "[]").expect("XPENDING s g IDLE 86400000 1046 + 10", "[]");
+        client.expect("XAUTOCLAIM s g cy 86400000 0 COUNT 9999", "[263-0 [] []]");
+        assertThat(client.ask("XGROUP DELCONSUMER s g", ann)).startsWith("-ERR").contains("acknowledge or claim");
+        client.ask("EVAL", "for i = 701, 1000 do redis.call('xack', 's', 'g', i .. '-0') end", "0");
+        assertThat(client.ask("XGROUP DELCONSUMER s g", ann)).isEqualTo(":700");
+    }
+
     @Test
     void valueAboveTheMessageSizeIsRefusedHoweverItIsMade() throws Exception {
         broker.set("max-message-size", 1000);

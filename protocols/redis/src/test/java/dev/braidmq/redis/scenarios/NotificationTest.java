@@ -34,6 +34,25 @@ class NotificationTest extends WithRedis {
     }
 
     @Test
+    void definitionsCarryTheSetting() throws Exception {
+        var client = connect().ok(SET + " Egx");
+        var exported = broker.http().get("/api/definitions");
+        assertThat(exported.get("braid_redis")).hasToString("[{\"vhost\":\"/\",\"notify_keyspace_events\":\"gxE\"}]");
+        var ofVhost = broker.http().get("/api/definitions/%2F");
+        client.ok(SET + " ");
+
+        broker.http().post("/api/definitions", exported);
+        client.expect(GET, "[notify-keyspace-events gxE]");
+
+        broker.http().vhost("shop");
+        broker.http().post("/api/definitions/shop", ofVhost);
+        assertThat(broker.http().get("/api/definitions").findValuesAsText("notify_keyspace_events"))
+                .containsExactly("gxE", "gxE");
+        var wrong = Map.of("braid_redis", List.of(Map.of("vhost", "/", "notify_keyspace_events", "E?")));
+        assertThat(broker.http().send("POST", "/api/definitions", wrong).body()).contains("letters among");
+    }
+
+    @Test
     void subscriberHearsOnlyOfTheKeysThatItMayReadInItsOwnVhost() throws Exception {
         broker.http().user("app", "secret");
         broker.http().permit("app", "/", "^own", ".*", "^own");

@@ -1,5 +1,7 @@
 package dev.braidmq.redis.scenarios;
 
+import org.junit.jupiter.api.condition.OS;
+import java.time.Duration;
 import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -48,6 +50,23 @@ class ObservingTest extends WithRedis {
         monitor.expect("RESET", "+RESET");
         client.ok("SET k v");
         monitor.expect("PING", "+PONG");
+    }
+
+    @Test
+    void infoCountsHitsMissesAndExpiriesAndShowsWhatTheProcessTakes() throws Exception {
+        var client = connect().ok("SET k v").ok("SET brief v EX 3600").expect("RPUSH l a", ":1");
+        client.expect("GET k", "v").expect("LRANGE l 0 -1", "[a]").expect("EXISTS k absent l", ":2");
+        client.expect("DBSIZE", ":3").expect("HLEN absent", ":0").expect("DEL absent", ":0");
+        client.ask("EVAL", "return redis.call('get', 'absent')", "0");
+        broker.advance(Duration.ofHours(2));
+
+        awaitInfo("expired_keys:1");
+        assertThat(connect().ask("INFO"))
+                .contains("keyspace_hits:4\r\n", "keyspace_misses:3\r\n")
+                .containsPattern("used_cpu_user:(?!0\\.0+\r)\\d+\\.\\d{6}\r\n")
+                .containsPattern(OS.LINUX.isCurrentOs() ? "used_memory_rss:[1-9]\\d{6,}\r\n" : "used_memory:");
+        assertThat(connect().ok("CONFIG RESETSTAT").ask("INFO stats"))
+                .contains("keyspace_hits:0\r\n", "keyspace_misses:0\r\n", "expired_keys:0\r\n");
     }
 
     @Test
