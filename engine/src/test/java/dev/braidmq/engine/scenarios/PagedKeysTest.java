@@ -133,6 +133,24 @@ class PagedKeysTest {
     }
 
     @Test
+    void longMembersThatBeginAlikeKeepTheirOrder() throws IOException {
+        String head = "m".repeat(16 << 10);
+        List<String> tails = new ArrayList<>(List.of("", "\0"));
+        // Those that go down, and those that go up, use up the room between labels.
+        IntStream.range(0, 12).forEach(i -> tails.addAll(List.of("a" + (char) ('z' - i), "z" + (char) ('a' + i))));
+        new Random(1).ints(14, 0, 1000).forEach(i -> tails.add("k" + i + ";" + tails.size()));
+        each(tails.size(), (keys, i) -> keys.sortedSets().put(KEY, Bytes.of(head + tails.get(i)), i % 2 == 0 ? 0 : -0.0));
+        each(1, (keys, i) -> keys.sortedSets().remove(KEY, Bytes.of(head + tails.remove(9))));
+        crash();
+
+        List<Bytes> sorted = tails.stream().sorted().map(tail -> Bytes.of(head + tail)).toList();
+        List<Scored> found = run(keys -> keys.sortedSets().range(KEY, 0, 99));
+        assertThat(found.stream().map(scored -> sorted.indexOf(scored.member())))
+                .isEqualTo(IntStream.range(0, sorted.size()).boxed().toList());
+        assertThat(broker.engine().invariantsHold()).isTrue();
+    }
+
+    @Test
     void aScanMeetsOnceWhatStaysThoughItIsReplacedAndTheBrokerRestarts() throws IOException {
         each(500, (keys, i) -> {
             keys.sets().add(name("set", i), KEY);

@@ -1,7 +1,5 @@
 package dev.braidmq.engine.keyspace.data;
 
-import java.security.NoSuchAlgorithmException;
-import java.security.MessageDigest;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.store.format.FieldReader;
 import java.util.Arrays;
@@ -13,7 +11,6 @@ public final class Bytes implements Comparable<Bytes> {
 
     private final byte[] array;
     private final int hash;
-    private byte @Nullable [] sha256;
 
     private Bytes(byte[] array) {
         this.array = array;
@@ -38,18 +35,6 @@ public final class Bytes implements Comparable<Bytes> {
 
     public int length() {
         return array.length;
-    }
-
-    /** Returns its digest, which is worked out once. */
-    public byte[] sha256() {
-        if (sha256 == null) {
-            try {
-                sha256 = MessageDigest.getInstance("SHA-256").digest(array);
-            } catch (NoSuchAlgorithmException e) {
-                throw new IllegalStateException("every Java platform has SHA-256", e);
-            }
-        }
-        return sha256;
     }
 
     @Override

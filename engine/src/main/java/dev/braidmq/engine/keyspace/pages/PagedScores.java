@@ -1,5 +1,8 @@
 package dev.braidmq.engine.keyspace.pages;
 
+import dev.braidmq.store.paged.PagedMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Ranking;
 import dev.braidmq.engine.keyspace.data.Scored;
@@ -11,9 +14,16 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** The order of a sorted set that is in the paged map. A key is a score in eight bytes that sort as it does, and a member. */
+/**
+ * The order of a sorted set that is in the paged map. A key is a score in eight bytes that sort as it does, and a member.
+ *
+ * <p>Branches hold as much of a key as tells it from its neighbour, so a key has only the head of a long member, and its value
+ * the tail. A label after the head then orders those whose scores and heads are the same.
+ */
 @Durable
 public final class PagedScores implements Ranking {
+    private static final int HEAD_BYTES = 16 << 10;
+
     private final KeyPages pages;
     private final Prefix prefix;
 
@@ -25,8 +35,14 @@ public final class PagedScores implements Ranking {
     /** The score -0 sorts as 0 does, so only the entry's value tells them apart. */
     @Applies
     public void add(Scored scored) {
-        pages.map()
-                .put(keyOf(scored), Double.compare(scored.score(), -0.0) == 0 ? new byte[] {1} : Bytes.EMPTY.array());
+        boolean isMinusZero = Double.compare(scored.score(), -0.0) == 0;
+        byte[] member = scored.member().array();
+        byte[] value = Bytes.EMPTY.array();
+        if (isMinusZero || member.length > HEAD_BYTES) {
+            value = member.length > HEAD_BYTES ? Arrays.copyOfRange(member, HEAD_BYTES - 1, member.length) : new byte[1];
+            value[0] = (byte) (isMinusZero ? 1 : 0);
+        }
+        pages.map().put(keyOf(scored), value);
     }
 
     @Applies
@@ -70,23 +86,73 @@ public final class PagedScores implements Ranking {
         }
     }
 
+    /** Returns the key that a member has, or would get. */
     private byte[] keyOf(Scored scored) {
         long bits = Double.doubleToLongBits(scored.score() + 0.0);
-        return ByteBuffer.allocate(
-                        prefix.from().length + Long.BYTES + scored.member().length())
+        byte[] member = scored.member().array();
+        int headBytes = Math.min(HEAD_BYTES, member.length);
+        byte[] start = ByteBuffer.allocate(prefix.from().length + Long.BYTES + headBytes)
                 .put(prefix.from())
                 .putLong(bits < 0 ? ~bits : bits ^ Long.MIN_VALUE)
-                .put(scored.member().array())
+                .put(member, 0, headBytes)
                 .array();
+        return member.length == headBytes ? start : labelled(start, member);
+    }
+
+    /** Searches by their tails among the long members whose keys have the same start. */
+    private byte[] labelled(byte[] start, byte[] member) {
+        PagedMap map = pages.map();
+        byte[] end = Objects.requireNonNull(PagedMap.after(start));
+        byte[] below = start;
+        byte[] above = null;
+        for (long low = map.rank(Arrays.copyOf(start, start.length + 1)), high = map.rank(end); low < high; ) {
+            long middle = (low + high) >>> 1;
+            PagedCursor cursor = map.ascendingFromRank(middle, end);
+            if (!cursor.next()) {
+                throw new IllegalStateException("the paged map has fewer entries than it has counted");
+            }
+            byte[] value = cursor.value();
+            int order = Arrays.compareUnsigned(value, 1, value.length, member, HEAD_BYTES, member.length);
+            if (order == 0) {
+                return cursor.key();
+            } else if (order < 0) {
+                below = cursor.key();
+                low = middle + 1;
+            } else {
+                above = cursor.key();
+                high = middle;
+            }
+        }
+        return between(start.length, below, above);
+    }
+
+    /** Returns a key between two that agree in so many bytes. No label ends in 0, so there always is one. */
+    private static byte[] between(int sharedBytes, byte[] below, byte @Nullable [] above) {
+        byte[] bound = above;
+        for (int at = sharedBytes; ; at++) {
+            int least = at < below.length ? Byte.toUnsignedInt(below[at]) : 0;
+            int most = bound != null ? Byte.toUnsignedInt(bound[at]) : 256;
+            if (most - least > 1) {
+                byte[] key = Arrays.copyOf(below, at + 1);
+                key[at] = (byte) ((least + most) / 2);
+                return key;
+            }
+            bound = least == most ? bound : null;
+        }
     }
 
     private Scored scoredAt(PagedCursor cursor) {
         byte[] key = cursor.key();
-        int at = prefix.from().length;
-        long sortable = ByteBuffer.wrap(key).getLong(at);
+        byte[] value = cursor.value();
+        int at = prefix.from().length + Long.BYTES;
+        long sortable = ByteBuffer.wrap(key).getLong(at - Long.BYTES);
+        byte[] member = Arrays.copyOfRange(key, at, value.length > 1 ? at + HEAD_BYTES + value.length - 1 : key.length);
+        if (value.length > 1) {
+            System.arraycopy(value, 1, member, HEAD_BYTES, value.length - 1);
+        }
         return new Scored(
-                Bytes.of(Arrays.copyOfRange(key, at + Long.BYTES, key.length)),
-                cursor.value().length > 0
+                Bytes.of(member),
+                value.length > 0 && value[0] == 1
                         ? -0.0
                         : Double.longBitsToDouble(sortable < 0 ? sortable ^ Long.MIN_VALUE : ~sortable));
     }

@@ -59,7 +59,7 @@ public final class Prefix {
     /** Returns the key by which a name is looked up. Such keys are in no order that means anything. */
     public byte[] key(Bytes name) {
         boolean isPlain = name.length() <= MAX_PLAIN_NAME_BYTES;
-        byte[] tail = isPlain ? name.array() : name.sha256();
+        byte[] tail = isPlain ? name.array() : digestOf(name);
         byte[] key = Arrays.copyOf(bytes, bytes.length + 1 + tail.length);
         key[bytes.length] = isPlain ? PLAIN : DIGESTED;
         System.arraycopy(tail, 0, key, bytes.length + 1, tail.length);
@@ -80,4 +80,11 @@ public final class Prefix {
         return key[bytes.length] == PLAIN ? Bytes.of(Arrays.copyOfRange(key, bytes.length + 1, key.length)) : null;
     }
 
+    private static byte[] digestOf(Bytes name) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(name.array());
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException("every Java platform has SHA-256", e);
+        }
+    }
 }

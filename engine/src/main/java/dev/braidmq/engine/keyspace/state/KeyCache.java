@@ -34,6 +34,9 @@ final class KeyCache {
     /** A hash, set or sorted set with more is paged member by member. */
     private static final long MAX_WHOLE_BYTES = 64 << 10;
 
+    /** A list or stream that takes so much is slow to read and to file, since that is done whole. */
+    private static final long LONG_BYTES = 256 << 10;
+
     final KeyFiler filer;
 
     /** Those that have been dirty the longest come first. */
@@ -42,8 +45,6 @@ final class KeyCache {
     /** They are dirty too, but in neither that set nor the order of use. */
     private final Set<CachedKey> stuck = new LinkedHashSet<>();
 
-    private final Reprieve reprieve = new Reprieve();
-
     private @Nullable CachedKey oldest;
     private @Nullable CachedKey newest;
     private int linkedCount;
@@ -51,6 +52,7 @@ final class KeyCache {
     private long residentBytes;
     private long residentItems;
     private long dirtyWeight;
+    private long evictedInsteadBytes;
 
     KeyCache(KeyPages pages) {
         this.filer = new KeyFiler(pages);
@@ -74,8 +76,8 @@ final class KeyCache {
     }
 
     void limit(long bytes) {
-        if (bytes < limitBytes) {
-            reprieve.end();
+        if (bytes < Math.min(limitBytes, residentBytes)) {
+            evictedInsteadBytes = Long.MAX_VALUE;
         }
         limitBytes = bytes;
         trim();
@@ -109,7 +111,7 @@ final class KeyCache {
 
     void trim() {
         while (residentBytes > limitBytes && linkedCount > KEPT_COUNT) {
-            CachedKey key = reprieve.choose(Objects.requireNonNull(oldest), linkedCount > KEPT_COUNT + 1);
+            CachedKey key = chooseToEvict();
             if (key == null) {
                 break;
             }
@@ -212,8 +214,29 @@ final class KeyCache {
                         && all.stream().allMatch(key -> key.isIndexed() || key.isStuck || dirty.contains(key)),
                 "a key is dirty until it is filed",
                 subject);
-        int keptCount = KEPT_COUNT + (oldest != null && Reprieve.isLong(oldest) ? 1 : 0);
+        int keptCount = KEPT_COUNT + (oldest != null && isLong(oldest) ? 1 : 0);
         Invariants.require(residentBytes <= limitBytes || linkedCount <= keptCount, "it keeps to its limit", subject);
+    }
+
+    /**
+     * Returns the key that was used least recently, or null if none may go. One long key stays until others of four times its
+     * size have gone instead, so that reading it back costs little beside reading them.
+     */
+    private @Nullable CachedKey chooseToEvict() {
+        CachedKey key = Objects.requireNonNull(oldest);
+        CachedKey next = Objects.requireNonNull(key.newer);
+        if (!isLong(key) || isLong(next) || evictedInsteadBytes / 4 > key.residentBytes) {
+            evictedInsteadBytes = 0;
+            return key;
+        } else if (linkedCount == KEPT_COUNT + 1) {
+            return null;
+        }
+        evictedInsteadBytes += next.residentBytes;
+        return next;
+    }
+
+    private static boolean isLong(CachedKey key) {
+        return key.residentBytes >= LONG_BYTES && key.value instanceof ChunkedList;
     }
 
     private void admit(CachedKey key) {
