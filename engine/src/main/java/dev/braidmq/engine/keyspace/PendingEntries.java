@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A view of the pending entries of a group or a consumer, by id. It is valid until an edit, or a look at another key. */
 public final class PendingEntries {
-    /** What the entries may {@link #costOf cost} that one operation claims or drops: about 100,000 of them. */
-    public static final long MAX_CHANGED_BYTES = 16 << 20;
+    /** What the entries may {@link #costOf cost} that the removal of a consumer goes through: about 100,000 of them. */
+    static final long MAX_CHANGED_BYTES = 16 << 20;
 
-    /** The same for those that it passes over. */
+    /** The same for those that a search passes over. */
     private static final long MAX_PASSED_BYTES = 64 << 20;
 
     private static final int ENTRY_BYTES = 160;

@@ -23,7 +23,7 @@ final class Deletions {
     static boolean isNote(Command command, byte[][] request) {
         return switch (command.name) {
             case "hset" -> request.length == 4 && Call.spells(request[2], "paused") && Call.raw(request[1]).endsWith(":meta");
-            case "xadd" -> request.length == 7 && Call.spells(request[4], "cleaned") && Call.raw(request[1]).endsWith(":events");
+            case "xadd" -> request.length <= 7 && (Call.spells(request[4], "cleaned") || Call.spells(request[4], "paused")) && Call.raw(request[1]).endsWith(":events");
             default -> false;
         };
     }

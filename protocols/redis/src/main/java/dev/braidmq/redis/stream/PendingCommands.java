@@ -32,6 +32,9 @@ public final class PendingCommands {
     private static final int LOOKS_PER_CLAIM = 10;
 
 
+    /** What the entries may cost that it looks at, however high its count is: about 25,000 of them. */
+    private static final long MAX_LOOKED_BYTES = 4 << 20;
+
     private PendingCommands() {}
 
     public static void addTo(CommandTable table) {
@@ -169,7 +172,7 @@ public final class PendingCommands {
         }
         PendingEntries pending = requirePending(call, null);
         PendingEntry old = pending.ceiling(first);
-        long leftBytes = PendingEntries.MAX_CHANGED_BYTES;
+        long leftBytes = MAX_LOOKED_BYTES;
         for (long looks = count * LOOKS_PER_CLAIM;
                 looks > 0 && leftBytes > 0 && claim.order.size() + claim.gone.size() < count && old != null;
                 looks--, old = pending.higher(old.id())) {
