@@ -1,14 +1,11 @@
 package dev.braidmq.admin;
 
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import java.util.Map;
 import dev.braidmq.admin.cluster.ClusterControl;
 import dev.braidmq.admin.cluster.ClusterMetrics;
 import dev.braidmq.admin.routing.AccessLevel;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Document;
 import dev.braidmq.admin.routing.ProcessUse;
-import dev.braidmq.admin.routing.RedisBacklog;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
@@ -23,12 +20,14 @@ import dev.braidmq.engine.catalog.SpaceHolder;
 import dev.braidmq.engine.catalog.TopicView;
 import dev.braidmq.engine.keyspace.ListView;
 import dev.braidmq.engine.keyspace.StreamView;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.link.LinkStatus;
 import dev.braidmq.engine.session.Connections;
 import dev.braidmq.engine.stats.Flow;
 import dev.braidmq.engine.value.Roster;
 import dev.braidmq.net.Tls;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -213,7 +212,9 @@ final class Metrics {
     }
 
     private static void addWaitingJobs(Exposition out, Map<String, WaitingJobs> byVhost) {
-        out.metric("braid_redis_messages_ready", "Items of lists, entries that streams' groups have yet to be given, and prioritized jobs.");
+        out.metric(
+                "braid_redis_messages_ready",
+                "Items of lists, entries that streams' groups have yet to be given, and prioritized jobs.");
         byVhost.forEach((vhost, jobs) -> {
             out.sample(jobs.inLists(), "vhost", vhost, "type", "list");
             out.sample(jobs.inStreams(), "vhost", vhost, "type", "stream");
@@ -221,7 +222,9 @@ final class Metrics {
         });
         out.metric("braid_redis_messages_scheduled", "Jobs in sorted sets that wait for a time, or for other jobs.");
         byVhost.forEach((vhost, jobs) -> out.sample(jobs.scheduled(), "vhost", vhost));
-        out.metric("braid_redis_messages_unacknowledged", "Pending entries of Redis streams' groups, and BullMQ's active jobs.");
+        out.metric(
+                "braid_redis_messages_unacknowledged",
+                "Pending entries of Redis streams' groups, and BullMQ's active jobs.");
         byVhost.forEach((vhost, jobs) -> out.sample(jobs.unacknowledged(), "vhost", vhost));
     }
 

@@ -1,6 +1,7 @@
 package dev.braidmq.net;
 
 import dev.braidmq.shares.RateSamples;
+
 /** Counts the bytes that pass one way on a socket. Its rate is that of the last whole sample. Owned by the engine thread. */
 public final class ByteMeter {
     private long total;

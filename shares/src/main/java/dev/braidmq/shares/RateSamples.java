@@ -1,6 +1,5 @@
 package dev.braidmq.shares;
 
-
 /** How a count becomes a rate. Time is cut into numbered samples, and the rate is that of the last whole one. */
 public final class RateSamples {
     private static final int SAMPLE_MILLIS = 5000;

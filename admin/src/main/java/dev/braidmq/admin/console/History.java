@@ -1,7 +1,6 @@
 package dev.braidmq.admin.console;
 
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.stats.Flow;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -192,7 +191,8 @@ final class History {
     }
 
     private static List<String> vhostColumns(List<String> protocols) {
-        List<String> columns = new ArrayList<>(List.of("ready", "unacknowledged", "in_lists", "in_redis_streams", "in_sorted_sets"));
+        List<String> columns =
+                new ArrayList<>(List.of("ready", "unacknowledged", "in_lists", "in_redis_streams", "in_sorted_sets"));
         protocols.forEach(protocol -> columns.addAll(List.of(protocol + "_published", protocol + "_delivered")));
         return List.copyOf(columns);
     }

@@ -5,7 +5,6 @@ import dev.braidmq.admin.routing.Memory;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.engine.catalog.Catalog;
-import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.value.Roster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,5 @@
 package dev.braidmq.admin.management;
 
-import dev.braidmq.engine.keyspace.events.EventClasses;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.Form;
@@ -12,6 +11,7 @@ import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.definitions.Definitions.Retention;
 import dev.braidmq.engine.definitions.Definitions.TopicDetails;
 import dev.braidmq.engine.group.GroupSettings;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.routing.BindingView;
 import dev.braidmq.engine.settings.QueueSpec;
@@ -119,7 +119,9 @@ final class BraidDefinitionJson {
     }
 
     static ObjectNode ofNotifications(In<EventClasses> classes) {
-        return Json.object().put("vhost", classes.vhost()).put(NOTIFICATIONS, classes.thing().toString());
+        return Json.object()
+                .put("vhost", classes.vhost())
+                .put(NOTIFICATIONS, classes.thing().toString());
     }
 
     static EventClasses notifications(Form form) {

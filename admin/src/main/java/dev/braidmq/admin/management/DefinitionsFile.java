@@ -90,7 +90,9 @@ public final class DefinitionsFile {
                 form -> definitions.links().add(new In<>(file.vhostOf(form), "", BraidDefinitionJson.link(form))));
         file.each(
                 BraidDefinitionJson.REDIS,
-                form -> definitions.notifications().add(new In<>(file.vhostOf(form), "", BraidDefinitionJson.notifications(form))));
+                form -> definitions
+                        .notifications()
+                        .add(new In<>(file.vhostOf(form), "", BraidDefinitionJson.notifications(form))));
         file.root.properties().forEach(section -> skipUnused(section.getKey(), section.getValue()));
     }
 

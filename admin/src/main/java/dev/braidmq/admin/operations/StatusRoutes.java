@@ -151,14 +151,14 @@ final class StatusRoutes {
                         totals.queues.unacknowledged + totals.groups.unacknowledged + redis.total.unacknowledged())
                 .put("ready_in_lists", redis.total.inLists())
                 .put("ready_in_redis_streams", redis.total.inStreams())
-.put("ready_in_sorted_sets", redis.total.inSortedSets())
-.put("scheduled", redis.total.scheduled());
+                .put("ready_in_sorted_sets", redis.total.inSortedSets())
+                .put("scheduled", redis.total.scheduled());
         ArrayNode keys = status.putArray("largest_redis_backlogs");
         redis.largest.forEach(key -> keys.add(Rows.named(key.vhost(), key.name())
                 .put("db", key.database())
                 .put("type", key.type().label())
                 .put("ready", key.jobs().ready())
-.put("scheduled", key.jobs().scheduled())
+                .put("scheduled", key.jobs().scheduled())
                 .put("unacknowledged", key.jobs().unacknowledged())));
         ArrayNode abandoned = status.putArray("abandoned_groups");
         totals.abandoned.forEach(group -> abandoned.add(GroupRoutes.describe(group)));

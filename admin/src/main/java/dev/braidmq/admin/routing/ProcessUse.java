@@ -1,16 +1,10 @@
 package dev.braidmq.admin.routing;
 
-import dev.braidmq.broker.protocol.ProcessFigures;
 import com.sun.management.OperatingSystemMXBean;
 import com.sun.management.UnixOperatingSystemMXBean;
-import java.io.IOException;
+import dev.braidmq.broker.protocol.ProcessFigures;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryMXBean;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * What this process takes of the system, and what it may.

@@ -1,12 +1,12 @@
 package dev.braidmq.admin.routing;
 
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import java.util.concurrent.CompletableFuture;
-import java.util.Comparator;
-import java.util.ArrayList;
-import java.util.List;
-import dev.braidmq.engine.keyspace.BacklogView;
 import dev.braidmq.engine.catalog.Catalog;
+import dev.braidmq.engine.keyspace.BacklogView;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** What waits in the Redis keys of some vhosts: the total, and the keys that hold most, which are found in slices. */
 public final class RedisBacklog {
@@ -30,11 +30,14 @@ public final class RedisBacklog {
     }
 
     private void rank(BacklogView key) {
-        long least = largest.size() < MAX_LARGEST ? 0 : largest.get(MAX_LARGEST - 1).jobs().unfinished();
+        long least = largest.size() < MAX_LARGEST
+                ? 0
+                : largest.get(MAX_LARGEST - 1).jobs().unfinished();
         if (key.jobs().unfinished() > least) {
             largest.add(key);
             largest.sort(Comparator.comparingLong(one -> -one.jobs().unfinished()));
-            largest.subList(Math.min(MAX_LARGEST, largest.size()), largest.size()).clear();
+            largest.subList(Math.min(MAX_LARGEST, largest.size()), largest.size())
+                    .clear();
         }
     }
 }

@@ -1,13 +1,13 @@
 package dev.braidmq.broker.protocol;
 
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import java.util.OptionalLong;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.nio.charset.StandardCharsets;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What the system says of this process. On Linux it comes from {@code /proc}, which never waits for a disk. */
 public final class ProcessFigures {

@@ -60,8 +60,8 @@ final class AuditLine {
 
     void write() {
         StringBuilder line = new StringBuilder(name);
-        fields.forEach(
-                (field, value) -> line.append(' ').append(field).append('=').append(value.isPlain ? value.text : quoted(value.text)));
+        fields.forEach((field, value) ->
+                line.append(' ').append(field).append('=').append(value.isPlain ? value.text : quoted(value.text)));
         fields.put("event", new Field(name, true));
         fields.forEach((field, value) -> MDC.put(field, value.text));
         try {
@@ -94,9 +94,8 @@ final class AuditLine {
     /** Besides control characters, it spells out those that hide or reorder text, as one name could pass for another. */
     private static String visible(String value) {
         return INVISIBLE
-                        .matcher(Text.printable(value))
-                        .replaceAll(found ->
-                                String.format("\\\\u%04x", found.group().codePointAt(0)));
+                .matcher(Text.printable(value))
+                .replaceAll(found -> String.format("\\\\u%04x", found.group().codePointAt(0)));
     }
 
     private static boolean isPlain(String value) {

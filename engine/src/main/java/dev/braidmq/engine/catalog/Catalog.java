@@ -1,16 +1,16 @@
 package dev.braidmq.engine.catalog;
 
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import dev.braidmq.engine.keyspace.BacklogView;
 import dev.braidmq.engine.deadletter.DeadLettering;
 import dev.braidmq.engine.deadletter.WaitingDeadLetters;
 import dev.braidmq.engine.definitions.Export;
 import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.GroupMember;
 import dev.braidmq.engine.group.GroupServices;
+import dev.braidmq.engine.keyspace.BacklogView;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.keyspace.ListView;
 import dev.braidmq.engine.keyspace.StreamView;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.link.LinkStatus;
 import dev.braidmq.engine.mailbox.Mailbox;

@@ -1,10 +1,10 @@
 package dev.braidmq.engine.definitions;
 
-import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.TopicGrant;
 import dev.braidmq.engine.access.User;
 import dev.braidmq.engine.group.GroupSettings;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.routing.BindingView;
@@ -61,8 +61,19 @@ public record Definitions(
     /** Returns all but that. */
     Definitions withoutAccess() {
         return new Definitions(
-                List.of(), List.of(), List.of(), Map.of(), List.of(), List.of(), policies, exchanges, queues, groups,
-                bindings, links, notifications);
+                List.of(),
+                List.of(),
+                List.of(),
+                Map.of(),
+                List.of(),
+                List.of(),
+                policies,
+                exchanges,
+                queues,
+                groups,
+                bindings,
+                links,
+                notifications);
     }
 
     /** Something in a vhost, with its name or, for a permission, its user's. A link has none. */

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.definitions;
 
-import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.definitions.Definitions.DefinedGroup;
 import dev.braidmq.engine.definitions.Definitions.DefinedLink;
 import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
@@ -10,6 +9,7 @@ import dev.braidmq.engine.definitions.Definitions.TopicDetails;
 import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.Group;
 import dev.braidmq.engine.group.GroupTopics;
+import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.link.Cycles;
 import dev.braidmq.engine.link.Link;
 import dev.braidmq.engine.link.LinkRules;

@@ -1,9 +1,9 @@
 package dev.braidmq.engine.definitions;
 
-import dev.braidmq.engine.keyspace.events.EventClasses;
-import dev.braidmq.engine.keyspace.events.NotificationTable;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.keyspace.events.EventClasses;
+import dev.braidmq.engine.keyspace.events.NotificationTable;
 import dev.braidmq.engine.policy.PolicyChanges;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.runtime.Recorder;
@@ -134,10 +134,14 @@ final class Import {
         }
         NotificationTable table = state.notifications();
         plan.premises.note(List.of("notifications", name), () -> table.classesOf(name));
-        plan.add("redis_settings", !classes.equals(table.classesOf(name)), plan.sizeOf(Map.of(), name, classes.toString()), () -> {
-            recorder.record(table.settingOf(name, classes));
-            by.in(name).did(Action.CONFIG_SET.event().with("notify_keyspace_events", classes.toString()));
-        });
+        plan.add(
+                "redis_settings",
+                !classes.equals(table.classesOf(name)),
+                plan.sizeOf(Map.of(), name, classes.toString()),
+                () -> {
+                    recorder.record(table.settingOf(name, classes));
+                    by.in(name).did(Action.CONFIG_SET.event().with("notify_keyspace_events", classes.toString()));
+                });
     }
 
     /**

@@ -10,9 +10,9 @@ import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.engine.keyspace.state.Chunk;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
 import dev.braidmq.engine.keyspace.state.Database;
+import dev.braidmq.engine.keyspace.state.HashValue;
 import dev.braidmq.engine.keyspace.state.KeyValue;
 import dev.braidmq.engine.keyspace.state.ListValue;
-import dev.braidmq.engine.keyspace.state.Members;
 import dev.braidmq.engine.keyspace.state.StreamEdits;
 import dev.braidmq.engine.keyspace.state.StreamValue;
 import dev.braidmq.engine.keyspace.state.StringValue;
@@ -71,7 +71,7 @@ public final class DamagedValues {
                         .mapToLong(each -> positionsIn(each).cardinality())
                         .sum();
             }
-            Payload payload = value instanceof Members.OfHash hash && field != null
+            Payload payload = value instanceof HashValue hash && field != null
                     ? valueIfReadable(hash, field)
                     : value instanceof StringValue string && field == null ? string.value() : null;
             return payload != null && payload.parts().contains(damaged) ? 1 : 0;
@@ -154,7 +154,7 @@ public final class DamagedValues {
             fieldCursor = 0;
             if (value instanceof StringValue string) {
                 visit(string.value(), part -> new Place(database, key, part, null, null, 0));
-            } else if (value instanceof Members.OfHash hash && hash.loggedBytes() > 0) {
+            } else if (value instanceof HashValue hash && hash.loggedBytes() > 0) {
                 Scan page = scanIfReadable(hash, from, maxFields);
                 for (Bytes field : page.names()) {
                     visit(valueIfReadable(hash, field), part -> new Place(database, key, part, field, null, 0));
@@ -166,7 +166,7 @@ public final class DamagedValues {
             return fieldCursor == 0;
         }
 
-        private static Scan scanIfReadable(Members.OfHash hash, long cursor, int count) {
+        private static Scan scanIfReadable(HashValue hash, long cursor, int count) {
             try {
                 return hash.table().scan(cursor, count);
             } catch (UnreadablePageException damaged) {
@@ -230,7 +230,7 @@ public final class DamagedValues {
     }
 
     /** A field in a damaged page counts as empty here. The store has reported the page. */
-    private static Payload valueIfReadable(Members.OfHash hash, Bytes field) {
+    private static Payload valueIfReadable(HashValue hash, Bytes field) {
         try {
             return Objects.requireNonNullElse(hash.table().get(field), Payload.EMPTY);
         } catch (UnreadablePageException damaged) {
@@ -240,7 +240,7 @@ public final class DamagedValues {
 
     private static void remove(Keys keys, Place place, long count) {
         KeyValue value = place.database.get(place.key);
-        if (value instanceof Members.OfHash && place.field != null) {
+        if (value instanceof HashValue && place.field != null) {
             keys.hashes().remove(place.key, place.field);
         } else if (!(value instanceof ChunkedList list) || (list instanceof ListValue && list.size() == count)) {
             keys.remove(place.key);

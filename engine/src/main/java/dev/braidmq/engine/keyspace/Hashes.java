@@ -3,6 +3,7 @@ package dev.braidmq.engine.keyspace;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.data.Payload;
+import dev.braidmq.engine.keyspace.state.HashValue;
 import dev.braidmq.engine.keyspace.state.MemberEdits;
 import dev.braidmq.engine.keyspace.state.Members;
 import dev.braidmq.engine.keyspace.state.ScanTable;
@@ -16,7 +17,7 @@ public final class Hashes extends MemberOperations {
     private static final int EDIT_BYTES = 16 << 10;
 
     Hashes(KeyAccess keys) {
-        super(keys, Members.OfHash.class);
+        super(keys, HashValue.class);
     }
 
     public byte @Nullable [] get(Bytes key, Bytes field) {
@@ -31,7 +32,7 @@ public final class Hashes extends MemberOperations {
 
     /** Returns the values, in the order of {@link #names}. */
     public List<byte[]> values(Bytes key) {
-        Members.OfHash hash = keys.toRead(key, Members.OfHash.class);
+        HashValue hash = keys.toRead(key, HashValue.class);
         if (hash == null) {
             return List.of();
         }
@@ -52,7 +53,7 @@ public final class Hashes extends MemberOperations {
         fields.forEach(field -> KeyAccess.requireName(field, Keys.MAX_MEMBER_BYTES, "field"));
         int added = 0;
         for (int at = 0; at < fields.size(); ) {
-            Members.OfHash hash = keys.open(key, KeyType.HASH, Members.OfHash.class);
+            HashValue hash = keys.open(key, KeyType.HASH, HashValue.class);
             int sizeBefore = hash.table().size();
             List<ScanTable.Slot<Payload>> slots = new ArrayList<>();
             for (long bytes = 0; at < fields.size() && bytes < EDIT_BYTES; at++) {
@@ -67,6 +68,6 @@ public final class Hashes extends MemberOperations {
     }
 
     private @Nullable Payload find(Bytes key, Bytes field) {
-        return valueIn(keys.toRead(key, Members.OfHash.class), field);
+        return valueIn(keys.toRead(key, HashValue.class), field);
     }
 }

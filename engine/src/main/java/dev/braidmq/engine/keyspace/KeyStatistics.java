@@ -1,8 +1,8 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.state.Database;
 import dev.braidmq.engine.keyspace.state.KeyValue;
-import dev.braidmq.engine.keyspace.data.Bytes;
 import java.util.List;
 
 /** What one client can learn of how its vhost's keys are used. */

@@ -1,13 +1,10 @@
 package dev.braidmq.engine.keyspace;
 
-import java.util.WeakHashMap;
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import java.util.List;
-import java.util.Map;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.keyspace.events.KeyNotifier;
 import dev.braidmq.engine.keyspace.state.ChunkedList;
@@ -36,8 +33,11 @@ import dev.braidmq.store.paged.UnreadablePageException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.WeakHashMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 

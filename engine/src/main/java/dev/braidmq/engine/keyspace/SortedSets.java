@@ -6,6 +6,7 @@ import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.state.Edit;
 import dev.braidmq.engine.keyspace.state.MemberEdits;
 import dev.braidmq.engine.keyspace.state.Members;
+import dev.braidmq.engine.keyspace.state.SortedSetValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -14,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Operations on sorted sets. Ranks count from 0 at the lowest score. */
 public final class SortedSets extends MemberOperations {
     SortedSets(KeyAccess keys) {
-        super(keys, Members.OfSortedSet.class);
+        super(keys, SortedSetValue.class);
     }
 
     public @Nullable Scored find(Bytes key, Bytes member) {
-        return valueIn(keys.toRead(key, Members.OfSortedSet.class), member);
+        return valueIn(keys.toRead(key, SortedSetValue.class), member);
     }
 
     /** Returns -1 if the member is not there. */
@@ -36,13 +37,13 @@ public final class SortedSets extends MemberOperations {
 
     /** Counts the members that pass a test, all of which must come before those that fail it. */
     public int countLeading(Bytes key, Predicate<Scored> test) {
-        Members.OfSortedSet set = keys.toRead(key, Members.OfSortedSet.class);
+        SortedSetValue set = keys.toRead(key, SortedSetValue.class);
         return set == null ? 0 : KeyspaceException.reading(() -> set.byScore().countLeading(test));
     }
 
     /** Returns the members from one rank up to another, as far as there are any. */
     public List<Scored> range(Bytes key, int from, int to) {
-        Members.OfSortedSet set = keys.toRead(key, Members.OfSortedSet.class);
+        SortedSetValue set = keys.toRead(key, SortedSetValue.class);
         if (set == null || from >= Math.min(to, set.table().size())) {
             return List.of();
         }
@@ -62,7 +63,7 @@ public final class SortedSets extends MemberOperations {
     public @Nullable Scored put(Bytes key, Bytes member, double score) {
         KeyAccess.requireName(member, Keys.MAX_MEMBER_BYTES, "member");
         Edit edit = new MemberEdits.ScoresSet(List.of(MemberEdits.ScoresSet.slotOf(member, score)));
-        Scored old = valueIn(keys.open(key, KeyType.ZSET, Members.OfSortedSet.class), member);
+        Scored old = valueIn(keys.open(key, KeyType.ZSET, SortedSetValue.class), member);
         if (old == null || old.score() != score) {
             keys.edit(key, edit);
         }
@@ -70,7 +71,7 @@ public final class SortedSets extends MemberOperations {
     }
 
     private int countBefore(Bytes key, Scored scored) {
-        Members.OfSortedSet set = keys.toRead(key, Members.OfSortedSet.class);
+        SortedSetValue set = keys.toRead(key, SortedSetValue.class);
         return set == null ? 0 : KeyspaceException.reading(() -> set.byScore().countBefore(scored));
     }
 }

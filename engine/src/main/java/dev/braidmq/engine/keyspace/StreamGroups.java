@@ -109,8 +109,9 @@ public final class StreamGroups {
                 .mapToLong(one -> one.pending().size() * PendingEntries.costOf(one.name()))
                 .sum();
         if (walkedBytes > PendingEntries.MAX_CHANGED_BYTES) {
-            throw KeyspaceException.tooLarge("the consumer and the rest of its group both have too many pending entries;"
-                    + " acknowledge or claim its own first, or destroy the group");
+            throw KeyspaceException.tooLarge(
+                    "the consumer and the rest of its group both have too many pending entries;"
+                            + " acknowledge or claim its own first, or destroy the group");
         }
         int count = known.pending().size();
         keys.edit(key, new StreamEdits.ConsumerRemoved(group, consumer));

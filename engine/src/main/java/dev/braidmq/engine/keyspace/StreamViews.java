@@ -1,10 +1,7 @@
 package dev.braidmq.engine.keyspace;
 
-import dev.braidmq.engine.keyspace.state.JobCounts;
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import dev.braidmq.engine.keyspace.data.StreamId;
-import dev.braidmq.engine.keyspace.state.BinarySearch;
-import dev.braidmq.engine.keyspace.state.Chunk;
+import dev.braidmq.engine.keyspace.state.JobCounts;
 import dev.braidmq.engine.keyspace.state.Keyspace;
 import dev.braidmq.engine.keyspace.state.Mark;
 import dev.braidmq.engine.keyspace.state.StreamValue;
@@ -31,7 +28,10 @@ final class StreamViews {
         }
         WaitingJobs jobs = JobCounts.forGroupsOf(stream);
         return new StreamView(
-                named.database().vhost(), named.database().number(), named.key().toString(), jobs.inStreams(), jobs.unacknowledged());
+                named.database().vhost(),
+                named.database().number(),
+                named.key().toString(),
+                jobs.inStreams(),
+                jobs.unacknowledged());
     }
-
 }

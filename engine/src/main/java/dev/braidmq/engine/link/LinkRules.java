@@ -26,7 +26,8 @@ public final class LinkRules {
             throw Refusal.precondition("a link's key may have at most " + Names.MAX_BYTES + " bytes");
         }
         ListFormat format = spec.format();
-        boolean takesItems = format != null && !format.makesJobs() && spec.source().kind() == Address.Kind.LIST;
+        boolean takesItems =
+                format != null && !format.makesJobs() && spec.source().kind() == Address.Kind.LIST;
         if (format != null && !takesItems && spec.destination().kind() != Address.Kind.LIST) {
             throw Refusal.precondition("a link can deliver as " + Text.printable(format.toString())
                     + " only to a list; name the one that the workers read");

@@ -1,17 +1,18 @@
 package dev.braidmq.engine.scenarios;
 
-import org.junit.jupiter.api.Test;
-import java.util.stream.IntStream;
-import java.util.function.Function;
-import java.util.List;
-import java.io.IOException;
-import dev.braidmq.store.disk.SimulatedDisk;
-import dev.braidmq.engine.rig.TestBroker;
-import dev.braidmq.engine.keyspace.data.StreamId;
-import dev.braidmq.engine.keyspace.data.PendingEntry;
-import dev.braidmq.engine.keyspace.data.Bytes;
-import dev.braidmq.engine.keyspace.Keys;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.braidmq.engine.keyspace.Keys;
+import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
+import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.store.disk.SimulatedDisk;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Streams that are large for the cache. A long name makes one consumer weigh as much as thousands of chunks. */
 class LongStreamsTest {
@@ -40,7 +41,8 @@ class LongStreamsTest {
 
         assertThat(broker.engine().invariantsHold()).isTrue();
         broker.cutPowerAndStart();
-        List<PendingEntry> left = run(keys -> keys.streams().groups().pending(KEY, GROUP, null).from(StreamId.MIN, 9));
+        List<PendingEntry> left =
+                run(keys -> keys.streams().groups().pending(KEY, GROUP, null).from(StreamId.MIN, 9));
         assertThat(left).map(entry -> entry.id().sequence()).containsExactly(0L, 1L, 2L, 600L, 601L);
         assertThat(remove(CY)).isEqualTo(5);
     }

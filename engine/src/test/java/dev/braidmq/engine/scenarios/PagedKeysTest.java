@@ -1,6 +1,5 @@
 package dev.braidmq.engine.scenarios;
 
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +14,7 @@ import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.keyspace.data.StreamId;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.link.LinkSpec;
 import dev.braidmq.engine.link.job.ListFormat;
 import dev.braidmq.engine.recovery.DataInspector;
@@ -139,11 +139,14 @@ class PagedKeysTest {
         // Those that go down, and those that go up, use up the room between labels.
         IntStream.range(0, 12).forEach(i -> tails.addAll(List.of("a" + (char) ('z' - i), "z" + (char) ('a' + i))));
         new Random(1).ints(14, 0, 1000).forEach(i -> tails.add("k" + i + ";" + tails.size()));
-        each(tails.size(), (keys, i) -> keys.sortedSets().put(KEY, Bytes.of(head + tails.get(i)), i % 2 == 0 ? 0 : -0.0));
+        each(
+                tails.size(),
+                (keys, i) -> keys.sortedSets().put(KEY, Bytes.of(head + tails.get(i)), i % 2 == 0 ? 0 : -0.0));
         each(1, (keys, i) -> keys.sortedSets().remove(KEY, Bytes.of(head + tails.remove(9))));
         crash();
 
-        List<Bytes> sorted = tails.stream().sorted().map(tail -> Bytes.of(head + tail)).toList();
+        List<Bytes> sorted =
+                tails.stream().sorted().map(tail -> Bytes.of(head + tail)).toList();
         List<Scored> found = run(keys -> keys.sortedSets().range(KEY, 0, 99));
         assertThat(found.stream().map(scored -> sorted.indexOf(scored.member())))
                 .isEqualTo(IntStream.range(0, sorted.size()).boxed().toList());

@@ -62,7 +62,8 @@ public final class StatusCommand extends RemoteCommand {
                                 Formats.count(status.at("/counts/" + kind + "s").asLong(), kind))
                         .collect(Collectors.joining(", ")),
                 "Backlog",
-                BacklogColumns.describe(status.path("messages")) + (scheduled == 0 ? "" : ", " + Formats.number(scheduled) + " scheduled"),
+                BacklogColumns.describe(status.path("messages"))
+                        + (scheduled == 0 ? "" : ", " + Formats.number(scheduled) + " scheduled"),
                 "Disk",
                 size(disk, "used_bytes") + " used, " + size(disk, "free_bytes") + " free; "
                         + String.format(

@@ -1,6 +1,5 @@
 package dev.braidmq.engine.keyspace.data;
 
-
 /**
  * What the items of a key are to whoever counts waiting jobs, going by its type and by the names that job libraries use.
  * Checkpoints hold totals and marks that follow from this, so a change to the names is a change of format.

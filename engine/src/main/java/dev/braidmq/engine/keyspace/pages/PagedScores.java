@@ -1,18 +1,18 @@
 package dev.braidmq.engine.keyspace.pages;
 
-import dev.braidmq.store.paged.PagedMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Ranking;
 import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.paged.PagedCursor;
+import dev.braidmq.store.paged.PagedMap;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The order of a sorted set that is in the paged map. A key is a score in eight bytes that sort as it does, and a member.
@@ -39,7 +39,9 @@ public final class PagedScores implements Ranking {
         byte[] member = scored.member().array();
         byte[] value = Bytes.EMPTY.array();
         if (isMinusZero || member.length > HEAD_BYTES) {
-            value = member.length > HEAD_BYTES ? Arrays.copyOfRange(member, HEAD_BYTES - 1, member.length) : new byte[1];
+            value = member.length > HEAD_BYTES
+                    ? Arrays.copyOfRange(member, HEAD_BYTES - 1, member.length)
+                    : new byte[1];
             value[0] = (byte) (isMinusZero ? 1 : 0);
         }
         pages.map().put(keyOf(scored), value);

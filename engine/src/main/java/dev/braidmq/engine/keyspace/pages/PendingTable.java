@@ -1,6 +1,5 @@
 package dev.braidmq.engine.keyspace.pages;
 
-import java.util.function.Predicate;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.PendingEntry;
 import dev.braidmq.engine.keyspace.data.StreamId;
@@ -17,6 +16,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The pending entries of a group, or of one consumer, by id. They are in memory until told to page, and again once none is left. */

@@ -1,7 +1,7 @@
 package dev.braidmq.engine.keyspace.state;
 
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.runtime.Durable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package dev.braidmq.engine.keyspace.state;
 
-import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.pages.DatabasePages;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;

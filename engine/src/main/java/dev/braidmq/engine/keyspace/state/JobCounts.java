@@ -1,9 +1,9 @@
 package dev.braidmq.engine.keyspace.state;
 
-import org.jspecify.annotations.Nullable;
+import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import dev.braidmq.engine.keyspace.data.JobRole;
+import org.jspecify.annotations.Nullable;
 
 /** Counts the unfinished work in one key, without reading any of its items. */
 public final class JobCounts {

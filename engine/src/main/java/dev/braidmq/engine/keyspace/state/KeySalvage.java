@@ -177,7 +177,7 @@ public final class KeySalvage {
         long lost = 0;
         if (value instanceof StringValue string) {
             lost = areSound(string.value().parts()) ? 0 : 1;
-        } else if (value instanceof Members.OfHash hash && hash.loggedBytes() > 0) {
+        } else if (value instanceof HashValue hash && hash.loggedBytes() > 0) {
             long cursor = 0;
             do {
                 Scan page = hash.table().scan(cursor, PAGE_COUNT);

@@ -1,12 +1,12 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import java.util.stream.Stream;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What some keys add up to. */
 @Durable
@@ -101,7 +101,10 @@ public final class KeyTotals {
     }
 
     List<Long> figures() {
-        return Stream.concat(Stream.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes), jobs.figures().stream()).toList();
+        return Stream.concat(
+                        Stream.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes),
+                        jobs.figures().stream())
+                .toList();
     }
 
     void writeTo(FieldWriter out) {

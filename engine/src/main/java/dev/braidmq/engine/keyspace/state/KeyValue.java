@@ -38,9 +38,9 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
         return switch (type) {
             case STRING -> new StringValue();
             case LIST -> new ListValue();
-            case HASH -> new Members.OfHash(pages);
-            case SET -> new Members.OfSet(pages);
-            case ZSET -> new Members.OfSortedSet(pages);
+            case HASH -> new HashValue(pages);
+            case SET -> new SetValue(pages);
+            case ZSET -> new SortedSetValue(pages);
             case STREAM -> new StreamValue(pages);
         };
     }

@@ -1,14 +1,14 @@
 package dev.braidmq.engine.keyspace.state;
 
-import dev.braidmq.engine.keyspace.data.WaitingJobs;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.paged.PagedMap;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

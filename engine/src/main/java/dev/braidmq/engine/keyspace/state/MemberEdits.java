@@ -32,7 +32,7 @@ public final class MemberEdits {
 
         @Override
         public void prepare(Database database, Bytes key) {
-            if (database.get(key) instanceof Members.OfHash value && value.extent != null) {
+            if (database.get(key) instanceof HashValue value && value.extent != null) {
                 fields.forEach(field -> value.prepare(field.name(), field.value()));
             }
         }
@@ -40,7 +40,7 @@ public final class MemberEdits {
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            Members.OfHash hash = database.require(key, Members.OfHash.class);
+            HashValue hash = database.require(key, HashValue.class);
             fields.forEach(field -> hash.put(field.name(), field.value()));
         }
 
@@ -68,7 +68,7 @@ public final class MemberEdits {
 
         @Override
         public void prepare(Database database, Bytes key) {
-            if (database.get(key) instanceof Members.OfSet value && value.extent != null) {
+            if (database.get(key) instanceof SetValue value && value.extent != null) {
                 members.forEach(member -> value.prepare(member.name(), member.value()));
             }
         }
@@ -76,7 +76,7 @@ public final class MemberEdits {
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            Members.OfSet set = database.require(key, Members.OfSet.class);
+            SetValue set = database.require(key, SetValue.class);
             members.forEach(member -> set.put(member.name(), true));
         }
     }
@@ -107,7 +107,7 @@ public final class MemberEdits {
 
         @Override
         public void prepare(Database database, Bytes key) {
-            if (database.get(key) instanceof Members.OfSortedSet value && value.extent != null) {
+            if (database.get(key) instanceof SortedSetValue value && value.extent != null) {
                 members.forEach(member -> value.prepare(member.name(), member.value()));
             }
         }
@@ -115,7 +115,7 @@ public final class MemberEdits {
         @Applies
         @Override
         public void applyTo(Database database, Bytes key) {
-            Members.OfSortedSet set = database.require(key, Members.OfSortedSet.class);
+            SortedSetValue set = database.require(key, SortedSetValue.class);
             members.forEach(member -> set.put(member.name(), member.value()));
         }
     }

@@ -1,21 +1,15 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
-import dev.braidmq.engine.keyspace.data.KeyType;
-import dev.braidmq.engine.keyspace.data.Payload;
-import dev.braidmq.engine.keyspace.data.Ranking;
 import dev.braidmq.engine.keyspace.data.Scan;
-import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.pages.Extent;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
-import dev.braidmq.engine.keyspace.pages.PagedScores;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.Invariants;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.log.Held;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -24,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A hash, a set or a sorted set: names, each with a value of some kind. A small one is in memory, and a large one is paged. */
 @Durable
-public abstract sealed class Members<V> extends KeyValue {
+public abstract sealed class Members<V> extends KeyValue permits HashValue, SetValue, SortedSetValue {
     /** What a member costs besides its name and its value. */
     public static final int MEMBER_BYTES = 120;
 
@@ -42,7 +36,7 @@ public abstract sealed class Members<V> extends KeyValue {
     private long memberBytes;
     private long loggedBytes;
 
-    private Members(KeyPages pages) {
+    Members(KeyPages pages) {
         this.pages = pages;
         charge(OVERHEAD_BYTES);
     }
@@ -231,223 +225,5 @@ public abstract sealed class Members<V> extends KeyValue {
 
     private long costOf(Bytes name, V value) {
         return MEMBER_BYTES + name.length() + costOf(value);
-    }
-
-    @Durable
-    public static final class OfHash extends Members<Payload> {
-        OfHash(KeyPages pages) {
-            super(pages);
-        }
-
-        @Override
-        public KeyType type() {
-            return KeyType.HASH;
-        }
-
-        @Override
-        long costOf(Payload value) {
-            return value.costBytes();
-        }
-
-        @Override
-        long loggedBytesOf(Payload value) {
-            return value.loggedBytes();
-        }
-
-        @Override
-        List<Held> heldBy(Payload value) {
-            List<Held> held = new ArrayList<>(value.parts().size());
-            value.forEachHeld(held::add);
-            return held;
-        }
-
-        @Override
-        void write(Payload value, FieldWriter out) {
-            value.writeTo(out);
-        }
-
-        @Override
-        Payload read(Bytes name, FieldReader in) {
-            return Payload.read(in);
-        }
-
-        @Override
-        Edit adding(List<ScanTable.Slot<Payload>> slots) {
-            return new MemberEdits.FieldsSet(slots);
-        }
-    }
-
-    @Durable
-    public static final class OfSet extends Members<Boolean> {
-        OfSet(KeyPages pages) {
-            super(pages);
-        }
-
-        @Override
-        public KeyType type() {
-            return KeyType.SET;
-        }
-
-        @Override
-        long costOf(Boolean value) {
-            return 0;
-        }
-
-        @Override
-        void write(Boolean value, FieldWriter out) {}
-
-        @Override
-        Boolean read(Bytes name, FieldReader in) {
-            return true;
-        }
-
-        @Override
-        Edit adding(List<ScanTable.Slot<Boolean>> slots) {
-            return new MemberEdits.MembersAdded(slots);
-        }
-    }
-
-    @Durable
-    public static final class OfSortedSet extends Members<Scored> {
-        private static final int SCORE_BYTES = 32;
-
-        /** Empty once it is paged. */
-        private ScoreIndex resident = new ScoreIndex();
-
-        private @Nullable PagedScores paged;
-
-        OfSortedSet(KeyPages pages) {
-            super(pages);
-        }
-
-        public Ranking byScore() {
-            return paged != null ? paged : resident;
-        }
-
-        @Override
-        public KeyType type() {
-            return KeyType.ZSET;
-        }
-
-        @Override
-        long costOf(Scored value) {
-            return SCORE_BYTES;
-        }
-
-        /** The bytes are reversed, as the low ones of a whole number are 0. */
-        @Override
-        void write(Scored value, FieldWriter out) {
-            out.number(Long.reverseBytes(Double.doubleToLongBits(value.score())));
-        }
-
-        @Override
-        Scored read(Bytes name, FieldReader in) {
-            return new Scored(name, Double.longBitsToDouble(Long.reverseBytes(in.number())));
-        }
-
-        @Override
-        Edit adding(List<ScanTable.Slot<Scored>> slots) {
-            return new MemberEdits.ScoresSet(slots);
-        }
-
-        @Override
-        boolean isWhole() {
-            return super.isWhole() && (paged == null || paged.size() == table().size());
-        }
-
-        @Override
-        void checkInvariants(Supplier<String> subject) {
-            super.checkInvariants(subject);
-            int[] rank = {0};
-            byScore()
-                    .visit(
-                            0,
-                            Integer.MAX_VALUE,
-                            scored -> Invariants.require(
-                                    scored.equals(table().get(scored.member()))
-                                            && byScore().countBefore(scored) == rank[0]++,
-                                    "the index has the members in the order of their scores",
-                                    subject));
-            Invariants.require(rank[0] == table().size(), "the index has every member", subject);
-        }
-
-        @Override
-        @Nullable
-        Scored prepare(Bytes name, @Nullable Scored value) {
-            Scored old = super.prepare(name, value);
-            if (paged != null && old != null) {
-                paged.contains(old);
-            }
-            if (paged != null && value != null) {
-                paged.contains(value);
-            }
-            return old;
-        }
-
-        /** A member that is in memory keeps its bytes, so that they are there once. */
-        @Applies
-        @Override
-        @Nullable
-        Scored put(Bytes name, Scored value) {
-            Scored known = paged == null ? table().get(name) : null;
-            Scored scored = known == null ? value : new Scored(known.member(), value.score());
-            Scored old = super.put(name, scored);
-            unrank(old);
-            rank(scored);
-            return old;
-        }
-
-        @Applies
-        @Override
-        @Nullable
-        Scored remove(Bytes name) {
-            Scored old = super.remove(name);
-            unrank(old);
-            return old;
-        }
-
-        @Applies
-        @Override
-        void paged(Extent in, List<ScanTable.Slot<Scored>> moved) {
-            paged = new PagedScores(pages, in);
-            resident = new ScoreIndex();
-            moved.forEach(slot -> rank(slot.value()));
-        }
-
-        @Applies
-        @Override
-        void mendIndex(Scored value) {
-            if (paged != null && !paged.contains(value)) {
-                paged.add(value);
-            }
-        }
-
-        @Applies
-        @Override
-        void dropStrays() {
-            byScore()
-                    .visit(
-                            0,
-                            Integer.MAX_VALUE,
-                            scored -> unrank(scored.equals(table().get(scored.member())) ? null : scored));
-        }
-
-        @Applies
-        private void rank(Scored scored) {
-            if (paged != null) {
-                paged.add(scored);
-            } else {
-                resident.add(scored);
-            }
-        }
-
-        @Applies
-        private void unrank(@Nullable Scored scored) {
-            if (scored != null && paged != null) {
-                paged.remove(scored);
-            } else if (scored != null) {
-                resident.remove(scored);
-            }
-        }
     }
 }

@@ -70,7 +70,9 @@ public final class StreamValue extends ChunkedList {
         public List<GroupConsumer> walkedToRemove(GroupConsumer leaving) {
             return leaving.pending.size() <= pending.size() / 2
                     ? List.of(leaving)
-                    : consumers.values().stream().filter(other -> !other.equals(leaving)).toList();
+                    : consumers.values().stream()
+                            .filter(other -> !other.equals(leaving))
+                            .toList();
         }
     }
 

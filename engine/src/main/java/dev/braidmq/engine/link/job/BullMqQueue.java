@@ -1,9 +1,9 @@
 package dev.braidmq.engine.link.job;
 
-import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Scored;
 import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.keyspace.data.StreamMetadata;
 import dev.braidmq.engine.keyspace.events.KeyEvent;

@@ -61,7 +61,8 @@ public record ListFormat(Kind kind, String name) {
     public static @Nullable String problemWithTakingFrom(String list) {
         boolean isRqs = list.startsWith(RQ_QUEUE);
         return isRqs || BullMqQueue.owns(list)
-                ? "list '" + list + "' is named as " + (isRqs ? "RQ" : "BullMQ") + "'s are, so the link would carry only"
+                ? "list '" + list + "' is named as " + (isRqs ? "RQ" : "BullMQ")
+                        + "'s are, so the link would carry only"
                         + " the ids of its jobs, and no worker would run them; have a worker publish each job's data,"
                         + " or add the link with --as item to take the items as they are"
                 : null;

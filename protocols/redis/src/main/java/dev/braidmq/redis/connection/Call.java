@@ -1,6 +1,5 @@
 package dev.braidmq.redis.connection;
 
-import dev.braidmq.redis.stats.VhostStats;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.braidmq.engine.keyspace.Keys;
@@ -8,6 +7,7 @@ import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.KeyType;
 import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.value.Text;
+import dev.braidmq.redis.stats.VhostStats;
 import dev.braidmq.redis.wire.Numbers;
 import dev.braidmq.redis.wire.RedisException;
 import dev.braidmq.redis.wire.Reply;
@@ -101,7 +101,9 @@ public final class Call {
         if (command.keys.equals(KeyPositions.ONE) || arguments.length == 2) {
             noteRead(arguments[1], keys().statistics().foundLast());
         } else {
-            command.keys.find(arguments).forEach(key -> noteRead(key, keys().statistics().finds(Bytes.of(key))));
+            command.keys
+                    .find(arguments)
+                    .forEach(key -> noteRead(key, keys().statistics().finds(Bytes.of(key))));
         }
     }
 

@@ -1,7 +1,7 @@
 package dev.braidmq.redis.script;
 
-import dev.braidmq.redis.connection.Command;
 import dev.braidmq.redis.connection.Call;
+import dev.braidmq.redis.connection.Command;
 import java.util.Set;
 
 /**
@@ -10,7 +10,18 @@ import java.util.Set;
  */
 final class Deletions {
     private static final Set<String> COMMANDS = Set.of(
-            "del", "unlink", "hdel", "srem", "zrem", "zremrangebyrank", "zremrangebyscore", "zremrangebylex", "lrem", "ltrim", "xdel", "xtrim");
+            "del",
+            "unlink",
+            "hdel",
+            "srem",
+            "zrem",
+            "zremrangebyrank",
+            "zremrangebyscore",
+            "zremrangebylex",
+            "lrem",
+            "ltrim",
+            "xdel",
+            "xtrim");
 
     private Deletions() {}
 
@@ -22,8 +33,14 @@ final class Deletions {
     /** Whether it pauses a BullMQ queue, as {@code obliterate} does first, or ends a {@code clean} that has found nothing. */
     static boolean isNote(Command command, byte[][] request) {
         return switch (command.name) {
-            case "hset" -> request.length == 4 && Call.spells(request[2], "paused") && Call.raw(request[1]).endsWith(":meta");
-            case "xadd" -> request.length <= 7 && (Call.spells(request[4], "cleaned") || Call.spells(request[4], "paused")) && Call.raw(request[1]).endsWith(":events");
+            case "hset" ->
+                request.length == 4
+                        && Call.spells(request[2], "paused")
+                        && Call.raw(request[1]).endsWith(":meta");
+            case "xadd" ->
+                request.length <= 7
+                        && (Call.spells(request[4], "cleaned") || Call.spells(request[4], "paused"))
+                        && Call.raw(request[1]).endsWith(":events");
             default -> false;
         };
     }

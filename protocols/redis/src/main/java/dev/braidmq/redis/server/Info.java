@@ -1,6 +1,5 @@
 package dev.braidmq.redis.server;
 
-import java.math.BigDecimal;
 import dev.braidmq.broker.protocol.ProcessFigures;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.redis.connection.Call;
@@ -9,6 +8,7 @@ import dev.braidmq.redis.connection.RedisOptions;
 import dev.braidmq.redis.connection.RedisServer;
 import dev.braidmq.redis.stats.CommandStats;
 import dev.braidmq.redis.stats.VhostStats;
+import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;

@@ -31,7 +31,6 @@ public final class PendingCommands {
     /** For each entry that XAUTOCLAIM may claim, it looks at so many. */
     private static final int LOOKS_PER_CLAIM = 10;
 
-
     /** What the entries may cost that it looks at, however high its count is: about 25,000 of them. */
     private static final long MAX_LOOKED_BYTES = 4 << 20;
 

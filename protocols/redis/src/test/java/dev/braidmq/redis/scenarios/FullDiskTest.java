@@ -58,7 +58,8 @@ class FullDiskTest extends WithRedis {
     @Test
     void aQueueCanBePausedAndCleanedInTheReserveThoughThoseScriptsAdd() throws Exception {
         var client = connect().expect("RPUSH wait a b", ":2").expect("HSET job:a k " + "x".repeat(1000), ":1");
-        var pause = "redis.call('HSET', 'q:meta', 'paused', 1) return #redis.call('XADD', 'q:events', '*', 'event', 'paused') > 0";
+        var pause =
+                "redis.call('HSET', 'q:meta', 'paused', 1) return #redis.call('XADD', 'q:events', '*', 'event', 'paused') > 0";
         var clean = "local id = redis.call('LINDEX', 'wait', 0)"
                 + " if id then redis.call('LSET', 'wait', 0, '') redis.call('DEL', 'job:' .. id) end"
                 + " local count = redis.call('LREM', 'wait', 0, '')"

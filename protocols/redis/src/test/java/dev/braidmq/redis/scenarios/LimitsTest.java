@@ -22,8 +22,11 @@ class LimitsTest extends WithRedis {
         client.ask("XREADGROUP GROUP g " + ann + " COUNT 700 STREAMS s >");
         client.ask("XREADGROUP GROUP g " + "b".repeat(64_000) + " COUNT 400 STREAMS s >");
 
-        assertThat(client.ask("XPENDING s g IDLE 86400000 - + 10")).startsWith("-ERR").contains("before 1046-0");
-        client.expect("XPENDING s g IDLE 86400000 - 1045 10", "[]").expect("XPENDING s g IDLE 86400000 1046 + 10", "[]");
+        assertThat(client.ask("XPENDING s g IDLE 86400000 - + 10"))
+                .startsWith("-ERR")
+                .contains("before 1046-0");
+        client.expect("XPENDING s g IDLE 86400000 - 1045 10", "[]")
+                .expect("XPENDING s g IDLE 86400000 1046 + 10", "[]");
         client.expect("XAUTOCLAIM s g cy 86400000 0 COUNT 9999", "[67-0 [] []]");
         assertThat(client.ask("XGROUP DELCONSUMER s g", ann)).startsWith("-ERR").contains("acknowledge or claim");
         client.ask("EVAL", "for i = 701, 1000 do redis.call('xack', 's', 'g', i .. '-0') end", "0");

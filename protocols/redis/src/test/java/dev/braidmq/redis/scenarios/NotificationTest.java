@@ -1,12 +1,12 @@
 package dev.braidmq.redis.scenarios;
 
 import static dev.braidmq.broker.fixture.Waiting.eventually;
-import java.util.ArrayList;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -94,9 +94,10 @@ class NotificationTest extends WithRedis {
         for (var library : libraries.entrySet()) {
             var format = library.getKey().split(" ", -1)[0];
             var list = library.getKey().split(" ", -1)[1];
-            broker.http().post(
-                    "/api/braid/v1/links/%2F",
-                    Map.of("source", "list:" + format, "destination", "list@1:" + list, "as", format));
+            broker.http()
+                    .post(
+                            "/api/braid/v1/links/%2F",
+                            Map.of("source", "list:" + format, "destination", "list@1:" + list, "as", format));
             client.ok("SELECT 0").expect("RPUSH " + format + " a b", ":2").ok("SELECT 1");
             eventually(() -> client.expect("LLEN " + list, ":2"));
             client.ok("SELECT 2");

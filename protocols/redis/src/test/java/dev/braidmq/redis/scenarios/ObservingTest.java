@@ -1,14 +1,14 @@
 package dev.braidmq.redis.scenarios;
 
-import org.junit.jupiter.api.condition.OS;
-import java.time.Duration;
 import static dev.braidmq.broker.fixture.Waiting.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import redis.clients.jedis.Jedis;
 
 /** MONITOR, SLOWLOG and the statistics of commands. */

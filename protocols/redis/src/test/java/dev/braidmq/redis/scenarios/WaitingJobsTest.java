@@ -1,9 +1,9 @@
 package dev.braidmq.redis.scenarios;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** What the status and the metrics say of lists, streams and sorted sets. */
@@ -44,9 +44,20 @@ class WaitingJobsTest extends WithRedis {
     void jobsInSortedSetsAreCountedAndFinishedOnesAreNot() throws Exception {
         var client = connect();
         for (var set : List.of(
-                "bull:q:prioritized", "bull:q:delayed", "{app}:q:waiting-children", "schedule", "retry",
-                "rq:scheduled:q", "rq:deferred:q", "bull:q:completed", "bull:q:failed", "bull:q:marker", "dead",
-                "rq:finished:delayed", "rq:failed:q", "scores:delayed")) {
+                "bull:q:prioritized",
+                "bull:q:delayed",
+                "{app}:q:waiting-children",
+                "schedule",
+                "retry",
+                "rq:scheduled:q",
+                "rq:deferred:q",
+                "bull:q:completed",
+                "bull:q:failed",
+                "bull:q:marker",
+                "dead",
+                "rq:finished:delayed",
+                "rq:failed:q",
+                "scores:delayed")) {
             client.expect("ZADD " + set + " 1 a 2 b", ":2");
         }
         for (var list : List.of("wait", "active", "7:logs", "metrics:completed:data", "metrics:failed:data")) {
