@@ -76,7 +76,7 @@ final class NodeMetrics {
         out.metric("braid_uptime_seconds", "Time since the broker started.").sample(engine.uptimeMillis() / 1e3);
         out.metric("braid_problems", "How many problems /health lists.")
                 .sample(engine.problems().size());
-        out.metric("braid_damage_set_aside", "Damaged messages, chunks and index pages that wait for an operator.")
+        out.metric("braid_damage_set_aside", "Damaged messages, chunks and pages that wait for an operator.")
                 .sample(engine.damage().all().size());
         addDisk(disk);
         addBudget(engine);

@@ -32,6 +32,7 @@ import dev.braidmq.engine.group.PartitionLocks;
 import dev.braidmq.engine.group.TopicRights;
 import dev.braidmq.engine.keyspace.DamagedValues;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
+import dev.braidmq.engine.keyspace.LostKeys;
 import dev.braidmq.engine.keyspace.events.KeyNotifier;
 import dev.braidmq.engine.link.LinkInlets;
 import dev.braidmq.engine.link.LinkRunners;
@@ -376,6 +377,7 @@ final class Features {
                 deadLettering,
                 undeliverables,
                 new DamagedValues(keyspace),
+                new LostKeys(keyspace),
                 links));
         AccessRules rules = new AccessRules(options.access(), state.users(), state.vhosts());
         sessions =

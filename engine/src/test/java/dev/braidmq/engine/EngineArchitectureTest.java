@@ -161,7 +161,8 @@ class EngineArchitectureTest {
                 || (code.getName().equals("read") && owner.isAssignableTo(Change.class))
                 || owner.getSimpleName().equals("Format1Records")
                 // These move keys between objects and pages, or add them up, and change what none of them holds.
-                || Set.of("KeyCache", "KeyFiler", "KeyspaceCheck").contains(owner.getSimpleName())
+                || Set.of("KeyCache", "KeyFiler", "KeyspaceCheck", "KeyMender", "DatabaseMender")
+                        .contains(owner.getSimpleName())
                 || Stream.of(Recorder.class, Formats.class, DataInspector.class)
                         .anyMatch(type -> owner.getName().split("\\$", -1)[0].equals(type.getName()));
     }

@@ -2,6 +2,7 @@ package dev.braidmq.store;
 
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.log.LogFile;
+import dev.braidmq.store.paged.PageDamage;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.Set;
 final class DamageReach implements Damaged.Handler {
     private final Damaged.Handler report;
     private final Problems problems;
+    private final PageDamage pages;
 
     /** For each index file in use, the address of the first checkpoint with it that was marked. */
     private final Map<Long, Long> fileAddresses = new HashMap<>();
@@ -23,7 +25,8 @@ final class DamageReach implements Damaged.Handler {
 
     private long reachAddress;
 
-    DamageReach(Damaged.Handler report, Problems problems) {
+    DamageReach(Damaged.Handler report, Problems problems, PageDamage pages) {
+        this.pages = pages;
         this.report = report;
         this.problems = problems;
     }
@@ -35,8 +38,11 @@ final class DamageReach implements Damaged.Handler {
     }
 
     /** Takes note of a page of the paged map that the pass cannot read. */
-    void passOverPage(long file, IOException failure) {
-        problems.report(failure);
+    void passOverPage(long file, byte[] from, IOException failure) {
+        pages.suspect(from, failure);
+        if (!(failure instanceof DamageException)) {
+            problems.report(failure);
+        }
         reachAddress = Math.max(reachAddress, pageFileAddresses.getOrDefault(file, Long.MAX_VALUE));
     }
 

@@ -134,7 +134,7 @@ public final class Inspection {
         Damaged.Handler stop = (what, damage) -> {
             throw damage;
         };
-        HeldScan.OnUnreadable stopAtPage = (file, failure) -> {
+        HeldScan.OnUnreadable stopAtPage = (file, from, failure) -> {
             throw failure;
         };
         new LiveBlobs(folder, recovered.files(), checkpoint, visitor, stop, stopAtPage).visit(Long.MAX_VALUE);

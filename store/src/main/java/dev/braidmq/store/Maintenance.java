@@ -71,7 +71,7 @@ final class Maintenance {
     private long frozenAtTick;
     private long residentAfterCheckpoint;
     private boolean filesAwaitDeletion;
-    private boolean pageFilesAwaitRetiring;
+
     private boolean retiringWasSkipped = true;
     private boolean checkpointLackedRoom;
     private Checkpoints.@Nullable Kept older;
@@ -107,7 +107,7 @@ final class Maintenance {
         this.threads = threads;
         this.problems = problems;
         this.onDamage = damage.reporter(threads.engine());
-        this.reach = new DamageReach(onDamage, problems);
+        this.reach = new DamageReach(onDamage, problems, index.paged().damage());
         this.onProgress = onProgress;
         this.onFailure = onFailure;
         Checkpoints.Kept newest = recovered.checkpoint();
@@ -119,7 +119,7 @@ final class Maintenance {
 
     void tick() {
         if (++tick % TICKS_PER_SECOND == 0) {
-            paging.retry();
+            paging.secondPassed();
         }
     }
 
@@ -153,7 +153,7 @@ final class Maintenance {
 
     /** Whether every client must wait until pages have been written, or their files have given space back. */
     boolean isWaitingForPages() {
-        return paging.isStuck() || (pageFilesAwaitRetiring && space.headroom() == Headroom.RESERVE);
+        return paging.isStuck() || (paging.hasMoreToRetire() && space.headroom() == Headroom.RESERVE);
     }
 
     /** Whether to take a checkpoint now, given the address after the last record. */
@@ -172,7 +172,7 @@ final class Maintenance {
         if (changedAddress - newestAddress >= intervalBytes
                 || index.residentEntries() - residentAfterCheckpoint > options.tailEntries()
                 || paging.wantsCheckpoint()
-                || (pageFilesAwaitRetiring && (space.isLow() || tick - frozenAtTick >= TICKS_PER_SECOND))
+                || (paging.hasMoreToRetire() && (space.isLow() || tick - frozenAtTick >= TICKS_PER_SECOND))
                 || space.wantsCheckpoint()
                 || (olderAddress() < changedAddress && space.isAheadOfReclamation())) {
             return true;
@@ -234,8 +234,8 @@ final class Maintenance {
     private void writeCheckpoint(Frozen frozen) {
         waiting = null;
         Checkpoints.Kept marking = beingMarked;
-        FrozenPages.Effort effort =
-                new FrozenPages.Effort(pageBytesToCopy(), space.isLow(), pageFilesAwaitRetiring || retiringWasSkipped);
+        FrozenPages.Effort effort = new FrozenPages.Effort(
+                pageBytesToCopy(), space.isLow(), paging.hasMoreToRetire() || retiringWasSkipped);
         isWritingCheckpoint = true;
         submit(() -> {
             Checkpoints.Written written =
@@ -246,7 +246,7 @@ final class Maintenance {
             return () -> {
                 index.install(written.pages());
                 paging.install(frozen.pages);
-                pageFilesAwaitRetiring = paging.hasMoreToRetire();
+
                 retiringWasSkipped = effort.copyBytes() == 0;
                 checkpointLackedRoom = false;
                 isWritingCheckpoint = false;
@@ -353,7 +353,7 @@ final class Maintenance {
                 if (isWritingCheckpoint) {
                     isWritingCheckpoint = false;
                     checkpointLackedRoom = true;
-                    pageFilesAwaitRetiring = false;
+
                     paging.thaw();
                 }
                 checkpointing = waiting != null;

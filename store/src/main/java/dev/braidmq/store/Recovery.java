@@ -15,6 +15,7 @@ import dev.braidmq.store.paged.Paging;
 import dev.braidmq.store.paged.UnreadablePageException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -102,12 +103,16 @@ final class Recovery {
     static Recovery toInspect(Folder folder, Index index, StateMachine machine, Inspection.Findings findings)
             throws IOException {
         Paging paging = index.paged().paging();
+        List<UnreadablePageException> dropped = new ArrayList<>();
         Restored verify = () -> paging.dropUnreadable(page -> {
             findings.damaged((DamageException) page.getCause());
             findings.lostPage(page);
+            dropped.add(page);
         });
         try {
-            return new Recovery(folder, false, 0, index, machine, findings::damaged, verify);
+            Recovery recovered = new Recovery(folder, false, 0, index, machine, findings::damaged, verify);
+            dropped.forEach(paging::tellOwners);
+            return recovered;
         } catch (UnreadablePageException e) {
             throw e.getCause();
         } finally {

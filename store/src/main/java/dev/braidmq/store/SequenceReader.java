@@ -197,9 +197,13 @@ public final class SequenceReader {
     }
 
     private Page.@Nullable Resident load(Page page) throws IOException {
+        Page.Resident resident = coldReads.peek(page);
+        if (resident == null) {
+            // A caller that passes over this page may have yet to hear that the load of a later one has failed.
+            coldReads.damage.requireNot(new Damaged.InPage(sequence.id(), (Page.Stored) page));
+        }
         ColdReads.Failure last = pageFailure;
         pageFailure = null;
-        Page.Resident resident = coldReads.peek(page);
         if (resident != null) {
             return resident;
         }

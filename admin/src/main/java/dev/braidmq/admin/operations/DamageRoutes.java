@@ -4,6 +4,7 @@ import static dev.braidmq.admin.operations.BraidApi.route;
 import static dev.braidmq.admin.routing.AccessLevel.ADMINISTRATOR;
 import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.AdminContext;
 import dev.braidmq.admin.routing.Json;
@@ -40,8 +41,9 @@ final class DamageRoutes {
                 .toList();
     }
 
-    static ObjectNode describe(DamageView damage) {
-        return Json.object()
+    /** Of what a page holds, it names only what is of some vhosts, or of none. */
+    static ObjectNode describe(DamageView damage, List<String> vhosts) {
+        ObjectNode row = Json.object()
                 .put("id", damage.id())
                 .put("kind", damage.kind().label())
                 .put("vhost", damage.vhost())
@@ -50,16 +52,28 @@ final class DamageRoutes {
                 .put("messages", damage.messageCount())
                 .put("cause", damage.cause())
                 .put("problem", damage.problem(true));
+        ArrayNode losses = row.putArray("losses");
+        for (DamageView.Loss loss : damage.losses()) {
+            if (loss.vhost() == null || vhosts.contains(loss.vhost())) {
+                ObjectNode one = losses.addObject()
+                        .put("vhost", loss.vhost())
+                        .put("what", loss.what())
+                        .put("count", loss.count());
+                loss.names().forEach(one.putArray("names")::add);
+            }
+        }
+        return row;
     }
 
     private CompletableFuture<Response> list(Request request) {
+        List<String> vhosts = request.vhosts();
         return lists.answer(
                 request,
                 Roster.of(
-                        in(context, request.vhosts()),
+                        in(context, vhosts),
                         one -> Objects.requireNonNullElse(one.vhost(), ""),
                         DamageView::owner,
-                        DamageRoutes::describe));
+                        one -> describe(one, vhosts)));
     }
 
     private CompletableFuture<Response> giveUp(Request request) {

@@ -64,7 +64,7 @@ final class StatusRoutes {
         ArrayNode damage = status.putArray("damage");
         DamageRoutes.in(context, request.vhosts()).stream()
                 .limit(MAX_ROWS)
-                .map(DamageRoutes::describe)
+                .map(one -> DamageRoutes.describe(one, request.vhosts()))
                 .forEach(damage::add);
         ObjectNode listeners = status.putObject("listeners");
         context.listeners().get().forEach((name, address) -> listeners.put(name, Network.show(address)));

@@ -610,10 +610,10 @@ paths:
     parameters:
       - {name: id, in: path, required: true, schema: {type: string}}
     post:
-      summary: Drop one damaged message, value, chunk or index page from all who hold it, for administrators
+      summary: Drop one damaged message, value, chunk or page from all who hold it, for administrators
       responses:
         "200":
-          description: How many messages were dropped
+          description: How many messages, or keys and members, were dropped
           content: {application/json: {schema: {properties: {dropped: {type: integer}}}}}
         default: {$ref: "#/components/responses/Error"}
   /undeliverables:
@@ -1179,13 +1179,22 @@ components:
     Damage:
       properties:
         id: {type: string}
-        kind: {type: string, enum: [message, value, chunk, index_page]}
+        kind: {type: string, enum: [message, value, chunk, index_page, page]}
         vhost: {type: string, nullable: true, description: "Null for a page of delays, and while the owner is being looked for."}
         name: {type: string, description: "Its first owner, in words."}
         other_owners: {type: integer}
         messages: {type: integer, description: How many that owner would lose.}
         cause: {type: string, description: Names the file and the address.}
         problem: {type: string, description: The line that health checks give for it.}
+        losses:
+          type: array
+          description: For the kind page, what each owner would lose.
+          items:
+            properties:
+              vhost: {type: string, nullable: true}
+              what: {type: string, description: In words.}
+              count: {type: integer}
+              names: {type: array, items: {type: string}, description: "Of the keys, fields, members or groups, as far as they are known."}
     Outgoing:
       required: [payload]
       properties:

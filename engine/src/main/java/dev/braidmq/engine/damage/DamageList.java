@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,7 @@ public final class DamageList extends Task implements KnownDamage.Listener {
     private final KnownDamage known;
     private final Owners owners;
     private final PendingReads commands;
+    private final DamagedPages pages;
     private final Map<Damaged, Finding> findings = new LinkedHashMap<>();
     private @Nullable HolderSearch search;
     private long searchStartMillis;
@@ -51,14 +53,14 @@ public final class DamageList extends Task implements KnownDamage.Listener {
         this.known = services.store().damage();
         this.owners = new Owners(services);
         this.commands = new PendingReads(services.scheduler(), services.groups().clock());
+        this.pages = new DamagedPages(services, this::wayOut);
         known.listen(this);
     }
 
-    /** Returns what is set aside, in the order that it was found. There are {@link KnownDamage#MAX_KEPT} at most. */
+    /** Returns what is set aside, in the order that it was found, and then the pages of the paged map. */
     public List<DamageView> all() {
-        return findings.values().stream()
-                .map(this::viewOf)
-                .filter(Objects::nonNull)
+        return Stream.concat(
+                        findings.values().stream().map(this::viewOf).filter(Objects::nonNull), pages.all().stream())
                 .toList();
     }
 
@@ -85,6 +87,10 @@ public final class DamageList extends Task implements KnownDamage.Listener {
      */
     public CompletableFuture<Long> giveUp(String id, Actor by) {
         services.recorder().requireRunning();
+        if (pages.all().stream().anyMatch(page -> page.id().equals(id))) {
+            GivingUpPage command = new GivingUpPage(services, pages, id, by);
+            return commands.start(command).whenComplete((count, failure) -> command.ended());
+        }
         Finding finding = findings.values().stream()
                 .filter(one -> one.what.id().equals(id) && viewOf(one) != null)
                 .findFirst()
@@ -238,7 +244,8 @@ public final class DamageList extends Task implements KnownDamage.Listener {
                             0,
                             1,
                             causeOf(finding),
-                            wayOut(id))
+                            wayOut(id),
+                            List.of())
                     : null;
         }
         Owners.Owner first = all.get(0);
@@ -250,7 +257,8 @@ public final class DamageList extends Task implements KnownDamage.Listener {
                 all.size() - 1,
                 first.messageCount(),
                 causeOf(finding),
-                wayOut(id));
+                wayOut(id),
+                List.of());
     }
 
     /** The other nodes of a cluster have copies of their own, so nothing need be lost there. */

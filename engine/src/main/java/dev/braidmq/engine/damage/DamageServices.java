@@ -4,6 +4,7 @@ import dev.braidmq.engine.deadletter.DeadLettering;
 import dev.braidmq.engine.delay.DamagedTimers;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.keyspace.DamagedValues;
+import dev.braidmq.engine.keyspace.LostKeys;
 import dev.braidmq.engine.link.LinkRunners;
 import dev.braidmq.engine.queue.CursorProgress;
 import dev.braidmq.engine.runtime.Recorder;
@@ -23,6 +24,7 @@ public record DamageServices(
         DeadLettering deadLettering,
         Undeliverables undeliverables,
         DamagedValues values,
+        LostKeys lostKeys,
         LinkRunners links) {
     Recorder recorder() {
         return groups.recorder();

@@ -45,7 +45,7 @@ final class CommandRoom {
         if (manager.keyspace.isClogged()) {
             throw new KeyspaceException(
                     KeyspaceException.Kind.UNREADABLE,
-                    "the cache is full of keys whose pages are damaged; stop the broker and salvage its data");
+                    "the cache is full of keys whose pages are damaged; see braid damage");
         }
     }
 

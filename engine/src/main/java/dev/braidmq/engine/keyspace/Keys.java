@@ -316,7 +316,7 @@ public final class Keys implements AutoCloseable {
         if (!access.rights.has(Right.CONFIGURE, null)) {
             throw access.rights.refusal(Right.CONFIGURE, null);
         }
-        if (size() > 0) {
+        if (size() > 0 || !access.database().unknownNames().isEmpty()) {
             manager.listeners.announceAll(access.database());
             access.noteChange();
             access.rights
@@ -328,6 +328,9 @@ public final class Keys implements AutoCloseable {
 
     /** Looks at up to so many more keys, and returns those that the client may know of. A cursor of 0 starts a scan. */
     public Scan scan(long cursor, int count) {
+        if (!access.database().unknownNames().isEmpty()) {
+            throw KeyspaceException.lost(access.database().unknownNames().get(0).lost());
+        }
         List<Bytes> names = new ArrayList<>();
         long next = KeyspaceException.reading(() -> access.database().order().scan(cursor, count, (key, millis) -> {
             if (mayKnowOf(key) && (millis == 0 || millis >= nowMillis())) {

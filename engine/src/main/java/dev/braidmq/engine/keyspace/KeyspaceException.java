@@ -1,5 +1,6 @@
 package dev.braidmq.engine.keyspace;
 
+import dev.braidmq.engine.keyspace.data.Lost;
 import dev.braidmq.store.paged.UnreadablePageException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,10 @@ public final class KeyspaceException extends RuntimeException {
     /** The store has reported the page, so only its message is passed on. */
     static KeyspaceException unreadable(UnreadablePageException damaged) {
         return new KeyspaceException(Kind.UNREADABLE, String.valueOf(damaged.getMessage()));
+    }
+
+    static KeyspaceException lost(Lost lost) {
+        return new KeyspaceException(Kind.UNREADABLE, lost.cause() + "; see braid damage");
     }
 
     /** Runs something that may read the paged map, and changes nothing. */

@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Lost;
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
 import dev.braidmq.engine.keyspace.events.KeyEvent;
 import dev.braidmq.engine.keyspace.events.KeyNotifier;
@@ -168,6 +169,9 @@ public final class KeyspaceManager extends Task {
     void record(Database database, Bytes key, Edit edit) {
         try {
             edit.prepare(database, key);
+            if (edit.isOfItsKey()) {
+                database.get(key);
+            }
         } catch (UnreadablePageException damaged) {
             throw KeyspaceException.unreadable(damaged);
         }
@@ -230,6 +234,10 @@ public final class KeyspaceManager extends Task {
         if (value != null && value.expiresMillis() != 0 && value.expiresMillis() < nowMillis) {
             removeExpired(database, key);
             return null;
+        }
+        Lost lost = database.lostOf(key, value);
+        if (lost != null) {
+            throw KeyspaceException.lost(lost);
         }
         return value;
     }

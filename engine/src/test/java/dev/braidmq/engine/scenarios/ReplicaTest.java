@@ -3,12 +3,15 @@ package dev.braidmq.engine.scenarios;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.catalog.DiskView;
+import dev.braidmq.engine.damage.DamageView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.Side;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.publish.TopicBatch;
 import dev.braidmq.engine.rig.Inbox;
@@ -108,6 +111,54 @@ class ReplicaTest {
         Bytes key = Bytes.of("key321");
         assertThat(taken.size()).isEqualTo(500);
         assertThat(taken.run(false, () -> taken.sets().contains(key, key))).isTrue();
+    }
+
+    @Test
+    void aFollowerGoesOnWithoutADamagedPageAndGivesErrorsForItsKeysOnceItLeads() throws IOException {
+        leader.add("old", "kept");
+        follow(0, leader.sent.size());
+        int followed = leader.sent.size();
+        follower = withItsPagesDamaged(follower, followerDisk);
+
+        leader.add("old", "old", "new");
+        leader.session.queues().declare("later", QueueSpec.PLAIN);
+        leader.publish(0, 3);
+        follow(followed, leader.sent.size());
+
+        assertThat(follower.node.engine.damage().all())
+                .singleElement()
+                .satisfies(view -> assertThat(view.problem(true))
+                        .contains("key 'old'", "empty data folder")
+                        .doesNotContain("give-up"));
+        assertThat(follower.leadAndDrain()).isEqualTo(TestBroker.ids(0, 3));
+        assertThat(follower.size("new")).isOne();
+        assertThatThrownBy(() -> follower.size("old")).hasMessageContaining("is damaged");
+        assertThatThrownBy(() -> follower.size("kept")).hasMessageContaining("is damaged");
+    }
+
+    @Test
+    void keysWhoseNamesTheLeaderHasLostAreGivenUpOnTheFollowerToo() throws IOException {
+        leader.add("first", "second");
+        while (FileKind.PAGES.among(leaderDisk.names()).isEmpty()) {
+            leader.commit();
+        }
+        follow(0, leader.sent.size());
+        Member damaged = withItsPagesDamaged(leader, leaderDisk);
+        damaged.lead();
+        DamageView view = damaged.node.engine.damage().all().get(0);
+        assertThat(view.owner()).startsWith("2 keys of unknown name");
+
+        CompletableFuture<Long> dropped = damaged.node.engine.damage().giveUp(view.id(), Actor.BROKER);
+        damaged.commit();
+        damaged.add("second");
+        damaged.sent.forEach(sent -> follower.replica.receive(sent.address, sent.bytes, sent.rest));
+        follower.lead();
+
+        assertThat(dropped).isCompletedWithValue(2L);
+        for (Member member : List.of(damaged, follower)) {
+            assertThat(List.of(member.size("first"), member.size("second"))).containsExactly(0L, 1L);
+            assertThat(member.node.engine.problems()).isEmpty();
+        }
     }
 
     @Test
@@ -239,6 +290,18 @@ class ReplicaTest {
         assertThat(follower.node.failure()).isNull();
     }
 
+    /** Starts a member again after a checkpoint. Its few keys are in one page. */
+    private static Member withItsPagesDamaged(Member member, SimulatedDisk disk) throws IOException {
+        member.node.run(TestBroker.RECLAIM_MILLIS);
+        disk.cutPower();
+        for (String name : FileKind.PAGES.among(disk.names())) {
+            byte[] bytes = disk.contents(name);
+            bytes[bytes.length - 1] ^= 1;
+            disk.overwrite(name, bytes);
+        }
+        return new Member(disk);
+    }
+
     private static List<String> checkpointsOf(SimulatedDisk disk) {
         return FileKind.CHECKPOINT.among(disk.names());
     }
@@ -267,6 +330,21 @@ class ReplicaTest {
             node.engine.start();
             session = node.openSession();
             commit();
+        }
+
+        void add(String... lists) {
+            try (Keys keys = session.keys()) {
+                for (String list : lists) {
+                    keys.run(false, () -> keys.lists().push(Bytes.of(list), Side.LEFT, new byte[1]));
+                }
+            }
+            commit();
+        }
+
+        long size(String list) {
+            try (Keys keys = session.keys()) {
+                return keys.run(false, () -> keys.lists().size(Bytes.of(list)));
+            }
         }
 
         void publishOne(int id) {

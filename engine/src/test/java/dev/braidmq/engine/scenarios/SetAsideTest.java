@@ -307,6 +307,20 @@ class SetAsideTest {
     }
 
     @Test
+    void retentionFindsOneDamagedPageBehindAnother() throws IOException {
+        broker.declare("t", Map.of("x-queue-type", new Value.Chars("stream"), "x-max-age", new Value.Chars("1h")));
+        broker.publish("t", 0, 1300);
+        restartAfter(() -> FileKind.INDEX.among(broker.disk.names()).forEach(name -> {
+            flip(name, FileHeader.BYTES);
+            flip(name, broker.disk.contents(name).length - 1);
+        }));
+
+        broker.run(1000);
+
+        assertThat(broker.engine().damage().all()).hasSizeGreaterThan(1);
+    }
+
+    @Test
     void aHalfMessageIsGivenUpAlone() throws IOException {
         for (int id : ids(0, 3)) {
             TestMessage message = TestMessage.of(id, BODY_BYTES);

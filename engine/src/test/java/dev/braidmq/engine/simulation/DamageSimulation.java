@@ -20,6 +20,7 @@ import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.simulation.world.Coverage;
 import dev.braidmq.engine.simulation.world.World;
 import dev.braidmq.engine.topic.Topics;
@@ -35,15 +36,17 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletionException;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * One seeded run in which single bytes of stored blobs and index pages are flipped, among power cuts, reclamation and an
+ * One seeded run in which single bytes of stored blobs, index pages and pages of keys are flipped, among power cuts, reclamation and an
  * operator who gives up on what is set aside.
  *
  * <p>Each message is sent to outlets that keep order, and is checked as it arrives. In the end every message has either
@@ -86,6 +89,9 @@ final class DamageSimulation {
     private final Map<Outlet, Set<Integer>> owed = new EnumMap<>(Outlet.class);
     private final Map<Outlet, Integer> lastIds = new EnumMap<>(Outlet.class);
     private final Set<String> givenUp = new HashSet<>();
+    private final Map<Outlet, Long> droppedFromKeys = new EnumMap<>(Outlet.class);
+    private final boolean flipsPages;
+    private final KeyCrowd crowd;
     private int flipCount;
     private long droppedCount;
 
@@ -101,6 +107,8 @@ final class DamageSimulation {
                 disk,
                 new Node.Options(store, world.options.partBytes(), false).withKeyCache(world.options.keyCacheBytes()));
         Stream.of(Outlet.values()).forEach(outlet -> owed.put(outlet, new TreeSet<>()));
+        this.flipsPages = world.oneIn(3);
+        this.crowd = new KeyCrowd(world, broker, flipsPages);
     }
 
     void run() throws IOException {
@@ -111,7 +119,9 @@ final class DamageSimulation {
                 IntStream.range(0, 1 + world.random.nextInt(60)).forEach(any -> send(outlet));
                 churn();
             }
+            crowd.work(round == 0 ? 250 : 20);
             damage();
+            crowd.work(20);
             churn();
             broker.run(world.random.nextLong(RECLAIM_MILLIS));
             Stream.of(Outlet.values()).filter(any -> world.oneIn(4)).forEach(this::take);
@@ -121,7 +131,12 @@ final class DamageSimulation {
             broker.commit();
             broker.engine().invariantsHold();
             if (world.oneIn(2)) {
-                broker.cutPowerAndStart();
+                // The log that the start replays may need the page.
+                crowd.work(5);
+                crowd.work(25);
+                disk.cutPower();
+                flipSome(List.of(FileKind.PAGES), 0);
+                broker.start();
             }
         }
         finish();
@@ -164,15 +179,22 @@ final class DamageSimulation {
                 batch.add(message.envelope("", ""), message.body());
                 batch.commit(0);
             }
-            case LIST -> onKeys(keys -> keys.lists().push(LIST, Side.RIGHT, valueOf(id)) > 0);
+            case LIST -> sendToKey(outlet, id, keys -> keys.lists().push(LIST, Side.RIGHT, valueOf(id)) > 0);
             case STREAM ->
-                onKeys(keys -> {
+                sendToKey(outlet, id, keys -> {
                     keys.streams().add(STREAM, new StreamId(id, 0), List.of(new byte[1], valueOf(id)));
                     return true;
                 });
-            case HASH -> onKeys(keys -> keys.hashes().set(HASH, Bytes.of(Integer.toString(id)), valueOf(id)));
+            case HASH ->
+                sendToKey(outlet, id, keys -> keys.hashes().set(HASH, Bytes.of(Integer.toString(id)), valueOf(id)));
         }
         broker.commit();
+    }
+
+    private void sendToKey(Outlet outlet, int id, Predicate<Keys> command) {
+        if (!onKeys(command)) {
+            owed.get(outlet).remove(id);
+        }
     }
 
     /** Leaves dead space between the live messages, so that those are packed. */
@@ -192,15 +214,20 @@ final class DamageSimulation {
         if (stops) {
             broker.stop();
         }
-        for (int flips = world.random.nextInt(4); flips > 0; flips--) {
-            FileKind kind = world.pick(List.of(FileKind.SEGMENT, FileKind.PACK, FileKind.INDEX));
-            List<String> names = kind.among(disk.names());
-            if (!names.isEmpty()) {
-                flipIn(kind, world.pick(names), endAddress);
-            }
-        }
+        flipSome(List.of(FileKind.SEGMENT, FileKind.PACK, FileKind.INDEX), endAddress);
+        flipSome(List.of(FileKind.PAGES), endAddress);
         if (stops) {
             broker.start();
+        }
+    }
+
+    private void flipSome(List<FileKind> kinds, long endAddress) {
+        for (int flips = world.random.nextInt(4); flips > 0; flips--) {
+            FileKind kind = world.pick(kinds);
+            List<String> names = kind.among(disk.names());
+            if (!names.isEmpty() && (flipsPages || kind != FileKind.PAGES)) {
+                flipIn(kind, world.pick(names), endAddress);
+            }
         }
     }
 
@@ -249,10 +276,11 @@ final class DamageSimulation {
                         .toList()
                         .forEach(field -> onKeys(keys -> {
                             byte[] value = keys.hashes().get(HASH, field);
+                            boolean wasThere = keys.hashes().remove(HASH, field);
                             if (value != null) {
                                 arrived(outlet, value);
                             }
-                            return keys.hashes().remove(HASH, field);
+                            return wasThere;
                         }));
             default -> broker.drain(outlet.name()).ids.forEach(id -> arrived(outlet, id));
         }
@@ -301,15 +329,68 @@ final class DamageSimulation {
             // It has gone with a page.
             return;
         }
+        if (damage.kind() == DamageView.Kind.PAGE) {
+            giveUpPage(damage.id());
+            return;
+        }
         long lostBefore = lostToTheChannel();
-        long dropped = broker.giveUp(damage);
+        long dropped;
+        try {
+            dropped = broker.giveUp(damage);
+        } catch (CompletionException e) {
+            assertThat(e).as("a page that its key needs goes first").hasMessageContaining(".pgs is damaged");
+            return;
+        }
         givenUp.add(damage.id());
-        // A topic also retains what its channel has finished.
-        droppedCount += damage.owner().contains("partition") ? lostToTheChannel() - lostBefore : dropped;
+        if (damage.kind() == DamageView.Kind.VALUE || damage.kind() == DamageView.Kind.CHUNK) {
+            droppedFromKeys.merge(
+                    Outlet.valueOf(damage.owner().replaceAll("^\\w+ '|' .*", "").toUpperCase(Locale.ROOT)),
+                    dropped,
+                    Long::sum);
+        } else {
+            // A topic also retains what its channel has finished.
+            droppedCount += damage.owner().contains("partition") ? lostToTheChannel() - lostBefore : dropped;
+        }
         world.coverage.hit(damage.kind().name());
         world.coverage.hit(damage.owner().replaceAll(" in .*", ""));
         if (damage.kind() == DamageView.Kind.MESSAGE || damage.kind() == DamageView.Kind.VALUE) {
             assertThat(dropped).as("%s", damage).isLessThanOrEqualTo(2);
+        }
+    }
+
+    /** The listing is made afresh, since what a page would lose changes with the keys and with other damage. */
+    private void giveUpPage(String id) {
+        broker.engine().invariantsHold();
+        broker.run(Task.RETRY_MILLIS + 2000);
+        for (DamageView damage : broker.engine().damage().all()) {
+            if (damage.id().equals(id)) {
+                crowd.giveUp(damage);
+                try {
+                    broker.giveUp(damage);
+                } catch (CompletionException e) {
+                    assertThat(e).hasMessageContaining("give that page up first");
+                    return;
+                }
+                givenUp.add(id);
+                damage.losses().stream()
+                        .filter(loss -> loss.what().contains("database 0"))
+                        .forEach(this::loseFromKeys);
+            }
+        }
+    }
+
+    private void loseFromKeys(DamageView.Loss loss) {
+        if (loss.what().startsWith("field")) {
+            loss.names().forEach(field -> owed.get(Outlet.HASH).remove(Integer.valueOf(field)));
+            return;
+        }
+        for (Outlet outlet : List.of(Outlet.LIST, Outlet.STREAM, Outlet.HASH)) {
+            String key = outlet.name().toLowerCase(Locale.ROOT);
+            if (loss.names().contains(key)
+                    || (loss.names().isEmpty() && onKeys(keys -> keys.type(Bytes.of(key)) == null))) {
+                owed.get(outlet).clear();
+                droppedFromKeys.remove(outlet);
+            }
         }
     }
 
@@ -327,8 +408,14 @@ final class DamageSimulation {
             broker.engine().damage().all().forEach(this::giveUp);
             broker.run(2000);
             Stream.of(Outlet.values()).forEach(this::take);
+            crowd.verify();
+            broker.engine().invariantsHold();
             broker.run(2000);
         }
+        assertThat(crowd.verify()).as("all keys can be read").isTrue();
+        crowd.clear();
+        droppedCount +=
+                droppedFromKeys.values().stream().mapToLong(Long::longValue).sum();
         assertThat(givenUp).hasSizeLessThanOrEqualTo(flipCount);
         long missingCount = owed.values().stream().mapToLong(Set::size).sum();
         assertThat(missingCount).as("never arrived: %s", owed).isEqualTo(droppedCount);

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import redis.clients.jedis.StreamEntryID;
 
@@ -132,6 +133,37 @@ class GivingUpDamageTest extends WithAllClients {
         redis().set("page", "new");
 
         assertThat(broker.http().status("/health")).isEqualTo(200);
+    }
+
+    @Test
+    void aPageOfRedisKeysIsListedWithTheirNames() throws Exception {
+        redis().mset(IntStream.range(0, 600)
+                .boxed()
+                .flatMap(n -> Stream.of("job:" + n, (n == 300 ? MARK : "") + "x".repeat(500)))
+                .toArray(String[]::new));
+        restartAll();
+        broker.stop();
+        Flips.flipInPages(broker.dataDir(), MARK);
+
+        assertThatThrownBy(() -> redis().get("job:300")).hasMessageContaining(".pgs is damaged");
+        eventually(() -> assertThat(broker.http()
+                        .get(OWN + "/damage")
+                        .at("/0/losses/0/names")
+                        .toString())
+                .contains("\"job:300\""));
+        var page = broker.http().get(OWN + "/damage/%2F").get(0);
+        String id = page.path("id").asText();
+        assertThat(page.path("kind").asText()).isEqualTo("page");
+        assertThat(broker.http().send("GET", "/health", null).body())
+                .contains("a page with keys 'job:", "in database 0 of vhost '/'", "braid damage give-up " + id);
+        assertThat(metrics()).contains("braid_damage_set_aside 1\n");
+        assertThat(redis().get("job:7")).hasSize(500);
+
+        long dropped = giveUp(id);
+
+        assertThat(dropped).isEqualTo(page.at("/losses/0/names").size()).isLessThan(20);
+        assertThat(redis().get("job:300")).isNull();
+        assertThat(redis().dbSize()).isEqualTo(600 - dropped);
     }
 
     private void damage() throws IOException {

@@ -1,5 +1,6 @@
 package dev.braidmq.store.paged;
 
+import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.Folder;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
@@ -34,6 +36,10 @@ public final class FrozenPages {
     final Subtree root;
     final long nextFile;
     final Map<StoredPage, StoredPage> moved = new HashMap<>();
+
+    /** The pages that it could not move, by the key at which each begins. */
+    final Map<byte[], IOException> unreadable = new TreeMap<>(Node::compare);
+
     IdentityHashMap<Node, TreeWriter.Written> written = new IdentityHashMap<>();
     PagedImage image;
 
@@ -90,7 +96,12 @@ public final class FrozenPages {
                     .filter(use -> use.liveBytes() > 0)
                     .mapToLong(use -> use.sizeBytes() - use.liveBytes())
                     .sum();
-            TreeWriter writer = new TreeWriter(appender, reader, retired, moved::put, onUnreadable);
+            TreeWriter writer = new TreeWriter(appender, reader, retired, moved::put, (key, failure) -> {
+                unreadable.put(key, failure);
+                if (!(failure instanceof DamageException)) {
+                    onUnreadable.accept(failure);
+                }
+            });
             StoredPage top = writer.write(root);
             moved.keySet().forEach(census::free);
             appender.finish().forEach(census::addFile);
@@ -123,7 +134,9 @@ public final class FrozenPages {
         try (PageReader reader = new PageReader(source);
                 PageAppender copy = new PageAppender(target, fileNumbers, fileBytes)) {
             NavigableSet<Long> all = new TreeSet<>(before.files());
-            StoredPage top = new TreeWriter(copy, reader, all, (page, moved) -> {}, stop).write(root);
+            StoredPage top = new TreeWriter(
+                            copy, reader, all, (page, moved) -> {}, (key, failure) -> stop.accept(failure))
+                    .write(root);
             PageCensus census = new PageCensus(target, reader, stop);
             copy.finish().forEach(census::addFile);
             return census.imageOf(top);

@@ -91,17 +91,21 @@ final class PageAppender implements Closeable {
         private long number;
 
         StoredPage append(Subtree of, ByteBuffer bytes, long oldestFile, long newestFile) throws IOException {
+            ByteBuffer parity = of.level == 0 ? null : Parity.of(bytes);
             FileAppender target = out == null || out.position() >= maxFileBytes ? beginFile() : out;
             StoredPage page = new StoredPage(
                     of.level,
                     number,
                     (int) target.position(),
-                    bytes.remaining(),
+                    bytes.remaining() + (parity == null ? 0 : parity.remaining()),
                     FileHeader.checksum(bytes),
                     Math.min(oldestFile, number),
                     Math.max(newestFile, number));
             page.addTotals(of, 1);
             target.append(bytes);
+            if (parity != null) {
+                target.append(parity);
+            }
             return page;
         }
 

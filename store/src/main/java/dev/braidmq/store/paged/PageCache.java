@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -13,23 +12,20 @@ import org.jspecify.annotations.Nullable;
 final class PageCache {
     private final Map<StoredPage, Node> nodes = new LinkedHashMap<>(16, 0.75f, true);
     private final LongSupplier capacityBytes;
+    private final PageDamage damage;
     private @Nullable PageReader reader;
     private @Nullable ReadAhead readAhead;
-    private Consumer<IOException> onUnreadable = failure -> {};
     private long memoryBytes;
     private long blockingBytes;
 
-    PageCache(LongSupplier capacityBytes) {
+    PageCache(LongSupplier capacityBytes, PageDamage damage) {
+        this.damage = damage;
         this.capacityBytes = capacityBytes;
     }
 
     void readFrom(Folder folder) {
         reader = new PageReader(folder);
         readAhead = new ReadAhead(folder);
-    }
-
-    void reportTo(Consumer<IOException> listener) {
-        onUnreadable = listener;
     }
 
     long memoryBytes() {
@@ -56,9 +52,9 @@ final class PageCache {
         try {
             node = Objects.requireNonNull(reader).read(page);
         } catch (IOException e) {
-            onUnreadable.accept(e);
-            throw new UnreadablePageException(e, from, to, page.count);
+            throw damage.failed(page, e, from, to);
         }
+        damage.forget(page);
         blockingBytes += page.sizeBytes;
         Objects.requireNonNull(readAhead).missed(page);
         put(page, node);
@@ -79,6 +75,11 @@ final class PageCache {
         }
     }
 
+    void clear() {
+        nodes.clear();
+        memoryBytes = 0;
+    }
+
     /** The newest page stays, however large it is. */
     void trim() {
         while (memoryBytes > capacityBytes.getAsLong() && nodes.size() > 1) {
@@ -93,7 +94,7 @@ final class PageCache {
                 Objects.requireNonNull(reader).close();
                 closed = true;
             } catch (IOException e) {
-                onUnreadable.accept(e);
+                damage.report(e);
             }
         }
     }

@@ -14,9 +14,12 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads pages and verifies them. It blocks, and keeps a few files open. One thread uses it, also after it was closed. */
 final class PageReader implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(PageReader.class);
     private static final int MAX_OPEN_FILES = 32;
     private static final int BUFFER_BYTES = 16 << 10;
 
@@ -37,7 +40,7 @@ final class PageReader implements Closeable {
         }
     }
 
-    /** Returns a page as it is stored, valid until the next read. */
+    /** Returns a page as it is stored, without its parity. It is valid until the next read. */
     ByteBuffer readBytes(StoredPage page) throws IOException {
         if (buffer == null) {
             buffer = ByteBuffer.allocate(BUFFER_BYTES);
@@ -46,10 +49,19 @@ final class PageReader implements Closeable {
                 ? ByteBuffer.allocate(page.sizeBytes)
                 : buffer.clear().limit(page.sizeBytes);
         file(page.file).read(bytes, page.position);
-        if (bytes.hasRemaining() || FileHeader.checksum(bytes.flip()) != page.crc) {
-            throw damage(page, "fails its checksum");
+        int sizeBytes = Parity.pageBytes(page);
+        if (!bytes.hasRemaining()) {
+            if (FileHeader.checksum(bytes.slice(0, sizeBytes)) == page.crc) {
+                return bytes.slice(0, sizeBytes);
+            }
+            if (page.level > 0 && Parity.mend(bytes.slice(0, sizeBytes), bytes.position(sizeBytes), page.crc)) {
+                LOG.warn(
+                        "{}; nothing is lost, but check the disk",
+                        damage(page, "needed its parity").getMessage());
+                return bytes.slice(0, sizeBytes);
+            }
         }
-        return bytes;
+        throw damage(page, "fails its checksum");
     }
 
     @Override

@@ -3,7 +3,11 @@ package dev.braidmq.store.paged;
 import dev.braidmq.store.log.Held;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * An ordered map of bytes that pages to disk, for state that can outgrow memory. A store has one, and each feature takes
@@ -20,12 +24,18 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  */
 public final class PagedMap {
+    private static final Logger LOG = LoggerFactory.getLogger(PagedMap.class);
+
     /** The most that a key and its value may have together. */
     public static final int MAX_ENTRY_BYTES = 1 << 30;
 
     final Tree tree = new Tree();
 
     private final Paging paging = new Paging(tree);
+
+    /** The one that is under way, which hears of every change. */
+    @Nullable
+    Survey survey;
 
     /** Returns the least key above all that begin with a prefix, or null if there is none. */
     public static byte @Nullable [] after(byte[] prefix) {
@@ -42,6 +52,46 @@ public final class PagedMap {
     /** Returns the store's side of it. */
     public Paging paging() {
         return paging;
+    }
+
+    public PageDamage damage() {
+        return tree.damage;
+    }
+
+    /** Says whose the keys are that begin with some bytes, for when a page of them is damaged. */
+    public void own(int firstByte, int lastByte, PageOwner owner) {
+        OwnedRange range = new OwnedRange(firstByte, lastByte, owner);
+        tree.damage.owners.add(range);
+        tree.damage.mendWith(range::menderFor);
+    }
+
+    /**
+     * Does something that is safe to do twice, for a record that cannot be refused. If it meets a damaged page, that is repaired
+     * at once, whatever is lost by it. It still throws for an I/O error and for a missing file, which someone can put right.
+     */
+    public <T extends @Nullable Object> T despiteDamage(Supplier<T> work) {
+        while (true) {
+            try {
+                return work.get();
+            } catch (UnreadablePageException page) {
+                if (!page.isDamage()) {
+                    throw page;
+                }
+                PageRepair repair = new PageRepair(this, page);
+                List<PageLoss> losses = Objects.requireNonNull(repair.survey(() -> true));
+                for (UnreadablePageException each : repair.pages()) {
+                    if (each.isOfMissingFile()) {
+                        throw each;
+                    }
+                }
+                repair.finish();
+                losses.stream()
+                        .map(PageLoss::cause)
+                        .distinct()
+                        .forEach(cause ->
+                                LOG.error("{}; a change needed the page, so this node goes on without it", cause));
+            }
+        }
     }
 
     /** Sets how much memory cached and changed pages take together. */
@@ -87,6 +137,9 @@ public final class PagedMap {
             throw new IllegalArgumentException("an entry cannot be larger than " + MAX_ENTRY_BYTES + " bytes");
         }
         byte[] old = tree.put(key, value, held);
+        if (survey != null) {
+            survey.changed(key, old, value);
+        }
         paging.changed();
         return old;
     }
@@ -94,6 +147,9 @@ public final class PagedMap {
     /** Returns the value that it removes. */
     public byte @Nullable [] remove(byte[] key) {
         byte[] old = tree.remove(key);
+        if (survey != null) {
+            survey.changed(key, old, null);
+        }
         paging.changed();
         return old;
     }
@@ -101,6 +157,9 @@ public final class PagedMap {
     /** Removes a range in logarithmic time, and returns how many entries that was. Only the pages at its edges are read. */
     public long removeRange(byte[] from, byte @Nullable [] to) {
         long removed = RangeRemoval.run(tree, from, to);
+        if (survey != null && removed > 0) {
+            survey.removed(from, to);
+        }
         paging.changed();
         return removed;
     }

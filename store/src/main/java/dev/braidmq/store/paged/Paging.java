@@ -91,7 +91,7 @@ public final class Paging {
     public void start(
             Consumer<Supplier<Runnable>> reads, Consumer<IOException> onUnreadable, Consumer<IOException> onFailure) {
         prefetcher = new Prefetcher(tree, Objects.requireNonNull(folder), reads);
-        tree.cache.reportTo(onUnreadable);
+        tree.damage.reportTo(onUnreadable);
         onFailedWrite = onFailure;
     }
 
@@ -108,7 +108,7 @@ public final class Paging {
     }
 
     public boolean wantsCheckpoint() {
-        return tree.dirtyBytes > checkpointBytes();
+        return tree.dirtyBytes > checkpointBytes() || tree.damage.wantsCheckpoint();
     }
 
     /** Whether pages change faster than checkpoints write them. */
@@ -144,6 +144,7 @@ public final class Paging {
         long keepFromFile = oldestRead < installedGeneration ? 0 : installedNextFile;
         FrozenPages frozen = new FrozenPages(tree.root, newest, next, keepFromFile, nextFile::getAndIncrement);
         isFrozen = true;
+        tree.damage.frozen();
         tree.generation++;
         tree.frozenBytes = tree.dirtyBytes;
         tree.dirtyBytes = 0;
@@ -154,6 +155,7 @@ public final class Paging {
     /** Lets the map use the pages that a checkpoint wrote, in place of those that have not changed since. */
     public void install(FrozenPages frozen) {
         newest = frozen.image;
+        frozen.unreadable.forEach(tree.damage::suspect);
         tree.frozenBytes = 0;
         spillLackedRoom = false;
         tree.root = replaced(tree.root, frozen.written, frozen.moved);
@@ -176,12 +178,14 @@ public final class Paging {
 
     /** Hears that the checkpoint has failed, so that its pages are left to the next. */
     public void thaw() {
+        hasMoreToRetire = false;
         tree.frozenBytes = 0;
         endFreeze();
     }
 
-    /** Spills again if the disk was full, since a follower may be unable to take a checkpoint. */
-    public void retry() {
+    /** Looks after damage, and spills again if the disk was full, since a follower may be unable to take a checkpoint. */
+    public void secondPassed() {
+        tree.damage.secondPassed();
         if (isStuck()) {
             spill();
         }
@@ -202,6 +206,11 @@ public final class Paging {
                 from = e.to();
             }
         }
+    }
+
+    /** Tells the owners of a page that {@link #dropUnreadable} took, once their state has been restored. */
+    public void tellOwners(UnreadablePageException dropped) {
+        tree.damage.owners.forEach(owner -> owner.dropped(dropped));
     }
 
     boolean load(byte[] from, byte @Nullable [] to, Runnable then) {
@@ -246,8 +255,12 @@ public final class Paging {
     private void spill() {
         Folder target = Objects.requireNonNull(folder);
         PageAppender out = new PageAppender(target, nextFile::getAndIncrement, fileBytes);
-        TreeWriter writer =
-                new TreeWriter(out, new PageReader(target), new TreeSet<>(), (page, moved) -> {}, onFailedWrite);
+        TreeWriter writer = new TreeWriter(
+                out,
+                new PageReader(target),
+                new TreeSet<>(),
+                (page, moved) -> {},
+                (key, failure) -> onFailedWrite.accept(failure));
         try (out) {
             try {
                 spill(tree.root, writer);

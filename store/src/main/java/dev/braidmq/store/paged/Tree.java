@@ -22,7 +22,8 @@ final class Tree {
 
     private static final int MIN_PAGES_IN_MEMORY = 256;
 
-    final PageCache cache = new PageCache(this::cacheBytes);
+    final PageDamage damage = new PageDamage(this);
+    final PageCache cache = new PageCache(this::cacheBytes, damage);
 
     Subtree root = new Leaf(0);
     long generation = 1;
@@ -98,6 +99,11 @@ final class Tree {
             beginChange();
             mergeUpwards();
         }
+    }
+
+    /** Has the next checkpoint write anew the leaf that was sought last. */
+    void rewriteLastSought() {
+        beginChange();
     }
 
     /** Takes a new root, without the branches at its top that have only one subtree. */
@@ -240,7 +246,7 @@ final class Tree {
         }
         Node other;
         try {
-            other = cache.get(parent.children[neighbour], Node.LEAST_KEY, null);
+            other = childOnPath(parent, neighbour);
         } catch (UnreadablePageException reported) {
             return false;
         }
@@ -257,10 +263,21 @@ final class Tree {
         return true;
     }
 
+    /** Reads a child of a branch that is on the way to the last leaf. */
+    private Node childOnPath(Branch parent, int slot) {
+        byte[] from = Node.LEAST_KEY;
+        byte[] to = null;
+        for (int level = root.level; level > parent.level; level--) {
+            from = ((Branch) path[level]).from(slots[level], from);
+            to = ((Branch) path[level]).to(slots[level], to);
+        }
+        return cache.get(parent.children[slot], parent.from(slot, from), parent.to(slot, to));
+    }
+
     private static long weightOf(Subtree page) {
         if (page instanceof Node node) {
             return node.weight;
         }
-        return page.level == 0 ? page.bytes + Leaf.SLOT_BYTES * page.count : ((StoredPage) page).sizeBytes;
+        return page.level == 0 ? page.bytes + Leaf.SLOT_BYTES * page.count : Parity.pageBytes((StoredPage) page);
     }
 }

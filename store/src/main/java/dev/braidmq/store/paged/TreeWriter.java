@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.util.IdentityHashMap;
 import java.util.NavigableSet;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 
 /**
  * Writes the changed pages of a tree, each after those below it, and moves the pages that are in files to be retired. It
@@ -22,15 +21,15 @@ final class TreeWriter {
     private final PageReader reader;
     private final NavigableSet<Long> retired;
     private final BiConsumer<StoredPage, StoredPage> onMoved;
-    private final Consumer<IOException> onUnreadable;
+    private final BiConsumer<byte[], IOException> onUnreadable;
 
-    /** A page that cannot be read is reported, and stays where it is. */
+    /** A page that cannot be read is reported with the key at which it begins, and stays where it is. */
     TreeWriter(
             PageAppender out,
             PageReader reader,
             NavigableSet<Long> retired,
             BiConsumer<StoredPage, StoredPage> onMoved,
-            Consumer<IOException> onUnreadable) {
+            BiConsumer<byte[], IOException> onUnreadable) {
         this.out = out;
         this.reader = reader;
         this.retired = retired;
@@ -39,15 +38,19 @@ final class TreeWriter {
     }
 
     StoredPage write(Subtree subtree) throws IOException {
+        return write(subtree, Node.LEAST_KEY);
+    }
+
+    private StoredPage write(Subtree subtree, byte[] from) throws IOException {
         if (subtree instanceof StoredPage page) {
             Long first = retired.ceiling(page.oldestFile);
-            return first != null && first <= page.newestFile ? move(page) : page;
+            return first != null && first <= page.newestFile ? move(page, from) : page;
         }
         Node node = (Node) subtree;
         Node stored = node;
         if (node instanceof Branch branch) {
             Branch copy = branch.copy();
-            writeChildren(copy);
+            writeChildren(copy, from);
             stored = copy;
         }
         StoredPage page = out.append(stored);
@@ -56,22 +59,22 @@ final class TreeWriter {
     }
 
     /** Returns whether any of them is now elsewhere. */
-    private boolean writeChildren(Branch branch) throws IOException {
+    private boolean writeChildren(Branch branch, byte[] from) throws IOException {
         boolean changed = false;
         for (int i = 0; i < branch.size; i++) {
-            StoredPage child = write(branch.children[i]);
+            StoredPage child = write(branch.children[i], branch.from(i, from));
             changed |= child != branch.children[i];
             branch.children[i] = child;
         }
         return changed;
     }
 
-    private StoredPage move(StoredPage page) throws IOException {
+    private StoredPage move(StoredPage page, byte[] from) throws IOException {
         ByteBuffer bytes;
         try {
             bytes = reader.readBytes(page);
         } catch (IOException e) {
-            onUnreadable.accept(e);
+            onUnreadable.accept(from, e);
             return page;
         }
         StoredPage copy;
@@ -79,7 +82,7 @@ final class TreeWriter {
             copy = out.appendLeaf(page, bytes);
         } else {
             Branch branch = (Branch) Node.read(new FieldReader(bytes));
-            if (!writeChildren(branch) && !retired.contains(page.file)) {
+            if (!writeChildren(branch, from) && !retired.contains(page.file)) {
                 return page;
             }
             copy = out.append(branch);

@@ -11,6 +11,7 @@ import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -74,7 +75,48 @@ class PageDamageTest {
 
         assertThat(paged.map.size()).isEqualTo(ENTRIES);
         assertThat(paged.map.get(key(280))).isEqualTo(valueOf(280));
-        assertThat(paged.store.problems()).singleElement().asString().contains("fails its checksum");
+        assertThat(paged.map.damage().all()).singleElement().asString().contains("fails its checksum");
+        TreeInvariants.check(paged.map);
+    }
+
+    @Test
+    void aFlippedByteInABranchIsMendedByItsParity() throws IOException {
+        paged.restart();
+        StoredPage root = (StoredPage) paged.map.tree.root;
+        assertThat(root.level).isPositive();
+        flip(paged.disk, FileKind.PAGES.fileName(root.file), root.position + 3);
+
+        paged.restart();
+
+        paged.verify();
+    }
+
+    @Test
+    void workThatCannotBeRefusedDropsThePageAndTellsItsOwner() throws IOException {
+        damageTheEntry(150);
+        List<byte[]> dropped = new ArrayList<>();
+        paged.map.own(0, 255, new PageOwner() {
+            @Override
+            public String lossIn(byte[] from, byte[] to) {
+                return "entries";
+            }
+
+            @Override
+            public void dropped(byte[] from, byte[] to) {
+                dropped.addAll(List.of(from, to));
+            }
+        });
+
+        byte[] old = paged.map.despiteDamage(() -> paged.map.put(key(150), START));
+
+        assertThat(old).isNull();
+        assertThat(dropped).hasSize(2);
+        assertThat(paged.map.size())
+                .isEqualTo(ENTRIES
+                        + 1
+                        - PagedStore.range(paged.model, dropped.get(0), dropped.get(1))
+                                .size());
+        assertThat(paged.map.damage().all()).isEmpty();
         TreeInvariants.check(paged.map);
     }
 
@@ -97,7 +139,7 @@ class PageDamageTest {
     }
 
     @Test
-    void aStartThatNeedsADamagedPageIsRefusedAndLeavesTheFolderAsItWas() throws IOException {
+    void aStartWhoseRecordsCannotDoWithoutADamagedPageIsRefusedAndLeavesTheFolderAsItWas() throws IOException {
         for (int i = 0; i < ENTRIES; i++) {
             paged.record(Edit.put(key(i), new byte[400]));
         }

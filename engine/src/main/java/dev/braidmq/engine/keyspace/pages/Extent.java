@@ -21,4 +21,18 @@ public record Extent(long homeId, long id) {
     public Prefix prefix() {
         return Prefix.EXTENTS.then(homeId).then(id);
     }
+
+    /** Name: serial and value. */
+    public Prefix byName() {
+        return prefix().then(1);
+    }
+
+    /** Serial: name. */
+    public Prefix bySerial() {
+        return prefix().then(2);
+    }
+
+    public Prefix byScore() {
+        return prefix().then(3);
+    }
 }

@@ -140,19 +140,18 @@ public final class KeyPages {
         try {
             byte[] from = home.from();
             for (PagedCursor moved = ascending(Prefix.MOVED); moved.next(); ) {
-                long homeId = Prefix.MOVED.numberIn(moved.key());
-                Extent extent = new Extent(homeId, Prefix.MOVED.then(homeId).numberIn(moved.key()));
+                Extent extent = movedIn(moved.key());
                 if (reader(moved.value()).number() == id) {
                     drop(extent, id);
-                } else if (homeId == id) {
+                } else if (extent.homeId() == id) {
                     drop(from, extent.prefix().from());
                     from = extent.prefix().to();
                 }
             }
             drop(from, home.to());
         } catch (UnreadablePageException damaged) {
-            // The store has reported it. Any extent that is left may be another database's, so salvage must sort them
-            // out.
+            // The store has reported it. Any extent that is left may be another database's, so the page's repair sorts
+            // them out.
         }
     }
 
@@ -164,6 +163,11 @@ public final class KeyPages {
     /** Drops every extent but some, and notes afresh which of those have moved, given the id of each one's database. */
     @Applies
     public void keepOnly(Map<Extent, Long> owners) {
+        owners.forEach((extent, id) -> {
+            if (id != extent.homeId()) {
+                move(extent, id);
+            }
+        });
         List<Extent> kept = new ArrayList<>(owners.keySet());
         kept.sort(Comparator.comparingLong(Extent::homeId).thenComparingLong(Extent::id));
         byte[] from = Prefix.EXTENTS.from();
@@ -172,8 +176,13 @@ public final class KeyPages {
             from = extent.prefix().to();
         }
         drop(from, Prefix.EXTENTS.to());
-        drop(Prefix.MOVED);
-        owners.forEach(this::move);
+        visitReadable(Prefix.MOVED, moved -> {
+            Extent extent = movedIn(moved.key());
+            if (owners.getOrDefault(extent, extent.homeId()) == extent.homeId()) {
+                map.remove(moved.key());
+            }
+            return true;
+        });
     }
 
     /** Counts the entries that belong to none of some databases and extents. */
@@ -204,6 +213,11 @@ public final class KeyPages {
                 drop(after, to);
             }
         }
+    }
+
+    private static Extent movedIn(byte[] key) {
+        long homeId = Prefix.MOVED.numberIn(key);
+        return new Extent(homeId, Prefix.MOVED.then(homeId).numberIn(key));
     }
 
     private static byte[] movedKey(Extent extent) {

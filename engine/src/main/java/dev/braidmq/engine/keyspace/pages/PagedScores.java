@@ -7,8 +7,11 @@ import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.paged.PagedCursor;
 import dev.braidmq.store.paged.PagedMap;
+import dev.braidmq.store.paged.Survey;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -29,7 +32,7 @@ public final class PagedScores implements Ranking {
 
     public PagedScores(KeyPages pages, Extent extent) {
         this.pages = pages;
-        this.prefix = extent.prefix().then(3);
+        this.prefix = extent.byScore();
     }
 
     /** The score -0 sorts as 0 does, so only the entry's value tells them apart. */
@@ -88,6 +91,29 @@ public final class PagedScores implements Ranking {
         }
     }
 
+    /** Whether a member's entry is in a damaged page or, if only its score is known, whether any with that score is. */
+    public boolean mayBeDamaged(Scored scored, boolean isNamed, Survey survey) {
+        byte[] key = keyOf(scored);
+        return isNamed
+                ? survey.isDamaged(key)
+                : !survey.pagesIn(key, Objects.requireNonNull(PagedMap.after(key)))
+                        .isEmpty();
+    }
+
+    /** Returns the first member with a score that can be read and passes a test. */
+    public @Nullable Bytes findReadable(double score, Predicate<Bytes> test) {
+        byte[] from = keyOf(new Scored(Bytes.EMPTY, score));
+        List<Bytes> found = new ArrayList<>();
+        pages.visitReadable(from, Objects.requireNonNull(PagedMap.after(from)), entry -> {
+            Bytes member = scoredAt(entry).member();
+            if (test.test(member)) {
+                found.add(member);
+            }
+            return found.isEmpty();
+        });
+        return found.isEmpty() ? null : found.get(0);
+    }
+
     /** Returns the key that a member has, or would get. */
     private byte[] keyOf(Scored scored) {
         long bits = Double.doubleToLongBits(scored.score() + 0.0);
@@ -144,8 +170,10 @@ public final class PagedScores implements Ranking {
     }
 
     private Scored scoredAt(PagedCursor cursor) {
-        byte[] key = cursor.key();
-        byte[] value = cursor.value();
+        return scoredOf(cursor.key(), cursor.value());
+    }
+
+    public Scored scoredOf(byte[] key, byte[] value) {
         int at = prefix.from().length + Long.BYTES;
         long sortable = ByteBuffer.wrap(key).getLong(at - Long.BYTES);
         byte[] member = Arrays.copyOfRange(key, at, value.length > 1 ? at + HEAD_BYTES + value.length - 1 : key.length);

@@ -8,6 +8,7 @@ import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.paged.PagedCursor;
+import dev.braidmq.store.paged.Survey;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -92,6 +93,21 @@ public final class PendingTable {
                 return;
             }
         }
+    }
+
+    /** Does the same for the entries that are in no damaged page. */
+    public void forEachReadable(Consumer<PendingEntry> visitor) {
+        resident.values().forEach(visitor);
+        if (prefix != null) {
+            pages.visitReadable(prefix, cursor -> {
+                visitor.accept(read(KeyPages.reader(cursor.value())));
+                return true;
+            });
+        }
+    }
+
+    public boolean isDamaged(StreamId id, Survey survey) {
+        return prefix != null && survey.isDamaged(keyOf(prefix, id));
     }
 
     @Applies

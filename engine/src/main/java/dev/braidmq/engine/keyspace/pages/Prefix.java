@@ -11,13 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** The start that some keys of the paged map share. Numbers in a key sort as unsigned ones do. Immutable. */
 public final class Prefix {
     /** By a database's id. */
-    static final Prefix DATABASES = new Prefix(new byte[] {1});
+    public static final Prefix DATABASES = new Prefix(new byte[] {1});
 
     /** By the id of an extent's home, and its own. */
     static final Prefix EXTENTS = new Prefix(new byte[] {2});
 
     /** The extents whose keys are in another database than their home: both ids, and then that database's. */
-    static final Prefix MOVED = new Prefix(new byte[] {3});
+    public static final Prefix MOVED = new Prefix(new byte[] {3});
+
+    private static final Prefix NONE = new Prefix(new byte[0]);
 
     /** A longer name is looked up by its SHA-256, which keeps the pages of an index small. */
     private static final int MAX_PLAIN_NAME_BYTES = 128;
@@ -63,6 +65,25 @@ public final class Prefix {
         byte[] key = Arrays.copyOf(bytes, bytes.length + 1 + tail.length);
         key[bytes.length] = isPlain ? PLAIN : DIGESTED;
         System.arraycopy(tail, 0, key, bytes.length + 1, tail.length);
+        return key;
+    }
+
+    /** Returns what follows a prefix in the key of a name. */
+    public static Bytes placeOf(Bytes name) {
+        return Bytes.of(NONE.key(name));
+    }
+
+    /** Returns what follows it in a key that is in its range of names, or at the end of that. */
+    public Bytes placeIn(byte[] key) {
+        return Bytes.of(
+                Arrays.equals(key, to())
+                        ? new byte[] {DIGESTED + 1}
+                        : Arrays.copyOfRange(key, bytes.length, key.length));
+    }
+
+    public byte[] keyAt(Bytes place) {
+        byte[] key = Arrays.copyOf(bytes, bytes.length + place.length());
+        System.arraycopy(place.array(), 0, key, bytes.length, place.length());
         return key;
     }
 

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.pages.UnknownNames;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
@@ -13,9 +14,10 @@ final class CheckpointEdits {
     private CheckpointEdits() {}
 
     /** Where a database's keys are in the map, and what they add up to. The key that it names means nothing. */
-    record Counted(long lastId, long id, long lastSerial, KeyTotals totals) implements Edit {
+    record Counted(long lastId, long id, long lastSerial, KeyTotals totals, List<UnknownNames> unknownNames)
+            implements Edit {
         static Counted read(FieldReader in) {
-            return new Counted(in.number(), in.number(), in.number(), new KeyTotals(in));
+            return new Counted(in.number(), in.number(), in.number(), new KeyTotals(in), in.list(UnknownNames::read));
         }
 
         @Override
@@ -24,8 +26,15 @@ final class CheckpointEdits {
         }
 
         @Override
+        public boolean isOfItsKey() {
+            return false;
+        }
+
+        @Override
         public void writeTo(FieldWriter out) {
             totals.writeTo(out.number(lastId).number(id).number(lastSerial));
+            out.number(unknownNames.size());
+            unknownNames.forEach(names -> names.writeTo(out));
         }
 
         @Applies
@@ -33,6 +42,7 @@ final class CheckpointEdits {
         public void applyTo(Database database, Bytes key) {
             database.keyspace.pages.restoreLastId(lastId);
             database.restore(id, lastSerial, totals);
+            database.unknownNames = unknownNames;
         }
     }
 
@@ -46,6 +56,11 @@ final class CheckpointEdits {
         @Override
         public EditType type() {
             return EditType.UNFILED;
+        }
+
+        @Override
+        public boolean isOfItsKey() {
+            return false;
         }
 
         @Override

@@ -2,12 +2,16 @@ package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.JobRole;
+import dev.braidmq.engine.keyspace.data.Lost;
 import dev.braidmq.engine.keyspace.pages.DatabasePages;
+import dev.braidmq.engine.keyspace.pages.Prefix;
+import dev.braidmq.engine.keyspace.pages.UnknownNames;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.store.paged.UnreadablePageException;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
@@ -31,6 +35,7 @@ public final class Database {
     Map<Bytes, CachedKey> cached = new HashMap<>();
     DatabasePages pages = DatabasePages.NONE;
     long lastSerial;
+    List<UnknownNames> unknownNames = List.of();
 
     /** The key that the edit at hand is changing. */
     private @Nullable CachedKey edited;
@@ -74,6 +79,30 @@ public final class Database {
         } catch (UnreadablePageException damaged) {
             return null;
         }
+    }
+
+    public List<UnknownNames> unknownNames() {
+        return unknownNames;
+    }
+
+    /** Returns what this node has lost of a key that it has a value for, or none, or null if that is the truth. */
+    public @Nullable Lost lostOf(Bytes key, @Nullable KeyValue value) {
+        if (value != null || unknownNames.isEmpty()) {
+            return value == null ? null : value.lost;
+        }
+        Bytes place = Prefix.placeOf(key);
+        return unknownNames.stream()
+                .filter(names -> names.covers(place))
+                .findFirst()
+                .map(UnknownNames::lost)
+                .orElse(null);
+    }
+
+    /** Marks a key as wholly lost, in place of whatever is known of it. */
+    @Applies
+    void lose(Bytes key, Lost lost) {
+        put(key, KeyValue.inPlaceOf(lost));
+        settle();
     }
 
     /** Returns a value for the edit at hand to change. */
@@ -172,6 +201,7 @@ public final class Database {
             keyspace.pages.dropDatabase(pages.id());
         }
         justRemoved = null;
+        unknownNames = List.of();
         restore(0, lastSerial, new KeyTotals());
     }
 
@@ -187,10 +217,11 @@ public final class Database {
 
     @Applies
     private CachedKey edit(Bytes key) {
-        if (pages.id() == 0) {
+        boolean isFirst = pages.id() == 0;
+        if (isFirst) {
             pages = DatabasePages.of(keyspace.pages.nextId());
         }
-        CachedKey entry = keyspace.cache.find(this, key);
+        CachedKey entry = isFirst ? keyspace.cache.first(this, key) : keyspace.cache.find(this, key);
         edited = entry;
         return entry;
     }

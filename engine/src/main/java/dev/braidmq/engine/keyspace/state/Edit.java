@@ -18,6 +18,11 @@ public interface Edit extends Held.Holder {
      */
     default void prepare(Database database, Bytes key) {}
 
+    /** Whether applying it looks up the key that it names. */
+    default boolean isOfItsKey() {
+        return true;
+    }
+
     /** Throws IllegalArgumentException if it makes no sense there. */
     @Applies
     void applyTo(Database database, Bytes key);

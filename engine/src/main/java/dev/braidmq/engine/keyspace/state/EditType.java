@@ -22,6 +22,7 @@ enum EditType {
     STRING_SET(6, in -> new KeyEdits.StringSet(Payload.read(in))),
     COUNTED(7, CheckpointEdits.Counted::read),
     UNFILED(8, CheckpointEdits.Unfiled::read),
+    ONLY_KEPT(9, LossEdits.OnlyKept::read),
 
     FIELDS_SET(10, MemberEdits.FieldsSet::read),
     MEMBERS_ADDED(11, MemberEdits.MembersAdded::read),

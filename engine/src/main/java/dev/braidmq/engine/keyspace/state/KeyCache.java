@@ -101,6 +101,13 @@ final class KeyCache {
         return key;
     }
 
+    /** Takes in the first name of a database that has just got its id. A damaged page may cover its range, but has nothing of it. */
+    CachedKey first(Database database, Bytes name) {
+        CachedKey key = new CachedKey(database, name);
+        admit(key);
+        return key;
+    }
+
     /** Hears that a key has changed. */
     void changed(CachedKey key) {
         count(key, -1);

@@ -22,7 +22,15 @@ public final class KeyChange implements Change, Held.Holder {
     private final Bytes key;
     private final Edit edit;
 
+    /** Whether it comes from the log, so that no command has read the pages that it needs. */
+    private final boolean isStored;
+
     public KeyChange(Database database, Bytes key, Edit edit) {
+        this(database, key, edit, false);
+    }
+
+    private KeyChange(Database database, Bytes key, Edit edit, boolean isStored) {
+        this.isStored = isStored;
         this.database = database;
         this.key = key;
         this.edit = edit;
@@ -30,7 +38,7 @@ public final class KeyChange implements Change, Held.Holder {
 
     static KeyChange read(FieldReader in, Keyspace keyspace) {
         Database database = keyspace.database(Text.decode(in.bytes()), in.integer());
-        return new KeyChange(database, Bytes.read(in), EditType.read(in));
+        return new KeyChange(database, Bytes.read(in), EditType.read(in), true);
     }
 
     @Override
@@ -46,8 +54,10 @@ public final class KeyChange implements Change, Held.Holder {
 
     @Override
     public void apply() {
-        edit.applyTo(database, key);
-        database.settle();
+        if (!isStored || !edit.isOfItsKey() || LossEdits.prepare(database, key, edit)) {
+            edit.applyTo(database, key);
+            database.settle();
+        }
     }
 
     @Override

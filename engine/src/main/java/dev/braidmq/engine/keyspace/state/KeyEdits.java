@@ -107,6 +107,11 @@ public final class KeyEdits {
         }
 
         @Override
+        public boolean isOfItsKey() {
+            return false;
+        }
+
+        @Override
         public void writeTo(FieldWriter out) {}
 
         @Applies

@@ -3,6 +3,7 @@ package dev.braidmq.engine.keyspace.state;
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Lost;
 import dev.braidmq.engine.keyspace.pages.DatabasePages;
 import dev.braidmq.engine.keyspace.pages.Extent;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
@@ -24,6 +25,8 @@ final class KeyFiler {
         }
     }
 
+    private static final int HAS_EXTENT = 1;
+    private static final int IS_LOST = 2;
     private static final List<Mark> MARKS = List.of(Mark.values());
 
     private final KeyPages pages;
@@ -52,9 +55,11 @@ final class KeyFiler {
         KeyValue value = KeyValue.of(KeyType.ofCode(in.integer()), pages);
         value.expiresMillis = head.expiresMillis;
         value.role = JobRole.of(value.type(), head.name);
-        value.extent = in.flag() ? Extent.read(in) : null;
+        int flags = in.integer();
+        value.extent = (flags & HAS_EXTENT) != 0 ? Extent.read(in) : null;
         value.charge(CachedKey.costOf(head.name, head.expiresMillis));
         value.readFrom(in);
+        value.lost = (flags & IS_LOST) != 0 ? Lost.read(in) : null;
         return value;
     }
 
@@ -135,11 +140,14 @@ final class KeyFiler {
 
     private static void encode(Bytes name, KeyValue value, FieldWriter out) {
         out.bytes(name.array()).number(value.expiresMillis).number(value.type().code());
-        out.flag(value.extent != null);
+        out.number((value.extent != null ? HAS_EXTENT : 0) | (value.lost != null ? IS_LOST : 0));
         if (value.extent != null) {
             value.extent.writeTo(out);
         }
         value.writeTo(out);
+        if (value.lost != null) {
+            value.lost.writeTo(out);
+        }
     }
 
     private static List<Held> heldBy(KeyValue value) {

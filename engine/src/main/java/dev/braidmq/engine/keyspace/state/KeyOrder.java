@@ -8,7 +8,9 @@ import dev.braidmq.store.paged.PagedCursor;
 import dev.braidmq.store.paged.UnreadablePageException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -71,6 +73,31 @@ public final class KeyOrder {
             return names.size() < wanted;
         });
         return new Scan(names, names.size() < wanted ? 0 : serial[0]);
+    }
+
+    /** Returns up to so many of the keys whose names have their {@link Prefix#placeOf places} in a range, by those. */
+    public NavigableMap<Bytes, Bytes> between(Bytes from, Bytes to, int count) {
+        NavigableMap<Bytes, Bytes> found = new TreeMap<>();
+        if (database.pages.id() == 0) {
+            return found;
+        }
+        index();
+        Prefix names = database.pages.names();
+        for (PagedCursor cursor = pages.map().ascending(names.keyAt(from), names.keyAt(to));
+                found.size() < count && cursor.next(); ) {
+            Bytes name = names.nameIn(cursor.key());
+            byte[] entry = name != null
+                    ? null
+                    : pages.map()
+                            .get(database.pages
+                                    .values()
+                                    .key(KeyPages.reader(cursor.value()).number()));
+            name = entry != null ? Bytes.read(KeyPages.reader(entry)) : name;
+            if (name != null) {
+                found.put(names.placeIn(cursor.key()), name);
+            }
+        }
+        return found;
     }
 
     /** Returns a serial that no key is above. */

@@ -2,9 +2,11 @@ package dev.braidmq.engine.keyspace.state;
 
 import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.Item;
+import dev.braidmq.engine.keyspace.data.Lost;
 import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.engine.keyspace.pages.DatabasePages;
 import dev.braidmq.engine.keyspace.pages.Extent;
+import dev.braidmq.engine.keyspace.pages.KeyLosses;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.keyspace.pages.Prefix;
 import dev.braidmq.engine.runtime.Applies;
@@ -56,6 +58,7 @@ public final class KeySalvage {
                 keyspace.cache.forgetAll(database);
                 salvage.mendIndexes(database);
                 salvage.mendValues(database);
+                salvage.forgetUnknownNames(database);
             }
         }
         keyspace.pages.keepOnly(salvage.owners);
@@ -115,6 +118,14 @@ public final class KeySalvage {
         }
     }
 
+    @Applies
+    private void forgetUnknownNames(Database database) {
+        KeyLosses losses = new KeyLosses(database.vhost, database.number);
+        database.unknownNames.forEach(losses::add);
+        losses.all().forEach(loss -> report.accept(loss.what()));
+        database.unknownNames = List.of();
+    }
+
     /** Returns what the entry has afterwards. A page that changes stays in memory, as a check writes nothing. */
     private byte[] putIfAbsent(byte[] key, byte[] value) {
         byte[] old = pages.map().get(key);
@@ -139,8 +150,14 @@ public final class KeySalvage {
     @Applies
     private void mend(Database database, Bytes key) throws IOException {
         KeyValue value = Objects.requireNonNull(database.get(key));
+        Lost before = value.lost;
+        if (before != null && before.isWhole()) {
+            report.accept("key '" + key + "'" + where(database));
+            database.remove(key);
+            return;
+        }
         replacedChunk = false;
-        long lostPaged = value.mend();
+        long lostPaged = value.mend() + (before == null ? 0 : dropLost(value, before));
         long lostPending = value instanceof StreamValue ? lostPaged : 0;
         long lost = lostPaged - lostPending + dropUnsound(value);
         String of = " of " + value.type().label() + " '" + key + "'" + where(database);
@@ -161,6 +178,18 @@ public final class KeySalvage {
         if (value.extent != null) {
             owners.put(value.extent, database.pages.id());
         }
+    }
+
+    /** Takes out what the broker had found to be lost before, and returns how many members or pending entries that is. */
+    @Applies
+    private static long dropLost(KeyValue value, Lost lost) {
+        value.lost = null;
+        if (value instanceof Members<?> members) {
+            for (Bytes name : lost.parts().keySet()) {
+                members.remove(name);
+            }
+        }
+        return lost.parts().values().stream().mapToLong(Long::longValue).sum();
     }
 
     private static String where(Database database) {

@@ -17,6 +17,7 @@ public final class KeyTotals {
     private long loggedBytes;
     private long smallCount;
     private long smallBytes;
+    private long lostCount;
 
     /** It lags behind the keys that are dirty, until {@link KeyCache#countJobs}. */
     WaitingJobs jobs = WaitingJobs.NONE;
@@ -30,6 +31,7 @@ public final class KeyTotals {
         loggedBytes = in.number();
         smallCount = in.number();
         smallBytes = in.number();
+        lostCount = in.number();
         jobs = WaitingJobs.read(in);
     }
 
@@ -65,6 +67,11 @@ public final class KeyTotals {
         return smallBytes;
     }
 
+    /** Counts the keys that are marked as {@link Mark#LOST}. */
+    public long lostCount() {
+        return lostCount;
+    }
+
     /** Adds one key, or takes it away if the sign is -1. */
     @Applies
     void add(long cost, long logged, boolean expires, int marks, int sign) {
@@ -72,6 +79,7 @@ public final class KeyTotals {
         expiringCount += expires ? sign : 0;
         costBytes += sign * cost;
         loggedBytes += sign * logged;
+        lostCount += (marks & Mark.LOST.bit) != 0 ? sign : 0;
         if ((marks & (Mark.LIST.bit | Mark.LARGE.bit)) == 0) {
             smallCount += sign;
             smallBytes += sign * (cost + logged);
@@ -97,12 +105,13 @@ public final class KeyTotals {
         loggedBytes += sign * other.loggedBytes;
         smallCount += sign * other.smallCount;
         smallBytes += sign * other.smallBytes;
+        lostCount += sign * other.lostCount;
         jobs = jobs.plus(other.jobs, sign);
     }
 
     List<Long> figures() {
         return Stream.concat(
-                        Stream.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes),
+                        Stream.of(count, expiringCount, costBytes, loggedBytes, smallCount, smallBytes, lostCount),
                         jobs.figures().stream())
                 .toList();
     }

@@ -1,7 +1,9 @@
 package dev.braidmq.engine.keyspace.state;
 
+import dev.braidmq.engine.keyspace.data.Bytes;
 import dev.braidmq.engine.keyspace.data.JobRole;
 import dev.braidmq.engine.keyspace.data.KeyType;
+import dev.braidmq.engine.keyspace.data.Lost;
 import dev.braidmq.engine.keyspace.pages.Extent;
 import dev.braidmq.engine.keyspace.pages.KeyPages;
 import dev.braidmq.engine.runtime.Applies;
@@ -27,6 +29,10 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
     /** What its type and its key's name make of its items. */
     JobRole role = JobRole.NONE;
 
+    /** What this node does not know of it. */
+    @Nullable
+    Lost lost;
+
     private long costBytes;
 
     public long expiresMillis() {
@@ -43,6 +49,22 @@ public abstract sealed class KeyValue permits StringValue, Members, ChunkedList 
             case ZSET -> new SortedSetValue(pages);
             case STREAM -> new StreamValue(pages);
         };
+    }
+
+    /** Returns what stands for a value that is wholly lost. */
+    @Applies
+    static KeyValue inPlaceOf(Lost lost) {
+        KeyValue value = new StringValue();
+        value.lost = lost;
+        return value;
+    }
+
+    /** Hears that a member or a group has been replaced or removed, so that it is not lost any more. */
+    @Applies
+    final void replaced(Bytes part) {
+        if (lost != null && lost.replaced(part)) {
+            lost = null;
+        }
     }
 
     public abstract KeyType type();

@@ -41,6 +41,7 @@ public final class Keyspace {
     Keyspace(PagedMap map) {
         this.pages = new KeyPages(map);
         this.cache = new KeyCache(pages);
+        map.damage().mendWith(survey -> new KeyMender(this, survey));
     }
 
     public KeyTotals totals() {
@@ -128,7 +129,11 @@ public final class Keyspace {
         for (Database database : databases()) {
             if (database.lastSerial > 0) {
                 Edit counted = new CheckpointEdits.Counted(
-                        pages.lastId(), database.pages.id(), database.lastSerial, new KeyTotals(database.totals));
+                        pages.lastId(),
+                        database.pages.id(),
+                        database.lastSerial,
+                        new KeyTotals(database.totals),
+                        database.unknownNames);
                 changes.accept(new KeyChange(database, Bytes.EMPTY, counted));
             }
         }

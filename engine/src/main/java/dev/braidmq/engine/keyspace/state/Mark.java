@@ -10,7 +10,9 @@ public enum Mark {
     /** Any key but a list that takes {@link #LARGE_BYTES} or more, with what it keeps of the log. */
     LARGE(4),
     /** A sorted set of waiting jobs, or a list or a stream with {@link #MANY_ITEMS} or more. */
-    BACKLOG(8);
+    BACKLOG(8),
+    /** A key of which this node has lost something with a damaged page. */
+    LOST(16);
 
     public static final long LARGE_BYTES = 1 << 20;
 
@@ -35,6 +37,7 @@ public enum Mark {
         }
         return bits
                 | (value instanceof StreamValue ? STREAM.bit : 0)
+                | (value.lost != null ? LOST.bit : 0)
                 | (value.costBytes() + value.loggedBytes() >= LARGE_BYTES ? LARGE.bit : 0);
     }
 }

@@ -82,6 +82,7 @@ public abstract sealed class Members<V> extends KeyValue permits HashValue, SetV
     @Nullable
     V put(Bytes name, V value) {
         V old = table.put(name, value);
+        replaced(name);
         count(name, old, -1);
         count(name, value, 1);
         return old;
@@ -91,6 +92,7 @@ public abstract sealed class Members<V> extends KeyValue permits HashValue, SetV
     @Nullable
     V remove(Bytes name) {
         V old = table.remove(name);
+        replaced(name);
         count(name, old, -1);
         return old;
     }
@@ -170,6 +172,19 @@ public abstract sealed class Members<V> extends KeyValue permits HashValue, SetV
         });
         dropStrays();
         return Math.max(0, size - table.size());
+    }
+
+    /** Puts back the members that damaged pages had entries of, and takes the sizes of all its members. */
+    @Applies
+    final void restore(List<ScanTable.Slot<V>> slots, long nameAndValueBytes, long logged) {
+        for (ScanTable.Slot<V> slot : slots) {
+            ((PagedTable<V>) table).restore(slot);
+            mendIndex(slot.value());
+        }
+        charge(-memberBytes);
+        memberBytes = (long) MEMBER_BYTES * table.size() + nameAndValueBytes;
+        charge(memberBytes);
+        loggedBytes = logged;
     }
 
     /** Makes sure that any index besides its table has a member. */

@@ -34,8 +34,8 @@ final class PagedTable<V> extends MemberTable<V> {
     PagedTable(KeyPages pages, Members<V> owner, Extent extent, int size, long lastSerial) {
         this.pages = pages;
         this.owner = owner;
-        this.byName = extent.prefix().then(1);
-        this.bySerial = extent.prefix().then(2);
+        this.byName = extent.byName();
+        this.bySerial = extent.bySerial();
         this.size = size;
         this.lastSerial = lastSerial;
     }
@@ -129,6 +129,14 @@ final class PagedTable<V> extends MemberTable<V> {
         pages.map().remove(bySerial.key(old.serial()));
         size--;
         return old.value();
+    }
+
+    /** Puts back the entries of a member that it counts already. One whose serial is 0 gets a new one. */
+    @Applies
+    void restore(ScanTable.Slot<V> slot) {
+        long serial = slot.serial() != 0 ? slot.serial() : ++lastSerial;
+        putValue(slot.name(), slot.value(), serial);
+        pages.map().put(bySerial.key(serial), slot.name().array());
     }
 
     /** Makes its two halves agree after salvage has dropped pages, and visits the members that are left. */

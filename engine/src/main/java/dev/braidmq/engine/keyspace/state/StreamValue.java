@@ -74,6 +74,16 @@ public final class StreamValue extends ChunkedList {
                             .filter(other -> !other.equals(leaving))
                             .toList();
         }
+
+        /** Gives the edits that would make it anew under a name that is free. */
+        public void rebuild(Bytes name, Consumer<Edit> edits) {
+            edits.accept(new StreamEdits.GroupSet(name, lastId, entriesRead));
+            consumers
+                    .values()
+                    .forEach(consumer ->
+                            edits.accept(new StreamEdits.ConsumerSeen(name, consumer.name, consumer.seenMillis)));
+            pending.forEach(entry -> edits.accept(new StreamEdits.PendingSet(name, entry)));
+        }
     }
 
     /** A group's consumer. */
@@ -183,6 +193,7 @@ public final class StreamValue extends ChunkedList {
         clear(group.pending);
         List.copyOf(group.consumers.values()).forEach(consumer -> drop(group, consumer));
         groups.remove(name);
+        replaced(name);
         charge(-costOf(name));
     }
 
@@ -340,14 +351,7 @@ public final class StreamValue extends ChunkedList {
     public void rebuild(Consumer<Edit> edits) {
         super.rebuild(edits);
         edits.accept(new StreamEdits.MetadataSet(metadata));
-        groups.forEach((name, group) -> {
-            edits.accept(new StreamEdits.GroupSet(name, group.lastId, group.entriesRead));
-            group.consumers
-                    .values()
-                    .forEach(consumer ->
-                            edits.accept(new StreamEdits.ConsumerSeen(name, consumer.name, consumer.seenMillis)));
-            group.pending.forEach(pending -> edits.accept(new StreamEdits.PendingSet(name, pending)));
-        });
+        groups.forEach((name, group) -> group.rebuild(name, edits));
     }
 
     @Override

@@ -91,7 +91,7 @@
  * @typedef {Thing & {from: string, to: string, binding_key: string | null}} Hop
  */
 
-/** @typedef {{id: string, name: string, other_owners: number, messages: number, problem: string}} Damage */
+/** @typedef {{id: string, name: string, other_owners: number, messages: number, problem: string, losses: {what: string}[]}} Damage */
 
 /**
  * @typedef {object} Status

@@ -58,11 +58,14 @@ export function PurgeDelayedButton({ thing, messages }) {
 /** @param {{damage: Damage}} props */
 export function GiveUpButton({ damage }) {
   const others = damage.other_owners > 0 && `, and from ${plural(damage.other_owners, 'other owner')}`;
+  const what =
+    damage.losses.length > 0
+      ? html`<b>${printable(damage.losses.map((loss) => loss.what).join('; '))}</b>`
+      : html`<b>${plural(damage.messages, 'message')}</b> from ${printable(damage.name)}${others}`;
   const onClick = () =>
     ask({
       title: 'Give up on what is damaged?',
-      about: html`This drops <b>${plural(damage.messages, 'message')}</b> from ${printable(damage.name)}${others}. What waits
-        behind goes on. It cannot be undone.`,
+      about: html`This drops ${what}. What waits behind goes on. It cannot be undone.`,
       verb: 'Give up',
       destroys: true,
       run: async () => `Dropped ${plural((await send('POST', own('damage', damage.id, 'give-up'))).dropped, 'message')}`,
