@@ -86,12 +86,8 @@ final class SeenKeys {
 
     /** Whether a message is still in its queue, be it ready or not. */
     boolean isQueued(Queue queue, StoredCopy copy) {
-        // What this batch has settled is not in the cursor yet.
-        progress.record();
-        if (copy.offset() >= queue.endOffset(copy.lane())) {
-            return false;
-        }
-        return queue.cursor(copy.lane()).nextUnsettled(copy.offset()) == copy.offset();
+        return copy.offset() < queue.endOffset(copy.lane())
+                && !progress.isSettled(queue.cursor(copy.lane()), copy.offset());
     }
 
     /** Returns how many messages a queue has, with any finished ones that it retains. */

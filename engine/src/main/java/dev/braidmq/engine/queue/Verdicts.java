@@ -1,5 +1,6 @@
 package dev.braidmq.engine.queue;
 
+import dev.braidmq.engine.settings.Deduplication;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Verdict;
@@ -58,7 +59,8 @@ public final class Verdicts {
     /** Whether a queue's messages must keep their places until they are settled. */
     public static boolean keepsPlaces(Queue queue) {
         Ordering ordering = queue.ordering();
-        return ordering != null && ordering.orderBy() != null;
+        Deduplication deduplication = queue.deduplication();
+        return (ordering != null && ordering.orderBy() != null) || (deduplication != null && deduplication.whileQueued());
     }
 
     /** A message that is requeued and does not wait is ready again after {@link #putBackRequeued}. */
