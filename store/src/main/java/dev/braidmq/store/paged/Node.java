@@ -2,6 +2,9 @@ package dev.braidmq.store.paged;
 
 import dev.braidmq.store.format.FieldReader;
 import dev.braidmq.store.format.FieldWriter;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,7 @@ abstract sealed class Node extends Subtree permits Leaf, Branch {
     static final byte[] LEAST_KEY = {};
     static final int FIXED_MEMORY_BYTES = 192;
     static final int SPARE_SLOTS = 4;
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     byte[][] keys;
     int size;
@@ -63,8 +67,19 @@ abstract sealed class Node extends Subtree permits Leaf, Branch {
         }
     }
 
+    /** Short keys are compared here, since the JDK's way takes longer to start than they need in all. */
     static int compare(byte[] one, byte[] other) {
-        return Arrays.compareUnsigned(one, other);
+        int common = Math.min(one.length, other.length);
+        if (common < Long.BYTES || common > 2 * Long.BYTES) {
+            return Arrays.compareUnsigned(one, other);
+        }
+        int order = compareWords(one, other, 0);
+        order = order != 0 ? order : compareWords(one, other, common - Long.BYTES);
+        return order != 0 ? order : one.length - other.length;
+    }
+
+    private static int compareWords(byte[] one, byte[] other, int at) {
+        return Long.compareUnsigned((long) WORDS.get(one, at), (long) WORDS.get(other, at));
     }
 
     /** Whether a key comes before the end of a range, which null does not bound. */
