@@ -59,6 +59,20 @@ class QueueOptionsTest extends WithBraid {
                 .hasMessageContaining("or an id");
     }
 
+    @Test
+    void aPublishThatIsRepeatedWithinTheWindowSucceedsAndArrivesOnce() throws Exception {
+        Braid braid = start();
+        braid.configure(Destination.queue("q"), KEEP.withDedupWindow(MINUTE));
+
+        braid.publish(Destination.queue("q"), Message.of("first").withId("1")).join();
+        braid.publish(Destination.queue("q"), Message.of("repeat").withId("1")).join();
+        braid.publish(Destination.queue("q"), Message.of("other").withId("2")).join();
+
+        Received received = receive(braid, Source.queue("q"));
+        assertThat(received.next().text()).isEqualTo("first");
+        assertThat(received.next().text()).isEqualTo("other");
+    }
+
     private static void assertInForce(Braid braid) throws Exception {
         assertThat(rulesOf(braid, "queues/%2F/q"))
                 .isEqualTo("fair-by:header:t,fair-max-in-flight:2,x-message-deduplication:true");

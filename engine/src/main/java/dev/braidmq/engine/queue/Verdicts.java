@@ -1,12 +1,12 @@
 package dev.braidmq.engine.queue;
 
-import dev.braidmq.engine.settings.Deduplication;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.queue.returns.RetryDelays;
 import dev.braidmq.engine.queue.returns.ReturnCount;
+import dev.braidmq.engine.settings.Deduplication;
 import dev.braidmq.engine.settings.DelayedRetry;
 import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.store.index.Entry;
@@ -60,7 +60,8 @@ public final class Verdicts {
     public static boolean keepsPlaces(Queue queue) {
         Ordering ordering = queue.ordering();
         Deduplication deduplication = queue.deduplication();
-        return (ordering != null && ordering.orderBy() != null) || (deduplication != null && deduplication.whileQueued());
+        return (ordering != null && ordering.orderBy() != null)
+                || (deduplication != null && deduplication.whileQueued());
     }
 
     /** A message that is requeued and does not wait is ready again after {@link #putBackRequeued}. */

@@ -229,6 +229,18 @@ class DeduplicationTest {
         assertThat(pageBytes()).isZero();
     }
 
+    @Test
+    void aMessageThatWaitsForItsRetryHoldsItsKey() {
+        setPolicy(Map.of("x-message-deduplication", new Value.Flag(true)));
+        send(1, 7);
+        broker.leases().defer(broker.hold("q").tags.get(0), 1000);
+
+        assertThat(send(2, 7)).isEqualTo(Outcome.DUPLICATE);
+        broker.run(2000);
+        assertThat(send(3, 7)).isEqualTo(Outcome.DUPLICATE);
+        assertThat(broker.drain("q").ids).containsExactly(1);
+    }
+
     private void setWindow(long millis) {
         setPolicy(Map.of("dedup-window", new Value.Whole(millis), "dedup-by", new Value.Chars("routing-key")));
     }
