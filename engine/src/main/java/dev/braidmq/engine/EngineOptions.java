@@ -35,6 +35,11 @@ public record EngineOptions(
 
     public static final int DEFAULT_PART_BYTES = 128 << 10;
 
+    /** Returns the memory for the keys of all queues with an ordering. That is 8 MiB, and 2 KiB with the simulator's sizes. */
+    long keyedCacheBytes() {
+        return Math.min((long) partBytes * partBytes / 2048, heap.workBytes() / 4);
+    }
+
     /** With less memory than this, the paged map would write and sync a file for every few changes. */
     long leastPageBytes() {
         return store.segmentBytes() / 256;

@@ -30,6 +30,7 @@ import dev.braidmq.engine.group.OffsetCommits;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.group.PartitionLocks;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.keyed.KeyedPickers;
 import dev.braidmq.engine.keyspace.DamagedValues;
 import dev.braidmq.engine.keyspace.KeyspaceManager;
 import dev.braidmq.engine.keyspace.LostKeys;
@@ -311,7 +312,12 @@ final class Features {
                 progress,
                 new Verdicts(progress, delays, deferrals, new RetryDelays(environment.random()), deadLettering),
                 deferrals,
-                deadLettering);
+                deadLettering,
+                new KeyedPickers(
+                        new KeyedPickers.Services(store, blobs, progress, dispatchers),
+                        state.scratch(),
+                        budget,
+                        options.keyedCacheBytes()));
         forTopicDispatchers =
                 new TopicDispatcher.Services(scheduler, recorder, blobs, statistics, dispatchers, coordinator);
         forQueues = new Queues.Services(

@@ -7,6 +7,8 @@ import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.Groups;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.keyed.KeyReport;
+import dev.braidmq.engine.keyed.KeySurvey;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.Queue;
@@ -84,6 +86,15 @@ public final class Backlogs {
         ConsumerOffsets group = address.kind() == Address.Kind.GROUP ? offsetsAt(address) : null;
         return new MailboxPeek(services, rights, address, mailbox, group, start, selection, viewer)
                 .start(reads, rights);
+    }
+
+    /** Names the keys that hold the backlog of a queue or channel which has an ordering. */
+    public CompletableFuture<KeyReport> keys(Address address) {
+        topicRights.requireOn(Right.READ, address);
+        if (address.kind() != Address.Kind.QUEUE && address.kind() != Address.Kind.CHANNEL) {
+            throw Refusal.precondition(address + " has no keys; name a queue or channel");
+        }
+        return reads.start(new KeySurvey((Queue) mailboxAt(address), services.blobs(), services.progress()));
     }
 
     /**

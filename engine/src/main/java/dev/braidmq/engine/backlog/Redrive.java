@@ -242,6 +242,7 @@ public final class Redrive extends BacklogJob<Redrive.Page> {
                         item.lane().number,
                         OffsetSet.of(item.offset(), item.offset() + 1),
                         message.bodyBytes()));
+        ((Topic) scan.mailbox).channels().all().forEach(services.progress()::forgetKeys);
         return null;
     }
 }

@@ -89,6 +89,7 @@ final class Replay extends BacklogJob<Long> {
                 services.recorder().record(new CursorChanges.Rewound(part.cursor, offsets, part.bodyBytes));
             }
         }
+        dispatcher.forgetKeys();
         dispatcher.messagesCameBack();
         finish(count);
     }

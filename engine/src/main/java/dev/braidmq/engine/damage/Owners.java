@@ -86,6 +86,7 @@ final class Owners {
 
     private void wake(Mailbox mailbox) {
         if (services.groups().dispatchers().find(mailbox) instanceof QueueDispatcher dispatcher) {
+            dispatcher.forgetKeys();
             dispatcher.messagesCameBack();
         }
         services.groups().dispatchers().review(mailbox);

@@ -73,7 +73,7 @@ final class DeletedQueue extends Queue {
     }
 
     @Override
-    protected int rankOf(int lane) {
+    public int rankOf(int lane) {
         return -lanes.indexOf(lane);
     }
 }

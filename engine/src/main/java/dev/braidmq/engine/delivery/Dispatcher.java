@@ -121,6 +121,12 @@ public abstract class Dispatcher extends Task {
     protected void finishRequeuing() {}
     /** Has a message come back after a delay. That takes the place of a verdict. */
     protected void redeliverAfter(Lease lease, long delayMillis) {}
+    /** Hears that a consumer no longer holds a message, whatever has become of that. */
+    protected void leaseEnded(Lease lease) {}
+
+    /** Throws IllegalStateException if something that must always hold does not. */
+    protected void checkInvariants() {}
+
     /** Returns the tag by which a consumer is to know a message. */
     protected long tagFor(Leases leases, Entry entry) {
         return leases.nextTag();

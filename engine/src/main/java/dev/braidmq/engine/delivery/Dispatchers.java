@@ -177,6 +177,7 @@ public final class Dispatchers implements Appender.Listener {
     }
 
     public void checkInvariants() {
+        byMailbox.values().forEach(Dispatcher::checkInvariants);
         reminders.forEach(reminder -> Invariants.require(
                 !reminder.queue.isDeleted() && !byMailbox.containsKey(reminder.queue),
                 "a reminder stands in for the dispatcher of a queue that exists",

@@ -149,7 +149,7 @@ public final class Leases {
         source.requeuedCount++;
         if (delayMillis > 0) {
             source.redeliverAfter(taken.get(0), delayMillis);
-            letGo(taken.get(0).subscription);
+            letGo(taken.get(0));
             resumeIfDenied();
         } else {
             end(taken, Verdict.FAIL);
@@ -359,7 +359,7 @@ public final class Leases {
         for (int i = 0; i < leases.size(); i++) {
             Lease lease = leases.get(i);
             lease.subscription.dispatcher().settle(lease, verdict);
-            letGo(lease.subscription);
+            letGo(lease);
         }
         for (int i = 0; verdict.requeues() && i < leases.size(); i++) {
             leases.get(i).subscription.dispatcher().finishRequeuing();
@@ -367,8 +367,10 @@ public final class Leases {
         resumeIfDenied();
     }
 
-    private void letGo(Subscription holder) {
+    private void letGo(Lease lease) {
+        Subscription holder = lease.subscription;
         count(holder, -1);
+        holder.dispatcher().leaseEnded(lease);
         holder.dispatcher().wakeIfLeftAlone();
         holder.resume();
     }

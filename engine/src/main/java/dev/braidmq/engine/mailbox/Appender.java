@@ -31,6 +31,7 @@ public final class Appender {
     private final Statistics statistics;
     private final MemoryBudget budget;
     private final Listener listener;
+    private final Arrivals arrivals = new Arrivals();
 
     public Appender(
             Recorder recorder,
@@ -56,7 +57,7 @@ public final class Appender {
         Entry shared = null;
         for (int i = 0; i < mailboxes.size(); i++) {
             Mailbox mailbox = mailboxes.get(i);
-            Entry entry = mailbox.entryFor(logged, envelope, clock.nowMillis());
+            Entry entry = arrivals.inOrder(mailbox, mailbox.entryFor(logged, envelope, clock.nowMillis()));
             if (shared != null && !shared.isSameAs(entry)) {
                 record(shared, places, envelope);
                 places = new ArrayList<>();
@@ -70,14 +71,20 @@ public final class Appender {
     }
     /** Appends a message to a lane of the sender's choice. */
     public void append(Mailbox mailbox, int lane, Entry logged, Envelope envelope) {
-        record(mailbox.entryFor(logged, envelope, clock.nowMillis()), List.of(endOf(mailbox, lane)), envelope);
+        record(
+                arrivals.inOrder(mailbox, mailbox.entryFor(logged, envelope, clock.nowMillis())),
+                List.of(endOf(mailbox, lane)),
+                envelope);
     }
     /**
      * Appends an entry that the caller has stamped, to a queue or channel. So a retry keeps its deadline and its count
      * of returns. It joins the lane now, and remembers when it first arrived.
      */
     public void appendStamped(Mailbox queue, int lane, Entry entry) {
-        record(QueueEntries.notBefore(clock.nowMillis(), entry), List.of(endOf(queue, lane)), null);
+        record(
+                arrivals.inOrder(queue, QueueEntries.notBefore(clock.nowMillis(), entry)),
+                List.of(endOf(queue, lane)),
+                null);
     }
 
     /** Returns the lane that a message takes. A full budget turns no message away, but opens no lane that has a price. */
@@ -98,6 +105,7 @@ public final class Appender {
 
     private void record(Entry entry, List<Place> places, @Nullable Envelope envelope) {
         recorder.record(new MailboxChanges.Appended(entry, places));
+        arrivals.appended(entry);
         for (int i = 0; i < places.size(); i++) {
             Place place = places.get(i);
             Mailbox mailbox = place.mailbox();

@@ -182,6 +182,16 @@ public abstract class Mailbox extends Destination {
     public EffectiveSettings settingsUnder(PolicyLookup policies) {
         return EffectiveSettings.ofMailbox(name(), spec, policies);
     }
+    /** Whether its messages may be in several lanes. */
+    protected boolean mayHaveLanes() {
+        return sequences().size() > 1;
+    }
+
+    /** Returns one of its entries with a later time. */
+    protected Entry arrivingAt(long millis, Entry entry) {
+        return entry.moved(millis, entry.deadlineMillis(), entry.tag());
+    }
+
     /** Returns the entry that it keeps for a logged message which arrives now. */
     protected abstract Entry entryFor(Entry logged, Envelope envelope, long nowMillis);
     /**

@@ -83,6 +83,16 @@ public class Cursor {
         return readySet == null ? sequence.nextKept(offset) != offset : readySet.taken.contains(offset);
     }
 
+    /** Returns an offset before which no message from a given one on is leased or deferred. */
+    public long nextTaken(long from) {
+        return readySet == null ? Long.MAX_VALUE : readySet.taken.nextPresent(from);
+    }
+
+    /** Returns an offset from which on no message is leased or deferred. */
+    public long takenEnd() {
+        return readySet == null ? 0 : readySet.taken.end();
+    }
+
     boolean retainsAny() {
         return extras != null && !extras.retained.isEmpty();
     }

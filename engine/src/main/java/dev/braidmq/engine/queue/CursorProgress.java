@@ -33,8 +33,6 @@ public final class CursorProgress {
         }
     }
 
-    private static final MessagePicker NOBODY = () -> null;
-
     private final Recorder recorder;
     private final Scheduler scheduler;
     private final Statistics statistics;
@@ -57,7 +55,10 @@ public final class CursorProgress {
         Progress progress = of(cursor);
         progress.settled.add(offset);
         progress.settledBytes += bodyBytes;
-        listenerOf(cursor).settled(cursor, offset);
+        KeyedPicker keyed = keyedPickerOf(cursor);
+        if (keyed != null) {
+            keyed.changed(cursor.lane(), offset);
+        }
     }
 
     /** Whether a message is settled, even if that has yet to be recorded. */
@@ -86,7 +87,7 @@ public final class CursorProgress {
             progress.settled.addAll(cursor.ready());
             progress.settledBytes += cursor.readyBytes();
             cursor.takeAllReady();
-            listenerOf(cursor).settledMany(cursor);
+            forgetKeys(cursor.queue());
         }
     }
 
@@ -101,7 +102,7 @@ public final class CursorProgress {
                 progress.settledBytes += returns.deferredBytes();
                 // Until then they could still be woken.
                 record();
-                listenerOf(cursor).settledMany(cursor);
+                forgetKeys(cursor.queue());
                 dispatchers.wakeConsumers(queue);
             }
         }
@@ -124,7 +125,7 @@ public final class CursorProgress {
         progress.settled.addAll(offsets);
         progress.settledBytes += bodyBytes;
         record();
-        listenerOf(cursor).settledMany(cursor);
+        forgetKeys(cursor.queue());
         long first = offsets.nextPresent(0);
         if (cursor.nextSettled(first) == first) {
             release(cursor, offsets, bodyBytes);
@@ -134,6 +135,13 @@ public final class CursorProgress {
     /** Lets go of messages that a queue retains, before their time. */
     public void release(Cursor cursor, OffsetSet offsets, long bodyBytes) {
         recorder.record(new CursorChanges.Forgotten(cursor, offsets, bodyBytes));
+    }
+
+    /** Has the keys of a queue's messages read again, if it has any, after a change to any number of those. */
+    public void forgetKeys(Queue queue) {
+        if (dispatchers.find(queue) instanceof QueueDispatcher dispatcher) {
+            dispatcher.forgetKeys();
+        }
     }
 
     /** Records what has been gathered. */
@@ -182,7 +190,6 @@ public final class CursorProgress {
     /** Has a message that a consumer held wait in its place. */
     void defer(Cursor cursor, long offset, int bodyBytes, long dueMillis) {
         recorder.record(new ReturnChanges.Deferred(cursor, offset, bodyBytes, dueMillis));
-        listenerOf(cursor).deferred(cursor, offset);
     }
 
     /** Makes messages that were held or deferred ready again, in their old places. */
@@ -193,14 +200,19 @@ public final class CursorProgress {
             record();
         }
         cursor.putBack(offsets, bodyBytes);
-        listenerOf(cursor).readyAgain(cursor, offsets);
+        KeyedPicker keyed = keyedPickerOf(cursor);
+        for (long at = offsets.nextPresent(0);
+                keyed != null && at != Long.MAX_VALUE;
+                at = offsets.nextPresent(at + 1)) {
+            keyed.changed(cursor.lane(), at);
+        }
     }
 
-    private MessagePicker listenerOf(Cursor cursor) {
+    private @Nullable KeyedPicker keyedPickerOf(Cursor cursor) {
         return cursor.queue().ordering() != null
                         && dispatchers.find(cursor.queue()) instanceof QueueDispatcher dispatcher
-                ? dispatcher.picker()
-                : NOBODY;
+                ? dispatcher.keyed()
+                : null;
     }
 
     private Progress of(Cursor cursor) {

@@ -39,7 +39,7 @@ final class DeadHeads {
     Outcome dropOne(Cursor next) throws IOException {
         if (queue.isOverLimitToDrop()) {
             Entry entry = reader.entry(next);
-            return outcomeOf(entry != null && drop(next, entry, DeathCause.LENGTH_LIMIT));
+            return outcomeOf(entry != null && drop(next, next.head(), entry, DeathCause.LENGTH_LIMIT));
         }
         for (Cursor cursor : queue.cursors()) {
             Outcome outcome = cursor.headMayDie() ? dropIfDead(cursor) : Outcome.ALL_ALIVE;
@@ -63,11 +63,11 @@ final class DeadHeads {
         if (entry == null) {
             return Outcome.WAITS_FOR_DISK;
         }
-        DeathCause cause = causeOfDeath(cursor, entry, dispatcher.nowMillis());
+        DeathCause cause = causeOfDeath(cursor, cursor.head(), entry, dispatcher.nowMillis());
         if (cause != null) {
-            return outcomeOf(drop(cursor, entry, cause));
+            return outcomeOf(drop(cursor, cursor.head(), entry, cause));
         }
-        dispatcher.wakeAt(expiryOf(cursor, entry));
+        dispatcher.wakeAt(expiryOf(cursor, cursor.head(), entry));
         return Outcome.ALL_ALIVE;
     }
 
@@ -76,11 +76,11 @@ final class DeadHeads {
     }
 
     @Nullable
-    DeathCause causeOfDeath(Cursor cursor, Entry head, long atMillis) {
-        if (cursor.isPastDeliveryLimit(cursor.head())) {
+    DeathCause causeOfDeath(Cursor cursor, long offset, Entry entry, long atMillis) {
+        if (cursor.isPastDeliveryLimit(offset)) {
             return DeathCause.DELIVERY_LIMIT;
         }
-        return expiryOf(cursor, head) <= atMillis ? DeathCause.EXPIRED : null;
+        return expiryOf(cursor, offset, entry) <= atMillis ? DeathCause.EXPIRED : null;
     }
 
     private void noteFutureArrivals(Cursor cursor) {
@@ -89,11 +89,11 @@ final class DeadHeads {
         }
     }
 
-    private long expiryOf(Cursor cursor, Entry head) {
-        long millis = queue.expiryOf(head);
+    private long expiryOf(Cursor cursor, long offset, Entry entry) {
+        long millis = queue.expiryOf(entry);
         return futureArrivals == null || millis == Durations.NEVER
                 ? millis
-                : millis - futureArrivals.excessMillis(cursor, head);
+                : millis - futureArrivals.excessMillis(cursor, offset, entry);
     }
 
     /**
@@ -101,11 +101,10 @@ final class DeadHeads {
      * no target is sent at once, which keeps a flood of them from piling up as pending. Returns false, having done nothing,
      * if it must wait for the disk.
      */
-    boolean drop(Cursor cursor, Entry entry, DeathCause cause) throws IOException {
-        long offset = cursor.head();
+    boolean drop(Cursor cursor, long offset, Entry entry, DeathCause cause) throws IOException {
         if (cause.isDroppedBy(queue) || cause.waitsIn(queue) || deadLetters.waitsForSpace(queue)) {
             deadLetters.die(queue, entry, cause);
-        } else if (!dispatcher.beginPublishStep() || !sendDeadLetter(cursor, entry, cause)) {
+        } else if (!dispatcher.beginPublishStep() || !sendDeadLetter(cursor, offset, entry, cause)) {
             return false;
         }
         progress.takeAndSettle(cursor, offset, entry.bodyBytes());
@@ -113,9 +112,9 @@ final class DeadHeads {
     }
 
     /** One that is damaged stays among the pending dead letters, where it holds up nothing. */
-    private boolean sendDeadLetter(Cursor cursor, Entry entry, DeathCause cause) throws IOException {
+    private boolean sendDeadLetter(Cursor cursor, long offset, Entry entry, DeathCause cause) throws IOException {
         try {
-            Message message = reader.message(cursor, entry);
+            Message message = reader.message(cursor, offset, entry);
             if (message != null) {
                 deadLetters.send(queue, message, cause, dispatcher.nowMillis());
             }

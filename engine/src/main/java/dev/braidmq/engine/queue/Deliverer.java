@@ -7,34 +7,38 @@ import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.returns.ReturnCount;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Gives the head of a queue to one consumer, in the form that it takes, and records that. */
+/** Gives a ready message to one consumer, in the form that it takes, and records that. */
 final class Deliverer {
     /** A compressed message that a consumer could not take once it was inflated. */
     private record Declined(Cursor cursor, long offset, int inflatedBytes) {}
 
     private final Queue queue;
     private final CursorProgress progress;
-    private final MessagePicker picker;
+    private final Consumer<Cursor> onServed;
     private final ActiveConsumers consumers;
     private final HeadReader reader;
 
     private @Nullable Declined declined;
 
     Deliverer(
-            Queue queue, CursorProgress progress, MessagePicker picker, ActiveConsumers consumers, HeadReader reader) {
+            Queue queue,
+            CursorProgress progress,
+            Consumer<Cursor> onServed,
+            ActiveConsumers consumers,
+            HeadReader reader) {
         this.queue = queue;
         this.progress = progress;
-        this.picker = picker;
+        this.onServed = onServed;
         this.consumers = consumers;
         this.reader = reader;
     }
 
-    /** Delivers the head, or has the consumer leave the line if it declines. Returns false if it must wait for the disk. */
-    boolean deliver(Subscription subscription, Cursor cursor, Entry entry) throws IOException {
-        long offset = cursor.head();
-        Message stored = reader.message(cursor, entry);
+    /** Delivers it, or has the consumer leave the line if it declines. Returns false if it must wait for the disk. */
+    boolean deliver(Subscription subscription, Cursor cursor, long offset, Entry entry) throws IOException {
+        Message stored = reader.message(cursor, offset, entry);
         if (stored == null || (subscription.options().autoAck() && !reader.verify(stored))) {
             return false;
         }
@@ -58,7 +62,7 @@ final class Deliverer {
         boolean redelivered = cursor.wasDelivered(offset);
         ReturnCount returns = cursor.returnsOf(offset, entry);
         progress.deliver(cursor, offset, entry.bodyBytes());
-        picker.served(cursor);
+        onServed.accept(cursor);
         if (subscription.options().autoAck()) {
             progress.settle(cursor, offset, entry.bodyBytes());
         } else if (redelivered && queue.countsDeliveries()) {

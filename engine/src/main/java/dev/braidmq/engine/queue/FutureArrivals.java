@@ -44,12 +44,12 @@ final class FutureArrivals implements Dispatcher.Memo {
         return all;
     }
 
-    /** Returns by how much the arrival of a lane's head is known to be earlier than its entry says. */
-    long excessMillis(Cursor cursor, Entry head) {
+    /** Returns by how much the arrival of a message is known to be earlier than its entry says. */
+    long excessMillis(Cursor cursor, long offset, Entry entry) {
         FutureArrivals known = find(cursor);
-        return known == null || cursor.head() >= known.endOffset
+        return known == null || offset >= known.endOffset
                 ? 0
-                : Math.max(0, QueueEntries.firstMillis(head) - known.atMillis);
+                : Math.max(0, QueueEntries.firstMillis(entry) - known.atMillis);
     }
 
     @Override

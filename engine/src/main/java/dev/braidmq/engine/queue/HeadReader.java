@@ -10,7 +10,7 @@ import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the heads of a queue's cursors for its dispatcher. What is on the disk comes back as null, and wakes that later. */
+/** Reads a queue's next messages for its dispatcher. What is on the disk comes back as null, and wakes that later. */
 final class HeadReader {
     private final MessageBlobs blobs;
     private final Task dispatcher;
@@ -29,12 +29,12 @@ final class HeadReader {
     }
 
     @Nullable
-    Message message(Cursor cursor, Entry entry) throws IOException {
+    Message message(Cursor cursor, long offset, Entry entry) throws IOException {
         Message borrowed = blobs.borrow(entry);
         if (borrowed != null) {
             return borrowed;
         }
-        SequenceReader.Item item = dispatcher.readerOf(cursor.sequence()).item(cursor.head(), entry);
+        SequenceReader.Item item = dispatcher.readerOf(cursor.sequence()).item(offset, entry);
         return item == null ? null : blobs.readToDeliver(entry, item);
     }
 

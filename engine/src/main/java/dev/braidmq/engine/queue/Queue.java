@@ -51,6 +51,9 @@ public class Queue extends Mailbox {
     /** A dispatcher, which a queue with a retention keeps, and the record of what it has finished. */
     private static final int RETENTION_BYTES = 1280;
 
+    /** A dispatcher, which a queue with keys keeps, and its picker with a reader or two. The keys are in a shared cache. */
+    protected static final int KEYED_BYTES = 3072;
+
     private List<Cursor> cursors = List.of();
 
     protected Queue(long id, Vhost vhost, String name, QueueSpec spec, Index index) {
@@ -74,7 +77,8 @@ public class Queue extends Mailbox {
     /** Returns the part that a policy can change. */
     private static long priceOf(QueueSettings settings) {
         return (settings.deadLetterExchange() == null ? 0L : DEAD_LETTER_BYTES)
-                + (settings.retentionMillis() == 0 ? 0 : RETENTION_BYTES);
+                + (settings.retentionMillis() == 0 ? 0 : RETENTION_BYTES)
+                + (settings.ordering() == null ? 0 : KEYED_BYTES);
     }
 
     /** Returns the queues that have a name in a vhost. */
@@ -194,7 +198,7 @@ public class Queue extends Mailbox {
     }
 
     /** Returns a number by which its lanes are served, the highest first. */
-    protected int rankOf(int lane) {
+    public int rankOf(int lane) {
         return type() == QueueType.QUORUM ? QuorumLanes.priorityOf(lane) : lane;
     }
 
@@ -254,6 +258,16 @@ public class Queue extends Mailbox {
                 || isOverLimitToDrop()
                 || retainsAny()
                 || deferredCount() > 0;
+    }
+
+    @Override
+    protected Entry arrivingAt(long millis, Entry entry) {
+        return QueueEntries.notBefore(millis, entry);
+    }
+
+    @Override
+    protected boolean mayHaveLanes() {
+        return type() == QueueType.QUORUM || settings().maxPriority() > 0;
     }
 
     @Override

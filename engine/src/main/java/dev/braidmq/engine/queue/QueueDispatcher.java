@@ -11,6 +11,7 @@ import dev.braidmq.engine.runtime.EngineClock;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Slice;
+import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Refusal;
@@ -19,6 +20,7 @@ import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +40,8 @@ public class QueueDispatcher extends Dispatcher {
             CursorProgress progress,
             Verdicts verdicts,
             Deferrals deferrals,
-            DeadLetterHandler deadLetters) {}
+            DeadLetterHandler deadLetters,
+            KeyedPicker.Factory keyedPickers) {}
 
     protected final Services services;
     private final Queue queue;
@@ -50,6 +53,9 @@ public class QueueDispatcher extends Dispatcher {
     private final Deliverer deliverer;
 
     private final ArrayDeque<Subscription> gets = new ArrayDeque<>(0);
+
+    /** It chooses in place of the other picker while the queue has an ordering. */
+    private @Nullable KeyedPicker keyed;
 
     /** The consumer whose next message is being read. */
     private @Nullable Subscription readingFor;
@@ -74,7 +80,7 @@ public class QueueDispatcher extends Dispatcher {
         this.consumers = new ActiveConsumers(queue, subscriptions, this);
         this.reader = new HeadReader(services.blobs, this);
         this.deadHeads = new DeadHeads(queue, services.progress, services.deadLetters, reader, this);
-        this.deliverer = new Deliverer(queue, services.progress, picker, consumers, reader);
+        this.deliverer = new Deliverer(queue, services.progress, this::served, consumers, reader);
     }
 
     public static QueueDispatcher of(Dispatchers dispatchers, Queue queue) {
@@ -88,6 +94,7 @@ public class QueueDispatcher extends Dispatcher {
 
     @Override
     public final void review() {
+        followOrdering();
         reviewRetention();
         wake();
     }
@@ -96,6 +103,14 @@ public class QueueDispatcher extends Dispatcher {
         picker.messagesCameBack();
         wake();
     }
+    /** Has the keys of its messages read again, after a change to any number of those. */
+    public final void forgetKeys() {
+        if (keyed != null) {
+            keyed.forget();
+            wake();
+        }
+    }
+
     /** Returns the task that lets go of what the queue has finished. */
     public final QueueRetention retention() {
         if (retention == null) {
@@ -104,8 +119,8 @@ public class QueueDispatcher extends Dispatcher {
         return retention;
     }
 
-    final MessagePicker picker() {
-        return picker;
+    final @Nullable KeyedPicker keyed() {
+        return keyed;
     }
 
     final void reviewRetention() {
@@ -173,6 +188,20 @@ public class QueueDispatcher extends Dispatcher {
     }
 
     @Override
+    protected final void leaseEnded(Lease lease) {
+        if (keyed != null) {
+            keyed.changed(lease.lane(), lease.offset());
+        }
+    }
+
+    @Override
+    protected final void checkInvariants() {
+        if (keyed != null) {
+            keyed.checkInvariants();
+        }
+    }
+
+    @Override
     protected final void finishRequeuing() {
         services.verdicts.putBackRequeued();
         messagesCameBack();
@@ -194,12 +223,19 @@ public class QueueDispatcher extends Dispatcher {
     @Override
     protected final void close() {
         super.close();
+        if (keyed != null) {
+            keyed.forget();
+        }
         endWaitForDeadHeads();
     }
 
     @Override
     protected final boolean retire() {
-        retired = !unfinished && gets.isEmpty() && deadHeadsGone == null && (retention == null || retention.isIdle());
+        retired = !unfinished
+                && (keyed == null || keyed.isEmpty())
+                && gets.isEmpty()
+                && deadHeadsGone == null
+                && (retention == null || retention.isIdle());
         if (retired) {
             queue.cursors().forEach(Cursor::shrink);
         }
@@ -223,13 +259,14 @@ public class QueueDispatcher extends Dispatcher {
             return;
         }
         unfinished = true;
+        followOrdering();
         if (readingFor != null) {
             readingFor.diskAnswered();
             readingFor = null;
         }
         services.deferrals.wakeDue(queue, this);
         try {
-            for (Slice slice = Slice.counted(); !queue.isDeleted() && beginStep() && step(); ) {
+            for (Slice slice = Slice.counted(); !queue.isDeleted() && beginStep() && step(slice); ) {
                 if (slice.isOverAfter(Slice.DECISION)) {
                     postpone();
                     break;
@@ -267,7 +304,10 @@ public class QueueDispatcher extends Dispatcher {
     }
 
     /** Does one thing, and returns whether there may be another to do now. */
-    private boolean step() throws IOException {
+    private boolean step(Slice slice) throws IOException {
+        if (keyed != null && !keyed.catchUp(slice)) {
+            return true;
+        }
         Cursor top = picker.next();
         if (top == null) {
             return endWaitForDeadHeads() || answerEmpty() || finish();
@@ -275,8 +315,9 @@ public class QueueDispatcher extends Dispatcher {
         Subscription next = queue.isPaused() || deadHeadsGone != null || services.deferrals.holdsBack(queue, this)
                 ? null
                 : consumers.next();
-        if (next != null) {
-            boolean stepped = serveOrPassOver(next, top);
+        KeyedPicker.Outcome search = next == null || keyed == null ? null : keyed.search(slice);
+        if (next != null && search != KeyedPicker.Outcome.NONE) {
+            boolean stepped = search == null ? serveOrPassOver(next, top) : serveByKey(next, search);
             if (!stepped) {
                 readingFor = next;
                 next.awaitDisk();
@@ -287,7 +328,35 @@ public class QueueDispatcher extends Dispatcher {
         if (outcome != DeadHeads.Outcome.ALL_ALIVE) {
             return outcome == DeadHeads.Outcome.DROPPED_ONE;
         }
-        return endWaitForDeadHeads() || (gets.isEmpty() ? finish() : serve(gets.element(), top));
+        if (endWaitForDeadHeads()) {
+            return true;
+        } else if (keyed == null) {
+            return gets.isEmpty() ? finish() : serveHead(gets.element(), top);
+        } else if (!gets.isEmpty()) {
+            search = keyed.search(slice);
+            return search == KeyedPicker.Outcome.NONE ? answerEmpty() : serveByKey(gets.element(), search);
+        }
+        search = keyed.lookAhead(slice, !subscriptions.isEmpty());
+        return search == KeyedPicker.Outcome.NONE ? finish() : search == KeyedPicker.Outcome.SLICE_IS_OVER;
+    }
+
+    private void followOrdering() {
+        Ordering ordering = queue.ordering();
+        if (keyed != null && !keyed.ordering().equals(ordering)) {
+            keyed.forget();
+            keyed = null;
+        }
+        if (keyed == null && ordering != null) {
+            keyed = services.keyedPickers.pickerFor(queue, ordering, this);
+        }
+    }
+
+    private void served(Cursor cursor) {
+        if (keyed == null) {
+            picker.served(cursor);
+        } else {
+            keyed.served();
+        }
     }
 
     private boolean finish() {
@@ -313,7 +382,7 @@ public class QueueDispatcher extends Dispatcher {
 
     private boolean serveOrPassOver(Subscription subscription, Cursor cursor) throws IOException {
         try {
-            return serve(subscription, cursor);
+            return serveHead(subscription, cursor);
         } catch (DamageException e) {
             if (!passOver(cursor)) {
                 throw e;
@@ -322,17 +391,32 @@ public class QueueDispatcher extends Dispatcher {
         }
     }
 
-    private boolean serve(Subscription subscription, Cursor cursor) throws IOException {
+    private boolean serveHead(Subscription subscription, Cursor cursor) throws IOException {
         Entry entry = reader.entry(cursor);
-        if (entry == null) {
-            return false;
+        return entry != null && serve(subscription, cursor, cursor.head(), entry);
+    }
+
+    private boolean serveByKey(Subscription subscription, KeyedPicker.Outcome search) throws IOException {
+        if (search != KeyedPicker.Outcome.FOUND) {
+            return search == KeyedPicker.Outcome.SLICE_IS_OVER;
         }
+        KeyedPicker chooser = Objects.requireNonNull(keyed);
+        KeyedPicker.Pick pick = chooser.found();
+        try {
+            return serve(subscription, pick.cursor(), pick.offset(), pick.entry());
+        } catch (DamageException reported) {
+            chooser.setAside();
+            return true;
+        }
+    }
+
+    private boolean serve(Subscription subscription, Cursor cursor, long offset, Entry entry) throws IOException {
         // A message in its very last millisecond still goes to a consumer that is ready for it.
-        DeathCause cause = deadHeads.causeOfDeath(cursor, entry, nowMillis() - 1);
+        DeathCause cause = deadHeads.causeOfDeath(cursor, offset, entry, nowMillis() - 1);
         if (cause != null) {
-            return deadHeads.drop(cursor, entry, cause);
+            return deadHeads.drop(cursor, offset, entry, cause);
         }
-        return deliverer.deliver(subscription, cursor, entry);
+        return deliverer.deliver(subscription, cursor, offset, entry);
     }
 
     private void expireIfUnused() {

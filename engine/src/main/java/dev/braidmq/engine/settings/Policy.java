@@ -122,7 +122,10 @@ public record Policy(
 
     /** Whether a queue takes more memory under it. */
     public boolean enlargesQueues() {
-        return definition.containsKey("dead-letter-exchange") || definition.containsKey("retention");
+        return definition.containsKey("dead-letter-exchange")
+                || definition.containsKey("retention")
+                || definition.containsKey("order-by")
+                || definition.containsKey("fair-by");
     }
 
     /** Whether it matches a queue of a type or, given no type, an exchange. */

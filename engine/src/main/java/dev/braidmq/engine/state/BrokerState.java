@@ -6,6 +6,7 @@ import dev.braidmq.engine.deadletter.DeadLetterTable;
 import dev.braidmq.engine.dedup.DedupTable;
 import dev.braidmq.engine.delay.DelayTable;
 import dev.braidmq.engine.group.GroupTable;
+import dev.braidmq.engine.keyed.ScratchTable;
 import dev.braidmq.engine.keyspace.events.NotificationTable;
 import dev.braidmq.engine.keyspace.state.KeyspaceTable;
 import dev.braidmq.engine.link.LinkTable;
@@ -77,6 +78,7 @@ public final class BrokerState {
     private final DedupTable dedup;
     private final KeyspaceTable keys;
     private final NotificationTable notifications;
+    private final ScratchTable scratch;
     private final RecordTypes types;
     private final FormatLevel formatLevel;
 
@@ -104,6 +106,7 @@ public final class BrokerState {
         dedup = new DedupTable(destinations);
         keys = new KeyspaceTable(vhosts, index);
         notifications = new NotificationTable(vhosts);
+        scratch = new ScratchTable(index);
         shares = new ArrayList<>(List.of(
                 formatLevel,
                 new Pins(index),
@@ -125,6 +128,7 @@ public final class BrokerState {
                 dedup,
                 notifications,
                 new DamageTable(index),
+                scratch,
                 keys));
         shares.addAll(extras);
         types.add(EpochStarted.TYPE, in -> EpochStarted.read(in, this));
@@ -185,6 +189,10 @@ public final class BrokerState {
 
     public NotificationTable notifications() {
         return notifications;
+    }
+
+    public ScratchTable scratch() {
+        return scratch;
     }
 
     public FormatLevel formatLevel() {

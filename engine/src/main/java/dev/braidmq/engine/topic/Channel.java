@@ -39,6 +39,9 @@ public final class Channel extends Queue {
     /** Itself, its counters and its dispatcher. */
     private static final int OWN_BYTES = 1344;
 
+    /** The place of its keyed picker in a partition, and the reader for that. */
+    private static final int KEYED_PARTITION_BYTES = 320;
+
     private final Topic topic;
 
     /** Whether a link takes the topic's messages through it. */
@@ -79,7 +82,9 @@ public final class Channel extends Queue {
 
     @Override
     public long memoryBytes() {
-        return priceOf(name(), shared.size()) + spec().memoryBytes();
+        return priceOf(name(), shared.size())
+                + (ordering() == null ? 0 : KEYED_BYTES + (long) shared.size() * KEYED_PARTITION_BYTES)
+                + spec().memoryBytes();
     }
 
     public Topic topic() {

@@ -118,6 +118,12 @@ public final class TopicDispatcher extends Dispatcher {
     @Override
     protected void run() {
         retention.enforce();
+        for (Channel channel : topic.channels().all()) {
+            if (channel.ordering() != null) {
+                // A message that has just been removed may have held a key.
+                services.dispatchers.wakeConsumers(channel);
+            }
+        }
     }
 
     private void wakeWaiting(int lane) {

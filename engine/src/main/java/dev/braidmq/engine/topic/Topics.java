@@ -195,6 +195,7 @@ public final class Topics {
                 services.recorder.record(new TopicChanges.Trimmed(topic, lane, kept, partition.bodyBytes()));
             }
         }
+        topic.channels().all().forEach(services.progress::forgetKeys);
         return count;
     }
 
