@@ -14,7 +14,7 @@ export const display = {
       assert.equal(await page.locator('#planted, img[src=x]').count(), 0, page.url());
     };
     await withAmqp(async (channel) => {
-      await channel.assertQueue(MARKUP);
+      await channel.assertQueue(MARKUP, { arguments: { 'x-order-by': 'routing-key' } });
       await channel.bindQueue(MARKUP, 'orders', MARKUP);
       const element = { type: 'i', props: { id: 'planted' }, constructor: null };
       channel.sendToQueue(MARKUP, Buffer.from(MARKUP), { headers: { [MARKUP]: MARKUP, element, 'x-death': [{ queue: MARKUP, reason: MARKUP, count: element }] } });
@@ -30,6 +30,7 @@ export const display = {
     await visitor.open('/queues', 'Queues');
     await page.getByRole('link', { name: MARKUP }).click();
     await showsAsText('h1');
+    await showsAsText('td code');
     await page.getByRole('link', { name: 'Messages' }).click();
     await page.locator('.line > button').first().click();
     for (const selector of ['pre', 'dt', 'dd', '.deaths']) {

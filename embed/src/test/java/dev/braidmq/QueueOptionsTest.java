@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class QueueOptionsTest extends WithBraid {
@@ -35,6 +36,41 @@ class QueueOptionsTest extends WithBraid {
 
         restarted.configure(Source.queue("q"), QueueOptions.clearingOthers());
         assertThat(rulesOf(restarted, "queues/%2F/q")).isEmpty();
+    }
+
+    @Test
+    void aKeyWaitsForItsFailedMessageWhileOthersGoOn() throws Exception {
+        Braid braid = start();
+        send(braid, Destination.topic("t"), "[1,1]", "[1,2]", "[2,1]");
+        Source source = Source.channel("t", "c");
+        braid.configure(source, KEEP.withOrderBy("json:/0"));
+        Received handled = new Received();
+
+        braid.subscribe(source, QUICK.withConcurrency(3), message -> {
+            if (message.text().equals("[1,1]") && message.attempt() == 1) {
+                gate.await();
+                throw new IllegalStateException("on purpose");
+            }
+            handled.handle(message);
+        });
+
+        assertThat(handled.next().text()).isEqualTo("[2,1]");
+        gate.countDown();
+        assertThat(handled.next().text()).isEqualTo("[1,1]");
+        assertThat(handled.next().text()).isEqualTo("[1,2]");
+    }
+
+    @Test
+    void aRepeatedIdIsConfirmedAndNotStored() throws Exception {
+        Braid braid = start();
+        braid.configure(Destination.queue("q"), KEEP.withDedupWindow(Duration.ofHours(1)));
+
+        for (String id : List.of("a", "a", "b")) {
+            braid.publish(Destination.queue("q"), Message.of("").withId(id)).join();
+        }
+
+        Received received = receive(braid, Source.queue("q"));
+        assertThat(List.of(received.next().id(), received.next().id())).containsExactly("a", "b");
     }
 
     @Test

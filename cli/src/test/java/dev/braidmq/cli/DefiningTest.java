@@ -1,5 +1,6 @@
 package dev.braidmq.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -33,6 +34,23 @@ class DefiningTest extends WithCommands {
                 .doesNotContain("dedup");
         assertThat(fails("topic create u max-length=1")).contains("only arguments for keys");
         assertThat(fails("queue create r order-by=customer")).contains("header:NAME");
+    }
+
+    @Test
+    void aQueueShowsItsKeysAsText() throws Exception {
+        ok("queue create q order-by=json:/k dedup-window=1h dedup-by=json:/n");
+        var channel = channel();
+        for (int number : new int[] {1, 2, 3, 3}) {
+            channel.basicPublish("", "q", null, ("{\"k\":\"\\u001b[2Jann\",\"n\":" + number + "}").getBytes(UTF_8));
+        }
+        channel.basicPublish("", "q", null, "{\"k\":\"bob\"}".getBytes(UTF_8));
+        channel.basicGet("q", false);
+
+        assertThat(ok("queue show q"))
+                .contains("[2Jann: 2 messages behind one that is unacknowledged", "1 not stored")
+                .containsPattern("ORDER KEY .*\n.*ann +2 +1.*\nbob +1 +0")
+                .doesNotContain("\u001b");
+        assertThat(json("queue show q").at("/keys/by_order/1/key").asText()).isEqualTo("bob");
     }
 
     @Test

@@ -41,6 +41,7 @@ public final class BraidApi {
         new ListRoutes(context, lists).addTo(routes);
         new LinkRoutes(context, lists).addTo(routes);
         new BacklogRoutes(context, readings).addTo(routes);
+        new KeyRoutes(context, readings).addTo(routes);
         new UndeliverableRoutes(context, lists).addTo(routes);
         new DelayedRoutes(context, lists).addTo(routes);
         new DamageRoutes(context, lists).addTo(routes);

@@ -223,6 +223,16 @@ paths:
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Error"}
+  /queues/{vhost}/{name}/keys:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/name"
+    get:
+      summary: Name its largest keys and its oldest blocked one
+      description: It must have order-by or fair-by. Keys are read from its messages and so need the right to read.
+      responses:
+        "200": {$ref: "#/components/responses/Keys"}
+        default: {$ref: "#/components/responses/Error"}
   /queues/{vhost}/{name}/publish:
     parameters:
       - $ref: "#/components/parameters/vhost"
@@ -429,6 +439,17 @@ paths:
       summary: Delete a channel
       responses:
         "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
+  /channels/{vhost}/{topic}/{name}/keys:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/topic"
+      - $ref: "#/components/parameters/name"
+    get:
+      summary: Name its largest keys and its oldest blocked one
+      description: It must have order-by or fair-by. Keys are read from its messages and so need the right to read.
+      responses:
+        "200": {$ref: "#/components/responses/Keys"}
         default: {$ref: "#/components/responses/Error"}
   /channels/{vhost}/{topic}/{name}/purge:
     parameters:
@@ -905,6 +926,9 @@ components:
     Queue:
       description: OK
       content: {application/json: {schema: {$ref: "#/components/schemas/Queue"}}}
+    Keys:
+      description: OK
+      content: {application/json: {schema: {$ref: "#/components/schemas/Keys"}}}
     Topic:
       description: OK
       content: {application/json: {schema: {$ref: "#/components/schemas/Topic"}}}
@@ -1093,6 +1117,24 @@ components:
         duplicates: {type: integer, description: Messages that it has left out as duplicates since the broker started.}
         dead_letter_exchange: {type: string, nullable: true}
         ignored_arguments: {type: array, items: {type: string}, description: Those of its arguments that have no effect.}
+    Key:
+      properties:
+        key: {type: string, nullable: true, description: Null stands for the messages that have none.}
+        ready: {type: integer}
+        unacknowledged: {type: integer}
+        oldest_age_ms: {type: integer, description: Of its oldest ready message that was seen.}
+    Keys:
+      properties:
+        estimated: {type: boolean, description: Whether the counts are from a sample because over 10000 messages are ready.}
+        by_order: {type: array, items: {$ref: "#/components/schemas/Key"}, description: Up to ten keys of order-by with the largest first.}
+        by_fairness: {type: array, items: {$ref: "#/components/schemas/Key"}, description: Likewise of fair-by.}
+        oldest_blocked:
+          nullable: true
+          allOf:
+            - $ref: "#/components/schemas/Key"
+          properties:
+            reason: {type: string, enum: [unacknowledged, retry, in_flight_limit]}
+            holder_age_ms: {type: integer, description: How long ago the message that holds it up arrived.}
     Topic:
       allOf:
         - $ref: "#/components/schemas/Named"

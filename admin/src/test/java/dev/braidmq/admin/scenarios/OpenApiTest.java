@@ -49,6 +49,11 @@ class OpenApiTest extends WithApi {
         channel.exchangeDeclare("later", "x-delayed-message", true, false, Map.of("x-delayed-type", "fanout"));
         client.publish("later", "", Messages.withHeaders(Map.of("x-delay", 60_000)), "a");
 
+        client.queue("keyed", Map.of("x-order-by", "routing-key", "x-fair-by", "header:none"));
+        client.fill("keyed", "a", "b");
+        client.get("keyed");
+
+        check("Keys", own("/queues/%2F/keyed/keys"));
         check("Delayed", own("/delayed").get(0));
         check("Peeked", api().post(OWN + "/peek/%2F", Map.of("address", "exchange:later", "delayed", true)));
         check("Status", own("/status"));

@@ -57,6 +57,12 @@ public final class BacklogColumns {
                 + Formats.rate(row.path(count).path("rate").asDouble()) + "/s)";
     }
 
+    /** Returns how many repeats a queue or topic has left out, if any. */
+    public static String duplicates(JsonNode row) {
+        long count = row.path("duplicates").asLong();
+        return count == 0 ? "" : Formats.number(count) + " not stored";
+    }
+
     public static String policy(JsonNode row) {
         String names = Stream.of(
                         row.path("policy").asText(""),

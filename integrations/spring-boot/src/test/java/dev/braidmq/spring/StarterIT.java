@@ -72,6 +72,36 @@ class StarterIT {
         }
     }
 
+    static class Keyed {
+        final List<String> seen = new CopyOnWriteArrayList<>();
+
+        @BraidHandler(
+                topic = "t",
+                channel = "c",
+                concurrency = "4",
+                backoff = "20ms",
+                orderBy = "${key:json:/0}",
+                fairBy = "json:/0",
+                fairMaxInFlight = "2",
+                dedupWindow = "1h",
+                dedupBy = "json:/1",
+                delayedRetryType = "all",
+                delayedRetryMin = "1s",
+                delayedRetryMax = "1m",
+                delayedRetryFactor = "2")
+        void handle(Message message) {
+            seen.add(message.text());
+            if (message.text().equals("[0,1]") && message.attempt() == 1) {
+                throw new IllegalStateException("on purpose");
+            }
+        }
+    }
+
+    static class WrongKey {
+        @BraidHandler(queue = "q", orderBy = "customer")
+        void handle(String text) {}
+    }
+
     static class NoSource {
         @BraidHandler(topic = "orders")
         void handle(String text) {}
@@ -95,6 +125,20 @@ class StarterIT {
 
             await().untilAsserted(() -> assertThat(context.getBean(Shop.class).seen)
                     .containsExactlyInAnyOrder("job abc", "job abc", "dead 3", "order 7 on mine", "mail hi"));
+        }
+    }
+
+    @Test
+    void aHandlerSetsItsSourcesOrderAndDeduplication() {
+        try (var context = run(List.of(Keyed.class))) {
+            for (String body : List.of("[0,1]", "[0,1]", "[0,2]")) {
+                context.getBean(Braid.class)
+                        .publish(Destination.topic("t"), Message.of(body))
+                        .join();
+            }
+
+            await().untilAsserted(() ->
+                    assertThat(context.getBean(Keyed.class).seen).containsExactly("[0,1]", "[0,1]", "[0,2]"));
         }
     }
 
@@ -177,7 +221,7 @@ class StarterIT {
     }
 
     @ParameterizedTest
-    @ValueSource(classes = {NoSource.class, WrongParameter.class, NoHandler.class})
+    @ValueSource(classes = {NoSource.class, WrongKey.class, WrongParameter.class, NoHandler.class})
     void aMistakenHandlerFailsTheStartAndLeavesNoBroker(Class<?> bean) {
         assertThatThrownBy(() -> run(List.of(bean))).cause().hasMessageContaining("@BraidHandler in the bean");
 

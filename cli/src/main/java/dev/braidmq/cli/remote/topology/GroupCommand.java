@@ -3,6 +3,7 @@ package dev.braidmq.cli.remote.topology;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.BacklogColumns;
+import dev.braidmq.cli.api.KeyBacklog;
 import dev.braidmq.cli.api.ListingCommand;
 import dev.braidmq.cli.terminal.Column;
 import dev.braidmq.cli.terminal.CommandFailure;
@@ -66,7 +67,9 @@ public final class GroupCommand extends ListingCommand {
     void show(
             @Parameters(index = "0", paramLabel = "TOPIC") String topic,
             @Parameters(index = "1", paramLabel = "NAME") String name) {
-        named(topic, name).forEach(json ? this::print : this::show);
+        named(topic, name).stream()
+                .map(row -> KeyBacklog.addTo(row, api(), path(Api.OWN + "/channels", topic, name)))
+                .forEach(json ? this::print : this::show);
     }
 
     @Command(
@@ -150,6 +153,8 @@ public final class GroupCommand extends ListingCommand {
                 BacklogColumns.describe(group),
                 "Oldest",
                 BacklogColumns.oldest(group),
+                "Blocked key",
+                KeyBacklog.blocked(group),
                 "Consumers",
                 group.path("consumers").asText(),
                 "Delivered",
@@ -164,6 +169,7 @@ public final class GroupCommand extends ListingCommand {
                 Formats.pairs(group.path("rules")),
                 "Warning",
                 Formats.text(group.path("warning")));
+        KeyBacklog.print(out(), group);
         Table.print(
                 out(),
                 group.path("partition_details"),

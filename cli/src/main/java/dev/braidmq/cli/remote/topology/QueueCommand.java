@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.BacklogColumns;
+import dev.braidmq.cli.api.KeyBacklog;
 import dev.braidmq.cli.api.ListingCommand;
 import dev.braidmq.cli.api.Parsers;
 import dev.braidmq.cli.terminal.Column;
@@ -49,9 +50,10 @@ public final class QueueCommand extends ListingCommand {
                         BacklogColumns.outlook(row), Column.noteIf(row, "exclusive"), Column.policyNote(row))));
     }
 
-    @Command(name = "show", description = "Show one queue, with its settings and bindings.")
+    @Command(name = "show", description = "Show one queue, with its settings, keys and bindings.")
     void show(@Parameters(paramLabel = "NAME") String name) {
-        JsonNode queue = api().get(path(Api.OWN + "/queues", name));
+        String path = path(Api.OWN + "/queues", name);
+        JsonNode queue = KeyBacklog.addTo(api().get(path), api(), path);
         if (json) {
             print(queue);
             return;
@@ -67,10 +69,14 @@ public final class QueueCommand extends ListingCommand {
                 Formats.size(queue.path("bytes").asLong()),
                 "Oldest",
                 BacklogColumns.oldest(queue),
+                "Blocked key",
+                KeyBacklog.blocked(queue),
                 "Consumers",
                 queue.path("consumers").asText(),
                 "Published",
                 BacklogColumns.flow(queue, "published"),
+                "Duplicates",
+                BacklogColumns.duplicates(queue),
                 "Delivered",
                 BacklogColumns.flow(queue, "delivered"),
                 "Redelivered",
@@ -88,6 +94,7 @@ public final class QueueCommand extends ListingCommand {
                 BacklogColumns.policy(queue),
                 "In force",
                 Formats.pairs(queue.path("rules")));
+        KeyBacklog.print(out(), queue);
         Table.print(
                 out(),
                 api().get(path("/api/queues", name) + "/bindings")

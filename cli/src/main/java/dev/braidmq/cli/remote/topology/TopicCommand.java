@@ -71,6 +71,8 @@ public final class TopicCommand extends ListingCommand {
                         : "no limit by age",
                 "Published",
                 BacklogColumns.flow(topic, "published"),
+                "Duplicates",
+                BacklogColumns.duplicates(topic),
                 "Delivered",
                 BacklogColumns.flow(topic, "delivered"),
                 "Policy",

@@ -23,20 +23,21 @@
 
 /**
  * @typedef {Named & Backlog & Flow & Settings & {type: string, durable: boolean, exclusive: boolean,
- *   auto_delete: boolean, bytes: number, dead_letter_exchange: string | null, ignored_arguments: string[]}} Queue
+ *   auto_delete: boolean, bytes: number, dead_letter_exchange: string | null, ignored_arguments: string[], rules: Table,
+ *   duplicates: number}} Queue
  */
 
 /**
  * @typedef {{partition: number, first_offset: number, end_offset: number, messages: number, bytes: number}} Partition
  * @typedef {Named & Flow & Settings & {partitions: number, paused: boolean, messages: number, bytes: number,
  *   delayed: number, oldest_age_ms: number, retention_ms: number | null, readers: number, groups: number, max_lag: number,
- *   partition_details: Partition[]}} Topic
+ *   partition_details: Partition[], duplicates: number}} Topic
  */
 
 /**
  * @typedef {{partition: number, offset: number, end_offset: number, lag: number}} Progress
  * @typedef {Named & Backlog & Flow & {topic: string, kind: string, lost: number, abandoned: boolean, warning: string | null,
- *   partition_details: Progress[]}} Group
+ *   partition_details: Progress[], rules: Table}} Group
  */
 
 /** @typedef {Named & {db: number, length: number, waiting: number, expires_at_ms: number | null}} List */

@@ -6,10 +6,11 @@ import { useScope } from '../core/session.js';
 import { routeOf, thingOf } from '../core/things.js';
 import { html } from '../core/ui.js';
 import { DeleteButton, DeleteGroupButton, PauseButton, PurgeButton, ReplayButton, SpreadButton } from '../parts/actions.js';
-import { Bar, Card, Chip, Empty, figure, Figures, Heading, Pending, Protocol, ThingLink } from '../parts/bits.js';
+import { Bar, Card, Chip, Empty, Facts, factsOf, figure, Figures, Heading, Pending, Protocol, ThingLink } from '../parts/bits.js';
 import { useConcern } from '../parts/concerns.js';
 import { Consumers } from '../parts/consumers.js';
 import { BACKLOG_COLUMNS, BacklogCharts, backlogFigures, Detail } from '../parts/detail.js';
+import { Keys } from '../parts/keys.js';
 import { MainTable, ShortTable, useVhostColumn } from '../parts/table.js';
 
 /** @import { Group, Progress, Thing } from '../core/types.js' */
@@ -81,9 +82,13 @@ export function GroupPage({ thing }) {
     <${Detail} thing=${thing} about=${about} concern=${concern} buttons=${buttons} figures=${html`<${Figures} items=${figures} />`}
       messages=${group.backlog} delayed=${group.delayed}>
       <${BacklogCharts} thing=${thing} />
+      <${Keys} thing=${thing} rules=${group.rules} />
       <div class="columns">
         <${Card} title="Lag by partition"><${ShortTable} columns=${PROGRESS} rows=${group.partition_details} size=${16} /><//>
-        <${Consumers} thing=${thing} title=${isChannel ? 'Consumers' : 'Members'} />
+        <div class="stack">
+          <${Consumers} thing=${thing} title=${isChannel ? 'Consumers' : 'Members'} />
+          ${Object.keys(group.rules).length > 0 && html`<${Card} title="Settings"><${Facts} items=${factsOf(group.rules)} /><//>`}
+        </div>
       </div>
     <//>
   `;

@@ -12,8 +12,9 @@ import { Card, Chip, Empty, Facts, figure, Figures, Heading, Pending, ThingLink 
 import { useConcern } from '../parts/concerns.js';
 import { Consumers } from '../parts/consumers.js';
 import { CreateButton } from '../parts/create.js';
-import { BACKLOG_COLUMNS, BacklogCharts, backlogFigures, Detail, settingsFacts } from '../parts/detail.js';
+import { BACKLOG_COLUMNS, BacklogCharts, backlogFigures, Detail, duplicatesFigure, settingsFacts } from '../parts/detail.js';
 import { KEY_FIELDS, readArguments, tableField } from '../parts/fields.js';
+import { Keys } from '../parts/keys.js';
 import { MainTable, useVhostColumn } from '../parts/table.js';
 
 /** @import { Queue, Thing } from '../core/types.js' */
@@ -87,8 +88,9 @@ export function QueuePage({ thing }) {
   ];
   return html`
     <${Detail} thing=${thing} about=${`A ${traits.filter(Boolean).join(', ')} queue${queue.bytes > 0 ? ` that holds ${bytes(queue.bytes)}` : ''}.`} concern=${concern}
-      buttons=${buttons} figures=${html`<${Figures} items=${backlogFigures(queue)} />`} messages=${queue.backlog} delayed=${queue.delayed}>
+      buttons=${buttons} figures=${html`<${Figures} items=${[...backlogFigures(queue), duplicatesFigure(queue)]} />`} messages=${queue.backlog} delayed=${queue.delayed}>
       <${BacklogCharts} thing=${thing} />
+      <${Keys} thing=${thing} rules=${queue.rules} />
       <div class="columns">
         <div class="stack"><${Consumers} thing=${thing} /><${Bindings} thing=${thing} /></div>
         <${Card} title="Settings"><${Facts} items=${facts} /><//>

@@ -12,7 +12,7 @@ import { Bar, Card, Chip, Empty, Facts, figure, Figures, Heading, Note, Pending,
 import { useConcern } from '../parts/concerns.js';
 import { Consumers } from '../parts/consumers.js';
 import { CreateButton } from '../parts/create.js';
-import { BACKLOG_COLUMNS, Charts, Detail, settingsFacts } from '../parts/detail.js';
+import { BACKLOG_COLUMNS, Charts, Detail, duplicatesFigure, settingsFacts } from '../parts/detail.js';
 import { ask } from '../parts/dialog.js';
 import { KEY_FIELDS, NAME_FIELD, readArguments, tableField } from '../parts/fields.js';
 import { InsetTable, MainTable, ShortTable, useVhostColumn } from '../parts/table.js';
@@ -99,6 +99,7 @@ export function TopicPage({ thing }) {
     ['Largest lag', count(topic.max_lag)],
     ['In', rate(topic.published.rate)],
     ['Out', rate(topic.delivered.rate)],
+    duplicatesFigure(topic),
   ];
   const rates = [{ column: 'published', label: 'In', colour: 'first' }, { column: 'delivered', label: 'Out', colour: 'second' }];
   const retention = topic.retention_ms !== null && topic.retention_ms < FOREVER_MS ? duration(topic.retention_ms) : 'No limit by age';

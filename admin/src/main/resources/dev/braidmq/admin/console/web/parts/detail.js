@@ -83,6 +83,12 @@ export const backlogFigures = (it) => [
   ['Finished', rate(it.acknowledged.rate), it.redelivered.total > 0 ? plural(it.redelivered.total, 'redelivery', 'redeliveries') : ''],
 ];
 
+/**
+ * @param {{duplicates: number}} it
+ * @returns {[string, string, string] | false}
+ */
+export const duplicatesFigure = ({ duplicates }) => duplicates > 0 && ['Duplicates', count(duplicates), 'not stored'];
+
 /** A handful of messages is no backlog, and should not fill its bar. */
 const FULL_BAR = 100;
 
