@@ -6,12 +6,14 @@ import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.RecordTypes;
 import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.store.index.Index;
+import dev.braidmq.store.paged.PageOwner;
 import dev.braidmq.store.paged.PagedMap;
 import dev.braidmq.store.paged.UnreadablePageException;
+import org.jspecify.annotations.Nullable;
 
 /** Owns the range of the paged map that the {@link Scratch} uses, and empties it when an epoch begins. It has no records. */
 @Durable
-public final class ScratchTable implements DurableState {
+public final class ScratchTable implements DurableState, PageOwner {
     /** The first byte of its rows. */
     static final byte OWNER = (byte) 63;
 
@@ -22,6 +24,7 @@ public final class ScratchTable implements DurableState {
 
     public ScratchTable(Index index) {
         this.map = index.paged();
+        map.own(OWNER, OWNER, this);
     }
 
     long lossCount() {
@@ -38,6 +41,17 @@ public final class ScratchTable implements DurableState {
         } catch (UnreadablePageException reported) {
             return false;
         }
+    }
+
+    @Override
+    public @Nullable String lossIn(byte[] from, byte[] to) {
+        return null;
+    }
+
+    @Applies
+    @Override
+    public void dropped(byte[] from, byte[] to) {
+        lossCount++;
     }
 
     @Override

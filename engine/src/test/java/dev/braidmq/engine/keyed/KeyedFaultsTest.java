@@ -10,8 +10,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.keyed.Jobs.Worker;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.store.format.FileHeader;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** Damage and a full disk stop only what they must. */
@@ -49,6 +51,31 @@ class KeyedFaultsTest {
 
         assertThat(worker.ids).containsExactly(0, 2);
         assertThat(broker.count(NAME)).isEqualTo(1);
+    }
+
+    @Test
+    void damagedScratchIsOnlyBuiltAgain() throws IOException {
+        Jobs small = new Jobs(TestBroker.SMALL.withKeyCache(16 << 10));
+        small.declare(ORDER);
+        small.publish(1000, id -> "a");
+        Worker holder = small.get();
+        Worker worker = small.consume(0, true);
+        small.broker.run(TestBroker.RECLAIM_MILLIS);
+        List<String> files = FileKind.PAGES.among(small.broker.disk.names());
+        assertThat(files).isNotEmpty();
+        for (String name : files) {
+            byte[] bytes = small.broker.disk.contents(name);
+            for (int at = FileHeader.BYTES; at < bytes.length; at += 50) {
+                bytes[at] ^= 1;
+            }
+            small.broker.disk.overwrite(name, bytes);
+        }
+
+        holder.settle(0, Verdict.ACKNOWLEDGE);
+        small.broker.run(10_000);
+
+        assertThat(worker.ids).isEqualTo(ids(1, 1000));
+        assertThat(worker.failures).isEmpty();
     }
 
     @Test
