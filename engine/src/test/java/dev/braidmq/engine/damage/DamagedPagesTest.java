@@ -8,11 +8,14 @@ import dev.braidmq.engine.audit.Actor;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.keyspace.KeyspaceException;
 import dev.braidmq.engine.keyspace.data.Bytes;
+import dev.braidmq.engine.keyspace.data.PendingEntry;
 import dev.braidmq.engine.keyspace.data.Side;
+import dev.braidmq.engine.keyspace.data.StreamId;
 import dev.braidmq.engine.recovery.DataInspector;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.store.disk.SimulatedDisk;
+import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -93,6 +96,39 @@ class DamagedPagesTest {
             assertThat(view.owner()).startsWith("fields '").contains(" of hash 'key' in database 0");
             assertThat(view.losses().get(0).names()).contains(name(150).toString());
         });
+    }
+
+    @Test
+    void aPendingEntryThatIsLostInBothItsTablesLeavesItsGroupTheOthers() throws IOException {
+        long millis = 0x1234_5678_9ABCL;
+        each(1, (keys, i) -> {
+            keys.streams().create(KEY);
+            keys.streams().groups().set(KEY, KEY, StreamId.MIN, 0);
+        });
+        each(
+                1000,
+                (keys, i) -> keys.streams()
+                        .groups()
+                        .setPending(
+                                KEY, KEY, new PendingEntry(new StreamId(1, i), name(i % 2), i == 150 ? millis : 1, 1)));
+        broker.stop();
+        flipAll(ISO_8859_1.decode(new FieldWriter().number(millis).written()).toString());
+        broker.start();
+
+        DamageView view = broker.engine().damage().all().stream()
+                .filter(one -> one.messageCount() > 0)
+                .findFirst()
+                .orElseThrow();
+        assertThat(view.owner()).startsWith("pending entries of group 'key' of stream 'key'");
+        assertThat(broker.giveUp(view)).isEqualTo(view.messageCount()).isLessThan(20);
+        broker.cutPowerAndStart();
+
+        assertThat(broker.engine().problems()).isEmpty();
+        each(
+                1,
+                (keys, i) -> assertThat(
+                                keys.streams().groups().pending(KEY, KEY, null).size())
+                        .isEqualTo(1000 - view.messageCount()));
     }
 
     @Test

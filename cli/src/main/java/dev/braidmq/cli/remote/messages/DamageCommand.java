@@ -49,6 +49,11 @@ public final class DamageCommand extends ListingCommand {
                     .path("dropped")
                     .asLong();
         }
-        report(Api.object().put("dropped", dropped), "Dropped " + Formats.count(dropped, "message") + ".");
+        report(
+                Api.object().put("dropped", dropped),
+                "Dropped "
+                        + Formats.count(
+                                dropped, ids.stream().allMatch(id -> id.startsWith("pages-")) ? "value" : "message")
+                        + ".");
     }
 }
