@@ -9,6 +9,12 @@ public final class RetryDelays {
     /** How many times the shortest delay that can be drawn the longest is. */
     private static final double JITTER = 1.25;
 
+    /**
+     * How many delays can be drawn. With few, the messages that wait are filed and read back in as many orderly runs, and not at
+     * random.
+     */
+    private static final int STEPS = 16;
+
     private final RandomGenerator random;
 
     public RetryDelays(RandomGenerator random) {
@@ -33,6 +39,7 @@ public final class RetryDelays {
         }
         // At the upper bound the span moves down, so that messages which have all reached it stay apart.
         double longest = Math.min(JITTER * minMillis * Math.pow(retry.factor(), count.total() - 1), (double) maxMillis);
-        return random.nextLong(Math.max(minMillis, Math.round(longest / JITTER)), (long) longest + 1);
+        double shortest = Math.max((double) minMillis, longest / JITTER);
+        return Math.round(shortest + (longest - shortest) * random.nextInt(STEPS) / (STEPS - 1));
     }
 }
