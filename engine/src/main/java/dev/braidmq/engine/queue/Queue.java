@@ -54,6 +54,9 @@ public class Queue extends Mailbox {
     /** A dispatcher, which a queue with keys keeps, and its picker with a reader or two. The keys are in a shared cache. */
     protected static final int KEYED_BYTES = 3072;
 
+    /** What a cursor keeps of the messages that have come back. */
+    protected static final int RETURNS_BYTES = 320;
+
     private List<Cursor> cursors = List.of();
 
     protected Queue(long id, Vhost vhost, String name, QueueSpec spec, Index index) {
@@ -77,6 +80,7 @@ public class Queue extends Mailbox {
     /** Returns the part that a policy can change. */
     private static long priceOf(QueueSettings settings) {
         return (settings.deadLetterExchange() == null ? 0L : DEAD_LETTER_BYTES)
+                + (settings.delayedRetry() == null ? 0 : RETURNS_BYTES)
                 + (settings.retentionMillis() == 0 ? 0 : RETENTION_BYTES)
                 + (settings.ordering() == null ? 0 : KEYED_BYTES);
     }

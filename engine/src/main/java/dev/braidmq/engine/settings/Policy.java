@@ -123,6 +123,7 @@ public record Policy(
     /** Whether a queue takes more memory under it. */
     public boolean enlargesQueues() {
         return definition.containsKey("dead-letter-exchange")
+                || definition.containsKey("delayed-retry-type")
                 || definition.containsKey("retention")
                 || definition.containsKey("order-by")
                 || definition.containsKey("fair-by");

@@ -83,6 +83,7 @@ public final class Channel extends Queue {
     @Override
     public long memoryBytes() {
         return priceOf(name(), shared.size())
+                + (delayedRetry() == null ? 0 : (long) shared.size() * RETURNS_BYTES)
                 + (ordering() == null ? 0 : KEYED_BYTES + (long) shared.size() * KEYED_PARTITION_BYTES)
                 + spec().memoryBytes();
     }

@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
  * One lane's entries in the paged map: each message's count of returns by its offset, and each deferred message by when it is
  * due.
  *
- * <p>No message depends on them, so a page that cannot be read fails nothing here. The map reports it. What was to be
- * written there is left out, and what was to be read is missing.
+ * <p>No message depends on them, so a page that cannot be read fails nothing here: what was to be written there is left out, and
+ * what was to be read is missing. The map reports the page, and drops it if it is damaged and nobody else needs it.
  */
 @Durable
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer is allocated here.
 final class ReturnPages {
     private static final byte FIRST_BYTE = 40;
 

@@ -125,6 +125,9 @@ class DeferralFaultsTest extends WithRetries {
 
         skip(HOUR);
         assertThat(broker.drain("q").ids).isEqualTo(ids(0, MANY));
+        broker.run(2 * RECLAIM_MILLIS);
+        assertThat(broker.engine().problems()).isEmpty();
+        assertThat(pageFiles()).isEmpty();
     }
 
     @ParameterizedTest

@@ -10,10 +10,13 @@ import dev.braidmq.engine.backlog.Peek;
 import dev.braidmq.engine.backlog.Selection;
 import dev.braidmq.engine.catalog.DelayedView;
 import dev.braidmq.engine.catalog.QueueView;
+import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.pattern.NamePattern;
 import dev.braidmq.engine.rig.Inbox;
+import dev.braidmq.engine.rig.TestBroker;
 import dev.braidmq.engine.rig.TestMessage;
+import dev.braidmq.engine.routing.Exchanges;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Value;
@@ -84,11 +87,13 @@ class DelayedRetryTest extends WithRetries {
     }
 
     @Test
-    void othersGoOnAndItComesBackToItsOldPlace() {
+    void whatAClosedChannelHeldWaitsAndComesBackToItsOldPlace() {
         broker.declare("q", retries("failed", 1000));
         broker.publish("q", 0, 1);
-        broker.hold("q");
-        broker.leases().close();
+        Leases leaving = broker.session().consumers().open((tag, timeoutMillis) -> {});
+        broker.session().queues().get(leaving, "q", false, new Inbox(broker.engine()));
+        broker.run(0);
+        leaving.close();
         broker.publish("q", 1, 3);
         assertThat(backlog().ready()).isEqualTo(2);
         QueueView view = broker.engine().catalog().queue("/", "q");
@@ -97,17 +102,7 @@ class DelayedRetryTest extends WithRetries {
 
         broker.run(1000);
 
-        List<Integer> seen = new ArrayList<>();
-        broker.await(broker.session()
-                .backlogs()
-                .peek(
-                        QUEUE,
-                        Peek.Start.FIRST,
-                        Selection.ALL,
-                        (one, id, held, note) -> seen.add(
-                                TestMessage.in(one.message().envelope()).id())));
-        assertThat(seen).isEqualTo(ids(0, 3));
-        assertThat(backlog().ready()).isEqualTo(3);
+        assertThat(broker.drain("q").ids).isEqualTo(ids(0, 3));
     }
 
     @Test
@@ -288,6 +283,29 @@ class DelayedRetryTest extends WithRetries {
         Inbox inbox = broker.drain("q");
         assertThat(inbox.ids).containsExactly(0, 1);
         assertThat(inbox.returnCounts).containsExactly(1, 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, TestBroker.RECLAIM_MILLIS})
+    void aMessageThatBacksOffHoldsItsKeyAndThoseThatWerePassedOverAreNotCounted(long idleMillis) throws IOException {
+        broker.declare("q", retries("all", HOUR, "x-order-by", "routing-key", "x-queue-type", "quorum"));
+        broker.session().exchanges().bind("amq.fanout", Exchanges.Target.QUEUE, "q", "", Map.of());
+        ids(0, 3).forEach(id -> broker.publish("amq.fanout", id < 2 ? "a" : "b", TestMessage.of(id, BODY_BYTES)));
+        Inbox first = broker.hold("q");
+        assertThat(first.ids).containsExactly(0, 2);
+        broker.leases().settle(first.tags.get(0), false, Verdict.FAIL);
+        broker.commit();
+        broker.run(idleMillis);
+
+        broker.cutPowerAndStart();
+
+        Inbox second = broker.drain("q");
+        assertThat(second.ids).containsExactly(2);
+        assertThat(second.returnCounts).containsExactly(1);
+        skip(HOUR);
+        Inbox third = broker.drain("q");
+        assertThat(third.ids).containsExactly(0, 1);
+        assertThat(third.returnCounts).containsExactly(1, 0);
     }
 
     private void assertWaits(Verdict verdict, long millis) {
