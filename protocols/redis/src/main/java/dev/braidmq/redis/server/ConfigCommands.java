@@ -69,9 +69,7 @@ public final class ConfigCommands {
             boolean isSoAlready = call.word(i + 1).equals(parameters.get(call.word(i)));
             if (call.is(i, NOTIFICATIONS)) {
                 classes = eventClasses(call, i);
-            } else if (!isSoAlready && TUNING.containsKey(call.word(i))) {
-                throw failed(call, i, "Braid has none of Redis's encodings to tune; leave this setting out");
-            } else if (!isSoAlready && !SlowLogSettings.has(call.word(i))) {
+            } else if (!isSoAlready && !SlowLogSettings.has(call.word(i)) && !TUNING.containsKey(call.word(i))) {
                 throw failed(call, i, "Braid is configured when it starts; see braid serve --help");
             }
         }
