@@ -11,16 +11,18 @@ import dev.braidmq.engine.runtime.Snapshot;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
+import dev.braidmq.store.paged.PageOwner;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Deduplication's share of the durable state: the generations of each mailbox. Their keys are in the paged map. */
 @Durable
-public final class DedupTable implements DurableState, DestinationTable.Listener {
+public final class DedupTable implements DurableState, DestinationTable.Listener, PageOwner {
     /** A generation, and its places in the maps. */
     private static final int GENERATION_BYTES = 320;
 
@@ -36,6 +38,7 @@ public final class DedupTable implements DurableState, DestinationTable.Listener
     public DedupTable(DestinationTable destinations) {
         this.destinations = destinations;
         destinations.listen(this);
+        destinations.index().paged().own(GenerationPages.OWNER, GenerationPages.OWNER, this);
     }
 
     /** Returns a mailbox's generations, newest first. The list never changes. */
@@ -97,6 +100,17 @@ public final class DedupTable implements DurableState, DestinationTable.Listener
                     generation.mailbox::describe);
         }
     }
+
+    @Override
+    public @Nullable String lossIn(byte[] from, byte[] to) {
+        return all().stream().anyMatch(generation -> generation.pages.overlaps(from, to))
+                ? "keys by which duplicates are known"
+                : null;
+    }
+
+    /** Nothing needs mending, since a generation can do without any of its entries. */
+    @Override
+    public void dropped(byte[] from, byte[] to) {}
 
     @Applies
     @Override

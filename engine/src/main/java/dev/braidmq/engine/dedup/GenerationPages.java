@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Any entry may be missing, as after damage. The keys that it had are then forgotten, and the rest are still found.
  */
 final class GenerationPages {
+    static final int OWNER = 32;
     static final int NONE = -1;
 
-    private static final long OWNER = 32;
     private static final int BUCKETS = 0;
     private static final int ROWS = 1;
     private static final int END = 2;
@@ -98,6 +98,10 @@ final class GenerationPages {
         } catch (UnreadablePageException reported) {
             return false;
         }
+    }
+
+    boolean overlaps(byte[] from, byte[] to) {
+        return Arrays.compareUnsigned(from, key(END, 0)) < 0 && Arrays.compareUnsigned(key(BUCKETS, 0), to) < 0;
     }
 
     /** Removes it all, but for what shares an unreadable page with its neighbours. */
@@ -180,7 +184,7 @@ final class GenerationPages {
 
     private byte[] key(int part, int position) {
         return ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
-                .putLong((OWNER << 56) | (id << 8) | part)
+                .putLong(((long) OWNER << 56) | (id << 8) | part)
                 .putInt(position)
                 .array();
     }

@@ -168,6 +168,12 @@ class DeduplicationTest {
         assertThat(broker.drain("q").ids).hasSizeBetween(1, MANY - 1);
         sendAll(0, MANY);
         assertThat(broker.drain("q").ids).isEmpty();
+
+        broker.run(2000);
+        assertThat(broker.engine().problems()).isNotEmpty();
+        broker.node().jump(2 * HOUR);
+        broker.run(2 * TestBroker.RECLAIM_MILLIS);
+        assertThat(broker.engine().problems()).as("once the keys have expired").isEmpty();
     }
 
     @Test
