@@ -17,7 +17,6 @@ EXCLUDED = {
     r"braid perf amqp://USER@HOST": "it needs another machine",
     r"rabbitmqctl ": "it needs RabbitMQ",
     r"tclsh tests/": "it needs a checkout of Redis",
-    r"sed -i ./.proc ::redis::": "it needs a checkout of Redis",
 }
 
 # These may download, and use no fixed port. They run first, in this order, in the clone itself and with the network.
