@@ -8,7 +8,7 @@ export const keeping = {
   async 'makes, binds, pauses and unbinds a queue'(visitor) {
     await visitor.open('/queues', 'Queues');
     await visitor.button('New queue').click();
-    await visitor.confirm('Create', { Name: 'refunds', Arguments: 'x-max-length = 100' });
+    await visitor.confirm('Create', { Name: 'refunds', 'Milliseconds in which a message id is a repeat': '500', Arguments: 'x-max-length = 100' });
     await visitor.button('Add a binding').click();
     await visitor.confirm('Bind', { 'From the exchange': 'orders', 'Binding key': 'refund.#' });
     await visitor.button('Unbind').click();
@@ -21,7 +21,7 @@ export const keeping = {
     await visitor.button('Resume').click();
     await visitor.sees('Resumed');
     const { paused, arguments: given } = await call('GET', `${OWN}/queues/%2F/refunds`);
-    assert.deepEqual([paused, given], [false, { 'x-max-length': 100 }]);
+    assert.deepEqual([paused, given], [false, { 'x-dedup-window': 500, 'x-max-length': 100 }]);
   },
 
   async 'deletes no stream that took the name of the queue that it was asked about'(visitor) {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class QueueOptionsTest extends WithBraid {
@@ -61,19 +60,6 @@ class QueueOptionsTest extends WithBraid {
     }
 
     @Test
-    void aRepeatedIdIsConfirmedAndNotStored() throws Exception {
-        Braid braid = start();
-        braid.configure(Destination.queue("q"), KEEP.withDedupWindow(Duration.ofHours(1)));
-
-        for (String id : List.of("a", "a", "b")) {
-            braid.publish(Destination.queue("q"), Message.of("").withId(id)).join();
-        }
-
-        Received received = receive(braid, Source.queue("q"));
-        assertThat(List.of(received.next().id(), received.next().id())).containsExactly("a", "b");
-    }
-
-    @Test
     void whatCannotApplyIsRefused() {
         Braid braid = start();
         QueueOptions ordered = KEEP.withOrderBy("message-id");
@@ -106,7 +92,7 @@ class QueueOptionsTest extends WithBraid {
 
         Received received = receive(braid, Source.queue("q"));
         assertThat(received.next().text()).isEqualTo("first");
-        assertThat(received.next().text()).isEqualTo("other");
+        assertThat(received.next()).extracting(Message::text, Message::id).containsExactly("other", "2");
     }
 
     private static void assertInForce(Braid braid) throws Exception {

@@ -16,10 +16,11 @@ import java.util.concurrent.atomic.AtomicLong;
 record BlockedKey(BrokerProcess broker, Report report, int bodyBytes) {
     private static final int PREFETCH = 1000;
 
-    void measure(int count, int keys) throws Exception {
+    void measure(int count, int keys, int maxBehind) throws Exception {
         System.out.printf(
                 Locale.ROOT, "%n%,d messages over %,d keys, a tenth of them on one that is blocked%n", count, keys);
         int blocked = (count + 9) / 10;
+        int behind = Math.min(maxBehind, blocked - 1);
         try (Connection connection = broker.connect()) {
             KeyedQueue queue = new KeyedQueue(connection, "blocked", Map.of("x-order-by", KeyedQueue.KEY));
             long start = System.nanoTime();
@@ -40,8 +41,7 @@ record BlockedKey(BrokerProcess broker, Report report, int bodyBytes) {
                 int number = body.getInt();
                 order.begin(key, number);
                 order.end(key, number);
-                ofBlocked.addAndGet(key == keys ? 1 : 0);
-                return true;
+                return key != keys || ofBlocked.incrementAndGet() < behind;
             });
             receiver.await(count - blocked);
             report.note("drained past the blocked key", (count - blocked) / secondsSince(start), "msg/s");
@@ -51,10 +51,10 @@ record BlockedKey(BrokerProcess broker, Report report, int bodyBytes) {
             start = System.nanoTime();
             order.end(keys, 0);
             holder.basicAck(first.getEnvelope().getDeliveryTag(), false);
-            receiver.await(count - 1L);
-            report.note("drained that key, one message at a time", (blocked - 1) / secondsSince(start), "msg/s");
+            receiver.await((long) count - blocked + behind);
+            report.note("drained that key, one message at a time", behind / secondsSince(start), "msg/s");
             report.exactly("messages out of order", order.faults(), 0);
-            report.exactly("messages left", queue.readyCount(), 0);
+            report.exactly("messages left", queue.readyCount(), blocked - 1L - behind);
             report.peakRss("while filling and draining", broker.peakRssBytes());
         }
     }

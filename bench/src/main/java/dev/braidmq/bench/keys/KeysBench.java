@@ -7,6 +7,7 @@ import dev.braidmq.bench.harness.Workspace;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,6 +33,12 @@ public final class KeysBench implements Callable<Integer> {
     @Option(names = "--keys", description = "Keys of the other messages in that part.")
     private int keys = 1_000_000;
 
+    @Option(names = "--behind", description = "The most to drain of the blocked key once it is free, at a sync each.")
+    private int behind = 1_000_000;
+
+    @Option(names = "--prefetch", description = "Of each consumer in the part called consumers.")
+    private int prefetch = 4;
+
     @Option(names = "--consumers", description = "Consumers to compare with one, in the part called consumers.")
     private int consumers = 64;
 
@@ -49,7 +56,10 @@ public final class KeysBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (count < 20 || bodyBytes < 8 || keys < 1 || consumers < 1 || seconds < 1 || rateCount < 1 || rounds < 1) {
+        if (count < 20
+                || bodyBytes < 8
+                || IntStream.of(keys, behind, prefetch, consumers, seconds, rateCount, rounds)
+                        .anyMatch(number -> number < 1)) {
             throw new IllegalArgumentException("give a --count from 20, a --size from 8, and other numbers from 1");
         }
         Report report = new Report();
@@ -57,8 +67,8 @@ public final class KeysBench implements Callable<Integer> {
             try (Folder folder = workspace.newFolder();
                     BrokerProcess broker = BrokerProcess.braid(folder, BrokerProcess.SMALL_HEAP)) {
                 switch (part) {
-                    case BLOCKED -> new BlockedKey(broker, report, bodyBytes).measure(count, keys);
-                    case CONSUMERS -> new SlowHandlers(broker, report, bodyBytes).measure(consumers, seconds);
+                    case BLOCKED -> new BlockedKey(broker, report, bodyBytes).measure(count, keys, behind);
+                    case CONSUMERS -> new SlowHandlers(broker, report, bodyBytes, prefetch).measure(consumers, seconds);
                     case RATES -> new SettingRates(broker, report, bodyBytes).measure(rateCount, rounds);
                 }
             }

@@ -16,12 +16,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /** How far more consumers help an ordered queue whose handlers are slow. Each has a channel and a thread of its own. */
-record SlowHandlers(BrokerProcess broker, Report report, int bodyBytes) {
+record SlowHandlers(BrokerProcess broker, Report report, int bodyBytes, int prefetch) {
     private static final int KEYS = 1000;
     private static final int HANDLER_MILLIS = 10;
-
-    /** One to work on, and one that is on its way meanwhile. */
-    private static final int PREFETCH = 2;
 
     private static final double TARGET_SHARE = 50.0 / 64;
 
@@ -46,7 +43,7 @@ record SlowHandlers(BrokerProcess broker, Report report, int bodyBytes) {
             CountDownLatch left = new CountDownLatch(count);
             long start = System.nanoTime();
             for (int i = 0; i < consumers; i++) {
-                new Receiver(connection, queue.name(), PREFETCH, body -> {
+                new Receiver(connection, queue.name(), prefetch, body -> {
                     handle(order, body.getInt(), body.getInt());
                     left.countDown();
                     return true;
