@@ -29,7 +29,7 @@ public final class PendingEntries {
 
     /** Returns about what one pending entry of a consumer takes in memory. */
     public static long costOf(Bytes consumer) {
-        return ENTRY_BYTES + consumer.length();
+        return (long) ENTRY_BYTES + consumer.length();
     }
 
     public int size() {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -50,7 +51,7 @@ class DamagedPagesTest {
             assertThat(run(Keys::size)).isEqualTo(COUNT - dropped);
             broker.node().jump(700_000);
             broker.run(1000);
-            return assertThat(run(Keys::size)).isZero();
+            assertThat(run(Keys::size)).isZero();
         });
 
         assertThat(given).singleElement().satisfies(view -> {
@@ -75,8 +76,7 @@ class DamagedPagesTest {
             assertThat(run(keys -> keys.sets().names(KEY)).get(150)).isEqualTo(name(150));
             assertThat(run(keys -> keys.sortedSets().range(verbose, 0, COUNT)).size())
                     .isEqualTo(COUNT);
-            return assertThat(run(keys -> keys.sortedSets().find(sorted, name(150)))
-                            .score())
+            assertThat(run(keys -> keys.sortedSets().find(sorted, name(150))).score())
                     .isEqualTo(150 % 7);
         });
 
@@ -304,7 +304,7 @@ class DamagedPagesTest {
     }
 
     /** Damages, each in a copy of the folder, the pages that have the mark. Returns those that had to be given up. */
-    private List<DamageView> damageEachPlace(int count, Function<Long, Object> check) throws IOException {
+    private List<DamageView> damageEachPlace(int count, LongConsumer check) throws IOException {
         broker.stop();
         SimulatedDisk sound = broker.disk;
         List<DamageView> given = new ArrayList<>();
@@ -318,7 +318,7 @@ class DamagedPagesTest {
                 disk.overwrite(name, bytes);
                 if (!new DataInspector(disk, line -> {}).isSound()) {
                     damagedCount++;
-                    check.apply(startAndGiveUp(disk, given));
+                    check.accept(startAndGiveUp(disk, given));
                 }
             }
         }

@@ -148,7 +148,7 @@ final class MemberMender<V> {
     private V valueOf(Bytes name) {
         return (V)
                 switch (kind.type()) {
-                    case SET -> Boolean.TRUE;
+                    case SET -> true;
                     case ZSET -> scored.getOrDefault(name, new Scored(name, 0));
                     default -> Payload.EMPTY;
                 };
