@@ -40,7 +40,7 @@ public final class KeyBacklog {
             default -> "behind one that is unacknowledged";
         };
         return nameOf(blocked.path("key")) + ": " + (keys.path("estimated").asBoolean() ? "about " : "")
-                + Formats.count(blocked.path("ready").asLong(), "message") + " " + why + " and "
+                + Formats.count(blocked.path("ready").asLong(), "message") + " " + why + " and is "
                 + Formats.duration(blocked.path("holder_age_ms").asLong()) + " old";
     }
 
