@@ -4,16 +4,11 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.runtime.Slice;
-import dev.braidmq.engine.runtime.Task;
-import dev.braidmq.engine.settings.QueueSettings;
-import dev.braidmq.engine.settings.QueueType;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Traffic;
-import dev.braidmq.engine.value.Durations;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.store.index.Entry;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -32,9 +27,6 @@ public final class Leases {
     /** The most that may be held at once, whatever the prefetch: as many as a client can ask for. */
     public static final int MAX_HELD = 65_535;
 
-    /** How often held messages are checked against timeouts, which a policy can change at any time. */
-    private static final long TIMEOUT_CHECK_MILLIS = 1000;
-
     /** Hears that a message has been held too long. The listener is to give it back, or close the leases. */
     public interface Listener {
         void timedOut(long tag, long timeoutMillis);
@@ -46,18 +38,14 @@ public final class Leases {
 
     final WaitingConsumers waiting;
 
-    private final Listener listener;
     private final HeldLeases held = new HeldLeases();
 
-    private final Task timeouts;
+    private final LeaseTimeouts timeouts;
     private Supplier<ChannelMode> mode = () -> ChannelMode.PLAIN;
     private long lastTag;
 
     /** Counts those that an open transaction has taken out of {@link #held}, too. */
     private int heldCount;
-
-    /** The highest tag that was taken back from its consumer. Those below it are not told apart, which takes no memory. */
-    private long takenBackTag;
 
     private int sharedPrefetch;
     private int consumedCount;
@@ -68,8 +56,7 @@ public final class Leases {
         this.consumers = consumers;
         this.number = number;
         this.waiting = new WaitingConsumers(consumers.credit);
-        this.listener = listener;
-        this.timeouts = Task.of(consumers.scheduler, task -> checkTimeouts());
+        this.timeouts = new LeaseTimeouts(this, consumers, held, listener);
     }
 
     public int number() {
@@ -167,8 +154,8 @@ public final class Leases {
     public void renew(long tag, long maxHeldMillis) {
         consumers.clock.refresh();
         Lease lease = require(tag);
-        lease.renewedMillis =
-                Math.min(consumers.clock.uptimeMillis(), lease.sinceMillis + maxHeldMillis - timeoutMillis(lease));
+        lease.renewedMillis = Math.min(
+                consumers.clock.uptimeMillis(), lease.sinceMillis + maxHeldMillis - timeoutMillis(lease.subscription));
     }
 
     /** Limits how many messages all the consumers together may hold; 0 is no limit. */
@@ -191,7 +178,7 @@ public final class Leases {
     /** Cancels the consumers and returns what they hold. They get nothing more, but if they are very many that takes some turns. */
     public void close() {
         closed = true;
-        timeouts.cancelAlarm();
+        timeouts.stop();
         if (getCount > 0) {
             subscriptions().stream().filter(Subscription::isGet).forEach(Subscription::cancel);
         }
@@ -221,7 +208,7 @@ public final class Leases {
 
     /** Takes leases out, for a verdict to be passed on them. */
     public List<Lease> take(long tag, boolean andEarlier) {
-        if (tag > 0 && tag <= takenBackTag && !holds(tag)) {
+        if (tag > 0 && timeouts.mayHaveTakenBack(tag) && !holds(tag)) {
             return andEarlier ? held.removeBelow(tag) : List.of();
         }
         if (andEarlier) {
@@ -314,7 +301,7 @@ public final class Leases {
             held.add(new Lease(
                     tag, subscription, lane, offset, entry, delivery.returnCount(), consumers.clock.uptimeMillis()));
             count(subscription, 1);
-            timeouts.wakeAfter(TIMEOUT_CHECK_MILLIS);
+            timeouts.start();
         }
         subscription.consumer().deliver(delivery, tag);
     }
@@ -355,7 +342,7 @@ public final class Leases {
         subscription.dispatcher().count(event);
     }
 
-    private void end(List<Lease> leases, Verdict verdict) {
+    void end(List<Lease> leases, Verdict verdict) {
         for (int i = 0; i < leases.size(); i++) {
             Lease lease = leases.get(i);
             lease.subscription.dispatcher().settle(lease, verdict);
@@ -375,7 +362,7 @@ public final class Leases {
         holder.resume();
     }
 
-    private void resumeIfDenied() {
+    void resumeIfDenied() {
         if (waiting.lacksCredit() && credit() > 0 && !closed) {
             waiting.creditCameBack();
         }
@@ -397,63 +384,8 @@ public final class Leases {
         consumedCount += subscription.isGet() ? 0 : change;
     }
 
-    private long timeoutMillis(Lease lease) {
-        return timeoutMillis(lease.subscription);
-    }
-
-    /** Returns how long a message may be held, or 0 for ever: the consumer's choice, the queue's or the broker's. */
+    /** Returns how long a message may be held, or 0 for ever. */
     public long timeoutMillis(Subscription subscription) {
-        if (subscription.leaseMillis != QueueSettings.NONE) {
-            return subscription.leaseMillis;
-        }
-        long queues = subscription.mailbox().settings().consumerTimeoutMillis();
-        return queues != QueueSettings.NONE ? queues : consumers.defaultLeaseMillis;
-    }
-
-    /** Cancels a quorum queue's consumer that is late, if its client can be told, and returns whether it has been. */
-    private boolean cancelsOnTimeout(Subscription subscription) {
-        if (subscription.active
-                && subscription.mailbox().type() == QueueType.QUORUM
-                && subscription.consumer().hearsOfCancel()) {
-            subscription.timedOut = true;
-            subscription.cancel();
-            subscription.consumer().timedOut(timeoutMillis(subscription));
-        }
-        return subscription.timedOut;
-    }
-
-    private void checkTimeouts() {
-        long uptimeMillis = timeouts.uptimeMillis();
-        List<Lease> late = new ArrayList<>();
-        // The check costs more with more to check, so it is then made less often.
-        long nextMillis = uptimeMillis + TIMEOUT_CHECK_MILLIS + heldCount / 16;
-        for (Lease lease = held.oldest(); lease != null; lease = lease.newer) {
-            long dueMillis = timeoutMillis(lease) == 0 ? Durations.NEVER : lease.renewedMillis + timeoutMillis(lease);
-            if (dueMillis <= uptimeMillis) {
-                late.add(lease);
-            } else {
-                nextMillis = Math.min(nextMillis, Math.max(dueMillis, uptimeMillis + heldCount / 64));
-            }
-        }
-        List<Lease> takenBack = new ArrayList<>();
-        for (Lease lease : late) {
-            if (holds(lease.tag)) {
-                lease.subscription.dispatcher().timedOutCount++;
-                if (cancelsOnTimeout(lease.subscription)) {
-                    held.remove(lease);
-                    takenBack.add(lease);
-                    takenBackTag = Math.max(takenBackTag, lease.tag);
-                } else {
-                    listener.timedOut(lease.tag, timeoutMillis(lease));
-                }
-            }
-        }
-        end(takenBack, Verdict.REQUEUE);
-        held.shrinkIfEmpty();
-        if (heldCount > 0 && !closed) {
-            // Nothing else says that other sessions have given back enough for this one to have its share.
-            resumeIfDenied();
-            timeouts.wakeAfter(nextMillis - uptimeMillis);
-        }
+        return timeouts.millisOf(subscription);
     }
 }
