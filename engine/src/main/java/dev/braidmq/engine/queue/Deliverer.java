@@ -5,6 +5,7 @@ import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.returns.ReturnCount;
+import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.store.index.Entry;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -74,7 +75,7 @@ final class Deliverer {
         } else {
             consumers.served();
         }
-        boolean waits = message.envelope().persistent() || queue.countsDeliveries();
+        boolean waits = message.envelope().persistent() || queue.countsDeliveries() || keepsOrderThroughACrash();
         Delivery delivery = new Delivery(
                 message,
                 QueueEntries.firstMillis(entry),
@@ -86,6 +87,12 @@ final class Deliverer {
                 queue.messageCount());
         subscription.deliver(delivery, cursor.lane(), offset, entry);
         return true;
+    }
+
+    /** If a key's next message left before the last one's verdict was safe, a crash could bring that one back after it. */
+    private boolean keepsOrderThroughACrash() {
+        Ordering ordering = queue.ordering();
+        return ordering != null && ordering.orderBy() != null && queue.survivesRestart();
     }
 
     /** A message that was declined once inflated is offered by that size alone, so that retries do not inflate it. */

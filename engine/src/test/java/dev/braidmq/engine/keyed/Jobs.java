@@ -46,6 +46,7 @@ final class Jobs {
         final List<String> failures = new ArrayList<>();
         final Leases leases;
         boolean hasEnded;
+        boolean lastWaitsForCommit;
 
         Worker(Leases leases) {
             this.leases = leases;
@@ -65,6 +66,7 @@ final class Jobs {
             int id = TestMessage.in(delivery.message().envelope()).id();
             ids.add(id);
             tags.put(id, tag);
+            lastWaitsForCommit = delivery.waitsForCommit();
         }
 
         @Override

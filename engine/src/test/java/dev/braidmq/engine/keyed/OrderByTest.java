@@ -8,8 +8,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.keyed.Jobs.Worker;
+import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.Inbox;
 import dev.braidmq.engine.rig.TestBroker;
+import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.value.Address;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.format.FileKind;
@@ -54,6 +56,17 @@ class OrderByTest {
         broker.run(100);
 
         assertThat(worker.ids).containsExactly(2, 0, 1);
+    }
+
+    @Test
+    void evenATransientMessageWaitsUntilTheVerdictsBeforeItAreSafe() {
+        jobs.declare(Map.of());
+        ids(0, 2).forEach(id -> broker.publish("", NAME, new TestMessage(id, 10, 0, false, Envelope.NO_TTL, 0)));
+        assertThat(jobs.get().lastWaitsForCommit).isFalse();
+
+        jobs.setPolicy(ORDER);
+
+        assertThat(jobs.get().lastWaitsForCommit).isTrue();
     }
 
     @Test
