@@ -261,14 +261,9 @@ public final class Keys implements AutoCloseable {
     /** Removes a key so that some members can take its place, or refuses at once if they could not all be added. */
     public void clearFor(Bytes key, Collection<Bytes> members) {
         requireMayMake(key);
-        requireRoomToLog(key, members);
+        access.room.requireToLog(access.database(), key, members);
         access.room.requireToGrow();
         remove(key);
-    }
-
-    /** Refuses at once if a change for each of some members might be stopped halfway. */
-    public void requireRoomToLog(Bytes key, Collection<Bytes> members) {
-        access.room.requireToLog(access.database(), key, members);
     }
 
     /** Moves a key that is there, with its expiry, in place of whatever another holds. */

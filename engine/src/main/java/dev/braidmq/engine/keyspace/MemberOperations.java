@@ -6,6 +6,7 @@ import dev.braidmq.engine.keyspace.data.Scan;
 import dev.braidmq.engine.keyspace.state.KeyEdits;
 import dev.braidmq.engine.keyspace.state.MemberEdits;
 import dev.braidmq.engine.keyspace.state.Members;
+import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,23 @@ public abstract sealed class MemberOperations permits Hashes, Sets, SortedSets {
     /** Removes a name as a pop does, which needs only the right to read. */
     public final boolean take(Bytes key, Bytes name) {
         return remove(key, name, Right.READ);
+    }
+
+    /** Takes some names. A lack of room or a damaged page stops it before the first, as the client would get none of them. */
+    public final void takeAll(Bytes key, Collection<Bytes> names) {
+        keys.room.requireToLog(keys.database(), key, names);
+        if (names.size() > 1) {
+            names.forEach(name -> requireRemovable(key, name));
+        }
+        names.forEach(name -> take(key, name));
+    }
+
+    /** Refuses at once if a damaged page would keep a name from being removed. */
+    public final void requireRemovable(Bytes key, Bytes name) {
+        KeyspaceException.reading(() -> {
+            new MemberEdits.MemberRemoved(name).prepare(keys.database(), key);
+            return name;
+        });
     }
 
     static <V> @Nullable V valueIn(@Nullable Members<V> members, Bytes name) {

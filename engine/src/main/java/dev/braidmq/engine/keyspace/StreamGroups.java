@@ -155,13 +155,14 @@ public final class StreamGroups {
             read = isCounted(key, stream, read, entry.id()) ? read + 1 : estimateRead(key, stream, entry.id());
         }
         see(key, name, consumer);
-        keys.edit(key, new StreamEdits.GroupSet(name, lastId, read));
         for (int i = 0; awaitsAck && i < entries.size(); i++) {
             keys.edit(
                     key,
                     new StreamEdits.PendingSet(
                             name, new PendingEntry(entries.get(i).id(), consumer, keys.nowMillis(), 1)));
         }
+        // A damaged page may refuse a pending entry, and the group must not have passed it then.
+        keys.edit(key, new StreamEdits.GroupSet(name, lastId, read));
     }
 
     /** Moves a group on to an id, unless it is there or beyond. */

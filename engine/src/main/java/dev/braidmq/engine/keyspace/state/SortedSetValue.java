@@ -102,8 +102,14 @@ public final class SortedSetValue extends Members<Scored> {
         Scored known = paged == null ? table().get(name) : null;
         Scored scored = known == null ? value : new Scored(known.member(), value.score());
         Scored old = super.put(name, scored);
-        unrank(old);
-        rank(scored);
+        if (paged == null) {
+            unrank(old);
+            rank(scored);
+        } else {
+            // It removes last, since a page that is emptied hands its range to a neighbour, which may be damaged.
+            rank(scored);
+            unrank(old != null && old.score() != scored.score() ? old : null);
+        }
         return old;
     }
 

@@ -213,14 +213,18 @@ public final class StreamValue extends ChunkedList {
         drop(group, consumer);
     }
 
+    /** It removes last, since a page that is emptied hands its range to a neighbour, which may be damaged. */
     @Applies
     void setPending(Group group, PendingEntry given) {
-        removePending(group, given.id());
+        PendingEntry old = group.pending.get(given.id());
         GroupConsumer consumer = openConsumer(group, given.consumer());
         PendingEntry pending =
                 new PendingEntry(given.id(), consumer.name, given.deliveredMillis(), given.deliveryCount());
         put(group.pending, pending);
         put(consumer.pending, pending);
+        if (old != null && !old.consumer().equals(consumer.name)) {
+            remove(openConsumer(group, old.consumer()).pending, given.id());
+        }
     }
 
     @Applies

@@ -61,8 +61,7 @@ public final class RandomCommands {
         } else {
             SetCommands.write(call.reply, chosen);
         }
-        call.keys().requireRoomToLog(call.key(1), chosen);
-        chosen.forEach(member -> sets.take(call.key(1), member));
+        sets.takeAll(call.key(1), chosen);
         if (!chosen.isEmpty()) {
             call.emitRemoval(KeyEvent.SPOP, call.key(1));
         }

@@ -71,6 +71,7 @@ public final class SetCommands {
         }
         boolean moves = sets.contains(source, call.key(3));
         if (moves && !source.equals(target)) {
+            sets.requireRemovable(source, call.key(3));
             boolean isNew = sets.add(target, call.key(3));
             sets.take(source, call.key(3));
             call.emitRemoval(KeyEvent.SREM, source);

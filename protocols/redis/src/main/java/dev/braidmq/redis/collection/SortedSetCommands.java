@@ -176,8 +176,7 @@ public final class SortedSetCommands {
             return false;
         }
         writer.accept(members);
-        call.keys().requireRoomToLog(key, members.stream().map(Scored::member).toList());
-        members.forEach(scored -> sets.take(key, scored.member()));
+        sets.takeAll(key, members.stream().map(Scored::member).toList());
         members.forEach(one -> call.keys().disk().popped(one.member().length()));
         call.emitRemoval(highest ? KeyEvent.ZPOPMAX : KeyEvent.ZPOPMIN, key);
         return true;
