@@ -88,6 +88,7 @@ import dev.braidmq.engine.session.SessionParts;
 import dev.braidmq.engine.session.Sessions;
 import dev.braidmq.engine.session.VhostDeletions;
 import dev.braidmq.engine.session.Vhosts;
+import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.state.BrokerState;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.stats.Statistics;
@@ -198,7 +199,8 @@ final class Features {
         bodies = new LargeBodies(recorder, store, destinations.index(), blobs, budget);
         dispatchers = new Dispatchers(scheduler, budget, this::newDispatcher);
         appender = new Appender(recorder, clock, dialects, statistics, budget, dispatchers);
-        policies = new Policies(recorder, budget, scheduler, state.policies(), destinations, dispatchers);
+        policies =
+                new Policies(recorder, budget, scheduler, state.policies(), destinations, dispatchers, this::changing);
         delays = new Delays(scheduler, recorder, state.delays(), blobs, appender, new DelayRouter());
 
         // Routing and dead letters.
@@ -492,6 +494,10 @@ final class Features {
 
     private void deadLetterOverflow(Queue full, Message message) {
         deadLettering.send(full, message, DeathCause.LENGTH_LIMIT, clock.nowMillis());
+    }
+
+    private void changing(Mailbox mailbox, QueueSettings next) {
+        deduplicator.changing(mailbox, next.deduplication());
     }
 
     private void declared(Destination destination) {

@@ -100,6 +100,20 @@ public final class Deduplicator {
         sweeper.wake();
     }
 
+    /** Forgets the keys that a mailbox's next settings have no use for, so that they do not count if the old ones come back. */
+    public void changing(Mailbox mailbox, @Nullable Deduplication next) {
+        Deduplication now = mailbox.deduplication();
+        if (now == null
+                || next == null
+                || next.windowMillis() == 0
+                || !next.by().equals(now.by())) {
+            keys.forget(mailbox, Rule.WINDOW);
+        }
+        if (next == null || !next.whileQueued()) {
+            keys.forget(mailbox, Rule.WHILE_QUEUED);
+        }
+    }
+
     /** Checks a message that is about to be stored, or returns null if the mailbox does not deduplicate. */
     public @Nullable Check check(Mailbox mailbox, Message message, Arrival arrival) {
         Deduplication settings = mailbox.deduplication();

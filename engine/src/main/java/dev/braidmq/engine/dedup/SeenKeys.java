@@ -73,6 +73,12 @@ final class SeenKeys {
         recorder.record(new DedupChanges.Remembered(newest, newest.count(), sighting, replaced));
     }
 
+    void forget(Mailbox mailbox, Rule rule) {
+        for (Generation generation : table.of(mailbox, rule)) {
+            recorder.record(new DedupChanges.Dropped(table, generation));
+        }
+    }
+
     /** Returns the generation that takes a mailbox's next key, opening one if it is time for that. */
     Generation newest(Mailbox mailbox, Rule rule) {
         List<Generation> generations = table.of(mailbox, rule);

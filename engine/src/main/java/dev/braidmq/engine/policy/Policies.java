@@ -13,6 +13,7 @@ import dev.braidmq.engine.settings.EffectiveSettings;
 import dev.braidmq.engine.settings.Policy;
 import dev.braidmq.engine.settings.PolicyKeys;
 import dev.braidmq.engine.settings.PolicyLookup;
+import dev.braidmq.engine.settings.QueueSettings;
 import dev.braidmq.engine.settings.RuleChange;
 import dev.braidmq.engine.value.Names;
 import dev.braidmq.engine.value.Refusal;
@@ -34,11 +35,17 @@ public final class Policies {
     /** No policy adds more to a queue. */
     private static final long MAX_FOLLOWING_BYTES = 2048;
 
+    /** Hears of the next settings of a mailbox that deduplicates, in the batch that records them. */
+    public interface Listener {
+        void changing(Mailbox mailbox, QueueSettings next);
+    }
+
     private final Recorder recorder;
     private final MemoryBudget budget;
     private final PolicyTable policies;
     private final VhostTable vhosts;
     private final Dispatchers dispatchers;
+    private final Listener listener;
     private final Scheduler scheduler;
     private final DestinationTable destinations;
     private final Map<Vhost, PolicyReview> reviews = new HashMap<>();
@@ -49,7 +56,8 @@ public final class Policies {
             Scheduler scheduler,
             PolicyTable policies,
             DestinationTable destinations,
-            Dispatchers dispatchers) {
+            Dispatchers dispatchers,
+            Listener listener) {
         this.scheduler = scheduler;
         this.destinations = destinations;
         this.recorder = recorder;
@@ -57,6 +65,7 @@ public final class Policies {
         this.policies = policies;
         this.vhosts = destinations.vhosts();
         this.dispatchers = dispatchers;
+        this.listener = listener;
     }
 
     public List<Policy> in(String vhost, Policy.Kind kind) {
@@ -101,7 +110,7 @@ public final class Policies {
 
     /** Records the settings of a new destination, in the batch that made it. */
     public void applyTo(Destination made) {
-        policies.outcomes(made.vhost(), List.of(made)).forEach(recorder::record);
+        policies.outcomes(made.vhost(), List.of(made)).forEach(this::record);
     }
 
     /** Changes a mailbox's arguments and the settings that follow, or refuses. The caller has checked the change. */
@@ -179,12 +188,21 @@ public final class Policies {
     private void give(List<PolicyChanges.SettingsGiven> outcomes) {
         for (PolicyChanges.SettingsGiven outcome : outcomes) {
             recorder.boundary();
-            recorder.record(outcome);
+            record(outcome);
             for (Destination receiver : outcome.receivers()) {
                 reviewMailbox(receiver);
                 receiver.governed().forEach(this::reviewMailbox);
             }
         }
+    }
+
+    private void record(PolicyChanges.SettingsGiven outcome) {
+        for (Destination receiver : outcome.receivers()) {
+            if (receiver instanceof Mailbox mailbox && mailbox.deduplication() != null) {
+                listener.changing(mailbox, outcome.settings().queue());
+            }
+        }
+        recorder.record(outcome);
     }
 
     private void reviewMailbox(Destination changed) {

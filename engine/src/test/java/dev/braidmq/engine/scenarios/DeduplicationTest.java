@@ -62,6 +62,30 @@ class DeduplicationTest {
         assertThat(broker.engine().catalog().duplicates("/")).isEqualTo(3);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"max-length", "dedup-window"})
+    void keysAreForgottenAtOnceWhenTheirWindowOrSelectorGoes(String onlyKey) {
+        send(1, 7);
+        setPolicy(Map.of(onlyKey, new Value.Whole(WINDOW)));
+        setWindow(WINDOW);
+        send(2, 7);
+        setWindow(2 * WINDOW);
+        send(3, 7);
+
+        assertThat(broker.drain("q").ids).containsExactly(1, 2);
+    }
+
+    @Test
+    void aMessageFromBeforeThePluginsSettingCameBackHoldsNoKey() {
+        setPolicy(Map.of("x-message-deduplication", new Value.Flag(true)));
+        send(1, 7);
+        setWindow(WINDOW);
+        setPolicy(Map.of("x-message-deduplication", new Value.Flag(true)));
+
+        assertThat(send(2, 7)).isEqualTo(Outcome.ROUTED);
+        assertThat(send(3, 7)).isEqualTo(Outcome.DUPLICATE);
+    }
+
     @Test
     void manyKeysOutlastACheckpointAndAPowerCut() throws IOException {
         sendAll(0, MANY);
