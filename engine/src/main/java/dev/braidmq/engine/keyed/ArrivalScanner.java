@@ -8,7 +8,6 @@ import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.Ordering;
-import dev.braidmq.engine.topic.Channel;
 import dev.braidmq.store.SequenceReader;
 import dev.braidmq.store.format.DamageException;
 import dev.braidmq.store.index.Entry;
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Goes once through the unsettled messages of all of a queue's lanes, in the order of their arrival, and files them. Between
- * lanes that order goes by a topic's fences, then by time, and then by the place in the log.
+ * lanes that order goes by time, and then by the place in the log.
  *
  * <p>It works in rounds. Each merges the lanes as far as they reached when it began, since all else arrived later.
  */
@@ -47,7 +46,6 @@ final class ArrivalScanner {
         long roundEnd;
 
         // Of the entry at the offset, while the lane is among those that are merged.
-        int fenceCount;
         long millis;
         long address;
 
@@ -57,8 +55,7 @@ final class ArrivalScanner {
         }
     }
 
-    private static final Comparator<Position> BY_ARRIVAL = Comparator.<Position>comparingInt(lane -> lane.fenceCount)
-            .thenComparingLong(lane -> lane.millis)
+    private static final Comparator<Position> BY_ARRIVAL = Comparator.<Position>comparingLong(lane -> lane.millis)
             .thenComparingLong(lane -> lane.address)
             .thenComparingInt(lane -> lane.cursor.lane());
 
@@ -193,9 +190,6 @@ final class ArrivalScanner {
 
     private void merge(Position lane, Entry entry) {
         boolean isRetry = lane.cursor.lane() == Mailbox.RETRY_LANE;
-        lane.fenceCount = queue instanceof Channel channel && !isRetry
-                ? channel.topic().fences().countBefore(lane.cursor.lane(), lane.offset)
-                : 0;
         lane.millis = isRetry ? QueueEntries.firstMillis(entry) : entry.timeMillis();
         lane.address = entry.blob().address();
         merged.add(lane);

@@ -143,7 +143,14 @@ final class Filing {
         return outcome;
     }
 
+    /**
+     * A pick that has to wait leaves its lines in memory. Storing and loading them at each attempt changes pages, and with
+     * little memory that alone would hold back the dead letter that the pick waits for.
+     */
     private void followPick() {
+        if (served == null && damaged == null) {
+            return;
+        }
         if (served != null) {
             backlog.served(served);
             served = null;
