@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /** Compares a delivered body with what was sent. One in parts is read as a protocol would, while the engine goes on. */
 public final class BodyCheck {
-    private final TestMessage sent;
+    private final Object sent;
     private final ByteBuffer expected;
     private final Consumer<String> onUnreadable;
     private final BodyStream stream;
@@ -22,8 +22,13 @@ public final class BodyCheck {
 
     /** Checks a message that has lost its envelope. */
     public BodyCheck(Engine engine, TestMessage sent, Message message, Consumer<String> onUnreadable) {
+        this(engine, sent, sent.body(), message, onUnreadable);
+    }
+
+    /** Checks any kind of message against its body. */
+    public BodyCheck(Engine engine, Object sent, ByteBuffer body, Message message, Consumer<String> onUnreadable) {
         this.sent = sent;
-        this.expected = sent.body();
+        this.expected = body;
         this.onUnreadable = onUnreadable;
         this.stream = message.body() == null ? engine.openBody(message, this::readOn) : null;
         if (stream == null) {

@@ -88,7 +88,12 @@ public final class Node {
                 new EngineOptions(
                         options.store,
                         // The kept folders hold messages of the real protocols, whose properties no test here reads.
-                        List.of(new TestDialect(envelope -> onRouted.accept(envelope)), () -> 1, () -> 2, () -> 3),
+                        List.of(
+                                new TestDialect(envelope -> onRouted.accept(envelope)),
+                                () -> 1,
+                                () -> 2,
+                                () -> 3,
+                                KeyedMessage.DIALECT),
                         GROUP_TOPICS,
                         options.access,
                         0,

@@ -15,6 +15,7 @@ import dev.braidmq.engine.simulation.workload.AbandonedDelays;
 import dev.braidmq.engine.simulation.workload.DeadLetterUse;
 import dev.braidmq.engine.simulation.workload.Delays;
 import dev.braidmq.engine.simulation.workload.KeyUse;
+import dev.braidmq.engine.simulation.workload.KeyedUse;
 import dev.braidmq.engine.simulation.workload.LinkUse;
 import dev.braidmq.engine.simulation.workload.OrderUse;
 import dev.braidmq.engine.simulation.world.Coverage;
@@ -174,7 +175,8 @@ class SalvageTest {
 
     /** Keys outlast the loss of their vhost, and come back with it. */
     private static void deleteVhosts(TestBroker broker) {
-        for (String vhost : List.of(LinkUse.VHOST, OrderUse.VHOST, DeadLetterUse.VHOST, AbandonedDelays.VHOST)) {
+        for (String vhost :
+                List.of(LinkUse.VHOST, OrderUse.VHOST, KeyedUse.VHOST, DeadLetterUse.VHOST, AbandonedDelays.VHOST)) {
             broker.engine().vhosts().add(vhost, Actor.BROKER);
             broker.engine().vhosts().delete(vhost, Actor.BROKER);
         }

@@ -12,6 +12,7 @@ import dev.braidmq.engine.simulation.workload.Channels;
 import dev.braidmq.engine.simulation.workload.Client;
 import dev.braidmq.engine.simulation.workload.Deaths;
 import dev.braidmq.engine.simulation.workload.Delays;
+import dev.braidmq.engine.simulation.workload.KeyedUse;
 import dev.braidmq.engine.simulation.workload.Operation;
 import dev.braidmq.engine.simulation.workload.Topology;
 import dev.braidmq.engine.simulation.world.Coverage;
@@ -21,6 +22,7 @@ import dev.braidmq.store.disk.DiskFullException;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.format.FileKind;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -39,6 +41,9 @@ final class Simulation {
 
     /** Longer than the engine waits before it reads again what it could not. */
     private static final long REST_MILLIS = 12_000;
+
+    /** Somewhat less than consumers wait for a search of the backlog for other keys and priorities. */
+    private static final long SCAN_PATIENCE_MILLIS = 4000;
 
     /** Reclamation rests in proportion to its slices of marking, of which a shrunken store takes very many. */
     private static final long MAX_RECLAIM_MILLIS = 300_000;
@@ -61,7 +66,7 @@ final class Simulation {
         this.disk = new SimulatedDisk(seed);
         this.faults = new Faults(world, disk);
         disk.setHook(faults);
-        for (Operation operation : Operation.all()) {
+        for (Operation operation : Operation.all(world)) {
             weighted.addAll(Collections.nCopies(operation.weight() * world.pick(List.of(1, 2, 2, 5)) / 2, operation));
         }
     }
@@ -75,17 +80,32 @@ final class Simulation {
     }
 
     /** Runs the lives that end in faults, and leaves the disk as the last of them did. */
-    void runFaultyLives() throws IOException {
+    void runFaultyLives() {
+        watch(this::liveAll, Watchdog.LIMIT);
+    }
+
+    void run() {
+        run(Watchdog.LIMIT);
+    }
+
+    void run(Duration limit) {
+        watch(
+                () -> {
+                    liveAll();
+                    finish();
+                },
+                limit);
+    }
+
+    private void liveAll() throws IOException {
         for (int life = 0; life < LIVES; life++) {
             live();
         }
     }
 
-    void run() {
-        try {
-            runFaultyLives();
-            finish();
-        } catch (IOException | RuntimeException | AssertionError e) {
+    private void watch(Watchdog.Run run, Duration limit) {
+        Throwable e = Watchdog.failureOf(run, limit);
+        if (e != null) {
             String trail = history.lastEvents(Integer.getInteger("simulation.events", 20));
             throw new AssertionError(
                     "seed " + seed + " fails: " + e + "\nrepeat it with -Dsimulation.seed=" + seed + "\n"
@@ -130,7 +150,9 @@ final class Simulation {
             throw e;
         }
         faults.endRecovery(recovered.scheduler);
+        world.strainedFromMillis = Long.MAX_VALUE;
         history.reconcile(recovered.engine.committedAddress(), audit());
+        world.strainedFromMillis = faults.isFilled() ? 0 : Long.MAX_VALUE;
         node = recovered;
         client = new Client(
                 node,
@@ -220,13 +242,28 @@ final class Simulation {
             case 0, 1 -> faults.armAny();
             case 2 -> faults.fillDisk();
             case 3, 4 -> faults.freeDisk();
-            case 7, 8, 9, 10, 11, 12 -> setSpeeds(List.of(0, 1, 4, 4, 16, 16));
-            case 13 -> node.jump(world.random.nextLong(world.oneIn(10) ? Delays.MAX_MILLIS : 100_000));
+            case 7, 8, 9, 10, 11, 12 -> {
+                mayFallBehind();
+                setSpeeds(List.of(0, 1, 4, 4, 16, 16));
+            }
+            case 13 -> {
+                mayFallBehind();
+                node.jump(world.random.nextLong(world.oneIn(10) ? Delays.MAX_MILLIS : 100_000));
+            }
             case 14, 15 -> idle();
             case 16 -> rest();
             case 17, 18, 19 -> node.stepClock(world.drawClockStep());
+            case 20, 21, 22 -> {
+                if (!world.keyedPlans.isEmpty()) {
+                    rest();
+                }
+            }
             default -> {}
         }
+    }
+
+    private void mayFallBehind() {
+        world.strainedFromMillis = Math.min(world.strainedFromMillis, node.uptimeMillis() + SCAN_PATIENCE_MILLIS);
     }
 
     private void setSpeeds(List<Integer> choices) {
@@ -258,6 +295,8 @@ final class Simulation {
             history.synced();
             Channels.list(client, true);
             Audit.requireAtRest(client);
+            KeyedUse.requireAtRest(client);
+            world.strainedFromMillis = Long.MAX_VALUE;
         }
     }
 

@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.braidmq.engine.simulation.world.Coverage;
-import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the {@link Simulation}. The properties {@code simulation.seeds} and {@code simulation.first} choose how many
@@ -54,12 +57,16 @@ class SimulationTest {
                     .containsKeys("Arrived", "undeliverable redriven")
                     .containsKeys("clock set back", "clock set ahead", "delays purged", "delays peeked at")
                     .containsKeys("no memory for a planned queue", "no memory for a binding", "no memory for a link")
-                    .containsKeys("TopicOrdered", "ChannelOrdered");
+                    .containsKeys("TopicOrdered", "ChannelOrdered")
+                    .containsKeys("HandedOut", "CameBack", "Cleared", "GotNothing", "Rested", "timeout with keys")
+                    .containsKeys(
+                            "repeat dropped", "keyed policy set", "keyed message REJECTED", "keyed message EXPIRED");
         }
         if (count >= LONG_RUN_SEEDS) {
             assertThat(coverage.counts())
                     .containsKeys("HALT at .free", "ERROR at .seg", "FULL_DISK at .seg", "DELIVERY_LIMIT")
-                    .containsKeys("widening refused", "Replayed", "deletion while dead letters wait");
+                    .containsKeys("widening refused", "Replayed", "deletion while dead letters wait")
+                    .containsKeys("keyed policy deleted", "keyed message MAXLEN");
         }
     }
 
@@ -70,9 +77,9 @@ class SimulationTest {
         Coverage coverage = new Coverage();
 
         for (long seed = only != null ? only : 0, end = seed + count; seed < end; seed++) {
-            try {
-                new DamageSimulation(seed, coverage).run();
-            } catch (IOException | RuntimeException | AssertionError e) {
+            long own = seed;
+            Throwable e = Watchdog.failureOf(() -> new DamageSimulation(own, coverage).run(), Watchdog.LIMIT);
+            if (e != null) {
                 throw new AssertionError("seed " + seed + " fails: " + e + "\nrepeat it with -Ddamage.seed=" + seed, e);
             }
         }
@@ -95,6 +102,26 @@ class SimulationTest {
         new Simulation(7, second).run();
 
         assertThat(second.counts()).isEqualTo(first.counts());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void failsASeedThatNeverRests(boolean spins) {
+        AtomicBoolean givenUp = new AtomicBoolean();
+        Simulation simulation = new Simulation(7, new Coverage());
+        simulation.disk().setHook((step, name) -> {
+            while (!givenUp.get()) {
+                LockSupport.parkNanos(spins ? 0 : 50_000_000);
+            }
+            throw new IllegalStateException("the test is over");
+        });
+
+        try {
+            assertThatThrownBy(() -> simulation.run(Duration.ofMillis(100)))
+                    .hasMessageContainingAll("never comes to rest", "-Dsimulation.seed=7");
+        } finally {
+            givenUp.set(true);
+        }
     }
 
     @ParameterizedTest(name = "of {0}")

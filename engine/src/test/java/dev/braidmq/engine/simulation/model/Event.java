@@ -9,4 +9,10 @@ public interface Event {
     default boolean isCompound() {
         return false;
     }
+
+    /** One whose effects an audit may not see, so that it may have survived a crash although the history forgets it. */
+    interface Elusive extends Event {
+        /** Has the model allow for both. */
+        void mayHaveHappened(Model model);
+    }
 }

@@ -24,6 +24,13 @@ public final class History {
         }
     }
 
+    private record Doubt(Event.Elusive forgotten) implements Event {
+        @Override
+        public void applyTo(Model model) {
+            forgotten.mayHaveHappened(model);
+        }
+    }
+
     private final List<Timed> events = new ArrayList<>();
 
     /** How many events are safe once an address of this process's log is. */
@@ -91,19 +98,27 @@ public final class History {
     }
 
     public String lastEvents(int count) {
-        int from = Math.max(0, events.size() - count);
-        return events.subList(from, events.size()).stream()
+        // A run that was given up may still be adding some.
+        List<Timed> all = new ArrayList<>(events);
+        int from = Math.max(0, all.size() - count);
+        return all.subList(from, all.size()).stream()
                 .map(timed -> "  " + timed.at + " " + timed.event)
                 .collect(Collectors.joining("\n", "events from number " + from + ":\n", ""));
     }
 
     /** Recovery syncs all that it found. */
     private void keep(int count) {
+        List<Timed> forgotten = List.copyOf(events.subList(count, events.size()));
         events.subList(count, events.size()).clear();
-        model = replay(count);
+        for (Timed timed : forgotten) {
+            if (timed.event instanceof Event.Elusive elusive) {
+                events.add(new Timed(new Doubt(elusive), timed.at));
+            }
+        }
+        model = replay(events.size());
         countByAddress.clear();
-        confirmed = count;
-        durable = count;
+        confirmed = events.size();
+        durable = events.size();
     }
 
     private int countBelow(long address) {

@@ -33,6 +33,8 @@ public final class Model {
     public final Map<String, SharedTopicModel> sharedTopics = new TreeMap<>();
     public final Map<String, PartitionsModel> partitioned = new TreeMap<>();
 
+    private final Map<String, KeyedModel> keyed = new TreeMap<>();
+
     /** The names that each exchange is bound to. */
     final Map<String, Set<String>> bindings = new TreeMap<>();
 
@@ -67,6 +69,10 @@ public final class Model {
 
     public QueueModel queue(String name) {
         return (QueueModel) mailbox(name);
+    }
+
+    public KeyedModel keyed(KeyedPlan plan) {
+        return keyed.computeIfAbsent(plan.name(), absent -> new KeyedModel(plan));
     }
 
     public Set<String> boundTo(String exchange) {
@@ -112,6 +118,7 @@ public final class Model {
         leases.values().forEach(held -> held.queue.putBack(held.copy));
         leases.clear();
         staged.clear();
+        keyed.values().forEach(one -> one.backlogs().forEach(KeyedBacklog::restart));
         sharedTopics.keySet().removeIf(SharedTopicModel::isEphemeral);
         sharedTopics.values().forEach(SharedTopicModel::restart);
         for (MailboxModel mailbox : List.copyOf(mailboxes.values())) {

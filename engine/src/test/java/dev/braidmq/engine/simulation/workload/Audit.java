@@ -37,6 +37,7 @@ public final class Audit {
         Channels.beginAudit(client);
         Topology.prepare(client);
         drain(client);
+        KeyedUse.beginAudit(client);
         PartitionAudit.begin(client);
         for (String exchange : Topology.EXCHANGES) {
             Publishing.Publication probe =
@@ -47,6 +48,7 @@ public final class Audit {
         client.node.jump(Delays.MAX_MILLIS + client.world.setBackMillis);
         client.node.run(200);
         drain(client);
+        KeyedUse.endAudit(client);
         Channels.endAudit(client);
         PartitionAudit.end(client);
         LinkUse.audit(client);

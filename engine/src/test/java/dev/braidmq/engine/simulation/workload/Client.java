@@ -21,6 +21,7 @@ import dev.braidmq.engine.simulation.world.World;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** A connection to one life of a broker, as a protocol would hold it. Every event passes through it. */
 public final class Client {
@@ -49,6 +50,11 @@ public final class Client {
 
     /** Likewise. */
     DeadLetterUse deadLetters;
+
+    /** Likewise. */
+    KeyedUse keyed;
+
+    private Supplier<Event> waitingEvent;
 
     private final Consumer<History.Timed> record;
     private final Consumer<String> onUnreadable;
@@ -82,7 +88,21 @@ public final class Client {
         note(new Started());
     }
 
+    /** Notes a command whose outcome shows only once it has begun, ahead of the events that it causes. */
+    void noteBeforeTheNext(Supplier<Event> event) {
+        waitingEvent = event;
+    }
+
+    void noteWhatWaits() {
+        Supplier<Event> event = waitingEvent;
+        waitingEvent = null;
+        if (event != null) {
+            note(event.get());
+        }
+    }
+
     void note(Event event) {
+        noteWhatWaits();
         record.accept(new History.Timed(
                 event, new Moment(node.nowMillis(), node.nowMillis() + world.setBackMillis, node.uptimeMillis())));
     }

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.simulation.workload;
 
 import dev.braidmq.engine.simulation.model.Model;
+import dev.braidmq.engine.simulation.world.World;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
  */
 public record Operation(int weight, BiConsumer<Client, Model> action) {
     /** Returns the operations of every family. A new family is one more line here. */
-    public static List<Operation> all() {
+    public static List<Operation> all(World world) {
         return Stream.of(
                         Topology.operations(),
                         Publishing.operations(),
@@ -28,6 +29,7 @@ public record Operation(int weight, BiConsumer<Client, Model> action) {
                         FullBudget.operations(),
                         PartitionUse.operations(),
                         OrderUse.operations(),
+                        KeyedUse.operations(world),
                         Channels.operations())
                 .flatMap(List::stream)
                 .toList();

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.simulation.world;
 
 import dev.braidmq.engine.rig.Scheduler;
+import dev.braidmq.engine.settings.KeySelector;
 import dev.braidmq.engine.simulation.model.Violation;
 import dev.braidmq.store.disk.SimulatedDisk;
 import dev.braidmq.store.disk.SimulatedDisk.Step;
@@ -34,6 +35,7 @@ public final class Faults implements SimulatedDisk.Hook {
     private int stepsLeft;
     private boolean errorInjected;
     private boolean logSyncFailed;
+    private boolean isFilled;
 
     /** Whether the engine thread has written pages, and has yet to sync the folder for them. */
     private boolean isSpilling;
@@ -79,6 +81,8 @@ public final class Faults implements SimulatedDisk.Hook {
     }
 
     public void fillDisk() {
+        isFilled = true;
+        world.strainedFromMillis = 0;
         greedy = world.oneIn(3);
         disk.fill(
                 world.oneIn(2)
@@ -86,7 +90,12 @@ public final class Faults implements SimulatedDisk.Hook {
                         : world.random.nextInt(3 * world.options.store().segmentBytes()));
     }
 
+    public boolean isFilled() {
+        return isFilled;
+    }
+
     public void freeDisk() {
+        isFilled = false;
         greedy = false;
         disk.free();
     }
@@ -110,6 +119,8 @@ public final class Faults implements SimulatedDisk.Hook {
         } else if (world.mayBlock) {
             Violation.require(READING.contains(step), "a command waits for %s of %s", step, name);
             world.coverage.hit("blocking read");
+        } else if (blocks && !world.keyedPlans.isEmpty() && READING.contains(step) && isReadingAKey()) {
+            world.coverage.hit("key read at once");
         } else if (scheduler != null) {
             if (scheduler.isOnEngineThread()) {
                 Violation.require(
@@ -153,10 +164,17 @@ public final class Faults implements SimulatedDisk.Hook {
             case FULL_DISK -> fillDisk();
             case ERROR, FAILED_SYNC -> {
                 errorInjected = true;
+                world.strainedFromMillis = 0;
                 logSyncFailed |= isLogSync(step, name);
                 throw new IOException(INJECTED + " at " + step + " of " + name);
             }
         }
+    }
+
+    /** A part of a large body that has left the cache is read at once for a key in its JSON. */
+    private static boolean isReadingAKey() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.anyMatch(frame -> frame.getClassName().equals(KeySelector.class.getName())));
     }
 
     /** A commit that meets a full disk moves to a spare. */

@@ -1,8 +1,10 @@
 package dev.braidmq.engine.simulation.world;
 
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.rig.KeyedMessage;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestMessage;
+import dev.braidmq.engine.simulation.model.KeyedPlan;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.store.StoreOptions;
 import java.util.ArrayList;
@@ -18,6 +20,10 @@ public final class World {
     /** All but the last evict constantly. The first also pages every member, and pending entries once there are a few. */
     private static final List<Long> KEY_CACHE_BYTES = List.of(256L, 1024L, 4096L, 16_384L, Node.KEYSPACE_BYTES);
 
+    /** With less than a few pages, each delivery by key would write several files. */
+    private static final List<Long> KEYED_CACHE_BYTES =
+            List.of(16_384L, 16_384L, 32_768L, 65_536L, Node.KEYSPACE_BYTES);
+
     public final SplittableRandom random;
     public final Node.Options options;
     public final List<Plan> plans = new ArrayList<>(List.of(Plan.DEAD, Plan.DUE));
@@ -25,6 +31,12 @@ public final class World {
     public final boolean hasLinks;
     public final boolean hasDeadLetterFaults;
     public final boolean hasOrderedTopic;
+
+    /** The queues and topics with keys, which one seed in seven has. */
+    public final List<KeyedPlan> keyedPlans;
+
+    /** What has been published to them, even in events that a crash undid. */
+    public final List<KeyedMessage> keyedSent = new ArrayList<>();
 
     /** Whether clients say that they wait for commits, which lets the engine thread write the log. */
     public final boolean awaitsCommits;
@@ -40,6 +52,9 @@ public final class World {
     /** Whether a command on keys is running, which alone may read from the disk on the engine thread. */
     public boolean mayBlock;
 
+    /** The uptime from which a fault or a slow thread may have kept the broker from looking through its backlogs. */
+    public long strainedFromMillis = Long.MAX_VALUE;
+
     private final int usualBodyBytes;
     private int lastNumber;
 
@@ -54,13 +69,16 @@ public final class World {
         int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
         StoreOptions store = new StoreOptions(
                 random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
+        boolean hasKeyedQueues = seed % 7 == 0;
+        List<Long> caches = hasKeyedQueues ? KEYED_CACHE_BYTES : KEY_CACHE_BYTES;
         this.options = new Node.Options(store, segmentBytes / 16, false)
-                .withKeyCache(KEY_CACHE_BYTES.get(Math.floorMod(seed, KEY_CACHE_BYTES.size())));
+                .withKeyCache(caches.get(Math.floorMod(seed, caches.size())));
         this.usualBodyBytes = options.partBytes() / pick(List.of(1, 1, 2, 8));
         for (int i = 0; i < 4; i++) {
             plans.add(Plan.randomQueue("q" + i, random));
         }
         plans.add(Plan.randomTopic("topic", random));
+        this.keyedPlans = hasKeyedQueues ? KeyedPlan.random(random) : List.of();
     }
 
     public <T> T pick(List<T> choices) {
