@@ -19,6 +19,10 @@ final class AmqpClients implements Clients {
     private static final String LIVE = "live";
     private static final String KEPT = "kept";
 
+    interface Publish {
+        void on(Channel channel, byte[] body) throws IOException;
+    }
+
     @Override
     public Protocol protocol() {
         return Protocol.AMQP;
@@ -37,10 +41,29 @@ final class AmqpClients implements Clients {
 
     @Override
     public Sender sender(Node node) throws IOException, TimeoutException {
+        return confirming(
+                node,
+                (channel, body) ->
+                        channel.basicPublish(EXCHANGE, "", MessageProperties.MINIMAL_PERSISTENT_BASIC, body));
+    }
+
+    @Override
+    public Resource consume(List<Node> nodes, Consumer<String> names) {
+        return resubscribing(
+                "AMQP consumer",
+                () -> subscribe(nodes.get(ThreadLocalRandom.current().nextInt(nodes.size())), names));
+    }
+
+    @Override
+    public List<String> kept(Node node) throws Exception {
+        return drain(node, KEPT);
+    }
+
+    static Sender confirming(Node node, Publish publish) throws IOException, TimeoutException {
         Channel channel = connect(node).createChannel();
         channel.confirmSelect();
         Send send = body -> {
-            channel.basicPublish(EXCHANGE, "", MessageProperties.MINIMAL_PERSISTENT_BASIC, body);
+            publish.on(channel, body);
             if (!channel.waitForConfirms(TIMEOUT_MILLIS) || !channel.isOpen()) {
                 throw new IOException("not confirmed");
             }
@@ -48,11 +71,10 @@ final class AmqpClients implements Clients {
         return new Sender(send, () -> abort(channel));
     }
 
-    @Override
-    public Resource consume(List<Node> nodes, Consumer<String> names) {
+    static Resource resubscribing(String name, Worker.Connect<Channel> subscribe) {
         return new Worker<>(
-                "AMQP consumer",
-                () -> subscribe(nodes.get(ThreadLocalRandom.current().nextInt(nodes.size())), names),
+                name,
+                subscribe,
                 channel -> {
                     if (!channel.isOpen()) {
                         throw channel.getCloseReason();
@@ -61,14 +83,13 @@ final class AmqpClients implements Clients {
                 AmqpClients::abort);
     }
 
-    @Override
-    public List<String> kept(Node node) throws Exception {
+    static List<String> drain(Node node, String queue) throws Exception {
         List<String> names = Collections.synchronizedList(new ArrayList<>());
         try (Connection connection = connect(node)) {
             Channel channel = connection.createChannel();
-            long count = channel.messageCount(KEPT);
-            channel.basicConsume(KEPT, true, (tag, message) -> names.add(Bodies.nameOf(message.getBody())), tag -> {});
-            Waiting.until("the " + count + " AMQP messages of " + node, () -> names.size() >= count);
+            long count = channel.messageCount(queue);
+            channel.basicConsume(queue, true, (tag, message) -> names.add(Bodies.nameOf(message.getBody())), tag -> {});
+            Waiting.until("the " + count + " messages of " + queue + " on " + node, () -> names.size() >= count);
         }
         return List.copyOf(names);
     }
@@ -86,7 +107,7 @@ final class AmqpClients implements Clients {
         return channel;
     }
 
-    private static Connection connect(Node node) throws IOException, TimeoutException {
+    static Connection connect(Node node) throws IOException, TimeoutException {
         ConnectionFactory factory = new ConnectionFactory();
         factory.setHost("127.0.0.1");
         factory.setPort(node.amqpPort);

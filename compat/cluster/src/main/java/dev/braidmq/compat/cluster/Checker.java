@@ -4,12 +4,14 @@ import static java.util.Comparator.comparingLong;
 import static java.util.function.Function.identity;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.braidmq.compat.cluster.Operation.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,8 +24,11 @@ final class Checker {
         LOST,
         /** Acknowledged, and never given to the consumers that ran throughout. */
         UNDELIVERED,
-        /** Never sent, changed on the way, or stored more often than it was sent. */
+        /** Never sent, changed on the way, or stored more often than it may be. */
         INVENTED,
+        /** Stored or delivered out of its key's order, or delivered while the one before was still out. */
+        REORDERED,
+
         POPPED_TWICE,
         /** A value of the counter that is older than one answered before it was asked for. */
         STALE,
@@ -47,6 +52,8 @@ final class Checker {
         for (Protocol protocol : Protocol.values()) {
             checker.checkMessages(protocol);
         }
+        checker.checkDeliveryByKey();
+        nodes.forEach(checker::checkStorageByKey);
         checker.checkCounter();
         isolations.forEach(checker::checkSilence);
         nodes.forEach(node -> checker.compare(nodes.get(0), node));
@@ -77,6 +84,46 @@ final class Checker {
                     .filter(name -> acknowledged.contains(name) || received.containsKey(name))
                     .forEach(name -> note(!held.containsKey(name), Anomaly.LOST, name, "is not on " + node.node()));
         }
+    }
+
+    /**
+     * A connection that has been given up may still pass on an old delivery, so not every step back is a fault. But a message
+     * can go out only once the one before has been handled, and then that one is gone for any later subscriber.
+     */
+    private void checkDeliveryByKey() {
+        Map<String, Long> handled = firstEnds(Kind.RECEIVE);
+        Map<String, Long> leased = firstEnds(Kind.LEASE);
+        all(Kind.LEASE, Protocol.KEYED)
+                .forEach(lease -> Numbered.parse(lease.value()).ifPresent(message -> {
+                    String before = message.plus(-1).name();
+                    String after = message.plus(1).name();
+                    note(
+                            message.number() > 1 && handled.getOrDefault(before, Long.MAX_VALUE) > lease.endNanos(),
+                            Anomaly.REORDERED,
+                            message.name(),
+                            "was delivered before " + before + " was handled");
+                    note(
+                            leased.getOrDefault(after, Long.MAX_VALUE) < lease.startNanos(),
+                            Anomaly.REORDERED,
+                            message.name(),
+                            "was delivered again after " + after);
+                }));
+    }
+
+    private void checkStorageByKey(Holdings node) {
+        Map<String, Integer> last = new HashMap<>();
+        node.of(Protocol.KEYED).stream()
+                .distinct()
+                .flatMap(name -> Numbered.parse(name).stream())
+                .forEachOrdered(message -> note(
+                        last.merge(message.key(), message.number(), Math::max) > message.number(),
+                        Anomaly.REORDERED,
+                        message.name(),
+                        "is behind a later one on " + node.node()));
+    }
+
+    private Map<String, Long> firstEnds(Kind kind) {
+        return all(kind, Protocol.KEYED).collect(toMap(Operation::value, Operation::endNanos, Math::min));
     }
 
     /** The counter only rises, so an answer is a floor for all that begin after it, and the attempts are a ceiling. */

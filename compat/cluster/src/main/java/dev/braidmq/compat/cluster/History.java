@@ -50,6 +50,10 @@ final class History {
         add(new Operation(Kind.RECEIVE, protocol, Operation.ANY_NODE, name, now, now, true));
     }
 
+    void leased(String name, long subscribedNanos) {
+        add(new Operation(Kind.LEASE, Protocol.KEYED, Operation.ANY_NODE, name, subscribedNanos, nowNanos(), true));
+    }
+
     synchronized void isolated(String node, long sinceNanos) {
         isolations.add(new Isolation(node, sinceNanos, nowNanos()));
     }

@@ -2,7 +2,6 @@ package dev.braidmq.compat.cluster;
 
 import dev.braidmq.compat.cluster.Operation.Kind;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +20,14 @@ final class Load {
     private final List<Clients.Resource> consumers = new ArrayList<>();
     private final AtomicLong serial = new AtomicLong();
 
-    Load(Cluster cluster) {
+    /** Keys are left out for a release that knows none. */
+    Load(Cluster cluster, boolean withKeys) {
         this.cluster = cluster;
-        this.protocols =
-                List.of(new AmqpClients(), new NsqClients(cluster.http), new RedisClients(), new RocketMqClients());
+        this.protocols = new ArrayList<>(
+                List.of(new AmqpClients(), new NsqClients(cluster.http), new RedisClients(), new RocketMqClients()));
+        if (withKeys) {
+            protocols.add(new KeyedClients(history));
+        }
     }
 
     void start() throws Exception {
@@ -37,7 +40,9 @@ final class Load {
                 workers.add(new Worker<>(
                         clients.protocol() + " sender at " + node,
                         () -> clients.sender(node),
-                        sender -> send(clients.protocol(), node, sender),
+                        clients.protocol() == Protocol.KEYED
+                                ? new RetryingSender(history, node)::sendSome
+                                : sender -> send(clients.protocol(), node, sender),
                         sender -> sender.resource().close()));
             }
             workers.add(redisWorker("incrementer", node, jedis -> counter.increment(node, jedis)));
@@ -53,7 +58,8 @@ final class Load {
                 () -> nodes.stream()
                         .allMatch(node -> history.answeredSince(Kind.INCREMENT, Protocol.REDIS, node.name, now)
                                 && history.answeredSince(Kind.READ, Protocol.REDIS, node.name, now)
-                                && Arrays.stream(Protocol.values())
+                                && protocols.stream()
+                                        .map(Clients::protocol)
                                         .allMatch(each -> history.answeredSince(Kind.SEND, each, node.name, now))));
     }
 

@@ -14,6 +14,9 @@ record Operation(
         SEND,
         /** A delivery or, in Redis, a pop. */
         RECEIVE,
+        /** A message with a key reaches a consumer that subscribed at the start. Its receipt follows once it is handled. */
+        LEASE,
+
         INCREMENT,
         READ
     }

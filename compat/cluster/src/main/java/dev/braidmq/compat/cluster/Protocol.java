@@ -5,9 +5,12 @@ enum Protocol {
     /** Its client sends again, once, when a send fails. */
     NSQ(2),
     REDIS(1),
-    ROCKETMQ(1);
+    ROCKETMQ(1),
 
-    /** How often one send may reach the broker. */
+    /** AMQP on queues that order by key and drop repeats, however often its sender sends them. */
+    KEYED(1);
+
+    /** How often one message may be stored. */
     final int maxCopies;
 
     Protocol(int maxCopies) {

@@ -64,7 +64,7 @@ public final class Trial implements Callable<Integer> {
         System.setProperty("rocketmq.log.level", "error");
         System.out.println("--seed " + seed + ", in " + folder);
         Cluster cluster = new Cluster(earlier == null ? braid : earlier, folder);
-        Load load = new Load(cluster);
+        Load load = new Load(cluster, earlier == null);
         Map<Anomaly, List<String>> findings;
         try {
             cluster.start();

@@ -1,10 +1,12 @@
 package dev.braidmq.compat.cluster;
 
 import static dev.braidmq.compat.cluster.Operation.Kind.INCREMENT;
+import static dev.braidmq.compat.cluster.Operation.Kind.LEASE;
 import static dev.braidmq.compat.cluster.Operation.Kind.READ;
 import static dev.braidmq.compat.cluster.Operation.Kind.RECEIVE;
 import static dev.braidmq.compat.cluster.Operation.Kind.SEND;
 import static dev.braidmq.compat.cluster.Protocol.AMQP;
+import static dev.braidmq.compat.cluster.Protocol.KEYED;
 import static dev.braidmq.compat.cluster.Protocol.REDIS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -151,6 +153,46 @@ class CheckerTest {
         history.clear();
         unanswered(INCREMENT, REDIS, "");
         assertThat(check(counters(0, 1))).containsExactly(Anomaly.DIVERGED);
+    }
+
+    @Test
+    void findsARetryThatIsStoredAgain() {
+        unanswered(SEND, KEYED, "a-1");
+        pass(KEYED, "a-1");
+
+        assertThat(check(everywhere(KEYED, "a-1"))).isEmpty();
+        assertThat(check(everywhere(KEYED, "a-1", "a-1"))).containsExactly(Anomaly.INVENTED);
+    }
+
+    @Test
+    void findsAKeyThatIsStoredOutOfOrder() {
+        List.of("a-1", "a-2", "b-1").forEach(name -> pass(KEYED, name));
+
+        assertThat(check(everywhere(KEYED, "a-1", "b-1", "a-2"))).isEmpty();
+        assertThat(check(everywhere(KEYED, "a-2", "b-1", "a-1"))).containsExactly(Anomaly.REORDERED);
+    }
+
+    @Test
+    void findsADeliveryBeforeTheOneBeforeItWasHandled() {
+        answered(LEASE, KEYED, "a-1");
+        answered(LEASE, KEYED, "a-2");
+        pass(KEYED, "a-1");
+        pass(KEYED, "a-2");
+
+        assertThat(check(everywhere(KEYED, "a-1", "a-2"))).containsExactly(Anomaly.REORDERED);
+    }
+
+    @Test
+    void findsAKeyThatGoesBackUnlessAnOldConnectionBringsThat() {
+        for (String name : List.of("a-1", "a-2")) {
+            answered(LEASE, KEYED, name);
+            pass(KEYED, name);
+        }
+        history.add(new Operation(LEASE, KEYED, "n2", "a-1", 0, ++now, true));
+        assertThat(check(everywhere(KEYED, "a-1", "a-2"))).isEmpty();
+
+        answered(LEASE, KEYED, "a-1");
+        assertThat(check(everywhere(KEYED, "a-1", "a-2"))).containsExactly(Anomaly.REORDERED);
     }
 
     private void pass(Protocol protocol, String name) {
