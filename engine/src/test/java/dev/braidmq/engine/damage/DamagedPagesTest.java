@@ -368,11 +368,7 @@ class DamagedPagesTest {
     }
 
     private <T> T run(Function<Keys, T> command) {
-        try (Keys keys = broker.session().keys()) {
-            return keys.run(false, () -> command.apply(keys));
-        } finally {
-            broker.commit();
-        }
+        return broker.withKeys(command);
     }
 
     private static Bytes name(int number) {

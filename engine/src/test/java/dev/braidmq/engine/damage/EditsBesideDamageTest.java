@@ -111,11 +111,7 @@ class EditsBesideDamageTest {
     }
 
     private <T> T run(Function<Keys, T> command) {
-        try (Keys keys = broker.session().keys()) {
-            return keys.run(false, () -> command.apply(keys));
-        } finally {
-            broker.commit();
-        }
+        return broker.withKeys(command);
     }
 
     /** It fills a page. */

@@ -8,6 +8,7 @@ import dev.braidmq.engine.damage.DamageView;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Leases;
 import dev.braidmq.engine.delivery.Subscription;
+import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.message.Upload;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.Publisher;
@@ -23,6 +24,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** A broker on a simulated disk with one well-behaved client, for tests that follow a script. */
@@ -67,6 +69,15 @@ public final class TestBroker {
 
     public Engine engine() {
         return node.engine;
+    }
+
+    /** Runs one command on Redis's keys, and commits. */
+    public <T> T withKeys(Function<Keys, T> command) {
+        try (Keys keys = session().keys()) {
+            return keys.run(false, () -> command.apply(keys));
+        } finally {
+            commit();
+        }
     }
 
     public Session session() {

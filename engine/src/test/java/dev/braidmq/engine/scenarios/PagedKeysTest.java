@@ -432,11 +432,7 @@ class PagedKeysTest {
     }
 
     private <T> T run(Function<Keys, T> command) {
-        try (Keys keys = broker.session().keys()) {
-            return keys.run(false, () -> command.apply(keys));
-        } finally {
-            broker.commit();
-        }
+        return broker.withKeys(command);
     }
 
     private static Bytes name(String start, int number) {
