@@ -37,7 +37,7 @@ final class ScanningPicker implements KeyedPicker {
     private final Queue queue;
     private final Ordering ordering;
     private final Task dispatcher;
-    private final ReadAhead readAhead;
+    private final MessagePrefetcher readAhead;
 
     /** Null until a consumer asks for a message, and again when all has been forgotten. */
     private @Nullable Filing filing;
@@ -53,7 +53,7 @@ final class ScanningPicker implements KeyedPicker {
         this.queue = queue;
         this.ordering = ordering;
         this.dispatcher = dispatcher;
-        this.readAhead = new ReadAhead(services.store().fetcher(), dispatcher);
+        this.readAhead = new MessagePrefetcher(services.store().fetcher(), dispatcher);
     }
 
     @Override

@@ -81,7 +81,7 @@ final class ChunkedListOperations {
             reader.trail = null;
         }
         // A short list in memory has nothing to read ahead, and is often gone with its next pop.
-        ReadAhead progress = list.chunkCount() > 1 ? reader.readAheadOf(list) : reader.findReadAhead(list);
+        ReadAheadState progress = list.chunkCount() > 1 ? reader.readAheadOf(list) : reader.findReadAhead(list);
         if (progress != null) {
             progress.readsSinceMiss = Math.min(MAX_CHUNK_ITEMS, progress.readsSinceMiss + items.size());
             if (progress.readsSinceMiss >= STEADY_READS) {
@@ -92,7 +92,7 @@ final class ChunkedListOperations {
     }
 
     /** On entering a chunk, it fetches the next two, since a fast reader finishes one before a read comes back. */
-    private void readAhead(ChunkedList list, ReadAhead progress, int at, int step) {
+    private void readAhead(ChunkedList list, ReadAheadState progress, int at, int step) {
         Chunk.Stored entered = list.chunk(at).stored();
         if (entered == null || entered.blob().equals(progress.current)) {
             return;
@@ -210,7 +210,7 @@ final class ChunkedListOperations {
     }
 
     private List<Payload> ahead(ChunkedList list, Chunk chunk, long lastIndex, Side side) {
-        ReadAhead progress = reader.readAheadOf(list);
+        ReadAheadState progress = reader.readAheadOf(list);
         int count = 2 * progress.readsSinceMiss + MIN_CHUNK_ITEMS;
         progress.readsSinceMiss /= 2;
         reader.trail = progress.trail;

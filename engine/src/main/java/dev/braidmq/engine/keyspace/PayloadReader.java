@@ -54,7 +54,7 @@ final class PayloadReader {
     private final Map<BlobRef, List<Item>> decoded = new LinkedHashMap<>(MAX_DECODED_CHUNKS, 0.75f, true);
 
     /** An entry goes when its list does. */
-    private final Map<ChunkedList, ReadAhead> readAheads = new WeakHashMap<>();
+    private final Map<ChunkedList, ReadAheadState> readAheads = new WeakHashMap<>();
 
     private long blockingLimit;
     private boolean stopped;
@@ -83,12 +83,12 @@ final class PayloadReader {
         return sum;
     }
 
-    ReadAhead readAheadOf(ChunkedList list) {
-        return readAheads.computeIfAbsent(list, absent -> new ReadAhead());
+    ReadAheadState readAheadOf(ChunkedList list) {
+        return readAheads.computeIfAbsent(list, absent -> new ReadAheadState());
     }
 
     @Nullable
-    ReadAhead findReadAhead(ChunkedList list) {
+    ReadAheadState findReadAhead(ChunkedList list) {
         return readAheads.get(list);
     }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the messages that a queue will deliver next, which may lie anywhere in the log. */
-final class ReadAhead {
+final class MessagePrefetcher {
     private static final int MAX_MESSAGES = 1024;
 
     private final Fetcher fetcher;
@@ -18,7 +18,7 @@ final class ReadAhead {
     /** If this is still missing, the dispatcher's own read is to find out why. */
     private @Nullable BlobRef lastWanted;
 
-    ReadAhead(Fetcher fetcher, Task dispatcher) {
+    MessagePrefetcher(Fetcher fetcher, Task dispatcher) {
         this.fetcher = fetcher;
         this.dispatcher = dispatcher;
     }

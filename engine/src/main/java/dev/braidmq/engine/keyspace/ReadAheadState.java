@@ -5,7 +5,7 @@ import dev.braidmq.store.log.BlobRef;
 import org.jspecify.annotations.Nullable;
 
 /** How well reading ahead is going in one list or stream. */
-final class ReadAhead {
+final class ReadAheadState {
     /** It has room for the chunk being read and those ahead, their values, and a miss or two. */
     final Trail trail = new Trail(10);
 
