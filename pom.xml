@@ -17,6 +17,7 @@
     <module>net</module>
     <module>broker</module>
     <module>protocols/amqp</module>
+    <module>protocols/amqp10</module>
     <module>protocols/nsq</module>
     <module>protocols/redis</module>
     <module>protocols/rocketmq</module>
@@ -48,9 +49,11 @@
       -XX:CompileCommand=quiet -XX:CompileCommand=CompileThresholdScaling,sun.security.provider.SHA5::*,0.00001
     </argLine>
     <luajava.version>4.0.2</luajava.version>
+    <protonj2.version>1.5.0</protonj2.version>
     <zstd.version>1.5.7-28</zstd.version>
     <errorprone.options>-Xplugin:ErrorProne -XepOpt:NullAway:AnnotatedPackages=dev.braidmq</errorprone.options>
     <!-- Not managed here, or the suites in compat/ would get it in place of their clients' own. -->
+    <rabbitmq-amqp10-client.version>1.7.0</rabbitmq-amqp10-client.version>
     <rocketmq-client.version>5.5.0</rocketmq-client.version>
   </properties>
 
@@ -84,6 +87,11 @@
       <dependency>
         <groupId>dev.braidmq</groupId>
         <artifactId>braid-amqp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.braidmq</groupId>
+        <artifactId>braid-amqp10</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -234,6 +242,12 @@
       <dependency>
         <groupId>dev.braidmq</groupId>
         <artifactId>braid-admin</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>dev.braidmq</groupId>
+        <artifactId>braid-amqp10</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
       </dependency>

@@ -153,6 +153,10 @@
               <shadedPattern>dev.braidmq.shaded.org.apache.kerby</shadedPattern>
             </relocation>
             <relocation>
+              <pattern>org.apache.qpid</pattern>
+              <shadedPattern>dev.braidmq.shaded.org.apache.qpid</shadedPattern>
+            </relocation>
+            <relocation>
               <pattern>com.nimbusds</pattern>
               <shadedPattern>dev.braidmq.shaded.com.nimbusds</shadedPattern>
             </relocation>

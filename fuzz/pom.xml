@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-amqp10</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-nsq</artifactId>
       <scope>test</scope>
     </dependency>

@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-amqp10</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-nsq</artifactId>
     </dependency>
     <dependency>
@@ -62,6 +66,12 @@
     </dependency>
     <dependency>
       <groupId>dev.braidmq</groupId>
+      <artifactId>braid-amqp10</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.braidmq</groupId>
       <artifactId>braid-nsq</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
@@ -75,6 +85,18 @@
     <dependency>
       <groupId>com.rabbitmq</groupId>
       <artifactId>amqp-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.qpid</groupId>
+      <artifactId>protonj2-client</artifactId>
+      <version>${protonj2.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq.client</groupId>
+      <artifactId>amqp-client</artifactId>
+      <version>${rabbitmq-amqp10-client.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
