@@ -55,6 +55,7 @@
     <!-- Not managed here, or the suites in compat/ would get it in place of their clients' own. -->
     <rabbitmq-amqp10-client.version>1.7.0</rabbitmq-amqp10-client.version>
     <rocketmq-client.version>5.5.0</rocketmq-client.version>
+    <rocketmq-client-java.version>5.1.0</rocketmq-client-java.version>
   </properties>
 
   <dependencyManagement>

@@ -160,6 +160,22 @@
               <pattern>com.nimbusds</pattern>
               <shadedPattern>dev.braidmq.shaded.com.nimbusds</shadedPattern>
             </relocation>
+            <relocation>
+              <pattern>io.grpc</pattern>
+              <shadedPattern>dev.braidmq.shaded.io.grpc</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>io.perfmark</pattern>
+              <shadedPattern>dev.braidmq.shaded.io.perfmark</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>com.google</pattern>
+              <shadedPattern>dev.braidmq.shaded.com.google</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>apache.rocketmq</pattern>
+              <shadedPattern>dev.braidmq.shaded.apache.rocketmq</shadedPattern>
+            </relocation>
             <!-- The console's libraries. A web framework would serve them from where they were. -->
             <relocation>
               <pattern>META-INF/resources/</pattern>
@@ -187,6 +203,7 @@
                 <exclude>META-INF/proguard/**</exclude>
                 <exclude>META-INF/services/**</exclude>
                 <exclude>META-INF/versions/**</exclude>
+                <exclude>**/*.proto</exclude>
                 <!-- Patterns match bytes, so they need none of JCodings' tables for Unicode and transcoding. -->
                 <exclude>tables/**</exclude>
                 <exclude>org/jcodings/transcode/**</exclude>

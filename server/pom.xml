@@ -158,5 +158,12 @@
       <artifactId>netty-pkitesting</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- It has its own copies of classes that the broker uses, so it comes last, and GrpcClients loads it apart. -->
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-client-java</artifactId>
+      <version>${rocketmq-client-java.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>braid-rocketmq</artifactId>
-  <description>RocketMQ's remoting protocol, as name server and broker.</description>
+  <description>RocketMQ's remoting and gRPC protocols, as name server, broker and proxy.</description>
 
   <properties>
     <!-- Much of these tests' time is spent waiting for syncs and clients. -->
@@ -36,6 +36,71 @@
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
       <version>${zstd.version}</version>
+    </dependency>
+    <!-- What is left out is for gRPC's clients, or only annotations. -->
+    <dependency>
+      <groupId>io.grpc</groupId>
+      <artifactId>grpc-netty</artifactId>
+      <version>1.85.1</version>
+      <exclusions>
+        <exclusion>
+          <groupId>io.grpc</groupId>
+          <artifactId>grpc-util</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.code.gson</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.android</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.code.findbugs</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.6.0-jre</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.j2objc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.google.errorprone</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-proto</artifactId>
+      <version>2.1.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Later versions refuse or warn of the old generated code in rocketmq-proto. RequestCodec guards against its flaw. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>3.25.5</version>
     </dependency>
     <!-- Tests set a broker up, and look at it, through AMQP and the HTTP API. -->
     <dependency>
@@ -101,6 +166,13 @@
     <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-pkitesting</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- It has its own copies of classes that the broker uses, so it comes last, and GrpcClients loads it apart. -->
+    <dependency>
+      <groupId>org.apache.rocketmq</groupId>
+      <artifactId>rocketmq-client-java</artifactId>
+      <version>${rocketmq-client-java.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
