@@ -118,7 +118,7 @@ public final class FollowerService implements HttpService {
                 engine.get().map(open -> HealthRoutes.problemsOf(open, call)).orElse(List.of(NO_DATA)));
         boolean ready = cluster.canServe();
         if (!ready) {
-            problems.add("this node knows of no leader; see braid cluster status");
+            problems.add("this node knows of no leader, or is stopping; see braid cluster status");
         }
         return HealthRoutes.report(ready, problems, problemsFail);
     }

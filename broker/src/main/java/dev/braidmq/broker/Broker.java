@@ -4,6 +4,7 @@ import dev.braidmq.broker.ClusterMember.Parts;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.broker.oauth.TokenSetup;
+import dev.braidmq.broker.protocol.Detours;
 import dev.braidmq.broker.protocol.LogFeed;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.Protocols;
@@ -115,6 +116,9 @@ public final class Broker implements AutoCloseable {
             return;
         }
         ready = false;
+        if (member != null && !failure.isDone()) {
+            member.drain(failure::isDone);
+        }
         network.stopListening();
         if (member != null) {
             member.close(!failure.isDone());
@@ -218,6 +222,7 @@ public final class Broker implements AutoCloseable {
                 Replicas.NONE,
                 parts.protocols(),
                 List::of,
+                Detours.NONE,
                 log);
         services.open(context, listeners::listen);
     }

@@ -7,6 +7,7 @@ import dev.braidmq.broker.protocol.Protocols;
 import dev.braidmq.broker.protocol.StartupTask;
 import dev.braidmq.net.Network;
 import dev.braidmq.store.disk.Disk;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** The part of a broker that makes it a node of a cluster. It opens the engines and the ports itself. */
@@ -38,6 +39,9 @@ public interface ClusterMember {
 
     /** Opens every port. They stay open whoever leads. */
     void start() throws StartupException;
+
+    /** Goes on serving its ports until the clients that were sent to this node can have heard of another. It blocks. */
+    void drain(BooleanSupplier hasFailed);
 
     /** Stops, and hands over the lead first if the stop is orderly. */
     void close(boolean isOrderly);

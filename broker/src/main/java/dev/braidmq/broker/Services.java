@@ -31,6 +31,15 @@ public final class Services {
         }
     }
 
+    /** Tells every protocol that the lead is being handed over, and says whether any has clients that need a moment. */
+    public boolean announceHandover() {
+        boolean needsTime = false;
+        for (ProtocolService service : opened) {
+            needsTime |= service.announceHandover();
+        }
+        return needsTime;
+    }
+
     /** Frees what the protocols hold outside the heap, once the engine has ended. */
     public void close() {
         opened.forEach(ProtocolService::close);

@@ -18,11 +18,14 @@ import dev.braidmq.store.format.FieldReader;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
@@ -45,6 +48,7 @@ public final class Cluster {
     private final Membership membership;
     private final SnapshotSource snapshots;
     private final NodeLifecycle lifecycle;
+    private final Drain drain;
     private final Thread thread;
     private final ClientPorts ports;
 
@@ -82,14 +86,20 @@ public final class Cluster {
         this.membership = new Membership(options, local, peers, calls);
         this.snapshots = new SnapshotSource(clock);
         this.lifecycle = new NodeLifecycle(options, broker, folder, local, peers, membership, snapshots, clock);
+        this.drain = new Drain(local, peers, membership, lifecycle.address(), clock);
         this.thread = broker.threads("cluster").newThread(lifecycle::run);
         this.ports = new ClientPorts(clients, links, new Locator(), own, limits, options.distrustsLoopback());
         this.network = new Network(broker.threads("links"));
     }
 
     /** Returns what takes the sockets of a listener. */
-    public Protocol acceptor(String listener) {
-        return ports.acceptor(listener);
+    public Protocol acceptor(String listener, boolean isNamedInRoutes) {
+        return isNamedInRoutes ? drain.watch(ports.acceptor(listener)) : ports.acceptor(listener);
+    }
+
+    /** Returns the address that a client has reached or, if that is a node's which is stopping, this node's. */
+    public InetSocketAddress detour(String listener, InetSocketAddress reached) {
+        return drain.detour(listener, reached);
     }
 
     /** Opens the cluster port. */
@@ -98,14 +108,15 @@ public final class Cluster {
     }
 
     /** Begins to look for the other nodes. */
-    public void start() {
+    public void start(RouteAddress address) {
+        local.setRouteAddress(address);
         ports.start();
         thread.start();
     }
 
     /** Whether a client that came now would be served, here or by the leader. */
     public boolean canServe() {
-        return leaderName() != null && !local.isClosing();
+        return leaderName() != null && !local.isStopping() && !local.isClosing();
     }
 
     /**
@@ -166,6 +177,11 @@ public final class Cluster {
     /** Begins to hand the lead to a member, or to the best placed if the name is null, and returns which. */
     public String transferLeader(@Nullable String name) throws IOException {
         return membership.requestTransfer(name);
+    }
+
+    /** Blocks before a stop for up to so long, and a handover, while clients that were sent here get other routes. */
+    public void drain(Duration time, BooleanSupplier hasFailed) throws InterruptedException {
+        drain.run(time, () -> thread.isAlive() && !hasFailed.getAsBoolean());
     }
 
     /**
@@ -240,6 +256,12 @@ public final class Cluster {
         @Override
         public LeaderLocator.@Nullable Leader leader() {
             return otherLeader().orElse(null);
+        }
+
+        @Override
+        public boolean isSteppingDown(String name) {
+            NodeReport report = peers.reportOf(name);
+            return report != null && report.state() != NodeState.LEADER;
         }
 
         @Override

@@ -15,8 +15,8 @@ import org.slf4j.LoggerFactory;
 final class Leader {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
 
-    /** How long clients get to take their last confirms and hang up. */
-    private static final Duration DRAIN_TIMEOUT = Duration.ofMillis(500);
+    /** How long clients get to move, or to take their last confirms and hang up. */
+    private static final Duration DRAIN_TIMEOUT = Duration.ofMillis(700);
 
     private final long term;
     private final LogApplier applier;

@@ -23,6 +23,8 @@ final class LocalNode {
     private volatile IntSupplier formatLevel;
     private volatile @Nullable Raft raft;
     private volatile @Nullable Serving serving;
+    private volatile RouteAddress routeAddress = RouteAddress.NONE;
+    private volatile boolean stopping;
     private volatile boolean closing;
     private volatile boolean failed;
 
@@ -51,12 +53,16 @@ final class LocalNode {
                 term,
                 progress,
                 options.version(),
-                options.formats());
+                options.formats(),
+                routeAddress);
     }
 
     /** Ratis takes a second to stop, in which a leader must neither count on this node nor hand it the lead. */
     private NodeState stateWithoutTheLead() {
         NodeState now = state;
+        if (stopping && now == NodeState.FOLLOWER) {
+            return NodeState.STOPPING;
+        }
         return closing && now == NodeState.FOLLOWER ? NodeState.STARTING : now;
     }
 
@@ -70,6 +76,20 @@ final class LocalNode {
 
     void setProgress(LogProgress next) {
         progress = next;
+    }
+
+    void setRouteAddress(RouteAddress address) {
+        routeAddress = address;
+    }
+
+    /** Has it give up the lead, and tell the others that it is stopping. Any thread may call it. */
+    void beginToStop() {
+        stopping = true;
+        wake();
+    }
+
+    boolean isStopping() {
+        return stopping;
     }
 
     /** Returns the format level of its data, or 0 while it has none. */

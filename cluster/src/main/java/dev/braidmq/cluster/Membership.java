@@ -118,9 +118,17 @@ final class Membership {
 
     /** Returns whom a leader that is stopping should hand over to, unless too few would be left to go on. */
     Optional<String> successorAtShutdown() {
+        return othersAreMajority() ? successor(0) : Optional.empty();
+    }
+
+    /** Whether the cluster can go on without this node. */
+    boolean othersAreMajority() {
         Raft raft = local.raft();
         List<Voter> voters = raft == null ? List.of() : raft.voters();
-        return 2 * voters.stream().filter(this::follows).count() > voters.size() ? successor(0) : Optional.empty();
+        long serving = voters.stream()
+                .filter(voter -> follows(voter) || isIn(NodeState.LEADER, voter))
+                .count();
+        return 2 * serving > voters.size();
     }
 
     /** Begins to take in members that have a new data folder, and returns whom the leader should hand over to, if anyone. */
@@ -137,7 +145,7 @@ final class Membership {
             }
         }
         String wanted = wantedLeader.getAndSet(null);
-        return wanted == null && isLowOnSpace
+        return wanted == null && (isLowOnSpace || local.isStopping())
                 ? successor(address - MAX_HANDOVER_LAG_BYTES).orElse(null)
                 : wanted;
     }
@@ -219,10 +227,12 @@ final class Membership {
     }
 
     private boolean follows(Voter voter) {
+        return isIn(NodeState.FOLLOWER, voter);
+    }
+
+    private boolean isIn(NodeState state, Voter voter) {
         NodeReport report = peers.reportOf(voter.name());
-        return report != null
-                && report.state() == NodeState.FOLLOWER
-                && report.voterId().equals(voter.id());
+        return report != null && report.state() == state && report.voterId().equals(voter.id());
     }
 
     private Raft leading() throws ClusterException {

@@ -21,7 +21,8 @@ record NodeReport(
         long term,
         LogProgress progress,
         String version,
-        FormatRange formats) {
+        FormatRange formats,
+        RouteAddress routeAddress) {
     static NodeReport decode(byte[] bytes) throws IOException {
         FieldReader in = WireFields.readerOf(bytes);
         try {
@@ -32,7 +33,8 @@ record NodeReport(
                     in.number(),
                     new LogProgress(in.number(), in.number(), (int) in.number(), in.flag()),
                     WireFields.read(in),
-                    new FormatRange(in.integer(), in.integer()));
+                    new FormatRange(in.integer(), in.integer()),
+                    RouteAddress.read(in));
         } catch (IllegalArgumentException e) {
             throw new IOException("its report is malformed", e);
         }
@@ -43,7 +45,8 @@ record NodeReport(
         out.number(state.code).number(term);
         out.number(progress.index()).number(progress.address()).number(progress.checksum());
         WireFields.write(out.flag(progress.isLowOnSpace()), version);
-        return WireFields.bytesOf(out.number(formats.oldest()).number(formats.newest()));
+        out.number(formats.oldest()).number(formats.newest());
+        return WireFields.bytesOf(routeAddress.write(out));
     }
 
     String name() {

@@ -15,6 +15,8 @@ enum NodeState {
     FOLLOWER(4),
     /** It serves clients. */
     LEADER(5),
+    /** It follows and forwards, while its clients are sent to the leader. */
+    STOPPING(6),
     /** A state that a later release has added. No node reports it, and nothing is asked of one that is in it. */
     UNKNOWN(-1);
 

@@ -43,6 +43,7 @@ final class PeerMonitor implements AutoCloseable {
     private final Ticker clock;
     private final Map<String, Watch> watches = new ConcurrentHashMap<>();
     private final Map<String, Long> askedNanos = new ConcurrentHashMap<>();
+    private volatile @Nullable Long lastStoppingNanos;
 
     PeerMonitor(ClusterOptions options, Function<Member, RpcClient> clients, ThreadFactory threads, Ticker clock) {
         this.options = options;
@@ -105,6 +106,12 @@ final class PeerMonitor implements AutoCloseable {
                 .max(Comparator.comparingLong(reply -> reply.report.progress().index())));
     }
 
+    /** Returns when another node last said that it is stopping, or null if none has. */
+    @Nullable
+    Long lastStoppingNanos() {
+        return lastStoppingNanos;
+    }
+
     void wasAskedBy(String name) {
         askedNanos.put(name, clock.nanoTime());
     }
@@ -164,6 +171,9 @@ final class PeerMonitor implements AutoCloseable {
                 NodeReport report = NodeReport.decode(client.call(Rpc.REPORT, new byte[0], TIMEOUT));
                 reply = new Reply(member, client.reached(), report);
                 lastProgress = report.progress().index() < 0 ? lastProgress : report.progress();
+                if (report.state() == NodeState.STOPPING) {
+                    lastStoppingNanos = clock.nanoTime();
+                }
                 if (!wasReached) {
                     LOG.info("Reached {}", member);
                 }

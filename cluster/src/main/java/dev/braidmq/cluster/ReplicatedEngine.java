@@ -26,7 +26,7 @@ public interface ReplicatedEngine extends Closeable {
     @Nullable
     Protocol protocol(String listener);
 
-    /** Ends every session, on the engine thread. The future completes when the clients have hung up. */
+    /** Gives notice and ends every session, on the engine thread. The future completes when the clients have hung up. */
     CompletableFuture<?> disconnectClients();
 
     /** Drops the clients and all that has not committed, and closes the files. It blocks. */

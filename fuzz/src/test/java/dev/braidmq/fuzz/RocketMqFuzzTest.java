@@ -26,7 +26,7 @@ class RocketMqFuzzTest {
     private static final int MAX_REQUESTS = 32;
     private static final int MAX_MESSAGE_BYTES = 4 * EngineRig.PART_BYTES;
     static final RocketMqOptions OPTIONS =
-            new RocketMqOptions(MAX_MESSAGE_BYTES, Duration.ofMinutes(1), 4096, null, 0, null);
+            new RocketMqOptions(MAX_MESSAGE_BYTES, Duration.ofMinutes(1), 4096, null, 0, reached -> reached, null);
 
     static final int PULL = 11;
     private static final int HEARTBEAT = 34;

@@ -35,6 +35,9 @@ import org.slf4j.LoggerFactory;
 final class ClusterEngine implements ReplicatedEngine {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterEngine.class);
 
+    /** How long clients that can be told to move get for that, before their sessions end. */
+    private static final long HANDOVER_NOTICE_MILLIS = 200;
+
     private final ClusterNode node;
     private final Workers workers = new Workers(this::fail);
     private final EngineLoop loop;
@@ -101,6 +104,7 @@ final class ClusterEngine implements ReplicatedEngine {
                 () -> node.cluster().followersAtCommit(),
                 node.protocols,
                 node::hosts,
+                node.cluster()::detour,
                 node.log);
         services.open(context, this::serve);
         CompletableFuture<Void> committed = new CompletableFuture<>();
@@ -120,11 +124,19 @@ final class ClusterEngine implements ReplicatedEngine {
 
     @Override
     public CompletableFuture<?> disconnectClients() {
+        CompletableFuture<Void> gone = new CompletableFuture<>();
+        if (services.announceHandover()) {
+            loop.schedule(HANDOVER_NOTICE_MILLIS, () -> endSessions(gone));
+        } else {
+            endSessions(gone);
+        }
+        return gone;
+    }
+
+    private void endSessions(CompletableFuture<Void> gone) {
         engine.endSessions();
         clients.forEach(client -> client.pipeline().fireUserEventTriggered(Network.Event.STOPPING));
-        CompletableFuture<Void> gone = new CompletableFuture<>();
         clients.newCloseFuture().addListener(closed -> gone.complete(null));
-        return gone;
     }
 
     @Override

@@ -23,6 +23,7 @@ import dev.braidmq.cluster.ClusterException;
 import dev.braidmq.cluster.ClusterOptions;
 import dev.braidmq.cluster.LocalBroker;
 import dev.braidmq.cluster.ReplicatedEngine;
+import dev.braidmq.cluster.RouteAddress;
 import dev.braidmq.cluster.forward.ClientPorts;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.access.AnonymousAccess;
@@ -39,10 +40,15 @@ import dev.braidmq.store.log.LogPosition;
 import io.netty.util.concurrent.Ticker;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -148,12 +154,28 @@ final class ClusterNode implements ClusterMember, LocalBroker {
                             + "); give this node a free port and an address of this machine in --cluster",
                     e);
         }
+        Map<String, Integer> portsInRoutes = new HashMap<>();
         for (Listener listener : protocols.listeners()) {
             boolean endsTls = listener.name().equals(ClientPorts.HTTPS);
             listeners.listen(
-                    listener, endsTls ? listener.tlsFrom(listeners.tls()) : null, cluster.acceptor(listener.name()));
+                    listener,
+                    endsTls ? listener.tlsFrom(listeners.tls()) : null,
+                    cluster.acceptor(listener.name(), listener.isNamedInRoutes()));
+            InetSocketAddress bound = listeners.addresses().get(listener.name());
+            if (bound != null && listener.isNamedInRoutes()) {
+                portsInRoutes.put(listener.name(), bound.getPort());
+            }
         }
-        cluster.start();
+        cluster.start(new RouteAddress(Objects.requireNonNullElse(settings.advertise(), ""), portsInRoutes));
+    }
+
+    @Override
+    public void drain(BooleanSupplier hasFailed) {
+        try {
+            cluster.drain(settings.clusterDrainTime(), hasFailed);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override

@@ -17,8 +17,7 @@ public interface ClusterControl {
             for (Member member : members) {
                 String subject = "the cluster's node " + member.name();
                 if (!member.voting() || !member.replicates()) {
-                    problems.add(subject + (member.isReachable() ? " has yet to catch up" : " is down or unreachable")
-                            + "; see braid cluster status");
+                    problems.add(subject + " " + member.describeAbsence() + "; see braid cluster status");
                 }
                 if (member.isLowOnSpace() && !member.name().equals(node)) {
                     problems.add(subject + " is low on disk space; free some there, or it will fall behind");
@@ -40,13 +39,20 @@ public interface ClusterControl {
             boolean isLowOnSpace,
             @Nullable Release release) {
 
-        /** Whether it keeps up with the log, as opposed to being away, starting or taking a copy. */
+        /** Whether it keeps up with the log, as opposed to being away, starting, stopping or taking a copy. */
         public boolean replicates() {
             return state.equals("leader") || state.equals("follower");
         }
 
         public boolean isReachable() {
             return !state.equals("unreachable");
+        }
+
+        private String describeAbsence() {
+            if (state.equals("stopping")) {
+                return "is stopping";
+            }
+            return isReachable() ? "has yet to catch up" : "is down or unreachable";
         }
     }
 

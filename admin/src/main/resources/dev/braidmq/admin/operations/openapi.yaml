@@ -1048,7 +1048,7 @@ components:
             properties:
               name: {type: string}
               address: {type: string}
-              state: {type: string, enum: [leader, follower, starting, copying, empty, seed, unreachable, unknown]}
+              state: {type: string, enum: [leader, follower, starting, stopping, copying, empty, seed, unreachable, unknown]}
               voting: {type: boolean}
               log_address: {type: integer, description: Where its committed log ends.}
               log_checksum: {type: string, description: The same at the same address means the same log.}

@@ -113,6 +113,8 @@ public final class Setting {
             "Found the cluster with the data that this node had as a single one.");
     public static final Setting CLUSTER_LOG_SIZE =
             size("cluster-log-size", "256MiB", 1, 4L << 30, "How far a node may fall behind before it needs a copy.");
+    public static final Setting CLUSTER_DRAIN_TIME = duration(
+            "cluster-drain-time", "35s", 0, 600_000, "How long a stopping node waits for RocketMQ's clients to move.");
     public static final Setting MAX_MESSAGE_SIZE =
             size("max-message-size", "16MiB", 1, 512L << 20, "The largest message body.");
     public static final Setting MAX_CONNECTIONS =

@@ -45,6 +45,7 @@ public final class SettingTable {
                 Setting.CLUSTER_TLS_CA,
                 Setting.CLUSTER_SEED,
                 Setting.CLUSTER_LOG_SIZE,
+                Setting.CLUSTER_DRAIN_TIME,
                 Setting.MAX_MESSAGE_SIZE));
         ofProtocols.stream().filter(setting -> !isAboutAPort(setting)).forEach(settings::add);
         settings.addAll(List.of(

@@ -44,6 +44,7 @@ public final class Settings {
             requireWith(source, Setting.NODE_ID, Setting.CLUSTER);
             requireWith(source, Setting.CLUSTER_SECRET_FILE, Setting.CLUSTER);
             requireWith(source, Setting.CLUSTER_SEED, Setting.CLUSTER);
+            requireWith(source, Setting.CLUSTER_DRAIN_TIME, Setting.CLUSTER);
             requireWith(source, Setting.CLUSTER_TLS_CA, Setting.CLUSTER);
             requireWith(source, Setting.CLUSTER_TLS_CA, Setting.TLS_CERT);
         }
@@ -194,6 +195,10 @@ public final class Settings {
 
     public long clusterLogBytes() {
         return get(Setting.CLUSTER_LOG_SIZE, Long.class);
+    }
+
+    public Duration clusterDrainTime() {
+        return get(Setting.CLUSTER_DRAIN_TIME, Duration.class);
     }
 
     public int maxMessageBytes() {

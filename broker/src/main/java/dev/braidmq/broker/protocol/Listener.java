@@ -18,15 +18,16 @@ import org.jspecify.annotations.Nullable;
  * @param port its setting, {@code NAME-port}
  * @param isForOperators whether its connections have a small limit of their own, so that health checks get through
  *     when clients have used up {@code --max-connections}
+ * @param isNamedInRoutes whether its clients are told one node's address, and keep to that until they next ask
  */
-public record Listener(String name, Setting port, boolean isForOperators) {
+public record Listener(String name, Setting port, boolean isForOperators, boolean isNamedInRoutes) {
     public static Listener plain(String name, int defaultPort, String help) {
-        return new Listener(name, Setting.port(name, defaultPort, help), false);
+        return new Listener(name, Setting.port(name, defaultPort, help), false, false);
     }
 
     /** Makes one whose sockets speak TLS from the first byte. It is off unless {@code --tls-cert} is set. */
     public static Listener tls(String name, int defaultPort, String help) {
-        return new Listener(name, Setting.tlsPort(name, defaultPort, help), false);
+        return new Listener(name, Setting.tlsPort(name, defaultPort, help), false, false);
     }
 
     /** Returns the TLS that its sockets begin with, if any. Operators' browsers and probes have no certificates to show. */
@@ -50,10 +51,15 @@ public record Listener(String name, Setting port, boolean isForOperators) {
 
     /** Returns it without a default port, so that it is served only when one is given. */
     public Listener offByDefault() {
-        return new Listener(name, port.withDefault("off"), isForOperators);
+        return new Listener(name, port.withDefault("off"), isForOperators, isNamedInRoutes);
     }
 
     public Listener forOperators() {
-        return new Listener(name, port, true);
+        return new Listener(name, port, true, isNamedInRoutes);
+    }
+
+    /** Returns it with clients for whose sake a cluster's node waits {@code --cluster-drain-time} before it stops. */
+    public Listener namedInRoutes() {
+        return new Listener(name, port, isForOperators, true);
     }
 }

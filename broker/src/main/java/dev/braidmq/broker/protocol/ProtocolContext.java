@@ -42,6 +42,7 @@ public record ProtocolContext(
         Replicas replicas,
         Protocols protocols,
         Supplier<List<ClusterHost>> cluster,
+        Detours detours,
         LogFeed log) {
 
     /** Returns the port of a listener that comes earlier in the descriptor than the one being opened, or 0 if it is off. */

@@ -41,6 +41,9 @@ public final class ClientPorts {
     private static final int REVIEW_MILLIS = 100;
     private static final long SPLICES_TOTAL_BYTES = 48 << 20;
 
+    /** How long the last answers of a leader that steps down are still passed on. */
+    private static final Duration LAST_ANSWERS_TIMEOUT = Duration.ofSeconds(1);
+
     /**
      * What a node that does not lead answers on its HTTP ports.
      *
@@ -62,6 +65,7 @@ public final class ClientPorts {
     private final FairShares unsent = new FairShares(SPLICES_TOTAL_BYTES, Long.MAX_VALUE, 0);
     private final Map<LeaderLocator.Leader, ChannelGroup> sent = new HashMap<>();
     private final Map<String, ChannelGroup> received = new HashMap<>();
+    private final Map<LeaderLocator.Leader, Deadline> lastAnswers = new HashMap<>();
 
     /** Any thread may make it. The limits are by a listener's name, and count what other nodes forward too. */
     public ClientPorts(
@@ -174,8 +178,16 @@ public final class ClientPorts {
     /** A node that is paused or cut off closes no socket, so those to and from it are closed here. */
     private void review() {
         LeaderLocator.Leader leader = locator.leader();
-        closeWhere(sent, former -> !former.equals(leader));
+        closeWhere(sent, former -> !former.equals(leader) && !awaitsLastAnswers(former));
+        lastAnswers.keySet().retainAll(sent.keySet());
         closeWhere(received, locator::hasVanished);
+    }
+
+    private boolean awaitsLastAnswers(LeaderLocator.Leader former) {
+        return locator.isSteppingDown(former.name())
+                && !lastAnswers
+                        .computeIfAbsent(former, absent -> deadlineAfter(LAST_ANSWERS_TIMEOUT))
+                        .hasPassed();
     }
 
     private static <K> void closeWhere(Map<K, ChannelGroup> groups, Predicate<K> isGone) {

@@ -16,6 +16,9 @@ public interface LeaderLocator {
     @Nullable
     Leader leader();
 
+    /** Whether a node that led says that it no longer does, and so closes its clients itself. */
+    boolean isSteppingDown(String name);
+
     /** Whether a node has been silent for so long that the clients it forwarded must be taken to be gone. */
     boolean hasVanished(String name);
 }

@@ -122,6 +122,11 @@ class LinkTest {
         }
 
         @Override
+        public boolean isSteppingDown(String name) {
+            return false;
+        }
+
+        @Override
         public boolean hasVanished(String name) {
             return false;
         }

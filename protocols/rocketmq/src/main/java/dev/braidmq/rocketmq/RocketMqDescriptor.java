@@ -7,6 +7,7 @@ import dev.braidmq.broker.protocol.Listener;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
+import dev.braidmq.net.Protocol;
 import dev.braidmq.rocketmq.connection.RocketMqOptions;
 import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.message.RocketMqDialect;
@@ -14,8 +15,9 @@ import java.util.List;
 
 /** Describes RocketMQ's remoting protocol to the broker. */
 public final class RocketMqDescriptor implements ProtocolDescriptor {
-    private static final Listener PORT =
-            Listener.plain("rocketmq", 9876, "The port of RocketMQ's name server and broker.");
+    private static final Listener PORT = Listener.plain(
+                    "rocketmq", 9876, "The port of RocketMQ's name server and broker.")
+            .namedInRoutes();
     private static final Setting ADVERTISE_PORT = Setting.count(
                     "rocketmq-advertise-port",
                     "0",
@@ -59,8 +61,19 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
                 settings.maxLoginBytes(),
                 settings.advertise(),
                 settings.number(ADVERTISE_PORT),
+                reached -> context.detours().addressFor(PORT.name(), reached),
                 context.tls());
         RocketMqProtocol rocketMq = new RocketMqProtocol(context.engine(), context.gate(), options);
-        return listener -> rocketMq;
+        return new ProtocolService() {
+            @Override
+            public Protocol protocolFor(Listener listener) {
+                return rocketMq;
+            }
+
+            @Override
+            public boolean announceHandover() {
+                return rocketMq.announceHandover();
+            }
+        };
     }
 }

@@ -44,6 +44,11 @@ public final class RocketMqProtocol implements Protocol {
         BrokerRequests.addTo(requests);
     }
 
+    /** Has clients move to the next leader, and says whether there are any. */
+    boolean announceHandover() {
+        return server.announceHandover();
+    }
+
     @Override
     public void accept(Channel channel, boolean overLimit) {
         Tls tls = server.options.tls();

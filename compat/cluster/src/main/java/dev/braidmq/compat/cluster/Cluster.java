@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Three nodes, which reach one another only through {@link Wire}s. */
 final class Cluster {
@@ -18,6 +19,7 @@ final class Cluster {
     final List<Wire> wires = new ArrayList<>();
 
     private final Path secret;
+    private @Nullable Path undrained;
 
     Cluster(Path braid, Path folder) throws IOException {
         secret = Files.writeString(folder.resolve("secret"), UUID.randomUUID().toString());
@@ -36,6 +38,14 @@ final class Cluster {
         return nodes.stream().filter(other -> !other.equals(node)).toList();
     }
 
+    /**
+     * Has the nodes that run a braid command stop at once. A drain would send a node's RocketMQ clients to another,
+     * whose answers the history would then take for this one's.
+     */
+    void skipDrainOf(Path braid) {
+        undrained = braid;
+    }
+
     /** Starts every node that is down. */
     void start() throws IOException {
         for (Node node : nodes) {
@@ -44,11 +54,15 @@ final class Cluster {
                         .filter(wire -> wire.from.equals(node))
                         .map(wire -> wire.to + "=127.0.0.1:" + wire.port())
                         .collect(joining(","));
-                node.start(List.of(
+                List<String> options = new ArrayList<>(List.of(
                         "--node-id=" + node,
                         "--cluster=" + node + "=127.0.0.1:" + node.clusterPort + "," + others,
                         "--cluster-secret-file=" + secret,
                         "--cluster-log-size=1MiB"));
+                if (undrained != null && node.runs(undrained)) {
+                    options.add("--cluster-drain-time=0s");
+                }
+                node.start(options);
             }
         }
     }

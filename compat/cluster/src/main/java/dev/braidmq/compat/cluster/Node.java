@@ -79,6 +79,10 @@ final class Node {
         braid = command;
     }
 
+    boolean runs(Path command) {
+        return braid.equals(command);
+    }
+
     /** Returns a checksum of each file in its data folder. It must be stopped. */
     Map<Path, Long> fingerprint() throws IOException {
         Map<Path, Long> checksums = new TreeMap<>();

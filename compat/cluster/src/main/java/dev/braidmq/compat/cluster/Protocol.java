@@ -5,7 +5,8 @@ enum Protocol {
     /** Its client sends again, once, when a send fails. */
     NSQ(2),
     REDIS(1),
-    ROCKETMQ(1),
+    /** Its client tries three times. */
+    ROCKETMQ(3),
 
     /** AMQP on queues that order by key and drop repeats, however often its sender sends them. */
     KEYED(1);

@@ -18,11 +18,10 @@ import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
 import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendStatus;
-import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
 import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageQueue;
 
-/** RocketMQ's Java client, on a topic of two queues, which keeps what has been consumed. */
+/** RocketMQ's Java client with its default settings, on a topic of two queues, which keeps what has been consumed. */
 final class RocketMqClients implements Clients {
     private static final String TOPIC = "rocketmq";
 
@@ -55,12 +54,7 @@ final class RocketMqClients implements Clients {
     @Override
     public Resource consume(List<Node> nodes, Consumer<String> names) throws MQClientException {
         DefaultMQPushConsumer consumer = new DefaultMQPushConsumer("live");
-        direct(consumer, "live", nodes);
-        consumer.setPollNameServerInterval(2000);
-        consumer.setHeartbeatBrokerInterval(2000);
-        consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
-        consumer.setConsumeThreadMin(2);
-        consumer.setConsumeThreadMax(2);
+        direct(consumer, nodes);
         consumer.subscribe(TOPIC, "*");
         consumer.registerMessageListener((MessageListenerConcurrently) (messages, context) -> {
             messages.forEach(message -> names.accept(Bodies.nameOf(message.getBody())));
@@ -74,7 +68,7 @@ final class RocketMqClients implements Clients {
     @SuppressWarnings("deprecation") // No other consumer says where a queue ends.
     public List<String> kept(Node node) throws Exception {
         var consumer = new org.apache.rocketmq.client.consumer.DefaultMQPullConsumer("kept");
-        direct(consumer, "kept-" + node, List.of(node));
+        direct(consumer, List.of(node));
         consumer.start();
         try {
             List<String> names = new ArrayList<>();
@@ -95,17 +89,14 @@ final class RocketMqClients implements Clients {
         DefaultMQProducer producer = producers.get(node);
         if (producer == null) {
             producer = new DefaultMQProducer("senders");
-            direct(producer, "sender-" + node, List.of(node));
-            producer.setRetryTimesWhenSendFailed(0);
-            producer.setSendMsgTimeout(TIMEOUT_MILLIS);
+            direct(producer, List.of(node));
             producer.start();
             producers.put(node, producer);
         }
         return producer;
     }
 
-    private static void direct(ClientConfig client, String instance, List<Node> nodes) {
-        client.setInstanceName(instance);
+    static void direct(ClientConfig client, List<Node> nodes) {
         client.setNamesrvAddr(
                 nodes.stream().map(node -> "127.0.0.1:" + node.rocketMqPort).collect(joining(";")));
     }

@@ -34,6 +34,9 @@ public final class Trial implements Callable<Integer> {
     @Option(names = "--faults", description = "How many. The default is one of each kind.")
     private int faultCount = Fault.quickOnes().size();
 
+    @Option(names = "--restarts", description = "How many nodes to restart first, under RocketMQ's clients: up to 3.")
+    private int restarts;
+
     @Option(names = "--only", split = ",", description = "Faults to take in turn: ${COMPLETION-CANDIDATES}.")
     private List<Fault> only = new ArrayList<>();
 
@@ -63,7 +66,15 @@ public final class Trial implements Callable<Integer> {
         System.setProperty("rocketmq.log.root", folder.resolve("rocketmq").toString());
         System.setProperty("rocketmq.log.level", "error");
         System.out.println("--seed " + seed + ", in " + folder);
+        if (restarts > 0) {
+            new RollingRestart(new Cluster(braid, Files.createDirectory(folder.resolve("restart")))).run(restarts);
+        }
+        if (faultCount == 0) {
+            Node.delete(folder);
+            return 0;
+        }
         Cluster cluster = new Cluster(earlier == null ? braid : earlier, folder);
+        cluster.skipDrainOf(braid);
         Load load = new Load(cluster, earlier == null);
         Map<Anomaly, List<String>> findings;
         try {

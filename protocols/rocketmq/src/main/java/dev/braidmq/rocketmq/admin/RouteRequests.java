@@ -87,8 +87,7 @@ public final class RouteRequests {
     private static ObjectNode broker(Request request) {
         return Json.object(
                         "brokerAddrs",
-                        Json.object()
-                                .put("0", request.caller().connection.addresses.broker()))
+                        Json.object().put("0", request.caller().connection.addressForRoutes()))
                 .put("brokerName", RocketMqOptions.BROKER)
                 .put("cluster", RocketMqOptions.CLUSTER);
     }

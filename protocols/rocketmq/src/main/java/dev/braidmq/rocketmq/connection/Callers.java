@@ -31,6 +31,10 @@ public final class Callers {
         named.merge(nameOf(caller), caller, (holder, same) -> holder.user.equals(caller.user) ? caller : holder);
     }
 
+    List<Caller> all() {
+        return List.copyOf(all);
+    }
+
     public @Nullable Caller find(Session within, String clientId) {
         return named.get(new Name(within.vhostName(), clientId));
     }

@@ -87,6 +87,10 @@ public record Request(Caller caller, Frame frame) {
 
     public void fail(Throwable cause) {
         if (cause instanceof Rejection rejection) {
+            if (rejection.isUnsupported()) {
+                server().unserved
+                        .note(String.valueOf(rejection.getMessage()), caller.connection.host(), caller.clientId);
+            }
             answer(rejection.toResponse());
         } else if (cause instanceof Refusal refusal) {
             answer(Frame.response(resultOf(refusal)).remark(refusal.text()));

@@ -13,6 +13,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.util.concurrent.Future;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,9 @@ public final class RocketMqConnection extends Connection implements Session.List
 
     /** How many requests may be waiting for the disk before no more are read. */
     static final int MAX_ERRANDS = 16;
+
+    /** The first release of the client that acts on {@code GO_AWAY}. Earlier ones are served until they are closed. */
+    private static final int VERSION_5_3_2 = 477;
 
     public final RocketMqServer server;
     public final Output output;
@@ -146,6 +150,17 @@ public final class RocketMqConnection extends Connection implements Session.List
         closeAfterOutput();
     }
 
+    /** Returns the host and port that this client's routes are to name now. */
+    public String addressForRoutes() {
+        InetSocketAddress reached = (InetSocketAddress) channel.localAddress();
+        return Addresses.brokerAt(server.options.detour().apply(reached), server.options);
+    }
+
+    /** Returns the client's address without its port. */
+    String host() {
+        return ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
+    }
+
     /** Runs a task after the input that has come together, or after a delay, unless the connection has ended. */
     public Future<?> schedule(Duration delay, Runnable task) {
         Runnable guarded = () -> {
@@ -193,6 +208,12 @@ public final class RocketMqConnection extends Connection implements Session.List
             closeWith(frame, new Rejection(Result.UNAVAILABLE, "the connection limit (--max-connections) is reached"));
         } else if (server.options.requiresTls() && !hasTls()) {
             closeWith(frame, new Rejection(Result.FORBIDDEN, "this broker requires TLS with a client certificate"));
+        } else if (server.isHandingOver() && !frame.isOneWay() && frame.version() >= VERSION_5_3_2) {
+            output.send(
+                    Frame.response(Result.GO_AWAY)
+                            .remark("the lead is changing hands")
+                            .answering(frame),
+                    List.of());
         } else {
             Caller caller;
             try {

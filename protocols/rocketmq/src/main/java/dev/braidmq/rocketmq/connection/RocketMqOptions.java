@@ -2,7 +2,9 @@ package dev.braidmq.rocketmq.connection;
 
 import dev.braidmq.net.Tls;
 import dev.braidmq.rocketmq.wire.FrameReader;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxLoginBytes how large a frame such a client may send before then without waiting its turn
  * @param advertise the host that routes name, in place of the one that the client reached
  * @param advertisePort likewise the port, or 0
+ * @param detour gives the address for routes from the one that a client has reached
  * @param tls what a client that opens with a TLS handshake gets, if anything
  */
 public record RocketMqOptions(
@@ -20,6 +23,7 @@ public record RocketMqOptions(
         int maxLoginBytes,
         @Nullable String advertise,
         int advertisePort,
+        UnaryOperator<InetSocketAddress> detour,
         @Nullable Tls tls) {
 
     // RocketMQ's own defaults, so that scripts which name them keep working.

@@ -23,6 +23,11 @@ public final class Rejection extends RuntimeException {
         return new Rejection(Result.BAD_MESSAGE, remark);
     }
 
+    /** Whether it is for something that Braid does not do at all. */
+    public boolean isUnsupported() {
+        return result == Result.UNSUPPORTED;
+    }
+
     public Frame toResponse() {
         return Frame.response(result).remark(String.valueOf(getMessage()));
     }

@@ -16,7 +16,9 @@ public enum Result {
     BAD_SUBSCRIPTION(23),
     NO_SUBSCRIPTION(24),
     NO_GROUP(26),
-    CONSUMER_OFFLINE(206);
+    CONSUMER_OFFLINE(206),
+    /** The client is to connect again, and repeat the request there. */
+    GO_AWAY(1500);
 
     public final int code;
 

@@ -8,6 +8,8 @@ import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Named.named;
 
+import dev.braidmq.broker.fixture.Logs;
+import dev.braidmq.broker.protocol.UnservedRequests;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -88,6 +90,23 @@ class WireTest extends WithRocketMq {
         assertThat(answer.getCode()).isEqualTo(ResponseCode.REQUEST_CODE_NOT_SUPPORTED);
         assertThat(answer.getRemark()).contains(Integer.toString(code));
         socket.send("still served");
+    }
+
+    @Test
+    void unservedRequestIsLoggedOnceForEachClient() throws Exception {
+        var lines = Logs.of(UnservedRequests.class.getName(), () -> {
+            for (String client : List.of("billing@1", "billing@1", "audit@2")) {
+                var socket = connect();
+                socket.ok(Requests.joinAsProducer(client));
+                socket.tell(Requests.of(9999));
+                socket.ask(Requests.of(9999));
+            }
+        });
+
+        assertThat(lines)
+                .satisfiesExactly(
+                        line -> assertThat(line).contains("'billing@1' at 127.0.0.1", "9999"),
+                        line -> assertThat(line).contains("'audit@2' at 127.0.0.1", "9999"));
     }
 
     @Test

@@ -13,7 +13,7 @@ import { Grid } from '../parts/table.js';
 /** @typedef {{leader: string | null, term: number, format_level: number | null, members: Member[]}} Cluster */
 
 /** @type {Record<string, string>} */
-const TONES = { leader: 'good', starting: 'warn', copying: 'warn', empty: 'warn', unreachable: 'bad' };
+const TONES = { leader: 'good', starting: 'warn', stopping: 'warn', copying: 'warn', empty: 'warn', unreachable: 'bad' };
 
 /**
  * A broker that has no such route is not asked again.
