@@ -187,7 +187,7 @@ final class DeadLetterSender extends Task {
         }
         boolean overLimit = deleted.isOverLimitToDrop();
         if (overLimit || deleted.expiryOf(entry) <= deleted.deletedMillis) {
-            owner.die(deleted, entry, overLimit ? DeathCause.LENGTH_LIMIT : DeathCause.EXPIRED);
+            owner.die(cursor, cursor.head(), entry, overLimit ? DeathCause.LENGTH_LIMIT : DeathCause.EXPIRED);
             owner.progress.takeAndSettle(cursor, cursor.head(), entry.bodyBytes());
         } else {
             owner.progress.dropReady(cursor, DropReason.DELETED);

@@ -13,15 +13,19 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Address;
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
+import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides what becomes of a message that dies in a queue, and sends it there.
@@ -31,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * that happens to the queue touches those, and a {@link DeletedQueue} keeps them when it is deleted.
  */
 public final class DeadLettering implements DeadLetterHandler {
+    private static final Logger LOG = LoggerFactory.getLogger(DeadLettering.class);
+
     /** So much is still sent at once in the disk's reserve. Only a flood is made to wait. */
     private static final long RESERVE_ALLOWANCE_BYTES = 1 << 20;
 
@@ -70,14 +76,16 @@ public final class DeadLettering implements DeadLetterHandler {
     }
 
     @Override
-    public void die(Queue queue, Entry entry, DeathCause cause) {
+    public void die(Cursor cursor, long offset, Entry entry, DeathCause cause) {
+        Queue queue = cursor.queue();
         if (cause.isDroppedBy(queue)) {
             statistics.countDropped(queue.vhost(), cause.dropReason(), 1);
             return;
         }
+        Entry letter = amended(entry, cursor.amendmentOf(offset).headers());
         Sequence pending = queue.deadLetters();
         recorder.record(new DeadLetterChanges.Held(
-                queue, pending == null ? 0 : pending.endOffset(), entry.moved(clock.nowMillis(), 0, cause.code())));
+                queue, pending == null ? 0 : pending.endOffset(), letter.moved(clock.nowMillis(), 0, cause.code())));
         wake(queue);
     }
 
@@ -172,6 +180,16 @@ public final class DeadLettering implements DeadLetterHandler {
         DeadLetterSender sender = senders.remove(queue);
         if (sender != null) {
             sender.close();
+        }
+    }
+
+    /** One that cannot be read stays as it is, and is reported again when it is to be sent. */
+    private Entry amended(Entry entry, Map<String, Value> headers) {
+        try {
+            return headers.isEmpty() ? entry : blobs.append(blobs.readNow(entry).withHeaders(headers));
+        } catch (IOException reported) {
+            LOG.debug("A dead letter that cannot be read goes without the headers that consumers added", reported);
+            return entry;
         }
     }
 

@@ -92,7 +92,8 @@ final class SeenKeys {
 
     /** Whether a message is still in its queue, be it ready or not. */
     boolean isQueued(Queue queue, StoredCopy copy) {
-        return copy.offset() < queue.endOffset(copy.lane())
+        return !copy.delayed()
+                && copy.offset() < queue.endOffset(copy.lane())
                 && !progress.isSettled(queue.cursor(copy.lane()), copy.offset());
     }
 

@@ -16,6 +16,11 @@ public interface Consumer {
         return true;
     }
 
+    /** Whether it wants a message of a stream. One that it does not is passed over, and takes none of its credit. */
+    default boolean selects(Delivery delivery) {
+        return true;
+    }
+
     /** Whether a body that its producer's client compressed is to stay so. */
     default boolean takesCompressed() {
         return false;

@@ -1,6 +1,10 @@
 package dev.braidmq.engine.delivery;
 
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.value.Value;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param waitsForCommit whether it may leave only once all that was done so far is committed
  * @param position where it is in its topic, if it is from one
  * @param stillReady how many more its queue has ready
+ * @param amendment what consumers have said of it as they gave it back
  */
 public record Delivery(
         Message message,
@@ -22,9 +27,32 @@ public record Delivery(
         int excusedCount,
         boolean waitsForCommit,
         @Nullable Position position,
-        long stillReady) {
+        long stillReady,
+        Amendment amendment) {
 
-    /** Makes one that has no excused returns. */
+    /** Makes one that no consumer has amended. */
+    public Delivery(
+            Message message,
+            long timeMillis,
+            boolean redelivered,
+            int returnCount,
+            int excusedCount,
+            boolean waitsForCommit,
+            @Nullable Position position,
+            long stillReady) {
+        this(
+                message,
+                timeMillis,
+                redelivered,
+                returnCount,
+                excusedCount,
+                waitsForCommit,
+                position,
+                stillReady,
+                Amendment.NONE);
+    }
+
+    /** Makes one that has no excused returns either. */
     public Delivery(
             Message message,
             long timeMillis,
@@ -34,6 +62,27 @@ public record Delivery(
             @Nullable Position position,
             long stillReady) {
         this(message, timeMillis, redelivered, returnCount, 0, waitsForCommit, position, stillReady);
+    }
+
+    /** Returns the headers that RabbitMQ adds to a delivery in both versions of AMQP, apart from those of deaths. */
+    public Map<String, Value> addedHeaders() {
+        if (returnCount == 0 && position == null) {
+            return amendment.headers();
+        }
+        Map<String, Value> added = new LinkedHashMap<>(amendment.headers());
+        if (returnCount > excusedCount) {
+            added.put("x-delivery-count", new Value.Whole((long) returnCount - excusedCount));
+        }
+        if (excusedCount > 0) {
+            added.put("x-acquired-count", new Value.Whole(returnCount));
+        }
+        if (position != null) {
+            added.put("x-stream-offset", new Value.Whole(position.offset()));
+            if (position.partitions() > 1) {
+                added.put("x-stream-partition", new Value.Whole(position.partition()));
+            }
+        }
+        return added;
     }
 
     /** A place in a topic that has so many partitions. */

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.delivery;
 
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.stats.Traffic;
@@ -117,6 +118,8 @@ public abstract class Dispatcher extends Task {
      * said.
      */
     protected void settle(Lease lease, Verdict verdict) {}
+    /** Keeps what a consumer says of a message that it holds. A topic keeps nothing. */
+    protected void amend(Lease lease, Amendment amendment) {}
     /** Makes ready again, in one pass, all that has been settled with a verdict that requeues. */
     protected void finishRequeuing() {}
     /** Has a message come back after a delay. That takes the place of a verdict. */

@@ -3,6 +3,7 @@ package dev.braidmq.engine.delivery;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.runtime.Slice;
 import dev.braidmq.engine.stats.DropReason;
 import dev.braidmq.engine.stats.Traffic;
@@ -116,6 +117,15 @@ public final class Leases {
     /** Passes a verdict on a message, and perhaps on all before it. Tag 0 and earlier means all there are. */
     public void settle(long tag, boolean andEarlier, Verdict verdict) {
         pass(take(tag, andEarlier), verdict);
+    }
+
+    /** Says something of a message that is about to be given back or rejected. One that is no longer held is left alone. */
+    public void amend(long tag, Amendment amendment) {
+        consumers.recorder.beginCommand();
+        Lease lease = held.get(tag);
+        if (lease != null) {
+            lease.subscription.dispatcher().amend(lease, amendment);
+        }
     }
 
     /** Finishes a message that its consumer's sampling leaves out. */

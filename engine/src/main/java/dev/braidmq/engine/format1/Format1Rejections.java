@@ -29,7 +29,7 @@ final class Format1Rejections {
                 SequenceReader reader = store.reader(cursor.sequence(), () -> {});
                 Entry entry = reader.entryNow(offset);
                 // Format 1 sent every rejection that found no dead-letter exchange to a dead queue.
-                deadLetters.die(cursor.queue(), entry, DeathCause.GIVEN_UP);
+                deadLetters.die(cursor, offset, entry, DeathCause.GIVEN_UP);
                 recorder.record(new CursorChanges.Buried(cursor, offset, entry.bodyBytes()));
             }
         } catch (IOException e) {

@@ -105,7 +105,7 @@ public final class BodyReader {
         Envelope envelope = message.envelope();
         Dialect dialect = blobs.dialectOf(envelope);
         if (!dialect.isCompressed(envelope)) {
-            return message;
+            return message.from(dialect);
         }
         ByteBuffer compressed = head(message, Integer.MAX_VALUE);
         if (compressed == null) {

@@ -2,6 +2,7 @@ package dev.braidmq.engine.message;
 
 import dev.braidmq.engine.value.Value;
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,11 +18,23 @@ public interface Dialect {
     String CONTENT_ENCODING = "content_encoding";
     String TIMESTAMP = "timestamp";
 
+    /** The group of messages that are to stay in order. */
+    String GROUP_ID = "group_id";
+
+    // These cross only between the versions of AMQP.
+    String REPLY_TO = "reply_to";
+    String TYPE = "type";
+    String USER_ID = "user_id";
+    String APP_ID = "app_id";
+
     /** The name by which an operator means the routing key, which to RocketMQ is the tag. */
     String ROUTING_KEY = "routing_key";
 
     /** A body as the producer's application wrote it, and an envelope that says so. */
     record Inflated(Envelope envelope, ByteBuffer body) {}
+
+    /** The bytes around a body that an AMQP 0-9-1 consumer gets with it, and the type property that says so. */
+    record Wrapping(String type, ByteBuffer before, ByteBuffer after) {}
 
     /** Returns the number by which stored envelopes name this dialect. */
     int id();
@@ -36,8 +49,31 @@ public interface Dialect {
         return headers(envelope).get(name);
     }
 
-    /** Returns one of the properties above, if the message has it. */
+    /** Returns one of the properties that cross between all protocols, or the group, if the message has it. */
     default @Nullable Value property(Envelope envelope, String name) {
+        return null;
+    }
+
+    /**
+     * Returns all that the publisher said of the message, for a consumer of either version of AMQP.
+     *
+     * @param arrivalMillis stands in for a timestamp in a protocol where that is not the publisher's choice
+     */
+    default BasicProperties basicProperties(Envelope envelope, long arrivalMillis) {
+        Map<String, String> texts = new HashMap<>();
+        for (String name : List.of(MESSAGE_ID, CORRELATION_ID, CONTENT_TYPE, CONTENT_ENCODING)) {
+            Value value = property(envelope, name);
+            if (value != null) {
+                texts.put(name, value.show());
+            }
+        }
+        long seconds =
+                property(envelope, TIMESTAMP) instanceof Value.Time time ? time.epochSeconds() : arrivalMillis / 1000;
+        return new BasicProperties(texts, seconds > 0 ? seconds : null, TypedValue.allOf(headers(envelope)));
+    }
+
+    /** Returns what an AMQP 0-9-1 consumer gets around the body, if anything. Every other reader gets the body alone. */
+    default @Nullable Wrapping wrapping(Envelope envelope) {
         return null;
     }
 
@@ -76,8 +112,8 @@ public interface Dialect {
         return envelope;
     }
 
-    /** Returns the envelope with a header set to a number, or the same one if the protocol cannot do that. */
-    default Envelope withHeader(Envelope envelope, String name, long value) {
+    /** Returns the envelope with some headers set whose names begin with "x-", or the same one if the protocol cannot do that. */
+    default Envelope withHeaders(Envelope envelope, Map<String, Value> set) {
         return envelope;
     }
 

@@ -1,9 +1,11 @@
 package dev.braidmq.engine.message;
 
+import dev.braidmq.engine.value.Value;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.BlobRef;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +91,13 @@ public final class Message {
     /** Returns a message that has this one's envelope and another size, and no body to read. */
     public Message sizedAs(int otherBodyBytes) {
         return new Message(envelope, otherBodyBytes, null, List.of());
+    }
+
+    /** Returns a message that the engine delivers with some headers set, if its protocol can do that. */
+    public Message withHeaders(Map<String, Value> set) {
+        return set.isEmpty()
+                ? this
+                : withEnvelope(origin.withHeaders(envelope, set)).from(origin);
     }
 
     public Message withEnvelope(Envelope other) {

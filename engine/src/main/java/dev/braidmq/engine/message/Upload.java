@@ -14,7 +14,7 @@ import java.util.List;
 public final class Upload implements AutoCloseable {
 
     private final LargeBodies bodies;
-    private final int bodyBytes;
+    private int bodyBytes;
     private final int partBytes;
     private final FairShares.Share share;
     private final List<BlobRef> parts = new ArrayList<>();
@@ -59,6 +59,15 @@ public final class Upload implements AutoCloseable {
                 buffer.clear();
             }
         }
+    }
+
+    /** Ends a body of which only the greatest size was known. */
+    public void endHere() {
+        if (missingBytes() > 0 && receivedBytes > buffer.position() && buffer.position() > 0) {
+            logPart();
+            buffer.clear();
+        }
+        bodyBytes = receivedBytes;
     }
 
     /** Makes a message of the complete body, valid until this is closed. It refuses if the disk had no room for it. */

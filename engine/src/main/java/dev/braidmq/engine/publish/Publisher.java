@@ -71,9 +71,14 @@ public final class Publisher {
 
     /** Routes a message from the exchange that its envelope names, and delivers it to consumers that are waiting. */
     public Outcome publish(Message message) {
+        return publish(message, 0);
+    }
 
+    /** Routes a message now, and has it join its queues and topics after a delay. */
+    public Outcome publish(Message message, long delayMillis) {
         services.recorder().beginCommand();
         Routes routes = route(message);
+        routes.holdBack(delayMillis);
         lastWasWide = routes.size() >= WIDE_ROUTES;
         if (routes.size() == 0) {
             traffic.countUnroutable(1);

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.queue.returns.ReturnCount;
 import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Applies;
@@ -159,6 +160,11 @@ public class Cursor {
     ReturnCount recordedReturns(long offset) {
         Returns returns = returns();
         return returns == null ? null : returns.countOf(offset);
+    }
+
+    public Amendment amendmentOf(long offset) {
+        Returns returns = returns();
+        return returns == null ? Amendment.NONE : returns.amendmentOf(offset);
     }
 
     /** Whether a ready message has failed more often than its queue allows. */

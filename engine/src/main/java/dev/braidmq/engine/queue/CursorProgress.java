@@ -1,6 +1,7 @@
 package dev.braidmq.engine.queue;
 
 import dev.braidmq.engine.delivery.Dispatchers;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.queue.returns.Due;
 import dev.braidmq.engine.queue.returns.ReturnCount;
 import dev.braidmq.engine.queue.returns.Returns;
@@ -172,6 +173,10 @@ public final class CursorProgress {
     /** Records how often a message has come back, or will have unless the delivery that begins is settled. */
     void count(Cursor cursor, long offset, ReturnCount count) {
         recorder.record(new ReturnChanges.Counted(cursor, offset, count));
+    }
+
+    void amend(Cursor cursor, long offset, ReturnCount count, Amendment amendment) {
+        recorder.record(new ReturnChanges.Amended(cursor, offset, count, amendment));
     }
 
     /** Takes a ready message that a consumer is about to get. It need not be the head. */

@@ -103,7 +103,7 @@ final class DeadHeads {
      */
     boolean drop(Cursor cursor, long offset, Entry entry, DeathCause cause) throws IOException {
         if (cause.isDroppedBy(queue) || cause.waitsIn(queue) || deadLetters.waitsForSpace(queue)) {
-            deadLetters.die(queue, entry, cause);
+            deadLetters.die(cursor, offset, entry, cause);
         } else if (!dispatcher.beginPublishStep() || !sendDeadLetter(cursor, offset, entry, cause)) {
             return false;
         }
@@ -116,11 +116,15 @@ final class DeadHeads {
         try {
             Message message = reader.message(cursor, offset, entry);
             if (message != null) {
-                deadLetters.send(queue, message, cause, dispatcher.nowMillis());
+                deadLetters.send(
+                        queue,
+                        message.withHeaders(cursor.amendmentOf(offset).headers()),
+                        cause,
+                        dispatcher.nowMillis());
             }
             return message != null;
         } catch (DamageException reported) {
-            deadLetters.die(queue, entry, cause);
+            deadLetters.die(cursor, offset, entry, cause);
             return true;
         }
     }

@@ -34,6 +34,10 @@ public final class Deferrals {
         this.maxInReserve = maxInReserve;
     }
 
+    boolean isInReserve() {
+        return isInReserve.getAsBoolean();
+    }
+
     /** Defers a message that a consumer held. The caller wakes its dispatcher, which sets the alarm. */
     void defer(Cursor cursor, Lease lease, long delayMillis) {
         if (isInReserve.getAsBoolean()) {

@@ -84,7 +84,8 @@ final class Deliverer {
                 returns.excused(),
                 waits,
                 null,
-                queue.messageCount());
+                queue.messageCount(),
+                cursor.amendmentOf(offset));
         subscription.deliver(delivery, cursor.lane(), offset, entry);
         return true;
     }

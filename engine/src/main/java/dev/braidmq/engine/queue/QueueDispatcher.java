@@ -5,6 +5,7 @@ import dev.braidmq.engine.delivery.Dispatchers;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.delivery.Verdict;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.runtime.Backoff;
 import dev.braidmq.engine.runtime.EngineClock;
@@ -185,6 +186,11 @@ public class QueueDispatcher extends Dispatcher {
     @Override
     protected void settle(Lease lease, Verdict verdict) {
         services.verdicts.pass(queue, lease, verdict);
+    }
+
+    @Override
+    protected final void amend(Lease lease, Amendment amendment) {
+        services.verdicts.amend(queue, lease, amendment);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.braidmq.engine.queue;
 import static dev.braidmq.engine.queue.CursorChanges.name;
 import static dev.braidmq.engine.queue.CursorChanges.readCursor;
 
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.queue.returns.Due;
 import dev.braidmq.engine.queue.returns.ReturnCount;
 import dev.braidmq.engine.queue.returns.Returns;
@@ -20,6 +21,7 @@ final class ReturnChanges {
     static void register(RecordTypes types, DestinationTable destinations) {
         types.add(Counted.FAILURES_TYPE, in -> Counted.read(in, destinations, false));
         types.add(Counted.EXCUSED_TYPE, in -> Counted.read(in, destinations, true));
+        types.add(Amended.TYPE, in -> Amended.read(in, destinations));
         types.add(Deferred.TYPE, in -> Deferred.read(in, destinations));
         types.add(Woken.TYPE, in -> Woken.read(in, destinations));
         types.add(Restored.TYPE, in -> Restored.read(in, destinations));
@@ -53,6 +55,35 @@ final class ReturnChanges {
         @Override
         public void apply() {
             cursor.openReturns().count(offset, count);
+        }
+    }
+
+    /** All that consumers have said of a message that one of them holds. It is kept with the message's count. */
+    record Amended(Cursor cursor, long offset, ReturnCount count, Amendment amendment) implements Change {
+        static final int TYPE = 57;
+
+        static Amended read(FieldReader in, DestinationTable destinations) {
+            return new Amended(
+                    readCursor(in, destinations),
+                    in.number(),
+                    new ReturnCount(in.integer(), in.integer()),
+                    Amendment.read(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            amendment.writeTo(
+                    name(out, cursor).number(offset).number(count.total()).number(count.excused()));
+        }
+
+        @Override
+        public void apply() {
+            cursor.openReturns().amend(offset, count, amendment);
         }
     }
 

@@ -4,11 +4,14 @@ import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.delivery.Lease;
 import dev.braidmq.engine.delivery.Verdict;
 import dev.braidmq.engine.mailbox.QueueEntries;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.queue.returns.RetryDelays;
 import dev.braidmq.engine.queue.returns.ReturnCount;
 import dev.braidmq.engine.settings.Deduplication;
 import dev.braidmq.engine.settings.DelayedRetry;
 import dev.braidmq.engine.settings.Ordering;
+import dev.braidmq.engine.value.Refusal;
+import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.OffsetSet;
 import java.util.LinkedHashMap;
@@ -79,9 +82,32 @@ public final class Verdicts {
             DeathCause cause = verdict.requeues()
                     ? DeathCause.DELIVERY_LIMIT
                     : verdict == Verdict.GIVE_UP ? DeathCause.GIVEN_UP : DeathCause.REJECTED;
-            deadLetters.die(queue, lease.entry(), cause);
+            deadLetters.die(cursor, lease.offset(), lease.entry(), cause);
         }
         progress.settle(cursor, lease.offset(), lease.bodyBytes());
+    }
+
+    /** Keeps what a consumer says of a message that it holds, or refuses. */
+    void amend(Queue queue, Lease lease, Amendment added) {
+        Cursor cursor = cursorIfKept(queue, lease);
+        if (cursor == null || (added.headers().isEmpty() && !queue.countsDeliveries())) {
+            return;
+        }
+        Amendment all = cursor.amendmentOf(lease.offset()).then(added);
+        if (!added.headers().isEmpty()) {
+            if (all.writeTo(new FieldWriter()).sizeBytes() > Amendment.MAX_BYTES) {
+                throw Refusal.precondition("the annotations that consumers add to a message may take at most "
+                        + Amendment.MAX_BYTES + " bytes in all");
+            } else if (deferrals.isInReserve()) {
+                throw Refusal.noSpace("a message's new annotations");
+            }
+        }
+        ReturnCount count = cursor.recordedReturns(lease.offset());
+        if (count == null) {
+            // As it would be taken to be without a record.
+            count = new ReturnCount(lease.returnCount() + (queue.countsDeliveries() ? 1 : 0), 0);
+        }
+        progress.amend(cursor, lease.offset(), count, all);
     }
 
     void putBackRequeued() {

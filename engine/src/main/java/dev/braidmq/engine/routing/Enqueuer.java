@@ -146,9 +146,15 @@ public final class Enqueuer implements Delays.Router {
         Entry entry = logged;
         if (!taking.isEmpty() || !checked.isEmpty()) {
             entry = entry != null ? entry : blobs.append(message);
-            appender.append(taking, entry, envelope);
+            if (routes.heldBackMillis == 0) {
+                appender.append(taking, entry, envelope);
+            } else {
+                for (Mailbox mailbox : taking) {
+                    append(mailbox, entry, envelope, routes.heldBackMillis);
+                }
+            }
             for (int i = 0; i < checked.size(); i++) {
-                append(checked.get(i), entry, envelope);
+                checked.get(i).stored(append(checked.get(i).mailbox(), entry, envelope, routes.heldBackMillis));
             }
         }
         if (!routes.delaying.isEmpty()) {
@@ -156,7 +162,7 @@ public final class Enqueuer implements Delays.Router {
         }
         boolean replied = true;
         for (int i = 0; i < routes.replies.size(); i++) {
-            replied &= routes.replies.get(i).deliver(message, clock.nowMillis());
+            replied &= routes.replies.get(i).deliver(blobs.withOrigin(message), clock.nowMillis());
         }
         if (!full.isEmpty() || !holding.isEmpty()) {
             deadLetterTurnedAway(message, entry, full, holding);
@@ -167,12 +173,17 @@ public final class Enqueuer implements Delays.Router {
         return holding.isEmpty() ? Result.TAKEN : Result.DUPLICATE;
     }
 
-    private void append(Deduplicator.Check check, Entry entry, Envelope envelope) {
-        Mailbox mailbox = check.mailbox();
+    /** A message that is delayed counts as arriving when it is due, so its time to live starts then. */
+    private StoredCopy append(Mailbox mailbox, Entry entry, Envelope envelope, long delayMillis) {
         int lane = appender.laneFor(mailbox, envelope);
-        long offset = mailbox.endOffset(lane);
-        appender.append(mailbox, lane, entry, envelope);
-        check.stored(new StoredCopy(lane, offset, false));
+        StoredCopy copy = new StoredCopy(lane, mailbox.endOffset(lane), delayMillis > 0);
+        if (copy.delayed()) {
+            Entry due = entry.moved(clock.nowMillis() + delayMillis, 0, 0);
+            delays.delay(due, delayMillis, mailbox, mailbox instanceof Queue ? 0 : lane);
+        } else {
+            appender.append(mailbox, lane, entry, envelope);
+        }
+        return copy;
     }
 
     /**

@@ -16,12 +16,13 @@ import dev.braidmq.store.index.OffsetSet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a message through exchanges, visiting each once however they are bound to one another. */
 public final class Router {
     private static final String DELAY_HEADER = "x-delay";
-    private static final long MAX_DELAY_MILLIS = 10 * Durations.MAX_MILLIS;
+    static final long MAX_DELAY_MILLIS = 10 * Durations.MAX_MILLIS;
 
     /** Up to so many places are told apart by comparing them. */
     private static final int MAX_SCANNED = 8;
@@ -65,7 +66,7 @@ public final class Router {
 
     /** Returns the envelope that a message has once it is delayed. Its delay is negated, so no exchange delays it again. */
     Envelope delayed(Envelope envelope, long delayMillis) {
-        return dialects.of(envelope).withHeader(envelope, DELAY_HEADER, -delayMillis);
+        return dialects.of(envelope).withHeaders(envelope, Map.of(DELAY_HEADER, new Value.Whole(-delayMillis)));
     }
 
     /** Says why an exchange routes a message nowhere. */

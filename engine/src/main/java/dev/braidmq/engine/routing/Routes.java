@@ -18,6 +18,9 @@ public final class Routes {
     List<ReplyAddress> replies = List.of();
     long delayMillis;
 
+    /** How long the message waits before it joins its mailboxes. */
+    long heldBackMillis;
+
     public static Routes to(Mailbox mailbox) {
         Routes routes = new Routes();
         routes.mailboxes.add(mailbox);
@@ -29,6 +32,12 @@ public final class Routes {
         List<T> list = rare.isEmpty() ? new ArrayList<>() : rare;
         list.add(item);
         return list;
+    }
+
+    /** Has the message reach no mailbox before a delay is over. */
+    public void holdBack(long millis) {
+        heldBackMillis = Math.min(millis, Router.MAX_DELAY_MILLIS);
+        delayMillis = Math.max(delayMillis, heldBackMillis);
     }
 
     public List<Mailbox> mailboxes() {

@@ -29,7 +29,8 @@ public final class KeySelector {
     public static final KeySelector MESSAGE_ID = new KeySelector(Kind.MESSAGE_ID, "");
 
     /** What a user may write, for error messages. */
-    static final String FORMS = "routing-key, message-id, header:NAME or json:POINTER (such as json:/customer/id)";
+    static final String FORMS =
+            "routing-key, message-id, group-id, header:NAME or json:POINTER (such as json:/customer/id)";
 
     private static final int MAX_ARGUMENT_BYTES = 255;
     private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
@@ -37,6 +38,7 @@ public final class KeySelector {
     private enum Kind {
         ROUTING_KEY("routing-key"),
         MESSAGE_ID("message-id"),
+        GROUP_ID("group-id"),
         HEADER("header:"),
         JSON("json:");
 
@@ -75,7 +77,7 @@ public final class KeySelector {
             if (text.startsWith(kind.prefix)) {
                 String argument = text.substring(kind.prefix.length());
                 boolean isValid = switch (kind) {
-                    case ROUTING_KEY, MESSAGE_ID -> argument.isEmpty();
+                    case ROUTING_KEY, MESSAGE_ID, GROUP_ID -> argument.isEmpty();
                     case HEADER -> !argument.isEmpty();
                     case JSON ->
                         (argument.isEmpty() || argument.startsWith("/"))
@@ -99,6 +101,7 @@ public final class KeySelector {
                 switch (kind) {
                     case ROUTING_KEY -> envelope.routingKey();
                     case MESSAGE_ID -> textOf(dialect.property(envelope, Dialect.MESSAGE_ID));
+                    case GROUP_ID -> textOf(dialect.property(envelope, Dialect.GROUP_ID));
                     case HEADER -> textOf(dialect.header(envelope, argument));
                     case JSON -> throw new IllegalStateException(this + " needs a message's body");
                 });

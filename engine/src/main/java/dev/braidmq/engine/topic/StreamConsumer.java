@@ -28,6 +28,9 @@ final class StreamConsumer extends Task {
     private static final String PARTITION = "x-stream-partition";
     private static final long UNKNOWN = -1;
 
+    /** A filter takes the longer, the more properties a message has. */
+    private static final int PROPERTY_BYTES_A_LOOK = 16;
+
     private enum Step {
         ADVANCED,
         AT_END,
@@ -126,7 +129,7 @@ final class StreamConsumer extends Task {
                 if (!beginStep()) {
                     return;
                 }
-                Step step = advance(readings.get(turn));
+                Step step = advance(readings.get(turn), slice);
                 if (step == Step.LOADING) {
                     // The partition keeps its turn, or those that are in memory could crowd it out.
                     subscription.awaitDisk();
@@ -142,7 +145,7 @@ final class StreamConsumer extends Task {
     }
 
     /** A reader that retention has overtaken goes on from the oldest message that is left. */
-    private Step advance(Reading reading) throws IOException {
+    private Step advance(Reading reading, Slice slice) throws IOException {
         if (reading.offset == UNKNOWN) {
             reading.offset = reading.reader.offsetAt(fromMillis);
             // Knowing this place may let the others through a fence.
@@ -159,7 +162,10 @@ final class StreamConsumer extends Task {
             return Step.LOADING;
         }
         Message stored = blobs.readToDeliver(entry, item);
-        if (filter != null && !filter.matches(stored)) {
+        Delivery.Position position = new Delivery.Position(reading.lane, topic.partitionCount(), offset);
+        slice.spend(stored.envelope().properties().remaining() / PROPERTY_BYTES_A_LOOK);
+        if ((filter != null && !filter.matches(stored))
+                || !subscription.consumer().selects(deliveryOf(stored, entry, position))) {
             reading.offset = offset + 1;
             return Step.ADVANCED;
         }
@@ -168,10 +174,12 @@ final class StreamConsumer extends Task {
             return Step.LOADING;
         }
         reading.offset = offset + 1;
-        Delivery.Position position = new Delivery.Position(reading.lane, topic.partitionCount(), offset);
-        Delivery delivery = new Delivery(bodies.deliverable(message), entry.timeMillis(), false, 0, true, position, 0);
-        subscription.deliver(delivery, reading.lane, offset, entry);
+        subscription.deliver(deliveryOf(bodies.deliverable(message), entry, position), reading.lane, offset, entry);
         return Step.ADVANCED;
+    }
+
+    private static Delivery deliveryOf(Message message, Entry entry, Delivery.Position position) {
+        return new Delivery(message, entry.timeMillis(), false, 0, true, position, 0);
     }
 
     private Refusal invalid(String argument, String problem) {

@@ -37,7 +37,7 @@ record StreamFilter(Set<Value> values, boolean matchesUnfiltered) {
     }
 
     boolean matches(Message message) {
-        Value value = message.origin().headers(message.envelope()).get(HEADER);
+        Value value = message.origin().header(message.envelope(), HEADER);
         return value == null ? matchesUnfiltered : values.contains(value);
     }
 }

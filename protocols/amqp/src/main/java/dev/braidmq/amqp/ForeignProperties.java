@@ -1,47 +1,54 @@
 package dev.braidmq.amqp;
 
-import dev.braidmq.amqp.wire.Properties;
+import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Property;
+import dev.braidmq.amqp.wire.TypedFields;
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.delivery.Delivery;
-import dev.braidmq.engine.message.Dialect;
+import dev.braidmq.engine.message.BasicProperties;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.value.Text;
-import dev.braidmq.engine.value.Value;
 import java.nio.ByteBuffer;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
 
 /** Gives a message that came through another protocol the properties that AMQP has for what it says of itself. */
 final class ForeignProperties {
-    /** Only the delivery mode, which says that it is persistent. */
-    private static final ByteBuffer PERSISTENT =
-            ByteBuffer.wrap(new byte[] {0x10, 0, 2}).asReadOnlyBuffer();
+    private static final int PERSISTENT = 2;
+
+    /** Headers that do not fit are left out. It leaves room in a frame for the other properties, and for what is added. */
+    private static final int MAX_HEADERS_BYTES = Frames.MAX_FRAME_BYTES - 4096;
 
     private ForeignProperties() {}
 
     static ByteBuffer of(Delivery delivery) {
         Envelope envelope = delivery.message().envelope();
-        Dialect origin = delivery.message().origin();
-        long seconds = origin.property(envelope, Dialect.TIMESTAMP) instanceof Value.Time time
-                ? time.epochSeconds()
-                : delivery.timeMillis() / 1000;
-        Properties properties = Properties.stored(PERSISTENT.duplicate());
-        if (seconds > 0) {
-            properties = properties.withTimestamp(seconds);
+        BasicProperties basic = delivery.message().origin().basicProperties(envelope, delivery.timeMillis());
+        WireWriter out = new WireWriter().shortInt(0);
+        int flags = 0;
+        for (Property property : Property.values()) {
+            int before = out.sizeBytes();
+            write(out, property, basic, envelope);
+            flags |= out.sizeBytes() > before ? property.flag() : 0;
         }
-        for (Property property : AmqpDialect.SHARED_TEXTS) {
-            Value value = origin.property(envelope, property.label());
-            if (value != null && fits(value.show())) {
-                properties = properties.with(property, value.show());
-            }
+        return out.written().putShort(0, (short) flags);
+    }
+
+    /** Writes a property if the message has it. */
+    private static void write(WireWriter out, Property property, BasicProperties basic, Envelope envelope) {
+        String text = basic.texts().get(property.label());
+        Long seconds = basic.epochSeconds();
+        if (text != null && fits(text)) {
+            out.shortString(text);
+        } else if (property == Property.HEADERS && !basic.headers().isEmpty()) {
+            out.sized(() -> TypedFields.writeFields(out, basic.headers(), MAX_HEADERS_BYTES));
+        } else if (property == Property.DELIVERY_MODE && envelope.persistent()) {
+            out.octet(PERSISTENT);
+        } else if (property == Property.PRIORITY && envelope.priority() != Envelope.NO_PRIORITY) {
+            out.octet(envelope.priority());
+        } else if (property == Property.EXPIRATION && envelope.ttlMillis() != Envelope.NO_TTL) {
+            out.shortString(Long.toString(envelope.ttlMillis()));
+        } else if (property == Property.TIMESTAMP && seconds != null) {
+            out.longInt(seconds);
         }
-        Map<String, Value> headers = new LinkedHashMap<>(origin.headers(envelope));
-        headers.keySet().removeIf(name -> !fits(name));
-        return headers.isEmpty()
-                ? properties.bytes()
-                : properties.withHeaders(Set.of(), headers).bytes();
     }
 
     /** Another protocol's routing key may be longer than AMQP allows, and is then left out. */

@@ -5,6 +5,7 @@ import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.message.BodyStream;
+import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.net.Outbox;
 import dev.braidmq.net.Outbox.Timing;
@@ -89,6 +90,28 @@ final class Output {
         }
     }
 
+    /** Does the same for a body that has some bytes around it. */
+    void endWrappedContent(
+            WireWriter out,
+            int channel,
+            Message message,
+            ByteBuffer properties,
+            Dialect.Wrapping wrapping,
+            Timing timing) {
+        int bodyBytes = message.bodyBytes();
+        ByteBuffer body = message.isLogged() && !outbox.mayHold(bodyBytes) ? null : message.body();
+        int allBytes =
+                wrapping.before().remaining() + bodyBytes + wrapping.after().remaining();
+        add(out.end().contentHeader(channel, allBytes, properties), timing);
+        addBody(channel, wrapping.before(), timing);
+        if (body != null) {
+            addBody(channel, body, timing);
+        } else if (bodyBytes > 0) {
+            outbox.stream(new BodyFrames(channel, engine.openBody(message, outbox::send)), bodyBytes, timing);
+        }
+        addBody(channel, wrapping.after(), timing);
+    }
+
     void heartbeat() {
         outbox.sendAhead(
                 shared.reset().begin(Frames.HEARTBEAT, 0).end().copyTo(Unpooled.buffer(Frames.OVERHEAD_BYTES)));
@@ -102,6 +125,16 @@ final class Output {
 
     private void add(WireWriter frames, Timing timing) {
         frames.copyTo(outbox.buffer(frames.sizeBytes(), timing));
+    }
+
+    private void addBody(int channel, ByteBuffer bytes, Timing timing) {
+        if (bytes.hasRemaining()) {
+            Frames.writeBody(
+                    outbox.buffer(Frames.framedBytes(bytes.remaining(), frameBytes), timing),
+                    channel,
+                    bytes,
+                    frameBytes);
+        }
     }
 
     private final class BodyFrames implements Outbox.Source {

@@ -2,10 +2,13 @@ package dev.braidmq.amqp;
 
 import dev.braidmq.amqp.wire.AmqpException;
 import dev.braidmq.amqp.wire.Methods;
+import dev.braidmq.amqp.wire.Properties;
+import dev.braidmq.amqp.wire.Property;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.value.RecentText;
 import dev.braidmq.engine.value.Refusal;
@@ -52,7 +55,16 @@ final class Receivers {
 
         void end(WireWriter out, Delivery delivery, ByteBuffer properties) {
             Timing timing = delivery.waitsForCommit() ? Timing.AFTER_COMMIT : Timing.AT_ONCE;
-            channel.output.endContent(out, channel.number, delivery.message(), properties, timing);
+            Message message = delivery.message();
+            Dialect.Wrapping wrapping = message.origin().wrapping(message.envelope());
+            if (wrapping == null) {
+                channel.output.endContent(out, channel.number, message, properties, timing);
+            } else {
+                ByteBuffer typed = Properties.stored(properties)
+                        .with(Property.TYPE, wrapping.type())
+                        .bytes();
+                channel.output.endWrappedContent(out, channel.number, message, typed, wrapping, timing);
+            }
             if (Traces.areOn(channel)) {
                 Traces.delivered(channel, queue, delivery, properties);
             }

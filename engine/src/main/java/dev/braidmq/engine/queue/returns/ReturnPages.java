@@ -1,7 +1,10 @@
 package dev.braidmq.engine.queue.returns;
 
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
+import dev.braidmq.store.format.FieldReader;
+import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.OffsetSet;
 import dev.braidmq.store.paged.PagedCursor;
 import dev.braidmq.store.paged.PagedMap;
@@ -12,7 +15,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One lane's entries in the paged map: each message's count of returns by its offset, and each deferred message by when it is
+ * One lane's entries in the paged map: each message's count of returns and amendment by its offset, and each deferred message by when it is
  * due.
  *
  * <p>No message depends on them, so a page that cannot be read fails nothing here: what was to be written there is left out, and
@@ -28,6 +31,7 @@ final class ReturnPages {
     private static final byte END = 2;
 
     private static final int PREFIX_BYTES = 1 + Long.BYTES + 1;
+    private static final int COUNT_BYTES = 2 * Integer.BYTES;
 
     private final PagedMap map;
     private final long sequenceId;
@@ -45,6 +49,17 @@ final class ReturnPages {
             return in == null ? null : new ReturnCount(in.getInt(), in.getInt());
         } catch (UnreadablePageException reported) {
             return null;
+        }
+    }
+
+    Amendment amendment(long offset) {
+        try {
+            byte[] value = map.get(countKey(offset));
+            return value == null || value.length == COUNT_BYTES
+                    ? Amendment.NONE
+                    : Amendment.read(new FieldReader(ByteBuffer.wrap(value), COUNT_BYTES, value.length));
+        } catch (UnreadablePageException reported) {
+            return Amendment.NONE;
         }
     }
 
@@ -89,10 +104,21 @@ final class ReturnPages {
         }
     }
 
+    /** It keeps the message's amendment. */
     @Applies
     void putCount(long offset, ReturnCount count) {
-        ByteBuffer value = ByteBuffer.allocate(2 * Integer.BYTES);
-        put(countKey(offset), value.putInt(count.total()).putInt(count.excused()));
+        putAmended(offset, count, amendment(offset));
+    }
+
+    @Applies
+    void putAmended(long offset, ReturnCount count, Amendment amendment) {
+        ByteBuffer more = amendment.equals(Amendment.NONE)
+                ? ByteBuffer.allocate(0)
+                : amendment.writeTo(new FieldWriter()).written();
+        ByteBuffer value = ByteBuffer.allocate(COUNT_BYTES + more.remaining());
+        put(
+                countKey(offset),
+                value.putInt(count.total()).putInt(count.excused()).put(more));
     }
 
     @Applies

@@ -1,5 +1,6 @@
 package dev.braidmq.engine.queue.returns;
 
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.value.Durations;
@@ -40,6 +41,10 @@ public final class Returns {
     /** Returns what has been recorded of a message, if anything. */
     public @Nullable ReturnCount countOf(long offset) {
         return counted.contains(offset) ? pages.count(offset) : null;
+    }
+
+    public Amendment amendmentOf(long offset) {
+        return counted.contains(offset) ? pages.amendment(offset) : Amendment.NONE;
     }
 
     public boolean isDeferred(long offset) {
@@ -99,6 +104,12 @@ public final class Returns {
     public void count(long offset, ReturnCount count) {
         counted.add(offset);
         pages.putCount(offset, count);
+    }
+
+    @Applies
+    public void amend(long offset, ReturnCount count, Amendment amendment) {
+        counted.add(offset);
+        pages.putAmended(offset, count, amendment);
     }
 
     /** One is deferred twice only when salvaging a log that has lost the record in between. */

@@ -46,6 +46,12 @@ public final class WireReader {
         return bytes.getUnsignedByte(take(1));
     }
 
+    int peekOctet() {
+        int octet = octet();
+        at--;
+        return octet;
+    }
+
     public int shortInt() {
         return bytes.getUnsignedShort(take(2));
     }

@@ -32,6 +32,11 @@ public final class WireWriter {
         return this;
     }
 
+    /** Forgets what was written beyond a size. */
+    void truncate(int sizeBytes) {
+        size = sizeBytes;
+    }
+
     /** Returns a view of what was written, valid until the next write. */
     public ByteBuffer written() {
         return ByteBuffer.wrap(bytes, 0, size).slice();
@@ -153,7 +158,7 @@ public final class WireWriter {
         return start;
     }
 
-    private void value(Value value) {
+    void value(Value value) {
         if (value instanceof Value.Flag flag) {
             octet('t').flag(flag.value());
         } else if (value instanceof Value.Whole whole) {

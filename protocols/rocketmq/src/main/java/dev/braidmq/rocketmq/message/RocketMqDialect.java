@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 public final class RocketMqDialect implements Dialect {
     static final int ID = 3;
 
+    private static final String MESSAGE_GROUP = "__SHARDINGKEY";
+
     /** The names under which RocketMQ's clients keep the properties that cross between protocols. */
     static final Map<String, String> SHARED_TEXTS = Map.of(
             MESSAGE_ID,
@@ -89,7 +91,8 @@ public final class RocketMqDialect implements Dialect {
         if (name.equals(CONTENT_ENCODING) && Compression.isCompressed(metadata)) {
             return new Value.Chars(Compression.encodingOf(metadata));
         }
-        String value = metadata.properties().get(SHARED_TEXTS.getOrDefault(name, name));
+        String value = metadata.properties()
+                .get(name.equals(GROUP_ID) ? MESSAGE_GROUP : SHARED_TEXTS.getOrDefault(name, name));
         return value == null ? null : new Value.Chars(value);
     }
 
@@ -108,7 +111,7 @@ public final class RocketMqDialect implements Dialect {
     @Override
     public @Nullable String orderKey(Envelope envelope, @Nullable String name) {
         if (name == null) {
-            return propertiesOf(envelope).get("__SHARDINGKEY");
+            return propertiesOf(envelope).get(MESSAGE_GROUP);
         }
         String value = propertiesOf(envelope).get(name);
         if (value == null) {
