@@ -10,7 +10,7 @@ import java.time.Duration;
  * How a queue, channel or topic treats keys and retries, for {@link Braid#configure(Source, QueueOptions)}. Immutable. A
  * value that is malformed or out of range is an {@link IllegalArgumentException}.
  *
- * <p>A key is named as {@code routing-key}, {@code message-id}, {@code header:NAME}, or {@code json:POINTER} into the body,
+ * <p>A key is named as {@code routing-key}, {@code message-id}, {@code group-id}, {@code header:NAME}, or {@code json:POINTER} into the body,
  * such as {@code json:/customer/id}.
  */
 public final class QueueOptions {

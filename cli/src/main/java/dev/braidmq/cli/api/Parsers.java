@@ -59,7 +59,7 @@ public final class Parsers {
 
     /** What KEY means in those. */
     public static final String KEYS =
-            "The KEY of order-by, fair-by and dedup-by is routing-key, message-id, header:NAME or json:POINTER.";
+            "The KEY of order-by, fair-by and dedup-by is routing-key, message-id, group-id, header:NAME or json:POINTER.";
 
     /** The settings, for help texts. */
     public static final String SETTINGS =

@@ -1,4 +1,4 @@
-/** The patterns of policies and permissions, which mean what they do in PCRE. */
+/** The patterns of policies and permissions, which mean what they do in PCRE, and what the grammars of SQL filters share. */
 @ApiStatus.Internal
 @NullMarked
 package dev.braidmq.engine.pattern;

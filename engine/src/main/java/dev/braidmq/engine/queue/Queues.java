@@ -100,6 +100,16 @@ public final class Queues {
                 : statusOf(require(name));
     }
 
+    /** Does the same, even for a queue that is another session's. */
+    public QueueStatus checkAnyones(String name) {
+        Mailbox mailbox = Mailbox.in(vhost, name);
+        if (mailbox == null || services.abandoned.deleteIfAbandoned(mailbox)) {
+            return check(name);
+        }
+        services.clock.refresh();
+        return statusOf(mailbox);
+    }
+
     /** Adds a consumer to a set of leases. Deliveries start after the call has returned. */
     public Subscription subscribe(Leases leases, String name, ConsumeOptions options, Consumer consumer) {
         Mailbox mailbox = readable(name);

@@ -1,5 +1,7 @@
 package dev.braidmq.engine.routing;
 
+import java.util.List;
+import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Action;
@@ -158,6 +160,18 @@ public final class Exchanges {
         }
     }
 
+    /** Returns the arguments of each binding between two ends that has a key. */
+    public List<Map<String, Value>> argumentsOfBindings(String source, Target target, String destination, String key) {
+        Exchange from = Exchange.in(vhost, source);
+        Destination to = target == Target.QUEUE ? Mailbox.in(vhost, destination) : find(target, destination);
+        return to == null
+                ? List.of()
+                : services.table.bindingsTo(to).stream()
+                        .filter(binding -> binding.source().equals(from) && binding.key().equals(key))
+                        .map(Binding::arguments)
+                        .toList();
+    }
+
     /** Arguments are values that headers are matched against, which may be secret. */
     private void audit(Action action, Binding binding) {
         rights.actor()
@@ -179,7 +193,8 @@ public final class Exchanges {
         };
     }
 
-    private void requireMayBind(String source, Target target, String destination, String key) {
+    /** Refuses unless the user may add or remove such a binding. */
+    public void requireMayBind(String source, Target target, String destination, String key) {
         requireNotDefault(source);
         if (target == Target.QUEUE) {
             rights.requireOnQueue(Right.WRITE, destination);

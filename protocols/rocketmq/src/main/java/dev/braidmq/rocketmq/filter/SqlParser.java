@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.filter;
 
 import dev.braidmq.rocketmq.filter.Term.Condition;
-import dev.braidmq.rocketmq.filter.Tokens.Kind;
+import dev.braidmq.engine.pattern.SqlTokens.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
@@ -186,7 +186,7 @@ final class SqlParser {
             case STRING -> new Term.Literal(tokens.take());
             case INTEGER -> integer(tokens.take());
             case DECIMAL -> decimal(tokens.take());
-            case SYMBOL, END -> throw tokens.error("expected a property or a value");
+            case SYMBOL, BINARY, END -> throw tokens.error("expected a property or a value");
         };
     }
 

@@ -1,5 +1,6 @@
 package dev.braidmq.rocketmq.filter;
 
+import dev.braidmq.engine.pattern.SqlLogic;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.function.BiPredicate;
@@ -61,8 +62,7 @@ sealed interface Term {
     record Not(Condition operand) implements Condition {
         @Override
         public @Nullable Boolean value(Function<String, @Nullable String> property) {
-            Boolean value = operand.value(property);
-            return value == null ? null : !value;
+            return SqlLogic.not(operand.value(property));
         }
     }
 
@@ -70,16 +70,7 @@ sealed interface Term {
     record Junction(boolean decisive, List<Condition> operands) implements Condition {
         @Override
         public @Nullable Boolean value(Function<String, @Nullable String> property) {
-            boolean unknown = false;
-            for (Condition operand : operands) {
-                Boolean value = operand.value(property);
-                if (value == null) {
-                    unknown = true;
-                } else if (value == decisive) {
-                    return decisive;
-                }
-            }
-            return unknown ? null : !decisive;
+            return SqlLogic.junction(decisive, operands, operand -> operand.value(property));
         }
     }
 

@@ -74,7 +74,7 @@ export const tableField = (name, label, example) => ({
 
 /** The fields for keys, by the arguments that they give. @type {Field[]} */
 export const KEY_FIELDS = [
-  { name: 'x-order-by', label: 'Order by', example: 'header:customer', hint: 'One message of a key is out at a time. A key is routing-key, message-id, header:NAME or json:POINTER.' },
+  { name: 'x-order-by', label: 'Order by', example: 'header:customer', hint: 'One message of a key is out at a time. A key is routing-key, message-id, group-id, header:NAME or json:POINTER.' },
   { name: 'x-fair-by', label: 'Take turns by', example: 'json:/tenant' },
   { name: 'x-dedup-window', label: 'Milliseconds in which a message id is a repeat', type: 'number' },
 ];
