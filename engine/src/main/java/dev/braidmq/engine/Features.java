@@ -48,6 +48,9 @@ import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.partition.Partitions;
 import dev.braidmq.engine.policy.Policies;
+import dev.braidmq.engine.pop.PopDispatchers;
+import dev.braidmq.engine.pop.PopServices;
+import dev.braidmq.engine.pop.Pops;
 import dev.braidmq.engine.prepared.PreparedChecks;
 import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.AdmissionControl;
@@ -156,6 +159,7 @@ final class Features {
     private final MessageBlobs blobs;
     private final Appender appender;
     private final Enqueuer enqueuer;
+    private final PopDispatchers pops;
 
     // What each dispatcher and each session's commands are given.
     private final QueueDispatcher.Services forQueueDispatchers;
@@ -302,8 +306,13 @@ final class Features {
                         sending));
 
         // That is 16,384, and shrinks with the other sizes under the simulator.
-        Deferrals deferrals =
-                new Deferrals(clock, progress, () -> store.headroom() == Headroom.RESERVE, options.partBytes() / 8);
+        int maxInReserve = options.partBytes() / 8;
+        Deferrals deferrals = new Deferrals(clock, progress, () -> store.headroom() == Headroom.RESERVE, maxInReserve);
+        KeyedPickers pickers = new KeyedPickers(
+                new KeyedPickers.Services(store, blobs, progress, dispatchers),
+                state.scratch(),
+                budget,
+                options.keyedCacheBytes());
         forQueueDispatchers = new QueueDispatcher.Services(
                 scheduler,
                 recorder,
@@ -315,11 +324,7 @@ final class Features {
                 new Verdicts(progress, delays, deferrals, new RetryDelays(environment.random()), deadLettering),
                 deferrals,
                 deadLettering,
-                new KeyedPickers(
-                        new KeyedPickers.Services(store, blobs, progress, dispatchers),
-                        state.scratch(),
-                        budget,
-                        options.keyedCacheBytes()));
+                pickers);
         forTopicDispatchers =
                 new TopicDispatcher.Services(scheduler, recorder, blobs, statistics, dispatchers, coordinator);
         forQueues = new Queues.Services(
@@ -353,6 +358,7 @@ final class Features {
         forExchanges = new Exchanges.Services(
                 recorder, budget, destinations, state.exchanges(), policies, delays, links, links);
         forPartitions = new Partitions.Services(scheduler, blobs, messages, widening, forGroups);
+        pops = new PopDispatchers(new PopServices(scheduler, store, blobs, messages, pickers, forGroups, maxInReserve));
         forPrepared =
                 new PreparedMessages.Services(recorder, clock, blobs, messages, appender, deduplicator, preparedChecks);
         forPublishers = new PublishServices(
@@ -441,6 +447,7 @@ final class Features {
                 groups,
                 offsets,
                 retries,
+                new Pops(pops, topicRights, groups, offsets, retries, reads, memory),
                 prepared,
                 new Publisher(forPublishers, rights, traffic, admission),
                 new TopicBatches(
@@ -451,6 +458,8 @@ final class Features {
                         topics,
                         partitions,
                         prepared,
+                        topicRights,
+                        reads,
                         forPartitions.widening().newSender()),
                 new Links(forLinks, rights, topicRights, queues, topics),
                 new Backlogs(forBacklogs, rights, topicRights, reads, queues, topics, groups, offsets, retries),

@@ -62,6 +62,7 @@ final class BacklogScan {
     final List<Lane> lanes = new ArrayList<>();
 
     private final MessageBlobs blobs;
+    private final @Nullable ConsumerOffsets group;
     private long fromMillis;
     private boolean ended;
 
@@ -74,6 +75,7 @@ final class BacklogScan {
     BacklogScan(Store store, MessageBlobs blobs, Mailbox mailbox, @Nullable ConsumerOffsets group, Runnable onLoaded) {
         this.blobs = blobs;
         this.mailbox = mailbox;
+        this.group = group;
         if (mailbox instanceof Queue queue) {
             queue.cursors()
                     .forEach(cursor -> lanes.add(new Lane(
@@ -154,9 +156,7 @@ final class BacklogScan {
         }
         for (int i = 0; i < lanes.size() && (first == null || merges); i++) {
             Lane lane = lanes.get(i);
-            long offset = lane.cursor == null
-                    ? lane.sequence.nextKept(Math.max(lane.floor, lane.offset))
-                    : lane.cursor.nextUnsettled(lane.offset);
+            long offset = lane.cursor == null ? nextOf(lane) : lane.cursor.nextUnsettled(lane.offset);
             if (offset < Math.min(lane.endOffset, lane.sequence.endOffset())) {
                 lastLane = lane;
                 lastOffset = offset;
@@ -214,6 +214,11 @@ final class BacklogScan {
 
     void pass(Item item) {
         item.lane.offset = item.offset + 1;
+    }
+
+    private long nextOf(Lane partition) {
+        long from = Math.max(partition.floor, partition.offset);
+        return group == null ? partition.sequence.nextKept(from) : group.nextUnacknowledged(partition.number, from);
     }
 
     /** Times cannot tell on which side of a fence a message is: they tie, and the clock can be set back. */

@@ -51,6 +51,10 @@ final class Spread extends BacklogJob<Long> {
             throw Refusal.precondition(topic.vhost().describeTopic(topic.name()) + " has " + firstNew
                     + " partitions; ask for more, up to " + TopicShape.MAX_PARTITIONS);
         }
+        if (offsets.isPopped()) {
+            throw Refusal.precondition(offsets.group().describe()
+                    + " reads by POP, so its consumers share every partition already; add consumers instead");
+        }
         groups.coordinator().requireNotSpreading(topic);
         groups.coordinator().requireSpreadFinished(offsets);
         services.widening().requireKeepsOrder(topic, partitions);

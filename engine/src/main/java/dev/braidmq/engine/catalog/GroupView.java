@@ -1,5 +1,6 @@
 package dev.braidmq.engine.catalog;
 
+import dev.braidmq.engine.group.ConsumeMode;
 import dev.braidmq.engine.settings.MessageRules;
 import dev.braidmq.engine.stats.Flow;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * An NSQ channel or a RocketMQ consumer group, on one topic.
  *
+ * @param mode how a group last read the topic. A channel has none.
  * @param lost messages that a limit on the topic removed before it had finished them
  * @param awayMillis how long it has been without consumers
  * @param warning set while its members subscribe differently, so that messages are being skipped
@@ -19,6 +21,7 @@ public record GroupView(
         String topic,
         String name,
         Kind kind,
+        ConsumeMode.@Nullable Kind mode,
         MessageRules rules,
         boolean paused,
         Backlog backlog,

@@ -2,6 +2,7 @@ package dev.braidmq.engine.catalog;
 
 import dev.braidmq.engine.delivery.Dispatcher;
 import dev.braidmq.engine.delivery.Dispatchers;
+import dev.braidmq.engine.group.ConsumeMode;
 import dev.braidmq.engine.group.ConsumerOffsets;
 import dev.braidmq.engine.group.Group;
 import dev.braidmq.engine.group.GroupCoordinator;
@@ -63,7 +64,7 @@ public final class Views {
         this.ages = ages;
     }
 
-    /** What its members have read beyond its offsets counts as unacknowledged. */
+    /** What its members have read beyond its offsets, or what POP has made invisible, counts as unacknowledged. */
     GroupView group(ConsumerOffsets offsets) {
         Topic topic = offsets.topic();
         Group group = offsets.group();
@@ -78,9 +79,11 @@ public final class Views {
             GroupView.Partition partition = partitions.get(lane);
             ConsumerOffsets.Commit commit = offsets.commitIn(lane);
             lag += partition.lag();
-            read += commit == null || commit.reset() || members == 0
-                    ? 0
-                    : Math.max(0, commits.readTo(offsets, lane) - partition.offset());
+            if (offsets.isPopped()) {
+                read += offsets.invisibleCount(lane, clock.nowMillis());
+            } else if (commit != null && !commit.reset() && members > 0) {
+                read += Math.max(0, Math.min(partition.lag(), commits.readTo(offsets, lane) - partition.offset()));
+            }
             oldest = Math.max(oldest, ages.ageMillis(topic.partition(lane), partition.offset()));
         }
         return new GroupView(
@@ -88,6 +91,7 @@ public final class Views {
                 topic.name(),
                 group.name(),
                 GroupView.Kind.GROUP,
+                offsets.isPopped() ? ConsumeMode.Kind.POP : ConsumeMode.Kind.PULL,
                 MessageRules.NONE,
                 !group.settings().enabled(),
                 new Backlog(lag - read, read, state.delays().countFor(topic), oldest, members),
@@ -227,6 +231,7 @@ public final class Views {
                 topic.name(),
                 channel.name(),
                 GroupView.Kind.CHANNEL,
+                null,
                 channel.rules(),
                 channel.isPaused(),
                 new Backlog(
@@ -263,7 +268,7 @@ public final class Views {
         for (int lane = 0; lane < offsets.topic().partitionCount(); lane++) {
             Sequence partition = offsets.topic().partition(lane);
             long offset = Math.min(partition.endOffset(), partition.nextKept(offsets.finishedTo(lane)));
-            partitions.add(new GroupView.Partition(offset, partition.endOffset(), partition.endOffset() - offset));
+            partitions.add(new GroupView.Partition(offset, partition.endOffset(), offsets.lagIn(lane)));
         }
         return partitions;
     }

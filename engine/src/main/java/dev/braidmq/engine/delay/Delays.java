@@ -5,6 +5,7 @@ import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
+import dev.braidmq.engine.runtime.PendingRead;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Slice;
@@ -99,6 +100,19 @@ public final class Delays extends Task {
             appender.append(topic, partition, logged, envelope);
         }
     }
+    /** Returns the handle of the logged message that was delayed last, in this command. */
+    public String handleOf(Entry logged, long delayMillis) {
+        long dueMillis = nowMillis() + delayMillis;
+        Timers.Slot slot = table.timers.slotFor(dueMillis, nowMillis(), Timers.LEVELS);
+        long offset = Objects.requireNonNull(table.timers.find(slot)).sequence().endOffset() - 1;
+        return new RecallHandle(dueMillis, logged.blob().address(), slot.level(), offset).toString();
+    }
+
+    /** Returns the work of recalling a message that is on its way to a mailbox. It refuses what is no handle. */
+    public PendingRead.Step<Recall> recalling(Mailbox target, String handle) {
+        return new RecallSearch(recorder, table, target, RecallHandle.parse(handle));
+    }
+
     /** Returns how many messages wait on timers that lead to a destination. */
     public long countFor(Destination target) {
         return table.countFor(target);

@@ -1,14 +1,19 @@
 package dev.braidmq.engine.group;
 
+import dev.braidmq.engine.group.leases.GroupLeases;
+import dev.braidmq.engine.group.leases.PartitionLeases;
+import dev.braidmq.engine.group.leases.PopLease;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.MemoryLedger;
 import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.topic.TopicFollower;
 import dev.braidmq.store.index.OffsetSet;
+import dev.braidmq.store.paged.PagedMap;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +56,8 @@ public final class ConsumerOffsets implements TopicFollower {
     /** By partition, or empty. See {@link GroupChanges.BarrierSet}. */
     private List<Long> barrier = List.of();
 
+    private @Nullable GroupLeases leases;
+
     /** What the ledger has for it. */
     private long countedBytes;
 
@@ -85,7 +92,11 @@ public final class ConsumerOffsets implements TopicFollower {
 
     @Override
     public long partitionBytes() {
-        return PARTITION_BYTES;
+        return PARTITION_BYTES + (leases == null ? 0 : GroupLeases.PARTITION_BYTES);
+    }
+
+    public long memoryBytes() {
+        return priceOf(topic.partitionCount()) + (leases == null ? 0 : GroupLeases.priceOf(topic.partitionCount()));
     }
 
     public Group group() {
@@ -135,6 +146,42 @@ public final class ConsumerOffsets implements TopicFollower {
         return Math.max(floorFor(this, topic, lane), commit == null ? 0 : commit.offset);
     }
 
+    /** Returns what it has taken beyond its offsets, unless it has never read by POP. */
+    public @Nullable GroupLeases leases() {
+        return leases;
+    }
+
+    public GroupLeases requireLeases() {
+        return Objects.requireNonNull(leases, "the group has never read by POP");
+    }
+
+    public @Nullable PartitionLeases leasesIn(int lane) {
+        return leases == null ? null : leases.in(lane);
+    }
+
+    /** Whether the group has last been read, or told to read, by POP. */
+    public boolean isPopped() {
+        return leases != null && leases.head().isPopped();
+    }
+
+    /** Returns the first kept offset at or after one that POP has not acknowledged, which may be the end. */
+    public long nextUnacknowledged(int lane, long from) {
+        PartitionLeases taken = leasesIn(lane);
+        return taken == null ? topic.partition(lane).nextKept(from) : taken.nextUnacknowledged(from);
+    }
+
+    /** Returns how many kept messages of a partition the group has not finished. */
+    public long lagIn(int lane) {
+        PartitionLeases taken = leasesIn(lane);
+        long beyond = topic.endOffset(lane) - topic.partition(lane).nextKept(finishedTo(lane));
+        return Math.max(0, beyond - (taken == null ? 0 : taken.acknowledgedCount()));
+    }
+
+    public long invisibleCount(int lane, long nowMillis) {
+        PartitionLeases taken = leasesIn(lane);
+        return taken == null ? 0 : taken.invisibleCount(nowMillis);
+    }
+
     public boolean isBehindBarrier() {
         return !barrier.isEmpty();
     }
@@ -151,6 +198,12 @@ public final class ConsumerOffsets implements TopicFollower {
     public void trimmed(int lane, OffsetSet offsets) {
         OffsetSet unfinished = offsets.copy();
         unfinished.removeAll(OffsetSet.of(0, finishedTo(lane)));
+        PartitionLeases taken = leasesIn(lane);
+        if (taken != null) {
+            unfinished.removeAll(taken.copyOfAcknowledged());
+            requireLeases().forget(lane, offsets);
+            passAcknowledged(lane);
+        }
         lostCount += unfinished.size();
         liftBarrierIfReached();
     }
@@ -169,13 +222,59 @@ public final class ConsumerOffsets implements TopicFollower {
     /** The end is short of the offset only when salvaging a log that has lost messages. */
     @Applies
     void commit(int lane, long offset, boolean reset) {
-        commits.put(lane, new Commit(Math.max(0, Math.min(offset, topic.endOffset(lane))), reset));
+        Commit commit = new Commit(Math.max(0, Math.min(offset, topic.endOffset(lane))), reset);
+        Commit former = commits.put(lane, commit);
+        if (leases != null) {
+            leases.forget(lane, OffsetSet.of(0, reset ? topic.endOffset(lane) : commit.offset));
+            if (reset || (former != null && commit.offset < former.offset)) {
+                leases.wentBack();
+            }
+        }
         liftBarrierIfReached();
     }
 
     @Applies
+    void openLeases(PagedMap map, GroupLeases.Head head) {
+        if (leases == null) {
+            leases = new GroupLeases(topic, map, head);
+        }
+        leases.setHead(head);
+        recount();
+    }
+
+    @Applies
+    void lease(int lane, OffsetSet offsets, PopLease lease) {
+        requireLeases().lease(lane, offsets, lease);
+    }
+
+    @Applies
+    void acknowledge(int lane, OffsetSet offsets) {
+        requireLeases().open(lane).acknowledge(offsets);
+        passAcknowledged(lane);
+        liftBarrierIfReached();
+    }
+
+    @Applies
+    void dropLeases() {
+        if (leases != null) {
+            leases.clear();
+        }
+    }
+
+    /** Moves the committed offset to the first message that is not finished. */
+    @Applies
+    private void passAcknowledged(int lane) {
+        Commit commit = commits.get(lane);
+        long first = Math.min(topic.endOffset(lane), nextUnacknowledged(lane, finishedTo(lane)));
+        if (commit == null || first > commit.offset) {
+            commits.put(lane, new Commit(first, commit != null && commit.reset));
+        }
+        requireLeases().forget(lane, OffsetSet.of(0, first));
+    }
+
+    @Applies
     void recount() {
-        long bytes = exists() ? priceOf(topic.partitionCount()) : 0;
+        long bytes = exists() ? memoryBytes() : 0;
         group.vhost().ledger().add(MemoryLedger.Kind.GROUPS, bytes - countedBytes);
         countedBytes = bytes;
     }

@@ -7,10 +7,12 @@ import dev.braidmq.engine.topic.Topic;
 import dev.braidmq.engine.value.Sizes;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Readers that share a name, and {@link ConsumerOffsets} in each of their topics. */
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Group {
     /** Itself, its membership, and its records in a checkpoint. */
     private static final int OWN_BYTES = 512;
+
+    private static final int MODE_BYTES = 160;
 
     private final Vhost vhost;
     private final String name;
@@ -32,6 +36,9 @@ public final class Group {
 
     private Set<String> sourceSet = Set.of();
 
+    /** By topic, where it is not the default. */
+    private Map<String, ConsumeMode> modes = Map.of();
+
     Group(Vhost vhost, String name) {
         this.vhost = vhost;
         this.name = name;
@@ -43,8 +50,13 @@ public final class Group {
         return OWN_BYTES + Sizes.of(name) + Sizes.ofTexts(sources) + Sizes.of(attributes);
     }
 
+    public static long priceOfMode(String topic) {
+        return MODE_BYTES + Sizes.of(topic);
+    }
+
     public long memoryBytes() {
-        return priceOf(name, sources, attributes);
+        return priceOf(name, sources, attributes)
+                + modes.keySet().stream().mapToLong(Group::priceOfMode).sum();
     }
 
     public Vhost vhost() {
@@ -63,6 +75,15 @@ public final class Group {
         return attributes;
     }
 
+    /** Returns by topic the modes that are not the default. */
+    public Map<String, ConsumeMode> modes() {
+        return modes;
+    }
+
+    public ConsumeMode modeIn(String topic) {
+        return modes.getOrDefault(topic, ConsumeMode.DEFAULT);
+    }
+
     public List<String> sources() {
         return sources;
     }
@@ -79,7 +100,7 @@ public final class Group {
         return sourceSet.contains(topic);
     }
 
-    String describe() {
+    public String describe() {
         return "group '" + name + "' in vhost '" + vhost.name() + "'";
     }
 
@@ -98,6 +119,16 @@ public final class Group {
     }
 
     @Applies
+    void setMode(String topic, ConsumeMode mode) {
+        long beforeBytes = memoryBytes();
+        Map<String, ConsumeMode> changed = new TreeMap<>(modes);
+        changed.put(topic, mode);
+        changed.remove(topic, ConsumeMode.DEFAULT);
+        modes = Collections.unmodifiableMap(changed);
+        vhost.ledger().add(MemoryLedger.Kind.GROUPS, memoryBytes() - beforeBytes);
+    }
+
+    @Applies
     ConsumerOffsets openOffsets(Topic topic, long sinceMillis) {
         ConsumerOffsets found = offsets.get(topic);
         if (found == null) {
@@ -113,6 +144,7 @@ public final class Group {
     void forget(Topic topic) {
         ConsumerOffsets forgotten = offsets.remove(topic);
         if (forgotten != null) {
+            forgotten.dropLeases();
             forgotten.recount();
         }
     }

@@ -246,12 +246,12 @@ public final class GroupChanges {
         }
     }
 
-    private static void writeGroup(FieldWriter out, Group group) {
+    static void writeGroup(FieldWriter out, Group group) {
         Fields.writeText(out, group.vhost().name());
         Fields.writeText(out, group.name());
     }
 
-    private static Group readGroup(FieldReader in, GroupTable groups, Vhost vhost) {
+    static Group readGroup(FieldReader in, GroupTable groups, Vhost vhost) {
         String name = Fields.readText(in);
         Group group = groups.find(vhost, name);
         if (group == null) {
@@ -260,11 +260,11 @@ public final class GroupChanges {
         return group;
     }
 
-    private static void writeOffsets(FieldWriter out, ConsumerOffsets offsets) {
+    static void writeOffsets(FieldWriter out, ConsumerOffsets offsets) {
         Fields.writeText(out.number(offsets.topic().id()), offsets.group().name());
     }
 
-    private static ConsumerOffsets readOffsets(FieldReader in, GroupTable groups, DestinationTable destinations) {
+    static ConsumerOffsets readOffsets(FieldReader in, GroupTable groups, DestinationTable destinations) {
         Topic topic = destinations.read(in, Topic.class);
         ConsumerOffsets offsets = readGroup(in, groups, topic.vhost()).offsetsIn(topic);
         if (offsets == null) {

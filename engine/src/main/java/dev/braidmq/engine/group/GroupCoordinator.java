@@ -129,7 +129,8 @@ public final class GroupCoordinator implements TopicRetention.Groups {
         return memberships.computeIfAbsent(group, absent -> new Membership());
     }
 
-    private boolean isReading(ConsumerOffsets offsets) {
+    /** Whether a member of a group subscribes to a topic. */
+    public boolean isReading(ConsumerOffsets offsets) {
         return membershipOf(offsets.group()).isReading(offsets.topic());
     }
 }

@@ -1,6 +1,9 @@
 package dev.braidmq.engine.group;
 
+import dev.braidmq.engine.group.leases.GroupLeases;
+import dev.braidmq.engine.group.leases.PartitionLeases;
 import dev.braidmq.engine.runtime.Applies;
+import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.Durable;
 import dev.braidmq.engine.runtime.DurableState;
 import dev.braidmq.engine.runtime.Invariants;
@@ -43,6 +46,14 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
     public List<Group> in(Vhost vhost) {
         return List.copyOf(byVhost.getOrDefault(vhost, Map.of()).values());
     }
+    /** Returns the record after which a group counts as reading a topic by POP, or as pulling it. */
+    public Change readBy(ConsumerOffsets offsets, boolean isPopped) {
+        GroupLeases leases = offsets.leases();
+        GroupLeases.Head head =
+                leases == null ? new GroupLeases.Head(destinations.nextId(), true, 0, 0) : leases.head();
+        return new LeaseChanges.Opened(destinations, offsets, head.popped(isPopped));
+    }
+
     /** Returns a number that grows whenever a group is made, changed or deleted, which can change who may use it. */
     long version() {
         return version;
@@ -51,6 +62,7 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
     @Override
     public void register(RecordTypes types) {
         GroupChanges.register(types, this, destinations);
+        LeaseChanges.register(types, this, destinations);
     }
 
     @Override
@@ -61,11 +73,13 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
             if (!group.attributes().isEmpty()) {
                 changes.add(new GroupChanges.AttributesSet(group, group.attributes()));
             }
+            group.modes().forEach((topic, mode) -> changes.add(new LeaseChanges.ModeSet(group, topic, mode)));
             for (ConsumerOffsets offsets : group.allOffsets()) {
                 offsets.commits()
                         .forEach((lane, commit) -> changes.add(new GroupChanges.Committed(
                                 offsets.topic(), group, lane, commit.offset(), commit.reset(), offsets.seenMillis())));
                 changes.add(new GroupChanges.OffsetsRestored(offsets, offsets.sinceMillis(), offsets.lostCount()));
+                LeaseChanges.snapshot(changes, destinations, offsets);
                 if (offsets.isBehindBarrier()) {
                     changes.add(new GroupChanges.BarrierSet(offsets, offsets.barrier()));
                 }
@@ -77,10 +91,7 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
     public void countMemory(MemoryLedger.Tally tally) {
         for (Group group : all()) {
             tally.add(MemoryLedger.Kind.GROUPS, group.memoryBytes());
-            group.allOffsets()
-                    .forEach(offsets -> tally.add(
-                            MemoryLedger.Kind.GROUPS,
-                            ConsumerOffsets.priceOf(offsets.topic().partitionCount())));
+            group.allOffsets().forEach(offsets -> tally.add(MemoryLedger.Kind.GROUPS, offsets.memoryBytes()));
         }
     }
 
@@ -98,6 +109,13 @@ public final class GroupTable implements DurableState, VhostTable.Listener {
                                 commit.offset() <= topic.endOffset(lane),
                                 "no offset is beyond its partition's end",
                                 group::describe));
+                offsets.commits().forEach((lane, commit) -> {
+                    PartitionLeases taken = offsets.leasesIn(lane);
+                    Invariants.require(
+                            taken == null || taken.liesFrom(commit.offset()),
+                            "POP has taken only what lies beyond the committed offset",
+                            group::describe);
+                });
             }
         }
     }

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -110,6 +111,57 @@ public final class Groups {
         services.recorder().record(new GroupChanges.AttributesSet(group, Map.copyOf(attributes)));
     }
 
+    public ConsumeMode mode(String name, String topic) {
+        return find(name).map(group -> group.modeIn(topic)).orElse(ConsumeMode.DEFAULT);
+    }
+
+    /** Says how a group is to read a topic, making the group if need be. It takes the right that {@link #declare} does. */
+    public void setMode(String name, String topic, ConsumeMode mode) {
+        rights.requireOnTopic(Right.CONFIGURE, ownTopics.retryTopic(name));
+        Group current = services.table().find(vhost, name);
+        Map<String, ConsumeMode> modes = new TreeMap<>(current == null ? Map.of() : current.modes());
+        boolean isNew = modes.put(topic, mode) == null && !mode.equals(ConsumeMode.DEFAULT);
+        validate(modes, ownTopics);
+        services.budget().requireRoom(isNew ? Group.priceOfMode(topic) : 0, "another mode of a group");
+        Group group = open(name, List.of());
+        if (!mode.equals(group.modeIn(topic))) {
+            services.recorder().record(new LeaseChanges.ModeSet(group, topic, mode));
+            rights.actor()
+                    .did(Action.CHANGE
+                            .on(new Address(Address.Kind.GROUP, topic, name, 0))
+                            .with("mode", mode.kind().label()));
+        }
+        ConsumerOffsets offsets = group.offsetsIn(Topic.in(vhost, topic));
+        if (offsets != null && offsets.isPopped() && mode.kind() == ConsumeMode.Kind.PULL) {
+            services.recorder().record(services.table().readBy(offsets, false));
+        }
+    }
+
+    /** Refuses modes, by topic, that a group cannot have. */
+    public static void validate(Map<String, ConsumeMode> modes, GroupTopics ownTopics) {
+        if (modes.size() > MAX_SOURCES) {
+            throw Refusal.precondition(
+                    "a group may have a mode for at most " + MAX_SOURCES + " topics; use another group");
+        }
+        for (String topic : modes.keySet()) {
+            if (topic.isEmpty() || Text.encode(topic).length > Names.MAX_BYTES) {
+                throw Refusal.precondition("a topic's name must have 1 to " + Names.MAX_BYTES + " bytes");
+            }
+            if (ownTopics.isRetryTopic(topic)) {
+                throw Refusal.precondition(
+                        "a retry topic has no mode; set that of the topic which its messages came from");
+            }
+        }
+    }
+
+    /** Notes now and then that a group is reading a topic, although it may commit nothing. */
+    public void noteSeen(ConsumerOffsets offsets) {
+        long nowMillis = services.clock().nowMillis();
+        if (!offsets.wasSeenAbout(nowMillis)) {
+            services.recorder().record(new GroupChanges.Seen(offsets.topic(), offsets.group(), nowMillis));
+        }
+    }
+
     /** Deletes a group with its offsets, retries and dead letters. Returns false if there is none. */
     public boolean delete(String name) {
         rights.requireOnTopic(Right.CONFIGURE, ownTopics.retryTopic(name));
@@ -120,7 +172,7 @@ public final class Groups {
         List<ConsumerOffsets> former = group.allOffsets();
         services.recorder().record(new GroupChanges.GroupDeleted(services.table(), group));
         rights.actor().did(Action.DELETE.on(addressOf(name)));
-        former.forEach(offsets -> services.dispatchers().review(offsets.topic()));
+        former.forEach(this::forgotten);
         for (String owned : List.of(ownTopics.retryTopic(name), ownTopics.deadLetterTopic(name))) {
             Topic topic = Topic.in(vhost, owned);
             if (topic != null) {
@@ -142,7 +194,7 @@ public final class Groups {
             services.topics().delete(offsets.topic());
         } else {
             services.recorder().record(new GroupChanges.OffsetsDeleted(offsets));
-            services.dispatchers().review(offsets.topic());
+            forgotten(offsets);
         }
     }
 
@@ -220,7 +272,7 @@ public final class Groups {
     }
 
     /** Returns a group if there is one, and refuses if the user may not use it. */
-    Optional<Group> find(String name) {
+    public Optional<Group> find(String name) {
         Optional<Group> group = Optional.ofNullable(services.table().find(vhost, name));
         group.ifPresent(topicRights::requireUse);
         return group;
@@ -284,6 +336,11 @@ public final class Groups {
         services.recorder().record(new GroupChanges.GroupSet(services.table(), vhost, name, settings, sources));
     }
 
+    private void forgotten(ConsumerOffsets offsets) {
+        services.dispatchers().review(offsets.topic());
+        services.wakeReaders(offsets.topic());
+    }
+
     /** Names a whole group, in whatever topics it reads. */
     private static Address addressOf(String name) {
         return Address.of(Address.Kind.GROUP, name);
@@ -306,18 +363,19 @@ public final class Groups {
 
     private GroupStatus statusOf(Group group) {
         group.allOffsets().forEach(services.commits()::recordHeldBack);
-        return GroupStatus.of(group, services.coordinator(), services.commits());
+        return GroupStatus.of(
+                group,
+                services.coordinator(),
+                services.commits(),
+                services.clock().exactMillis());
     }
 
     /** Follows up on a member that has come, stayed or gone. */
     private void review(Group group, GroupMember member, boolean cameOrWent) {
         for (ConsumerOffsets offsets : group.allOffsets()) {
             if (member.sharesWork()
-                    && member.expressions().containsKey(offsets.topic().name())
-                    && !offsets.wasSeenAbout(services.clock().nowMillis())) {
-                services.recorder()
-                        .record(new GroupChanges.Seen(
-                                offsets.topic(), group, services.clock().nowMillis()));
+                    && member.expressions().containsKey(offsets.topic().name())) {
+                noteSeen(offsets);
             }
         }
         String warning = membershipOf(group).findDisagreement(group, ownTopics);

@@ -106,6 +106,9 @@ public final class Offsets {
         if (offsets == null || commit == null) {
             return NONE;
         }
+        if (offsets.isPopped()) {
+            services.recorder().record(services.table().readBy(offsets, false));
+        }
         Reading reading = commits.readingOf(offsets, place.partition);
         if (commit.reset()) {
             if (!reading.told || offset != commit.offset()) {
@@ -157,6 +160,11 @@ public final class Offsets {
     public void countDelivered(Place place, int messages) {
         Topic topic = topicOf(place);
         count(topic, services.table().offsetsOf(place.group, topic), Traffic.Event.DELIVERED, messages);
+    }
+
+    /** Counts what POP has done. */
+    public void count(ConsumerOffsets offsets, Traffic.Event event, long messages) {
+        count(offsets.topic(), offsets, event, messages);
     }
 
     /**
@@ -251,6 +259,10 @@ public final class Offsets {
         Commit commit = commitIn(offsets, lane);
         if (commit != null && commit.reset()) {
             return offset == commit.offset();
+        }
+        if (offsets != null && commit != null && offsets.isPopped() && offset < commit.offset()) {
+            // It is the last word of a member that used to pull, and POP has come further since.
+            return true;
         }
         services.clock().refresh();
         boolean reachesFence;

@@ -111,7 +111,7 @@ public final class TopicRights {
         return mayUse;
     }
 
-    void requireUse(Group group) {
+    public void requireUse(Group group) {
         if (!mayUse(group)) {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED,

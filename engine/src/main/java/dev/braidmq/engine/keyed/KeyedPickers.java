@@ -9,6 +9,7 @@ import dev.braidmq.engine.runtime.MemoryBudget;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.Ordering;
 import dev.braidmq.store.Store;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the pickers of all queues and channels that have keys, which share one {@link Scratch}. */
 public final class KeyedPickers implements KeyedPicker.Factory {
@@ -22,6 +23,13 @@ public final class KeyedPickers implements KeyedPicker.Factory {
     public KeyedPickers(Services services, ScratchTable table, MemoryBudget budget, long cacheBytes) {
         this.services = services;
         this.scratch = new Scratch(table, services.store, budget, cacheBytes);
+    }
+
+    /** Returns an empty index for a task that reads a topic's partitions, or null while a damaged page is in the way. */
+    public @Nullable KeyOrder newOrder(KeyOrder.States states, Task task) {
+        return scratch.isUsable()
+                ? new KeyOrder(scratch, states, new MessagePrefetcher(services.store.fetcher(), task))
+                : null;
     }
 
     @Override

@@ -18,7 +18,7 @@ record LineName(Area area, Kind kind, long number, Key key) implements Comparabl
     enum Kind {
         /** The messages that wait behind the first of an order key. It counts the key's leases. */
         WAITING(1),
-        /** The messages of a fair key that may go, at the priority of its number. */
+        /** The messages of a fair key that may go, at the priority of its number; or those of that partition. */
         ELIGIBLE(2),
         /** A turn for each fair key that has such messages, at the priority of its number. */
         TURNS(3),

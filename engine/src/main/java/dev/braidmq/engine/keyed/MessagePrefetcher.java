@@ -5,6 +5,7 @@ import dev.braidmq.store.Fetcher;
 import dev.braidmq.store.log.BlobRef;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Loads the messages that a queue will deliver next, which may lie anywhere in the log. */
@@ -24,14 +25,14 @@ final class MessagePrefetcher {
     }
 
     /** Returns whether the dispatcher may go on to deliver a message. If not, it is woken later. */
-    boolean has(Filed next, KeyedBacklog backlog) {
+    boolean has(Filed next, IntFunction<List<Filed>> upcoming) {
         BlobRef wanted = next.entry().blob();
         if (fetcher.peek(wanted) != null || (!isLoading && wanted.equals(lastWanted))) {
             return true;
         }
         if (!isLoading) {
             List<BlobRef> blobs = new ArrayList<>(List.of(wanted));
-            backlog.upcoming(MAX_MESSAGES).stream()
+            upcoming.apply(MAX_MESSAGES).stream()
                     .map(message -> message.entry().blob())
                     .filter(blob -> !blob.equals(wanted))
                     .forEach(blobs::add);

@@ -86,7 +86,7 @@ final class ScanningPicker implements KeyedPicker {
             Filing current = openFiling();
             Outcome outcome = findLeases(current, slice);
             outcome = outcome == Outcome.FOUND ? findNext(current, slice) : outcome;
-            if (outcome == Outcome.FOUND && !readAhead.has(Objects.requireNonNull(found), current.backlog)) {
+            if (outcome == Outcome.FOUND && !readAhead.has(Objects.requireNonNull(found), current.backlog::upcoming)) {
                 scratch.trim();
                 return Outcome.WAITS_FOR_DISK;
             }

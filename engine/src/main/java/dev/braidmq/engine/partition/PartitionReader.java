@@ -148,13 +148,14 @@ public final class PartitionReader {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED, topic.vhost().describeTopic(topic.name()) + " is closed to readers");
         }
-        long offset = partition.nextKept(Math.max(from, floor()));
+        ConsumerOffsets own = progress == Progress.COMMITS ? groups.table().offsetsOf(group, topic) : null;
+        long offset = nextWanted(Math.max(from, floor()), own);
         long end = readableOffset();
         try {
             for (Slice slice = Slice.counted();
                     !slice.isOver() && offset < end && pass(offset, taker);
                     slice.spend(Slice.LOOK)) {
-                offset = partition.nextKept(offset + 1);
+                offset = nextWanted(offset + 1, own);
             }
         } catch (IOException e) {
             // What came before the damage is still good. The next read starts at it, and fails.
@@ -199,6 +200,11 @@ public final class PartitionReader {
         }
         TopicMessage message = entry == null ? null : messages.read(topic, lane, offset, reader);
         return message != null && taker.offer(message);
+    }
+
+    /** A group that used to read by POP is spared what it acknowledged then. */
+    private long nextWanted(long from, @Nullable ConsumerOffsets own) {
+        return own == null ? partition.nextKept(from) : own.nextUnacknowledged(lane, from);
     }
 
     private long floor() {

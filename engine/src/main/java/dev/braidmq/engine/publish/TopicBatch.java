@@ -33,10 +33,16 @@ public final class TopicBatch implements AutoCloseable {
      *
      * @param locator what {@code Partitions.find} finds it by, or 0 if it is delayed
      * @param locators that of each message, or none if they follow one another
+     * @param recallHandle what {@link TopicBatches#recall} takes, if the message is delayed and is no repeat
      */
-    public record Receipt(int partition, long offset, long locator, List<Long> locators) {
+    public record Receipt(
+            int partition,
+            long offset,
+            long locator,
+            List<Long> locators,
+            @Nullable String recallHandle) {
         Receipt(int partition, long offset, long locator) {
-            this(partition, offset, locator, List.of());
+            this(partition, offset, locator, List.of(), null);
         }
 
         /** Returns the locator of a later message of the batch. */
@@ -125,8 +131,14 @@ public final class TopicBatch implements AutoCloseable {
         long offset = topic.requirePartition(partition).endOffset();
         session.sender.sendingTo(topic, partition);
         List<StoredCopy> copies = new ArrayList<>();
-        for (Staged one : staged) {
+        long delayedCount = delayMillis > 0 ? services.delays().countFor(topic) : 0;
+        String recallHandle = null;
+        for (int i = 0; i < staged.size(); i++) {
+            Staged one = staged.get(i);
             StoredCopy copy = append(topic, partition, one, delayMillis);
+            if (i == 0 && delayMillis > 0 && services.delays().countFor(topic) > delayedCount) {
+                recallHandle = services.delays().handleOf(one.entry, delayMillis);
+            }
             if (copy != null) {
                 copies.add(copy);
             }
@@ -135,7 +147,7 @@ public final class TopicBatch implements AutoCloseable {
         List<Long> locators = copies.isEmpty()
                 ? List.of()
                 : copies.stream().map(copy -> locatorOf(topic, copy)).toList();
-        Receipt receipt = new Receipt(first.lane(), first.offset(), locatorOf(topic, first), locators);
+        Receipt receipt = new Receipt(first.lane(), first.offset(), locatorOf(topic, first), locators, recallHandle);
         close();
         services.scheduler().run();
         return receipt;

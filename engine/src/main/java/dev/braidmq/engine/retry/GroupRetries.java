@@ -80,6 +80,11 @@ public final class GroupRetries {
         append(vhost, services.ownTopics().retryTopic(name), dead.withEnvelope(envelope), 0);
     }
 
+    /** Puts a message among a group's dead letters. */
+    public void bury(Group group, Message message) {
+        append(group.vhost(), services.ownTopics().deadLetterTopic(group.name()), message, 0);
+    }
+
     private void append(Vhost vhost, String topicName, Message message, long delayMillis) {
         Topic topic = services.coordinator().openOwnTopic(vhost, topicName);
         delays.appendAfter(delayMillis, topic, 0, blobs.append(message), message.envelope());

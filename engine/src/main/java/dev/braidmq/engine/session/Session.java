@@ -12,6 +12,7 @@ import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.link.Links;
 import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.pop.Pops;
 import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.Admission;
 import dev.braidmq.engine.publish.Publisher;
@@ -144,6 +145,10 @@ public final class Session {
 
     public GroupRetries retries() {
         return parts.retries();
+    }
+
+    public Pops pops() {
+        return parts.pops();
     }
 
     public PreparedMessages prepared() {

@@ -9,6 +9,7 @@ import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.keyspace.Keys;
 import dev.braidmq.engine.link.Links;
 import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.pop.Pops;
 import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.AdmissionControl;
 import dev.braidmq.engine.publish.Publisher;
@@ -37,6 +38,7 @@ public record SessionParts(
         Groups groups,
         Offsets offsets,
         GroupRetries retries,
+        Pops pops,
         PreparedMessages prepared,
         Publisher publisher,
         TopicBatches batches,
@@ -48,6 +50,7 @@ public record SessionParts(
     void close() {
         reads.close();
         consumers.close();
+        pops.close();
         offsets.close();
         groups.close();
         prepared.close();

@@ -144,7 +144,8 @@ public final class KeySelector {
                 : value.show();
     }
 
-    private static byte @Nullable [] keyOf(@Nullable String text) {
+    /** Returns the key that a text makes, which is shortened if it is long. */
+    public static byte @Nullable [] keyOf(@Nullable String text) {
         if (text == null || text.isEmpty()) {
             return null;
         }

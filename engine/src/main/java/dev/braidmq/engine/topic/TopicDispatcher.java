@@ -26,6 +26,9 @@ public final class TopicDispatcher extends Dispatcher {
             Dispatchers dispatchers,
             TopicRetention.Groups groups) {}
 
+    /** What to {@link #await} for a message in whichever partition. */
+    public static final int ANY_LANE = -1;
+
     private final Services services;
     private final Topic topic;
     private final Map<Subscription, StreamConsumer> readers = new LinkedHashMap<>();
@@ -106,6 +109,7 @@ public final class TopicDispatcher extends Dispatcher {
     @Override
     protected void arrived(int lane) {
         wakeWaiting(lane);
+        wakeWaiting(ANY_LANE);
         for (StreamConsumer reader : readers.values()) {
             reader.wake();
         }

@@ -23,8 +23,14 @@ public final class TopicMessages {
     /** Reads the message at a kept offset, or returns null until the reader's callback has run. */
     public @Nullable TopicMessage read(Topic topic, int lane, long offset, SequenceReader reader) throws IOException {
         Entry entry = reader.entry(offset);
-        SequenceReader.Item item = entry == null ? null : reader.item(offset, entry);
-        if (entry == null || item == null) {
+        return entry == null ? null : read(topic, lane, offset, entry, reader);
+    }
+
+    /** Does the same for a message whose entry is at hand. */
+    public @Nullable TopicMessage read(Topic topic, int lane, long offset, Entry entry, SequenceReader reader)
+            throws IOException {
+        SequenceReader.Item item = reader.item(offset, entry);
+        if (item == null) {
             return null;
         }
         return new TopicMessage(

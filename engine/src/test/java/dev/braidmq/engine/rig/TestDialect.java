@@ -15,6 +15,9 @@ public record TestDialect(Consumer<Envelope> onRouted) implements Dialect {
     /** A routing key that starts with this is also the message's {@code x-deduplication-header}. */
     public static final String UNIQUE_PREFIX = "unique";
 
+    /** A routing key that starts with this is also the key by which a group that reads in order keeps the message in line. */
+    public static final String ORDER_PREFIX = "fifo";
+
     static final int ID = 99;
 
     @Override
@@ -38,6 +41,13 @@ public record TestDialect(Consumer<Envelope> onRouted) implements Dialect {
     @Override
     public Value property(Envelope envelope, String name) {
         return null;
+    }
+
+    @Override
+    public String orderKey(Envelope envelope, String name) {
+        return name == null && envelope.routingKey().startsWith(ORDER_PREFIX)
+                ? envelope.routingKey()
+                : Dialect.super.orderKey(envelope, name);
     }
 
     @Override

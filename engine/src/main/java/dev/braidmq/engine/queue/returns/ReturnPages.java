@@ -11,15 +11,11 @@ import dev.braidmq.store.paged.PagedMap;
 import dev.braidmq.store.paged.UnreadablePageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One lane's entries in the paged map: each message's count of returns and amendment by its offset, and each deferred message by when it is
- * due.
- *
- * <p>No message depends on them, so a page that cannot be read fails nothing here: what was to be written there is left out, and
- * what was to be read is missing. The map reports the page, and drops it if it is damaged and nobody else needs it.
+ * due. They are {@link ExpendableRows}.
  */
 @Durable
 @SuppressWarnings("ByteBufferBackingArray") // Each buffer is allocated here.
@@ -34,33 +30,26 @@ final class ReturnPages {
     private static final int COUNT_BYTES = 2 * Integer.BYTES;
 
     private final PagedMap map;
+    private final ExpendableRows rows;
     private final long sequenceId;
 
     ReturnPages(PagedMap map, long sequenceId) {
         this.map = map;
+        this.rows = new ExpendableRows(map);
         this.sequenceId = sequenceId;
     }
 
     @Nullable
     ReturnCount count(long offset) {
-        try {
-            byte[] value = map.get(countKey(offset));
-            ByteBuffer in = value == null ? null : ByteBuffer.wrap(value);
-            return in == null ? null : new ReturnCount(in.getInt(), in.getInt());
-        } catch (UnreadablePageException reported) {
-            return null;
-        }
+        ByteBuffer in = rows.get(countKey(offset));
+        return in == null ? null : new ReturnCount(in.getInt(), in.getInt());
     }
 
     Amendment amendment(long offset) {
-        try {
-            byte[] value = map.get(countKey(offset));
-            return value == null || value.length == COUNT_BYTES
-                    ? Amendment.NONE
-                    : Amendment.read(new FieldReader(ByteBuffer.wrap(value), COUNT_BYTES, value.length));
-        } catch (UnreadablePageException reported) {
-            return Amendment.NONE;
-        }
+        ByteBuffer value = rows.get(countKey(offset));
+        return value == null || value.limit() == COUNT_BYTES
+                ? Amendment.NONE
+                : Amendment.read(new FieldReader(value, COUNT_BYTES, value.limit()));
     }
 
     /** Returns so many at most of the deferred messages that are due, or null unless all their times can be had. */
@@ -116,61 +105,29 @@ final class ReturnPages {
                 ? ByteBuffer.allocate(0)
                 : amendment.writeTo(new FieldWriter()).written();
         ByteBuffer value = ByteBuffer.allocate(COUNT_BYTES + more.remaining());
-        put(
-                countKey(offset),
-                value.putInt(count.total()).putInt(count.excused()).put(more));
+        value.putInt(count.total()).putInt(count.excused()).put(more);
+        rows.put(countKey(offset), value.array());
     }
 
     @Applies
     void putDue(long dueMillis, long offset, int bodyBytes) {
-        put(dueKey(dueMillis, offset), ByteBuffer.allocate(Integer.BYTES).putInt(bodyBytes));
+        rows.put(
+                dueKey(dueMillis, offset),
+                ByteBuffer.allocate(Integer.BYTES).putInt(bodyBytes).array());
     }
 
     @Applies
     void removeCounts(long fromOffset, long toOffset) {
         if (toOffset - fromOffset > 1) {
-            removeRange(countKey(fromOffset), countKey(toOffset));
-            return;
-        }
-        try {
-            map.remove(countKey(fromOffset));
-        } catch (UnreadablePageException reported) {
-            // It goes when the page is given up.
+            rows.removeRange(countKey(fromOffset), countKey(toOffset));
+        } else {
+            rows.remove(countKey(fromOffset));
         }
     }
 
     @Applies
     void removeDueBefore(long dueMillis, long offset) {
-        removeRange(prefix(DUE_TIMES, 0).array(), dueKey(dueMillis, offset));
-    }
-
-    @Applies
-    private void put(byte[] key, ByteBuffer value) {
-        try {
-            map.put(key, value.array());
-        } catch (UnreadablePageException reported) {
-            // Whoever reads it finds it missing.
-        }
-    }
-
-    /** Leaves out the pages that cannot be read. */
-    @Applies
-    private void removeRange(byte[] from, byte[] to) {
-        try {
-            map.removeRange(from, to);
-        } catch (UnreadablePageException page) {
-            byte[] pageEnd = page.to();
-            if (isBetween(from, page.from(), to)) {
-                removeRange(from, page.from());
-            }
-            if (pageEnd != null && isBetween(from, pageEnd, to)) {
-                removeRange(pageEnd, to);
-            }
-        }
-    }
-
-    private static boolean isBetween(byte[] low, byte[] key, byte[] high) {
-        return Arrays.compareUnsigned(low, key) < 0 && Arrays.compareUnsigned(key, high) < 0;
+        rows.removeRange(prefix(DUE_TIMES, 0).array(), dueKey(dueMillis, offset));
     }
 
     private static Filed filedAs(byte[] dueKey) {
