@@ -4,7 +4,9 @@ import dev.braidmq.broker.protocol.Listener;
 import dev.braidmq.broker.protocol.ProtocolContext;
 import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
+import dev.braidmq.broker.protocol.SharedPorts;
 import dev.braidmq.net.Protocol;
+import dev.braidmq.net.SharedPort;
 import dev.braidmq.net.Tls;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,11 +23,12 @@ public final class Services {
 
     public <E extends Exception> void open(ProtocolContext context, Ports<E> ports) throws E {
         for (ProtocolDescriptor descriptor : context.protocols().all()) {
-            ProtocolService service = descriptor.open(context);
-            opened.add(service);
-            for (Listener listener : descriptor.listeners()) {
-                if (context.settings().port(listener.name()).isPresent()) {
-                    ports.serve(listener, listener.tlsFrom(context.tls()), service.protocolFor(listener));
+            if (descriptor.sharedPorts().isEmpty()) {
+                ProtocolService service = openWithGuests(descriptor, context);
+                for (Listener listener : descriptor.listeners()) {
+                    if (context.settings().port(listener.name()).isPresent()) {
+                        ports.serve(listener, listener.tlsFrom(context.tls()), service.protocolFor(listener));
+                    }
                 }
             }
         }
@@ -38,6 +41,23 @@ public final class Services {
             needsTime |= service.announceHandover();
         }
         return needsTime;
+    }
+
+    /** Returns what serves a protocol's ports, for it and for those that share them. */
+    private ProtocolService openWithGuests(ProtocolDescriptor owner, ProtocolContext context) {
+        ProtocolService all = owner.open(context);
+        opened.add(all);
+        for (ProtocolDescriptor other : context.protocols().all()) {
+            SharedPorts shared = other.sharedPorts().orElse(null);
+            if (shared != null && shared.owner().equals(owner.name())) {
+                ProtocolService earlier = all;
+                ProtocolService guest = other.open(context);
+                opened.add(guest);
+                all = listener ->
+                        new SharedPort(earlier.protocolFor(listener), guest.protocolFor(listener), shared.headers());
+            }
+        }
+        return all;
     }
 
     /** Frees what the protocols hold outside the heap, once the engine has ended. */

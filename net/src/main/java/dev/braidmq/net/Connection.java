@@ -431,6 +431,9 @@ public abstract class Connection {
                 stopping();
             } else if (HalfClose.isEndOfInput(event)) {
                 inputEnded();
+            } else if (event == SharedPort.Event.HANDED_OVER) {
+                end();
+                context.pipeline().remove(this);
             }
         }
 

@@ -2,6 +2,7 @@ package dev.braidmq.server;
 
 import dev.braidmq.admin.AdminDescriptor;
 import dev.braidmq.amqp.AmqpDescriptor;
+import dev.braidmq.amqp10.Amqp10Descriptor;
 import dev.braidmq.broker.Broker;
 import dev.braidmq.broker.Release;
 import dev.braidmq.broker.config.SettingTable;
@@ -18,6 +19,7 @@ public final class Server {
     /** The one list of protocols. Ports are opened and shown in this order. */
     public static final Protocols PROTOCOLS = Protocols.of(
             new AmqpDescriptor(),
+            new Amqp10Descriptor(),
             new NsqDescriptor(),
             new RedisDescriptor(),
             new RocketMqDescriptor(),

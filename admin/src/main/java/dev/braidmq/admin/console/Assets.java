@@ -10,6 +10,7 @@ import dev.braidmq.admin.routing.Json;
 import dev.braidmq.admin.routing.Request;
 import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.Routes;
+import dev.braidmq.broker.protocol.SharedPorts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -99,7 +100,13 @@ final class Assets {
     /** Fills in the module's empty list from the descriptors. */
     private byte[] withProtocols(byte[] module) {
         byte[] list = Json.write(context.protocols().all().stream()
-                .map(protocol -> Json.object().put("id", protocol.name()).put("label", protocol.label()))
+                .map(protocol -> Json.object()
+                        .put("id", protocol.name())
+                        .put("label", protocol.label())
+                        .put("connection", protocol.connectionLabel())
+                        .put(
+                                "listener",
+                                protocol.sharedPorts().map(SharedPorts::owner).orElse(protocol.name())))
                 .toList());
         return new String(module, UTF_8)
                 .replace("const DESCRIBED = [];", "const DESCRIBED = " + new String(list, UTF_8) + ";")

@@ -174,7 +174,7 @@ public final class HealthChecks {
     }
 
     private static String usualName(String protocol) {
-        if (protocol.matches("amqp0[._-]?9[._-]?1")) {
+        if (protocol.matches("amqp(0[._-]?9[._-]?1|1[._-]?0)")) {
             return "amqp";
         }
         return switch (protocol) {

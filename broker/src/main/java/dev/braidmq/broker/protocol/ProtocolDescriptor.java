@@ -26,6 +26,11 @@ public interface ProtocolDescriptor {
     /** Returns its ports, the main one first. Each brings its own setting. */
     List<Listener> listeners();
 
+    /** Returns whose ports it is served on, if it has none of its own. */
+    default Optional<SharedPorts> sharedPorts() {
+        return Optional.empty();
+    }
+
     /** Returns its other settings. */
     default List<Setting> settings() {
         return List.of();

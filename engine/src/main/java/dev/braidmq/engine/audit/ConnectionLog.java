@@ -32,6 +32,15 @@ public final class ConnectionLog {
         client.did(Action.CHANNEL_ERROR.event().with("channel", number).with("reason", reason));
     }
 
+    /** Says that the broker has refused or detached a link of one of its channels. */
+    public void linkFailed(int channel, String link, String reason) {
+        client.did(Action.CHANNEL_ERROR
+                .event()
+                .with("channel", channel)
+                .with("link", link)
+                .with("reason", reason));
+    }
+
     /** Says that the broker has cancelled a consumer that did not acknowledge in time. */
     public void consumerTimedOut(int channel, String tag, long timeoutMillis) {
         client.did(Action.CONSUMER_TIMEOUT

@@ -26,6 +26,14 @@ public interface Consumer {
         return false;
     }
 
+    /** Whether it gets only as many messages as {@link Subscription#setCredit} allows, whatever it has settled. */
+    default boolean grantsCredit() {
+        return false;
+    }
+
+    /** Answers {@link Subscription#reportCaughtUp}: it has been given all that there is for it now. */
+    default void caughtUp() {}
+
     /** Whether its client can be told that it was cancelled. Only then does {@link #timedOut} spare its {@link Leases}. */
     default boolean hearsOfCancel() {
         return false;

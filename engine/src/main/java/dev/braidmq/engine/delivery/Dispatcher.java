@@ -111,6 +111,14 @@ public abstract class Dispatcher extends Task {
     protected abstract void remove(Subscription subscription);
     /** Hears that a subscription may have credit again. */
     protected abstract void resume(Subscription subscription);
+
+    /** Is to tell a subscription's consumer when it has caught up. */
+    protected abstract void askedIfCaughtUp(Subscription subscription);
+
+    protected long availableTo(Subscription subscription) {
+        return serves(subscription) ? mailbox.messageCount() : 0;
+    }
+
     /** Hears that a lane has a new message. */
     protected abstract void arrived(int lane);
     /**

@@ -12,6 +12,7 @@ import dev.braidmq.store.index.KeyedSet;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -67,6 +68,7 @@ public final class Dispatchers implements Appender.Listener {
     /** Those that had nothing to do at some time, oldest first. */
     private final ArrayDeque<Dispatcher> idle = new ArrayDeque<>();
 
+    private final Map<Mailbox, Set<Runnable>> watchers = new HashMap<>();
     private final Task starter;
 
     @SuppressWarnings("this-escape") // The task runs later.
@@ -163,8 +165,20 @@ public final class Dispatchers implements Appender.Listener {
             dispatcher.arrived(lane);
         }
     }
+
+    /** Has a listener hear when a mailbox is deleted, until the result is run. */
+    public Runnable watch(Mailbox mailbox, Runnable onDeleted) {
+        watchers.computeIfAbsent(mailbox, absent -> new LinkedHashSet<>(2)).add(onDeleted);
+        return () ->
+                watchers.computeIfPresent(mailbox, (same, all) -> all.remove(onDeleted) && all.isEmpty() ? null : all);
+    }
+
     /** Ends the consumers of a mailbox that has been deleted. */
     public void close(Mailbox mailbox) {
+        Set<Runnable> watching = watchers.remove(mailbox);
+        if (watching != null) {
+            watching.forEach(Runnable::run);
+        }
         removeReminder(mailbox);
         Dispatcher dispatcher = byMailbox.remove(mailbox);
         if (dispatcher != null) {

@@ -34,6 +34,37 @@ final class HeldLeases {
         return oldest;
     }
 
+    /** Returns those from one tag to another, where tags count up. It costs no more than there are leases or tags. */
+    List<Lease> between(long firstTag, long lastTag) {
+        List<Lease> found = new ArrayList<>();
+        if (lastTag - firstTag < size) {
+            for (long tag = firstTag; tag <= lastTag; tag++) {
+                Lease lease = get(tag);
+                if (lease != null) {
+                    found.add(lease);
+                }
+            }
+            return found;
+        }
+        for (Lease lease = oldest; lease != null && lease.tag <= lastTag; lease = lease.newer) {
+            if (lease.tag >= firstTag) {
+                found.add(lease);
+            }
+        }
+        return found;
+    }
+
+    /** Returns those of one consumer. */
+    List<Lease> of(Subscription subscription) {
+        List<Lease> found = new ArrayList<>();
+        for (Lease lease = oldest; lease != null && found.size() < subscription.leaseCount; lease = lease.newer) {
+            if (lease.subscription.equals(subscription)) {
+                found.add(lease);
+            }
+        }
+        return found;
+    }
+
     void add(Lease lease) {
         insertAfter(newest, lease);
     }

@@ -45,6 +45,14 @@ public final class Lease {
         this.renewedMillis = uptimeMillis;
     }
 
+    public long tag() {
+        return tag;
+    }
+
+    public Subscription subscription() {
+        return subscription;
+    }
+
     public int lane() {
         return lane;
     }

@@ -13,11 +13,9 @@ import dev.braidmq.store.index.Entry;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /**
  * Some consumers of one session and the messages that they hold, numbered together from 1: an AMQP channel's worth.
@@ -241,11 +239,24 @@ public final class Leases {
         end(leases, verdict);
     }
 
+    /** Returns what is held from one tag to another. */
+    public List<Lease> heldBetween(long firstTag, long lastTag) {
+        return held.between(firstTag, lastTag);
+    }
+
+    public List<Lease> heldBy(Subscription subscription) {
+        return held.of(subscription);
+    }
+
+    /** Passes a verdict on leases that are all still held. */
+    public void settle(List<Lease> leases, Verdict verdict) {
+        leases.forEach(held::remove);
+        pass(leases, verdict);
+    }
+
     /** Acknowledges all that one consumer holds, without its knowing. */
     public void settleAllOf(Subscription subscription) {
-        List<Lease> taken = Stream.iterate(held.oldest(), Objects::nonNull, lease -> lease.newer)
-                .filter(lease -> lease.subscription.equals(subscription))
-                .toList();
+        List<Lease> taken = held.of(subscription);
         taken.forEach(held::remove);
         end(taken, Verdict.ACKNOWLEDGE);
     }

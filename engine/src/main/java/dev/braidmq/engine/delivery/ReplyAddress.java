@@ -9,6 +9,8 @@ import dev.braidmq.engine.vhost.Vhost;
  * if the consumer has gone, and turned away if it has no room.
  */
 public final class ReplyAddress implements AutoCloseable {
+    /** How the names that AMQP's clients get begin, as on RabbitMQ. */
+    public static final String PREFIX = "amq.rabbitmq.reply-to.";
 
     final Vhost vhost;
     final MemoryAccount memory;

@@ -55,6 +55,9 @@ public final class Subscription {
     /** How many messages it may hold. */
     int window;
 
+    /** How many more messages it may be given, if its consumer grants credit. */
+    private long credit;
+
     /** Whether it waits for credit that it shares with other consumers: for there to be some, or for its turn. */
     boolean awaitsTurn;
 
@@ -75,6 +78,7 @@ public final class Subscription {
                 ? 0
                 : OWN_BYTES + 2 * Sizes.of(consumer.tag()) + Sizes.of(options.arguments()) + dispatcher.consumerBytes();
         this.window = options.prefetch() == 0 ? Integer.MAX_VALUE : options.prefetch();
+        this.credit = consumer.grantsCredit() ? 0 : Long.MAX_VALUE;
         Mailbox mailbox = dispatcher.mailbox();
         for (String argument : options.arguments().keySet()) {
             if (mailbox.type() == QueueType.STREAM ? argument.equals(PRIORITY) : argument.startsWith(STREAM_PREFIX)) {
@@ -147,6 +151,31 @@ public final class Subscription {
         resume();
     }
 
+    /** Sets how many more messages a consumer that grants credit may be given. */
+    public void setCredit(long count) {
+        credit = count;
+        if (count > 0) {
+            resume();
+        }
+    }
+
+    /** Has {@link Consumer#caughtUp} called once, after this call. It may never be if its own credit runs out first. */
+    public void reportCaughtUp() {
+        if (active) {
+            dispatcher.askedIfCaughtUp(this);
+        }
+    }
+
+    /** Whether it waits for what comes without its client settling anything: room in its output, or its turn. */
+    public boolean awaitsRoom() {
+        return awaitsTurn && (options.autoAck() || leases.credit() > 0);
+    }
+
+    /** Returns how many messages are ready for it, before any filter. */
+    public long availableCount() {
+        return dispatcher.availableTo(this);
+    }
+
     /** Stops deliveries. What the consumer holds stays leased. */
     public void cancel() {
         if (active) {
@@ -159,6 +188,7 @@ public final class Subscription {
     /** Whether it may be given a message now. If not, it is resumed when it may. */
     public boolean hasCredit() {
         return active
+                && credit > 0
                 && !awaitsTurn
                 && (options.autoAck() || leaseCount < window)
                 && leases.hasCreditFor(this)
@@ -176,6 +206,7 @@ public final class Subscription {
 
     /** Hands a message over. Unless it is settled as it is sent, the consumer now holds it. */
     public void deliver(Delivery delivery, int lane, long offset, Entry entry) {
+        credit--;
         leases.deliver(this, delivery, lane, offset, entry);
     }
     /** Ends it, as its next message cannot be read. The message is never skipped. */

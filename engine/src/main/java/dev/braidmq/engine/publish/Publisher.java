@@ -123,8 +123,12 @@ public final class Publisher {
     }
 
     private void requireAllowed(Envelope envelope) {
-        String name = envelope.exchange();
         requireWritable(envelope);
+        requireOpen(envelope.exchange());
+    }
+
+    /** Refuses an exchange that is missing or internal, to which nobody may publish whatever their rights. */
+    public void requireOpen(String name) {
         if (!name.isEmpty() && Exchange.require(rights.vhost(), name).spec().internal()) {
             throw new Refusal(
                     Refusal.Kind.ACCESS_REFUSED,

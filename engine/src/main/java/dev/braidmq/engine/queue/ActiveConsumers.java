@@ -5,6 +5,7 @@ import dev.braidmq.engine.delivery.Subscription;
 import dev.braidmq.engine.runtime.Task;
 import dev.braidmq.engine.settings.QueueType;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,9 @@ final class ActiveConsumers {
 
     /** All consumers by priority and then by age, where the single active one is chosen by priority. */
     private @Nullable TreeMap<Long, Set<Subscription>> ranked;
+
+    /** Those that are to be told when they have caught up. */
+    private @Nullable Set<Subscription> asking;
 
     ActiveConsumers(Queue queue, Set<Subscription> subscriptions, Task dispatcher) {
         this.queue = queue;
@@ -55,6 +59,9 @@ final class ActiveConsumers {
                     (priority, same) -> same.remove(subscription) && same.isEmpty() ? null : same);
         }
         line.leave(subscription);
+        if (asking != null) {
+            asking.remove(subscription);
+        }
         if (subscription.equals(chosen)) {
             chosen = null;
         }
@@ -73,6 +80,26 @@ final class ActiveConsumers {
         } else if (subscription.heldCount() == 0) {
             choose();
         }
+    }
+
+    void askedIfCaughtUp(Subscription subscription) {
+        asking = asking != null ? asking : new LinkedHashSet<>(2);
+        asking.add(subscription);
+        dispatcher.wake();
+    }
+
+    /** Hears that nothing more can be delivered now. Whoever lacks only room for what is ready has not caught up. */
+    void reportCaughtUp() {
+        Set<Subscription> asked = asking;
+        if (asked == null) {
+            return;
+        }
+        for (Subscription subscription : List.copyOf(asked)) {
+            if ((!subscription.awaitsRoom() || queue.messageCount() == 0) && asked.remove(subscription)) {
+                subscription.consumer().caughtUp();
+            }
+        }
+        asking = asked.isEmpty() ? null : asked;
     }
 
     boolean serves(Subscription subscription) {

@@ -179,6 +179,11 @@ public class QueueDispatcher extends Dispatcher {
     }
 
     @Override
+    protected final void askedIfCaughtUp(Subscription subscription) {
+        consumers.askedIfCaughtUp(subscription);
+    }
+
+    @Override
     protected final void arrived(int lane) {
         wake();
     }
@@ -367,6 +372,7 @@ public class QueueDispatcher extends Dispatcher {
 
     private boolean finish() {
         unfinished = false;
+        consumers.reportCaughtUp();
         return false;
     }
 

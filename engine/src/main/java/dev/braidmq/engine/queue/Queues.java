@@ -74,6 +74,32 @@ public final class Queues {
                         : Declarations.typed(vhost.settings(), spec, Queue.in(vhost, requestedName)));
     }
 
+    /** Makes a queue that ends with the session, and returns its new name, which has a prefix. */
+    public String declareTemporary(String prefix) {
+        return declareTyped("", prefix, new QueueSpec(false, true, false, Map.of()))
+                .name();
+    }
+
+    /** Deletes such a queue if it is still there, whatever rights the session has by now. */
+    public void deleteTemporary(String name) {
+        Queue queue = Queue.in(vhost, name);
+        if (queue != null && owned.contains(queue)) {
+            services.deletion.delete(queue);
+        }
+    }
+
+    /**
+     * Refuses unless the default exchange leads to a name, which may be another session's queue or a reply address. The
+     * listener hears if its queue is deleted, until the result is run.
+     */
+    public Runnable watch(String name, Runnable onDeleted) {
+        Mailbox mailbox = Mailbox.in(vhost, name);
+        if (mailbox == null && services.replyAddresses.find(vhost, name) == null) {
+            throw vhost.noQueue(name);
+        }
+        return mailbox == null ? () -> {} : services.dispatchers.watch(mailbox, onDeleted);
+    }
+
     /** Makes a plain durable queue, unless there is a queue of that name, however that was declared. */
     public void open(String name) {
         Mailbox existing = find(name);
@@ -113,7 +139,7 @@ public final class Queues {
     /** Adds a consumer to a set of leases. Deliveries start after the call has returned. */
     public Subscription subscribe(Leases leases, String name, ConsumeOptions options, Consumer consumer) {
         Mailbox mailbox = readable(name);
-        if (mailbox.type() == QueueType.STREAM && options.autoAck()) {
+        if (mailbox.type() == QueueType.STREAM && options.autoAck() && !consumer.grantsCredit()) {
             throw unsupportedOnStream("automatic acknowledgement", mailbox);
         }
         return leases.subscribe(services.dispatchers.of(mailbox), options, consumer);
@@ -242,8 +268,12 @@ public final class Queues {
     }
 
     private QueueStatus declareTyped(String requestedName, QueueSpec spec) {
+        return declareTyped(requestedName, "amq.gen-", spec);
+    }
+
+    private QueueStatus declareTyped(String requestedName, String prefix, QueueSpec spec) {
         services.clock.refresh();
-        String name = requestedName.isEmpty() ? services.names.next("amq.gen-") : requestedName;
+        String name = requestedName.isEmpty() ? services.names.next(prefix) : requestedName;
         if (requestedName.startsWith(Names.RESERVED_PREFIX)) {
             throw Names.reserved("queue", name);
         }

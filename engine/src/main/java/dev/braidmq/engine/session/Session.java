@@ -20,6 +20,7 @@ import dev.braidmq.engine.publish.TopicBatches;
 import dev.braidmq.engine.queue.Queues;
 import dev.braidmq.engine.retry.GroupRetries;
 import dev.braidmq.engine.routing.Exchanges;
+import dev.braidmq.engine.runtime.MemoryAccount;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Text;
@@ -97,6 +98,11 @@ public final class Session {
 
     public Rights rights() {
         return parts.rights();
+    }
+
+    /** Returns the account for what its protocol keeps of it, beyond channels and consumers. */
+    public MemoryAccount memory() {
+        return parts.memory();
     }
 
     public SessionTraffic traffic() {

@@ -62,6 +62,7 @@ final class StreamConsumer extends Task {
     private final FenceCursor fences;
     private long fromMillis;
     private int turn;
+    private boolean isAskedIfCaughtUp;
 
     /** Refuses a subscription whose arguments name no place to start. */
     StreamConsumer(Scheduler scheduler, MessageBlobs blobs, Topic topic, Subscription subscription) {
@@ -110,6 +111,20 @@ final class StreamConsumer extends Task {
         }
     }
 
+    void reportCaughtUp() {
+        isAskedIfCaughtUp = true;
+        wake();
+    }
+
+    long unreadCount() {
+        long count = 0;
+        for (Reading reading : readings) {
+            long end = reading.partition.endOffset();
+            count += reading.offset == UNKNOWN ? 0 : Math.max(0, end - reading.partition.nextKept(reading.offset));
+        }
+        return count;
+    }
+
     @Override
     protected void run() {
         while (readsAll && readings.size() < topic.partitionCount()) {
@@ -138,6 +153,10 @@ final class StreamConsumer extends Task {
                 turn = (turn + 1) % readings.size();
                 idle = step == Step.AT_END ? idle + 1 : 0;
                 slice.spend(step == Step.AT_END ? 0 : Slice.DECISION);
+            }
+            if (isAskedIfCaughtUp && subscription.isActive() && !subscription.awaitsRoom()) {
+                isAskedIfCaughtUp = false;
+                subscription.consumer().caughtUp();
             }
         } catch (IOException e) {
             subscription.fail(e);

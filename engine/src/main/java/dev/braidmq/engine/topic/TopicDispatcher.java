@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** Wakes a topic's channels, stream consumers and waiting reads when messages arrive, and runs its retention. */
@@ -77,7 +78,7 @@ public final class TopicDispatcher extends Dispatcher {
 
     @Override
     protected void add(Subscription subscription) {
-        if (subscription.options().prefetch() == 0) {
+        if (subscription.options().prefetch() == 0 && !subscription.consumer().grantsCredit()) {
             throw Refusal.precondition("consumer prefetch count is not set for stream " + topic.describe());
         }
         requireNoExclusiveConflict(subscription);
@@ -104,6 +105,17 @@ public final class TopicDispatcher extends Dispatcher {
         if (reader != null) {
             reader.wake();
         }
+    }
+
+    @Override
+    protected void askedIfCaughtUp(Subscription subscription) {
+        Objects.requireNonNull(readers.get(subscription)).reportCaughtUp();
+    }
+
+    @Override
+    protected long availableTo(Subscription subscription) {
+        StreamConsumer reader = readers.get(subscription);
+        return reader == null ? 0 : reader.unreadCount();
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.braidmq.amqp.wire.Frames;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
+import dev.braidmq.broker.protocol.SaslLogin;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.audit.ConnectionLog;
 import dev.braidmq.engine.audit.Origin;
@@ -42,6 +43,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
 
     final Output output;
     final ConnectionLog log;
+    final SaslLogin sasl;
 
     private final AmqpProtocol protocol;
     private final Engine engine;
@@ -66,6 +68,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
         this.protocol = protocol;
         this.engine = protocol.engine;
         this.log = engine.audit().connection(new Origin("amqp", peer()));
+        this.sasl = new SaslLogin(engine.logins(), this, log.origin(), protocol.options.loginField());
         this.output = new Output(protocol, outbox());
         this.handshake = new Handshake(this, protocol, overLimit);
     }
@@ -387,7 +390,7 @@ final class AmqpConnection extends Connection implements Session.Listener {
         } else if (phase == Phase.HANDSHAKE) {
             handshake.handle(method, in);
         } else if (method == Methods.CONNECTION_UPDATE_SECRET) {
-            SecretUpdate.handle(this, engine, Objects.requireNonNull(channels).session, in.longString());
+            SecretUpdate.handle(this, Objects.requireNonNull(channels).session, in.longString());
         } else {
             throw new AmqpException(ReplyCode.CHANNEL_ERROR, "unexpected " + Methods.show(method) + " on channel 0");
         }

@@ -2,6 +2,7 @@ package dev.braidmq.amqp;
 
 import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
+import dev.braidmq.broker.protocol.AmqpOptions;
 import dev.braidmq.broker.protocol.EngineSetup;
 import dev.braidmq.broker.protocol.Listener;
 import dev.braidmq.broker.protocol.Peers;
@@ -11,20 +12,15 @@ import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.engine.session.PropertyTable;
 import dev.braidmq.net.Protocol;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 
 /** Describes AMQP 0-9-1 to the broker. */
 public final class AmqpDescriptor implements ProtocolDescriptor {
     public static final Listener PLAIN = Listener.plain("amqp", 5672, "The AMQP port.");
-    public static final Setting MAX_CHANNELS =
-            Setting.count("max-channels", "2047", 1, 65535, "The most channels on one AMQP connection.");
 
     private static final Listener TLS =
             Listener.tls("amqps", 5671, "The port of AMQP over TLS, served when --tls-cert is set.");
-    private static final Setting MAX_TABLE_DEPTH =
-            Setting.count("max-table-depth", "32", 1, 256, "How deeply AMQP tables and arrays may nest.");
 
     @Override
     public String name() {
@@ -48,7 +44,7 @@ public final class AmqpDescriptor implements ProtocolDescriptor {
 
     @Override
     public List<Setting> settings() {
-        return List.of(MAX_TABLE_DEPTH, MAX_CHANNELS);
+        return List.of(AmqpOptions.MAX_TABLE_DEPTH, AmqpOptions.MAX_CHANNELS);
     }
 
     @Override
@@ -64,14 +60,7 @@ public final class AmqpDescriptor implements ProtocolDescriptor {
     @Override
     public ProtocolService open(ProtocolContext context) {
         Settings settings = context.settings();
-        String loginField = settings.text(Setting.TLS_LOGIN_FROM);
-        AmqpOptions options = new AmqpOptions(
-                settings.maxMessageBytes(),
-                settings.number(MAX_TABLE_DEPTH),
-                settings.number(MAX_CHANNELS),
-                settings.handshakeTimeout(),
-                settings.maxLoginBytes(),
-                loginField == null ? null : CertificateField.valueOf(loginField.toUpperCase(Locale.ROOT)));
+        AmqpOptions options = AmqpOptions.of(settings);
         String node = Peers.nodeName(Objects.requireNonNullElse(settings.nodeId(), "localhost"));
         AmqpProtocol amqp = new AmqpProtocol(context.engine(), context.gate(), options, node);
         Runnable leaveLog = settings.logsToExchange()

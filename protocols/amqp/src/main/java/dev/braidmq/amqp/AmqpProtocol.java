@@ -1,6 +1,7 @@
 package dev.braidmq.amqp;
 
 import dev.braidmq.amqp.wire.WireWriter;
+import dev.braidmq.broker.protocol.AmqpOptions;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.net.CommitGate;
 import dev.braidmq.net.Protocol;

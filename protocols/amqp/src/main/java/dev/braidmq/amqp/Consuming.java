@@ -18,10 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel's consumers, gets and acknowledgements. */
 final class Consuming {
-    /** The pseudo-queue of direct reply-to, and how the addresses that stand for it begin. */
+    /** The pseudo-queue of direct reply-to. */
     static final String REPLY_QUEUE = "amq.rabbitmq.reply-to";
-
-    static final String REPLY_PREFIX = REPLY_QUEUE + ".";
 
     private final AmqpChannel channel;
     private final Leases leases;
@@ -81,7 +79,7 @@ final class Consuming {
         } else if (!options.autoAck()) {
             throw Refusal.precondition("reply consumer cannot acknowledge");
         } else {
-            replyAddress = channel.session.openReplyAddress(REPLY_PREFIX, new Receivers.Reply(channel, tag));
+            replyAddress = channel.session.openReplyAddress(ReplyAddress.PREFIX, new Receivers.Reply(channel, tag));
             replyTag = tag;
         }
         channel.reply(bits.get(3), Methods.BASIC_CONSUME_OK, out -> out.shortString(tag));

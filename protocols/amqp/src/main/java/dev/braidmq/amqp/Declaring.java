@@ -4,6 +4,7 @@ import dev.braidmq.amqp.wire.AmqpException;
 import dev.braidmq.amqp.wire.Methods;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireReader.Bits;
+import dev.braidmq.engine.delivery.ReplyAddress;
 import dev.braidmq.engine.queue.QueueStatus;
 import dev.braidmq.engine.queue.Queues;
 import dev.braidmq.engine.routing.ExchangeSpec;
@@ -79,7 +80,7 @@ final class Declaring {
         QueueStatus status;
         if (name.equals(Consuming.REPLY_QUEUE)) {
             status = new QueueStatus(name, 0, 1);
-        } else if (bits.get(0) || name.startsWith(Consuming.REPLY_PREFIX)) {
+        } else if (bits.get(0) || name.startsWith(ReplyAddress.PREFIX)) {
             status = queues.check(name);
         } else {
             status = queues.declare(name, new QueueSpec(bits.get(1), bits.get(2), bits.get(3), arguments));

@@ -12,7 +12,6 @@ import dev.braidmq.engine.session.SocketStatus;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.net.Connection;
-import java.security.cert.X509Certificate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,7 +99,7 @@ final class Handshake {
                 out -> out.octet(0)
                         .octet(9)
                         .table(properties)
-                        .longString("PLAIN AMQPLAIN ANONYMOUS" + (offersExternal() ? " EXTERNAL" : ""))
+                        .longString("PLAIN AMQPLAIN ANONYMOUS" + (connection.sasl.offersExternal() ? " EXTERNAL" : ""))
                         .longString("en_US"));
     }
 
@@ -148,57 +147,29 @@ final class Handshake {
     }
 
     private CompletableFuture<Optional<Principal>> authenticate(String mechanism, WireReader in) {
-        switch (mechanism) {
-            case "PLAIN" -> {
-                String[] parts = in.longString().split("\0", 3);
-                return parts.length == 3 ? check(parts[1], parts[2]) : check("", "");
-            }
+        return switch (mechanism) {
+            case "PLAIN" -> connection.sasl.plain(in.longString());
             case "AMQPLAIN" -> {
                 Map<String, Value> fields = in.table();
                 Value none = new Value.Chars("");
-                return check(
+                yield connection.sasl.password(
                         fields.getOrDefault("LOGIN", none).show(),
                         fields.getOrDefault("PASSWORD", none).show());
             }
             case "EXTERNAL" -> {
-                return CompletableFuture.completedFuture(checkCertificate());
-            }
-            case "ANONYMOUS" -> {
-                Optional<Principal> anonymous = protocol.engine.logins().anonymous(connection.isFromLoopback());
-                if (anonymous.isEmpty()) {
-                    protocol.engine.logins().failed(connection.log.origin(), "no credentials");
+                if (!connection.sasl.offersExternal()) {
+                    throw new AmqpException(
+                            ReplyCode.COMMAND_INVALID,
+                            "EXTERNAL needs a client certificate, and a broker with --tls-login-from");
                 }
-                return CompletableFuture.completedFuture(anonymous);
+                yield connection.sasl.external();
             }
+            case "ANONYMOUS" -> connection.sasl.anonymous();
             default ->
                 throw new AmqpException(
                         ReplyCode.COMMAND_INVALID,
                         "unknown authentication mechanism; use PLAIN, AMQPLAIN or ANONYMOUS");
-        }
-    }
-
-    /** Some clients choose it over a password that they were given, so it is offered only where it was asked for. */
-    private boolean offersExternal() {
-        return protocol.options.loginField() != null
-                && connection.clientCertificate().isPresent();
-    }
-
-    private Optional<Principal> checkCertificate() {
-        CertificateField field = protocol.options.loginField();
-        Optional<X509Certificate> certificate = connection.clientCertificate();
-        if (field == null || certificate.isEmpty()) {
-            throw new AmqpException(
-                    ReplyCode.COMMAND_INVALID,
-                    "EXTERNAL needs a client certificate, and a broker with --tls-login-from");
-        }
-        return protocol.engine
-                .logins()
-                .logInByCertificate(
-                        field.in(certificate.get()).orElse(""), connection.isFromLoopback(), connection.log.origin());
-    }
-
-    private CompletableFuture<Optional<Principal>> check(String user, String password) {
-        return protocol.engine.logins().logIn(user, password, connection.isFromLoopback(), connection.log.origin());
+        };
     }
 
     /** The name is left out, as people type passwords in its place and this text is logged. */

@@ -7,6 +7,7 @@ import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.ReplyCode;
 import dev.braidmq.amqp.wire.WireReader;
 import dev.braidmq.amqp.wire.WireWriter;
+import dev.braidmq.broker.protocol.AmqpOptions;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;

@@ -7,6 +7,7 @@ import dev.braidmq.amqp.AmqpDescriptor;
 import dev.braidmq.broker.config.Setting;
 import dev.braidmq.broker.config.Settings;
 import dev.braidmq.broker.config.SettingsException;
+import dev.braidmq.broker.protocol.AmqpOptions;
 import dev.braidmq.engine.access.AnonymousAccess;
 import dev.braidmq.server.Server;
 import java.io.IOException;
@@ -49,7 +50,7 @@ class SettingsTest {
 
         assertThat(settings.port("amqp")).hasValue(100);
         assertThat(settings.port("http")).hasValue(20);
-        assertThat(settings.number(AmqpDescriptor.MAX_CHANNELS)).isEqualTo(3);
+        assertThat(settings.number(AmqpOptions.MAX_CHANNELS)).isEqualTo(3);
     }
 
     @Test

@@ -2,6 +2,7 @@ package dev.braidmq.cli.remote.broker;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.cli.api.Api;
 import dev.braidmq.cli.api.BacklogColumns;
 import dev.braidmq.cli.api.RemoteCommand;
@@ -151,10 +152,21 @@ public final class StatusCommand extends RemoteCommand {
             }
         });
         for (JsonNode protocol : status.path("protocols")) {
-            ((ObjectNode) rows.computeIfAbsent(protocol.path("name").asText(), name -> Api.object()))
+            ((ObjectNode) rows.computeIfAbsent(protocol.path("name").asText(), name -> atSharedPort(name, status)))
                     .setAll((ObjectNode) protocol);
         }
         return rows.values();
+    }
+
+    /** Starts the row of a protocol that has no listener, with the address of the one that it shares, if any. */
+    private static ObjectNode atSharedPort(String name, JsonNode status) {
+        ObjectNode row = Api.object();
+        Server.PROTOCOLS
+                .named(name)
+                .flatMap(ProtocolDescriptor::sharedPorts)
+                .map(shared -> status.path("listeners").get(shared.owner()))
+                .ifPresent(address -> row.set("address", address));
+        return row;
     }
 
     /** Whether a listener is a further one of some protocol, such as its port for TLS. */

@@ -36,6 +36,11 @@ function recipeFor(protocol, address, listeners) {
       clients: 'For any RabbitMQ client. With pika:',
       sample: `import pika\nurl = pika.URLParameters('amqp://${login}@${address}')\nchannel = pika.BlockingConnection(url).channel()\nchannel.queue_declare('hello', durable=True)\nchannel.basic_publish('', 'hello', 'Hello, Braid')`,
     },
+    amqp10: {
+      address: `amqp://${login}@${address}`,
+      clients: 'For any AMQP 1.0 client, JMS too. With Qpid Proton:',
+      sample: `from proton import Message\nfrom proton.utils import BlockingConnection\nconnection = BlockingConnection('amqp://${login}@${address}')\nsender = connection.create_sender('/queue/hello')\nsender.send(Message('Hello, Braid', durable=True))`,
+    },
     redis: {
       address: `redis://${isOpen ? '' : `${login}@`}${address}`,
       clients: 'For Sidekiq, RQ, BullMQ, Celery or any Redis client. From a shell:',
@@ -59,8 +64,8 @@ function recipeFor(protocol, address, listeners) {
 
 /** @param {{listeners: Record<string, string>}} props */
 export function Recipes({ listeners }) {
-  const card = (/** @type {typeof PROTOCOLS[0]} */ { id, label, colour }) => {
-    const listener = dialable(listeners[id]);
+  const card = (/** @type {typeof PROTOCOLS[0]} */ { id, label, colour, listener: port }) => {
+    const listener = dialable(listeners[port]);
     const recipe = listener ? recipeFor(id, listener, listeners) : null;
     const copy = () => attempt(() => navigator.clipboard.writeText(recipe?.sample ?? '').then(() => 'Copied'));
     return html`
@@ -71,7 +76,7 @@ export function Recipes({ listeners }) {
         </header>
         ${recipe
           ? html`<code class="address">${recipe.address}</code><${Note}>${recipe.clients}<//><pre tabindex="0">${recipe.sample}</pre>`
-          : html`<${Note}>Its plain port is off. Start the broker with <code>--${id}-port</code> to open it.<//>`}
+          : html`<${Note}>Its plain port is off. Start the broker with <code>--${port}-port</code> to open it.<//>`}
       </section>
     `;
   };

@@ -138,13 +138,13 @@ function ConcernRow({ concern }) {
 
 /** @param {{status: Status}} props */
 function Protocols({ status }) {
-  const rows = PROTOCOLS.map(({ id }) => ({ id, seen: status.protocols.find((one) => one.name === id) }));
+  const rows = PROTOCOLS.map(({ id, listener }) => ({ id, listener, seen: status.protocols.find((one) => one.name === id) }));
   /** @type {Column<typeof rows[0]>[]} */
   const columns = [
     {
       label: 'Protocol',
       style: 'main',
-      cell: ({ id }) => html`<${Protocol} name=${id} /><small class="listener">${dialable(status.listeners[id]) ?? 'port off'}</small>`,
+      cell: ({ id, listener }) => html`<${Protocol} name=${id} /><small class="listener">${dialable(status.listeners[listener]) ?? 'port off'}</small>`,
     },
     { label: 'Clients', style: 'number', cell: ({ seen }) => figure(seen?.connections ?? 0) },
     { label: 'In', style: 'number', cell: ({ seen }) => figure(seen?.published.rate ?? 0, rate) },

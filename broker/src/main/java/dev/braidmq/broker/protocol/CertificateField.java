@@ -1,4 +1,4 @@
-package dev.braidmq.amqp;
+package dev.braidmq.broker.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
