@@ -35,7 +35,7 @@ class RocketMqFuzzTest {
     private static final int[] CODES = {
         SEND, SEND, SEND, PULL, PULL, BATCH, HEARTBEAT, 10, 12, 14, 15, 17, 26, 28, 29, 30, 31, 32, 33, 35, 36, 36, 37,
         37, 38, 41, 42, 46, 102, 105, 106, 200, 201, 202, 203, 204, 206, 207, 208, 215, 216, 222, 300, 307, 309, 315,
-        324, 325, 351, 361, 401
+        324, 325, 351, 361, 401, 303, 304, 314, 317, 319, 328, 343, 345
     };
 
     /** Every request carries all of these, so that one which is left alone is valid whatever its code. */
@@ -45,7 +45,7 @@ class RocketMqFuzzTest {
             sysFlag=7 suspendTimeoutMillis=9999 subscription=* expressionType=TAG subVersion=0 key=k maxNum=4 \
             beginTimestamp=0 endTimestamp=9999999999999 timestamp=0 isForce=true delayLevel=0 maxReconsumeTimes=2 \
             commitOrRollback=8 tranStateTableOffset=0 readQueueNums=3 writeQueueNums=3 perm=6 bornTimestamp=1 flag=0 \
-            defaultTopicQueueNums=2 reconsumeTimes=0 msgId=k""";
+            defaultTopicQueueNums=2 reconsumeTimes=0 msgId=k srcGroup=g destGroup=h statsName=TOPIC_PUT_NUMS statsKey=t""";
 
     private static final String[] VALUES = {
         "",

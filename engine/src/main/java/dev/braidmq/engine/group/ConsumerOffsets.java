@@ -34,7 +34,7 @@ public final class ConsumerOffsets implements TopicFollower {
      */
     public record Commit(long offset, boolean reset) {}
 
-    private static final int OWN_BYTES = 512;
+    private static final int OWN_BYTES = 704;
 
     /** A commit, what is known of its reading, and its record in a checkpoint. */
     private static final int PARTITION_BYTES = 256;

@@ -3,6 +3,7 @@ package dev.braidmq.engine.group;
 import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.runtime.Task;
+import dev.braidmq.engine.stats.RecentCounts;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.topic.Topic;
 import java.util.LinkedHashSet;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records groups' commits. It holds back for a moment those that come with reads, so that reads cause no syncs of their
@@ -22,6 +24,9 @@ public final class OffsetCommits extends Task {
     private static final class Readings {
         final Map<Integer, Reading> byPartition = new TreeMap<>();
         final Traffic traffic = new Traffic();
+
+        @Nullable
+        RecentCounts deliveries;
     }
 
     private final Recorder recorder;
@@ -68,6 +73,15 @@ public final class OffsetCommits extends Task {
      */
     public long readTo(ConsumerOffsets offsets, int lane) {
         return offsets.commitIn(lane) == null ? 0 : readingOf(offsets, lane).readTo;
+    }
+
+    /** Returns the counts of what a group has been handed, which begin when they are first asked for. */
+    RecentCounts deliveriesOf(ConsumerOffsets offsets, long uptimeMillis) {
+        Readings known = readingsOf(offsets);
+        if (known.deliveries == null) {
+            known.deliveries = new RecentCounts(uptimeMillis);
+        }
+        return known.deliveries;
     }
 
     public Traffic trafficOf(ConsumerOffsets offsets) {

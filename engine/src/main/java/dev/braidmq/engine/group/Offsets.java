@@ -4,6 +4,7 @@ import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.group.ConsumerOffsets.Commit;
 import dev.braidmq.engine.runtime.PendingReads;
+import dev.braidmq.engine.stats.RecentCounts;
 import dev.braidmq.engine.stats.SessionTraffic;
 import dev.braidmq.engine.stats.Traffic;
 import dev.braidmq.engine.topic.Topic;
@@ -146,16 +147,16 @@ public final class Offsets {
             commit(place, to);
         }
     }
-    /** Returns how many messages a second a group finishes in a topic. */
-    public double rate(String group, String topic) {
+
+    /** Returns how many messages of a topic a group has lately been handed, as far as the broker knows since it started. */
+    public RecentCounts.Sum deliveries(String group, String topic, RecentCounts.Window window) {
+        long nowMillis = services.clock().exactUptimeMillis();
         return groups.find(group)
                 .map(found -> found.offsetsIn(Topic.in(found.vhost(), topic)))
-                .map(offsets -> Traffic.flowOf(
-                                commits.trafficOf(offsets), services.clock().exactUptimeMillis())
-                        .acknowledged()
-                        .perSecond())
-                .orElse(0.0);
+                .map(offsets -> commits.deliveriesOf(offsets, nowMillis).in(window, nowMillis))
+                .orElse(RecentCounts.Sum.ZERO);
     }
+
     /** Counts messages that a read has handed to a group's reader. */
     public void countDelivered(Place place, int messages) {
         Topic topic = topicOf(place);
@@ -318,7 +319,11 @@ public final class Offsets {
         traffic.count(event, messages);
         services.statistics().count(topic, event, messages);
         if (offsets != null) {
-            commits.trafficOf(offsets).count(event, messages, services.clock().uptimeMillis());
+            long nowMillis = services.clock().uptimeMillis();
+            commits.trafficOf(offsets).count(event, messages, nowMillis);
+            if (event == Traffic.Event.DELIVERED) {
+                commits.deliveriesOf(offsets, nowMillis).add(messages, nowMillis);
+            }
         }
     }
 

@@ -7,7 +7,9 @@ import dev.braidmq.net.Tls;
 import dev.braidmq.rocketmq.admin.BrokerRequests;
 import dev.braidmq.rocketmq.admin.ClientRequests;
 import dev.braidmq.rocketmq.admin.GroupRequests;
+import dev.braidmq.rocketmq.admin.ProgressRequests;
 import dev.braidmq.rocketmq.admin.QueryRequests;
+import dev.braidmq.rocketmq.admin.RateRequests;
 import dev.braidmq.rocketmq.admin.RouteRequests;
 import dev.braidmq.rocketmq.admin.TopicRequests;
 import dev.braidmq.rocketmq.connection.Requests;
@@ -40,6 +42,8 @@ public final class RocketMqProtocol implements Protocol {
         QueryRequests.addTo(requests);
         TopicRequests.addTo(requests);
         GroupRequests.addTo(requests);
+        ProgressRequests.addTo(requests);
+        RateRequests.addTo(requests);
         ClientRequests.addTo(requests);
         BrokerRequests.addTo(requests);
     }

@@ -1,5 +1,6 @@
 package dev.braidmq.compat.cluster;
 
+import org.apache.rocketmq.client.exception.MQClientException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -139,12 +140,12 @@ final class RollingRestart {
                 return false;
             }
         });
+        cluster.await("a consumer", this::tryToStartConsumer);
+        cluster.await("another consumer", this::tryToStartConsumer);
         startSenders("all", ofAll);
         for (Node node : cluster.nodes) {
             startSenders(node.name, producer(List.of(node)));
         }
-        startConsumer();
-        startConsumer();
     }
 
     private DefaultMQProducer producer(List<Node> nameServers) throws Exception {
@@ -205,7 +206,7 @@ final class RollingRestart {
         return outcome.get();
     }
 
-    private void startConsumer() throws Exception {
+    private boolean tryToStartConsumer() throws Exception {
         DefaultMQPushConsumer consumer = new DefaultMQPushConsumer("restart");
         RocketMqClients.direct(consumer, cluster.nodes);
         consumer.subscribe(TOPIC, "*");
@@ -213,7 +214,15 @@ final class RollingRestart {
             messages.forEach(message -> received.add(new String(message.getBody(), StandardCharsets.UTF_8)));
             return ConsumeConcurrentlyStatus.CONSUME_SUCCESS;
         });
-        consumer.start();
+        try {
+            consumer.start();
+        } catch (IllegalStateException | MQClientException e) {
+            // The start asks for routes, which on a busy machine can take longer than the client waits.
+            System.out.println("starting a consumer again after " + e);
+            consumer.shutdown();
+            return false;
+        }
         shutdowns.add(consumer::shutdown);
+        return true;
     }
 }

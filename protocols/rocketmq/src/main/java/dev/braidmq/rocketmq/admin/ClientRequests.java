@@ -1,5 +1,7 @@
 package dev.braidmq.rocketmq.admin;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.engine.group.GroupMember;
 import dev.braidmq.rocketmq.connection.Caller;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Member;
@@ -22,19 +24,64 @@ public final class ClientRequests {
     public static void addTo(Requests table) {
         table.add(203, ClientRequests::consumers);
         table.add(204, ClientRequests::producers);
+        table.add(328, ClientRequests::allProducers);
+        table.add(345, ClientRequests::subscription);
         table.add(RUNNING_INFO, ClientRequests::runningInfo);
         table.addByLocator(CONSUME_DIRECTLY, ClientRequests::consumeDirectly);
     }
 
     private static void consumers(Request request) {
-        List<Member> members = membersOf(request);
+        List<GroupMember> members =
+                request.session().groups().members(request.frame().text("consumerGroup"));
         if (members.isEmpty()) {
             throw new Rejection(
                     Result.CONSUMER_OFFLINE, "the group '" + request.frame().text("consumerGroup") + "' is not online");
         }
-        request.answerWith(members.get(0)
-                .describeGroup()
-                .set("connectionSet", Json.array(members.stream().map(member -> member.caller.describe()))));
+        request.answerWith(describeGroup(members.get(0))
+                .set("connectionSet", Json.array(members.stream().map(ClientRequests::describe))));
+    }
+
+    /** The answer has no subscription if no member has one to that topic. */
+    private static void subscription(Request request) {
+        String group = request.frame().text("group");
+        String topic = request.frame().text("topic");
+        ObjectNode answer = Json.object().put("group", group).put("topic", topic);
+        request.session().groups().members(group).stream()
+                .filter(member -> member.expressions().containsKey(topic))
+                .findFirst()
+                .ifPresent(member -> answer.set(
+                        "subscriptionData",
+                        describeGroup(member).path("subscriptionTable").path(topic)));
+        request.answerWith(answer);
+    }
+
+    /** A member that is no remoting client has come over gRPC, and so reads by POP. */
+    private static ObjectNode describeGroup(GroupMember member) {
+        if (member instanceof Member remoting) {
+            return remoting.describeGroup();
+        }
+        ObjectNode table = Json.object();
+        member.expressions()
+                .forEach((topic, expression) ->
+                        table.putObject(topic).put("topic", topic).put("subString", expression));
+        return Json.object("subscriptionTable", table)
+                .put("consumeType", "CONSUME_POP")
+                .put("messageModel", "CLUSTERING")
+                .put("consumeFromWhere", "CONSUME_FROM_LAST_OFFSET");
+    }
+
+    private static ObjectNode describe(GroupMember member) {
+        return member instanceof Member remoting
+                ? remoting.caller.describe()
+                : Json.object()
+                        .put("clientId", member.clientId())
+                        .put("clientAddr", member.address())
+                        .put("language", "OTHER")
+                        .put("version", Frame.VERSION);
+    }
+
+    private static void allProducers(Request request) {
+        request.answerWith(Json.object("data", request.server().callers.describeProducers(request.caller())));
     }
 
     private static void producers(Request request) {

@@ -53,7 +53,7 @@ public final class GroupRequests {
         Listing groups = Listing.ofSettings("subscriptionGroupTable");
         request.whenListed(
                 request.session().groups().forEach(group -> groups.add(group.name(), settingsOf(request, group))),
-                done -> request.answer(groups.settings("totalGroupNum")));
+                done -> request.answer(groups.settings("totalGroupNum", Json.object("forbiddenTable", Json.object()))));
     }
 
     private static void readersOfTopic(Request request) {
@@ -76,8 +76,23 @@ public final class GroupRequests {
         request.answerOk();
     }
 
+    /** Returns the settings that a group has until it is given others. */
+    private static ObjectNode defaults() {
+        ObjectNode group = Json.object("groupRetryPolicy", Json.object().put("type", "CUSTOMIZED"));
+        group.putObject("attributes");
+        return group.put("brokerId", 0)
+                .put("consumeBroadcastEnable", true)
+                .put("consumeFromMinEnable", true)
+                .put("consumeMessageOrderly", false)
+                .put("consumeTimeoutMinute", 15)
+                .put("groupSysFlag", 0)
+                .put("notifyConsumerIdsChangedEnable", true)
+                .put("retryQueueNums", 1)
+                .put("whichBrokerWhenConsumeSlowly", 1);
+    }
+
     private static ObjectNode settingsOf(Request request, GroupStatus group) {
-        return GroupAttributes.describe(request.session().groups().attributes(group.name()), Json.object())
+        return GroupAttributes.describe(request.session().groups().attributes(group.name()), defaults())
                 .put("groupName", group.name())
                 .put("consumeEnable", group.settings().enabled())
                 .put("retryMaxTimes", group.settings().maxRetries());

@@ -35,10 +35,13 @@ final class Listing {
         return Frame.ok().body(text.append("]}").toString());
     }
 
-    Frame settings(String countHeader) {
+    Frame settings(String countHeader, JsonNode moreFields) {
+        text.append('}');
+        moreFields.forEachEntry(
+                (name, value) -> text.append(",\"").append(name).append("\":").append(value));
         return Frame.ok()
                 .with(countHeader, count)
-                .body(text.append("},\"dataVersion\":")
+                .body(text.append(",\"dataVersion\":")
                         .append(Json.dataVersion())
                         .append('}')
                         .toString());

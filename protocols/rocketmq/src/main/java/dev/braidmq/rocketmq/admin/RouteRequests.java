@@ -8,8 +8,11 @@ import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
 import dev.braidmq.rocketmq.connection.RocketMqOptions;
 import dev.braidmq.rocketmq.message.OwnTopics;
+import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The name server's part. This broker is the only one, and it has every topic. */
@@ -18,6 +21,9 @@ public final class RouteRequests {
     public static final String TEMPLATE_TOPIC = "TBW102";
 
     static final String REPLY_TOPIC = RocketMqOptions.CLUSTER + "_REPLY_TOPIC";
+
+    /** Clients that trace their messages make it, as any other. */
+    private static final String TRACE_TOPIC = "RMQ_SYS_TRACE_TOPIC";
 
     static final int READABLE = 4;
     static final int WRITABLE = 2;
@@ -30,6 +36,11 @@ public final class RouteRequests {
         table.add(106, RouteRequests::cluster);
         table.add(206, RouteRequests::topics);
         table.add(224, RouteRequests::topics);
+        table.add(304, RouteRequests::systemTopics);
+        table.add(305, RouteRequests::systemTopics);
+        table.add(319, RouteRequests::settings);
+        table.add(101, RouteRequests::noValue);
+        table.add(219, RouteRequests::noValue);
         // Deleting a topic's route, and its entry among the ordered topics. Neither exists apart from the topic.
         table.add(216, Request::answerOk);
         table.add(102, Request::answerOk);
@@ -84,11 +95,38 @@ public final class RouteRequests {
                 request.session().partitions().forEachTopic(topics::add), done -> request.answer(topics.names()));
     }
 
+    /** The name server and the broker each name some. They are the same here: all that have a route. */
+    private static void systemTopics(Request request) {
+        List<String> topics = new ArrayList<>(List.of(TEMPLATE_TOPIC, RocketMqOptions.CLUSTER, REPLY_TOPIC));
+        request.session().partitions().shape(TRACE_TOPIC).ifPresent(exists -> topics.add(TRACE_TOPIC));
+        request.answerWith(Json.object("topicList", Json.texts(topics.stream()))
+                .put("brokerAddr", request.caller().connection.addressForRoutes()));
+    }
+
+    private static void settings(Request request) {
+        String address = request.caller().connection.addresses.broker();
+        String lines = String.join(
+                "\n",
+                "listenPort=" + address.substring(address.lastIndexOf(':') + 1),
+                "clusterTest=false",
+                "enableAllTopicList=true",
+                "enableControllerInNamesrv=false",
+                "enableTopicList=true",
+                "orderMessageEnable=false",
+                "supportActingMaster=false");
+        request.answer(Frame.ok().body(lines));
+    }
+
+    private static void noValue(Request request) {
+        throw new Rejection(Result.NOT_FOUND, "Braid's name server keeps no values");
+    }
+
     private static ObjectNode broker(Request request) {
         return Json.object(
                         "brokerAddrs",
                         Json.object().put("0", request.caller().connection.addressForRoutes()))
                 .put("brokerName", RocketMqOptions.BROKER)
-                .put("cluster", RocketMqOptions.CLUSTER);
+                .put("cluster", RocketMqOptions.CLUSTER)
+                .put("enableActingMaster", false);
     }
 }

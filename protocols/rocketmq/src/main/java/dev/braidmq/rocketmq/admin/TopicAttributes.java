@@ -40,9 +40,13 @@ final class TopicAttributes {
         return attributes;
     }
 
+    static boolean isOrdered(Map<String, Value> attributes) {
+        return attributes.containsKey(ORDER);
+    }
+
     /** Adds them to the description of a topic. */
     static ObjectNode describe(Map<String, Value> attributes, ObjectNode topic) {
-        ObjectNode table = topic.put(ORDER, attributes.containsKey(ORDER)).putObject("attributes");
+        ObjectNode table = topic.put(ORDER, isOrdered(attributes)).putObject("attributes");
         attributes.forEach((name, value) -> table.put(name, value.show()));
         table.remove(ORDER);
         return topic;

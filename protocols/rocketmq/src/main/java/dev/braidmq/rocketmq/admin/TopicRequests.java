@@ -2,6 +2,7 @@ package dev.braidmq.rocketmq.admin;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.engine.partition.Partitions;
+import dev.braidmq.engine.stats.RecentCounts.Window;
 import dev.braidmq.engine.topic.TopicShape;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
@@ -61,9 +62,11 @@ public final class TopicRequests {
     private static void status(Request request) {
         String topic = request.frame().text("topic");
         int count = RouteRequests.shapeOf(request.session(), topic).partitions();
+        Partitions partitions = request.session().partitions();
+        boolean exists = partitions.shape(topic).isPresent();
         Map<ObjectNode, ObjectNode> table = new LinkedHashMap<>();
         for (int queue = 0; queue < count; queue++) {
-            Partitions.Extent extent = request.session().partitions().extent(topic, queue);
+            Partitions.Extent extent = exists ? partitions.extent(topic, queue) : new Partitions.Extent(0, 0, 0);
             table.put(
                     Json.queue(topic, queue),
                     Json.object()
@@ -71,20 +74,27 @@ public final class TopicRequests {
                             .put("maxOffset", extent.endOffset())
                             .put("lastUpdateTimestamp", extent.lastMillis()));
         }
-        request.answer(Frame.ok().body(Json.offsetTable(table)));
+        request.when(
+                RateRequests.arrivals(request, topic, Window.MINUTE),
+                recent -> request.answer(Frame.ok().body(Json.offsetTable(table, "topicPutTps", recent.perSecond()))));
     }
 
     private static void allSettings(Request request) {
+        ObjectNode noStaticTopics = Json.object("mappingDataVersion", Json.dataVersion());
+        noStaticTopics.putObject("topicQueueMappingDetailMap");
+        noStaticTopics.putObject("topicQueueMappingInfoMap");
         Listing topics = Listing.ofSettings("topicConfigTable");
         request.whenListed(
                 request.session().partitions().forEachTopic(topic -> topics.add(topic, settingsOf(request, topic))),
-                done -> request.answer(topics.settings("totalTopicNum")));
+                done -> request.answer(topics.settings("totalTopicNum", noStaticTopics)));
     }
 
     private static ObjectNode settingsOf(Request request, String topic) {
         TopicShape shape = RouteRequests.shapeOf(request.session(), topic);
         return TopicAttributes.describe(request.session().partitions().attributes(topic), Json.object())
                 .put("topicName", topic)
+                .put("topicFilterType", "SINGLE_TAG")
+                .put("topicSysFlag", 0)
                 .put("readQueueNums", shape.partitions())
                 .put("writeQueueNums", shape.partitions())
                 .put("perm", RouteRequests.permissionsOf(shape));

@@ -40,6 +40,7 @@ public final class Caller implements PreparedMessages.Checker {
     public String clientId = "";
     private String language = "JAVA";
     private int version;
+    private long heardMillis;
     private final FairShares.Share held;
 
     Caller(RocketMqConnection connection, String user, Session session) {
@@ -62,6 +63,7 @@ public final class Caller implements PreparedMessages.Checker {
     public void identify(String id, Frame request) {
         language = request.language();
         version = request.version();
+        heardMillis = connection.server.engine.nowMillis();
         if (!id.equals(clientId)) {
             connection.server.callers.rename(this, requireId(id));
             publishIdentity();
@@ -105,6 +107,12 @@ public final class Caller implements PreparedMessages.Checker {
                 .put("clientAddr", connection.peer())
                 .put("language", language)
                 .put("version", version);
+    }
+
+    /** Describes it as the table of all producers does. */
+    ObjectNode describeProducer() {
+        ObjectNode producer = describe().put("lastUpdateTimestamp", heardMillis);
+        return producer.set("remoteIP", producer.remove("clientAddr"));
     }
 
     public MessageRecord recordOf(TopicMessage message) {

@@ -1,5 +1,7 @@
 package dev.braidmq.rocketmq.connection;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.session.Session;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -44,6 +46,21 @@ public final class Callers {
                 .filter(caller -> caller.session.vhostName().equals(within.vhostName()))
                 .filter(caller -> caller.producerGroups.contains(group))
                 .toList();
+    }
+
+    /** Describes a vhost's producers by group. A user who may not read everything there sees only their own. */
+    public ObjectNode describeProducers(Caller asker) {
+        boolean seesAll = asker.session.rights().mayOnAll(Right.READ);
+        ObjectNode groups = Json.object();
+        for (Caller caller : all) {
+            if (caller.session.vhostName().equals(asker.session.vhostName())
+                    && (seesAll || caller.user.equals(asker.user))) {
+                ObjectNode producer = caller.describeProducer();
+                caller.producerGroups.forEach(
+                        group -> groups.withArrayProperty(group).add(producer));
+            }
+        }
+        return groups;
     }
 
     private static Name nameOf(Caller caller) {

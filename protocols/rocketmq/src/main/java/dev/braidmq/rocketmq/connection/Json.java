@@ -52,9 +52,9 @@ public final class Json {
         return offsetTable(byQueue, "");
     }
 
-    /** Returns such a table with a group's rate. */
-    public static String offsetTable(Map<ObjectNode, ?> byQueue, double perSecond) {
-        return offsetTable(byQueue, ",\"consumeTps\":" + perSecond);
+    /** Returns such a table with a rate. */
+    public static String offsetTable(Map<ObjectNode, ?> byQueue, String rateField, double perSecond) {
+        return offsetTable(byQueue, ",\"" + rateField + "\":" + perSecond);
     }
 
     private static String offsetTable(Map<ObjectNode, ?> byQueue, String moreFields) {
@@ -65,7 +65,7 @@ public final class Json {
 
     /** Returns the version of a table of settings. Tables are sent whole, so it need never change. */
     public static ObjectNode dataVersion() {
-        return object().put("counter", 0).put("timestamp", 0);
+        return object().put("counter", 0).put("stateVersion", 0).put("timestamp", 0);
     }
 
     public static JsonNode bodyOf(Frame frame) {

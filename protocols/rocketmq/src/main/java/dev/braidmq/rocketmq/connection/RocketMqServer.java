@@ -16,8 +16,8 @@ public final class RocketMqServer {
     final FrameReader reader = new FrameReader();
     final FrameWriter writer = new FrameWriter();
     public final Callers callers = new Callers();
-    public final Rate sent = new Rate();
-    public final Rate pulled = new Rate();
+    public final Rate sent;
+    public final Rate pulled;
 
     final LargeFrames largeFrames = new LargeFrames(2 * FrameReader.MAX_FRAME_BYTES);
 
@@ -36,6 +36,8 @@ public final class RocketMqServer {
         this.engine = engine;
         this.gate = gate;
         this.options = options;
+        this.sent = new Rate(engine::nowMillis);
+        this.pulled = new Rate(engine::nowMillis);
         this.held = engine.openPool(32 << 20).share(4 << 20, 8 << 10);
         this.unserved = new UnservedRequests("RocketMQ", engine::uptimeMillis);
     }

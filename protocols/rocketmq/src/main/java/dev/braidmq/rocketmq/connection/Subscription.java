@@ -1,6 +1,7 @@
 package dev.braidmq.rocketmq.connection;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.rocketmq.filter.Filter;
 import dev.braidmq.rocketmq.wire.Rejection;
@@ -64,8 +65,12 @@ public record Subscription(String type, String expression, long version, Filter 
                 : expression.strip();
     }
 
-    ObjectNode describe(String topic) {
-        return Json.object()
+    /** Tools tell by the tags whether a group has consumed a message or passed over it. */
+    public ObjectNode describe(String topic) {
+        ObjectNode data = Json.object("tagsSet", Json.texts(filter.tags().stream()));
+        ArrayNode hashes = data.putArray("codeSet");
+        filter.tags().forEach(tag -> hashes.add(tag.hashCode()));
+        return data.put("classFilterMode", false)
                 .put("topic", topic)
                 .put("expressionType", type)
                 .put("subString", expression)

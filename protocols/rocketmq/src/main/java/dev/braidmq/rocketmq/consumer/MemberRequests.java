@@ -11,6 +11,7 @@ import dev.braidmq.rocketmq.connection.Member;
 import dev.braidmq.rocketmq.connection.Request;
 import dev.braidmq.rocketmq.connection.Requests;
 import dev.braidmq.rocketmq.connection.Subscription;
+import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
 import java.util.List;
 
@@ -46,7 +47,8 @@ public final class MemberRequests {
         if (refused != null) {
             throw refused;
         }
-        request.answerOk();
+        // A client that shortens its heartbeats is told to send them whole, so that each can rebuild its memberships.
+        request.answer(Frame.ok().with("IS_SUPPORT_HEART_BEAT_V2", true).with("IS_SUB_CHANGE", true));
     }
 
     private static void join(Caller caller, JsonNode data) {

@@ -1,10 +1,8 @@
 package dev.braidmq.rocketmq.consumer;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.braidmq.engine.group.GroupStatus;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.partition.Partitions;
-import dev.braidmq.engine.session.Session;
 import dev.braidmq.rocketmq.connection.Json;
 import dev.braidmq.rocketmq.connection.Member;
 import dev.braidmq.rocketmq.connection.Request;
@@ -13,9 +11,7 @@ import dev.braidmq.rocketmq.wire.Frame;
 import dev.braidmq.rocketmq.wire.Rejection;
 import dev.braidmq.rocketmq.wire.Result;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
@@ -33,7 +29,6 @@ public final class OffsetRequests {
         table.add(30, request -> answer(request, extentOf(request).endOffset()));
         table.add(31, request -> answer(request, extentOf(request).startOffset()));
         table.add(32, OffsetRequests::earliestTime);
-        table.add(208, OffsetRequests::progress);
         table.add(222, OffsetRequests::reset);
     }
 
@@ -99,40 +94,6 @@ public final class OffsetRequests {
         request.when(
                 request.session().partitions().timeAt(frame.text("topic"), frame.integer("queueId"), start),
                 millis -> request.answer(Frame.ok().with("timestamp", millis == 0 ? -1 : millis)));
-    }
-
-    private static void progress(Request request) {
-        Session session = request.session();
-        String topic = request.frame().text("topic", "");
-        Map<ObjectNode, ObjectNode> table = new LinkedHashMap<>();
-        List<CompletableFuture<?>> times = new ArrayList<>();
-        List<GroupStatus.Progress> all = session.groups()
-                .status(request.frame().text("consumerGroup"))
-                .map(GroupStatus::progress)
-                .orElse(List.of());
-        for (GroupStatus.Progress queue : all) {
-            if ((topic.isEmpty() || topic.equals(queue.topic()))
-                    && session.partitions().shape(queue.topic()).isPresent()) {
-                long finishedTo = queue.endOffset() - queue.lag();
-                ObjectNode row = Json.object()
-                        .put("brokerOffset", queue.endOffset())
-                        .put("consumerOffset", finishedTo)
-                        .put("pullOffset", Math.max(finishedTo, queue.readTo()));
-                table.put(Json.queue(queue.topic(), queue.partition()), row);
-                times.add(session.partitions()
-                        .timeAt(queue.topic(), queue.partition(), finishedTo - 1)
-                        .thenAccept(millis -> row.put("lastTimestamp", millis)));
-            }
-        }
-        double rate = table.keySet().stream()
-                .map(queue -> queue.path("topic").asText())
-                .distinct()
-                .mapToDouble(name -> session.offsets().rate(request.frame().text("consumerGroup"), name))
-                .sum();
-        request.when(
-                CompletableFuture.allOf(times.toArray(CompletableFuture<?>[]::new))
-                        .thenApply(done -> Json.offsetTable(table, rate)),
-                body -> request.answer(Frame.ok().body(body)));
     }
 
     /** It resets every queue to a time, or one to a time or an offset. A negative time is the end. */

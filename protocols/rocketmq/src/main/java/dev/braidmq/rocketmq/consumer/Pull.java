@@ -197,7 +197,9 @@ public final class Pull implements Pulls.LongPoll {
                 .with("nextBeginOffset", nextOffset)
                 .with("minOffset", reader.startOffset())
                 .with("maxOffset", reader.endOffset())
-                .with("suggestWhichBrokerId", 0);
+                .with("suggestWhichBrokerId", 0)
+                .with("topicSysFlag", 0)
+                .with("groupSysFlag", 0);
         request.answer(response, records);
         if (!records.isEmpty()) {
             caller.session.offsets().countDelivered(place, records.size());

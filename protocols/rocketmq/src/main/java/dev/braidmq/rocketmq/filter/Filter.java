@@ -1,5 +1,6 @@
 package dev.braidmq.rocketmq.filter;
 
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,11 @@ public sealed interface Filter permits TagFilter, SqlFilter {
 
     /** Returns true if every message matches, so that none need be looked at. */
     boolean takesAll();
+
+    /** Returns the tags that it takes, which are none unless it is a list of them. */
+    default List<String> tags() {
+        return List.of();
+    }
 
     /** Returns false if no message can match whose tag has this {@link String#hashCode}, which is 0 for no tag. */
     boolean mayMatchTagHash(int javaHashOfTag);

@@ -1,6 +1,7 @@
 package dev.braidmq.rocketmq.filter;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +44,11 @@ final class TagFilter implements Filter {
     @Override
     public boolean takesAll() {
         return takesAll;
+    }
+
+    @Override
+    public List<String> tags() {
+        return List.of(tags);
     }
 
     @Override

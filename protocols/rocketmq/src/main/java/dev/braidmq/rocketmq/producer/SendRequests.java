@@ -147,7 +147,9 @@ public final class SendRequests {
         Frame response = Frame.ok()
                 .with("msgId", ids)
                 .with("queueId", receipt.partition())
-                .with("queueOffset", receipt.offset());
+                .with("queueOffset", receipt.offset())
+                .with(Properties.REGION, Properties.DEFAULT_REGION)
+                .with("TRACE_ON", true);
         String uniqueKey = header.properties().get(Properties.UNIQUE_KEY);
         return uniqueKey == null ? response : response.with("transactionId", uniqueKey);
     }

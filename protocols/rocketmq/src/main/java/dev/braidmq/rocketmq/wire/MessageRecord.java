@@ -21,6 +21,13 @@ public final class MessageRecord {
     private static final int LONG_TOPIC_MAGIC = 0xDAA320AB;
     private static final int FIXED_HEAD_BYTES = 72;
 
+    /** It comes before the stored properties, which so overrule it. */
+    private static final byte[] REGION = Text.encode(
+            Properties.NONE.with(Properties.REGION, Properties.DEFAULT_REGION).text());
+
+    /** A larger message goes without, so that a consumer can still send it on or back. */
+    private static final int MAX_BYTES_WITH_REGION = Properties.MAX_BYTES - 1024;
+
     private final TopicMessage stored;
     private final MessageMetadata metadata;
     private final HostAddress storeHost;
@@ -49,6 +56,7 @@ public final class MessageRecord {
         return (hasLongTopic() ? 2 : 1)
                 + topic.length
                 + Short.BYTES
+                + regionBytes()
                 + metadata.propertyBytes().remaining();
     }
 
@@ -77,8 +85,13 @@ public final class MessageRecord {
             out.writeByte(topic.length);
         }
         out.writeBytes(topic)
-                .writeShort(metadata.propertyBytes().remaining())
+                .writeShort(regionBytes() + metadata.propertyBytes().remaining())
+                .writeBytes(REGION, 0, regionBytes())
                 .writeBytes(metadata.propertyBytes().duplicate());
+    }
+
+    private int regionBytes() {
+        return metadata.propertyBytes().remaining() > MAX_BYTES_WITH_REGION ? 0 : REGION.length;
     }
 
     private boolean hasLongTopic() {

@@ -23,6 +23,11 @@ public record Properties(String text) {
     /** The id that the producer gave the message, which is the one that applications see. */
     public static final String UNIQUE_KEY = "UNIQ_KEY";
 
+    /** A client traces a send or a delivery only if the broker names a region with it. */
+    public static final String REGION = "MSG_REGION";
+
+    public static final String DEFAULT_REGION = "DefaultRegion";
+
     private static final char AFTER_NAME = 1;
     private static final char AFTER_VALUE = 2;
 

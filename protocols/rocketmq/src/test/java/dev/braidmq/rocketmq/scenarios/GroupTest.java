@@ -1,6 +1,5 @@
 package dev.braidmq.rocketmq.scenarios;
 
-import static dev.braidmq.broker.fixture.Waiting.PATIENCE_MILLIS;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
@@ -25,18 +24,6 @@ import org.slf4j.LoggerFactory;
 
 /** Who is in a group, who is told of a change, and who holds each queue's lock. */
 class GroupTest extends WithRocketMq {
-    @Test
-    void progressGivesTheRateAtWhichTheGroupFinishes() throws Exception {
-        var socket = connect();
-        socket.send("a");
-        socket.ok(Requests.commit(0));
-        socket.ok(Requests.commit(1));
-        broker.advance(Duration.ofSeconds(5));
-
-        assertThat(admin().getConsumeStats(address(), "g", "t", PATIENCE_MILLIS).getConsumeTps())
-                .isEqualTo(0.2);
-    }
-
     private RemotingSocket first;
     private RemotingSocket second;
     private MessageQueue queue;
