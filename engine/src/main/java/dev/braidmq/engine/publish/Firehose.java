@@ -1,7 +1,9 @@
 package dev.braidmq.engine.publish;
 
+import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.audit.Actor;
+import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.routing.Enqueuer;
 import dev.braidmq.engine.routing.Router;
@@ -12,12 +14,24 @@ import dev.braidmq.engine.vhost.VhostTable;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sends what the broker says of itself: traces of messages, and lines of its log. Nobody waits for those, so they are left
  * out while the disk is full or far behind. Which vhosts are traced is volatile.
  */
 public final class Firehose {
+    /** Whose message is traced. */
+    public record Client(Rights rights, Publisher publisher, String connection, int channel) {}
+
+    /** Writes traces, and sends them. One protocol gives it, in whose properties they are. */
+    public interface Tracer {
+        /** Comes before the publish itself, which may deliver the message. It refuses what that would. */
+        void publishing(Client client, Message message);
+
+        void delivered(Client client, String queue, Delivery delivery);
+    }
+
     private final Recorder recorder;
     private final VhostTable vhosts;
     private final Router router;
@@ -30,6 +44,8 @@ public final class Firehose {
     /** Spares every message a look at that set. */
     private boolean tracesAny;
 
+    private @Nullable Tracer tracer;
+
     public Firehose(
             Recorder recorder, VhostTable vhosts, Router router, Enqueuer enqueuer, AdmissionControl admission) {
         this.recorder = recorder;
@@ -41,6 +57,15 @@ public final class Firehose {
 
     public boolean traces(Vhost vhost) {
         return tracesAny && traced.contains(vhost);
+    }
+
+    public void setTracer(Tracer given) {
+        tracer = given;
+    }
+
+    /** Returns what a vhost's publishes and deliveries are to be told to, while it is traced. */
+    public @Nullable Tracer tracerOf(Vhost vhost) {
+        return traces(vhost) ? tracer : null;
     }
 
     public boolean traces(String vhost) {

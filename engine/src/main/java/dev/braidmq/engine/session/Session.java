@@ -15,6 +15,7 @@ import dev.braidmq.engine.partition.Partitions;
 import dev.braidmq.engine.pop.Pops;
 import dev.braidmq.engine.prepared.PreparedMessages;
 import dev.braidmq.engine.publish.Admission;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.publish.TopicBatches;
 import dev.braidmq.engine.queue.Queues;
@@ -89,6 +90,11 @@ public final class Session {
     /** Returns the name that it is listed under, or nothing if it has not been identified. */
     public String connectionName() {
         return peer == null ? "" : peer.name();
+    }
+
+    /** Returns one of its channels as a trace names it. */
+    public Firehose.Client tracedAs(int channel) {
+        return new Firehose.Client(rights(), publisher(), connectionName(), channel);
     }
 
     /** Names its user and vhost, as text that is safe in a log. */

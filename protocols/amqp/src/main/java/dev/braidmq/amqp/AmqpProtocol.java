@@ -18,9 +18,6 @@ public final class AmqpProtocol implements Protocol {
     final CommitGate gate;
     final AmqpOptions options;
 
-    /** The name by which RabbitMQ's tools know this node. */
-    final String node;
-
     /** For the publishes of clients that are blocked. */
     final FairShares heldFrames = new FairShares(INPUT_TOTAL_BYTES, INPUT_SHARE_BYTES, LEAST_INPUT_BYTES);
 
@@ -31,11 +28,11 @@ public final class AmqpProtocol implements Protocol {
     final WireWriter writer = new WireWriter();
 
     public AmqpProtocol(Engine engine, CommitGate gate, AmqpOptions options, String node) {
-        this.node = node;
         this.engine = engine;
         this.gate = gate;
         this.options = options;
         this.unfinishedMessages = engine.openPool(INPUT_TOTAL_BYTES).share(INPUT_SHARE_BYTES, LEAST_INPUT_BYTES);
+        engine.firehose().setTracer(new Traces(engine, node));
     }
 
     @Override

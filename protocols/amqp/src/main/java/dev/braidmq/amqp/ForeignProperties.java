@@ -6,6 +6,7 @@ import dev.braidmq.amqp.wire.TypedFields;
 import dev.braidmq.amqp.wire.WireWriter;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.BasicProperties;
+import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.value.Text;
 import java.nio.ByteBuffer;
@@ -20,8 +21,11 @@ final class ForeignProperties {
     private ForeignProperties() {}
 
     static ByteBuffer of(Delivery delivery) {
-        Envelope envelope = delivery.message().envelope();
-        BasicProperties basic = delivery.message().origin().basicProperties(envelope, delivery.timeMillis());
+        return of(delivery.message().envelope(), delivery.message().origin(), delivery.timeMillis());
+    }
+
+    static ByteBuffer of(Envelope envelope, Dialect origin, long timeMillis) {
+        BasicProperties basic = origin.basicProperties(envelope, timeMillis);
         WireWriter out = new WireWriter().shortInt(0);
         int flags = 0;
         for (Property property : Property.values()) {

@@ -12,6 +12,7 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.net.Outbox.Timing;
@@ -187,8 +188,10 @@ final class Publishing {
     }
 
     private void publish(Message message) {
-        if (Traces.areOn(channel)) {
-            Traces.publishing(channel, message);
+        Firehose.Tracer tracer =
+                channel.firehose.tracerOf(channel.session.rights().vhost());
+        if (tracer != null) {
+            tracer.publishing(channel.session.tracedAs(channel.number), message);
         }
         if (channel.transaction != null) {
             channel.transaction.publish(message, mandatory);

@@ -10,6 +10,7 @@ import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.Dialect;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.value.RecentText;
 import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Text;
@@ -65,8 +66,10 @@ final class Receivers {
                         .bytes();
                 channel.output.endWrappedContent(out, channel.number, message, typed, wrapping, timing);
             }
-            if (Traces.areOn(channel)) {
-                Traces.delivered(channel, queue, delivery, properties);
+            Firehose.Tracer tracer =
+                    channel.firehose.tracerOf(channel.session.rights().vhost());
+            if (tracer != null) {
+                tracer.delivered(channel.session.tracedAs(channel.number), queue, delivery);
             }
         }
 

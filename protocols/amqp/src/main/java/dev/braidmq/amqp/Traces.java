@@ -3,9 +3,11 @@ package dev.braidmq.amqp;
 import dev.braidmq.amqp.wire.Properties;
 import dev.braidmq.amqp.wire.Property;
 import dev.braidmq.amqp.wire.WireWriter;
+import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.routing.StandardExchanges;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
@@ -15,47 +17,58 @@ import java.util.Map;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
 
-/** Copies what a channel publishes and is delivered to {@code amq.rabbitmq.trace}, in RabbitMQ's form. */
-final class Traces {
+/** Copies what a channel or an AMQP 1.0 session publishes and is delivered to {@code amq.rabbitmq.trace}, in RabbitMQ's form. */
+final class Traces implements Firehose.Tracer {
     /** A trace must fit a frame, and one that a link brings back must not grow for ever. */
     private static final int MAX_PROPERTY_BYTES = 64 << 10;
 
     /** How many routing keys and queues are named in a trace that would be larger. */
     private static final int FEW_NAMES = 64;
 
-    private Traces() {}
+    private final Engine engine;
+    private final String node;
 
-    static boolean areOn(AmqpChannel channel) {
-        return channel.firehose.traces(channel.session.rights().vhost());
+    Traces(Engine engine, String node) {
+        this.engine = engine;
+        this.node = node;
     }
 
-    /** Comes before the publish itself, which may deliver the message. It refuses what that would. */
-    static void publishing(AmqpChannel channel, Message message) {
+    @Override
+    public void publishing(Firehose.Client client, Message message) {
         Envelope envelope = message.envelope();
-        List<String> queues = channel.session.publisher().beginTraced(envelope);
-        Trace trace = new Trace(channel, message, envelope.properties(), envelope.allKeys());
-        trace.send("publish." + envelope.exchange(), (out, most) -> names(out, "routed_queues", queues, most));
+        List<String> queues = client.publisher().beginTraced(envelope);
+        ByteBuffer properties = envelope.dialect() == AmqpDialect.ID
+                ? envelope.properties()
+                : ForeignProperties.of(envelope, engine.dialectOf(envelope), engine.nowMillis());
+        Trace trace = new Trace(client, node, message, properties, envelope.allKeys());
+        trace.send(
+                engine.firehose(),
+                "publish." + envelope.exchange(),
+                (out, most) -> names(out, "routed_queues", queues, most));
     }
 
-    static void delivered(AmqpChannel channel, String queue, Delivery delivery, ByteBuffer properties) {
+    @Override
+    public void delivered(Firehose.Client client, String queue, Delivery delivery) {
         Envelope envelope = delivery.message().envelope();
         if (!envelope.exchange().equals(StandardExchanges.TRACE)) {
             List<String> keys = Stream.concat(
                             Stream.of(ForeignProperties.routingKeyOf(envelope)), envelope.copyKeys().stream())
                     .toList();
-            new Trace(channel, delivery.message(), properties, keys)
+            new Trace(client, node, delivery.message(), OutgoingProperties.of(delivery), keys)
                     .send(
+                            engine.firehose(),
                             "deliver." + queue,
                             (out, most) -> number(out, "redelivered", delivery.redelivered() ? 1 : 0));
         }
     }
 
-    private record Trace(AmqpChannel channel, Message message, ByteBuffer properties, List<String> keys) {
-        void send(String key, ObjIntConsumer<WireWriter> more) {
+    private record Trace(
+            Firehose.Client client, String node, Message message, ByteBuffer properties, List<String> keys) {
+        void send(Firehose firehose, String key, ObjIntConsumer<WireWriter> more) {
             ByteBuffer bytes = encode(true, more);
             bytes = bytes.remaining() <= MAX_PROPERTY_BYTES ? bytes : encode(false, more);
             Envelope envelope = AmqpDialect.ownEnvelope(StandardExchanges.TRACE, shortened(key), bytes);
-            channel.firehose.send(channel.session.rights().vhost(), message.withEnvelope(envelope));
+            firehose.send(client.rights().vhost(), message.withEnvelope(envelope));
         }
 
         private ByteBuffer encode(boolean isWhole, ObjIntConsumer<WireWriter> more) {
@@ -65,11 +78,11 @@ final class Traces {
                 text(out, "exchange_name", message.envelope().exchange());
                 names(out, "routing_keys", keys, mostNames);
                 out.shortString("properties").octet('F').sized(() -> writeProperties(out, isWhole));
-                text(out, "node", channel.owner.protocol.node);
-                text(out, "vhost", channel.session.vhostName());
-                text(out, "connection", channel.session.connectionName());
-                number(out, "channel", channel.number);
-                text(out, "user", channel.session.rights().principal().name());
+                text(out, "node", node);
+                text(out, "vhost", client.rights().vhost().name());
+                text(out, "connection", client.connection());
+                number(out, "channel", client.channel());
+                text(out, "user", client.rights().principal().name());
                 more.accept(out, mostNames);
             });
             return out.written();

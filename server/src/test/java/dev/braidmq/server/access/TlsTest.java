@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.DefaultSaslConfig;
+import dev.braidmq.amqp10.RawPeer;
 import dev.braidmq.broker.config.StartupException;
 import dev.braidmq.broker.fixture.Http;
 import dev.braidmq.broker.fixture.TestBroker;
@@ -21,6 +22,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
+import org.apache.qpid.protonj2.types.security.SaslCode;
+import org.apache.qpid.protonj2.types.transport.Open;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -123,6 +126,24 @@ class TlsTest {
 
         assertThat(broker.http().get("/api/connections").findValuesAsText("user"))
                 .containsExactly(user);
+    }
+
+    @Test
+    void anAmqp10ClientLogsInByCertificateOnTheSamePort() throws Exception {
+        broker.set("tls-client-ca", write("ca.pem", authority.getCertificatePEM()))
+                .set("tls-login-from", "common_name");
+        broker.http().put("/api/users/" + Http.escape("cli,ent"), Map.of("password_hash", "", "tags", ""));
+        broker.http().permit("cli,ent", "/", ".*", ".*", ".*");
+        var sockets = factory("TLSv1.3", authority).getSocketFactory();
+
+        try (var peer = new RawPeer(
+                sockets.createSocket("127.0.0.1", broker.address("amqps").getPort()))) {
+            assertThat(peer.logIn("EXTERNAL", "")).isEqualTo(SaslCode.OK);
+            peer.open(new Open());
+
+            assertThat(broker.http().get("/api/connections").toString())
+                    .contains("\"user\":\"cli,ent\"", "\"ssl\":true", "\"auth_mechanism\":\"EXTERNAL\"");
+        }
     }
 
     @Test

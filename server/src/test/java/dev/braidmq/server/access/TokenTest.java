@@ -19,6 +19,7 @@ import com.rabbitmq.client.impl.AMQChannel;
 import com.rabbitmq.client.impl.AMQConnection;
 import com.rabbitmq.client.impl.AMQImpl;
 import com.rabbitmq.client.impl.LongStringHelper;
+import dev.braidmq.amqp10.RawPeer;
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.Http;
 import dev.braidmq.broker.fixture.TestBroker;
@@ -45,6 +46,11 @@ import java.util.Base64;
 import java.util.Date;
 import java.util.List;
 import java.util.Map;
+import org.apache.qpid.protonj2.types.Binary;
+import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.messaging.AmqpValue;
+import org.apache.qpid.protonj2.types.messaging.Properties;
+import org.apache.qpid.protonj2.types.transport.Flow;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -327,6 +333,46 @@ class TokenTest {
         Files.writeString(file, new JWKSet().toString());
         broker.running().reload();
         eventually(() -> assertThat(statusAsBearer(token)).isEqualTo(401));
+    }
+
+    @Test
+    void anAmqp10ConnectionGoesByItsNewestTokenUntilThatExpires() throws Exception {
+        broker.client().queue("q");
+        var later = Date.from(broker.clock().instant().plus(Duration.ofHours(3)));
+        try (var renewing = new RawPeer(broker.address("amqp")).start("", issuer.sign(claims(ALL)));
+                var narrowed = new RawPeer(broker.address("amqp")).start("", issuer.sign(claims(ALL)));
+                var refused = new RawPeer(broker.address("amqp")).start("", issuer.sign(claims(ALL)));
+                var expiring = new RawPeer(broker.address("amqp")).start("", issuer.sign(claims(ALL)))) {
+            putToken(renewing, issuer.sign(claims(ALL).expirationTime(later)));
+            assertThat(renewing.receive().section(Properties.class).getSubject())
+                    .isEqualTo("204");
+            narrowed.attachSender(2, "/queues/q");
+            putToken(narrowed, issuer.sign(claims("braid.read:*/*")));
+            assertThat(narrowed.error()).startsWith("session amqp:unauthorized-access write access");
+            putToken(refused, "no token");
+            assertThat(refused.error()).startsWith("connection amqp:unauthorized-access New secret was refused");
+
+            broker.advance(Duration.ofHours(2));
+
+            assertThat(expiring.error()).isEqualTo("connection amqp:unauthorized-access credential expired");
+            renewing.attachSender(2, "/queues/q");
+        }
+    }
+
+    private static void putToken(RawPeer peer, String token) throws IOException {
+        Map<Symbol, Object> paired = Map.of(Symbol.valueOf("paired"), true);
+        peer.attach(RawPeer.receiver(0, "/management").setName("pair").setProperties(paired));
+        peer.send(peer.credit(0, 0, 1));
+        peer.attach(RawPeer.sender(1, "/management").setName("pair").setProperties(paired));
+        peer.expect(Flow.class);
+        var request = new Properties()
+                .setMessageId("1")
+                .setTo("/auth/tokens")
+                .setSubject("PUT")
+                .setReplyTo("$me");
+        peer.transfer(
+                peer.delivery(1).setSettled(true),
+                RawPeer.encode(request, new AmqpValue<>(new Binary(token.getBytes(UTF_8)))));
     }
 
     private JWTClaimsSet.Builder claims(String scope) {

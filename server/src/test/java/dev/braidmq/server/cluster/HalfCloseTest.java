@@ -6,8 +6,11 @@ import static dev.braidmq.server.fixture.TestCluster.eventually;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.braidmq.amqp10.RawPeer;
 import dev.braidmq.broker.fixture.HangingUp;
 import dev.braidmq.server.fixture.TestCluster;
+import org.apache.qpid.protonj2.types.messaging.Accepted;
+import org.apache.qpid.protonj2.types.transport.Disposition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -32,6 +35,13 @@ class HalfCloseTest {
                         follower.address("http"),
                         "GET /api/queues HTTP/1.1\r\nAuthorization: Basic Z3Vlc3Q6Z3Vlc3Q=\r\n\r\n"))
                 .contains("\"name\":\"t\"");
+        try (var peer = new RawPeer(follower.address("amqp")).start("guest", "guest")) {
+            peer.attachSender(0, "by-header");
+            peer.transfer(peer.delivery(0), RawPeer.message(new byte[1]));
+            peer.hangUp();
+            assertThat(peer.expect(Disposition.class).getState()).isInstanceOf(Accepted.class);
+            peer.expectEndOfInput();
+        }
         try (var unread = HangingUp.connect(redis)) {
             unread.getOutputStream().write("RPUSH unread a\r\n".repeat(1000).getBytes(ISO_8859_1));
         }

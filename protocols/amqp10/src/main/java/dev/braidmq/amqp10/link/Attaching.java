@@ -76,7 +76,7 @@ final class Attaching {
         Link link = null;
         try {
             requireSupported();
-            client.memory().requireRoom(Link.priceOf(asked.getName()), "another link");
+            client.memory().requireRoom(Link.priceOf(frame), "another link");
             link = clientSends ? incomingLink() : outgoingLink();
             link.temporaryQueue = temporaryQueue;
             return link;

@@ -4,7 +4,6 @@ import dev.braidmq.amqp10.filter.SourceFilters;
 import dev.braidmq.amqp10.frames.Condition;
 import dev.braidmq.amqp10.frames.ProtocolError;
 import dev.braidmq.amqp10.frames.ProtocolError.Scope;
-import dev.braidmq.amqp10.message.OutgoingMessages;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.delivery.ConsumeOptions;
 import dev.braidmq.engine.delivery.Consumer;
@@ -20,14 +19,12 @@ import org.apache.qpid.protonj2.types.transport.Attach;
 
 /** A link that is a consumer of a queue or stream. */
 final class ConsumingLink extends OutgoingLink implements Consumer {
-    private final OutgoingMessages messages;
     private final SourceFilters filters;
     private final Subscription subscription;
 
     /** Subscribes, or refuses. Nothing is delivered until the client grants credit. */
     ConsumingLink(LinkSession session, Attach attach, String queue, ConsumeOptions options, SourceFilters filters) {
         super(session, attach, options.autoAck());
-        this.messages = new OutgoingMessages(session.owner.services.engine);
         this.filters = filters;
         this.subscription = session.owner.client.queues().subscribe(session.leases, queue, options, this);
     }
@@ -89,7 +86,7 @@ final class ConsumingLink extends OutgoingLink implements Consumer {
 
     @Override
     public void deliver(Delivery delivery, long tag) {
-        send(messages.payloadOf(delivery), tag, timingOf(delivery));
+        send(delivery, tag, subscription.mailbox().name());
     }
 
     @Override

@@ -1,15 +1,18 @@
 package dev.braidmq.amqp10.link;
 
 import dev.braidmq.amqp10.frames.Flow;
+import dev.braidmq.amqp10.frames.Frame;
 import dev.braidmq.amqp10.frames.ProtocolError;
-import dev.braidmq.engine.value.Sizes;
 import org.apache.qpid.protonj2.types.transport.Attach;
 import org.jspecify.annotations.Nullable;
 
 /** The broker's end of a link. */
 abstract class Link {
-    /** A link with its buffers for an ordinary message, and an address of the longest names. */
-    private static final int OWN_BYTES = 4096;
+    /** A link with its buffers for an ordinary message. */
+    private static final int OWN_BYTES = 3072;
+
+    /** For each byte of its attach, which has all else that it keeps: a name, an address, and filters that are parsed. */
+    private static final int BYTES_PER_ATTACH_BYTE = 8;
 
     final LinkSession session;
     final int handle;
@@ -19,6 +22,7 @@ abstract class Link {
     @Nullable
     String temporaryQueue;
 
+    private long memoryBytes;
     private boolean isReleased;
 
     Link(LinkSession session, Attach attach) {
@@ -27,8 +31,8 @@ abstract class Link {
         this.name = attach.getName();
     }
 
-    static long priceOf(String name) {
-        return OWN_BYTES + Sizes.of(name);
+    static long priceOf(Frame attach) {
+        return OWN_BYTES + (long) BYTES_PER_ATTACH_BYTE * attach.body().remaining();
     }
 
     /** The broker's attach has been sent. */
@@ -46,14 +50,15 @@ abstract class Link {
         return isReleased;
     }
 
-    final void enterMemory() {
-        session.owner.client.memory().add(priceOf(name));
+    final void enterMemory(Frame attach) {
+        memoryBytes = priceOf(attach);
+        session.owner.client.memory().add(memoryBytes);
     }
 
     final void release(boolean wasAsked) {
         if (!isReleased) {
             isReleased = true;
-            session.owner.client.memory().add(-priceOf(name));
+            session.owner.client.memory().add(-memoryBytes);
             letGo(wasAsked);
             if (temporaryQueue != null) {
                 session.owner.abandon(temporaryQueue);

@@ -2,6 +2,7 @@ package dev.braidmq.amqp10.link;
 
 import dev.braidmq.amqp10.frames.Codec;
 import dev.braidmq.amqp10.message.MessageLimits;
+import dev.braidmq.amqp10.message.OutgoingMessages;
 import dev.braidmq.broker.protocol.AmqpOptions;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.shares.FairShares;
@@ -21,6 +22,9 @@ public final class LinkServices {
 
     final MessageLimits limits;
 
+    /** Encodes one delivery at a time, so that no link keeps a buffer for that. */
+    final OutgoingMessages outgoing;
+
     /** For transfers that came while publishes had to wait. */
     final FairShares heldTransfers;
 
@@ -35,6 +39,7 @@ public final class LinkServices {
         this.options = options;
         this.node = node;
         this.limits = new MessageLimits(options.maxMessageBytes(), options.maxTableDepth());
+        this.outgoing = new OutgoingMessages(engine);
         this.heldTransfers = engine.openPool(TOTAL_BYTES).share(SHARE_BYTES, LEAST_BYTES);
         this.unfinishedMessages = engine.openPool(TOTAL_BYTES).share(SHARE_BYTES, LEAST_BYTES);
         this.unsentMessages = engine.openPool(TOTAL_BYTES).share(SHARE_BYTES, LEAST_BYTES);

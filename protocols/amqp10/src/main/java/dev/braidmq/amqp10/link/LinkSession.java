@@ -265,7 +265,7 @@ final class LinkSession {
         try {
             Link link = attaching.makeLink();
             byHandle.put(handle, link);
-            link.enterMemory();
+            link.enterMemory(frame);
             send(attaching.answer());
             link.attached();
         } catch (ProtocolError error) {

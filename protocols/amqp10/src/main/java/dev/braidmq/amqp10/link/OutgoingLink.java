@@ -6,6 +6,7 @@ import dev.braidmq.amqp10.frames.Frames;
 import dev.braidmq.amqp10.frames.ProtocolError;
 import dev.braidmq.amqp10.message.Payload;
 import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.net.Outbox.Timing;
 import org.apache.qpid.protonj2.types.transport.Attach;
 
@@ -87,6 +88,20 @@ class OutgoingLink extends Link {
         }
     }
 
+    /** Does so with one of the engine's, which is from a queue or for a reply address. */
+    final void send(Delivery delivery, long tag, String queue) {
+        LinkSessions owner = session.owner;
+        send(
+                owner.services.outgoing.payloadOf(delivery),
+                tag,
+                delivery.waitsForCommit() ? Timing.AFTER_COMMIT : Timing.AT_ONCE);
+        Firehose.Tracer tracer =
+                owner.services.engine.firehose().tracerOf(owner.client.rights().vhost());
+        if (tracer != null && !isReleased()) {
+            tracer.delivered(owner.client.tracedAs(session.channel), queue, delivery);
+        }
+    }
+
     /** The last transfer of a message has been written. */
     final void sent() {
         unsentCount--;
@@ -97,10 +112,6 @@ class OutgoingLink extends Link {
     void letGo(boolean wasAsked) {
         session.transmitter.forget(this);
         session.managementReplies.remove(name, this);
-    }
-
-    static Timing timingOf(Delivery delivery) {
-        return delivery.waitsForCommit() ? Timing.AFTER_COMMIT : Timing.AT_ONCE;
     }
 
     private void answerFlow() {

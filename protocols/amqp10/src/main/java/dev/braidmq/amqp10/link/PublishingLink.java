@@ -55,7 +55,8 @@ final class PublishingLink extends IncomingLink {
     @Override
     void requireAccess() {
         if (route != null) {
-            Attaching.authorize(() -> client.rights().requireOnExchange(Right.WRITE, route.exchange()));
+            String exchange = route.exchange();
+            Attaching.authorize(() -> client.rights().requireOnExchange(Right.WRITE, exchange));
         }
     }
 
@@ -92,7 +93,7 @@ final class PublishingLink extends IncomingLink {
     private void publish(Route to, Transfer transfer) {
         String key = to.key() != null ? to.key() : Objects.requireNonNullElse(message.subject(), "");
         try {
-            answer(message.publish(to.exchange(), key));
+            answer(message.publish(to.exchange(), key, session.channel));
         } catch (Refusal refusal) {
             if (refusal.kind() == Refusal.Kind.ACCESS_REFUSED) {
                 requireWritable(client, to.exchange());

@@ -3,7 +3,6 @@ package dev.braidmq.amqp10.link;
 import dev.braidmq.amqp10.frames.Condition;
 import dev.braidmq.amqp10.frames.ProtocolError;
 import dev.braidmq.amqp10.frames.ProtocolError.Scope;
-import dev.braidmq.amqp10.message.OutgoingMessages;
 import dev.braidmq.engine.delivery.Consumer;
 import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.engine.delivery.ReplyAddress;
@@ -12,12 +11,10 @@ import org.apache.qpid.protonj2.types.transport.Attach;
 
 /** The consumer of direct reply-to. Nothing is stored for it, so a reply that finds no credit or room is refused. */
 final class ReplyLink extends OutgoingLink implements Consumer {
-    private final OutgoingMessages messages;
     private final ReplyAddress address;
 
     ReplyLink(LinkSession session, Attach attach) {
         super(session, attach, true);
-        this.messages = new OutgoingMessages(session.owner.services.engine);
         this.address = session.owner.client.openReplyAddress(ReplyAddress.PREFIX, this);
     }
 
@@ -43,7 +40,7 @@ final class ReplyLink extends OutgoingLink implements Consumer {
 
     @Override
     public void deliver(Delivery delivery, long tag) {
-        send(messages.payloadOf(delivery), Transmitter.NO_TAG, timingOf(delivery));
+        send(delivery, Transmitter.NO_TAG, queue());
     }
 
     @Override

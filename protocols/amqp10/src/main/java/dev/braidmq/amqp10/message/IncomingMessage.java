@@ -8,6 +8,7 @@ import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.Upload;
+import dev.braidmq.engine.publish.Firehose;
 import dev.braidmq.engine.publish.Publisher;
 import dev.braidmq.engine.session.Session;
 import dev.braidmq.engine.value.Text;
@@ -78,8 +79,8 @@ public final class IncomingMessage {
         return whole().property(Field.SUBJECT).textOrNull();
     }
 
-    /** Publishes the message, once its last transfer has come. */
-    public Publisher.Outcome publish(String exchange, String routingKey) {
+    /** Publishes the message, once its last transfer has come. A trace names the channel of its session. */
+    public Publisher.Outcome publish(String exchange, String routingKey, int channel) {
         if (routingKey.length() > MAX_ROUTING_KEY_BYTES / 3 && Text.encode(routingKey).length > MAX_ROUTING_KEY_BYTES) {
             throw InvalidInput.invalidField("a routing key may have at most " + MAX_ROUTING_KEY_BYTES + " bytes");
         }
@@ -99,11 +100,15 @@ public final class IncomingMessage {
                 known.priority(),
                 known.ttlMillis(),
                 List.of());
-        if (upload == null) {
-            return session.publisher().publish(Message.of(envelope, viewed), delayMillis);
+        if (upload != null) {
+            upload.endHere();
         }
-        upload.endHere();
-        return session.publisher().publish(upload.toMessage(envelope), delayMillis);
+        Message message = upload == null ? Message.of(envelope, viewed) : upload.toMessage(envelope);
+        Firehose.Tracer tracer = engine.firehose().tracerOf(session.rights().vhost());
+        if (tracer != null) {
+            tracer.publishing(session.tracedAs(channel), message);
+        }
+        return session.publisher().publish(message, delayMillis);
     }
 
     /** Returns how much memory the unfinished message holds. */

@@ -14,7 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Encodes one link's deliveries: a header and annotations as RabbitMQ gives them, and then the bare message as it came. */
+/** Encodes deliveries: a header and annotations as RabbitMQ gives them, and then the bare message as it came. */
 public final class OutgoingMessages {
     private final Engine engine;
     private final TypeWriter out = new TypeWriter();
