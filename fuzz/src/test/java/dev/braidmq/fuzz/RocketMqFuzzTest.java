@@ -14,6 +14,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -37,6 +38,9 @@ class RocketMqFuzzTest {
         37, 38, 41, 42, 46, 102, 105, 106, 200, 201, 202, 203, 204, 206, 207, 208, 215, 216, 222, 300, 307, 309, 315,
         324, 325, 351, 361, 401, 303, 304, 314, 317, 319, 328, 343, 345
     };
+
+    /** These take the place of the last of those, which is one of them. */
+    private static final int[] POP_CODES = {200050, 200050, 200051, 200053, 200151, 370, 400, 401};
 
     /** Every request carries all of these, so that one which is left alone is valid whatever its code. */
     private static final String USUAL_FIELDS = """
@@ -110,8 +114,12 @@ class RocketMqFuzzTest {
         boolean open = client.roundTrip();
         for (int count = 0; open && count < MAX_REQUESTS && data.consumeInt(0, 31) > 0; count++) {
             int code = data.pickValue(CODES);
-            client.request(
-                    code, fields(data, client), body(data, code), data.consumeBoolean(), data.consumeInt(0, 7) == 7);
+            Map<String, String> fields = fields(data, client);
+            if (code == CODES[CODES.length - 1]) {
+                code = data.pickValue(POP_CODES);
+                addPopFields(data, fields);
+            }
+            client.request(code, fields, body(data, code), data.consumeBoolean(), data.consumeInt(0, 7) == 7);
             if (data.consumeBoolean()) {
                 open = client.roundTrip();
                 server.advance(data.pickValue(PAUSES_MILLIS));
@@ -149,6 +157,15 @@ class RocketMqFuzzTest {
         return fields;
     }
 
+    private static void addPopFields(FuzzedDataProvider data, Map<String, String> fields) {
+        Map<String, String> usual = new TreeMap<>(Map.of("invisibleTime", "5000", "pollTime", "9999", "offset", "0"));
+        usual.putAll(Map.of("exp", "*", "expType", "TAG", "order", "false", "initMode", "0", "attemptId", "a"));
+        usual.put("extraInfo", "0 " + value(data) + " 5000 0 " + data.consumeInt(0, 1) + " broker-a 0 0");
+        String handle = "v1 t broker-a " + value(data) + " k";
+        usual.put("recallHandle", Base64.getUrlEncoder().encodeToString(handle.getBytes(UTF_8)));
+        usual.forEach((name, text) -> fields.put(name, data.consumeInt(0, 7) == 7 ? value(data) : text));
+    }
+
     private static String properties(FuzzedDataProvider data) {
         return "KEYS\1k\2" + (data.consumeBoolean() ? data.pickValue(PROPERTIES) + "\1" + value(data) : "");
     }
@@ -161,6 +178,7 @@ class RocketMqFuzzTest {
         byte[] body = switch (code) {
             case SEND -> new byte[data.consumeInt(0, MAX_MESSAGE_BYTES + 1)];
             case BATCH -> batch(data);
+            case 400, 401, 200151 -> popDocument(value(data), data.consumeInt(-1, 3));
             default -> document(value(data), value(data));
         };
         for (int edits = data.consumeInt(-3, 3); edits > 0 && body.length > 0; edits--) {
@@ -190,6 +208,13 @@ class RocketMqFuzzTest {
                 "mqSet":[{"topic":"%s","brokerName":"broker-a","queueId":0}],"subscriptionData":%s,\
                 "producerDataSet":[{"groupName":"p"}],"consumerDataSet":[{"groupName":"g","messageModel":"CLUSTERING",\
                 "subscriptionDataSet":[%s]}]}""".formatted(topic, subscription, subscription).getBytes(UTF_8);
+    }
+
+    /** One body that serves to ask for queues, to set a mode, and to acknowledge a batch. */
+    private static byte[] popDocument(String topic, int number) {
+        return """
+                {"clientId":"c","consumerGroup":"g","topic":"%1$s","strategyName":"AVG","mode":"POP",\
+                "popShareQueueNum":%2$d,"acks":[{"c":"g","t":"%1$s","r":"0","q":%2$d,"so":0,"pt":1,"b":"Bw=="}]}""".formatted(topic, number).getBytes(UTF_8);
     }
 
     /** Random bytes seldom get past a frame's two lengths, so they are mostly given those. */

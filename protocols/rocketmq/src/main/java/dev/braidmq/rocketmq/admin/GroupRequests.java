@@ -22,7 +22,6 @@ public final class GroupRequests {
         table.add(207, GroupRequests::delete);
         table.add(300, GroupRequests::readersOfTopic);
         table.add(352, GroupRequests::settings);
-        table.add(401, GroupRequests::setMode);
     }
 
     private static void declare(Request request) {
@@ -67,13 +66,6 @@ public final class GroupRequests {
             }
         });
         request.whenListed(listed, done -> request.answer(readers.names()));
-    }
-
-    private static void setMode(Request request) {
-        if (!Json.text(Json.bodyOf(request.frame()), "mode").equals("PULL")) {
-            throw new Rejection(Result.UNSUPPORTED, "Braid has no POP consumers; every group's mode is PULL");
-        }
-        request.answerOk();
     }
 
     /** Returns the settings that a group has until it is given others. */

@@ -27,7 +27,7 @@ public final class GroupAttributes {
             throw Rejection.error("a group's retry topic has one queue, so retryQueueNums must be 1");
         }
         if (!settings.path("attributes").isEmpty()) {
-            throw Rejection.error("a group's attributes are for POP consumers, which Braid does not have");
+            throw Rejection.error("a group's attributes are for priority and lite topics, which Braid does not have");
         }
         if (settings.toString().length() > MAX_CHARACTERS) {
             throw Rejection.error("a group's settings may have at most " + MAX_CHARACTERS + " characters");

@@ -3,6 +3,7 @@ package dev.braidmq.rocketmq.connection;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.engine.group.GroupMember;
+import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.wire.Frame;
 import java.time.Duration;
 import java.util.Collections;
@@ -39,6 +40,9 @@ public final class Member implements GroupMember {
         long bytes = 2L * Caller.NAME_BYTES + group.length();
         for (JsonNode one : data.path("subscriptionDataSet")) {
             String topic = Json.text(one, "topic");
+            if (OwnTopics.isForPopRetries(group, topic)) {
+                continue;
+            }
             Subscription subscription = Subscription.of(one, subscriptions.get(topic));
             updated.put(topic, subscription);
             bytes += Caller.NAME_BYTES + topic.length() + subscription.heldBytes();

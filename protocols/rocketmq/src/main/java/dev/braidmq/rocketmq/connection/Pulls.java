@@ -50,11 +50,16 @@ public final class Pulls {
         }
     }
 
-    public void finish(LongPoll pull, Offsets.Place place, PartitionReader reader) {
+    public void finish(LongPoll pull) {
         if (waiting.remove(pull)) {
             caller.hold(-pull.heldBytes());
             caller.connection.workDone();
         }
+    }
+
+    /** Also keeps its reader for the next pull. */
+    public void finish(LongPoll pull, Offsets.Place place, PartitionReader reader) {
+        finish(pull);
         idle.put(place, reader);
         if (idle.size() > MAX_IDLE_READERS) {
             idle.remove(idle.keySet().iterator().next());

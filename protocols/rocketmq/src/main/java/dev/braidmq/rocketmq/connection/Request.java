@@ -59,16 +59,21 @@ public record Request(Caller caller, Frame frame) {
 
     /** Goes on once the engine has a result, which it usually has at once. The frame's body is gone by then. */
     public <T> void when(CompletableFuture<T> result, Consumer<T> then) {
-        await(result, 1, then);
+        await(result, 1, then, () -> {});
     }
 
     /** Does the same for an answer that may be large, so the connection's next request waits for it. */
     public <T> void whenListed(CompletableFuture<T> result, Consumer<T> then) {
-        await(result, RocketMqConnection.MAX_ERRANDS, then);
+        await(result, RocketMqConnection.MAX_ERRANDS, then, () -> {});
+    }
+
+    /** Does the same for a long poll, which holds up no other request, and then runs {@code last} however it ended. */
+    public <T> void whenPolled(CompletableFuture<T> result, Consumer<T> then, Runnable last) {
+        await(result, 0, then, last);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The callback leaves nothing to throw.
-    private <T> void await(CompletableFuture<T> result, int weight, Consumer<T> then) {
+    private <T> void await(CompletableFuture<T> result, int weight, Consumer<T> then, Runnable last) {
         int waiting = result.isDone() ? 0 : weight;
         caller.connection.countPendingReads(waiting);
         result.whenComplete((value, failure) -> {
@@ -82,6 +87,7 @@ public record Request(Caller caller, Frame frame) {
             } catch (RuntimeException e) {
                 caller.connection.failed(e);
             }
+            last.run();
         });
     }
 

@@ -1,7 +1,7 @@
 package dev.braidmq.rocketmq.filter;
 
-import dev.braidmq.rocketmq.filter.Term.Condition;
 import dev.braidmq.engine.pattern.SqlTokens.Kind;
+import dev.braidmq.rocketmq.filter.Term.Condition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;

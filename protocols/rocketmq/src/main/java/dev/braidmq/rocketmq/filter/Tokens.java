@@ -3,7 +3,6 @@ package dev.braidmq.rocketmq.filter;
 import dev.braidmq.engine.pattern.SqlTokens;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads an SQL92 expression one token at a time, passing over blanks and comments. */
@@ -40,12 +39,12 @@ final class Tokens extends SqlTokens {
         } else if (read(OPERATOR)) {
             return Kind.SYMBOL;
         }
-            throw error(
-                    switch (first) {
-                        case '"' -> "put strings in single quotes";
-                        case '!' -> "write <> or NOT instead of !";
-                        case '&', '|' -> "join conditions with AND or OR";
-                        default -> "no name, value or operator starts with this character";
-                    });
+        throw error(
+                switch (first) {
+                    case '"' -> "put strings in single quotes";
+                    case '!' -> "write <> or NOT instead of !";
+                    case '&', '|' -> "join conditions with AND or OR";
+                    default -> "no name, value or operator starts with this character";
+                });
     }
 }

@@ -151,6 +151,11 @@ public final class SendRequests {
                 .with(Properties.REGION, Properties.DEFAULT_REGION)
                 .with("TRACE_ON", true);
         String uniqueKey = header.properties().get(Properties.UNIQUE_KEY);
+        String delayed = receipt.recallHandle();
+        if (delayed != null && count == 1 && !RetryRequests.isToRetryTopic(header)) {
+            String id = uniqueKey == null ? ids.toString() : uniqueKey;
+            response.with("recallHandle", new RecallHandle(header.topic(), delayed, id).text());
+        }
         return uniqueKey == null ? response : response.with("transactionId", uniqueKey);
     }
 

@@ -17,7 +17,9 @@ public enum Result {
     NO_SUBSCRIPTION(24),
     NO_GROUP(26),
     CONSUMER_OFFLINE(206),
-    /** The client is to connect again, and repeat the request there. */
+    NO_MESSAGE(208),
+    POLL_ENDED(210),
+    ILLEGAL(604),
     GO_AWAY(1500);
 
     public final int code;

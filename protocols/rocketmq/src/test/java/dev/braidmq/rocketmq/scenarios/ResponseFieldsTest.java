@@ -17,8 +17,6 @@ class ResponseFieldsTest extends WithRocketMq {
     private static final List<String> LEFT_OUT = List.of(
             // No client acts on them, and every delivery would carry them.
             "(pull|view|query) property.(CLUSTER|TRACE_ON)",
-            // Recall is not supported.
-            "send-delayed header.recallHandle",
             // The client derives them from the times.
             "time-spans .*TimeStampStr=string",
             // Braid counts messages, and not the requests that carry them.

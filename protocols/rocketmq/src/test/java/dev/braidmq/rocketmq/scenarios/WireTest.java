@@ -81,7 +81,7 @@ class WireTest extends WithRocketMq {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = {-1, 0, 9999, RequestCode.POP_MESSAGE})
+    @ValueSource(ints = {-1, 0, 9999, RequestCode.POP_ROLLBACK})
     void unknownRequestGetsCodeThreeAndARemark(int code) throws Exception {
         var socket = connect();
 
