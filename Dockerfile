@@ -18,6 +18,6 @@ RUN braid --share-classes
 
 VOLUME /var/lib/braid
 # AMQP, NSQ (TCP, HTTP, lookup), Redis, RocketMQ and the console; then the ports for TLS.
-EXPOSE 5672 4150 4151 4161 6379 9876 15672 5671 4152 4162 6380 15671
+EXPOSE 5672 4150 4151 4161 6379 9876 8081 15672 5671 4152 4162 6380 15671
 ENTRYPOINT ["braid"]
 CMD ["serve"]

@@ -18,6 +18,7 @@ services:
       - 127.0.0.1:4161:4161 # NSQ's lookup
       - 127.0.0.1:6379:6379 # Redis
       - 127.0.0.1:9876:9876 # RocketMQ
+      - 127.0.0.1:8081:8081 # RocketMQ's gRPC
       - 127.0.0.1:15672:15672 # The console and the HTTP API
     volumes:
       - data:/var/lib/braid

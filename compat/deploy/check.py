@@ -90,7 +90,7 @@ def one_pod_serves_only_its_users_and_keeps_its_data() -> None:
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
         pod.await_probe(probe)
     offered = {port["port"]: release.ports[port["targetPort"]] for port in release.service("braid")["ports"]}
-    assert sorted(offered) == [4150, 4161, 5673, 6379, 9876, 15672, 26379]
+    assert sorted(offered) == [4150, 4161, 5673, 6379, 8081, 9876, 15672, 26379]
     assert all(accepts(pod.address, port) for port in offered.values()) and not accepts(pod.address, 4151)
     assert get(pod.address, 15672, "/api/overview", "guest:guest")[0] == 401
     assert get(pod.address, 15672, "/metrics")[0] == 401

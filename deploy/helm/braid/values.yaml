@@ -39,6 +39,7 @@ ports:
   redis-sentinel: "off"
   rediss-sentinel: "off"
   rocketmq: 9876
+  rocketmq-grpc: 8081
   http: 15672
   https: 15671
 

@@ -57,7 +57,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- define "braid.settings" -}}
 {{- $own := dict "data-dir" "/var/lib/braid/data" "bind" "0.0.0.0" "default-user" .Values.auth.username -}}
 {{- $ports := include "braid.ports" . | fromYaml -}}
-{{- range $name := list "amqp" "amqps" "nsq" "nsq-http" "nsq-https" "nsq-lookup" "nsq-lookup-https" "redis" "rediss" "redis-sentinel" "rediss-sentinel" "rocketmq" "http" "https" -}}
+{{- range $name := list "amqp" "amqps" "nsq" "nsq-http" "nsq-https" "nsq-lookup" "nsq-lookup-https" "redis" "rediss" "redis-sentinel" "rediss-sentinel" "rocketmq" "rocketmq-grpc" "http" "https" -}}
 {{- $_ := set $own (printf "%s-port" $name) (get $ports $name | default "off" | toString) -}}
 {{- end -}}
 {{- if .Values.tls.existingSecret -}}

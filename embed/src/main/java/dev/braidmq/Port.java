@@ -31,7 +31,9 @@ public enum Port {
     /** Redis Sentinel, which is open only when it is given a number. */
     REDIS_SENTINEL,
     /** The same over TLS, which also needs {@code tls-cert}. */
-    REDISS_SENTINEL;
+    REDISS_SENTINEL,
+    /** RocketMQ's gRPC protocol, for the clients of RocketMQ 5. */
+    ROCKETMQ_GRPC;
 
     String listener() {
         return name().toLowerCase(Locale.ROOT).replace('_', '-');

@@ -118,7 +118,10 @@ public final class Listeners {
         } catch (IOException e) {
             String reason = String.valueOf(e.getMessage());
             String otherPort = "pass --" + name + "-port N or --" + name + "-port off";
-            if (reason.contains("in use")) {
+            if (settings.isPortOptional(name)) {
+                LOG.warn("Not serving {} on port {} ({}); {}", name, address.getPort(), reason, otherPort);
+                return;
+            } else if (reason.contains("in use")) {
                 throw new StartupException("port " + address.getPort() + " is in use; " + otherPort, e);
             }
             throw new StartupException(

@@ -192,6 +192,9 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("dev.braidmq.cli..")
+                .and()
+                // It silences only gRPC's logger, which has a name of Braid's in the embedded jar.
+                .doNotHaveFullyQualifiedName("dev.braidmq.rocketmq.grpc.call.LibraryLog")
                 .should()
                 .callMethod(System.class, "exit", int.class)
                 .orShould()

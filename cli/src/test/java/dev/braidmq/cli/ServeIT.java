@@ -44,13 +44,14 @@ class ServeIT {
             assertThat(status).isEqualTo(200);
             assertThat(broker.out().lines())
                     .containsExactly(
-                            "amqp        127.0.0.1:" + broker.port("amqp"),
-                            "nsq         127.0.0.1:" + broker.port("nsq"),
-                            "nsq-http    127.0.0.1:" + broker.port("nsq-http"),
-                            "nsq-lookup  127.0.0.1:" + broker.port("nsq-lookup"),
-                            "redis       127.0.0.1:" + broker.port("redis"),
-                            "rocketmq    127.0.0.1:" + broker.port("rocketmq"),
-                            "http        127.0.0.1:" + broker.port("http"),
+                            "amqp           127.0.0.1:" + broker.port("amqp"),
+                            "nsq            127.0.0.1:" + broker.port("nsq"),
+                            "nsq-http       127.0.0.1:" + broker.port("nsq-http"),
+                            "nsq-lookup     127.0.0.1:" + broker.port("nsq-lookup"),
+                            "redis          127.0.0.1:" + broker.port("redis"),
+                            "rocketmq       127.0.0.1:" + broker.port("rocketmq"),
+                            "rocketmq-grpc  127.0.0.1:" + broker.port("rocketmq-grpc"),
+                            "http           127.0.0.1:" + broker.port("http"),
                             "Braid is ready");
         }
     }

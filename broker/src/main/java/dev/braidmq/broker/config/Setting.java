@@ -141,6 +141,7 @@ public final class Setting {
     private final long max;
     private final String help;
     private final String placeholder;
+    private final @Nullable Setting mainPort;
 
     private Setting(
             String key,
@@ -149,7 +150,8 @@ public final class Setting {
             long min,
             long max,
             String help,
-            String placeholder) {
+            String placeholder,
+            @Nullable Setting mainPort) {
         this.key = key;
         this.format = format;
         this.defaultText = defaultText;
@@ -157,6 +159,7 @@ public final class Setting {
         this.max = max;
         this.help = help;
         this.placeholder = placeholder;
+        this.mainPort = mainPort;
     }
 
     /** Makes the setting {@code LISTENER-port}. */
@@ -200,16 +203,30 @@ public final class Setting {
 
     private static Setting bounded(
             String key, Format format, @Nullable String defaultText, long min, long max, String help) {
-        return new Setting(key, format, defaultText, min, max, help, format.placeholder());
+        return new Setting(key, format, defaultText, min, max, help, format.placeholder(), null);
     }
 
     /** Returns the same setting with another word for its value in the help. */
     public Setting withPlaceholder(String word) {
-        return new Setting(key, format, defaultText, min, max, help, word);
+        return new Setting(key, format, defaultText, min, max, help, word, mainPort);
     }
 
     public Setting withDefault(String text) {
-        return new Setting(key, format, text, min, max, help, placeholder);
+        return new Setting(key, format, text, min, max, help, placeholder, mainPort);
+    }
+
+    /**
+     * Returns a port whose default gives way. It is taken only while another port has its own default, and only if it is
+     * free. It is 0 while the other is 0, and otherwise off. So brokers that were kept apart without it stay apart.
+     */
+    public Setting beside(Setting port) {
+        return new Setting(key, format, defaultText, min, max, help, placeholder, port);
+    }
+
+    /** Returns the port that its default depends on, if any. */
+    @Nullable
+    Setting mainPort() {
+        return mainPort;
     }
 
     /** The TOML key, such as {@code data-dir}. */

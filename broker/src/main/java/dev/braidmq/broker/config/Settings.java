@@ -5,18 +5,24 @@ import dev.braidmq.engine.keyspace.events.EventClasses;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The checked value of every {@link Setting}. Immutable, so any thread may read it. */
 public final class Settings {
     /** By key, in the order of the table. */
     private final Map<String, Object> values = new LinkedHashMap<>();
+
+    /** The keys of the ports that nobody asked for, and that a start does without if they are in use. */
+    private final Set<String> optionalPorts = new HashSet<>();
 
     /** Each source overrides those before it. */
     Settings(List<Setting> all, List<Source> sources) {
@@ -54,6 +60,13 @@ public final class Settings {
         if (cluster() != null && !syncEachCommit()) {
             throw new SettingsException("a cluster always syncs before it answers; leave out durability = async");
         }
+        for (Setting port : all) {
+            Setting main = port.mainPort();
+            if (main != null
+                    && sources.stream().noneMatch(source -> source.values().containsKey(port))) {
+                chooseDefault(port, main);
+            }
+        }
         requireDistinctPorts();
     }
 
@@ -68,6 +81,11 @@ public final class Settings {
     /** The port of a listener, such as {@code amqp}: empty when it is off, 0 for any free port. */
     public OptionalInt port(String listener) {
         return (OptionalInt) Objects.requireNonNull(values.get(listener + Setting.PORT_SUFFIX));
+    }
+
+    /** Whether the broker starts without a listener whose port is in use. */
+    public boolean isPortOptional(String listener) {
+        return optionalPorts.contains(listener + Setting.PORT_SUFFIX);
     }
 
     /** The value of a count, or of a size in bytes, whose bounds fit an int. */
@@ -231,6 +249,19 @@ public final class Settings {
         if (value != null && !value.equals(false) && !values.containsKey(needed.key())) {
             throw new SettingsException(
                     source.origin(given) + " needs " + source.spell(needed) + "; set that too, or neither");
+        }
+    }
+
+    private void chooseDefault(Setting port, Setting main) {
+        OptionalInt ofMain = get(main, OptionalInt.class);
+        OptionalInt own = get(port, OptionalInt.class);
+        if (ofMain.equals(OptionalInt.of(0))) {
+            values.put(port.key(), ofMain);
+        } else if (Integer.toString(ofMain.orElse(0)).equals(main.defaultText())
+                && Collections.frequency(values.values(), own) == 1) {
+            optionalPorts.add(port.key());
+        } else {
+            values.put(port.key(), OptionalInt.empty());
         }
     }
 

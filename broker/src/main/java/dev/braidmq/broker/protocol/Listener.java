@@ -54,6 +54,11 @@ public record Listener(String name, Setting port, boolean isForOperators, boolea
         return new Listener(name, port.withDefault("off"), isForOperators, isNamedInRoutes);
     }
 
+    /** Returns it with a default port that {@link Setting#beside gives way}. */
+    public Listener beside(Listener main) {
+        return new Listener(name, port.beside(main.port), isForOperators, isNamedInRoutes);
+    }
+
     public Listener forOperators() {
         return new Listener(name, port, true, isNamedInRoutes);
     }

@@ -9,6 +9,7 @@ import dev.braidmq.broker.protocol.ProtocolDescriptor;
 import dev.braidmq.broker.protocol.ProtocolService;
 import dev.braidmq.net.Protocol;
 import dev.braidmq.rocketmq.connection.RocketMqOptions;
+import dev.braidmq.rocketmq.grpc.GrpcProtocol;
 import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.message.RocketMqDialect;
 import java.util.List;
@@ -18,6 +19,9 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
     private static final Listener PORT = Listener.plain(
                     "rocketmq", 9876, "The port of RocketMQ's name server and broker.")
             .namedInRoutes();
+    private static final Listener GRPC_PORT = Listener.plain(
+                    "rocketmq-grpc", 8081, "The port of RocketMQ's gRPC. The default holds only beside 9876.")
+            .beside(PORT);
     private static final Setting ADVERTISE_PORT = Setting.count(
                     "rocketmq-advertise-port",
                     "0",
@@ -38,7 +42,7 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
 
     @Override
     public List<Listener> listeners() {
-        return List.of(PORT);
+        return List.of(PORT, GRPC_PORT);
     }
 
     @Override
@@ -64,15 +68,22 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
                 reached -> context.detours().addressFor(PORT.name(), reached),
                 context.tls());
         RocketMqProtocol rocketMq = new RocketMqProtocol(context.engine(), context.gate(), options);
+        GrpcProtocol grpc = new GrpcProtocol(rocketMq.server, context.workers().apply("grpc"));
         return new ProtocolService() {
             @Override
             public Protocol protocolFor(Listener listener) {
-                return rocketMq;
+                return listener.equals(GRPC_PORT) ? grpc : rocketMq;
             }
 
             @Override
             public boolean announceHandover() {
-                return rocketMq.announceHandover();
+                boolean hasGrpcClients = grpc.announceHandover();
+                return rocketMq.announceHandover() || hasGrpcClients;
+            }
+
+            @Override
+            public void close() {
+                grpc.close();
             }
         };
     }

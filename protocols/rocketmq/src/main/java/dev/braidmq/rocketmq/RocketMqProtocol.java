@@ -31,7 +31,7 @@ import io.netty.channel.Channel;
 
 /** Serves RocketMQ's remoting protocol, as name server and broker at once. */
 public final class RocketMqProtocol implements Protocol {
-    private final RocketMqServer server;
+    final RocketMqServer server;
 
     public RocketMqProtocol(Engine engine, CommitGate gate, RocketMqOptions options) {
         this.server = new RocketMqServer(engine, gate, options);

@@ -71,6 +71,7 @@ class TlsTest {
                         "redis",
                         "rediss",
                         "rocketmq",
+                        "rocketmq-grpc",
                         "http",
                         "https");
     }

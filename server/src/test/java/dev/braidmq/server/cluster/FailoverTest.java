@@ -9,6 +9,7 @@ import dev.braidmq.broker.Release;
 import dev.braidmq.broker.fixture.Client;
 import dev.braidmq.broker.fixture.Waiting;
 import dev.braidmq.engine.rig.Format3Counter;
+import dev.braidmq.rocketmq.grpc.GrpcSocket;
 import dev.braidmq.server.fixture.TestCluster;
 import dev.braidmq.server.fixture.TestCluster.Node;
 import java.io.File;
@@ -51,6 +52,10 @@ class FailoverTest {
             assertThat(redis.waitReplicas(2, 0)).isEqualTo(2);
         }
 
+        try (var grpc = new GrpcSocket(follower.address("rocketmq-grpc"))) {
+            grpc.send(GrpcSocket.message(large));
+        }
+
         first.stop();
 
         eventually(() -> assertThat(client.connection().isOpen()).isFalse());
@@ -68,6 +73,9 @@ class FailoverTest {
             assertThat(redis.configGet("notify-keyspace-events")).containsValue("xE");
             assertThat(redis.waitReplicas(1, 0)).isEqualTo(1);
             assertThat(redis.waitReplicas(2, 20)).isLessThan(2);
+        }
+        try (var grpc = new GrpcSocket(survivor.address("rocketmq-grpc"))) {
+            assertThat(grpc.receive(1).get(0).getBody().toByteArray()).isEqualTo(large);
         }
         first.start();
         cluster.awaitAgreement();
@@ -89,6 +97,10 @@ class FailoverTest {
         }
         Node leader = cluster.start();
         leader.client().queue("orders");
+        // gRPC keeps its servers in a static table.
+        try (var grpc = new GrpcSocket(leader.address("rocketmq-grpc"))) {
+            grpc.send(GrpcSocket.message(new byte[1]));
+        }
 
         cluster.handTo(cluster.followers().get(0));
 

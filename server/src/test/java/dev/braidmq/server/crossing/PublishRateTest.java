@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.braidmq.broker.fixture.Messages;
+import dev.braidmq.rocketmq.grpc.GrpcSocket;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -27,8 +29,11 @@ class PublishRateTest extends WithAllClients {
     /** A quarter of a second's worth, and the one that finds the topic full. */
     private static final int BURST = 6;
 
+    @AutoClose
+    private AutoCloseable grpc = () -> {};
+
     @ParameterizedTest
-    @ValueSource(strings = {"amqp", "nsq", "nsq-http", "rocketmq", "link"})
+    @ValueSource(strings = {"amqp", "nsq", "nsq-http", "rocketmq", "rocketmq-grpc", "link"})
     void aPublisherIsHeldBackAndRefusedNothing(String way) throws Exception {
         amqp().queue("t", STREAM);
         amqp().queue("free");
@@ -92,6 +97,11 @@ class PublishRateTest extends WithAllClients {
             case "amqp" -> () -> channel.basicPublish("", "t", PERSISTENT, bytes("x"));
             case "nsq" -> () -> nsq.publish("t", bytes("x"));
             case "rocketmq" -> () -> send(List.of("x"));
+            case "rocketmq-grpc" -> {
+                var socket = new GrpcSocket(broker.address(way));
+                grpc = socket;
+                yield () -> socket.send(GrpcSocket.message(bytes("x")));
+            }
             case "link" -> () -> redis().rpush("in", "x");
             default ->
                 () -> {

@@ -19,7 +19,7 @@ class StartAndStopTest {
     @Test
     void startedBrokerListensOnLoopbackAndIsReady() throws Exception {
         assertThat(broker.running().addresses().keySet())
-                .containsExactly("amqp", "nsq", "nsq-http", "nsq-lookup", "redis", "rocketmq", "http");
+                .containsExactly("amqp", "nsq", "nsq-http", "nsq-lookup", "redis", "rocketmq", "rocketmq-grpc", "http");
         assertThat(broker.address("amqp").getAddress().isLoopbackAddress()).isTrue();
         assertThat(broker.http().status("/health/ready")).isEqualTo(200);
         assertThat(broker.http().status("/health")).isEqualTo(200);
@@ -28,7 +28,7 @@ class StartAndStopTest {
     @Test
     void listenerCanBeOff() throws Exception {
         assertThat(broker.set("http-port", "off").running().addresses())
-                .containsOnlyKeys("amqp", "nsq", "nsq-http", "nsq-lookup", "redis", "rocketmq");
+                .containsOnlyKeys("amqp", "nsq", "nsq-http", "nsq-lookup", "redis", "rocketmq", "rocketmq-grpc");
     }
 
     @Test

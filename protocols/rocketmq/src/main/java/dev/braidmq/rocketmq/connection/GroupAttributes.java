@@ -44,6 +44,12 @@ public final class GroupAttributes {
         return group;
     }
 
+    /** Returns one of a group's settings, or a missing node. */
+    public static JsonNode read(Session session, String group, String name) {
+        Value text = session.groups().attributes(group).get(name);
+        return Json.parseOwn(text == null ? "" : text.show());
+    }
+
     public static void requireBroadcast(Session session, String group) {
         if (OFF.equals(session.groups().attributes(group).get("consumeBroadcastEnable"))) {
             throw new Rejection(

@@ -8,9 +8,9 @@ import java.util.Set;
  * Bounds the memory of large frames that are arriving. Each gets room for all of itself, in turn, so each can finish. A
  * modest frame passes the line through a reserve of its own, so it neither waits for those who send the most nor delays them.
  */
-final class LargeFrames {
+public final class LargeFrames {
     /** One frame's room, or its place in the line. */
-    final class Claim {
+    public final class Claim {
         private final int sizeBytes;
         private final Runnable onGranted;
         private final FairShares.Share ofReserve = reserve.open();
@@ -20,7 +20,7 @@ final class LargeFrames {
             this.onGranted = onGranted;
         }
 
-        void release() {
+        public void release() {
             if (ofReserve.held() > 0) {
                 ofReserve.release();
             } else if (!waiting.remove(this)) {
@@ -36,14 +36,14 @@ final class LargeFrames {
     private final FairShares reserve;
     private int freeBytes;
 
-    LargeFrames(int totalBytes) {
+    public LargeFrames(int totalBytes) {
         this.totalBytes = totalBytes;
         this.freeBytes = totalBytes;
         this.reserve = new FairShares(totalBytes / 4, totalBytes / 32, 0);
     }
 
     /** Asks for room. The callback runs once there is some, which may be before this returns. */
-    Claim claim(int sizeBytes, Runnable onGranted) {
+    public Claim claim(int sizeBytes, Runnable onGranted) {
         Claim claim = new Claim(sizeBytes, onGranted);
         if ((!waiting.isEmpty() || sizeBytes > freeBytes) && claim.ofReserve.tryAdd(sizeBytes)) {
             onGranted.run();

@@ -38,7 +38,7 @@ public record RocketMqOptions(
     }
 
     /** TLS has no port of its own here, so a client could otherwise avoid the need for a certificate by not using it. */
-    boolean requiresTls() {
+    public boolean requiresTls() {
         return tls != null && tls.requiresCertificate();
     }
 }

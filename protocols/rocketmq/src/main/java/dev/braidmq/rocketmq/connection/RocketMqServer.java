@@ -11,7 +11,7 @@ import java.util.List;
 /** What all RocketMQ connections share: the table of requests, the codec, the memory bounds and the rates. */
 public final class RocketMqServer {
     public final Engine engine;
-    final CommitGate gate;
+    public final CommitGate gate;
     public final RocketMqOptions options;
     final FrameReader reader = new FrameReader();
     final FrameWriter writer = new FrameWriter();
@@ -19,7 +19,7 @@ public final class RocketMqServer {
     public final Rate sent;
     public final Rate pulled;
 
-    final LargeFrames largeFrames = new LargeFrames(2 * FrameReader.MAX_FRAME_BYTES);
+    public final LargeFrames largeFrames = new LargeFrames(2 * FrameReader.MAX_FRAME_BYTES);
 
     /** A signature covers the body, so a large first request has to be held before anyone knows who sent it. */
     final LargeFrames unauthenticatedFrames = new LargeFrames(5 << 20);

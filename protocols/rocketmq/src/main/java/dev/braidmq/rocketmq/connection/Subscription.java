@@ -51,7 +51,7 @@ public record Subscription(String type, String expression, long version, Filter 
     }
 
     /** Returns the expression so that lists of the same tags read the same. */
-    String normalized() {
+    public String normalized() {
         if (filter.takesAll()) {
             return "*";
         }

@@ -13,8 +13,8 @@ public final class Delays {
 
     private static final String AFTER_SECONDS = "TIMER_DELAY_SEC";
     private static final String AFTER_MILLIS = "TIMER_DELAY_MS";
-    private static final String AT_MILLIS = "TIMER_DELIVER_MS";
-    private static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
+    public static final String AT_MILLIS = "TIMER_DELIVER_MS";
+    public static final long MAX_MILLIS = Duration.ofDays(3650).toMillis();
 
     private static final List<Integer> LEVEL_SECONDS =
             List.of(1, 5, 10, 30, 60, 120, 180, 240, 300, 360, 420, 480, 540, 600, 1200, 1800, 3600, 7200);

@@ -33,7 +33,7 @@ public final class RocketMqDialect implements Dialect {
 
     /** What clients and the broker say to each other. No header of another protocol may pass for one of these. */
     private static final Pattern SYSTEM = Pattern.compile(
-            "TAGS|UNIQ_KEY|WAIT|DELAY|CLUSTER|MSG_REGION|TRACE_ON|PGROUP|TRAN_MSG|RETRY_TOPIC|ORIGIN_MESSAGE_ID|REAL_TOPIC|REAL_QID|(MIN|MAX)_OFFSET|(MAX_)?RECONSUME_TIMES?|MSG_TYPE|REPLY_TO_CLIENT|TTL|POP_CK|INNER_\\w+|TIMER_\\w+|__\\w+__");
+            "TAGS|UNIQ_KEY|WAIT|DELAY|CLUSTER|MSG_REGION|TRACE_ON|PGROUP|TRAN_MSG|RETRY_TOPIC|ORIGIN_MESSAGE_ID|REAL_TOPIC|REAL_QID|(MIN|MAX)_OFFSET|(MAX_)?RECONSUME_TIMES?|MSG_TYPE|REPLY_TO_CLIENT|TTL|POP_CK|__BORNHOST|INNER_\\w+|TIMER_\\w+|__\\w+__");
 
     private final int maxBodyBytes;
 
@@ -42,9 +42,14 @@ public final class RocketMqDialect implements Dialect {
         this.maxBodyBytes = maxBodyBytes;
     }
 
+    /** Whether a property is one by which clients and the broker tell each other something. */
+    public static boolean isSystem(String name) {
+        return SYSTEM.matcher(name).matches();
+    }
+
     /** Whether a property is the application's own, and so crosses as a header. */
     static boolean isHeader(String name) {
-        return !SYSTEM.matcher(name).matches() && !SHARED_TEXTS.containsValue(name);
+        return !isSystem(name) && !SHARED_TEXTS.containsValue(name);
     }
 
     public static Envelope envelope(MessageMetadata metadata, Properties properties) {

@@ -35,7 +35,7 @@ public final class SendRequests {
     private static final int ROLLBACK = 12;
 
     /** It leaves room for what a retry or a check-back adds. */
-    private static final int MAX_PROPERTY_BYTES = Properties.MAX_BYTES - 512;
+    public static final int MAX_PROPERTY_BYTES = Properties.MAX_BYTES - 512;
 
     private SendRequests() {}
 

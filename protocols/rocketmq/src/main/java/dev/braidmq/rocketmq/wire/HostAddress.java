@@ -1,5 +1,6 @@
 package dev.braidmq.rocketmq.wire;
 
+import io.netty.util.NetUtil;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
@@ -39,6 +40,13 @@ public record HostAddress(ByteBuffer bytes) {
                 .put(bytes.duplicate())
                 .putLong(locator)
                 .array());
+    }
+
+    /** Returns the IP address as text. */
+    public String showHost() {
+        byte[] address = new byte[size() - Integer.BYTES];
+        bytes.duplicate().get(address);
+        return NetUtil.bytesToIpAddress(address);
     }
 
     int size() {

@@ -40,6 +40,11 @@ public record Properties(String text) {
         return word.indexOf(AFTER_NAME) < 0 && word.indexOf(AFTER_VALUE) < 0;
     }
 
+    /** Adds a property to a text of them. */
+    public static void append(StringBuilder text, String name, String value) {
+        text.append(name).append(AFTER_NAME).append(value).append(AFTER_VALUE);
+    }
+
     public @Nullable String get(String name) {
         int start = find(name);
         return start < 0 ? null : text.substring(start + name.length() + 1, endOf(start));

@@ -6,6 +6,7 @@ import static dev.braidmq.broker.fixture.Messages.noise;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.braidmq.rocketmq.grpc.GrpcSocket;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import javax.net.ssl.TrustManager;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.common.message.Message;
@@ -73,11 +75,33 @@ class TlsTest extends WithRocketMq {
 
         assertThat(connect().ask(Requests.send("t", bytes("plain"))).getRemark())
                 .contains("TLS");
+        try (var grpc = new GrpcSocket(broker.address("rocketmq-grpc"))) {
+            assertThat(grpc.ask(GrpcSocket.sending(GrpcSocket.message(bytes("plain"))))
+                            .getMessage())
+                    .contains("TLS");
+        }
         assertThatThrownBy(() -> secure(null).send("unknown")).isInstanceOf(IOException.class);
 
         var known = secure(keys);
         known.send("known");
         assertThat(texts(known.read("t"))).containsExactly("known");
+    }
+
+    @Test
+    void theGrpcPortShowsTheBrokersCertificateAndOffersHttp2() throws Exception {
+        var context = SSLContext.getInstance("TLS");
+        context.init(null, new TrustManager[] {authority.toTrustManager()}, null);
+        var address = broker.address("rocketmq-grpc");
+        try (var socket =
+                (SSLSocket) context.getSocketFactory().createSocket(address.getAddress(), address.getPort())) {
+            var parameters = socket.getSSLParameters();
+            parameters.setApplicationProtocols(new String[] {"grpc-exp", "h2"});
+            socket.setSSLParameters(parameters);
+
+            socket.startHandshake();
+
+            assertThat(socket.getApplicationProtocol()).isEqualTo("h2");
+        }
     }
 
     private RemotingSocket secure(KeyManager[] keys) throws Exception {
