@@ -1,5 +1,6 @@
 package dev.braidmq.amqp10;
 
+import static dev.braidmq.broker.fixture.Messages.MIB;
 import static dev.braidmq.broker.fixture.Messages.bytes;
 import static dev.braidmq.broker.fixture.Messages.noise;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -89,6 +90,43 @@ class ReceivingTest extends WithAmqp10 {
                 .isEqualTo(large);
         assertThat(peer.receive().deliveryId()).isOne();
         assertThat(stateOf(peer)).isEqualTo("count 5, credit 0, available 0");
+    }
+
+    @Test
+    void aLinkThatEndsInTheMiddleOfAMessageLetsTheNextGoOn() throws Exception {
+        client.queue("large");
+        client.queue("small");
+        client.publish("", "large", null, noise(MIB));
+        client.fill("small", "m");
+        var peer = peer();
+        peer.send(peer.window(1));
+        peer.attachReceiver(0, "/queues/large", 1);
+        assertThat(peer.expect(Transfer.class).getMore()).isTrue();
+        peer.send(peer.window(0));
+        peer.attachReceiver(1, "/queues/small", 1);
+
+        peer.send(new Detach().setHandle(0).setClosed(true));
+        peer.expect(Detach.class);
+        peer.send(peer.window(100));
+
+        assertThat(peer.receive().deliveryId()).isOne();
+        assertThat(client.count("large")).isOne();
+    }
+
+    @Test
+    void messagesStayReadyWhileTheClientDoesNotReadAndFlowWhenItDoes() throws Exception {
+        client.queue("q");
+        var peer = peer();
+        peer.attachReceiver(0, "/queues/q", 1000);
+        byte[] body = noise(MIB);
+        for (int i = 0; i < 30; i++) {
+            client.publish("", "q", null, body);
+        }
+        assertThat(client.count("q")).isPositive();
+
+        for (int i = 0; i < 30; i++) {
+            assertThat(Arrays.equals(peer.receive().body(), body)).isTrue();
+        }
     }
 
     @Test

@@ -153,6 +153,22 @@ class SendingTest extends WithAmqp10 {
     }
 
     @Test
+    void unfinishedMessagesOfAConnectionAreBounded() throws Exception {
+        var peer = peer();
+        byte[] start = Arrays.copyOf(RawPeer.message(new byte[200_000]), 120_000);
+        int links = 50;
+        for (int handle = 0; handle < links; handle++) {
+            peer.attachSender(handle, "/queues/q");
+        }
+
+        for (int handle = 0; handle < links; handle++) {
+            peer.transfer(peer.delivery(handle).setMore(true), start);
+        }
+
+        assertThat(peer.error()).startsWith("link amqp:resource-limit-exceeded unfinished messages");
+    }
+
+    @Test
     void aFullDiskWithholdsCreditWhileTheConnectionsConsumersGoOn() throws Exception {
         client.queue("backlog");
         client.fill("backlog", "a", "b");
