@@ -1,13 +1,16 @@
 package dev.braidmq.compat.cluster;
 
-import org.apache.rocketmq.client.exception.MQClientException;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -15,6 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.listener.ConsumeConcurrentlyStatus;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;
+import org.apache.rocketmq.client.exception.MQClientException;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
 import org.apache.rocketmq.client.producer.SendCallback;
 import org.apache.rocketmq.client.producer.SendResult;
@@ -44,6 +48,7 @@ final class RollingRestart {
     private final Cluster cluster;
     private final List<Clients.Resource> senders = new ArrayList<>();
     private final List<Runnable> shutdowns = new ArrayList<>();
+    private final Set<Node> restarted = new HashSet<>();
     private final Queue<Failure> failures = new ConcurrentLinkedQueue<>();
     private final Map<String, Long> lastSuccesses = new ConcurrentHashMap<>();
     private final Set<String> acknowledged = ConcurrentHashMap.newKeySet();
@@ -56,16 +61,17 @@ final class RollingRestart {
         this.cluster = cluster;
     }
 
-    /** Restarts so many nodes: a follower, then the leader, then the third. */
+    /** Restarts so many nodes: a follower, then the leader, then one that has yet to be. */
     void run(int count) throws Exception {
         try {
             cluster.start();
             startClients();
-            Node leader = cluster.awaitLeader();
-            List<Node> order = new ArrayList<>(cluster.others(leader));
-            order.add(1, leader);
-            for (Node node : order.subList(0, count)) {
-                restartUndisturbed(node);
+            List<Callable<Node>> order = List.of(
+                    () -> cluster.others(cluster.awaitLeader()).get(0),
+                    cluster::awaitLeader,
+                    () -> Collections.min(cluster.nodes, Comparator.comparing(restarted::contains)));
+            for (Callable<Node> choice : order.subList(0, count)) {
+                restartUndisturbed(choice);
             }
             for (Clients.Resource sender : senders) {
                 sender.close();
@@ -82,9 +88,11 @@ final class RollingRestart {
     }
 
     /** A busy machine can stall or hold an election at any time, so a restart that met either is done again. */
-    private void restartUndisturbed(Node node) throws Exception {
+    private void restartUndisturbed(Callable<Node> choice) throws Exception {
         for (int attempt = 1; ; attempt++) {
             awaitSends();
+            Node node = choice.call();
+            restarted.add(node);
             boolean leads = cluster.awaitLeader().equals(node);
             long plannedTerm = term() + (leads ? 1 : 0);
             long firstSend = serial.get();
