@@ -15,8 +15,9 @@ export const arriving = {
     await visitor.sees('The user name or the password is wrong.');
     await visitor.logIn('guest', 'guest');
     await visitor.sees('Ready for its first message');
-    for (const protocol of ['AMQP', 'Redis', 'NSQ', 'RocketMQ']) {
-      await visitor.sees(`127.0.0.1:${process.env[`${protocol.toUpperCase()}_PORT`]}`, visitor.page.getByRole('region', { name: protocol }));
+    for (const protocol of ['AMQP', 'AMQP 1.0', 'Redis', 'NSQ', 'RocketMQ']) {
+      const port = process.env[`${protocol.replace(' 1.0', '').toUpperCase()}_PORT`];
+      await visitor.sees(`127.0.0.1:${port}`, visitor.page.getByRole('region', { name: protocol, exact: true }));
     }
     assert.equal(await visitor.page.evaluate(() => document.cookie), '');
   },

@@ -105,7 +105,8 @@ class LineProtocolTest {
         assertThat(braid("consumers")).contains("jobs");
         assertThat(braid("peek", "queue:jobs", "--bodies")).contains("second");
         assertThat(get("/metrics")).containsPattern("(?m)^braid_\\w*published\\w*\\{.*protocol=\"line\".*} 2$");
-        assertThat(get("/console/core/protocols.js")).contains("{\"id\":\"line\",\"label\":\"Line\"}");
+        assertThat(get("/console/core/protocols.js"))
+                .contains("{\"id\":\"line\",\"label\":\"Line\",\"connection\":\"Line\",\"listener\":\"line\"}");
     }
 
     private void send(String... lines) throws IOException {
