@@ -18,6 +18,7 @@ import dev.braidmq.engine.catalog.GroupView;
 import dev.braidmq.engine.catalog.QueueView;
 import dev.braidmq.engine.catalog.SpaceHolder;
 import dev.braidmq.engine.catalog.TopicView;
+import dev.braidmq.engine.group.ConsumeMode;
 import dev.braidmq.engine.keyspace.ListView;
 import dev.braidmq.engine.keyspace.StreamView;
 import dev.braidmq.engine.keyspace.data.WaitingJobs;
@@ -172,6 +173,8 @@ final class Metrics {
         out.metric("braid_group_lag", "Messages not yet finished.")
                 .samples(groups, labels, group -> (double) group.backlog().unfinished());
         addBacklogs(out, "braid_group", groups, labels, GroupView::backlog);
+        out.metric("braid_group_pop", "1 if it last read the topic by POP, and otherwise 0.")
+                .samples(groups, labels, group -> group.mode() == ConsumeMode.Kind.POP ? 1 : 0);
         out.metric("braid_group_lost_total", "Messages that a limit removed unfinished.")
                 .samples(groups, labels, group -> (double) group.lost());
         out.metric("braid_group_away_seconds", "Time since it last had a consumer.")

@@ -113,9 +113,14 @@ abstract class WithCommands {
     void commitOffset(String group, String topic, int offset) throws IOException {
         Map<String, String> fields = Map.of(
                 "consumerGroup", group, "topic", topic, "queueId", "0", "commitOffset", Integer.toString(offset));
+        askRocketMq(15, fields);
+    }
+
+    /** Sends one request of RocketMQ's, which must succeed. */
+    void askRocketMq(int code, Map<String, String> fields) throws IOException {
         byte[] header = new ObjectMapper()
                 .writeValueAsBytes(Map.of(
-                        "code", 15, "flag", 0, "opaque", 1, "language", "JAVA", "version", 475, "extFields", fields));
+                        "code", code, "flag", 0, "opaque", 1, "language", "JAVA", "version", 475, "extFields", fields));
         try (Socket socket = new Socket(
                 InetAddress.getLoopbackAddress(),
                 broker.addresses().get("rocketmq").getPort())) {

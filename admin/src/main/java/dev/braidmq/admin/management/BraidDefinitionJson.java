@@ -2,6 +2,7 @@ package dev.braidmq.admin.management;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.braidmq.admin.routing.ConsumeModeJson;
 import dev.braidmq.admin.routing.Form;
 import dev.braidmq.admin.routing.Json;
 import dev.braidmq.engine.definitions.Definitions.DefinedGroup;
@@ -10,6 +11,7 @@ import dev.braidmq.engine.definitions.Definitions.DefinedQueue;
 import dev.braidmq.engine.definitions.Definitions.In;
 import dev.braidmq.engine.definitions.Definitions.Retention;
 import dev.braidmq.engine.definitions.Definitions.TopicDetails;
+import dev.braidmq.engine.group.ConsumeMode;
 import dev.braidmq.engine.group.GroupSettings;
 import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.mailbox.StreamRole;
@@ -92,6 +94,9 @@ final class BraidDefinitionJson {
                 .put("max_retries", group.thing().settings().maxRetries());
         group.thing().topics().forEach(row.putArray("topics")::add);
         group.thing().sources().forEach(row.putArray("has_read")::add);
+        group.thing()
+                .modes()
+                .forEach((topic, mode) -> row.withObjectProperty("modes").set(topic, ConsumeModeJson.of(mode)));
         return row.set("attributes", Json.fromTable(group.thing().attributes()));
     }
 
@@ -102,7 +107,8 @@ final class BraidDefinitionJson {
                         form.whole("max_retries", 0, Integer.MAX_VALUE, usual.maxRetries())),
                 names(form, "has_read"),
                 names(form, "topics"),
-                jsonTexts(form, "attributes"));
+                jsonTexts(form, "attributes"),
+                modes(form));
     }
 
     static ObjectNode ofBinding(BindingView binding) {
@@ -142,6 +148,17 @@ final class BraidDefinitionJson {
             }
         }
         return table;
+    }
+
+    private static Map<String, ConsumeMode> modes(Form group) {
+        JsonNode modes = group.fields().path("modes");
+        if (group.has("modes") && !(modes.isObject() && modes.valueStream().allMatch(JsonNode::isObject))) {
+            throw Form.invalid("modes", "an object with an object for each topic");
+        }
+        Map<String, ConsumeMode> byTopic = new TreeMap<>();
+        modes.forEachEntry((topic, mode) -> byTopic.put(topic, ConsumeModeJson.read(new Form(mode))));
+        byTopic.values().removeIf(ConsumeMode.DEFAULT::equals);
+        return byTopic;
     }
 
     private static Map<String, Map<String, Value>> channelArguments(Form topic) {

@@ -6,6 +6,7 @@ import static dev.braidmq.admin.routing.AccessLevel.MANAGEMENT;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.braidmq.admin.routing.AdminContext;
+import dev.braidmq.admin.routing.ConsumeModeJson;
 import dev.braidmq.admin.routing.Form;
 import dev.braidmq.admin.routing.Lists;
 import dev.braidmq.admin.routing.Request;
@@ -13,6 +14,7 @@ import dev.braidmq.admin.routing.Response;
 import dev.braidmq.admin.routing.RosterScan;
 import dev.braidmq.admin.routing.Routes;
 import dev.braidmq.engine.catalog.GroupView;
+import dev.braidmq.engine.group.ConsumeMode;
 import dev.braidmq.engine.group.GroupSettings;
 import dev.braidmq.engine.topic.Topics;
 import dev.braidmq.engine.value.Refusal;
@@ -20,6 +22,7 @@ import dev.braidmq.engine.value.Roster;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** NSQ's channels and RocketMQ's consumer groups, which are listed together and acted on apart. */
 final class GroupRoutes {
@@ -88,6 +91,11 @@ final class GroupRoutes {
                     session.offsets().reset(group.name(), group.topic(), ends);
                     return Rows.count("purged", group.backlog().unfinished());
                 }));
+        routes.add(
+                route("POST" + GROUP + "/mode"),
+                MANAGEMENT,
+                request -> request.change(session -> session.groups()
+                        .setMode(request.name(), request.name("topic"), ConsumeModeJson.read(request.body()))));
         routes.add(route("POST" + GROUP + "/pause"), MANAGEMENT, request -> setEnabled(request, false));
         routes.add(route("POST" + GROUP + "/resume"), MANAGEMENT, request -> setEnabled(request, true));
     }
@@ -131,6 +139,10 @@ final class GroupRoutes {
                                 enabled, session.groups().settings(name).maxRetries())));
     }
 
+    private static @Nullable String labelOf(ConsumeMode.@Nullable Kind mode) {
+        return mode == null ? null : mode.label();
+    }
+
     static ObjectNode describe(GroupView group) {
         ObjectNode row = Rows.named(group.vhost(), group.name())
                 .put("topic", group.topic())
@@ -140,6 +152,7 @@ final class GroupRoutes {
                 .put("away_ms", group.awayMillis())
                 .put("abandoned", group.isAbandoned())
                 .put("warning", group.warning());
+        row.put("mode", labelOf(group.mode())).put("assigned_mode", labelOf(group.assignedMode()));
         Rows.put(row, group.rules());
         ArrayNode partitions =
                 Rows.put(Rows.put(row, group.backlog()), group.flow()).putArray("partition_details");

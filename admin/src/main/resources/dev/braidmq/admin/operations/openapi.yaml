@@ -525,6 +525,18 @@ paths:
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Error"}
+  /groups/{vhost}/{topic}/{name}/mode:
+    parameters:
+      - $ref: "#/components/parameters/vhost"
+      - $ref: "#/components/parameters/topic"
+      - $ref: "#/components/parameters/name"
+    post:
+      summary: Say how the members that leave it to the broker read a topic, making the group if need be
+      requestBody:
+        content: {application/json: {schema: {$ref: "#/components/schemas/ConsumeMode"}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Error"}
   /groups/{vhost}/{topic}/{name}/resume:
     parameters:
       - $ref: "#/components/parameters/vhost"
@@ -1169,6 +1181,11 @@ components:
         max_age_ms: {type: integer, minimum: 1000, description: Older messages go even if they are unfinished. Without it age removes nothing.}
         max_bytes: {type: integer, minimum: 0}
         arguments: {type: object, description: Those for keys and delayed retries such as x-order-by and x-dedup-window.}
+    ConsumeMode:
+      required: [mode]
+      properties:
+        mode: {type: string, enum: [pull, pop]}
+        shared_count: {type: integer, default: 0, description: Of how many other members each also pops the partitions. With 0 or less each pops all.}
     Group:
       allOf:
         - $ref: "#/components/schemas/Named"
@@ -1178,6 +1195,8 @@ components:
       properties:
         topic: {type: string}
         kind: {type: string, enum: [channel, group]}
+        mode: {type: string, nullable: true, enum: [pull, pop, null], description: How a group last read the topic. Under pop its unacknowledged messages are the invisible ones.}
+        assigned_mode: {type: string, nullable: true, enum: [pull, pop, null], description: What its members are told if they leave that to the broker.}
         paused: {type: boolean}
         lost: {type: integer, description: Messages that a limit on the topic or a purge of it removed unfinished.}
         away_ms: {type: integer, description: How long it has been without consumers.}

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * An NSQ channel or a RocketMQ consumer group, on one topic.
  *
  * @param mode how a group last read the topic. A channel has none.
+ * @param assignedMode how its members are told to read it, if they ask
  * @param lost messages that a limit on the topic removed before it had finished them
  * @param awayMillis how long it has been without consumers
  * @param warning set while its members subscribe differently, so that messages are being skipped
@@ -22,6 +23,7 @@ public record GroupView(
         String name,
         Kind kind,
         ConsumeMode.@Nullable Kind mode,
+        ConsumeMode.@Nullable Kind assignedMode,
         MessageRules rules,
         boolean paused,
         Backlog backlog,

@@ -3,6 +3,7 @@ package dev.braidmq.engine.definitions;
 import dev.braidmq.engine.access.Permission;
 import dev.braidmq.engine.access.TopicGrant;
 import dev.braidmq.engine.access.User;
+import dev.braidmq.engine.group.ConsumeMode;
 import dev.braidmq.engine.group.GroupSettings;
 import dev.braidmq.engine.keyspace.events.EventClasses;
 import dev.braidmq.engine.link.LinkSpec;
@@ -135,9 +136,14 @@ public record Definitions(
      *
      * @param sources the topics that it has read, which decide who may use it
      * @param topics those in which it has offsets, and which therefore keep messages for it
+     * @param modes by topic, where it is not the default
      */
     public record DefinedGroup(
-            GroupSettings settings, List<String> sources, List<String> topics, Map<String, Value> attributes) {}
+            GroupSettings settings,
+            List<String> sources,
+            List<String> topics,
+            Map<String, Value> attributes,
+            Map<String, ConsumeMode> modes) {}
 
     /**
      * A link.

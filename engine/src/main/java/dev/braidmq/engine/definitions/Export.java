@@ -112,7 +112,7 @@ public final class Export {
             return new In<>(
                     group.vhost().name(),
                     group.name(),
-                    new DefinedGroup(group.settings(), group.sources(), topics, group.attributes()));
+                    new DefinedGroup(group.settings(), group.sources(), topics, group.attributes(), group.modes()));
         });
     }
 

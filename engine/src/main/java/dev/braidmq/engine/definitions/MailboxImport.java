@@ -11,6 +11,7 @@ import dev.braidmq.engine.group.GroupChanges;
 import dev.braidmq.engine.group.GroupServices;
 import dev.braidmq.engine.group.GroupSettings;
 import dev.braidmq.engine.group.Groups;
+import dev.braidmq.engine.group.LeaseChanges;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.StreamRole;
 import dev.braidmq.engine.queue.Declarations;
@@ -37,6 +38,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -328,6 +330,7 @@ final class MailboxImport {
                             group,
                             group.settings(),
                             group.attributes(),
+                            group.modes(),
                             List.copyOf(group.sources()),
                             group.allOffsets());
         });
@@ -342,7 +345,12 @@ final class MailboxImport {
                 .toList();
         Refusal.naming(subject, () -> Groups.validate(name, sources, groups.ownTopics()));
         Refusal.naming(subject, () -> requireBounded(wanted.attributes()));
+        Refusal.naming(subject, () -> Groups.validate(wanted.modes(), groups.ownTopics()));
         int bytes = plan.sizeOf(wanted.attributes(), defined.vhost(), name, sources.toString());
+        for (String topic : existing == null ? wanted.modes().keySet() : Set.<String>of()) {
+            plan.takesMemory(Group.priceOfMode(topic));
+            bytes += ImportPlan.RECORD_BYTES + plan.sizeOf(Map.of(), defined.vhost(), name, topic);
+        }
         List<String> newTopics = wanted.topics().stream()
                 .distinct()
                 .filter(topic -> existing == null || existing.offsetsIn(Topic.in(vhost.current(), topic)) == null)
@@ -357,7 +365,9 @@ final class MailboxImport {
         }
         GroupSettings settings = existing == null ? wanted.settings() : existing.settings();
         if (existing != null
-                && !(settings.equals(wanted.settings()) && existing.attributes().equals(wanted.attributes()))) {
+                && !(settings.equals(wanted.settings())
+                        && existing.attributes().equals(wanted.attributes())
+                        && existing.modes().equals(wanted.modes()))) {
             plan.skip("the settings of " + subject, "it exists, and keeps its own");
         }
         plan.takesMemory(
@@ -374,6 +384,9 @@ final class MailboxImport {
                     Group group = Objects.requireNonNull(state.groups().find(made, name));
                     if (existing == null) {
                         recorder.record(new GroupChanges.AttributesSet(group, Map.copyOf(wanted.attributes())));
+                        wanted.modes()
+                                .forEach(
+                                        (topic, mode) -> recorder.record(new LeaseChanges.ModeSet(group, topic, mode)));
                     }
                     newTopics.forEach(topic -> start(group, topic(vhost, topic)));
                 });

@@ -1,8 +1,9 @@
 package dev.braidmq.engine.pattern;
 
-import java.util.function.Function;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+
 /** SQL's logic, in which whatever is not a Boolean is unknown. */
 public final class SqlLogic {
     private SqlLogic() {}
@@ -12,7 +13,8 @@ public final class SqlLogic {
     }
 
     /** Works out a run of ORs, which a true operand decides, or of ANDs, which a false one does. It goes from left to right. */
-    public static <T> @Nullable Boolean junction(boolean decisive, List<T> operands, Function<T, @Nullable Object> valueOf) {
+    public static <T> @Nullable Boolean junction(
+            boolean decisive, List<T> operands, Function<T, @Nullable Object> valueOf) {
         boolean unknown = false;
         for (T operand : operands) {
             if (!(valueOf.apply(operand) instanceof Boolean value)) {

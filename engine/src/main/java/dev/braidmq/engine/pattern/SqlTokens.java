@@ -2,12 +2,18 @@ package dev.braidmq.engine.pattern;
 
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** Reads the expression of an SQL filter one token at a time. Each protocol's grammar says what its tokens look like. */
 public abstract class SqlTokens {
     public enum Kind {
         /** A keyword, in upper case, or an operator. */
         SYMBOL,
-        NAME, STRING, INTEGER, DECIMAL, BINARY, END
+        NAME,
+        STRING,
+        INTEGER,
+        DECIMAL,
+        BINARY,
+        END
     }
 
     private final String source;

@@ -1,12 +1,11 @@
 package dev.braidmq.engine.routing;
 
-import java.util.List;
-import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.access.Permission.Right;
 import dev.braidmq.engine.access.Rights;
 import dev.braidmq.engine.audit.Action;
 import dev.braidmq.engine.delay.Delays;
 import dev.braidmq.engine.group.TopicRights;
+import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.policy.Policies;
 import dev.braidmq.engine.queue.Queues;
 import dev.braidmq.engine.runtime.MemoryBudget;
@@ -22,6 +21,7 @@ import dev.braidmq.engine.vhost.DeclarationListener;
 import dev.braidmq.engine.vhost.Destination;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -167,7 +167,8 @@ public final class Exchanges {
         return to == null
                 ? List.of()
                 : services.table.bindingsTo(to).stream()
-                        .filter(binding -> binding.source().equals(from) && binding.key().equals(key))
+                        .filter(binding ->
+                                binding.source().equals(from) && binding.key().equals(key))
                         .map(Binding::arguments)
                         .toList();
     }

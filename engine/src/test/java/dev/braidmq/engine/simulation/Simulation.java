@@ -14,6 +14,7 @@ import dev.braidmq.engine.simulation.workload.Deaths;
 import dev.braidmq.engine.simulation.workload.Delays;
 import dev.braidmq.engine.simulation.workload.KeyedUse;
 import dev.braidmq.engine.simulation.workload.Operation;
+import dev.braidmq.engine.simulation.workload.PopUse;
 import dev.braidmq.engine.simulation.workload.Topology;
 import dev.braidmq.engine.simulation.world.Coverage;
 import dev.braidmq.engine.simulation.world.Faults;
@@ -254,7 +255,7 @@ final class Simulation {
             case 16 -> rest();
             case 17, 18, 19 -> node.stepClock(world.drawClockStep());
             case 20, 21, 22 -> {
-                if (!world.keyedPlans.isEmpty()) {
+                if (!world.keyedPlans.isEmpty() || world.hasPops) {
                     rest();
                 }
             }
@@ -296,6 +297,7 @@ final class Simulation {
             Channels.list(client, true);
             Audit.requireAtRest(client);
             KeyedUse.requireAtRest(client);
+            PopUse.requireAtRest(client);
             world.strainedFromMillis = Long.MAX_VALUE;
         }
     }

@@ -57,6 +57,9 @@ class SimulationTest {
                     .containsKeys("Arrived", "undeliverable redriven")
                     .containsKeys("clock set back", "clock set ahead", "delays purged", "delays peeked at")
                     .containsKeys("no memory for a planned queue", "no memory for a binding", "no memory for a link")
+                    .containsKeys(
+                            "Leased", "Buried", "FilteredOut", "InvisibilityChanged", "PulledInstead", "LeasesReset")
+                    .containsKeys("receipt DONE", "receipt STALE", "recall RECALLED", "recall TOO_LATE")
                     .containsKeys("TopicOrdered", "ChannelOrdered")
                     .containsKeys("HandedOut", "CameBack", "Cleared", "GotNothing", "Rested", "timeout with keys")
                     .containsKeys(

@@ -28,6 +28,8 @@ public final class GroupCommand extends ListingCommand {
             Column.text("TOPIC", "topic"),
             Column.text("NAME", "name"),
             Column.text("KIND", "kind"),
+            Column.of("MODE", "mode", false, mode -> mode.asText().equals("pop") ? "pop" : "")
+                    .unless(""),
             Column.number("LAG", "backlog"),
             Column.number("UNACKED", "unacknowledged"),
             Column.number("DELAYED", "delayed").unless("0"),
@@ -83,6 +85,20 @@ public final class GroupCommand extends ListingCommand {
                 "channel '" + name + "' of topic '" + topic + "'",
                 path(Api.OWN + "/channels", topic, name),
                 Api.object());
+    }
+
+    @Command(
+            name = "mode",
+            description = {
+                "Say how a RocketMQ group reads a topic.",
+                "It is for the consumers that leave that to the broker. With pop, any number share each partition."
+            })
+    void mode(
+            @Parameters(index = "0", paramLabel = "TOPIC") String topic,
+            @Parameters(index = "1", paramLabel = "NAME") String name,
+            @Parameters(index = "2", paramLabel = "pull|pop") String mode) {
+        api().post(path(ROUTE, topic, name) + "/mode", Api.object().put("mode", mode));
+        reportDone("Group '" + name + "' is to " + mode + " topic '" + topic + "'.");
     }
 
     @Command(
@@ -143,12 +159,21 @@ public final class GroupCommand extends ListingCommand {
         return rows.get(0);
     }
 
+    private static String modeOf(JsonNode group) {
+        String mode = group.path("mode").asText("");
+        boolean waitsForPop =
+                mode.equals("pull") && group.path("assigned_mode").asText().equals("pop");
+        return waitsForPop ? "pull, and pop for the members that leave it to the broker" : mode;
+    }
+
     private void show(JsonNode group) {
         Table.printFacts(
                 out(),
                 "Address",
                 group.path("kind").asText() + ":" + group.path("topic").asText() + "/"
                         + group.path("name").asText(),
+                "Mode",
+                modeOf(group),
                 "Lag",
                 BacklogColumns.describe(group),
                 "Oldest",

@@ -13,6 +13,10 @@ import java.util.TreeSet;
 
 /** What the broker should hold, in plain collections. It knows of no disk: it is whatever its events add up to. */
 public final class Model {
+    // The groups that read by POP.
+    public static final String ANY_ORDER = "any";
+    public static final String IN_ORDER = "ordered";
+
     /** Names a delivery within a run. */
     public record Tag(int channel, long tag) {}
 
@@ -51,6 +55,11 @@ public final class Model {
 
     /** The ids that {@link DeadLetterUse} has yet to get back. */
     public final Set<Integer> doomed = new TreeSet<>();
+
+    public final Map<String, PopModel> popped = Map.of(ANY_ORDER, new PopModel(false), IN_ORDER, new PopModel(true));
+
+    /** When each message is due that can be recalled and has not been, by id. */
+    public final Map<Integer, Moment> recallable = new TreeMap<>();
 
     public final KeysModel keys = new KeysModel();
     public final Chain chain = new Chain();

@@ -34,6 +34,7 @@ public final class Audit {
     /** Reveals the messages, then the bindings by sending through them, then the timers by letting them all fire. */
     public static void run(Client client) {
         KeyUse.audit(client);
+        PopUse.beginAudit(client);
         Channels.beginAudit(client);
         Topology.prepare(client);
         drain(client);
@@ -57,6 +58,7 @@ public final class Audit {
         Imports.audit(client);
         AbandonedDelays.audit(client);
         OrderUse.audit(client);
+        PopUse.endAudit(client);
         KeyUse.requireNoMemory(client.keys);
     }
 

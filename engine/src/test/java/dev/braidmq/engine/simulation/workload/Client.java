@@ -54,6 +54,9 @@ public final class Client {
     /** Likewise. */
     KeyedUse keyed;
 
+    /** Likewise. */
+    PopUse pops;
+
     private Supplier<Event> waitingEvent;
 
     private final Consumer<History.Timed> record;

@@ -30,6 +30,7 @@ public record Operation(int weight, BiConsumer<Client, Model> action) {
                         PartitionUse.operations(),
                         OrderUse.operations(),
                         KeyedUse.operations(world),
+                        PopUse.operations(world),
                         Channels.operations())
                 .flatMap(List::stream)
                 .toList();

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.simulation.world;
 
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.pop.Receipt;
 import dev.braidmq.engine.rig.KeyedMessage;
 import dev.braidmq.engine.rig.Node;
 import dev.braidmq.engine.rig.TestMessage;
@@ -31,6 +32,12 @@ public final class World {
     public final boolean hasLinks;
     public final boolean hasDeadLetterFaults;
     public final boolean hasOrderedTopic;
+    public final boolean hasPops;
+
+    /** Each receipt that a group has been given, and each delayed message's handle, even in events that a crash undid. */
+    public final List<Map.Entry<String, Receipt>> receipts = new ArrayList<>();
+
+    public final List<Map.Entry<Integer, String>> handles = new ArrayList<>();
 
     /** The queues and topics with keys, which one seed in seven has. */
     public final List<KeyedPlan> keyedPlans;
@@ -64,13 +71,14 @@ public final class World {
         this.hasLinks = seed % 3 == 0;
         this.hasOrderedTopic = seed % 3 == 1;
         this.hasDeadLetterFaults = seed % 3 == 2;
+        this.hasPops = seed % 7 == 3;
         this.awaitsCommits = seed % 2 == 0;
         this.setsClockBack = seed % 4 >= 2;
         int segmentBytes = pick(List.of(8 << 10, 16 << 10, 32 << 10));
         StoreOptions store = new StoreOptions(
                 random.nextInt(4) > 0, pick(List.of(0, 3 * segmentBytes)), segmentBytes, pick(List.of(8, 30, 200)));
         boolean hasKeyedQueues = seed % 7 == 0;
-        List<Long> caches = hasKeyedQueues ? KEYED_CACHE_BYTES : KEY_CACHE_BYTES;
+        List<Long> caches = hasKeyedQueues || hasPops ? KEYED_CACHE_BYTES : KEY_CACHE_BYTES;
         this.options = new Node.Options(store, segmentBytes / 16, false)
                 .withKeyCache(caches.get(Math.floorMod(seed, caches.size())));
         this.usualBodyBytes = options.partBytes() / pick(List.of(1, 1, 2, 8));

@@ -36,7 +36,7 @@
 
 /**
  * @typedef {{partition: number, offset: number, end_offset: number, lag: number}} Progress
- * @typedef {Named & Backlog & Flow & {topic: string, kind: string, lost: number, abandoned: boolean, warning: string | null,
+ * @typedef {Named & Backlog & Flow & {topic: string, kind: string, mode: string | null, lost: number, abandoned: boolean, warning: string | null,
  *   partition_details: Progress[], rules: Table}} Group
  */
 

@@ -23,6 +23,7 @@ export const GROUP_COLUMN = {
   style: 'main',
   cell: (row) => html`
     <${ThingLink} thing=${thingOf(row.kind, row)} />
+    ${row.mode === 'pop' && html`<${Chip} tone="calm">POP<//>`}
     ${row.paused && html`<${Chip} tone="calm">paused<//>`}${row.warning && html`<${Chip} tone="bad">members differ<//>`}
     ${row.abandoned && html`<${Chip} tone="warn">abandoned<//>`}
   `,
@@ -68,7 +69,7 @@ export function GroupPage({ thing }) {
   const isChannel = thing.kind === 'channel';
   const buttons = html`
     <${ReplayButton} thing=${thing} consumers=${group.consumers} />
-    ${!isChannel && html`<${SpreadButton} thing=${thing} partitions=${group.partition_details.length} backlog=${group.backlog} />`}
+    ${group.mode === 'pull' && html`<${SpreadButton} thing=${thing} partitions=${group.partition_details.length} backlog=${group.backlog} />`}
     <${PauseButton} thing=${thing} paused=${group.paused} />
     <${PurgeButton} thing=${thing} messages=${group.backlog} />
     ${!isChannel && html`<${DeleteGroupButton} thing=${thing} backlog=${group.backlog} />`}
@@ -76,7 +77,7 @@ export function GroupPage({ thing }) {
       <${DeleteButton} thing=${thing} loses=${`This drops its ${plural(group.backlog, 'unfinished message')}, and disconnects ${plural(group.consumers, 'consumer')}.`} />
     `}
   `;
-  const about = html`${isChannel ? 'An NSQ channel' : 'A RocketMQ consumer group'} of the topic ${topicOf(group)}${group.paused && ', now paused'}.`;
+  const about = html`${isChannel ? 'An NSQ channel' : 'A RocketMQ consumer group'} of the topic ${topicOf(group)}${group.mode === 'pop' && ', read by POP'}${group.paused && ', now paused'}.`;
   const figures = [...backlogFigures(group), group.lost > 0 && ['Lost', count(group.lost), "to the topic's limit"]];
   return html`
     <${Detail} thing=${thing} about=${about} concern=${concern} buttons=${buttons} figures=${html`<${Figures} items=${figures} />`}

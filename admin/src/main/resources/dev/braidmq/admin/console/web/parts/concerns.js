@@ -33,7 +33,7 @@ function draining({ drain_ms: drain, growth_rate: growth }) {
 /** @param {Concern} concern */
 const moreConsumers = ({ kind }) =>
   kind === 'group'
-    ? 'Add members. If it already has one for each partition, spread the backlog over more partitions.'
+    ? 'Add members. If they pull, and there is one for each partition already, spread the backlog over more partitions.'
     : `Add consumers or make them faster${kind === 'list' ? '' : ', or hold publishers back with a max-publish-rate policy'}.`;
 
 /** @type {Record<string, Reason>} */
