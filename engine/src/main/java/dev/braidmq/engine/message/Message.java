@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * during the call that it is passed to. Several consumers may get the same buffers, so nobody moves their positions.
  */
 public final class Message {
+    /** A message that dies again and again must not outgrow a frame of AMQP 0-9-1. */
+    private static final int MAX_AMENDED_PROPERTY_BYTES = 96 << 10;
 
     private final Envelope envelope;
     private final int bodyBytes;
@@ -93,11 +95,15 @@ public final class Message {
         return new Message(envelope, otherBodyBytes, null, List.of());
     }
 
-    /** Returns a message that the engine delivers with some headers set, if its protocol can do that. */
+    /** Returns a message that the engine delivers with some headers set, if its protocol can do that and they fit. */
     public Message withHeaders(Map<String, Value> set) {
-        return set.isEmpty()
+        if (set.isEmpty()) {
+            return this;
+        }
+        Envelope amended = origin.withHeaders(envelope, set);
+        return amended.properties().remaining() > MAX_AMENDED_PROPERTY_BYTES
                 ? this
-                : withEnvelope(origin.withHeaders(envelope, set)).from(origin);
+                : withEnvelope(amended).from(origin);
     }
 
     public Message withEnvelope(Envelope other) {

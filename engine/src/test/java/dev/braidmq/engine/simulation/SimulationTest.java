@@ -45,7 +45,7 @@ class SimulationTest {
                     .containsKeys("HALT at .seg", "HALT at .idx", "HALT at .ckp", "HALT at .pack")
                     .containsKeys("HALT in recovery", "ERROR in recovery", "FAILED_SYNC in recovery")
                     .containsKeys("FAILED_SYNC at .seg", "stalled", "clean stop")
-                    .containsKeys("REJECTED", "EXPIRED", "MAXLEN", "body in parts")
+                    .containsKeys("REJECTED", "EXPIRED", "MAXLEN", "body in parts", "amended")
                     .containsKeys("Purged", "Deleted", "Committed", "Fired", "Read", "CameToRest")
                     .containsKeys("BatchPublished", "batch kept", "Finished", "GivenBack", "TimedOut", "Left")
                     .containsKeys("KeysEdited", "keys not loaded", "blocking read")

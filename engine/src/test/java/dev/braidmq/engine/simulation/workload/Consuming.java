@@ -68,7 +68,7 @@ final class Consuming {
         return List.of(
                 new Operation(10, Consuming::subscribe),
                 new Operation(40, Consuming::get),
-                new Operation(120, (client, model) -> settle(client)),
+                new Operation(120, Consuming::settle),
                 new Operation(8, (client, model) -> cancel(client)),
                 new Operation(3, (client, model) -> close(client, client.anyChannel())),
                 new Operation(10, (client, model) -> client.readBodies()));
@@ -108,12 +108,16 @@ final class Consuming {
         client.session.queues().get(channel.leases, queue, autoAck, receiver(client, channel, queue, autoAck));
     }
 
-    private static void settle(Client client) {
+    private static void settle(Client client, Model model) {
         Channel channel = client.anyChannel();
         if (!channel.held.isEmpty()) {
             long tag = client.world.pick(List.copyOf(channel.held));
             boolean andEarlier = client.world.oneIn(6);
             Verdict verdict = anyVerdict(client.world);
+            Model.Held held = model.leases.get(new Model.Tag(channel.number, tag));
+            if (held != null && verdict != Verdict.ACKNOWLEDGE && tag % 3 == 0) {
+                Amendments.amend(client, channel, tag, held);
+            }
             client.note(channel.judge(tag, andEarlier, verdict));
             channel.leases.settle(tag, andEarlier, verdict);
         }
@@ -134,6 +138,7 @@ final class Consuming {
                     TestMessage message = TestMessage.in(envelope);
                     int times = client.world.deliveries.merge(queue + " " + message.id(), 1, Integer::sum);
                     require(times > 1 || !delivery.redelivered(), "%s is flagged, but was never delivered", message);
+                    Amendments.check(client, queue, delivery);
                     Model.Tag held = autoAck ? null : new Model.Tag(channel.number, tag);
                     client.note(new Delivered(
                             queue,

@@ -1,14 +1,15 @@
 package dev.braidmq.amqp10.filter;
 
-import java.math.BigInteger;
-import dev.braidmq.engine.delivery.Delivery;
-import dev.braidmq.amqp10.types.Encoded;
-import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.amqp10.message.Field;
+import dev.braidmq.amqp10.message.Sections;
+import dev.braidmq.amqp10.types.Encoded;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.message.Envelope;
+import java.math.BigInteger;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.braidmq.amqp10.message.Sections;
+
 /** A message that a filter looks at. It gives {@link SimpleValues}, and goes through the application properties at most once. */
 final class Candidate {
     private static final int DEFAULT_PRIORITY = 4;
@@ -33,7 +34,8 @@ final class Candidate {
         return BigInteger.valueOf(priority == Envelope.NO_PRIORITY ? DEFAULT_PRIORITY : priority);
     }
 
-    @Nullable Object property(Field field) {
+    @Nullable
+    Object property(Field field) {
         return SimpleValues.of(sections.property(field));
     }
 
@@ -41,7 +43,8 @@ final class Candidate {
         return applicationProperties().containsKey(name);
     }
 
-    @Nullable Object applicationProperty(String name) {
+    @Nullable
+    Object applicationProperty(String name) {
         return SimpleValues.of(applicationProperties().getOrDefault(name, Encoded.NULL));
     }
 

@@ -40,7 +40,12 @@ final class LikePattern {
 
     /** Returns how many of its characters may be compared with each of a text's. */
     int searchedLength() {
-        return runs.stream().limit(runs.size() - 1L).skip(1).mapToInt(run -> run.length).max().orElse(0);
+        return runs.stream()
+                .limit(runs.size() - 1L)
+                .skip(1)
+                .mapToInt(run -> run.length)
+                .max()
+                .orElse(0);
     }
 
     boolean matches(String text) {

@@ -1,13 +1,13 @@
 package dev.braidmq.amqp10.filter;
 
-import java.util.ArrayList;
-import dev.braidmq.amqp10.types.Encoded;
 import dev.braidmq.amqp10.message.Field;
+import dev.braidmq.amqp10.types.Encoded;
 import dev.braidmq.amqp10.types.Kind;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the filter expressions that give values for fields of the properties, or for application properties. All must match. */
 final class PropertyFilter {
@@ -21,7 +21,8 @@ final class PropertyFilter {
             Field field = Field.ALL.stream()
                     .filter(one -> key.kind() == Kind.SYMBOL && key.is(one.label()) && one.has(reference.kind()))
                     .findAny()
-                    .orElseThrow(() -> new IllegalArgumentException("each key must be a symbol that names a property, with a value of that property's type"));
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "each key must be a symbol that names a property, with a value of that property's type"));
             Predicate<@Nullable Object> test = testFor(reference);
             return message -> test.test(message.property(field));
         });
@@ -54,7 +55,8 @@ final class PropertyFilter {
     private static Predicate<@Nullable Object> testFor(Encoded reference) {
         Object wanted = SimpleValues.of(reference);
         if (wanted == null) {
-            throw new IllegalArgumentException("no property can match a value of type " + reference.kind().label());
+            throw new IllegalArgumentException(
+                    "no property can match a value of type " + reference.kind().label());
         } else if (reference.kind() == Kind.STRING && wanted instanceof String text && text.startsWith("&")) {
             return testForModified(text);
         }
@@ -65,7 +67,8 @@ final class PropertyFilter {
         if (reference.startsWith("&&")) {
             return reference.substring(1)::equals;
         } else if (!reference.startsWith("&p:") && !reference.startsWith("&s:")) {
-            throw new IllegalArgumentException("a string that begins with & must begin with &p: for a prefix, &s: for a suffix, or &&");
+            throw new IllegalArgumentException(
+                    "a string that begins with & must begin with &p: for a prefix, &s: for a suffix, or &&");
         }
         boolean isPrefix = reference.startsWith("&p:");
         String affix = reference.substring("&p:".length());

@@ -1,11 +1,12 @@
 package dev.braidmq.amqp10.filter;
 
-import java.util.Arrays;
-import java.math.BigInteger;
 import dev.braidmq.amqp10.types.Encoded;
+import dev.braidmq.engine.value.Text;
+import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
-import dev.braidmq.engine.value.Text;
+
 /**
  * The values that filters work with: a Boolean, a BigInteger, a finite Double, a String for any kind of text or bytes, and
  * null for what is unknown.
@@ -26,7 +27,9 @@ final class SimpleValues {
 
     /** Numbers are equal whatever their types. */
     static boolean areEqual(Object left, @Nullable Object right) {
-        return left instanceof Number one && right instanceof Number other ? compare(one, other) == 0 : left.equals(right);
+        return left instanceof Number one && right instanceof Number other
+                ? compare(one, other) == 0
+                : left.equals(right);
     }
 
     /** Whether two values are in an order. Only two numbers or two texts can be. */
@@ -34,7 +37,9 @@ final class SimpleValues {
         if (left instanceof Number one && right instanceof Number other) {
             return order.test(compare(one, other));
         }
-        return left instanceof String one && right instanceof String other && order.test(Arrays.compareUnsigned(Text.encode(one), Text.encode(other)));
+        return left instanceof String one
+                && right instanceof String other
+                && order.test(Arrays.compareUnsigned(Text.encode(one), Text.encode(other)));
     }
 
     /** Applies one of the operators {@code + - * / %}. A division always gives a Double. */

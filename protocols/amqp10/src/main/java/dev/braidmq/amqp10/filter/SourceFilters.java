@@ -1,24 +1,21 @@
 package dev.braidmq.amqp10.filter;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.util.Date;
-import dev.braidmq.engine.delivery.Delivery;
 import dev.braidmq.amqp10.types.Encoded;
-import java.util.EnumMap;
-import java.util.HashMap;
 import dev.braidmq.amqp10.types.InvalidInput;
 import dev.braidmq.amqp10.types.Kind;
+import dev.braidmq.amqp10.types.TypeReader;
+import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.value.Value;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Date;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
-import java.nio.charset.StandardCharsets;
-import dev.braidmq.amqp10.types.TypeReader;
-import dev.braidmq.engine.value.Value;
 import org.apache.qpid.protonj2.types.Binary;
 import org.apache.qpid.protonj2.types.Symbol;
 import org.apache.qpid.protonj2.types.UnknownDescribedType;
@@ -26,6 +23,9 @@ import org.apache.qpid.protonj2.types.UnsignedByte;
 import org.apache.qpid.protonj2.types.UnsignedInteger;
 import org.apache.qpid.protonj2.types.UnsignedLong;
 import org.apache.qpid.protonj2.types.UnsignedShort;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The filters that a consumer of a stream asked for. As the specification says, one that is unknown or invalid is left out of
@@ -144,16 +144,22 @@ public final class SourceFilters {
                 .filter(one -> one.isNamedBy(descriptor))
                 .findAny()
                 .orElseThrow(() -> new IllegalArgumentException("its type is unknown"));
-        if (expressions.containsKey(kind) || expressions.containsKey(Expression.SQL) || (kind == Expression.SQL && hasExpression())) {
+        if (expressions.containsKey(kind)
+                || expressions.containsKey(Expression.SQL)
+                || (kind == Expression.SQL && hasExpression())) {
             throw new IllegalArgumentException("there may be one expression for each section, or else one in SQL");
-        } else if (name.is(SQL_NAME) != (kind == Expression.SQL) || (kind == Expression.SQL && value.kind() != Kind.STRING)) {
-            throw new IllegalArgumentException("the filter named " + SQL_NAME + ", and no other, must be a string of SQL");
+        } else if (name.is(SQL_NAME) != (kind == Expression.SQL)
+                || (kind == Expression.SQL && value.kind() != Kind.STRING)) {
+            throw new IllegalArgumentException(
+                    "the filter named " + SQL_NAME + ", and no other, must be a string of SQL");
         }
-        expressions.put(kind, switch (kind) {
-            case PROPERTIES -> PropertyFilter.ofProperties(value);
-            case APPLICATION_PROPERTIES -> PropertyFilter.ofApplicationProperties(value);
-            case SQL -> SqlFilter.parse(value.text());
-        });
+        expressions.put(
+                kind,
+                switch (kind) {
+                    case PROPERTIES -> PropertyFilter.ofProperties(value);
+                    case APPLICATION_PROPERTIES -> PropertyFilter.ofApplicationProperties(value);
+                    case SQL -> SqlFilter.parse(value.text());
+                });
     }
 
     private static Value offsetOf(Encoded spec) {
@@ -172,7 +178,8 @@ public final class SourceFilters {
         if (values.stream().anyMatch(one -> one.kind() != Kind.STRING)) {
             throw new IllegalArgumentException("filter values must be a string or a list of strings");
         }
-        return new Value.Array(values.stream().<Value>map(one -> new Value.Chars(one.text())).toList());
+        return new Value.Array(
+                values.stream().<Value>map(one -> new Value.Chars(one.text())).toList());
     }
 
     /** Returns what ProtonJ2 encodes with the same type. Its own decoder would make a timestamp a long. */
@@ -202,7 +209,9 @@ public final class SourceFilters {
                 value.forEach((key, item) -> map.put(objectOf(key), objectOf(item)));
                 yield map;
             }
-            case DECIMAL, CHAR, ARRAY, DESCRIBED -> throw new IllegalArgumentException("no filter takes a value of type " + value.kind().label());
+            case DECIMAL, CHAR, ARRAY, DESCRIBED ->
+                throw new IllegalArgumentException(
+                        "no filter takes a value of type " + value.kind().label());
         };
     }
 }

@@ -1,17 +1,17 @@
 package dev.braidmq.amqp10.filter;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
 import dev.braidmq.amqp10.message.Field;
-import java.util.HexFormat;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import dev.braidmq.engine.pattern.SqlLogic;
 import dev.braidmq.engine.pattern.SqlTokens;
-import java.util.function.Supplier;
 import dev.braidmq.engine.value.Text;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads an SQL filter expression, in the subset that RabbitMQ has. A message is taken if it is true, and not if it is unknown.
@@ -36,7 +36,8 @@ final class SqlFilter {
 
     /** A part of an expression, which gives one of the {@link SimpleValues}. */
     private interface Term {
-        @Nullable Object valueIn(Candidate message);
+        @Nullable
+        Object valueIn(Candidate message);
     }
 
     private interface Name extends Term {}
@@ -68,7 +69,9 @@ final class SqlFilter {
     private Term junction(String word, Supplier<Term> operand) {
         List<Term> operands = separatedBy(word, operand);
         boolean decisive = word.equals("OR");
-        return operands.size() == 1 ? operands.get(0) : message -> SqlLogic.junction(decisive, operands, term -> term.valueIn(message));
+        return operands.size() == 1
+                ? operands.get(0)
+                : message -> SqlLogic.junction(decisive, operands, term -> term.valueIn(message));
     }
 
     private Term not() {
@@ -132,7 +135,8 @@ final class SqlFilter {
         LikePattern pattern = new LikePattern(text, escape);
         searchedLength += pattern.searchedLength();
         if (searchedLength > MAX_SEARCHED_LENGTH) {
-            throw tokens.error("its patterns look for more than " + MAX_SEARCHED_LENGTH + " characters between percent signs");
+            throw tokens.error(
+                    "its patterns look for more than " + MAX_SEARCHED_LENGTH + " characters between percent signs");
         }
         return message -> subject.valueIn(message) instanceof String value ? pattern.matches(value) : null;
     }
@@ -143,7 +147,9 @@ final class SqlFilter {
         tokens.require(")");
         return message -> {
             Object value = subject.valueIn(message);
-            return value == null ? null : choices.stream().anyMatch(one -> SimpleValues.areEqual(value, one.valueIn(message)));
+            return value == null
+                    ? null
+                    : choices.stream().anyMatch(one -> SimpleValues.areEqual(value, one.valueIn(message)));
         };
     }
 
@@ -164,7 +170,9 @@ final class SqlFilter {
     }
 
     private Term unary() {
-        return tokens.at("+") || tokens.at("-") ? calculation(constant(BigInteger.ZERO), tokens.take(), primary()) : primary();
+        return tokens.at("+") || tokens.at("-")
+                ? calculation(constant(BigInteger.ZERO), tokens.take(), primary())
+                : primary();
     }
 
     private Term primary() {
@@ -184,7 +192,8 @@ final class SqlFilter {
             case STRING -> constant(tokens.take());
             case INTEGER -> constant(new BigInteger(tokens.take()));
             case DECIMAL -> constant(SimpleValues.finite(Double.parseDouble(tokens.take())));
-            case BINARY -> constant(Text.decode(HexFormat.of().parseHex(tokens.take().substring("0x".length()))));
+            case BINARY ->
+                constant(Text.decode(HexFormat.of().parseHex(tokens.take().substring("0x".length()))));
             case SYMBOL, END -> throw tokens.error("expected a name or a value");
         };
     }
@@ -198,11 +207,13 @@ final class SqlFilter {
             return Candidate::priority;
         }
         for (Field field : Field.ALL) {
-            if ((section.equals("p") || section.equals("properties")) && name.equals(field.label().replace('-', '_'))) {
+            if ((section.equals("p") || section.equals("properties"))
+                    && name.equals(field.label().replace('-', '_'))) {
                 return message -> message.property(field);
             }
         }
-        throw tokens.error("the name before this is not header.priority, a field of the properties or an application property");
+        throw tokens.error(
+                "the name before this is not header.priority, a field of the properties or an application property");
     }
 
     private String string() {

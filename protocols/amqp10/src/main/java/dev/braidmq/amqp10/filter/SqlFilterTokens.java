@@ -1,16 +1,19 @@
 package dev.braidmq.amqp10.filter;
 
-import java.util.Locale;
-import java.util.regex.Pattern;
-import java.util.Set;
 import dev.braidmq.engine.pattern.SqlTokens;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
 /** The tokens of an SQL filter expression. Keywords are in upper case, and a name in brackets comes with its section. */
 final class SqlFilterTokens extends SqlTokens {
     private static final int MAX_TOKENS = 200;
     private static final int DELETE = 127;
 
-    private static final Set<String> KEYWORDS = Set.of("AND", "OR", "NOT", "LIKE", "IN", "IS", "NULL", "ESCAPE", "TRUE", "FALSE", "UTC");
-    private static final Set<String> RESERVED = Set.of("EXISTS", "NAN", "INF", "LOWER", "UPPER", "LEFT", "RIGHT", "SUBSTRING", "DATE");
+    private static final Set<String> KEYWORDS =
+            Set.of("AND", "OR", "NOT", "LIKE", "IN", "IS", "NULL", "ESCAPE", "TRUE", "FALSE", "UTC");
+    private static final Set<String> RESERVED =
+            Set.of("EXISTS", "NAN", "INF", "LOWER", "UPPER", "LEFT", "RIGHT", "SUBSTRING", "DATE");
 
     private static final Pattern BLANK = Pattern.compile("[ \t\n\r\f]++");
     private static final Pattern QUALIFIED_NAME = Pattern.compile("[A-Za-z][A-Za-z_-]*+\\.[A-Za-z]\\w*+");
@@ -44,7 +47,8 @@ final class SqlFilterTokens extends SqlTokens {
             if (text().chars().anyMatch(SqlFilterTokens::isControl)) {
                 throw error("a name cannot have a control character");
             }
-            return applicationProperty(text().substring(1, text().length() - 1).replace("[[", "[").replace("]]", "]"));
+            return applicationProperty(
+                    text().substring(1, text().length() - 1).replace("[[", "[").replace("]]", "]"));
         } else if (read(WORD)) {
             return word();
         } else if (read(BINARY)) {

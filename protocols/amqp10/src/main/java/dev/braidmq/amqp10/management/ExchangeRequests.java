@@ -4,11 +4,12 @@ import dev.braidmq.engine.routing.Exchange;
 import dev.braidmq.engine.routing.ExchangeSpec;
 import dev.braidmq.engine.routing.ExchangeType;
 import dev.braidmq.engine.routing.Exchanges;
-import java.util.Objects;
-import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.session.Session;
-import java.util.Set;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.Objects;
+import java.util.Set;
+
 /** Declares and deletes exchanges. */
 final class ExchangeRequests {
     private static final Set<String> FIELDS = Set.of("type", "durable", "auto_delete", "internal", "arguments");
@@ -28,7 +29,12 @@ final class ExchangeRequests {
         if (type == null) {
             throw Failure.badRequest("unknown exchange type '" + label + "'");
         }
-        ExchangeSpec spec = new ExchangeSpec(type, request.flag("durable", true), request.flag("auto_delete", false), request.flag("internal", false), request.arguments());
+        ExchangeSpec spec = new ExchangeSpec(
+                type,
+                request.flag("durable", true),
+                request.flag("auto_delete", false),
+                request.flag("internal", false),
+                request.arguments());
         Request.requireNotDefault(name);
         if (Exchange.in(vhost, name) == null) {
             Request.requireOneLine(name);

@@ -2,6 +2,7 @@ package dev.braidmq.amqp10.management;
 
 import dev.braidmq.engine.value.Refusal;
 import java.util.function.Supplier;
+
 /** A request is answered with a status code that is an error, and the message. */
 final class Failure extends RuntimeException {
     static final int BAD_REQUEST = 400;

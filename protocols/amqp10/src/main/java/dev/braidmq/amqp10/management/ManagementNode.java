@@ -1,15 +1,16 @@
 package dev.braidmq.amqp10.management;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.concurrent.CompletableFuture;
 import dev.braidmq.amqp10.types.Encoded;
-import java.util.function.Function;
 import dev.braidmq.amqp10.types.Kind;
-import java.util.List;
-import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.value.Refusal;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
+
 /** Answers the requests on a pair of management links, with RabbitMQ's status codes. */
 public final class ManagementNode {
     private final QueueRequests queues;
@@ -23,7 +24,8 @@ public final class ManagementNode {
      *
      * @param renewToken gives the connection a new token, and completes on the engine thread
      */
-    public ManagementNode(Session session, String nodeName, int maxDepth, Function<String, CompletableFuture<Void>> renewToken) {
+    public ManagementNode(
+            Session session, String nodeName, int maxDepth, Function<String, CompletableFuture<Void>> renewToken) {
         this.queues = new QueueRequests(session, nodeName);
         this.exchanges = new ExchangeRequests(session);
         this.bindings = new BindingRequests(session);
@@ -60,7 +62,9 @@ public final class ManagementNode {
             case "GET /bindings" -> done(bindings.list(request));
             case "DELETE /bindings/*" -> done(bindings.remove(segment));
             case "PUT /auth/tokens" -> renew(request.body());
-            default -> throw Failure.badRequest("there is no such request; the paths begin with /queues/, /exchanges/, /bindings or /auth/tokens");
+            default ->
+                throw Failure.badRequest(
+                        "there is no such request; the paths begin with /queues/, /exchanges/, /bindings or /auth/tokens");
         };
     }
 

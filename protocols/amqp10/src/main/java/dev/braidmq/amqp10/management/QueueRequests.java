@@ -1,22 +1,23 @@
 package dev.braidmq.amqp10.management;
 
-import java.util.concurrent.CompletableFuture;
 import dev.braidmq.amqp10.types.Kind;
-import java.util.LinkedHashMap;
-import java.util.List;
 import dev.braidmq.engine.mailbox.Mailbox;
-import java.util.Map;
-import java.util.Objects;
-import dev.braidmq.engine.settings.QueueSpec;
-import dev.braidmq.engine.queue.QueueStatus;
-import dev.braidmq.engine.settings.QueueType;
-import dev.braidmq.engine.queue.Queues;
-import dev.braidmq.engine.value.Refusal;
-import dev.braidmq.engine.session.Session;
-import java.util.Set;
 import dev.braidmq.engine.message.TypedValue;
+import dev.braidmq.engine.queue.QueueStatus;
+import dev.braidmq.engine.queue.Queues;
+import dev.braidmq.engine.session.Session;
+import dev.braidmq.engine.settings.QueueSpec;
+import dev.braidmq.engine.settings.QueueType;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.Vhost;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+
 /** Declares, describes, purges and deletes queues. */
 final class QueueRequests {
     private static final Set<String> FIELDS = Set.of("durable", "exclusive", "auto_delete", "arguments");
@@ -40,13 +41,19 @@ final class QueueRequests {
         try {
             return describe(Response.OK, queues.checkAnyones(name));
         } catch (Refusal refusal) {
-            throw refusal.kind() == Refusal.Kind.NOT_FOUND ? new Failure(Failure.NOT_FOUND, vhost.describeQueue(name) + " not found") : refusal;
+            throw refusal.kind() == Refusal.Kind.NOT_FOUND
+                    ? new Failure(Failure.NOT_FOUND, vhost.describeQueue(name) + " not found")
+                    : refusal;
         }
     }
 
     Response declare(String name, Request request) {
         request.requireFields("queue", FIELDS);
-        QueueSpec spec = new QueueSpec(request.flag("durable", true), request.flag("exclusive", false), request.flag("auto_delete", false), request.arguments());
+        QueueSpec spec = new QueueSpec(
+                request.flag("durable", true),
+                request.flag("exclusive", false),
+                request.flag("auto_delete", false),
+                request.arguments());
         if (name.isEmpty()) {
             throw Failure.badRequest("declare queue with empty name not allowed");
         }
@@ -56,7 +63,9 @@ final class QueueRequests {
         boolean wasDeclared = before != null && !before.isMadeOnFirstUse();
         int invalid = !wasDeclared && hasFlagsThatItsTypeLacks(spec) ? Failure.BAD_REQUEST : Failure.CONFLICT;
         QueueStatus status = Failure.where(Refusal.Kind.PRECONDITION_FAILED, invalid, () -> queues.declare(name, spec));
-        return describe(wasDeclared && Objects.equals(before, Mailbox.in(vhost, name)) ? Response.OK : Response.CREATED, status);
+        return describe(
+                wasDeclared && Objects.equals(before, Mailbox.in(vhost, name)) ? Response.OK : Response.CREATED,
+                status);
     }
 
     /** A purge may first have to wait for what has expired to be dead-lettered. */
@@ -65,7 +74,8 @@ final class QueueRequests {
     }
 
     Response purge(String name) {
-        return counted(Failure.where(Refusal.Kind.NOT_FOUND, Failure.NOT_FOUND, () -> Refusal.calling("purge", () -> queues.purge(name))));
+        return counted(Failure.where(
+                Refusal.Kind.NOT_FOUND, Failure.NOT_FOUND, () -> Refusal.calling("purge", () -> queues.purge(name))));
     }
 
     Response delete(String name) {
@@ -77,7 +87,8 @@ final class QueueRequests {
         Value type = spec.arguments().get(QueueType.ARGUMENT);
         return (spec.exclusive() || spec.autoDelete() || !spec.durable())
                 && type != null
-                && List.of(QueueType.QUORUM.toString(), QueueType.STREAM.toString()).contains(type.show());
+                && List.of(QueueType.QUORUM.toString(), QueueType.STREAM.toString())
+                        .contains(type.show());
     }
 
     private static Response counted(long messages) {

@@ -1,25 +1,25 @@
 package dev.braidmq.amqp10.management;
 
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import dev.braidmq.amqp10.types.Encoded;
 import dev.braidmq.amqp10.message.Field;
+import dev.braidmq.amqp10.message.Section;
+import dev.braidmq.amqp10.types.Encoded;
 import dev.braidmq.amqp10.types.InvalidInput;
 import dev.braidmq.amqp10.types.Kind;
-import java.util.List;
-import java.util.Map;
-import dev.braidmq.engine.value.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.braidmq.amqp10.types.Percent;
-import dev.braidmq.amqp10.message.Section;
-import java.util.Set;
-import dev.braidmq.engine.value.Text;
 import dev.braidmq.amqp10.types.TypeReader;
 import dev.braidmq.amqp10.types.TypeWriter;
 import dev.braidmq.amqp10.types.TypedValues;
+import dev.braidmq.engine.value.Names;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A request, whose body is a view of the bytes that it came in.
@@ -47,9 +47,11 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
         String method = Field.SUBJECT.in(properties).textOrNull();
         String target = Field.TO.in(properties).textOrNull();
         if (method == null || target == null || !Field.REPLY_TO.in(properties).is("$me")) {
-            throw InvalidInput.invalidField("a management request needs its method as the subject, its path as 'to', and '$me' as reply-to");
+            throw InvalidInput.invalidField(
+                    "a management request needs its method as the subject, its path as 'to', and '$me' as reply-to");
         }
-        return new Request(new TypeWriter().raw(Field.MESSAGE_ID.in(properties).raw()).written(), method, target, body);
+        return new Request(
+                new TypeWriter().raw(Field.MESSAGE_ID.in(properties).raw()).written(), method, target, body);
     }
 
     /** Returns the segments of its path, still percent-encoded. The first is empty if the path is absolute. */
@@ -58,7 +60,8 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
     }
 
     /** Returns the name that its query gives for a parameter, if any. */
-    @Nullable String parameter(String name) {
+    @Nullable
+    String parameter(String name) {
         for (String pair : target.substring(target.indexOf('?') + 1).split("&", -1)) {
             if (pair.startsWith(name + "=")) {
                 return decode(pair.substring(name.length() + 1).replace('+', ' '));
@@ -74,7 +77,8 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
         }
         body.forEach((key, value) -> {
             if (!key.kind().isText() || !known.contains(key.text())) {
-                throw Failure.badRequest("bad " + subject + " property '" + key.textOrNull() + "'; there are only " + new TreeSet<>(known));
+                throw Failure.badRequest("bad " + subject + " property '" + key.textOrNull() + "'; there are only "
+                        + new TreeSet<>(known));
             }
         });
     }
@@ -85,7 +89,8 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
     }
 
     /** Returns a field that is a name or a key, if it is there. */
-    @Nullable String name(String field) {
+    @Nullable
+    String name(String field) {
         Encoded value = typed(field, Kind.STRING);
         return value == null ? null : requireShort(value.text());
     }
@@ -94,7 +99,8 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
         Encoded map = Objects.requireNonNullElse(typed("arguments", Kind.MAP), Encoded.NULL);
         map.forEach((key, value) -> {
             if (!key.kind().isText() || TypedValues.read(value) == null) {
-                throw Failure.badRequest("unsupported argument: each needs a name, and a value that is no decimal, char or described type");
+                throw Failure.badRequest(
+                        "unsupported argument: each needs a name, and a value that is no decimal, char or described type");
             }
             requireShort(key.text());
         });
@@ -112,13 +118,15 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
 
     static void requireOneLine(String name) {
         if (name.indexOf('\n') >= 0 || name.indexOf('\r') >= 0) {
-            throw Failure.badRequest("Bad name '" + Text.printable(name) + "': line feed and carriage return characters not allowed");
+            throw Failure.badRequest(
+                    "Bad name '" + Text.printable(name) + "': line feed and carriage return characters not allowed");
         }
     }
 
     static void requireUnreserved(String name, String described) {
         if (name.startsWith(Names.RESERVED_PREFIX)) {
-            throw new Failure(Failure.FORBIDDEN, described + " starts with reserved prefix '" + Names.RESERVED_PREFIX + "'");
+            throw new Failure(
+                    Failure.FORBIDDEN, described + " starts with reserved prefix '" + Names.RESERVED_PREFIX + "'");
         }
     }
 
@@ -139,7 +147,8 @@ record Request(ByteBuffer id, String method, String target, Encoded body) {
     private @Nullable Encoded typed(String field, Kind kind) {
         Encoded value = body.get(field);
         if (!value.isNull() && value.kind() != kind) {
-            throw Failure.badRequest("'" + field + "' must be of type " + kind.label() + ", not " + value.kind().label());
+            throw Failure.badRequest("'" + field + "' must be of type " + kind.label() + ", not "
+                    + value.kind().label());
         }
         return value.isNull() ? null : value;
     }

@@ -1,13 +1,13 @@
 package dev.braidmq.amqp10.management;
 
-import java.nio.ByteBuffer;
 import dev.braidmq.amqp10.message.Field;
-import java.util.List;
-import java.util.Map;
 import dev.braidmq.amqp10.message.Section;
 import dev.braidmq.amqp10.types.TypeWriter;
-import dev.braidmq.engine.message.TypedValue;
 import dev.braidmq.amqp10.types.TypedValues;
+import dev.braidmq.engine.message.TypedValue;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
