@@ -1,6 +1,7 @@
 package dev.braidmq.engine.deadletter;
 
 import dev.braidmq.engine.mailbox.Mailbox;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.queue.Queue;
 import dev.braidmq.engine.runtime.Change;
 import dev.braidmq.engine.runtime.RecordTypes;
@@ -22,6 +23,7 @@ final class DeadLetterChanges {
 
     static void register(RecordTypes types, DestinationTable destinations) {
         types.add(Held.TYPE, in -> Held.read(in, destinations));
+        types.add(Amended.TYPE, in -> Amended.read(in, destinations));
         types.add(Sent.TYPE, in -> Sent.read(in, destinations));
         types.add(Dropped.TYPE, 2, in -> Dropped.read(in, destinations));
         types.add(DeletedOwing.TYPE, in -> DeletedOwing.read(in, destinations));
@@ -47,6 +49,34 @@ final class DeadLetterChanges {
         @Override
         public void apply() {
             queue.openDeadLetters().append(offset, entry);
+        }
+    }
+
+    /** A pending dead letter has the headers that consumers added to its message or, once it is sent, no longer. */
+    record Amended(Queue queue, long offset, Amendment amendment) implements Change {
+        static final int TYPE = 58;
+
+        static Amended read(FieldReader in, DestinationTable destinations) {
+            return new Amended(destinations.read(in, Queue.class), in.number(), Amendment.read(in));
+        }
+
+        @Override
+        public int type() {
+            return TYPE;
+        }
+
+        @Override
+        public void writeTo(FieldWriter out) {
+            amendment.writeTo(out.number(queue.id()).number(offset));
+        }
+
+        @Override
+        public void apply() {
+            if (amendment.headers().isEmpty()) {
+                queue.letterAmendments().forget(offset, offset + 1);
+            } else {
+                queue.letterAmendments().put(offset, amendment);
+            }
         }
     }
 
@@ -96,6 +126,7 @@ final class DeadLetterChanges {
         public void apply() {
             Sequence pending = queue.openDeadLetters();
             pending.release(OffsetSet.of(0, pending.endOffset()), pending.bodyBytes());
+            queue.letterAmendments().forget(0, Long.MAX_VALUE);
         }
     }
 

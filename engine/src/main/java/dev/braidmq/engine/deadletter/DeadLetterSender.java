@@ -1,5 +1,6 @@
 package dev.braidmq.engine.deadletter;
 
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.queue.Cursor;
 import dev.braidmq.engine.queue.DeathCause;
@@ -152,6 +153,11 @@ final class DeadLetterSender extends Task {
             return false;
         }
         Message message = owner.blobs.read(entry, item);
+        if (DeadLettering.isAmended(entry)) {
+            message = owner.blobs
+                    .withOrigin(message)
+                    .withHeaders(queue.letterAmendments().of(offset).headers());
+        }
         String found = send(offset, entry, message);
         if (found != null) {
             waiting.add(new Waiting(offset, entry, message.detached()));
@@ -168,6 +174,9 @@ final class DeadLetterSender extends Task {
         }
         if (found == null) {
             owner.recorder.record(new DeadLetterChanges.Sent(queue, offset, entry.bodyBytes()));
+            if (DeadLettering.isAmended(entry)) {
+                owner.recorder.record(new DeadLetterChanges.Amended(queue, offset, Amendment.NONE));
+            }
             backoff.reset();
         }
         return found;

@@ -1,6 +1,7 @@
 package dev.braidmq.engine.deadletter;
 
 import dev.braidmq.engine.deadletter.DeadLetterChanges.KeptLane;
+import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.message.Message;
 import dev.braidmq.engine.message.MessageBlobs;
 import dev.braidmq.engine.queue.Cursor;
@@ -13,19 +14,15 @@ import dev.braidmq.engine.runtime.Recorder;
 import dev.braidmq.engine.runtime.Scheduler;
 import dev.braidmq.engine.stats.Statistics;
 import dev.braidmq.engine.value.Address;
-import dev.braidmq.engine.value.Value;
 import dev.braidmq.engine.vhost.DestinationTable;
 import dev.braidmq.engine.vhost.Vhost;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.index.Sequence;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Decides what becomes of a message that dies in a queue, and sends it there.
@@ -35,8 +32,6 @@ import org.slf4j.LoggerFactory;
  * that happens to the queue touches those, and a {@link DeletedQueue} keeps them when it is deleted.
  */
 public final class DeadLettering implements DeadLetterHandler {
-    private static final Logger LOG = LoggerFactory.getLogger(DeadLettering.class);
-
     /** So much is still sent at once in the disk's reserve. Only a flood is made to wait. */
     private static final long RESERVE_ALLOWANCE_BYTES = 1 << 20;
 
@@ -82,10 +77,16 @@ public final class DeadLettering implements DeadLetterHandler {
             statistics.countDropped(queue.vhost(), cause.dropReason(), 1);
             return;
         }
-        Entry letter = amended(entry, cursor.amendmentOf(offset).headers());
         Sequence pending = queue.deadLetters();
+        long end = pending == null ? 0 : pending.endOffset();
+        Amendment amendment = cursor.amendmentOf(offset);
+        boolean isAmended = !amendment.headers().isEmpty();
+        long nowMillis = clock.nowMillis();
         recorder.record(new DeadLetterChanges.Held(
-                queue, pending == null ? 0 : pending.endOffset(), letter.moved(clock.nowMillis(), 0, cause.code())));
+                queue, end, entry.moved(nowMillis, isAmended ? nowMillis : 0, cause.code())));
+        if (isAmended) {
+            recorder.record(new DeadLetterChanges.Amended(queue, end, amendment));
+        }
         wake(queue);
     }
 
@@ -183,14 +184,9 @@ public final class DeadLettering implements DeadLetterHandler {
         }
     }
 
-    /** One that cannot be read stays as it is, and is reported again when it is to be sent. */
-    private Entry amended(Entry entry, Map<String, Value> headers) {
-        try {
-            return headers.isEmpty() ? entry : blobs.append(blobs.readNow(entry).withHeaders(headers));
-        } catch (IOException reported) {
-            LOG.debug("A dead letter that cannot be read goes without the headers that consumers added", reported);
-            return entry;
-        }
+    /** A pending dead letter has no use for a deadline, so one marks those that have an amendment. */
+    static boolean isAmended(Entry pending) {
+        return pending.deadlineMillis() != 0;
     }
 
     private boolean hasSpentAllowance() {

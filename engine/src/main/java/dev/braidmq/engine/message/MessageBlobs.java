@@ -10,7 +10,6 @@ import dev.braidmq.store.format.FieldWriter;
 import dev.braidmq.store.index.Entry;
 import dev.braidmq.store.log.Blob;
 import dev.braidmq.store.log.BlobRef;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +59,7 @@ public final class MessageBlobs {
         return dialects.of(envelope);
     }
 
-    /** Prepares a message that is delivered without having been logged. */
+    /** Returns a message that knows what reads its properties. */
     public Message withOrigin(Message message) {
         return message.from(dialects.of(message.envelope()));
     }
@@ -160,18 +159,6 @@ public final class MessageBlobs {
         }
         ByteBuffer body = item.linked() == null ? null : bodyOf(item.linked());
         return new Message(envelope, entry.bodyBytes(), body, item.blob().links());
-    }
-
-    /** Reads a message without its body. It blocks if that is not in memory. */
-    public Message readNow(Entry entry) throws IOException {
-        List<BlobRef> own = List.of(entry.blob());
-        Blob cached = store.fetcher().peek(entry.blob());
-        Blob blob = cached != null ? cached : store.fetcher().readNow(own.iterator());
-        FieldReader in = blob.payload();
-        in.flag();
-        Envelope envelope = readEnvelope(in).detached();
-        return new Message(envelope, entry.bodyBytes(), null, entry.hasLinks() ? blob.links() : own)
-                .from(dialects.of(envelope));
     }
 
     /** Returns the bytes of a body that a blob of either kind holds. */

@@ -7,8 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes over the messages that die in a queue. */
 public interface DeadLetterHandler {
     /**
-     * Drops a message or makes it a pending dead letter. It is read only if consumers have added headers to it. The caller
-     * settles it in the same batch.
+     * Drops a message or makes it a pending dead letter, without reading it. The caller settles it in the same batch.
      */
     void die(Cursor cursor, long offset, Entry entry, DeathCause cause);
     /** Whether a queue's dead letters may have to wait for disk space, so that none may be sent at once. */

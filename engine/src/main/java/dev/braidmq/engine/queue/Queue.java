@@ -3,6 +3,7 @@ package dev.braidmq.engine.queue;
 import dev.braidmq.engine.mailbox.Mailbox;
 import dev.braidmq.engine.mailbox.QueueEntries;
 import dev.braidmq.engine.message.Envelope;
+import dev.braidmq.engine.queue.returns.LetterAmendments;
 import dev.braidmq.engine.queue.returns.Returns;
 import dev.braidmq.engine.runtime.Applies;
 import dev.braidmq.engine.runtime.Durable;
@@ -124,6 +125,10 @@ public class Queue extends Mailbox {
     /** Returns its pending dead letters, unless it has never had any. */
     public @Nullable Sequence deadLetters() {
         return index().find(sequenceId(DEAD_LETTER_LANE));
+    }
+
+    public LetterAmendments letterAmendments() {
+        return new LetterAmendments(index().paged(), sequenceId(DEAD_LETTER_LANE));
     }
 
     public long pendingDeadLetterCount() {
@@ -315,6 +320,9 @@ public class Queue extends Mailbox {
     @Applies
     @Override
     protected void dropContents(@Nullable Destination successor, Collection<Destination> alsoDeleted) {
+        if (successor == null && pendingDeadLetterCount() > 0) {
+            letterAmendments().forget(0, Long.MAX_VALUE);
+        }
         super.dropContents(successor, alsoDeleted);
         for (Cursor cursor : cursors) {
             Returns returns = cursor.returns();

@@ -7,35 +7,30 @@ import dev.braidmq.engine.message.Amendment;
 import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.rig.TestMessage;
 import dev.braidmq.engine.simulation.model.Model;
+import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.engine.value.Value;
 import java.util.Map;
 
-/** Headers that consumers add to a message. It keeps the last one while the broker runs, and never gets another's. */
+/** Headers that consumers add to a message. No message gets another's, and a full disk may refuse them. */
 final class Amendments {
     private static final String COPY = "x-copy";
-    private static final String MARK = "x-mark";
 
     private Amendments() {}
 
-    static void amend(Client client, Channel channel, long tag, Model.Held held) {
+    static void amend(Channel channel, long tag, Model.Held held) {
         String copy = nameOf(
                 held.queue().plan.name(), held.copy().message(), held.copy().deaths());
-        Value mark = new Value.Whole(tag);
-        channel.leases.amend(tag, new Amendment(1, Map.of(COPY, new Value.Chars(copy), MARK, mark)));
-        client.marks.put(copy, mark);
+        try {
+            channel.leases.amend(tag, new Amendment(1, Map.of(COPY, new Value.Chars(copy))));
+        } catch (Refusal refusal) {
+            require(refusal.kind() == Refusal.Kind.NO_SPACE, "refused: %s", refusal.text());
+        }
     }
 
     static void check(Client client, String queue, Delivery delivery) {
         Envelope envelope = delivery.message().envelope();
         String copy = nameOf(queue, TestMessage.in(envelope), Deaths.countOf(envelope));
         Map<String, Value> headers = delivery.amendment().headers();
-        Value mark = client.marks.get(copy);
-        require(
-                mark == null || mark.equals(headers.get(MARK)),
-                "%s should be marked %s, but has %s",
-                copy,
-                mark,
-                headers);
         if (!headers.isEmpty()) {
             require(headers.get(COPY).show().equals(copy), "%s has %s", copy, headers);
             client.world.coverage.hit("amended");

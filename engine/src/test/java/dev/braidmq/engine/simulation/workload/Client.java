@@ -18,11 +18,8 @@ import dev.braidmq.engine.simulation.model.Model;
 import dev.braidmq.engine.simulation.model.Moment;
 import dev.braidmq.engine.simulation.model.Plan;
 import dev.braidmq.engine.simulation.world.World;
-import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -38,9 +35,6 @@ public final class Client {
     final List<ChannelReader> readers = new ArrayList<>();
     final List<Channels.Batch> batches = new ArrayList<>();
     final List<BodyCheck> bodies = new ArrayList<>();
-
-    /** The last mark that it has put on each copy of a message. */
-    final Map<String, Value> marks = new HashMap<>();
 
     /** Whether the broker is routing for a client just now, rather than of its own accord. */
     boolean routing;

@@ -116,7 +116,7 @@ final class Consuming {
             Verdict verdict = anyVerdict(client.world);
             Model.Held held = model.leases.get(new Model.Tag(channel.number, tag));
             if (held != null && verdict != Verdict.ACKNOWLEDGE && tag % 3 == 0) {
-                Amendments.amend(client, channel, tag, held);
+                Amendments.amend(channel, tag, held);
             }
             client.note(channel.judge(tag, andEarlier, verdict));
             channel.leases.settle(tag, andEarlier, verdict);
