@@ -1,7 +1,6 @@
 package dev.braidmq.amqp.wire;
 
 import dev.braidmq.engine.message.TypedValue;
-import dev.braidmq.engine.message.TypedValue.Type;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
 import java.util.ArrayList;
@@ -47,15 +46,15 @@ public final class TypedFields {
             }
             return new TypedValue.Array(items);
         }
-        Type narrow = switch (code) {
-            case 'b' -> Type.BYTE;
-            case 'B' -> Type.UNSIGNED_BYTE;
-            case 's' -> Type.SHORT;
-            case 'u' -> Type.UNSIGNED_SHORT;
-            case 'I' -> Type.INT;
-            case 'i' -> Type.UNSIGNED_INT;
-            case 'f' -> Type.FLOAT;
-            case 'x' -> Type.BYTES;
+        TypedValue.Type narrow = switch (code) {
+            case 'b' -> TypedValue.Type.BYTE;
+            case 'B' -> TypedValue.Type.UNSIGNED_BYTE;
+            case 's' -> TypedValue.Type.SHORT;
+            case 'u' -> TypedValue.Type.UNSIGNED_SHORT;
+            case 'I' -> TypedValue.Type.INT;
+            case 'i' -> TypedValue.Type.UNSIGNED_INT;
+            case 'f' -> TypedValue.Type.FLOAT;
+            case 'x' -> TypedValue.Type.BYTES;
             default -> null;
         };
         return narrow == null ? TypedValue.of(in.value()) : new TypedValue.Scalar(narrow, in.value());

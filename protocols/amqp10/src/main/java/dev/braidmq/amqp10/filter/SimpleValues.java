@@ -27,7 +27,7 @@ final class SimpleValues {
 
     /** Numbers are equal whatever their types. */
     static boolean areEqual(Object left, @Nullable Object right) {
-        return left instanceof Number one && right instanceof Number other
+        return (left instanceof Number one && right instanceof Number other)
                 ? compare(one, other) == 0
                 : left.equals(right);
     }

@@ -101,7 +101,7 @@ final class SqlFilter {
         return message -> {
             Object one = left.valueIn(message);
             Object other = right.valueIn(message);
-            return one == null || other == null ? null : test.test(one, other);
+            return (one == null || other == null) ? null : test.test(one, other);
         };
     }
 

@@ -90,7 +90,8 @@ public final class TypeWriter {
 
     /** Writes an integer of some type, or a timestamp. */
     public TypeWriter number(Kind kind, long value) {
-        boolean isSmall = kind == Kind.UINT || kind == Kind.ULONG ? (value >>> Byte.SIZE) == 0 : value == (byte) value;
+        boolean isSmall =
+                (kind == Kind.UINT || kind == Kind.ULONG) ? (value >>> Byte.SIZE) == 0 : value == (byte) value;
         return switch (kind) {
             case UBYTE -> fixed(EncodingCodes.UBYTE, value);
             case BYTE -> fixed(EncodingCodes.BYTE, value);

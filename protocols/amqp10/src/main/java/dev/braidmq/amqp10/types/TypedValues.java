@@ -1,7 +1,6 @@
 package dev.braidmq.amqp10.types;
 
 import dev.braidmq.engine.message.TypedValue;
-import dev.braidmq.engine.message.TypedValue.Type;
 import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
 import java.util.LinkedHashMap;
@@ -23,14 +22,14 @@ public final class TypedValues {
         return switch (value.kind()) {
             case NULL -> TypedValue.of(new Value.Nothing());
             case BOOLEAN -> TypedValue.of(new Value.Flag(value.isTrue()));
-            case UBYTE -> whole(Type.UNSIGNED_BYTE, value);
-            case USHORT -> whole(Type.UNSIGNED_SHORT, value);
-            case UINT -> whole(Type.UNSIGNED_INT, value);
-            case BYTE -> whole(Type.BYTE, value);
-            case SHORT -> whole(Type.SHORT, value);
-            case INT -> whole(Type.INT, value);
-            case LONG, ULONG -> whole(Type.LONG, value);
-            case FLOAT -> new TypedValue.Scalar(Type.FLOAT, new Value.Real(value.real()));
+            case UBYTE -> whole(TypedValue.Type.UNSIGNED_BYTE, value);
+            case USHORT -> whole(TypedValue.Type.UNSIGNED_SHORT, value);
+            case UINT -> whole(TypedValue.Type.UNSIGNED_INT, value);
+            case BYTE -> whole(TypedValue.Type.BYTE, value);
+            case SHORT -> whole(TypedValue.Type.SHORT, value);
+            case INT -> whole(TypedValue.Type.INT, value);
+            case LONG, ULONG -> whole(TypedValue.Type.LONG, value);
+            case FLOAT -> new TypedValue.Scalar(TypedValue.Type.FLOAT, new Value.Real(value.real()));
             case DOUBLE -> TypedValue.of(new Value.Real(value.real()));
             case TIMESTAMP -> TypedValue.of(new Value.Time(value.number() / 1000));
             case UUID -> TypedValue.of(new Value.Chars(UUID_PREFIX + value.uuid()));
@@ -76,25 +75,25 @@ public final class TypedValues {
         }
     }
 
-    private static void writeScalar(TypeWriter out, Type type, Value value) {
+    private static void writeScalar(TypeWriter out, TypedValue.Type type, Value value) {
         if (value instanceof Value.Whole whole) {
             out.number(kindOfWhole(type), whole.value());
         } else if (value instanceof Value.Real real) {
-            out.real(type == Type.FLOAT ? Kind.FLOAT : Kind.DOUBLE, real.value());
+            out.real(type == TypedValue.Type.FLOAT ? Kind.FLOAT : Kind.DOUBLE, real.value());
         } else if (value instanceof Value.Flag flag) {
             out.flag(flag.value());
         } else if (value instanceof Value.Time time) {
             out.number(Kind.TIMESTAMP, time.epochSeconds() * 1000);
         } else if (value instanceof Value.Nothing) {
             out.nothing();
-        } else if (type != Type.BYTES && passesForString(value.show())) {
+        } else if (type != TypedValue.Type.BYTES && passesForString(value.show())) {
             out.string(value.show());
         } else {
             out.binary(Text.encode(value.show()));
         }
     }
 
-    private static Kind kindOfWhole(Type type) {
+    private static Kind kindOfWhole(TypedValue.Type type) {
         return switch (type) {
             case BYTE -> Kind.BYTE;
             case UNSIGNED_BYTE -> Kind.UBYTE;
@@ -115,7 +114,7 @@ public final class TypedValues {
         return isCleanText(decoded) && Text.encode(decoded).length <= MAX_STRING_BYTES;
     }
 
-    private static TypedValue whole(Type type, Encoded value) {
+    private static TypedValue whole(TypedValue.Type type, Encoded value) {
         return new TypedValue.Scalar(type, new Value.Whole(value.number()));
     }
 }
