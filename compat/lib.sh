@@ -19,9 +19,9 @@ install_debian() {
     fi
 }
 
-# need_python MODULE: installs python3-MODULE unless $PYTHON has the module.
+# need_python MODULE [PACKAGE]: installs the package, by default python3-MODULE, unless $PYTHON has the module.
 need_python() {
-    "$PYTHON" -c "import $1" 2>/dev/null || install_debian "python3-$1"
+    "$PYTHON" -c "import $1" 2>/dev/null || install_debian "${2:-python3-$1}"
 }
 
 # need_command COMMAND PACKAGE

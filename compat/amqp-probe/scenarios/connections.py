@@ -7,8 +7,8 @@ from typing import Any
 from pika import spec
 from pika.spec import Basic, Confirm, Exchange, Queue
 
+from amqp_wire import Action, Channel, Client, Closed, Probe, sized
 from scenarios.registry import scenario
-from wire import Action, Channel, Client, Closed, Probe, sized
 
 
 @scenario

@@ -3,8 +3,8 @@ import contextlib
 
 from pika.spec import Basic, Queue
 
+from amqp_wire import Action, Channel, Closed, Method, Probe, by_consumer, marks
 from scenarios.registry import scenario
-from wire import Action, Channel, Closed, Method, Probe, by_consumer, marks
 
 
 @scenario

@@ -4,8 +4,8 @@ from typing import Any
 
 from pika.spec import Basic, BasicProperties
 
+from amqp_wire import Channel, Probe, sized
 from scenarios.registry import scenario
-from wire import Channel, Probe, sized
 
 
 @scenario

@@ -4,8 +4,8 @@ from typing import Any
 
 from pika.spec import Basic, Confirm
 
+from amqp_wire import Channel, Probe, marks, poll
 from scenarios.registry import scenario
-from wire import Channel, Probe, marks, poll
 
 
 @scenario

@@ -5,8 +5,8 @@ from typing import Any
 from pika import data
 from pika.spec import Basic, Exchange, Queue
 
+from amqp_wire import Channel, Probe, marks, poll
 from scenarios.registry import scenario
-from wire import Channel, Probe, marks, poll
 
 
 @scenario

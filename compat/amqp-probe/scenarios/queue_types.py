@@ -3,8 +3,8 @@ from typing import Any
 
 from pika.spec import Basic, Confirm, Queue
 
+from amqp_wire import Channel, Probe, args
 from scenarios.registry import scenario
-from wire import Channel, Probe, args
 
 
 @scenario

@@ -1,7 +1,7 @@
 """The table of scenarios."""
 from collections.abc import Callable
 
-from wire import Channel, Probe
+from amqp_wire import Channel, Probe
 
 Scenario = Callable[[Probe, Channel], object]
 SCENARIOS: dict[str, Scenario] = {}

@@ -5,8 +5,8 @@ from typing import Any
 from pika import data
 from pika.spec import Basic, Confirm, Exchange, Queue
 
+from amqp_wire import REPLY_TO, Channel, Probe, args, poll, sized
 from scenarios.registry import scenario
-from wire import REPLY_TO, Channel, Probe, args, poll, sized
 
 
 @scenario

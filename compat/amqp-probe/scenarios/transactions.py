@@ -1,8 +1,8 @@
 """Transactions."""
 from pika.spec import Basic, Confirm, Tx
 
+from amqp_wire import Channel, Probe
 from scenarios.registry import scenario
-from wire import Channel, Probe
 
 
 @scenario

@@ -1,5 +1,5 @@
 """Logins, tags, users and permissions."""
-from api import Probe, described, pick, salted_hash
+from management_api import Probe, described, pick, salted_hash
 from scenarios.registry import scenario
 
 ALL = {"configure": ".*", "write": ".*", "read": ".*"}

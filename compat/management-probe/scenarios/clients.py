@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pika
 
-from api import Probe, described, pick
+from management_api import Probe, described, pick
 from scenarios.registry import scenario
 
 

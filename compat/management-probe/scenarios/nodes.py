@@ -1,5 +1,5 @@
 """The broker as a whole: its overview, nodes, health checks and features."""
-from api import Answer, Probe, described, pick
+from management_api import Answer, Probe, described, pick
 from scenarios.registry import scenario
 
 

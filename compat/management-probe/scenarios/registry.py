@@ -1,7 +1,7 @@
 """The table of scenarios."""
 from collections.abc import Callable
 
-from api import Probe
+from management_api import Probe
 
 Scenario = Callable[[Probe], object]
 SCENARIOS: dict[str, Scenario] = {}

@@ -1,5 +1,5 @@
 """Vhosts, limits, operator policies and topic permissions."""
-from api import Probe, described, pick
+from management_api import Probe, described, pick
 from scenarios.registry import scenario
 
 METADATA = ("description", "tags", "default_queue_type")

@@ -1,7 +1,7 @@
 """The requests of particular tools, in the order and the form in which their source makes them."""
 from urllib.parse import quote
 
-from api import Probe, pick
+from management_api import Probe, pick
 from scenarios.registry import scenario
 
 DELAY_LEVELS = 28

@@ -1,7 +1,7 @@
 """Queues, exchanges, bindings, policies and definitions, and how requests for them are refused."""
 from urllib.parse import quote, unquote
 
-from api import Probe, described, pick
+from management_api import Probe, described, pick
 from scenarios.registry import scenario
 
 QUORUM: dict[str, object] = {"x-queue-type": "quorum"}

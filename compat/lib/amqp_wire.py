@@ -2,7 +2,9 @@
 from __future__ import annotations
 
 import contextlib
+import json
 import select
+import signal
 import socket
 import struct
 import time
@@ -87,6 +89,10 @@ def poll(read: Callable[[], T], wanted: T) -> T:
     while (value := read()) != wanted and time.monotonic() < deadline:
         time.sleep(0.02)
     return value
+
+
+def on_alarm(*_: object) -> None:
+    raise TimeoutError("scenario timed out")
 
 
 class Client:
@@ -329,3 +335,17 @@ class Probe:
             sock.close()
         for kind, name in self.owned:
             self.attempt(lambda c: c.call(kind.Delete(0, name)))
+
+    def observe(self, scenario: Callable[[], object], seconds: int) -> object:
+        """Runs one scenario and cleans up after it. One that cannot finish is observed as {"aborted": reason}."""
+        signal.signal(signal.SIGALRM, on_alarm)
+        try:
+            signal.alarm(seconds)
+            seen = scenario()
+        except Exception as error:
+            seen = {"aborted": f"{type(error).__name__}: {error}"}
+        with contextlib.suppress(Exception):
+            signal.alarm(seconds)
+            self.clean_up()
+        signal.alarm(0)
+        return json.loads(json.dumps(seen, default=repr).replace(self.prefix, ""))
