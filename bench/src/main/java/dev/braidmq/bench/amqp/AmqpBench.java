@@ -19,15 +19,16 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Compares Braid with RabbitMQ. Each run has a new broker to itself, and the two take turns at going first. */
-@Command(name = "amqp", description = "Run PerfTest and braid perf against Braid and RabbitMQ 4.2 in turn.")
+@Command(name = "amqp", description = "Run loads of AMQP 0-9-1 and 1.0 against Braid and RabbitMQ 4.2 in turn.")
 public final class AmqpBench implements Callable<Integer> {
-    /** A workload. The lean one is {@code braid perf}'s, and the others are PerfTest's. */
+    /** A workload. The lean one is {@code braid perf}'s, that of AMQP 1.0 is our own, and the others are PerfTest's. */
     public enum Row {
         STANDARD("-qq -s 1000 -c 1000 -q 1000 -A 100"),
         SMALL("-s 16 -a"),
         SINGLE("-qq -s 1000 -c 1 -q 100"),
         LATENCY("-qq -s 1000 -c 100 -q 100 -r 5000"),
-        LEAN("--size 16 --quorum");
+        LEAN("--size 16 --quorum"),
+        AMQP10("");
 
         public final String arguments;
 
@@ -39,7 +40,7 @@ public final class AmqpBench implements Callable<Integer> {
     @Mixin
     private Workspace workspace = new Workspace();
 
-    @Option(names = "--row", split = ",", description = "Run only these: standard, small, single, latency, lean.")
+    @Option(names = "--row", split = ",", description = "Run only these: standard, small, single, latency, lean, amqp10.")
     private Set<Row> rows = EnumSet.allOf(Row.class);
 
     @Option(names = "--rounds", description = "Runs of each broker.")
@@ -78,7 +79,7 @@ public final class AmqpBench implements Callable<Integer> {
     private static void judge(Row row, AmqpRounds results) {
         results.rate(
                 switch (row) {
-                    case STANDARD, SINGLE -> 3;
+                    case STANDARD, SINGLE, AMQP10 -> 3;
                     case SMALL -> 2;
                     case LATENCY, LEAN -> NO_TARGET;
                 });
@@ -93,9 +94,12 @@ public final class AmqpBench implements Callable<Integer> {
     /** A JVM compiles what has run often, so at the latency row's low rate PerfTest and Braid both warm up slowly. */
     private AmqpLoad loadOf(Row row, Path peers) {
         List<String> words = List.of(row.arguments.split(" ", -1));
-        return row == Row.LEAN
-                ? new BraidPerf(words, warmUpSeconds, seconds)
-                : perfTest(words, row == Row.LATENCY ? 3 * warmUpSeconds : warmUpSeconds, peers);
+        return switch (row) {
+            case LEAN -> new BraidPerf(words, warmUpSeconds, seconds);
+            case AMQP10 -> new Amqp10Load(warmUpSeconds, seconds);
+            case LATENCY -> perfTest(words, 3 * warmUpSeconds, peers);
+            case STANDARD, SMALL, SINGLE -> perfTest(words, warmUpSeconds, peers);
+        };
     }
 
     private PerfTest perfTest(List<String> words, int unmeasuredSeconds, Path peers) {
