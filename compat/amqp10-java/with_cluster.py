@@ -11,4 +11,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with three_nodes("amqp") as nodes:
         listed = ",".join(f"{node.name}:{node.ports['amqp']}:{node.program.process.pid}" for node in nodes)
-        sys.exit(subprocess.call(sys.argv[1:], env={**os.environ, "NODES": listed, "NODES_LOGIN": f"{USER}:{PASSWORD}"}))
+        os.environ.update(NODES=listed, NODES_LOGIN=f"{USER}:{PASSWORD}")
+        sys.exit(subprocess.call(sys.argv[1:]))

@@ -155,8 +155,8 @@ class Session:
         self.connection.send(kind, self.channel, payload, **fields)
 
     def flow(self, **fields: Any) -> None:
-        self.send("flow", **{"next_incoming_id": self.next_incoming_id, "incoming_window": self.window,
-                             "next_outgoing_id": self.next_outgoing_id, "outgoing_window": WINDOW, **fields})
+        self.send("flow", b"", **{"next_incoming_id": self.next_incoming_id, "incoming_window": self.window,
+                                  "next_outgoing_id": self.next_outgoing_id, "outgoing_window": WINDOW, **fields})
 
     def widen(self, window: int) -> None:
         self.window = window

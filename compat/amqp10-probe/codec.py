@@ -114,7 +114,8 @@ def decode(encoded: bytes) -> tuple[Any, int]:
 def section(name: str, value: Any) -> bytes:
     if name in LAYOUTS:
         return encode(composite(name, **value))
-    return encode(Described(ulong(SECTIONS[name]), symbolic(value) if name.endswith(("annotations", "footer")) else value))
+    has_symbols = name.endswith(("annotations", "footer"))
+    return encode(Described(ulong(SECTIONS[name]), symbolic(value) if has_symbols else value))
 
 
 def message(body: str | None = "m", **sections: Any) -> bytes:

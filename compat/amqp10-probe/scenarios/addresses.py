@@ -139,7 +139,7 @@ def temporary_queues(p: Probe, s: Session) -> object:
                 "read_by_another": p.tried(lambda s: s.receiver(address))}
         link.detach()
         gone = "link amqp:not-found"
-        return {**seen, "after_detach": poll(lambda: p.tried(lambda s: s.sender(address)), gone)}
+        return {**seen, "after_detach": poll(lambda: str(p.tried(lambda s: s.sender(address))), gone)}
     wanted = {"dynamic": True, "capabilities": ["temporary-queue"]}
     return {"source": life(s.receiver(None, source=composite("source", **wanted)), "source"),
             "target": life(s.sender(None, composite("target", **wanted)), "target")}

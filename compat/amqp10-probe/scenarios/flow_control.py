@@ -65,11 +65,9 @@ def credit_for_senders(p: Probe, s: Session) -> object:
     sender = s.sender(p.queue(), initial_delivery_count=7, snd_settle_mode=SETTLED)
     sender.wait(lambda: sender.flows)
     first = sender.flows[0].pick("delivery_count", "link_credit")
-    count = max(sender.credit, sender.session.remote_window) + 50
-    for _ in range(min(count, 2000)):
+    for _ in range(2500):
         sender.post(message(), settled=True)
-    return {"first": first, "renewed": len(sender.flows) > 1, "all_arrive": p.ready(min(count, 2000)) == min(count, 2000),
-            "dispositions": len(s.outcomes)}
+    return {"first": first, "renewed": len(sender.flows) > 1, "ready": p.ready(2500), "dispositions": len(s.outcomes)}
 
 
 @scenario

@@ -107,8 +107,8 @@ def counting_purging_and_deleting(p: Probe, s: Session) -> object:
     receiver = s.receiver(queue, 1)
     receiver.next()
     info = management.call("GET", queue)[1]
-    seen = {"counts": [info["message_count"], info["consumer_count"]],
-            "purge": management.call("DELETE", queue + "/messages")}
+    seen: dict[str, object] = {"counts": [info["message_count"], info["consumer_count"]],
+                               "purge": management.call("DELETE", queue + "/messages")}
     s.sender(queue).send()
     return {**seen, "delete": management.call("DELETE", queue), "receiver": outcome(receiver.await_refusal),
             "afterwards": management.call("GET", queue)}
@@ -120,7 +120,7 @@ def queues_that_go_by_themselves(p: Probe, s: Session) -> object:
     management, exclusive, automatic = Management(owner), queue_path(p, "exclusive"), queue_path(p, "automatic")
     management.call("PUT", exclusive, {"exclusive": True})
     management.call("PUT", automatic, {"auto_delete": True})
-    seen = {"another_session_reads": outcome(lambda: owner.connection.session().receiver(exclusive))}
+    seen: dict[str, object] = {"another_session_reads": outcome(lambda: owner.connection.session().receiver(exclusive))}
     owner.receiver(automatic).detach()
     seen["auto_delete"] = poll(lambda: watcher.status("GET", automatic), "404")
     owner.end()

@@ -1,6 +1,7 @@
 package dev.braidmq.fuzz;
 
 import dev.braidmq.amqp.AmqpDialect;
+import dev.braidmq.amqp10.message.Amqp10Dialect;
 import dev.braidmq.engine.Engine;
 import dev.braidmq.engine.EngineOptions;
 import dev.braidmq.engine.access.AccessOptions;
@@ -48,7 +49,7 @@ final class EngineRig implements EngineLoop, Engine.Listener, CommitLog {
         Random random = new Random(1);
         EngineOptions options = new EngineOptions(
                 new StoreOptions(true, 0, segmentBytes, TAIL_ENTRIES),
-                List.of(new AmqpDialect(), new NsqDialect(), new RocketMqDialect(4 * PART_BYTES)),
+                List.of(new AmqpDialect(), new Amqp10Dialect(), new NsqDialect(), new RocketMqDialect(4 * PART_BYTES)),
                 OwnTopics.NAMES,
                 new AccessOptions(AnonymousAccess.LOOPBACK_UNTIL_SECURED, true, null),
                 LEASE_TIMEOUT_MILLIS,

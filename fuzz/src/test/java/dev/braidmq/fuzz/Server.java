@@ -31,7 +31,7 @@ import org.slf4j.LoggerFactory;
 
 /** One loopback listener, behind which each input gets a new engine. A logged exception counts as a failure. */
 final class Server implements AutoCloseable {
-    private static final AmqpOptions OPTIONS = new AmqpOptions(8192, 8, 2047, Duration.ofMinutes(1), 4096, null);
+    static final AmqpOptions OPTIONS = new AmqpOptions(8192, 8, 2047, Duration.ofMinutes(1), 4096, null);
 
     private final Network network = new Network(Thread::new);
     private final Logger log = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
