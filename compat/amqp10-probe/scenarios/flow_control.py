@@ -67,6 +67,7 @@ def credit_for_senders(p: Probe, s: Session) -> object:
     first = sender.flows[0].pick("delivery_count", "link_credit")
     for _ in range(2500):
         sender.post(message(), settled=True)
+    s.sync()
     return {"first": first, "renewed": len(sender.flows) > 1, "ready": p.ready(2500), "dispositions": len(s.outcomes)}
 
 

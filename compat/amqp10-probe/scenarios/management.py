@@ -73,12 +73,18 @@ def management_misuse(p: Probe, s: Session) -> object:
 @scenario
 def declaring_queues(p: Probe, s: Session) -> object:
     management = Management(s)
-    bodies = {"defaults": {}, "quorum": {"arguments": {"x-queue-type": "quorum", "x-delivery-limit": int32(3)}},
+    bodies = {"defaults": {}, "quorum": {"arguments": {"x-queue-type": "quorum", "x-delivery-limit": 3}},
               "stream": {"arguments": {"x-queue-type": "stream", "x-max-age": "1h"}},
               "temporary": {"durable": False, "exclusive": True, "auto_delete": True}, "é /": {}}
     return {name: {"new": management.call("PUT", queue_path(p, name), body),
                    "again": management.status("PUT", queue_path(p, name), body),
                    "get": management.call("GET", queue_path(p, name))} for name, body in bodies.items()}
+
+
+@scenario
+def types_of_arguments(p: Probe, s: Session) -> object:
+    arguments = {"x-max-length": int32(3), "x-message-ttl": 4, "x-single-active-consumer": True}
+    return Management(s).call("PUT", queue_path(p), {"arguments": arguments})[1]["arguments"]
 
 
 @scenario

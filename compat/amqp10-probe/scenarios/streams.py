@@ -53,7 +53,8 @@ def passed(s: Session, stream: str, **filters: Any) -> object:
         receiver = reader(s, stream, **filters)
         receiver.answer(100, drain=True)
         receiver.detach()
-        return [*sorted(receiver.attached.source.filter.keys() - {"offset"}), "".join(d.body for d in receiver.inbox)]
+        in_effect = set(receiver.attached.source.filter or ()) - {"offset"}
+        return [*sorted(in_effect), "".join(d.body for d in receiver.inbox)]
     return outcome(action)
 
 
@@ -67,10 +68,12 @@ def stream_offsets(p: Probe, s: Session) -> object:
     for receiver in receivers.values():
         receiver.answer(0, echo=True)
     s.sender(stream).send("z")
-    beyond = receivers.pop("past_the_end")
+    beyond = {name: receivers.pop(name) for name in ("past_the_end", "ahead")}
     seen = {name: read(receiver, "z") for name, receiver in receivers.items()}
-    beyond.answer(100, drain=True)
-    return {**seen, "past_the_end": "".join(beyond.bodies())}
+    for name, receiver in beyond.items():
+        receiver.answer(100, drain=True)
+        seen[name] = "".join(receiver.bodies())
+    return seen
 
 
 @scenario
@@ -97,8 +100,8 @@ def odd_stream_links(p: Probe, s: Session) -> object:
         undescribed=lambda s: s.receiver(None, 1, composite("source", address=stream, filter=first)).next().body,
         settled=lambda s: s.receiver(stream, snd_settle_mode=SETTLED),
         unknown_filter=lambda s: passed(s, stream, selector=described("apache.org:selector-filter:string", "a = 1")),
-        offset_on_a_queue=lambda s: passed(s, queue),
-        expression_on_a_queue=lambda s: reader(s, queue, None, subject=subject))
+        offset_on_a_queue=lambda s: list(reader(s, queue).attached.source.filter or ()),
+        expression_on_a_queue=lambda s: passed(s, queue, subject=subject))
 
 
 @scenario
