@@ -31,7 +31,8 @@ class FailoverTest {
         }
     }
 
-    private final List<Node> nodes = Stream.of(System.getenv("NODES").split(",", -1)).map(Node::parse).toList();
+    private final List<Node> nodes =
+            Stream.of(System.getenv("NODES").split(",", -1)).map(Node::parse).toList();
     private final Set<Long> accepted = ConcurrentHashMap.newKeySet();
     private final Set<Long> received = ConcurrentHashMap.newKeySet();
     private long nextId;
@@ -42,11 +43,17 @@ class FailoverTest {
         try (Environment environment = new AmqpEnvironmentBuilder().build()) {
             var builder = environment
                     .connectionBuilder()
-                    .uris(nodes.stream().map(node -> "amqp://127.0.0.1:" + node.port()).toArray(String[]::new))
+                    .uris(nodes.stream()
+                            .map(node -> "amqp://127.0.0.1:" + node.port())
+                            .toArray(String[]::new))
                     .username(login[0])
                     .password(login[1]);
             Connection connection = patiently().ignoreExceptions().until(builder::build, Objects::nonNull);
-            connection.management().queue("orders").type(Management.QueueType.QUORUM).declare();
+            connection
+                    .management()
+                    .queue("orders")
+                    .type(Management.QueueType.QUORUM)
+                    .declare();
             var publisher = connection.publisherBuilder().queue("orders").build();
             // There is a backlog at the kill, and the consumer is part of the way through it.
             publishUntil(publisher, MESSAGES_ON_EACH_SIDE);
@@ -61,14 +68,19 @@ class FailoverTest {
             publishUntil(publisher, accepted.size() + BURST);
 
             var leader = connection.connectionInfo().brokerNode();
-            var pid = nodes.stream().filter(node -> node.name().equals(leader)).findAny().orElseThrow().pid();
+            var pid = nodes.stream()
+                    .filter(node -> node.name().equals(leader))
+                    .findAny()
+                    .orElseThrow()
+                    .pid();
             assertThat(ProcessHandle.of(pid).orElseThrow().destroyForcibly()).isTrue();
             publishUntil(publisher, accepted.size() + MESSAGES_ON_EACH_SIDE);
 
             assertThat(connection.connectionInfo().brokerNode()).isNotEqualTo(leader);
-            patiently().untilAsserted(() -> assertThat(accepted.stream().filter(id -> !received.contains(id)))
-                    .as("accepted and never received")
-                    .isEmpty());
+            patiently()
+                    .untilAsserted(() -> assertThat(accepted.stream().filter(id -> !received.contains(id)))
+                            .as("accepted and never received")
+                            .isEmpty());
         }
     }
 

@@ -38,7 +38,10 @@ class JmsTest extends WithConnection {
 
     @Test
     void eachKindOfBodyArrivesWithItsHeaders() throws Exception {
-        var producer = context.createProducer().setJMSCorrelationID("c").setJMSType("order").setProperty("count", 3);
+        var producer = context.createProducer()
+                .setJMSCorrelationID("c")
+                .setJMSType("order")
+                .setProperty("count", 3);
         producer.send(queue, "text").send(queue, new byte[] {1, 2}).send(queue, Map.<String, Object>of("k", 1L));
         var stream = context.createStreamMessage();
         stream.writeInt(5);
@@ -53,7 +56,8 @@ class JmsTest extends WithConnection {
         assertThat(text.getJMSRedelivered()).isFalse();
         assertThat(consumer.receiveBody(byte[].class, PATIENCE_MILLIS)).containsExactly(1, 2);
         assertThat((Map<?, ?>) consumer.receiveBody(Map.class, PATIENCE_MILLIS)).isEqualTo(Map.of("k", 1L));
-        assertThat(((StreamMessage) consumer.receive(PATIENCE_MILLIS)).readInt()).isEqualTo(5);
+        assertThat(((StreamMessage) consumer.receive(PATIENCE_MILLIS)).readInt())
+                .isEqualTo(5);
     }
 
     @Test
@@ -90,7 +94,8 @@ class JmsTest extends WithConnection {
                 }
             });
             context.createProducer().setJMSReplyTo(replies).send(queue, "ping");
-            assertThat(context.createConsumer(replies).receiveBody(String.class, PATIENCE_MILLIS)).isEqualTo("re: ping");
+            assertThat(context.createConsumer(replies).receiveBody(String.class, PATIENCE_MILLIS))
+                    .isEqualTo("re: ping");
         }
     }
 
@@ -109,7 +114,8 @@ class JmsTest extends WithConnection {
     void refusalsBecomeTheExceptionsOfJms() {
         assertThatThrownBy(() -> context.createConsumer(context.createQueue("/queues/" + name + "-missing")))
                 .isInstanceOf(InvalidDestinationRuntimeException.class);
-        assertThatThrownBy(() -> context.createContext(JMSContext.SESSION_TRANSACTED).createProducer())
+        assertThatThrownBy(() ->
+                        context.createContext(JMSContext.SESSION_TRANSACTED).createProducer())
                 .isInstanceOf(JMSRuntimeException.class)
                 .hasMessageContaining("amqp:not-implemented");
         assertThatThrownBy(() -> factory.createContext("guest", "wrong").start())

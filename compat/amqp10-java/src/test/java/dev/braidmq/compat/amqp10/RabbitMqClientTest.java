@@ -62,13 +62,26 @@ class RabbitMqClientTest extends WithConnection {
         management.exchange(name).type(Management.ExchangeType.HEADERS).declare();
         var queue = management.queue().exclusive(true).declare().name();
         Map<String, Object> red = Map.of("colour", "red");
-        management.binding().sourceExchange(name).destinationQueue(queue).arguments(red).bind();
+        management
+                .binding()
+                .sourceExchange(name)
+                .destinationQueue(queue)
+                .arguments(red)
+                .bind();
         var publisher = connection.publisherBuilder().exchange(name).build();
 
-        assertThat(send(publisher, publisher.message().property("colour", "red"))).isEqualTo(ACCEPTED);
-        assertThat(send(publisher, publisher.message().property("colour", "blue"))).isEqualTo(RELEASED);
-        management.unbind().sourceExchange(name).destinationQueue(queue).arguments(red).unbind();
-        assertThat(send(publisher, publisher.message().property("colour", "red"))).isEqualTo(RELEASED);
+        assertThat(send(publisher, publisher.message().property("colour", "red")))
+                .isEqualTo(ACCEPTED);
+        assertThat(send(publisher, publisher.message().property("colour", "blue")))
+                .isEqualTo(RELEASED);
+        management
+                .unbind()
+                .sourceExchange(name)
+                .destinationQueue(queue)
+                .arguments(red)
+                .unbind();
+        assertThat(send(publisher, publisher.message().property("colour", "red")))
+                .isEqualTo(RELEASED);
         assertThat(management.queueInfo(queue).messageCount()).isEqualTo(1);
         assertThat(management.queuePurge(queue).messageCount()).isEqualTo(1);
         management.exchangeDelete(name);
@@ -78,7 +91,13 @@ class RabbitMqClientTest extends WithConnection {
     void aPublisherWithoutATargetFollowsEachMessagesAddress() throws Exception {
         declare(name, CLASSIC);
         var publisher = connection.publisherBuilder().build();
-        var message = publisher.message().messageId(7).subject("hello").toAddress().queue(name).message();
+        var message = publisher
+                .message()
+                .messageId(7)
+                .subject("hello")
+                .toAddress()
+                .queue(name)
+                .message();
         assertThat(send(publisher, message)).isEqualTo(ACCEPTED);
 
         consumer(name).build();
@@ -89,7 +108,11 @@ class RabbitMqClientTest extends WithConnection {
 
     @Test
     void aFullQueueRejects() throws Exception {
-        management.queue(name).maxLength(1).overflowStrategy(Management.OverflowStrategy.REJECT_PUBLISH).declare();
+        management
+                .queue(name)
+                .maxLength(1)
+                .overflowStrategy(Management.OverflowStrategy.REJECT_PUBLISH)
+                .declare();
         var publisher = publisher(name);
         assertThat(send(publisher, publisher.message())).isEqualTo(ACCEPTED);
         assertThat(send(publisher, publisher.message())).isEqualTo(REJECTED);
@@ -98,7 +121,12 @@ class RabbitMqClientTest extends WithConnection {
     @Test
     void annotationsFollowAMessageThatIsRequeuedAndDiscarded() throws Exception {
         var dead = declare(name + "-dead", QUORUM);
-        management.queue(name).type(QUORUM).deadLetterExchange("").deadLetterRoutingKey(dead).declare();
+        management
+                .queue(name)
+                .type(QUORUM)
+                .deadLetterExchange("")
+                .deadLetterRoutingKey(dead)
+                .declare();
         var publisher = publisher(name);
         send(publisher, publisher.message());
         consumer(name).build();
@@ -119,7 +147,8 @@ class RabbitMqClientTest extends WithConnection {
         var consumer = consumer(name).build();
         consumer.pause();
         send(publisher, publisher.message("later".getBytes(UTF_8)));
-        await().atMost(PATIENCE_SECONDS, SECONDS).until(() -> management.queueInfo(name).messageCount() == 1);
+        await().atMost(PATIENCE_SECONDS, SECONDS)
+                .until(() -> management.queueInfo(name).messageCount() == 1);
         assertThat(received).isEmpty();
 
         consumer.unpause();
@@ -136,9 +165,13 @@ class RabbitMqClientTest extends WithConnection {
 
         consumer(name).stream().offset(4).builder().build();
         assertThat(accept(2)).containsExactly("4", "5");
-        consumer(name).stream().offset(0).filter().subject("odd").stream().builder().build();
+        consumer(name).stream().offset(0).filter().subject("odd").stream()
+                .builder()
+                .build();
         assertThat(accept(3)).containsExactly("1", "3", "5");
-        consumer(name).stream().offset(0).filter().sql("number > 1 AND p.subject = 'even'").stream().builder().build();
+        consumer(name).stream().offset(0).filter().sql("number > 1 AND p.subject = 'even'").stream()
+                .builder()
+                .build();
         assertThat(accept(2)).containsExactly("2", "4");
     }
 
@@ -153,11 +186,20 @@ class RabbitMqClientTest extends WithConnection {
                     return context.message(("re: " + new String(request.body(), UTF_8)).getBytes(UTF_8));
                 })
                 .build();
-        try (Requester requester = connection.requesterBuilder().requestAddress().queue(name).requester().build()) {
+        try (Requester requester = connection
+                .requesterBuilder()
+                .requestAddress()
+                .queue(name)
+                .requester()
+                .build()) {
             var reply = requester.publish(requester.message("ping".getBytes(UTF_8)));
-            assertThat(reply.get(PATIENCE_SECONDS, SECONDS).body()).asString(UTF_8).isEqualTo("re: ping");
+            assertThat(reply.get(PATIENCE_SECONDS, SECONDS).body())
+                    .asString(UTF_8)
+                    .isEqualTo("re: ping");
         }
-        assertThat(addresses.remove()).startsWith("/queues/amq.rabbitmq.reply-to.").endsWith("alive: true");
+        assertThat(addresses.remove())
+                .startsWith("/queues/amq.rabbitmq.reply-to.")
+                .endsWith("alive: true");
     }
 
     @Test
@@ -171,7 +213,8 @@ class RabbitMqClientTest extends WithConnection {
                 })
                 .build();
         management.queueDelete(name);
-        assertThat(cause.get(PATIENCE_SECONDS, SECONDS)).isInstanceOf(AmqpException.AmqpEntityDoesNotExistException.class);
+        assertThat(cause.get(PATIENCE_SECONDS, SECONDS))
+                .isInstanceOf(AmqpException.AmqpEntityDoesNotExistException.class);
     }
 
     @Test
@@ -181,16 +224,28 @@ class RabbitMqClientTest extends WithConnection {
         assertThatThrownBy(() -> publisher(name)).isInstanceOf(missing);
         assertThatThrownBy(() -> consumer(name).build()).isInstanceOf(missing);
         declare(name, QUORUM);
-        assertThatThrownBy(() -> declare(name, CLASSIC)).isInstanceOf(AmqpException.class).hasMessageContaining("409");
-        assertThatThrownBy(() -> environment.connectionBuilder().username("guest").password("wrong").build())
+        assertThatThrownBy(() -> declare(name, CLASSIC))
+                .isInstanceOf(AmqpException.class)
+                .hasMessageContaining("409");
+        assertThatThrownBy(() -> environment
+                        .connectionBuilder()
+                        .username("guest")
+                        .password("wrong")
+                        .build())
                 .isInstanceOf(AmqpException.AmqpSecurityException.class);
     }
 
     @Test
     void aConnectionWithAffinityFindsItsQueue() throws Exception {
         declare(name, QUORUM);
-        try (Connection near = environment.connectionBuilder().affinity().queue(name).connection().build()) {
-            assertThat(near.connectionInfo().brokerNode()).isEqualTo(management.queueInfo(name).leader());
+        try (Connection near = environment
+                .connectionBuilder()
+                .affinity()
+                .queue(name)
+                .connection()
+                .build()) {
+            assertThat(near.connectionInfo().brokerNode())
+                    .isEqualTo(management.queueInfo(name).leader());
             var publisher = near.publisherBuilder().queue(name).build();
             assertThat(send(publisher, publisher.message())).isEqualTo(ACCEPTED);
         }
