@@ -82,7 +82,8 @@ final class Amqp10Client implements AutoCloseable {
 
     Amqp10Client frame(int type, int channel, byte[] body) {
         ByteBuffer head = ByteBuffer.allocate(8).putInt(8 + body.length);
-        return raw(head.put((byte) 2).put((byte) type).putShort((short) channel).array()).raw(body);
+        return raw(head.put((byte) 2).put((byte) type).putShort((short) channel).array())
+                .raw(body);
     }
 
     Amqp10Client raw(byte[] bytes) {
@@ -135,7 +136,9 @@ final class Amqp10Client implements AutoCloseable {
             byte[] body = new byte[fields.getInt(0) - head.length];
             if (!read(body)) {
                 return false;
-            } else if (head[5] == 0 && check(fields.getShort(6), body) instanceof End && fields.getShort(6) == BARRIER_CHANNEL) {
+            } else if (head[5] == 0
+                    && check(fields.getShort(6), body) instanceof End
+                    && fields.getShort(6) == BARRIER_CHANNEL) {
                 return true;
             }
         }

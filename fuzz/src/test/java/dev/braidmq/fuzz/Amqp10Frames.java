@@ -82,21 +82,31 @@ final class Amqp10Frames {
 
     void writeOne() {
         switch (data.consumeInt(0, 15)) {
-            case 0, 1, 2, 3 -> deliver(values.rarely() ? handle() : data.consumeInt(0, 1), values.message(), values.maybe());
+            case 0, 1, 2, 3 ->
+                deliver(values.rarely() ? handle() : data.consumeInt(0, 1), values.message(), values.maybe());
             case 4, 5 -> deliver(REQUESTS, values.request(), true);
             case 6, 7, 8 -> send(disposition());
             case 9, 10 ->
                 send(composite(
-                        FLOW, values.or(NULL), values.or(uint(values.maybe() ? data.consumeInt(0, 20) : WINDOW)),
-                        values.or(uint(nextTransferId)), uint(WINDOW), values.or(uint(handle())),
-                        values.or(uint(data.consumeInt(0, 7))), uint(values.number()), NULL, flag(values.maybe()), flag(values.maybe())));
+                        FLOW,
+                        values.or(NULL),
+                        values.or(uint(values.maybe() ? data.consumeInt(0, 20) : WINDOW)),
+                        values.or(uint(nextTransferId)),
+                        uint(WINDOW),
+                        values.or(uint(handle())),
+                        values.or(uint(data.consumeInt(0, 7))),
+                        uint(values.number()),
+                        NULL,
+                        flag(values.maybe()),
+                        flag(values.maybe())));
             case 11, 12 -> attachAnew(handle());
             case 13 -> send(composite(DETACH, values.or(uint(handle())), values.or(flag(values.maybe()))));
             case 14 -> {
                 send(composite(Amqp10Client.END));
                 begin();
             }
-            default -> client.frame(values.rarely() ? 1 : 0, channel, described(data.consumeInt(0x10, 0x19), values.bytes()));
+            default ->
+                client.frame(values.rarely() ? 1 : 0, channel, described(data.consumeInt(0x10, 0x19), values.bytes()));
         }
     }
 
@@ -112,8 +122,17 @@ final class Amqp10Frames {
             goesOn = !values.rarely();
             byte[] aborted = flag(!goesOn && values.maybe());
             byte[] transfer = composite(
-                    TRANSFER, uint(handle), values.or(uint(id)), binary(new byte[1]), uint(0), flag(settled),
-                    flag(end < message.length), NULL, NULL, NULL, aborted);
+                    TRANSFER,
+                    uint(handle),
+                    values.or(uint(id)),
+                    binary(new byte[1]),
+                    uint(0),
+                    flag(settled),
+                    flag(end < message.length),
+                    NULL,
+                    NULL,
+                    NULL,
+                    aborted);
             send(join(transfer, Arrays.copyOfRange(message, at, end)));
             nextTransferId++;
         }
@@ -126,7 +145,8 @@ final class Amqp10Frames {
                 : composite(outcome);
         byte[] first = uint(data.consumeInt(0, 12));
         byte[] last = values.maybe() ? uint(values.number()) : NULL;
-        return composite(DISPOSITION, values.or(flag(true)), values.or(first), last, flag(!values.maybe()), values.or(state));
+        return composite(
+                DISPOSITION, values.or(flag(true)), values.or(first), last, flag(!values.maybe()), values.or(state));
     }
 
     private void attachAnew(int handle) {
@@ -136,15 +156,37 @@ final class Amqp10Frames {
         byte[] expiry = values.or(symbol("link-detach"));
         byte[] capabilities = dynamic ? array(symbol(data.pickValue(CAPABILITIES)), 1) : values.or(NULL);
         byte[] source = composite(
-                SOURCE, address, values.or(NULL), expiry, NULL, flag(dynamic), values.or(NULL), NULL,
-                values.maybe() ? values.or(values.filters()) : NULL, values.or(NULL), values.or(NULL), capabilities);
+                SOURCE,
+                address,
+                values.or(NULL),
+                expiry,
+                NULL,
+                flag(dynamic),
+                values.or(NULL),
+                NULL,
+                values.maybe() ? values.or(values.filters()) : NULL,
+                values.or(NULL),
+                values.or(NULL),
+                capabilities);
         byte[] target = composite(TARGET, address, NULL, expiry, NULL, flag(dynamic), values.or(NULL), capabilities);
         byte[] maxBytes = values.rarely() ? wide(0x80, values.number()) : NULL;
         boolean receives = values.maybe();
         send(composite(
-                ATTACH, values.or(string("new" + handle)), values.or(uint(handle)), flag(receives),
-                values.or(ubyte(data.consumeInt(0, 2))), values.or(NULL), values.or(source), values.or(target), values.or(NULL),
-                NULL, values.or(uint(0)), maxBytes, NULL, NULL, map(symbol("rabbitmq:priority"), values.or(NULL))));
+                ATTACH,
+                values.or(string("new" + handle)),
+                values.or(uint(handle)),
+                flag(receives),
+                values.or(ubyte(data.consumeInt(0, 2))),
+                values.or(NULL),
+                values.or(source),
+                values.or(target),
+                values.or(NULL),
+                NULL,
+                values.or(uint(0)),
+                maxBytes,
+                NULL,
+                NULL,
+                map(symbol("rabbitmq:priority"), values.or(NULL))));
         if (receives) {
             send(flow(handle, nextTransferId, 5));
         }
@@ -162,11 +204,25 @@ final class Amqp10Frames {
     private static byte[] attach(String name, int handle, boolean receives, byte[] address, byte[] properties) {
         byte[] mode = ubyte(Arrays.equals(properties, NULL) ? 2 : 1);
         return composite(
-                ATTACH, string(name), uint(handle), flag(receives), mode, NULL, composite(SOURCE, address),
-                composite(TARGET, address), NULL, NULL, uint(0), NULL, NULL, NULL, properties);
+                ATTACH,
+                string(name),
+                uint(handle),
+                flag(receives),
+                mode,
+                NULL,
+                composite(SOURCE, address),
+                composite(TARGET, address),
+                NULL,
+                NULL,
+                uint(0),
+                NULL,
+                NULL,
+                NULL,
+                properties);
     }
 
     private static byte[] flow(int handle, int nextTransferId, int credit) {
-        return composite(FLOW, NULL, uint(WINDOW), uint(nextTransferId), uint(WINDOW), uint(handle), uint(0), uint(credit));
+        return composite(
+                FLOW, NULL, uint(WINDOW), uint(nextTransferId), uint(WINDOW), uint(handle), uint(0), uint(credit));
     }
 }

@@ -74,7 +74,9 @@ class Amqp10FuzzTest {
             Amqp10Messages values = new Amqp10Messages(data);
             switch (data.consumeInt(0, 15)) {
                 case 13 -> client.raw(Amqp10Client.SASL_HEADER);
-                case 14 -> client.raw(Amqp10Client.SASL_HEADER).frame(1, 0, composite(0x41, values.or(symbol("PLAIN")), values.bytes()));
+                case 14 ->
+                    client.raw(Amqp10Client.SASL_HEADER)
+                            .frame(1, 0, composite(0x41, values.or(symbol("PLAIN")), values.bytes()));
                 case 15 -> client.logIn().send(0, composite(0x10, values.address(), values.address(), values.bytes()));
                 default -> converse(data, client.logIn().open(data.consumeBoolean() ? 512 : 1 << 20));
             }

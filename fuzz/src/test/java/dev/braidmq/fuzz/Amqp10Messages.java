@@ -32,15 +32,17 @@ final class Amqp10Messages {
             + " /queues/plain/messages /exchanges/new /exchanges/all /bindings /bindings?src=all&dstq=plain&key=%23"
             + " /bindings/src=all;dstq=plain;key=%23;args= /auth/tokens");
     private static final List<String> METHODS = words("PUT GET DELETE POST");
-    private static final List<String> ANNOTATIONS = words("x-opt-a x-cc x-opt-delivery-time x-opt-delivery-delay x-delay"
-            + " x-stream-filter-value x-basic-type x-opt-deaths x-death x-delivery-count x-exchange");
+    private static final List<String> ANNOTATIONS =
+            words("x-opt-a x-cc x-opt-delivery-time x-opt-delivery-delay x-delay"
+                    + " x-stream-filter-value x-basic-type x-opt-deaths x-death x-delivery-count x-exchange");
     private static final List<String> NAMES = words("a b CC x-match x-queue-type x-max-length x-message-ttl x-order-by"
             + " x-fair-by x-dedup-window x-delivery-limit x-single-active-consumer x-overflow x-delayed-type");
     private static final List<String> FIELDS = words("subject message-id group-id creation-time content-type user-id");
     private static final List<String> TEXTS =
             words("a a.b guest classic quorum stream topic headers first last 1h &p:a &s:b group-id amqp-1.0");
-    private static final List<String> SQL = words("a b p.subject h.priority [a] 1 1.5E0 'a%' TRUE NULL UTC() 0x01 = <> <"
-            + " + - * / % ( ) , AND OR NOT IS IN LIKE ESCAPE");
+    private static final List<String> SQL =
+            words("a b p.subject h.priority [a] 1 1.5E0 'a%' TRUE NULL UTC() 0x01 = <> <"
+                    + " + - * / % ( ) , AND OR NOT IS IN LIKE ESCAPE");
     private static final long[] NUMBERS = {0, 1, 2, 3, 10, 1000, 1L << 31, -1, 1_800_000_002_000L, Long.MAX_VALUE};
     private static final int[] BODY_BYTES = {1, 0, 100, EngineRig.PART_BYTES, EngineRig.PART_BYTES + 1, 5000, 9000};
     private static final int MAX_DEPTH = 3;
@@ -77,22 +79,25 @@ final class Amqp10Messages {
                         string("arguments"), arguments);
             default -> value(0);
         };
-        byte[] properties = composite(0x73, value(0), NULL, or(string(word(PATHS))), or(string(word(METHODS))), string("$me"));
+        byte[] properties =
+                composite(0x73, value(0), NULL, or(string(word(PATHS))), or(string(word(METHODS))), string("$me"));
         return join(properties, described(0x77, body));
     }
 
     byte[] filters() {
         return map(
-                symbol("offset"), described("rabbitmq:stream-offset-spec", or(string("first"))),
-                symbol("sql-filter"), switch (data.consumeInt(0, 3)) {
+                symbol("offset"),
+                described("rabbitmq:stream-offset-spec", or(string("first"))),
+                symbol("sql-filter"),
+                switch (data.consumeInt(0, 3)) {
                     case 0 -> described("amqp:sql-filter", string(expression()));
                     case 1 -> described("rabbitmq:stream-filter", value(0));
                     default -> NULL;
                 },
-                symbol("fields"), maybe()
-                        ? described("amqp:properties-filter", entries(FIELDS, Amqp10Values::symbol, 1))
-                        : NULL,
-                symbol("named"), maybe()
+                symbol("fields"),
+                maybe() ? described("amqp:properties-filter", entries(FIELDS, Amqp10Values::symbol, 1)) : NULL,
+                symbol("named"),
+                maybe()
                         ? described("amqp:application-properties-filter", entries(NAMES, Amqp10Values::string, 1))
                         : NULL);
     }
@@ -129,8 +134,19 @@ final class Amqp10Messages {
     private byte[] properties() {
         byte[] time = wide(0x83, number());
         return composite(
-                0x73, value(MAX_DEPTH), or(NULL), address(), or(string("a.b")), address(), or(NULL), or(symbol("a")),
-                or(NULL), or(time), or(time), or(string(word(TEXTS))), or(uint(1)));
+                0x73,
+                value(MAX_DEPTH),
+                or(NULL),
+                address(),
+                or(string("a.b")),
+                address(),
+                or(NULL),
+                or(symbol("a")),
+                or(NULL),
+                or(time),
+                or(time),
+                or(string(word(TEXTS))),
+                or(uint(1)));
     }
 
     private byte[] body() {
@@ -171,7 +187,9 @@ final class Amqp10Messages {
     }
 
     private String expression() {
-        return String.join(" ", Stream.generate(() -> word(SQL)).limit(data.consumeInt(1, 9)).toList());
+        return String.join(
+                " ",
+                Stream.generate(() -> word(SQL)).limit(data.consumeInt(1, 9)).toList());
     }
 
     private String word(List<String> known) {

@@ -83,6 +83,10 @@ final class Amqp10Values {
     }
 
     private static byte[] sized(int code, byte[] bytes) {
-        return ByteBuffer.allocate(5 + bytes.length).put((byte) code).putInt(bytes.length).put(bytes).array();
+        return ByteBuffer.allocate(5 + bytes.length)
+                .put((byte) code)
+                .putInt(bytes.length)
+                .put(bytes)
+                .array();
     }
 }

@@ -26,7 +26,9 @@ record Amqp10Load(int warmUpSeconds, int seconds) implements AmqpLoad {
     @Override
     public Result run(BrokerProcess broker) throws IOException {
         try (Connection connection = broker.connect()) {
-            connection.createChannel().queueDeclare(PerfTest.QUEUE, true, false, false, Map.of("x-queue-type", "quorum"));
+            connection
+                    .createChannel()
+                    .queueDeclare(PerfTest.QUEUE, true, false, false, Map.of("x-queue-type", "quorum"));
         } catch (TimeoutException e) {
             throw new IOException("the broker did not answer", e);
         }

@@ -67,7 +67,10 @@ final class Amqp10Socket implements AutoCloseable {
     /** Begins a frame on channel 0 and its performative, which has so many fields. */
     Amqp10Socket begin(int performative, int count) {
         frameAt = out.position();
-        out.putInt(0).put((byte) 2).put((byte) (performative == SASL_INIT ? 1 : 0)).putShort((short) 0);
+        out.putInt(0)
+                .put((byte) 2)
+                .put((byte) (performative == SASL_INIT ? 1 : 0))
+                .putShort((short) 0);
         described(performative).put((byte) 0xc0).put((byte) 0).put((byte) count);
         return this;
     }

@@ -112,7 +112,11 @@ final class Amqp10Traffic implements AutoCloseable {
             }
             if (++received % ACCEPTED_AT_ONCE == 0) {
                 long last = fields[1];
-                receiver.begin(DISPOSITION, 5).flag(true).uint(last - ACCEPTED_AT_ONCE + 1).uint(last).flag(true);
+                receiver.begin(DISPOSITION, 5)
+                        .flag(true)
+                        .uint(last - ACCEPTED_AT_ONCE + 1)
+                        .uint(last)
+                        .flag(true);
                 receiver.described(ACCEPTED).put((byte) 0x45);
                 receiver.end();
                 grantCredit();
@@ -121,7 +125,11 @@ final class Amqp10Traffic implements AutoCloseable {
     }
 
     private void grantCredit() {
-        receiver.begin(FLOW, 7).uint(firstTransferId + received).uint(WINDOW).uint(0).uint(WINDOW);
+        receiver.begin(FLOW, 7)
+                .uint(firstTransferId + received)
+                .uint(WINDOW)
+                .uint(0)
+                .uint(WINDOW);
         receiver.uint(0).uint(firstDeliveryCount + received).uint(CREDIT).end();
     }
 }

@@ -40,7 +40,10 @@ public final class AmqpBench implements Callable<Integer> {
     @Mixin
     private Workspace workspace = new Workspace();
 
-    @Option(names = "--row", split = ",", description = "Run only these: standard, small, single, latency, lean, amqp10.")
+    @Option(
+            names = "--row",
+            split = ",",
+            description = "Run only these: standard, small, single, latency, lean, amqp10.")
     private Set<Row> rows = EnumSet.allOf(Row.class);
 
     @Option(names = "--rounds", description = "Runs of each broker.")
