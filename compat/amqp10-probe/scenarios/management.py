@@ -126,14 +126,16 @@ def queues_that_go_by_themselves(p: Probe, s: Session) -> object:
     management, exclusive, automatic = Management(owner), queue_path(p, "exclusive"), queue_path(p, "automatic")
     management.call("PUT", exclusive, {"exclusive": True})
     management.call("PUT", automatic, {"auto_delete": True})
-    seen: dict[str, object] = {"another_session_reads": outcome(lambda: owner.connection.session().receiver(exclusive))}
+    seen: dict[str, object] = {
+        "another_session_reads": outcome(lambda: owner.connection.session().receiver(exclusive))}
     owner.receiver(automatic).detach()
     seen["auto_delete"] = poll(lambda: watcher.status("GET", automatic), "404")
     owner.end()
     seen["after_the_session"] = watcher.status("GET", exclusive)
     owner.connection.close()
     owner.connection.sock.close()
-    return {**seen, "after_the_connection": poll(lambda: watcher.status("GET", exclusive), "404")}
+    seen["after_the_connection"] = poll(lambda: watcher.status("GET", exclusive), "404")
+    return seen
 
 
 @scenario

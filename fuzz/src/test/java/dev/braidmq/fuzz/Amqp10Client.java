@@ -7,9 +7,11 @@ import static dev.braidmq.fuzz.Amqp10Values.string;
 import static dev.braidmq.fuzz.Amqp10Values.symbol;
 import static dev.braidmq.fuzz.Amqp10Values.uint;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.braidmq.amqp10.types.Encoded;
 import dev.braidmq.amqp10.types.TypeReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.qpid.protonj2.buffer.ProtonBuffer;
 import org.apache.qpid.protonj2.buffer.ProtonBufferAllocator;
 import org.apache.qpid.protonj2.codec.Decoder;
@@ -42,6 +45,7 @@ final class Amqp10Client implements AutoCloseable {
     private static final int BARRIER_CHANNEL = 60;
     private static final int SILENCE_MILLIS = 100;
     private static final int MAX_DEPTH = 64;
+    private static final Set<Long> BODIES = Set.of(0x75L, 0x76L, 0x77L);
     private static final Decoder DECODER = ProtonDecoderFactory.create();
 
     int messagesReceived;
@@ -171,13 +175,19 @@ final class Amqp10Client implements AutoCloseable {
         return performative;
     }
 
+    /** What is within a body is the sender's business. */
     private void checkMessage(byte[] message) {
         messagesReceived++;
-        TypeReader sections = new TypeReader(ByteBuffer.wrap(message), MAX_DEPTH);
+        int at = 0;
         do {
-            assertTrue(message[sections.position()] == 0, "a section is a described value");
-            sections.skip();
-        } while (sections.position() < message.length);
+            assertEquals(0, message[at], "a section is a described value");
+            Encoded section = Encoded.at(ByteBuffer.wrap(message), at);
+            if (!BODIES.contains(section.descriptor().number())) {
+                new TypeReader(section.raw(), MAX_DEPTH).skip();
+            }
+            at = section.end();
+        } while (at < message.length);
+        assertEquals(message.length, at);
     }
 
     private static void checkError(ErrorCondition error) {
