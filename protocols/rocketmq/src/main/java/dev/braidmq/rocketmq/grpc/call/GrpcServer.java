@@ -9,8 +9,11 @@ import io.grpc.DecompressorRegistry;
 import io.grpc.Drainable;
 import io.grpc.Grpc;
 import io.grpc.HandlerRegistry;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
 import io.grpc.ServerMethodDefinition;
 import io.grpc.netty.NettyServerBuilder;
 import io.netty.channel.Channel;
@@ -61,12 +64,21 @@ public final class GrpcServer {
         this.unserved = new UnservedRequests("RocketMQ gRPC", shared.engine::uptimeMillis);
         this.maxRequestBytes = shared.options.maxBodyBytes() + ROOM_FOR_FIELDS_BYTES;
         this.loop = (SingleThreadEventExecutor) loop;
-        this.server = NettyServerBuilder.forAddress(new LocalAddress("rocketmq-grpc"))
+        this.server = build(listener, loop, maxRequestBytes, GrpcServer::begin);
+        Rehearsal.run(methods);
+        this.shutdown = server::shutdownNow;
+        server.start();
+        this.loop.addShutdownHook(shutdown);
+    }
+
+    static Server build(
+            InnerListener listener, EventLoop loop, int maxRequestBytes, ServerCallHandler<byte[], byte[]> handler) {
+        return NettyServerBuilder.forAddress(new LocalAddress("rocketmq-grpc"))
                 .channelFactory(() -> listener)
                 .bossEventLoopGroup(loop)
                 .workerEventLoopGroup(loop)
                 .directExecutor()
-                .fallbackHandlerRegistry(new AnyMethod())
+                .fallbackHandlerRegistry(new AnyMethod(handler))
                 .decompressorRegistry(DecompressorRegistry.emptyInstance().with(Codec.Identity.NONE, false))
                 .flowControlWindow(STREAM_WINDOW_BYTES)
                 .maxConcurrentCallsPerConnection(MAX_CALLS)
@@ -74,9 +86,11 @@ public final class GrpcServer {
                 .permitKeepAliveTime(1, TimeUnit.SECONDS)
                 .permitKeepAliveWithoutCalls(true)
                 .build();
-        this.shutdown = server::shutdownNow;
-        server.start();
-        this.loop.addShutdownHook(shutdown);
+    }
+
+    private static ServerCall.Listener<byte[]> begin(ServerCall<byte[], byte[]> call, Metadata headers) {
+        SocketAddress client = call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR);
+        return ((InnerChannel.Client) Objects.requireNonNull(client)).connection.begin(call, headers);
     }
 
     public void serve(Channel channel, boolean overLimit) {
@@ -108,16 +122,19 @@ public final class GrpcServer {
 
     /** Every call goes to its connection, which knows what to say of a method that is not served. */
     private static final class AnyMethod extends HandlerRegistry {
+        private final ServerCallHandler<byte[], byte[]> handler;
+
+        AnyMethod(ServerCallHandler<byte[], byte[]> handler) {
+            this.handler = handler;
+        }
+
         @Override
         public ServerMethodDefinition<?, ?> lookupMethod(String name, @Nullable String authority) {
             MethodDescriptor<byte[], byte[]> method = MethodDescriptor.newBuilder(Bytes.ONE, Bytes.ONE)
                     .setType(MethodDescriptor.MethodType.BIDI_STREAMING)
                     .setFullMethodName(name)
                     .build();
-            return ServerMethodDefinition.create(method, (call, headers) -> {
-                SocketAddress client = call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR);
-                return ((InnerChannel.Client) Objects.requireNonNull(client)).connection.begin(call, headers);
-            });
+            return ServerMethodDefinition.create(method, handler);
         }
     }
 

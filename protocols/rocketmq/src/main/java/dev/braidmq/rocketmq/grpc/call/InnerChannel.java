@@ -11,6 +11,7 @@ import io.netty.handler.codec.http2.Http2ConnectionHandler;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Stream;
 import java.net.SocketAddress;
+import java.util.function.Consumer;
 
 /**
  * What gRPC takes for a client's socket. It is given the input that a {@link GrpcConnection} lets through, and its output
@@ -30,14 +31,23 @@ final class InnerChannel extends AbstractChannel {
 
     private final ChannelMetadata metadata = new ChannelMetadata(false);
     private final ChannelConfig config = new InnerConfig(this);
-    private final GrpcConnection connection;
-    private final Client client;
+    private final SocketAddress client;
+    private final Consumer<ByteBuf> sink;
+    private final Runnable onClose;
     private boolean open = true;
 
     InnerChannel(GrpcConnection connection) {
+        this(
+                new Client(connection),
+                bytes -> connection.outbox().buffer(bytes.readableBytes()).writeBytes(bytes),
+                connection::http2Ended);
+    }
+
+    InnerChannel(SocketAddress client, Consumer<ByteBuf> sink, Runnable onClose) {
         super(null);
-        this.connection = connection;
-        this.client = new Client(connection);
+        this.client = client;
+        this.sink = sink;
+        this.onClose = onClose;
     }
 
     /** Lets the client send so many more bytes, on a stream or, with 0, on all together. */
@@ -119,7 +129,7 @@ final class InnerChannel extends AbstractChannel {
     @Override
     protected void doClose() {
         open = false;
-        connection.http2Ended();
+        onClose.run();
     }
 
     @Override
@@ -130,7 +140,7 @@ final class InnerChannel extends AbstractChannel {
         for (Object next = output.current(); next != null; next = output.current()) {
             ByteBuf bytes = (ByteBuf) next;
             if (bytes.isReadable()) {
-                connection.outbox().buffer(bytes.readableBytes()).writeBytes(bytes);
+                sink.accept(bytes);
             }
             output.remove();
         }

@@ -1,7 +1,11 @@
 package dev.braidmq.rocketmq.grpc.call;
 
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.Message;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -25,14 +29,19 @@ public final class Methods {
 
     record Method(Kind kind, Handler<byte[]> handler) {}
 
+    /** Those of the requests and responses. */
+    final List<Descriptor> types = new ArrayList<>();
+
     private final Map<String, Method> methods = new HashMap<>();
 
     /** Adds a method of the service that is declared beside its request, whose default instance is given. */
     public <T extends Message> void add(String name, Kind kind, T request, Handler<T> handler) {
-        String service =
-                request.getDescriptorForType().getFile().getServices().get(0).getFullName();
+        ServiceDescriptor service =
+                request.getDescriptorForType().getFile().getServices().get(0);
+        types.add(request.getDescriptorForType());
+        types.add(service.findMethodByName(name).getOutputType());
         methods.put(
-                service + "/" + name,
+                service.getFullName() + "/" + name,
                 new Method(kind, (call, bytes) -> handler.handle(call, RequestCodec.parse(request, bytes))));
     }
 

@@ -21,6 +21,8 @@ import dev.braidmq.engine.value.Refusal;
 import dev.braidmq.rocketmq.grpc.call.Call;
 import dev.braidmq.rocketmq.grpc.call.Failure;
 import dev.braidmq.rocketmq.message.Delays;
+import dev.braidmq.rocketmq.producer.RecallHandle;
+import dev.braidmq.rocketmq.wire.Rejection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -99,19 +101,23 @@ final class Sends {
         return Long.toHexString(locator);
     }
 
-    /** A handle is the engine's, a space, and the message's id. */
     static void recall(Call call, RecallMessageRequest request) {
-        String[] handle = request.getRecallHandle().split(" ", 2);
-        if (handle.length < 2) {
-            throw new Failure(Code.BAD_REQUEST, "that is no recall handle; use the one that the send returned");
+        RecallHandle handle;
+        try {
+            handle = RecallHandle.parse(request.getRecallHandle());
+        } catch (Rejection e) {
+            throw new Failure(Code.BAD_REQUEST, String.valueOf(e.getMessage()), e);
         }
-        call.when(call.session().batches().recall(Names.topic(request.getTopic()), handle[0]), recall -> {
+        if (!handle.topic().equals(Names.topic(request.getTopic()))) {
+            throw new Failure(Code.BAD_REQUEST, "the recall handle is that of another topic");
+        }
+        call.when(call.session().batches().recall(handle.topic(), handle.delayed()), recall -> {
             if (recall == Recall.TOO_LATE) {
                 throw new Failure(Code.BAD_REQUEST, "the message is due, so it is too late to recall it");
             }
             call.answer(RecallMessageResponse.newBuilder()
                     .setStatus(Failure.OK)
-                    .setMessageId(handle[1])
+                    .setMessageId(handle.messageId())
                     .build());
         });
     }
@@ -161,7 +167,16 @@ final class Sends {
                     .setMessageId(id)
                     .setOffset(receipt.offset() + i)
                     .setTransactionId(type == MessageType.TRANSACTION ? transactionId(receipt.locator()) : "")
-                    .setRecallHandle(recallHandle == null ? "" : recallHandle + " " + id));
+                    .setRecallHandle(
+                            recallHandle == null
+                                    ? ""
+                                    : new RecallHandle(
+                                                    request.getMessages(i)
+                                                            .getTopic()
+                                                            .getName(),
+                                                    recallHandle,
+                                                    id)
+                                            .text()));
         }
         return response.build();
     }
