@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a page lies. Its checksum is here and not with it, so no other page can pass for it. Nothing changes one. */
 final class StoredPage extends Subtree {
+    /** Spreads positions that are multiples of one size over all bits of a hash. */
+    private static final int SCATTER = 0x9E3779B1;
+
     final long file;
     final int position;
     final int sizeBytes;
@@ -46,6 +49,6 @@ final class StoredPage extends Subtree {
 
     @Override
     public int hashCode() {
-        return (int) file * 0x9E3779B1 + position;
+        return ((int) file * SCATTER + position) * SCATTER;
     }
 }
