@@ -92,7 +92,7 @@ public final class ConsumerOffsets implements TopicFollower {
 
     @Override
     public long partitionBytes() {
-        return PARTITION_BYTES + (leases == null ? 0 : GroupLeases.PARTITION_BYTES);
+        return PARTITION_BYTES + (leases == null ? 0L : GroupLeases.PARTITION_BYTES);
     }
 
     public long memoryBytes() {

@@ -46,8 +46,8 @@ import org.apache.qpid.protonj2.types.transport.Transfer;
 
 /** A client that sends the frames it is told to, on channel 0, and reads the broker's one at a time. */
 public final class RawPeer implements AutoCloseable {
-    public static final byte[] SASL_HEADER = {'A', 'M', 'Q', 'P', 3, 1, 0, 0};
-    public static final byte[] AMQP_HEADER = {'A', 'M', 'Q', 'P', 0, 1, 0, 0};
+    static final byte[] SASL_HEADER = {'A', 'M', 'Q', 'P', 3, 1, 0, 0};
+    static final byte[] AMQP_HEADER = {'A', 'M', 'Q', 'P', 0, 1, 0, 0};
 
     /** A message as it came, with the id of its delivery. */
     public record Received(long deliveryId, int frameCount, List<Object> sections) {

@@ -62,7 +62,7 @@ public enum Section {
     void require(@Nullable Section previous, Kind kind) {
         if (previous != null) {
             boolean mayFollow =
-                    isBody() && previous.isBody() ? this == previous && this != AMQP_VALUE : code > previous.code;
+                    (isBody() && previous.isBody()) ? (this == previous && this != AMQP_VALUE) : code > previous.code;
             if (!mayFollow) {
                 throw InvalidInput.undecodable(
                         "a message's " + label + " section cannot follow its " + previous.label + " section");

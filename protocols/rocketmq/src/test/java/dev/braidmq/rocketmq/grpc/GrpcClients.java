@@ -67,7 +67,7 @@ public final class GrpcClients {
                             .getConstructor()
                             .newInstance();
         } catch (ReflectiveOperationException e) {
-            throw new AssertionError(e);
+            throw new LinkageError(e.getMessage(), e);
         }
     }
 }

@@ -1,6 +1,5 @@
 package dev.braidmq.rocketmq.scenarios;
 
-import static dev.braidmq.rocketmq.scenarios.Requests.of;
 import static dev.braidmq.rocketmq.scenarios.Requests.with;
 import static dev.braidmq.rocketmq.scenarios.Requests.withBody;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -63,10 +62,10 @@ public final class ResponseSurvey {
         askNameServer();
         askAboutGroups();
         askAboutBroker();
-        ask("unregister", of(RequestCode.UNREGISTER_CLIENT, "clientID", "c", "consumerGroup", "g"));
-        ask("delete-group", of(RequestCode.DELETE_SUBSCRIPTIONGROUP, "groupName", "g", "cleanOffset", true));
-        ask("delete-topic", of(RequestCode.DELETE_TOPIC_IN_BROKER, "topic", "t"));
-        responses.put("delete-route", nameServer.ask(of(RequestCode.DELETE_TOPIC_IN_NAMESRV, "topic", "t")));
+        ask("unregister", Requests.of(RequestCode.UNREGISTER_CLIENT, "clientID", "c", "consumerGroup", "g"));
+        ask("delete-group", Requests.of(RequestCode.DELETE_SUBSCRIPTIONGROUP, "groupName", "g", "cleanOffset", true));
+        ask("delete-topic", Requests.of(RequestCode.DELETE_TOPIC_IN_BROKER, "topic", "t"));
+        responses.put("delete-route", nameServer.ask(Requests.of(RequestCode.DELETE_TOPIC_IN_NAMESRV, "topic", "t")));
         Map<String, Set<String>> fields = new LinkedHashMap<>();
         for (var response : responses.entrySet()) {
             fields.put(response.getKey(), fieldsOf(response.getValue()));
@@ -80,7 +79,9 @@ public final class ResponseSurvey {
         group.setGroupName("g");
         ask(
                 "create-group",
-                withBody(of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP), RemotingSerializable.encode(group)));
+                withBody(
+                        Requests.of(RequestCode.UPDATE_AND_CREATE_SUBSCRIPTIONGROUP),
+                        RemotingSerializable.encode(group)));
         ask("producer-heartbeat", Requests.joinAsProducer("c"));
         ask("consumer-heartbeat", Requests.joinAsConsumer("c", "a"));
     }
@@ -105,7 +106,7 @@ public final class ResponseSurvey {
         ask("min-offset", Requests.ofQueue(RequestCode.GET_MIN_OFFSET));
         ask("offset-at", with(Requests.ofQueue(RequestCode.SEARCH_OFFSET_BY_TIMESTAMP), "timestamp", 1));
         ask("earliest-time", Requests.ofQueue(RequestCode.GET_EARLIEST_MSG_STORETIME));
-        ask("members", of(RequestCode.GET_CONSUMER_LIST_BY_GROUP, "consumerGroup", "g"));
+        ask("members", Requests.of(RequestCode.GET_CONSUMER_LIST_BY_GROUP, "consumerGroup", "g"));
         var queue = new MessageQueue("t", "broker-a", 0);
         ask("lock", Requests.locking(RequestCode.LOCK_BATCH_MQ, "c", queue));
         ask("unlock", Requests.locking(RequestCode.UNLOCK_BATCH_MQ, "c", queue));
@@ -118,37 +119,49 @@ public final class ResponseSurvey {
     private void askNameServer() throws Exception {
         responses.put("route", nameServer.ask(Requests.route("t")));
         responses.put("no-route", nameServer.ask(Requests.route("absent")));
-        responses.put("cluster", nameServer.ask(of(RequestCode.GET_BROKER_CLUSTER_INFO)));
-        responses.put("topics", nameServer.ask(of(RequestCode.GET_ALL_TOPIC_LIST_FROM_NAMESERVER)));
+        responses.put("cluster", nameServer.ask(Requests.of(RequestCode.GET_BROKER_CLUSTER_INFO)));
+        responses.put("topics", nameServer.ask(Requests.of(RequestCode.GET_ALL_TOPIC_LIST_FROM_NAMESERVER)));
         responses.put(
-                "cluster-topics", nameServer.ask(of(RequestCode.GET_TOPICS_BY_CLUSTER, "cluster", "DefaultCluster")));
-        responses.put("system-topics", nameServer.ask(of(RequestCode.GET_SYSTEM_TOPIC_LIST_FROM_NS)));
-        responses.put("name-server-settings", nameServer.ask(of(RequestCode.GET_NAMESRV_CONFIG)));
+                "cluster-topics",
+                nameServer.ask(Requests.of(RequestCode.GET_TOPICS_BY_CLUSTER, "cluster", "DefaultCluster")));
+        responses.put("system-topics", nameServer.ask(Requests.of(RequestCode.GET_SYSTEM_TOPIC_LIST_FROM_NS)));
+        responses.put("name-server-settings", nameServer.ask(Requests.of(RequestCode.GET_NAMESRV_CONFIG)));
         responses.put(
-                "value", nameServer.ask(of(RequestCode.GET_KV_CONFIG, "namespace", "ORDER_TOPIC_CONFIG", "key", "t")));
+                "value",
+                nameServer.ask(Requests.of(RequestCode.GET_KV_CONFIG, "namespace", "ORDER_TOPIC_CONFIG", "key", "t")));
         responses.put(
-                "values", nameServer.ask(of(RequestCode.GET_KVLIST_BY_NAMESPACE, "namespace", "ORDER_TOPIC_CONFIG")));
+                "values",
+                nameServer.ask(Requests.of(RequestCode.GET_KVLIST_BY_NAMESPACE, "namespace", "ORDER_TOPIC_CONFIG")));
     }
 
     private void askAboutGroups() throws Exception {
-        ask("group", of(RequestCode.GET_SUBSCRIPTIONGROUP_CONFIG, "group", "g"));
-        ask("groups", of(RequestCode.GET_ALL_SUBSCRIPTIONGROUP_CONFIG));
-        ask("consumers", of(RequestCode.GET_CONSUMER_CONNECTION_LIST, "consumerGroup", "g"));
-        ask("no-consumers", of(RequestCode.GET_CONSUMER_CONNECTION_LIST, "consumerGroup", "absent"));
-        ask("producers", of(RequestCode.GET_PRODUCER_CONNECTION_LIST, "producerGroup", "p"));
-        ask("all-producers", of(RequestCode.GET_ALL_PRODUCER_INFO));
-        ask("progress", of(RequestCode.GET_CONSUME_STATS, "consumerGroup", "g", "topic", "t"));
-        ask("readers", of(RequestCode.QUERY_TOPIC_CONSUME_BY_WHO, "topic", "t"));
-        ask("group-topics", of(RequestCode.QUERY_TOPICS_BY_CONSUMER, "group", "g"));
-        ask("subscription", of(RequestCode.QUERY_SUBSCRIPTION_BY_CONSUMER, "group", "g", "topic", "t"));
-        ask("time-spans", of(RequestCode.QUERY_CONSUME_TIME_SPAN, "group", "g", "topic", "t"));
-        ask("all-progress", of(RequestCode.GET_BROKER_CONSUME_STATS, "isOrder", false));
+        ask("group", Requests.of(RequestCode.GET_SUBSCRIPTIONGROUP_CONFIG, "group", "g"));
+        ask("groups", Requests.of(RequestCode.GET_ALL_SUBSCRIPTIONGROUP_CONFIG));
+        ask("consumers", Requests.of(RequestCode.GET_CONSUMER_CONNECTION_LIST, "consumerGroup", "g"));
+        ask("no-consumers", Requests.of(RequestCode.GET_CONSUMER_CONNECTION_LIST, "consumerGroup", "absent"));
+        ask("producers", Requests.of(RequestCode.GET_PRODUCER_CONNECTION_LIST, "producerGroup", "p"));
+        ask("all-producers", Requests.of(RequestCode.GET_ALL_PRODUCER_INFO));
+        ask("progress", Requests.of(RequestCode.GET_CONSUME_STATS, "consumerGroup", "g", "topic", "t"));
+        ask("readers", Requests.of(RequestCode.QUERY_TOPIC_CONSUME_BY_WHO, "topic", "t"));
+        ask("group-topics", Requests.of(RequestCode.QUERY_TOPICS_BY_CONSUMER, "group", "g"));
+        ask("subscription", Requests.of(RequestCode.QUERY_SUBSCRIPTION_BY_CONSUMER, "group", "g", "topic", "t"));
+        ask("time-spans", Requests.of(RequestCode.QUERY_CONSUME_TIME_SPAN, "group", "g", "topic", "t"));
+        ask("all-progress", Requests.of(RequestCode.GET_BROKER_CONSUME_STATS, "isOrder", false));
         ask(
                 "clone",
-                of(RequestCode.CLONE_GROUP_OFFSET, "srcGroup", "g", "destGroup", "g2", "topic", "t", "offline", true));
+                Requests.of(
+                        RequestCode.CLONE_GROUP_OFFSET,
+                        "srcGroup",
+                        "g",
+                        "destGroup",
+                        "g2",
+                        "topic",
+                        "t",
+                        "offline",
+                        true));
         ask(
                 "reset",
-                of(
+                Requests.of(
                         RequestCode.INVOKE_BROKER_TO_RESET_OFFSET,
                         "group",
                         "g",
@@ -161,14 +174,18 @@ public final class ResponseSurvey {
     }
 
     private void askAboutBroker() throws Exception {
-        ask("topic", of(RequestCode.GET_TOPIC_CONFIG, "topic", "t"));
-        ask("topic-settings", of(RequestCode.GET_ALL_TOPIC_CONFIG));
-        ask("topic-status", of(RequestCode.GET_TOPIC_STATS_INFO, "topic", "t"));
-        ask("broker-system-topics", of(RequestCode.GET_SYSTEM_TOPIC_LIST_FROM_BROKER));
-        ask("put-rate", of(RequestCode.VIEW_BROKER_STATS_DATA, "statsName", "TOPIC_PUT_NUMS", "statsKey", "t"));
-        ask("get-rate", of(RequestCode.VIEW_BROKER_STATS_DATA, "statsName", "GROUP_GET_NUMS", "statsKey", "t@g"));
-        ask("settings", of(RequestCode.GET_BROKER_CONFIG));
-        ask("status", of(RequestCode.GET_BROKER_RUNTIME_INFO));
+        ask("topic", Requests.of(RequestCode.GET_TOPIC_CONFIG, "topic", "t"));
+        ask("topic-settings", Requests.of(RequestCode.GET_ALL_TOPIC_CONFIG));
+        ask("topic-status", Requests.of(RequestCode.GET_TOPIC_STATS_INFO, "topic", "t"));
+        ask("broker-system-topics", Requests.of(RequestCode.GET_SYSTEM_TOPIC_LIST_FROM_BROKER));
+        ask(
+                "put-rate",
+                Requests.of(RequestCode.VIEW_BROKER_STATS_DATA, "statsName", "TOPIC_PUT_NUMS", "statsKey", "t"));
+        ask(
+                "get-rate",
+                Requests.of(RequestCode.VIEW_BROKER_STATS_DATA, "statsName", "GROUP_GET_NUMS", "statsKey", "t@g"));
+        ask("settings", Requests.of(RequestCode.GET_BROKER_CONFIG));
+        ask("status", Requests.of(RequestCode.GET_BROKER_RUNTIME_INFO));
     }
 
     private RemotingCommand ask(String name, RemotingCommand request) throws IOException {
