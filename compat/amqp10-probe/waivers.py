@@ -61,7 +61,8 @@ INSTEAD: dict[str, object] = {
     "frames_out_of_place['handle_in_use']": "session amqp:session:handle-in-use",
     "direct_reply_without_credit": ["rejected", ["late"]],
     "direct_reply_after_the_requester_left['anonymous']": "released",
-    **within("odd_stream_links", expression_on_a_queue="link amqp:not-implemented", offset_on_a_queue=[]),
+    **within("odd_stream_links", expression_on_a_queue="link amqp:not-implemented", offset_on_a_queue=[],
+             unknown_filter="link amqp:not-implemented"),
 
     # Classic and quorum queues are one implementation, so both keep annotations.
     **within("modified_classic['annotated']['annotations']", **{":x-opt-reason": "busy", ":x-opt-tries": "long:3"}),

@@ -13,6 +13,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.qpid.protonj2.types.Symbol;
+import org.apache.qpid.protonj2.types.UnknownDescribedType;
+import org.apache.qpid.protonj2.types.UnsignedLong;
 import org.apache.qpid.protonj2.types.messaging.Accepted;
 import org.apache.qpid.protonj2.types.messaging.Data;
 import org.apache.qpid.protonj2.types.messaging.Header;
@@ -197,10 +199,11 @@ class ReceivingTest extends WithAmqp10 {
         client.awaitCount("q", 2);
     }
 
-    @Test
-    void aMessageThatIsTooLargeForASettledLinkStaysInItsQueue() throws Exception {
+    @ParameterizedTest
+    @ValueSource(ints = {990, 2000})
+    void aMessageThatIsTooLargeForASettledLinkStaysInItsQueue(int bodyBytes) throws Exception {
         client.queue("q");
-        client.fill("q", "x".repeat(2000));
+        client.fill("q", "x".repeat(bodyBytes));
         var peer = peer();
         peer.attach(
                 RawPeer.receiver(0, "/queues/q").setMaxMessageSize(1000).setSenderSettleMode(SenderSettleMode.SETTLED));
@@ -209,6 +212,35 @@ class ReceivingTest extends WithAmqp10 {
 
         assertThat(peer.error()).startsWith("session amqp:link:message-size-exceeded");
         assertThat(client.count("q")).isOne();
+    }
+
+    @Test
+    void aBrowserOrASelectorIsRefusedRatherThanGivenMessagesForGood() throws Exception {
+        client.queue("q");
+        client.queue("stream", Map.of("x-queue-type", "stream"));
+        client.fill("q", "m");
+        var peer = peer();
+        var copy = new Source().setAddress("/queues/q").setDistributionMode(Symbol.valueOf("copy"));
+        peer.send(RawPeer.receiver(0, null).setSource(copy));
+        assertThat(peer.error()).startsWith("link amqp:not-implemented distribution-mode copy");
+        for (Object descriptor :
+                List.of(Symbol.valueOf("apache.org:selector-filter:string"), UnsignedLong.valueOf(0x468C_0000_0004L))) {
+            Map<Symbol, Object> filter = Map.of(Symbol.valueOf("s"), new UnknownDescribedType(descriptor, "a = 1"));
+            peer.send(RawPeer.receiver(0, null)
+                    .setSource(new Source().setAddress("/queues/q").setFilter(filter)));
+            assertThat(peer.error()).startsWith("link amqp:not-implemented JMS selectors");
+        }
+
+        // A stream keeps what is read, and a topic's subscriber has a queue of its own.
+        var sources = List.of(
+                copy.copy().setAddress("/queues/stream"),
+                copy.copy().setAddress("/topic/news"),
+                copy.copy().setExpiryPolicy(TerminusExpiryPolicy.NEVER));
+        for (int handle = 0; handle < sources.size(); handle++) {
+            assertThat(peer.attach(RawPeer.receiver(handle, null).setSource(sources.get(handle)))
+                            .hasSource())
+                    .isTrue();
+        }
     }
 
     @Test

@@ -111,6 +111,17 @@ class JmsTest extends WithConnection {
     }
 
     @Test
+    void aBrowserAndASelectorAreRefusedAndTakeNothing() {
+        context.createProducer().send(queue, "kept");
+        assertThatThrownBy(() -> context.createBrowser(queue).getEnumeration())
+                .hasMessageContaining("amqp:not-implemented");
+        assertThatThrownBy(() -> context.createConsumer(queue, "colour = 'red'"))
+                .hasMessageContaining("amqp:not-implemented");
+        assertThat(context.createConsumer(queue).receiveBody(String.class, PATIENCE_MILLIS))
+                .isEqualTo("kept");
+    }
+
+    @Test
     void refusalsBecomeTheExceptionsOfJms() {
         assertThatThrownBy(() -> context.createConsumer(context.createQueue("/queues/" + name + "-missing")))
                 .isInstanceOf(InvalidDestinationRuntimeException.class);

@@ -205,6 +205,7 @@ final class Attaching {
         authorize(() -> client.rights().requireOnQueue(Right.READ, queue));
         Mailbox mailbox = client.queues().require(queue);
         Encoded given = frame.field(SOURCE_FIELD).undescribed().item(FILTER_FIELD);
+        Termini.requireNoSelector(given);
         int maxDepth = session.owner.services.options.maxTableDepth();
         SourceFilters filters = SourceFilters.parse(given.isNull() ? null : given.raw(), maxDepth);
         Map<String, Value> arguments = new HashMap<>();
@@ -215,6 +216,9 @@ final class Attaching {
                     Symbol.valueOf("AMQP_FILTEX_PROP_V1_0"), Symbol.valueOf("AMQP_FILTEX_SQL_V1_0"));
         } else if (filters.hasExpression()) {
             throw notImplemented("filter expressions work only on streams, and " + mailbox.describe() + " is none");
+        } else if (temporaryQueue == null && Termini.browses(answered)) {
+            throw notImplemented("distribution-mode copy works only on streams, and " + mailbox.describe()
+                    + " is none; look at its messages with braid peek");
         } else {
             filters = SourceFilters.parse(null, maxDepth);
         }

@@ -71,7 +71,12 @@ final class ConsumingLink extends OutgoingLink implements Consumer {
     /** A message that is settled as it is sent would be lost if it were found too large only then. */
     @Override
     public boolean accepts(Message message) {
-        return !isSettled || takes(message.bodyBytes());
+        if (!isSettled || !limitsSize()) {
+            return true;
+        }
+        LinkServices services = session.owner.services;
+        Delivery first = new Delivery(message, services.engine.nowMillis(), false, 0, false, null, 0);
+        return takes(services.outgoing.payloadOf(first).remaining());
     }
 
     @Override

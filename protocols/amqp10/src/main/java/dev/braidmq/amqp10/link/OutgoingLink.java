@@ -68,6 +68,11 @@ class OutgoingLink extends Link {
         }
     }
 
+    /** Whether the client has named a size that some message could exceed. */
+    final boolean limitsSize() {
+        return maxMessageBytes < Integer.MAX_VALUE;
+    }
+
     /** Returns whether the client takes a message of a size. If not, the session has been ended, as on RabbitMQ. */
     final boolean takes(int sizeBytes) {
         if (sizeBytes > maxMessageBytes) {
