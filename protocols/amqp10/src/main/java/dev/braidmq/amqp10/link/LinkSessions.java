@@ -47,6 +47,9 @@ public final class LinkSessions {
     /** Whether the last transfer was a request, which may have taken long. */
     boolean lastWasRequest;
 
+    /** Whether a session has found {@link #unsent} full. The share may have grown since, which wakes nobody. */
+    boolean lackedUnsentRoom;
+
     private boolean isClosed;
 
     public LinkSessions(

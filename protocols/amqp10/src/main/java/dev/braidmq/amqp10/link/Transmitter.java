@@ -92,7 +92,9 @@ final class Transmitter {
 
     /** Whether the connection's share of memory has room for another message that must wait. */
     boolean canKeepMore() {
-        return owner.unsent.held() == 0 || owner.unsent.room() > 0;
+        boolean can = owner.unsent.held() == 0 || owner.unsent.room() > 0;
+        owner.lackedUnsentRoom |= !can;
+        return can;
     }
 
     /** Sends a message, or as much as there is room for. One that has a tag may come only after {@link #hasRoom}. */
@@ -196,7 +198,8 @@ final class Transmitter {
 
     /** Always returns true. Other sessions may have been waiting for the memory. */
     private boolean letGo(Waiting message) {
-        if (!canKeepMore()) {
+        if (owner.lackedUnsentRoom) {
+            owner.lackedUnsentRoom = false;
             owner.transport.later(owner::roomMade);
         }
         message.payload.close();
