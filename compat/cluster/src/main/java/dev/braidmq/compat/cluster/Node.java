@@ -27,6 +27,7 @@ final class Node {
     final int nsqHttpPort;
     final int redisPort;
     final int rocketMqPort;
+    final int grpcPort;
     final int httpPort;
     final int clusterPort;
 
@@ -34,6 +35,7 @@ final class Node {
     private final Path output;
     private final Http http;
     private Path braid;
+    private boolean servesGrpc;
     private @Nullable Process process;
 
     Node(String name, Path braid, Path folder, Ports ports, Http http) {
@@ -47,6 +49,7 @@ final class Node {
         nsqHttpPort = ports.take();
         redisPort = ports.take();
         rocketMqPort = ports.take();
+        grpcPort = ports.take();
         httpPort = ports.take();
         clusterPort = ports.take();
     }
@@ -64,6 +67,9 @@ final class Node {
                 "--redis-port=" + redisPort,
                 "--rocketmq-port=" + rocketMqPort,
                 "--http-port=" + httpPort));
+        if (servesGrpc) {
+            command.add("--rocketmq-grpc-port=" + grpcPort);
+        }
         command.addAll(options);
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -72,6 +78,11 @@ final class Node {
         builder.environment()
                 .merge("JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1", (callers, ours) -> ours + " " + callers);
         process = builder.start();
+    }
+
+    /** Has it open RocketMQ's gRPC port from its next start on. */
+    void serveGrpc() {
+        servesGrpc = true;
     }
 
     /** Sets the braid command that it is started with from now on. */

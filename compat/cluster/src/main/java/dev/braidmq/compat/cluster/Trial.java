@@ -37,6 +37,9 @@ public final class Trial implements Callable<Integer> {
     @Option(names = "--restarts", description = "How many nodes to restart first, under RocketMQ's clients: up to 3.")
     private int restarts;
 
+    @Option(names = "--leases", description = "First kill the leader under RocketMQ's gRPC clients.")
+    private boolean leases;
+
     @Option(names = "--only", split = ",", description = "Faults to take in turn: ${COMPLETION-CANDIDATES}.")
     private List<Fault> only = new ArrayList<>();
 
@@ -68,6 +71,9 @@ public final class Trial implements Callable<Integer> {
         System.out.println("--seed " + seed + ", in " + folder);
         if (restarts > 0) {
             new RollingRestart(new Cluster(braid, Files.createDirectory(folder.resolve("restart")))).run(restarts);
+        }
+        if (leases) {
+            new LeaseFailover(new Cluster(braid, Files.createDirectory(folder.resolve("leases")))).run();
         }
         if (faultCount == 0) {
             Node.delete(folder);
