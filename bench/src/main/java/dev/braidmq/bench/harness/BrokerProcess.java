@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -38,7 +39,7 @@ public final class BrokerProcess implements AutoCloseable {
 
     private BrokerProcess(ProcessBuilder builder, Folder folder, Map<String, Integer> ports) throws IOException {
         this.folder = folder;
-        this.ports = ports;
+        this.ports = new HashMap<>(ports);
         factory.setHost("127.0.0.1");
         factory.setPort(ports.getOrDefault("amqp", NO_PORT));
         factory.setAutomaticRecoveryEnabled(false);
@@ -50,6 +51,14 @@ public final class BrokerProcess implements AutoCloseable {
     /** Starts Braid, with these options before the caller's own {@code JAVA_OPTS}, which can so add a profiler. */
     public static BrokerProcess braid(Folder folder, String javaOptions) throws IOException, InterruptedException {
         return launchBraid(folder, javaOptions, List.of()).awaitListeners();
+    }
+
+    /** Starts Braid with RocketMQ's gRPC port too. */
+    public static BrokerProcess braidWithGrpc(Folder folder) throws IOException, InterruptedException {
+        int port = FreePorts.row()[0];
+        BrokerProcess braid = launchBraid(folder, "", List.of("--rocketmq-grpc-port=" + port));
+        braid.ports.put("rocketmq-grpc", port);
+        return braid.awaitListeners();
     }
 
     /** Returns at once, since a node of a cluster serves only when the others are up. */
@@ -115,7 +124,7 @@ public final class BrokerProcess implements AutoCloseable {
     }
 
     /** The name server and the broker count as one. The broker may still be starting when this returns. */
-    public static BrokerProcess rocketMq(Folder folder, String classpath, String flush)
+    public static BrokerProcess rocketMq(Folder folder, String classpath, String flush, boolean withProxy)
             throws IOException, InterruptedException {
         int[] ports = FreePorts.row();
         // Its broker also takes the port two below its own.
@@ -127,7 +136,12 @@ public final class BrokerProcess implements AutoCloseable {
                 String.valueOf(ports[0]),
                 String.valueOf(brokerPort),
                 flush);
-        return new BrokerProcess(builder, folder, Map.of("rocketmq", ports[0])).awaitListeners();
+        Map<String, Integer> listeners = Map.of("rocketmq", ports[0]);
+        if (withProxy) {
+            builder.command().add(String.valueOf(ports[2]));
+            listeners = Map.of("rocketmq", ports[0], "rocketmq-grpc", ports[2]);
+        }
+        return new BrokerProcess(builder, folder, listeners).awaitListeners();
     }
 
     public InetSocketAddress address(String listener) {

@@ -1,6 +1,7 @@
 package dev.braidmq.bench.rocketmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import dev.braidmq.bench.harness.Bodies;
 import dev.braidmq.bench.harness.BrokerProcess;
@@ -24,7 +25,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Compares Braid with RocketMQ, which runs both with and without syncing. They take turns at going first. */
-@Command(name = "rocketmq", description = "Run RocketMQ's client against Braid and RocketMQ 5.5 in turn.")
+@Command(name = "rocketmq", description = "Run RocketMQ's clients against Braid and RocketMQ 5.5 in turn.")
 public final class RocketMqBench implements Callable<Integer> {
     /** The most sends that are unanswered at once. */
     static final int WINDOW = 256;
@@ -42,6 +43,11 @@ public final class RocketMqBench implements Callable<Integer> {
         }
     }
 
+    private enum Part {
+        REMOTING,
+        GRPC
+    }
+
     private enum Contender {
         BRAID("Braid"),
         SYNC_FLUSH("RocketMQ with SYNC_FLUSH"),
@@ -57,14 +63,23 @@ public final class RocketMqBench implements Callable<Integer> {
     @Mixin
     private Workspace workspace = new Workspace();
 
+    @Option(names = "--only", description = "The clients to run, if not all: ${COMPLETION-CANDIDATES}.")
+    private List<Part> parts = new ArrayList<>(List.of(Part.values()));
+
     @Option(names = "--rounds", description = "Runs of each broker.")
     private int rounds = 3;
 
-    @Option(names = "--seconds", description = "Measured time for each of the two workloads in a run.")
+    @Option(names = "--seconds", description = "Measured time for each workload in a run.")
     private int seconds = 10;
 
     @Option(names = "--warm-up", paramLabel = "<seconds>", description = "Seconds of each workload before measuring.")
     private int warmUpSeconds = 12;
+
+    private record Setup(Part part, String peerClasspath, String loadClasspath) {
+        boolean isGrpc() {
+            return part == Part.GRPC;
+        }
+    }
 
     private record Count(long nanos, long sent, long received, long refused, long cpuNanos) {}
 
@@ -80,33 +95,70 @@ public final class RocketMqBench implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        String classpath = Workspace.ROOT.resolve("bench/target/classes")
-                + File.pathSeparator
-                + Workspace.installPeer("rocketmq").resolve("rocketmq") + "/*";
-        System.out.printf(
-                "Bodies of %d bytes and a push consumer: %d s after %d s of warm-up, on %d cores%n",
-                Bodies.BYTES, seconds, warmUpSeconds, Runtime.getRuntime().availableProcessors());
-        System.out.printf("Each run gives %s, then %s%n", Workload.SYNCHRONOUS.label, Workload.ASYNCHRONOUS.label);
-        List<Contender> order = new ArrayList<>(List.of(Contender.values()));
-        for (int round = 1; round <= rounds; round++) {
-            for (Contender contender : order) {
-                run(round, contender, classpath);
+        for (Part part : parts) {
+            results.clear();
+            System.out.printf(
+                    "%nBodies of %d bytes and a push consumer: %d s after %d s of warm-up, on %d cores%n",
+                    Bodies.BYTES, seconds, warmUpSeconds, Runtime.getRuntime().availableProcessors());
+            if (part == Part.GRPC) {
+                compareGrpc();
+            } else {
+                compareRemoting();
             }
-            Collections.rotate(order, 1);
         }
-        compare(Workload.SYNCHRONOUS, Contender.SYNC_FLUSH, 2);
-        compare(Workload.ASYNCHRONOUS, Contender.SYNC_FLUSH, 1);
-        compare(Workload.ASYNCHRONOUS, Contender.ASYNC_FLUSH, 1.3);
         return report.exitCode();
     }
 
-    private void run(int round, Contender contender, String classpath) throws IOException, InterruptedException {
+    private void compareRemoting() throws IOException, InterruptedException {
+        String classpath = classpathOf(Workspace.installPeer("rocketmq").resolve("rocketmq"));
+        System.out.printf("Each run gives %s, then %s%n", Workload.SYNCHRONOUS.label, Workload.ASYNCHRONOUS.label);
+        takeTurns(List.of(Contender.values()), new Setup(Part.REMOTING, classpath, classpath));
+        compare(Workload.SYNCHRONOUS, Contender.SYNC_FLUSH, 2);
+        compare(Workload.ASYNCHRONOUS, Contender.SYNC_FLUSH, 1);
+        compare(Workload.ASYNCHRONOUS, Contender.ASYNC_FLUSH, 1.3);
+    }
+
+    private void compareGrpc() throws IOException, InterruptedException {
+        Path peers = Workspace.installPeer("rocketmq-grpc");
+        Path proxy = peers.resolve("rocketmq-proxy");
+        // The client comes first, since the proxy brings classes of the same names.
+        Setup setup =
+                new Setup(Part.GRPC, classpathOf(proxy), classpathOf(peers.resolve("rocketmq-client-java"), proxy));
+        System.out.println("The gRPC client, with TLS. RocketMQ's broker runs inside its proxy.");
+        takeTurns(List.of(Contender.BRAID, Contender.SYNC_FLUSH), setup);
+        compare(Workload.SYNCHRONOUS, Contender.SYNC_FLUSH, 2);
+    }
+
+    private static String classpathOf(Path... folders) {
+        return Workspace.ROOT.resolve("bench/target/classes")
+                + Stream.of(folders)
+                        .map(jars -> File.pathSeparator + jars + "/*")
+                        .collect(joining());
+    }
+
+    private void takeTurns(List<Contender> contenders, Setup setup) throws IOException, InterruptedException {
+        List<Contender> order = new ArrayList<>(contenders);
+        for (int round = 1; round <= rounds; round++) {
+            for (Contender contender : order) {
+                run(round, contender, setup);
+            }
+            Collections.rotate(order, 1);
+        }
+    }
+
+    private static BrokerProcess start(Contender contender, Folder folder, Setup setup)
+            throws IOException, InterruptedException {
+        if (contender != Contender.BRAID) {
+            return BrokerProcess.rocketMq(folder, setup.peerClasspath, contender.name(), setup.isGrpc());
+        }
+        return setup.isGrpc() ? BrokerProcess.braidWithGrpc(folder) : BrokerProcess.braid(folder, "");
+    }
+
+    private void run(int round, Contender contender, Setup setup) throws IOException, InterruptedException {
         try (Folder folder = workspace.newFolder();
-                BrokerProcess broker = contender == Contender.BRAID
-                        ? BrokerProcess.braid(folder, "")
-                        : BrokerProcess.rocketMq(folder, classpath, contender.name())) {
-            List<Count> counts = load(broker, folder, classpath);
-            for (Workload workload : Workload.values()) {
+                BrokerProcess broker = start(contender, folder, setup)) {
+            List<Count> counts = load(broker, folder, setup);
+            for (Workload workload : setup.isGrpc() ? List.of(Workload.SYNCHRONOUS) : List.of(Workload.values())) {
                 Count first = counts.remove(0);
                 Count last = counts.remove(0);
                 long messages = Math.min(last.sent - first.sent, last.received - first.received);
@@ -123,7 +175,7 @@ public final class RocketMqBench implements Callable<Integer> {
     }
 
     /** Reads the broker's CPU time at each of the load's counts, so that both cover one span. */
-    private List<Count> load(BrokerProcess broker, Folder folder, String classpath)
+    private List<Count> load(BrokerProcess broker, Folder folder, Setup setup)
             throws IOException, InterruptedException {
         String nameServer = "127.0.0.1:" + broker.address("rocketmq").getPort();
         Process process = new ProcessBuilder(
@@ -133,12 +185,15 @@ public final class RocketMqBench implements Callable<Integer> {
                         "-Drmq.logback.configurationFile=rmq.client.logback.xml",
                         "-Drocketmq.namesrv.addr=" + nameServer,
                         "-cp",
-                        classpath,
+                        setup.loadClasspath,
                         // By name, since this process lacks the client's classes.
-                        "dev.braidmq.bench.rocketmq.RocketMqLoad",
+                        "dev.braidmq.bench.rocketmq." + (setup.isGrpc() ? "RocketMqGrpcLoad" : "RocketMqLoad"),
                         nameServer,
                         String.valueOf(warmUpSeconds),
-                        String.valueOf(seconds))
+                        String.valueOf(seconds),
+                        setup.isGrpc()
+                                ? "127.0.0.1:" + broker.address("rocketmq-grpc").getPort()
+                                : "")
                 .redirectErrorStream(true)
                 .start();
         List<Count> counts = new ArrayList<>();

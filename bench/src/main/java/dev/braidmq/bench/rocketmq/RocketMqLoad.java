@@ -28,8 +28,8 @@ import org.apache.rocketmq.remoting.exception.RemotingException;
  * RocketMqBench.Workload} in turn, and prints "count NANOS SENT RECEIVED REFUSED" as each measurement begins and ends.
  */
 public final class RocketMqLoad implements SendCallback {
-    private static final String TOPIC = "bench";
-    private static final int QUEUES = 4;
+    static final String TOPIC = "bench";
+    static final int QUEUES = 4;
     private static final int PATIENCE_SECONDS = 120;
 
     private final DefaultMQProducer producer = new DefaultMQProducer("senders");
@@ -44,11 +44,7 @@ public final class RocketMqLoad implements SendCallback {
 
     /** Takes the name server's address, and the seconds of warm-up and of measurement. */
     public static void main(String[] args) throws Exception {
-        // The client's threads would keep the process alive.
-        Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> {
-            System.out.println(thread.getName() + " failed: " + cause);
-            System.exit(1);
-        });
+        exitOnFailure();
         RocketMqLoad load = new RocketMqLoad();
         load.connect(args[0]);
         for (RocketMqBench.Workload workload : RocketMqBench.Workload.values()) {
@@ -57,7 +53,26 @@ public final class RocketMqLoad implements SendCallback {
         System.exit(0);
     }
 
+    static void exitOnFailure() {
+        // The client's threads would keep the process alive.
+        Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> {
+            System.out.println(thread.getName() + " failed: " + cause);
+            System.exit(1);
+        });
+    }
+
     @SuppressWarnings("deprecation")
+    static void createTopic(DefaultMQProducer producer, Map<String, String> attributes) throws Exception {
+        await("the topic", () -> {
+            try {
+                producer.createTopic("TBW102", TOPIC, QUEUES, attributes);
+                return producer.fetchPublishMessageQueues(TOPIC).size() == QUEUES;
+            } catch (MQClientException notRegisteredYet) {
+                return false;
+            }
+        });
+    }
+
     private void connect(String nameServer) throws Exception {
         producer.setNamesrvAddr(nameServer);
         producer.setInstanceName("producer");
@@ -65,14 +80,7 @@ public final class RocketMqLoad implements SendCallback {
         producer.setRetryTimesWhenSendAsyncFailed(0);
         producer.setSendMsgTimeout(10_000);
         producer.start();
-        await("the topic", () -> {
-            try {
-                producer.createTopic("TBW102", TOPIC, QUEUES, Map.of());
-                return producer.fetchPublishMessageQueues(TOPIC).size() == QUEUES;
-            } catch (MQClientException notRegisteredYet) {
-                return false;
-            }
-        });
+        createTopic(producer, Map.of());
 
         consumer.setNamesrvAddr(nameServer);
         consumer.setInstanceName("consumer");
@@ -146,7 +154,7 @@ public final class RocketMqLoad implements SendCallback {
                 () -> window.availablePermits() == RocketMqBench.WINDOW && received.sum() >= sent.sum());
     }
 
-    private static void await(String what, Callable<Boolean> condition) throws Exception {
+    static void await(String what, Callable<Boolean> condition) throws Exception {
         long deadline = System.nanoTime() + SECONDS.toNanos(PATIENCE_SECONDS);
         while (!condition.call()) {
             if (System.nanoTime() > deadline) {

@@ -38,7 +38,9 @@ public final class RocketMqLoopbackProxy extends ProxyStartup {
                 GrpcServerBuilder.newBuilder(createServerExecutor(), port, new TlsCertificateManager());
         listenAddressesOf(builder).set(0, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
 
-        ((StartAndShutdown) field(ProxyStartup.class, "PROXY_START_AND_SHUTDOWN").get(null)).start();
+        ((StartAndShutdown)
+                        field(ProxyStartup.class, "PROXY_START_AND_SHUTDOWN").get(null))
+                .start();
         service.start();
         builder.addService(service).configInterceptor().build().start();
     }
