@@ -25,7 +25,7 @@ import org.awaitility.core.ConditionFactory;
 
 /** The server that is probed, and clients for it. They end with the process, since closing one can take 20 s. */
 final class Server {
-    static final Duration PATIENCE = Duration.ofSeconds(120);
+    static final Duration PATIENCE = Duration.ofMinutes(2);
     static final String NAME_SERVER = Objects.requireNonNull(System.getProperty("rocketmq.namesrv.addr"));
     static final DefaultMQAdminExt ADMIN = new DefaultMQAdminExt(PATIENCE.toMillis());
 
@@ -34,7 +34,7 @@ final class Server {
     /** All settings are the defaults, TLS among them, but for a timeout that a busy machine could exceed. */
     private static final ClientConfiguration SETTINGS = ClientConfiguration.newBuilder()
             .setEndpoints(Objects.requireNonNull(System.getProperty("rocketmq.endpoints")))
-            .setRequestTimeout(Duration.ofSeconds(60))
+            .setRequestTimeout(Duration.ofMinutes(1))
             .build();
 
     private static final String RUN = "probe-" + Long.toString(System.currentTimeMillis(), Character.MAX_RADIX) + "-";
