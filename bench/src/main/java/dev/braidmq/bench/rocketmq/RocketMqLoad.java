@@ -57,6 +57,9 @@ public final class RocketMqLoad implements SendCallback {
         // The client's threads would keep the process alive.
         Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> {
             System.out.println(thread.getName() + " failed: " + cause);
+            for (Throwable inner = cause.getCause(); inner != null; inner = inner.getCause()) {
+                System.out.println("because of " + inner);
+            }
             System.exit(1);
         });
     }

@@ -109,10 +109,9 @@ class SendingTest {
     void onlyACommittedTransactionArrives() throws Exception {
         String topic = topic("TRANSACTION", 1);
         Receiver receiver = receiver(topic);
-        Producer producer = Server.producer()
-                .setTopics(topic)
-                .setTransactionChecker(message -> TransactionResolution.UNKNOWN)
-                .build();
+        Producer producer = Server.start(
+                Server.producer().setTopics(topic).setTransactionChecker(message -> TransactionResolution.UNKNOWN)
+                        ::build);
         Transaction rolledBack = begin(producer, topic, "rolled back");
         Transaction committed = begin(producer, topic, "committed");
         rolledBack.rollback();
@@ -127,13 +126,10 @@ class SendingTest {
     void theProducerIsAskedAboutAnOpenTransaction() throws Exception {
         String topic = topic("TRANSACTION", 1);
         Set<String> asked = ConcurrentHashMap.newKeySet();
-        Producer producer = Server.producer()
-                .setTopics(topic)
-                .setTransactionChecker(message -> {
-                    asked.add(body(message));
-                    return body(message).equals("yes") ? TransactionResolution.COMMIT : TransactionResolution.ROLLBACK;
-                })
-                .build();
+        Producer producer = Server.start(Server.producer().setTopics(topic).setTransactionChecker(message -> {
+            asked.add(body(message));
+            return body(message).equals("yes") ? TransactionResolution.COMMIT : TransactionResolution.ROLLBACK;
+        })::build);
         begin(producer, topic, "no");
         begin(producer, topic, "yes");
 

@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.rocketmq.client.apis.ClientConfiguration;
 import org.apache.rocketmq.client.apis.ClientException;
 import org.apache.rocketmq.client.apis.ClientServiceProvider;
@@ -107,23 +109,36 @@ final class Server {
         return receiver(topic, group(), FilterExpression.SUB_ALL);
     }
 
-    static Receiver receiver(String topic, String group, FilterExpression filter) throws ClientException {
-        return new Receiver(CLIENTS.newSimpleConsumerBuilder()
+    static Receiver receiver(String topic, String group, FilterExpression filter) throws Exception {
+        return new Receiver(start(CLIENTS.newSimpleConsumerBuilder()
                 .setClientConfiguration(SETTINGS)
                 .setConsumerGroup(group)
                 .setSubscriptionExpressions(Map.of(topic, filter))
-                .setAwaitDuration(Receiver.POLL)
-                .build());
+                .setAwaitDuration(Receiver.POLL)::build));
     }
 
-    static void push(String topic, String group, FilterExpression filter, MessageListener listener)
-            throws ClientException {
-        CLIENTS.newPushConsumerBuilder()
+    static void push(String topic, String group, FilterExpression filter, MessageListener listener) throws Exception {
+        start(CLIENTS.newPushConsumerBuilder()
                 .setClientConfiguration(SETTINGS)
                 .setConsumerGroup(group)
                 .setSubscriptionExpressions(Map.of(topic, filter))
-                .setMessageListener(listener)
-                .build();
+                .setMessageListener(listener)::build);
+    }
+
+    /** Starts clients one at a time, since each gives its TLS handshake only 10 s. One that runs out is made again. */
+    static synchronized <T> T start(Callable<T> builder) throws Exception {
+        long deadlineNanos = System.nanoTime() + PATIENCE.toNanos();
+        while (true) {
+            try {
+                return builder.call();
+            } catch (IllegalStateException e) {
+                boolean wasSlow = Stream.<Throwable>iterate(e, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(cause -> String.valueOf(cause.getMessage()).contains("handshake timed out"));
+                if (!wasSlow || System.nanoTime() - deadlineNanos > 0) {
+                    throw e;
+                }
+            }
+        }
     }
 
     static String body(MessageView message) {
@@ -142,8 +157,8 @@ final class Server {
 
     private static Producer startProducer() {
         try {
-            return producer().build();
-        } catch (ClientException e) {
+            return start(producer().setTopics(topic("NORMAL", 1))::build);
+        } catch (Exception e) {
             throw new IllegalStateException("the producer did not start", e);
         }
     }
