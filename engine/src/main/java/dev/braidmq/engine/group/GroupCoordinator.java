@@ -130,7 +130,12 @@ public final class GroupCoordinator implements TopicRetention.Groups {
     }
 
     /** Whether a member of a group subscribes to a topic. */
-    public boolean isReading(ConsumerOffsets offsets) {
+    private boolean isReading(ConsumerOffsets offsets) {
         return membershipOf(offsets.group()).isReading(offsets.topic());
+    }
+
+    /** Whether a group has members, and all of them subscribe to a topic. */
+    public boolean isReadByAll(ConsumerOffsets offsets) {
+        return membershipOf(offsets.group()).isReadByAll(offsets.topic());
     }
 }

@@ -45,6 +45,11 @@ final class Membership {
         return subscriberCounts.keySet().stream().anyMatch(expressions -> expressions.containsKey(topic.name()));
     }
 
+    boolean isReadByAll(Topic topic) {
+        return !subscriberCounts.isEmpty()
+                && subscriberCounts.keySet().stream().allMatch(expressions -> expressions.containsKey(topic.name()));
+    }
+
     /** Members divide the partitions among them, so what one filters out of its own reaches nobody. */
     @Nullable
     String findDisagreement(Group group, GroupTopics ownTopics) {

@@ -35,7 +35,12 @@ final class AnyOrderPicker {
         Search search = Search.AT_END;
         for (int tried = 0; tried < walks.count() && search != Search.STOPPED; tried++) {
             turn %= walks.count();
-            search = search.and(fill(batch, walks.in(turn++)));
+            int countBefore = batch.count();
+            search = search.and(fill(batch, walks.in(turn)));
+            // One that found no room keeps its turn, or a large message might always come behind others' small ones.
+            if (!batch.isFull() || batch.count() > countBefore) {
+                turn++;
+            }
         }
         return search;
     }

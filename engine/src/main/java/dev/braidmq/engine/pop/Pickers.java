@@ -86,12 +86,15 @@ final class Pickers {
         inOrder.forget();
     }
 
-    /** Returns nothing while a member reads the retry topic for itself. */
+    /**
+     * Returns nothing while the members read the retry topic for themselves. If only some do, its partition may have fallen to
+     * one that does not.
+     */
     private @Nullable AnyOrderPicker openRetries() {
         ConsumerOffsets own = services.retriesOf(offsets.group());
         if (own == null
                 || own.equals(offsets)
-                || services.groups().coordinator().isReading(own)) {
+                || services.groups().coordinator().isReadByAll(own)) {
             return null;
         }
         services.groups().commits().recordHeldBack(own);

@@ -78,8 +78,12 @@ final class PopBatch {
         return request.partition();
     }
 
-    boolean isEmpty() {
-        return taken.isEmpty();
+    int count() {
+        return taken.size();
+    }
+
+    boolean isFull() {
+        return isFull;
     }
 
     boolean isOver() {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.braidmq.engine.backlog.OrderKey;
 import dev.braidmq.engine.group.ConsumeMode;
+import dev.braidmq.engine.group.GroupMember;
 import dev.braidmq.engine.group.Offsets;
 import dev.braidmq.engine.partition.PartitionReader;
 import dev.braidmq.engine.retry.GroupRetries;
@@ -26,6 +27,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** POP and pulling work on the same offsets, as does all that an operator can do to a group or its topic. */
 class PopOffsetsTest extends WithPops {
     private static final Offsets.Place PLACE = new Offsets.Place(GROUP, TOPIC, 0);
+
+    private record Member(String clientId, String address, Map<String, String> expressions, boolean sharesWork)
+            implements GroupMember {
+        @Override
+        public void membersChanged() {}
+    }
 
     @Test
     void aGroupChangesBetweenPullingAndPopWithNothingLostOrRepeated() throws IOException {
@@ -72,6 +79,24 @@ class PopOffsetsTest extends WithPops {
         assertThat(popAll(ask -> ask.topic = "news"))
                 .extracting(Got::id, Got::attempt)
                 .containsExactlyInAnyOrder(tuple(2, 1), tuple(2, 4));
+    }
+
+    @Test
+    void retriesAreLeftToTheMembersOnlyIfAllOfThemPullThem() {
+        long locator = send(TOPIC, 0, "", 1, 0).locator();
+        broker.session().offsets().commit(PLACE, 1);
+        broker.session().groups().join(GROUP, new Member("pulls", "", Map.of(TOPIC, "*", "%RETRY%billing", "*"), true));
+        broker.await(broker.session()
+                .retries()
+                .giveBack(
+                        GROUP,
+                        locator,
+                        failed -> new GroupRetries.Retry(TestPopReader.ALL.asDeadLetter(failed, 1), 0, false)));
+        assertThat(popAll()).isEmpty();
+
+        broker.session().groups().join(GROUP, new Member("pops", "", Map.of(TOPIC, "*"), true));
+
+        assertThat(drain()).containsExactly(1);
     }
 
     @Test

@@ -65,6 +65,17 @@ class PopTest extends WithPops {
         assertThat(idsOf(pop(ask -> ask.maxBytes = 1))).hasSize(1);
     }
 
+    @Test
+    void aMessageThatFindsNoRoomInABatchLeadsTheNext() {
+        send(0, "", 0, 1);
+        send(1, "", 1, 2);
+        assertThat(idsOf(pop(ask -> ask.maxBytes = 1))).containsExactly(0);
+
+        send(0, "", 2, 3);
+
+        assertThat(idsOf(pop(ask -> ask.maxBytes = 1))).containsExactly(1);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {0, RECLAIM_MILLIS})
     void leasesAndReceiptsOutlastAPowerCutWithOrWithoutACheckpoint(long idleMillis) throws IOException {

@@ -5,6 +5,7 @@ import dev.braidmq.engine.message.Envelope;
 import dev.braidmq.engine.pop.PopReader;
 import dev.braidmq.engine.topic.TopicMessage;
 import dev.braidmq.rocketmq.filter.Filter;
+import dev.braidmq.rocketmq.message.OwnTopics;
 import dev.braidmq.rocketmq.message.RocketMqDialect;
 import dev.braidmq.rocketmq.message.Translation;
 import dev.braidmq.rocketmq.wire.MessageMetadata;
@@ -62,7 +63,10 @@ public final class FilteredPop implements PopReader {
     @Override
     public Envelope asDeadLetter(TopicMessage message, int attempts) {
         MessageMetadata metadata = Translation.metadataOf(engine, message);
-        Properties marked = metadata.properties().withDefault(SOURCE, message.topic());
+        // A message that an application has sent on may still name the topic that it was consumed from.
+        Properties marked = OwnTopics.NAMES.ownerOf(message.topic()) == null
+                ? metadata.properties().with(SOURCE, message.topic())
+                : metadata.properties().withDefault(SOURCE, message.topic());
         Properties properties = marked.toBytes().remaining() > Properties.MAX_BYTES ? metadata.properties() : marked;
         return RocketMqDialect.envelope(metadata.with(properties, attempts), properties);
     }

@@ -31,6 +31,9 @@ public final class Pop implements Pulls.LongPoll {
     private static final int HELD_BYTES = 1024;
     private static final int FROM_FIRST = 0;
 
+    /** A push consumer's default for maxReconsumeTimes. */
+    private static final int CLIENT_MAX_RETRIES = 16;
+
     /** The "revive queue" by which a client knows that a message was popped in order. */
     static final int IN_ORDER = 999;
 
@@ -61,7 +64,7 @@ public final class Pop implements Pulls.LongPoll {
                 Math.max(0, frame.number("pollTime", 0)),
                 frame.flag("order", false),
                 frame.integer("initMode", FROM_FIRST) == FROM_FIRST,
-                0,
+                maxAttemptsOf(request),
                 frame.optional("attemptId"),
                 null);
     }
@@ -97,6 +100,15 @@ public final class Pop implements Pulls.LongPoll {
             pending.cancel(false);
         }
         caller.pulls.finish(this);
+    }
+
+    /**
+     * A push consumer that fails its own last retry acknowledges the message. So if that would be the group's last too, the message
+     * becomes a dead letter in its place.
+     */
+    private static int maxAttemptsOf(Request request) {
+        String group = request.frame().text("consumerGroup");
+        return request.session().groups().settings(group).maxRetries() == CLIENT_MAX_RETRIES ? CLIENT_MAX_RETRIES : 0;
     }
 
     private void start() {

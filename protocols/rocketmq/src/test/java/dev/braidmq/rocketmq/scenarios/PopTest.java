@@ -100,6 +100,26 @@ class PopTest extends WithRocketMq {
     }
 
     @Test
+    void messageIsADeadLetterOfItsTopicBeforeADefaultConsumerWouldDiscardIt() throws Exception {
+        var socket = connect();
+        socket.send("poison", "RETRY_TOPIC", "elsewhere");
+        for (int retries = 0; retries < 16; retries++) {
+            var popped = awaitPop(false).get(0);
+            assertThat(popped.getReconsumeTimes()).isEqualTo(retries);
+            change(receipt(popped), 0);
+        }
+
+        var deadLetters = Requests.with(Requests.pull("%DLQ%g", 0, "*"), "consumerGroup", "TOOLS_CONSUMER");
+        eventually(() -> {
+            assertThat(pop(false)).isEmpty();
+            assertThat(lags()).containsOnly(0L);
+        });
+        assertThat(messages(socket.ok(deadLetters)))
+                .extracting(message -> message.getProperty("RETRY_TOPIC"))
+                .containsExactly("t");
+    }
+
+    @Test
     void orderlyPopWaitsForTheAcknowledgement() throws Exception {
         createTopic(1);
         send(List.of("first"));
