@@ -2,6 +2,7 @@
 from recording import ABSENT
 
 DECODE, FRAMING, ILLEGAL = "amqp:decode-error", "amqp:connection:framing-error", "amqp:illegal-state"
+INVALID = "link amqp:invalid-field"
 
 
 def within(path: str, **instead: object) -> dict[str, object]:
@@ -61,8 +62,14 @@ INSTEAD: dict[str, object] = {
     "frames_out_of_place['handle_in_use']": "session amqp:session:handle-in-use",
     "direct_reply_without_credit": ["rejected", ["late"]],
     "direct_reply_after_the_requester_left['anonymous']": "released",
-    **within("odd_stream_links", expression_on_a_queue="link amqp:not-implemented", offset_on_a_queue=[],
-             unknown_filter="link amqp:not-implemented"),
+    **within("odd_stream_links", expression_on_a_queue="link amqp:not-implemented", offset_on_a_queue=[]),
+
+    # RabbitMQ leaves out a filter that it cannot read, and sends every message to a client that does not look.
+    **within("odd_stream_links", negative_offset=INVALID, unknown_filter="link amqp:not-implemented"),
+    **within("property_filters", too_many=INVALID, unknown_field=INVALID),
+    **within("sql_filters", **dict.fromkeys(
+        ("m.x = 1", "other_name", "p.colour = 'red'", "price BETWEEN 1 AND 20", "region =", "rush and rush",
+         "too_long"), INVALID)),
 
     # Classic and quorum queues are one implementation, so both keep annotations.
     **within("modified_classic['annotated']['annotations']", **{":x-opt-reason": "busy", ":x-opt-tries": "long:3"}),

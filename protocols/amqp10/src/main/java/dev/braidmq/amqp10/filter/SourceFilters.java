@@ -5,6 +5,7 @@ import dev.braidmq.amqp10.types.InvalidInput;
 import dev.braidmq.amqp10.types.Kind;
 import dev.braidmq.amqp10.types.TypeReader;
 import dev.braidmq.engine.delivery.Delivery;
+import dev.braidmq.engine.value.Text;
 import dev.braidmq.engine.value.Value;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -24,20 +25,17 @@ import org.apache.qpid.protonj2.types.UnsignedInteger;
 import org.apache.qpid.protonj2.types.UnsignedLong;
 import org.apache.qpid.protonj2.types.UnsignedShort;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * The filters that a consumer of a stream asked for. As the specification says, one that is unknown or invalid is left out of
- * those in effect, by which the client finds out.
+ * The filters that a consumer asked for. One that cannot be put into effect is refused: the specification would have it left out
+ * of the answer, but clients do not look, and would take messages that they did not ask for.
  */
 public final class SourceFilters {
-    private static final Logger LOG = LoggerFactory.getLogger(SourceFilters.class);
-
     /** A consumer holds its filters in memory. */
     private static final int MAX_BYTES = 32 << 10;
 
     private static final String STREAM_PREFIX = "rabbitmq:stream-";
+    private static final String OFFSET = "x-stream-offset";
     private static final String SQL_NAME = "sql-filter";
 
     /** The kinds of expression. A set may have one of each, but SQL only alone. */
@@ -65,7 +63,7 @@ public final class SourceFilters {
 
     private SourceFilters() {}
 
-    /** Reads the encoded map of a source's filters, if it has any. It throws {@link InvalidInput} if that is no map, or too large. */
+    /** Reads the encoded map of a source's filters, if it has any. It throws {@link InvalidInput} unless all can be in effect. */
     public static SourceFilters parse(@Nullable ByteBuffer encoded, int maxDepth) {
         SourceFilters filters = new SourceFilters();
         // The map and the descriptors in it are not the client's nesting.
@@ -89,8 +87,10 @@ public final class SourceFilters {
         return inEffect;
     }
 
-    public boolean hasExpression() {
-        return !expressions.isEmpty();
+    /** Whether they ask for no less than every message from the first on, which is all that a queue can give. */
+    public boolean selectsAll() {
+        return expressions.isEmpty()
+                && (arguments.isEmpty() || arguments.equals(Map.of(OFFSET, new Value.Chars("first"))));
     }
 
     /** Whether a message passes the expressions, given the time. */
@@ -102,51 +102,64 @@ public final class SourceFilters {
         return expressions.values().stream().allMatch(expression -> expression.test(message));
     }
 
-    /** Of two expressions that exclude each other, RabbitMQ takes the later. */
     private Map<Symbol, Object> addAll(List<Encoded> entries) {
         Map<Symbol, Object> taken = new LinkedHashMap<>();
-        String problem = null;
-        for (int i = entries.size() - 2; i >= 0; i -= 2) {
+        for (int i = 0; i < entries.size(); i += 2) {
             Encoded name = entries.get(i);
+            Encoded filter = entries.get(i + 1);
+            if (name.kind() != Kind.SYMBOL) {
+                throw InvalidInput.invalidField("a filter's name must be a symbol, not of type " + name.kind().label());
+            }
+            // Old clients describe none of a stream's.
+            Encoded descriptor = filter.kind() == Kind.DESCRIBED ? filter.descriptor() : name;
+            Encoded value = filter.undescribed();
             try {
-                if (name.kind() == Kind.SYMBOL && !taken.containsKey(Symbol.valueOf(name.text()))) {
-                    taken.put(Symbol.valueOf(name.text()), add(name, entries.get(i + 1)));
+                if (!filter.isNull() && add(name, descriptor, value)) {
+                    taken.put(Symbol.valueOf(name.text()), new UnknownDescribedType(objectOf(descriptor), objectOf(value)));
                 }
             } catch (IllegalArgumentException invalid) {
-                problem = invalid.getMessage();
+                throw InvalidInput.invalidField(describe(name) + " is refused: " + invalid.getMessage());
             }
-        }
-        if (problem != null) {
-            LOG.info("A filter of an AMQP 1.0 consumer is not in effect: {}", problem);
         }
         return taken;
     }
 
-    /** Puts a filter into effect and returns it, or throws IllegalArgumentException. Old clients describe none of a stream's. */
-    private Object add(Encoded name, Encoded filter) {
-        Encoded descriptor = filter.kind() == Kind.DESCRIBED ? filter.descriptor() : name;
-        Encoded value = filter.undescribed();
-        Object echo = new UnknownDescribedType(objectOf(descriptor), objectOf(value));
+    /** Puts a filter into effect, unless it asks for nothing. It throws IllegalArgumentException if its value is wrong. */
+    private boolean add(Encoded name, Encoded descriptor, Encoded value) {
         if (descriptor.is(STREAM_PREFIX + "offset-spec")) {
-            arguments.put("x-stream-offset", offsetOf(value));
+            addArgument(OFFSET, offsetOf(value));
         } else if (descriptor.is(STREAM_PREFIX + "filter")) {
-            arguments.put("x-stream-filter", filterValuesOf(value));
-        } else if (descriptor.is(STREAM_PREFIX + "match-unfiltered") && value.kind() == Kind.BOOLEAN) {
-            arguments.put("x-stream-match-unfiltered", new Value.Flag(value.isTrue()));
+            addArgument("x-stream-filter", filterValuesOf(value));
+        } else if (descriptor.is(STREAM_PREFIX + "match-unfiltered")) {
+            if (value.kind() != Kind.BOOLEAN) {
+                throw new IllegalArgumentException("it must be a boolean");
+            }
+            addArgument("x-stream-match-unfiltered", new Value.Flag(value.isTrue()));
+        } else if ((value.kind() == Kind.STRING && value.text().isBlank()) || (value.kind() == Kind.MAP && value.count() == 0)) {
+            return false;
         } else {
-            addExpression(name, filter.descriptor(), value);
+            addExpression(name, descriptor, value);
         }
-        return echo;
+        return true;
+    }
+
+    private void addArgument(String name, Value value) {
+        if (arguments.put(name, value) != null) {
+            throw new IllegalArgumentException("there may be only one of its type");
+        }
     }
 
     private void addExpression(Encoded name, Encoded descriptor, Encoded value) {
         Expression kind = Arrays.stream(Expression.values())
                 .filter(one -> one.isNamedBy(descriptor))
                 .findAny()
-                .orElseThrow(() -> new IllegalArgumentException("its type is unknown"));
+                .orElseThrow(() -> new InvalidInput(
+                        InvalidInput.NOT_IMPLEMENTED,
+                        "JMS selectors, no-local and other unknown filters are not supported, so " + describe(name)
+                                + " is refused; route with an exchange, or read a stream with amqp:sql-filter"));
         if (expressions.containsKey(kind)
                 || expressions.containsKey(Expression.SQL)
-                || (kind == Expression.SQL && hasExpression())) {
+                || (kind == Expression.SQL && !expressions.isEmpty())) {
             throw new IllegalArgumentException("there may be one expression for each section, or else one in SQL");
         } else if (name.is(SQL_NAME) != (kind == Expression.SQL)
                 || (kind == Expression.SQL && value.kind() != Kind.STRING)) {
@@ -160,6 +173,10 @@ public final class SourceFilters {
                     case APPLICATION_PROPERTIES -> PropertyFilter.ofApplicationProperties(value);
                     case SQL -> SqlFilter.parse(value.text());
                 });
+    }
+
+    private static String describe(Encoded name) {
+        return "the filter '" + Text.printable(name.text()) + "'";
     }
 
     private static Value offsetOf(Encoded spec) {

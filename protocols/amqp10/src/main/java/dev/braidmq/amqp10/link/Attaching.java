@@ -189,6 +189,9 @@ final class Attaching {
                 && wanted.getExpiryPolicy() == TerminusExpiryPolicy.LINK_DETACH
                 && (wanted.getTimeout() == null || wanted.getTimeout().longValue() == 0);
         if (capabilities.contains(Termini.VOLATILE_QUEUE) && endsWithLink && isSettled()) {
+            if (!filters().selectsAll()) {
+                throw notImplemented("filters and offsets work only on streams, and not on direct replies");
+            }
             ReplyLink replies = new ReplyLink(session, asked);
             answer.setSource(Termini.dynamicSource(replies.queue(), Termini.VOLATILE_QUEUE));
             return replies;
@@ -200,27 +203,21 @@ final class Attaching {
                 + " rabbitmq:volatile-queue on a settled link with the expiry-policy link-detach");
     }
 
-    /** A filter that is not in effect is left out of the answer, which is how a client is to learn that. */
     private Link consume(String queue, Source answered) {
         authorize(() -> client.rights().requireOnQueue(Right.READ, queue));
         Mailbox mailbox = client.queues().require(queue);
-        Encoded given = frame.field(SOURCE_FIELD).undescribed().item(FILTER_FIELD);
-        Termini.requireNoSelector(given);
-        int maxDepth = session.owner.services.options.maxTableDepth();
-        SourceFilters filters = SourceFilters.parse(given.isNull() ? null : given.raw(), maxDepth);
+        SourceFilters filters = filters();
         Map<String, Value> arguments = new HashMap<>();
         if (mailbox.type() == QueueType.STREAM) {
             arguments.putAll(filters.arguments());
             answered.setFilter(filters.inEffect());
             answer.setOfferedCapabilities(
                     Symbol.valueOf("AMQP_FILTEX_PROP_V1_0"), Symbol.valueOf("AMQP_FILTEX_SQL_V1_0"));
-        } else if (filters.hasExpression()) {
-            throw notImplemented("filter expressions work only on streams, and " + mailbox.describe() + " is none");
+        } else if (!filters.selectsAll()) {
+            throw notImplemented("filters and offsets work only on streams, and " + mailbox.describe() + " is none");
         } else if (temporaryQueue == null && Termini.browses(answered)) {
             throw notImplemented("distribution-mode copy works only on streams, and " + mailbox.describe()
                     + " is none; look at its messages with braid peek");
-        } else {
-            filters = SourceFilters.parse(null, maxDepth);
         }
         if (property(PRIORITY) instanceof Number priority) {
             arguments.put("x-priority", new Value.Whole(priority.longValue()));
@@ -228,6 +225,11 @@ final class Attaching {
         answer.setSource(answered);
         return new ConsumingLink(
                 session, asked, queue, new ConsumeOptions(0, isSettled(), false, Map.copyOf(arguments)), filters);
+    }
+
+    private SourceFilters filters() {
+        Encoded given = frame.field(SOURCE_FIELD).undescribed().item(FILTER_FIELD);
+        return SourceFilters.parse(given.isNull() ? null : given.raw(), session.owner.services.options.maxTableDepth());
     }
 
     /** It is durable whatever the terminus says, since clients say nothing by default and send it durable messages. */

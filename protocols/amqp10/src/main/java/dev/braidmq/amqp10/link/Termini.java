@@ -2,8 +2,6 @@ package dev.braidmq.amqp10.link;
 
 import dev.braidmq.amqp10.frames.Condition;
 import dev.braidmq.amqp10.frames.ProtocolError;
-import dev.braidmq.amqp10.types.Encoded;
-import dev.braidmq.amqp10.types.Kind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +24,6 @@ final class Termini {
 
     private static final Symbol MOVE = Symbol.valueOf("move");
     private static final Symbol COPY = Symbol.valueOf("copy");
-    private static final String SELECTOR_SYMBOL = "apache.org:selector-filter:string";
-    private static final long SELECTOR_CODE = 0x0000_468C_0000_0004L;
     private static final List<Symbol> OUTCOMES = List.of(
             Accepted.DESCRIPTOR_SYMBOL,
             Rejected.DESCRIPTOR_SYMBOL,
@@ -46,19 +42,6 @@ final class Termini {
             throw ProtocolError.ofLink(
                     Condition.NOT_IMPLEMENTED, "Outcomes not supported: " + listOf(source.getOutcomes()));
         }
-    }
-
-    /** Clients of JMS do not look whether their selector is in effect, so they would take messages that are for others. */
-    static void requireNoSelector(Encoded filters) {
-        filters.forEach((name, filter) -> {
-            Encoded descriptor = filter.descriptor();
-            if (descriptor.is(SELECTOR_SYMBOL)
-                    || (descriptor.kind() == Kind.ULONG && descriptor.number() == SELECTOR_CODE)) {
-                throw ProtocolError.ofLink(
-                        Condition.NOT_IMPLEMENTED,
-                        "JMS selectors not supported: route with an exchange, or read a stream with amqp:sql-filter");
-            }
-        });
     }
 
     /** Whether a source asks that messages stay in their queue. A durable subscriber asks for copies too, but never expires. */

@@ -4,6 +4,7 @@ package dev.braidmq.amqp10.types;
 public final class InvalidInput extends RuntimeException {
     public static final String DECODE_ERROR = "amqp:decode-error";
     public static final String INVALID_FIELD = "amqp:invalid-field";
+    public static final String NOT_IMPLEMENTED = "amqp:not-implemented";
     public static final String UNAUTHORIZED_ACCESS = "amqp:unauthorized-access";
     public static final String MESSAGE_SIZE_EXCEEDED = "amqp:link:message-size-exceeded";
 

@@ -35,7 +35,7 @@ import org.junit.jupiter.api.Test;
 
 /** Filters on a stream of four messages, the last of which came by AMQP 0-9-1. */
 class SourceFiltersTest extends WithAmqp10 {
-    private static final String NOT_IN_EFFECT = "not in effect";
+    private static final String REFUSED = "refused";
 
     private RawPeer peer;
     private int handle;
@@ -86,11 +86,11 @@ class SourceFiltersTest extends WithAmqp10 {
                 h.priority = 4 -> bcd
                 properties.message_id = 2 -> b
                 p.creation_time < UTC() -> a
-                region = -> not in effect
-                rush and rush -> not in effect
-                price BETWEEN 1 AND 2 -> not in effect
-                p.colour = 1 -> not in effect
-                region LIKE 'a!' ESCAPE '!' -> not in effect
+                region = -> refused
+                rush and rush -> refused
+                price BETWEEN 1 AND 2 -> refused
+                p.colour = 1 -> refused
+                region LIKE 'a!' ESCAPE '!' -> refused
                 """;
         for (String line : cases.lines().toList()) {
             String[] parts = line.split(" ->", -1);
@@ -102,12 +102,12 @@ class SourceFiltersTest extends WithAmqp10 {
     }
 
     @Test
-    void anExpressionThatCouldCostTooMuchIsNotInEffect() throws Exception {
+    void anExpressionThatCouldCostTooMuchIsRefused() throws Exception {
         for (String sql : List.of(
                 "(".repeat(2000) + "rush" + ")".repeat(2000),
                 "region = '" + "x".repeat(4096) + "'",
                 "region LIKE '%" + "_".repeat(257) + "%'")) {
-            assertThat(select("sql-filter", "amqp:sql-filter", sql)).isEqualTo(NOT_IN_EFFECT);
+            assertThat(select("sql-filter", "amqp:sql-filter", sql)).isEqualTo(REFUSED);
         }
     }
 
@@ -118,12 +118,29 @@ class SourceFiltersTest extends WithAmqp10 {
         assertThat(byProperty("subject", "&&order.paid")).isEqualTo("b");
         assertThat(byProperty("creation-time", Date.from(Instant.ofEpochSecond(5))))
                 .isEqualTo("a");
-        assertThat(byProperty("subject", "&order")).isEqualTo(NOT_IN_EFFECT);
-        assertThat(byProperty("creation-time", 5000L)).isEqualTo(NOT_IN_EFFECT);
+        assertThat(byProperty("subject", "&order")).isEqualTo(REFUSED);
+        assertThat(byProperty("creation-time", 5000L)).isEqualTo(REFUSED);
         assertThat(select("f", "amqp:application-properties-filter", Map.of("region", "emea", "price", 10.0)))
                 .isEqualTo("a");
         assertThat(select("f", "amqp:application-properties-filter", Collections.singletonMap("price", null)))
                 .isEqualTo("ab");
+    }
+
+    @Test
+    void aFilterThatWouldBeIgnoredIsRefusedAndTakesNothing() throws Exception {
+        client.queue("q");
+        client.publish("", "q", "kept");
+        String selector = "apache.org:selector-filter:string";
+
+        assertThat(refusal("/queues/q", selector, "a = 1")).contains("amqp:not-implemented", "JMS selectors");
+        assertThat(refusal("/queues/s", selector, "a = 1")).contains("amqp:not-implemented", "JMS selectors");
+        assertThat(refusal("/topic/k", "apache.org:no-local-filter:list", List.of())).contains("no-local");
+        assertThat(refusal("/queues/q", "rabbitmq:stream-filter", "red")).contains("only on streams");
+        assertThat(refusal("/queues/q", "rabbitmq:stream-offset-spec", "next")).contains("only on streams");
+        assertThat(refusal("/queues/q", "amqp:sql-filter", "region =")).contains("amqp:invalid-field", "at its end");
+        assertThat(refusal("/queues/s", "rabbitmq:stream-offset-spec", -1)).contains("not negative");
+        assertThat(client.drain("q")).containsExactly("kept");
+        assertThat(select("f", selector, " ")).isEqualTo("abcd");
     }
 
     @Test
@@ -162,6 +179,13 @@ class SourceFiltersTest extends WithAmqp10 {
         return String.join("", bodies);
     }
 
+    private String refusal(String address, String type, Object value) throws IOException {
+        var attach = RawPeer.receiver(++handle, address);
+        attach.getSource().setFilter(Map.of(Symbol.valueOf("sql-filter"), new UnknownDescribedType(Symbol.valueOf(type), value)));
+        peer.send(attach);
+        return peer.error();
+    }
+
     private String byProperty(String field, Object value) throws IOException {
         return select("f", "amqp:properties-filter", Map.of(Symbol.valueOf(field), value));
     }
@@ -174,8 +198,9 @@ class SourceFiltersTest extends WithAmqp10 {
                         Symbol.valueOf("from"),
                                 new UnknownDescribedType(Symbol.valueOf("rabbitmq:stream-offset-spec"), "first"),
                         Symbol.valueOf(name), new UnknownDescribedType(Symbol.valueOf(type), value)));
-        if (!peer.attach(attach).getSource().getFilter().containsKey(Symbol.valueOf(name))) {
-            return NOT_IN_EFFECT;
+        if (!peer.attach(attach).hasSource()) {
+            assertThat(peer.error()).contains("amqp:invalid-field", "the filter '" + name + "' is refused");
+            return REFUSED;
         }
         peer.send(peer.credit(handle, 0, 10).setDrain(true));
         var bodies = new StringBuilder();
