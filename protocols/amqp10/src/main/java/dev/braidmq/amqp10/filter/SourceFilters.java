@@ -108,14 +108,17 @@ public final class SourceFilters {
             Encoded name = entries.get(i);
             Encoded filter = entries.get(i + 1);
             if (name.kind() != Kind.SYMBOL) {
-                throw InvalidInput.invalidField("a filter's name must be a symbol, not of type " + name.kind().label());
+                throw InvalidInput.invalidField("a filter's name must be a symbol, not of type "
+                        + name.kind().label());
             }
             // Old clients describe none of a stream's.
             Encoded descriptor = filter.kind() == Kind.DESCRIBED ? filter.descriptor() : name;
             Encoded value = filter.undescribed();
             try {
                 if (!filter.isNull() && add(name, descriptor, value)) {
-                    taken.put(Symbol.valueOf(name.text()), new UnknownDescribedType(objectOf(descriptor), objectOf(value)));
+                    taken.put(
+                            Symbol.valueOf(name.text()),
+                            new UnknownDescribedType(objectOf(descriptor), objectOf(value)));
                 }
             } catch (IllegalArgumentException invalid) {
                 throw InvalidInput.invalidField(describe(name) + " is refused: " + invalid.getMessage());
@@ -135,7 +138,8 @@ public final class SourceFilters {
                 throw new IllegalArgumentException("it must be a boolean");
             }
             addArgument("x-stream-match-unfiltered", new Value.Flag(value.isTrue()));
-        } else if ((value.kind() == Kind.STRING && value.text().isBlank()) || (value.kind() == Kind.MAP && value.count() == 0)) {
+        } else if ((value.kind() == Kind.STRING && value.text().isBlank())
+                || (value.kind() == Kind.MAP && value.count() == 0)) {
             return false;
         } else {
             addExpression(name, descriptor, value);

@@ -134,7 +134,8 @@ class SourceFiltersTest extends WithAmqp10 {
 
         assertThat(refusal("/queues/q", selector, "a = 1")).contains("amqp:not-implemented", "JMS selectors");
         assertThat(refusal("/queues/s", selector, "a = 1")).contains("amqp:not-implemented", "JMS selectors");
-        assertThat(refusal("/topic/k", "apache.org:no-local-filter:list", List.of())).contains("no-local");
+        assertThat(refusal("/topic/k", "apache.org:no-local-filter:list", List.of()))
+                .contains("no-local");
         assertThat(refusal("/queues/q", "rabbitmq:stream-filter", "red")).contains("only on streams");
         assertThat(refusal("/queues/q", "rabbitmq:stream-offset-spec", "next")).contains("only on streams");
         assertThat(refusal("/queues/q", "amqp:sql-filter", "region =")).contains("amqp:invalid-field", "at its end");
@@ -181,7 +182,8 @@ class SourceFiltersTest extends WithAmqp10 {
 
     private String refusal(String address, String type, Object value) throws IOException {
         var attach = RawPeer.receiver(++handle, address);
-        attach.getSource().setFilter(Map.of(Symbol.valueOf("sql-filter"), new UnknownDescribedType(Symbol.valueOf(type), value)));
+        attach.getSource()
+                .setFilter(Map.of(Symbol.valueOf("sql-filter"), new UnknownDescribedType(Symbol.valueOf(type), value)));
         peer.send(attach);
         return peer.error();
     }

@@ -112,6 +112,16 @@ class AnnotationsTest extends WithPeer {
     }
 
     @Test
+    void whatConsumersAddMakesNoFrameTooLargeForAmqp091() throws Exception {
+        client.queue("q");
+        send(sender("/queues/q"), annotations(Map.of("x-sent", "s".repeat(120_000))), data("a"));
+        giveBack(new Modified(true, false, bySymbol(Map.of("x-added", "a".repeat(16_000)))));
+        client.awaitCount("q", 1);
+
+        assertThat(client.get("q").getProperties().getHeaders().keySet()).containsExactly("x-sent");
+    }
+
+    @Test
     void aDelayedMessageWaitsThroughARestartAndThenStartsItsTimeToLive() throws Exception {
         client.queue("q", Map.of("x-message-ttl", 600_000));
         client.queue("stream", Map.of("x-queue-type", "stream"));
