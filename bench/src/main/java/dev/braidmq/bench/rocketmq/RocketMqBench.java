@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -44,8 +45,15 @@ public final class RocketMqBench implements Callable<Integer> {
     }
 
     private enum Part {
-        REMOTING,
-        GRPC
+        REMOTING(12),
+        /** On two cores, the compilers of client and broker are busy with gRPC's code for about a minute. */
+        GRPC(60);
+
+        final int warmUpSeconds;
+
+        Part(int warmUpSeconds) {
+            this.warmUpSeconds = warmUpSeconds;
+        }
     }
 
     private enum Contender {
@@ -72,8 +80,11 @@ public final class RocketMqBench implements Callable<Integer> {
     @Option(names = "--seconds", description = "Measured time for each workload in a run.")
     private int seconds = 10;
 
-    @Option(names = "--warm-up", paramLabel = "<seconds>", description = "Seconds of each workload before measuring.")
-    private int warmUpSeconds = 12;
+    @Option(
+            names = "--warm-up",
+            paramLabel = "<seconds>",
+            description = "Seconds of each workload before measuring: 12, or 60 for gRPC.")
+    private Optional<Integer> warmUpSeconds = Optional.empty();
 
     private record Setup(Part part, String peerClasspath, String loadClasspath) {
         boolean isGrpc() {
@@ -99,7 +110,10 @@ public final class RocketMqBench implements Callable<Integer> {
             results.clear();
             System.out.printf(
                     "%nBodies of %d bytes and a push consumer: %d s after %d s of warm-up, on %d cores%n",
-                    Bodies.BYTES, seconds, warmUpSeconds, Runtime.getRuntime().availableProcessors());
+                    Bodies.BYTES,
+                    seconds,
+                    warmUpSeconds.orElse(part.warmUpSeconds),
+                    Runtime.getRuntime().availableProcessors());
             if (part == Part.GRPC) {
                 compareGrpc();
             } else {
@@ -189,7 +203,7 @@ public final class RocketMqBench implements Callable<Integer> {
                         // By name, since this process lacks the client's classes.
                         "dev.braidmq.bench.rocketmq." + (setup.isGrpc() ? "RocketMqGrpcLoad" : "RocketMqLoad"),
                         nameServer,
-                        String.valueOf(warmUpSeconds),
+                        String.valueOf(warmUpSeconds.orElse(setup.part.warmUpSeconds)),
                         String.valueOf(seconds),
                         setup.isGrpc()
                                 ? "127.0.0.1:" + broker.address("rocketmq-grpc").getPort()
