@@ -14,10 +14,17 @@ import org.apache.rocketmq.client.apis.ClientServiceProvider;
 import org.apache.rocketmq.client.apis.consumer.ConsumeResult;
 import org.apache.rocketmq.client.apis.consumer.FilterExpression;
 import org.apache.rocketmq.client.apis.producer.Producer;
+import org.apache.rocketmq.client.impl.MQClientAPIImpl;
+import org.apache.rocketmq.client.impl.MQClientManager;
 import org.apache.rocketmq.client.producer.DefaultMQProducer;
+import org.apache.rocketmq.remoting.protocol.route.BrokerData;
+import org.apache.rocketmq.remoting.protocol.subscription.SubscriptionGroupConfig;
 
 /** What {@link RocketMqLoad} does with synchronous senders, but with RocketMQ's gRPC client, which uses TLS. */
 public final class RocketMqGrpcLoad {
+    private static final String GROUP = "receivers";
+    private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
     private final ClientServiceProvider clients = ClientServiceProvider.loadService();
     private final LongAdder sent = new LongAdder();
     private final LongAdder received = new LongAdder();
@@ -33,6 +40,7 @@ public final class RocketMqGrpcLoad {
         admin.setNamesrvAddr(args[0]);
         admin.start();
         RocketMqLoad.createTopic(admin, Map.of("+message.type", "NORMAL"));
+        createGroup(admin);
         admin.shutdown();
 
         RocketMqGrpcLoad load = new RocketMqGrpcLoad();
@@ -40,10 +48,22 @@ public final class RocketMqGrpcLoad {
         System.exit(0);
     }
 
+    /** RocketMQ's proxy refuses a consumer whose group does not exist. */
+    private static void createGroup(DefaultMQProducer admin) throws Exception {
+        MQClientAPIImpl api =
+                MQClientManager.getInstance().getOrCreateMQClientInstance(admin).getMQClientAPIImpl();
+        SubscriptionGroupConfig group = new SubscriptionGroupConfig();
+        group.setGroupName(GROUP);
+        for (BrokerData broker : api.getTopicRouteInfoFromNameServer("TBW102", TIMEOUT.toMillis())
+                .getBrokerDatas()) {
+            api.createSubscriptionGroup(broker.selectBrokerAddr(), group, TIMEOUT.toMillis());
+        }
+    }
+
     private Producer connect(String endpoints) throws Exception {
         ClientConfiguration settings = ClientConfiguration.newBuilder()
                 .setEndpoints(endpoints)
-                .setRequestTimeout(Duration.ofSeconds(30))
+                .setRequestTimeout(TIMEOUT)
                 .build();
         Producer producer = clients.newProducerBuilder()
                 .setClientConfiguration(settings)
@@ -52,7 +72,7 @@ public final class RocketMqGrpcLoad {
                 .build();
         clients.newPushConsumerBuilder()
                 .setClientConfiguration(settings)
-                .setConsumerGroup("receivers")
+                .setConsumerGroup(GROUP)
                 .setSubscriptionExpressions(Map.of(RocketMqLoad.TOPIC, FilterExpression.SUB_ALL))
                 .setConsumptionThreadCount(RocketMqLoad.QUEUES)
                 .setMessageListener(message -> {
