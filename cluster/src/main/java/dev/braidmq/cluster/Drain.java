@@ -76,13 +76,25 @@ final class Drain {
      * @param isRunning says whether the node still works
      */
     void run(Duration time, BooleanSupplier isRunning) throws InterruptedException {
-        if (time.isZero() || !mayBeInRoutes(time) || !membership.othersAreMajority()) {
+        if (time.isZero() || !mayBeInRoutes(time) || !awaitMajority()) {
             return;
         }
         LOG.info("Stopping in {} s, once clients have routes to another node (--cluster-drain-time)", time.toSeconds());
         local.beginToStop();
         waitWhile(HANDOVER_TIMEOUT, () -> isRunning.getAsBoolean() && local.serving() != null);
         waitWhile(time, isRunning);
+    }
+
+    /** A node that has just been restarted can vote before this one has its next report. */
+    private boolean awaitMajority() throws InterruptedException {
+        Deadline end = Deadline.after(clock, MAJORITY_TIMEOUT);
+        while (!membership.othersAreMajority()) {
+            if (end.hasPassed()) {
+                return false;
+            }
+            clock.sleepMillis(REVIEW_MILLIS);
+        }
+        return true;
     }
 
     /** A client that was sent here when another node stopped may have yet to connect. */

@@ -99,7 +99,7 @@ final class RollingRestart {
             failures.clear();
             longestNanos.set(0);
             node.stop();
-            awaitSends();
+            awaitSendsOrFailure();
             cluster.start();
             long term = term();
             awaitSends();
@@ -129,9 +129,18 @@ final class RollingRestart {
 
     private void awaitSends() throws Exception {
         long before = serial.get();
+        cluster.await("a new send by every sender", () -> allHaveSentSince(before));
+    }
+
+    /** If a stall has cut the drain short, a producer that knows only the stopped node cannot send until that is back. */
+    private void awaitSendsOrFailure() throws Exception {
+        long before = serial.get();
         cluster.await(
-                "a new send by every sender",
-                () -> lastSuccesses.values().stream().allMatch(number -> number > before));
+                "a new send by every sender, or a failure", () -> allHaveSentSince(before) || !failures.isEmpty());
+    }
+
+    private boolean allHaveSentSince(long before) {
+        return lastSuccesses.values().stream().allMatch(number -> number > before);
     }
 
     /** Each node is the only name server of one producer, so that each is in some route. Another has them all. */
