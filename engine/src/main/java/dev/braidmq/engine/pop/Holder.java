@@ -23,10 +23,15 @@ final class Holder extends Task {
 
     final PopRequest request;
     final PopDispatcher dispatcher;
+
+    /** Whether the client that it renews for is out of reach. */
+    boolean isAway;
+
     private final Pops owner;
     private final Set<Receipt> receipts = new LinkedHashSet<>();
     private final long sinceMillis;
     private boolean isTouched;
+    private boolean hasPutOffRenewal;
     private boolean hasEnded;
 
     Holder(Scheduler scheduler, PopDispatcher dispatcher, Poll poll, List<Popped.Leased> messages) {
@@ -84,9 +89,15 @@ final class Holder extends Task {
 
     @Override
     protected void run() {
-        if (request.renewFor() == null || uptimeMillis() - sinceMillis >= MAX_RENEWED_MILLIS) {
+        if (request.renewFor() == null
+                || uptimeMillis() - sinceMillis >= MAX_RENEWED_MILLIS
+                || (isAway && hasPutOffRenewal)) {
             end();
+        } else if (isAway && !hasEnded) {
+            hasPutOffRenewal = true;
+            wakeAfter(periodMillis() / 2);
         } else if (!hasEnded && beginStep()) {
+            hasPutOffRenewal = false;
             wakeAfter(periodMillis());
             extend(request.invisibleMillis());
         }

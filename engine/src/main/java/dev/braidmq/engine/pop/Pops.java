@@ -182,6 +182,15 @@ public final class Pops {
         }
     }
 
+    /** Hears that a client is out of reach, or back. Unless it is back soon, this session stops renewing its leases. */
+    public void setAway(String clientId, boolean isAway) {
+        for (Holder holder : holders) {
+            if (clientId.equals(holder.request.renewFor())) {
+                holder.isAway = isAway;
+            }
+        }
+    }
+
     /** Withdraws its polls, and stops renewing. Its leases last as long as they were to. */
     public void close() {
         List.copyOf(polls).forEach(poll -> poll.result.cancel(false));

@@ -210,6 +210,26 @@ class PopTest extends WithPops {
     }
 
     @Test
+    void leasesAreRenewedForAClientThatIsAwayOnlyIfItIsSoonBack() {
+        send(0, 2);
+        Session proxy = broker.node().openSession();
+        for (String client : List.of("back", "gone")) {
+            pop(ask -> {
+                ask.session = proxy;
+                ask.count = 1;
+                ask.renewFor = client;
+            });
+            proxy.pops().setAway(client, true);
+        }
+
+        broker.run(35_000);
+        proxy.pops().setAway("back", false);
+        broker.run(5 * MINUTE);
+
+        assertThat(drain()).containsExactly(1);
+    }
+
+    @Test
     void whatReachedNobodyComesBackAtOnceAndIsNotCounted() {
         readsInOrder = true;
         send(0, 3);

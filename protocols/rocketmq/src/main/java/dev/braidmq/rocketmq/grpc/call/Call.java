@@ -278,6 +278,7 @@ public final class Call {
         if (isOpen()) {
             isAnswered = true;
             grpc.close(status, new Metadata());
+            connection.workDone();
         }
     }
 

@@ -42,6 +42,9 @@ final class GrpcConnection extends Connection implements Session.Listener {
     /** Clients send a heartbeat every 10 s. */
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(2);
 
+    /** How long gRPC gets to pass on the last answers to a client that has hung up. */
+    private static final Duration LAST_ANSWERS_TIMEOUT = Duration.ofSeconds(1);
+
     final GrpcServer server;
     final ConnectionLog log;
     final FairShares.Share memory;
@@ -61,6 +64,7 @@ final class GrpcConnection extends Connection implements Session.Listener {
     private int currentStream;
     private String lastMethod = "request";
     private @Nullable Future<?> idleTimer;
+    private @Nullable Future<?> lastAnswersTimer;
     private boolean isLeaving;
     private boolean closed;
 
@@ -107,11 +111,18 @@ final class GrpcConnection extends Connection implements Session.Listener {
         return true;
     }
 
-    /** A call that waits for a message to arrive is answered at once. */
+    /**
+     * A call that waits for a message to arrive is answered at once. An answer that waits for the client's window is given
+     * up, since the client can no longer widen that.
+     */
     @Override
     protected boolean finishWork() {
         List.copyOf(calls.values()).forEach(Call::hurry);
-        return calls.values().stream().noneMatch(Call::isBeingServed);
+        List<Call> served = calls.values().stream().filter(Call::isBeingServed).toList();
+        if (!served.isEmpty() && served.stream().noneMatch(Call::isOpen) && lastAnswersTimer == null) {
+            lastAnswersTimer = schedule(LAST_ANSWERS_TIMEOUT, this::closeAfterOutput);
+        }
+        return served.isEmpty();
     }
 
     @Override
@@ -135,6 +146,7 @@ final class GrpcConnection extends Connection implements Session.Listener {
         closed = true;
         log.closed(ending().reason(), ending().isError());
         cancel(idleTimer);
+        cancel(lastAnswersTimer);
         server.connections.remove(this);
         List.copyOf(calls.values()).forEach(Call::end);
         signatures.sessions().forEach(Session::close);

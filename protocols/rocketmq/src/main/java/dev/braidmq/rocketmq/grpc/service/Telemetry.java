@@ -120,6 +120,7 @@ final class Telemetry {
         clients.computeIfAbsent(stream.session(), session -> new LinkedHashMap<>())
                 .put(stream.clientId(), client);
         stream.onEnd(() -> forget(client));
+        stream.session().pops().setAway(client.clientId(), false);
         return client;
     }
 
@@ -134,6 +135,8 @@ final class Telemetry {
         }
         client.stopReading();
         session.groups().leave(client);
+        // Behind a proxy, the connection outlives its clients.
+        session.pops().setAway(client.clientId(), true);
         client.topics().stream()
                 .filter(topic -> producersOf(session, topic).isEmpty())
                 .forEach(session.prepared()::unregister);
