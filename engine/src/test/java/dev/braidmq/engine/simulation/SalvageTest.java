@@ -18,6 +18,7 @@ import dev.braidmq.engine.simulation.workload.KeyUse;
 import dev.braidmq.engine.simulation.workload.KeyedUse;
 import dev.braidmq.engine.simulation.workload.LinkUse;
 import dev.braidmq.engine.simulation.workload.OrderUse;
+import dev.braidmq.engine.simulation.workload.PopUse;
 import dev.braidmq.engine.simulation.world.Coverage;
 import dev.braidmq.engine.simulation.world.World;
 import dev.braidmq.engine.topic.Topic;
@@ -175,8 +176,13 @@ class SalvageTest {
 
     /** Keys outlast the loss of their vhost, and come back with it. */
     private static void deleteVhosts(TestBroker broker) {
-        for (String vhost :
-                List.of(LinkUse.VHOST, OrderUse.VHOST, KeyedUse.VHOST, DeadLetterUse.VHOST, AbandonedDelays.VHOST)) {
+        for (String vhost : List.of(
+                LinkUse.VHOST,
+                OrderUse.VHOST,
+                KeyedUse.VHOST,
+                PopUse.VHOST,
+                DeadLetterUse.VHOST,
+                AbandonedDelays.VHOST)) {
             broker.engine().vhosts().add(vhost, Actor.BROKER);
             broker.engine().vhosts().delete(vhost, Actor.BROKER);
         }

@@ -44,7 +44,7 @@ import java.util.function.Consumer;
  * are used whether or not they are still good. Delayed messages to a second topic are recalled at any moment.
  */
 public final class PopUse {
-    private static final String VHOST = "pop";
+    public static final String VHOST = "pop";
     private static final String TOPIC = "popped";
     private static final String LATER = "later";
     private static final String UNWANTED = TestDialect.ORDER_PREFIX + 0;
