@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URL;
 import java.util.List;
@@ -48,7 +49,7 @@ class JarIT {
         String call = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, "") + frame(1, 4, 1, headers)
                 + frame(0, 1, 1, routeOfT);
         try (Braid braid = Braid.builder().temporaryDataDir().freePorts().start();
-                Socket socket = new Socket("127.0.0.1", braid.port(Port.ROCKETMQ_GRPC))) {
+                Socket socket = new Socket(InetAddress.getLoopbackAddress(), braid.port(Port.ROCKETMQ_GRPC))) {
             socket.setSoTimeout(60_000);
             socket.getOutputStream().write(call.getBytes(ISO_8859_1));
             socket.shutdownOutput();
