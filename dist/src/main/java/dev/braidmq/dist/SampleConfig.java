@@ -12,7 +12,7 @@ public final class SampleConfig {
     private static final String PREFACE = """
             # Braid's settings, for: braid serve --config FILE
             #
-            # A line such as #bind = "127.0.0.1" shows a default; remove the # to change it. A setting that is unset by
+            # A line such as #bind = "127.0.0.1" shows a default; remove the # to change it. A setting with no fixed
             # default shows the kind of its value instead. A port may be 0 (any free port) or "off". A size is like
             # "64KiB" or "2GB", and a time like "10s" or "1h30m". A flag or a BRAID_* variable beats this file.
             """;
@@ -30,7 +30,7 @@ public final class SampleConfig {
     static String text(Map<Setting, String> given) {
         StringBuilder out = new StringBuilder(PREFACE);
         for (Setting setting : Server.SETTINGS.all()) {
-            String value = given.getOrDefault(setting, setting.defaultText());
+            String value = given.getOrDefault(setting, setting.mainPort() == null ? setting.defaultText() : null);
             out.append("\n# ")
                     .append(setting.help().replaceAll("(?<=\\s)--(?=[a-z])", ""))
                     .append('\n');

@@ -224,8 +224,7 @@ public final class Setting {
     }
 
     /** Returns the port that its default depends on, if any. */
-    @Nullable
-    Setting mainPort() {
+    public @Nullable Setting mainPort() {
         return mainPort;
     }
 

@@ -27,9 +27,9 @@ public final class Settings {
     /** Each source overrides those before it. */
     Settings(List<Setting> all, List<Source> sources) {
         for (Setting setting : all) {
-            String text = setting.defaultText();
-            if (text != null) {
-                values.put(setting.key(), setting.parse(text, "the default of " + setting.key()));
+            Object value = defaultOf(setting);
+            if (value != null) {
+                values.put(setting.key(), value);
             }
         }
         sources.forEach(source -> source.values().forEach((setting, value) -> values.put(setting.key(), value)));
@@ -244,9 +244,14 @@ public final class Settings {
         return type.cast(Objects.requireNonNull(values.get(setting.key())));
     }
 
+    private static @Nullable Object defaultOf(Setting setting) {
+        String text = setting.defaultText();
+        return text == null ? null : setting.parse(text, "the default of " + setting.key());
+    }
+
     private void requireWith(Source source, Setting given, Setting needed) {
         Object value = source.values().get(given);
-        if (value != null && !value.equals(false) && !values.containsKey(needed.key())) {
+        if (value != null && !value.equals(defaultOf(given)) && !values.containsKey(needed.key())) {
             throw new SettingsException(
                     source.origin(given) + " needs " + source.spell(needed) + "; set that too, or neither");
         }

@@ -20,7 +20,7 @@ public final class RocketMqDescriptor implements ProtocolDescriptor {
                     "rocketmq", 9876, "The port of RocketMQ's name server and broker.")
             .namedInRoutes();
     private static final Listener GRPC_PORT = Listener.plain(
-                    "rocketmq-grpc", 8081, "The port of RocketMQ's gRPC. The default holds only beside 9876.")
+                    "rocketmq-grpc", 8081, "The port of RocketMQ's gRPC. The default, 8081, holds only beside 9876.")
             .beside(PORT);
     private static final Setting ADVERTISE_PORT = Setting.count(
                     "rocketmq-advertise-port",
